@@ -1,0 +1,1 @@
+"""A Git repository of the lessons that a team's coding agents keep forgetting."""

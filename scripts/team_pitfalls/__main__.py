@@ -1,0 +1,26 @@
+"""The entry point, which sends a hook on its way before click can load."""
+
+import os
+import sys
+
+
+def main() -> None:
+    """Run the command line."""
+    if sys.getfilesystemencoding() != "utf-8":
+        # Arguments and file names are UTF-8, whatever the locale says.
+        python = [sys.executable, "-X", "utf8", "-P", "-m", "team_pitfalls"]
+        os.execv(sys.executable, python + sys.argv[1:])
+    for stream in sys.stdout, sys.stderr:
+        stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
+    if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
+        from team_pitfalls.hosts.hook import run
+
+        run(sys.argv[2:])
+    else:
+        from team_pitfalls.commands.cli import cli
+
+        cli(prog_name="pitfalls")
+
+
+if __name__ == "__main__":
+    main()

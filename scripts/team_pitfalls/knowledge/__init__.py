@@ -1,0 +1,1 @@
+"""What an entry is, where it lives, and how it is written in Markdown."""

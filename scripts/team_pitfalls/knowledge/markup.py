@@ -1,0 +1,51 @@
+"""Putting any text into Markdown so that it stays text, and taking it out again."""
+
+import re
+
+SPAN = r"(?<!`)(?P<ticks>`+)(?!`)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)"
+# The start of a heading, list, rule, quote, fence, HTML block, link definition or conflict marker.
+_BLOCK = r"(?:#{1,6}(?: |$)|[-+*](?: |$)|[-*_ ]{3,}$|[<>]|```|~~~|={7}|\|{7}|\[.*\]:)"
+_NUMBERED = r"[.)](?: |$)"
+
+
+def paragraph(line: str) -> str:
+    """A line, escaped if it starts like another kind of block."""
+    return re.sub(rf"^(\d+(?=\\*{_NUMBERED})|(?=\\*{_BLOCK}))", r"\1\\", line, count=1)
+
+
+def from_paragraph(line: str) -> str:
+    """The reverse of `paragraph`."""
+    return re.sub(rf"^(\d+(?=\\+{_NUMBERED})|(?=\\+{_BLOCK}))\\", r"\1", line, count=1)
+
+
+def span(line: str) -> str:
+    """A line as a code span."""
+    ticks = _ticks(line, 1)
+    pad = " " if line[0] in "` " or line[-1] in "` " else ""
+    return f"{ticks}{pad}{line}{pad}{ticks}"
+
+
+def from_span(found: re.Match[str]) -> str:
+    """The text in a match of `SPAN`."""
+    code = found["code"]
+    return code[1:-1] if code[0] == code[-1] == " " and code.strip(" ") else code
+
+
+def spans(line: str) -> list[str]:
+    """The text of each code span in a line."""
+    return [from_span(found) for found in re.finditer(SPAN, line)]
+
+
+def fence(text: str, indent: str = "") -> str:
+    """Text in a fence that nothing in it can close."""
+    ticks = _ticks(text, 3)
+    return "\n".join(line and indent + line for line in [ticks, *text.split("\n"), ticks])
+
+
+def inline(line: str) -> str:
+    """A line whose code spans stay, and in which nothing else is markup."""
+    return re.sub(rf"{SPAN}|[\\`*_\[\]<>&~$]", lambda m: m[0] if m["code"] else "\\" + m[0], line)
+
+
+def _ticks(text: str, least: int) -> str:
+    return "`" * max(least, 1 + max(map(len, re.findall("`+", text)), default=0))
