@@ -1,0 +1,1 @@
+"""The checks that an entry can carry: one module for each kind."""

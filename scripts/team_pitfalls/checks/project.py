@@ -1,0 +1,53 @@
+"""Turning what happens in a project into the action that checks look at."""
+
+import glob
+import os
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from team_pitfalls.checks.action import Action, Change, Words, unnumbered
+from team_pitfalls.checks.effects import Write, commit_message
+from team_pitfalls.checks.shell import read_shell
+from team_pitfalls.knowledge.places import REFERENCES
+from team_pitfalls.knowledge.scope import Scope
+
+MAX_MATCHES = 1000
+
+
+def shell_action(scope: Scope, line: str) -> Action:
+    """A shell line, as it would run in the scope's folder."""
+    script = read_shell(line)
+    changes = [change for write in script.writes for change in _changes(scope, write)]
+    messages = list(filter(None, (commit_message(command.words) for command in script.commands)))
+
+    def passed(words: Words) -> bool:
+        from team_pitfalls.checks.passes import Passes  # few lines come to need Git
+
+        return scope.project is None or Passes(scope.kb, scope.project).passed(words)
+
+    return Action(script.commands, file_action(scope, changes).changes, messages, passed)
+
+
+def file_action(scope: Scope, changes: Iterable[Change]) -> Action:
+    """Changes to files. Lessons quote what they forbid, so their text is not checked."""
+    lessons = scope.relative(str(scope.kb / REFERENCES)) + "/"
+    return Action(changes=[Change(c.path) if c.path.startswith(lessons) else c for c in changes])
+
+
+def _changes(scope: Scope, write: Write) -> Iterator[Change]:
+    spelled = os.path.expanduser(write.path).replace("\0", "*")
+    matches = glob.iglob(spelled, root_dir=scope.cwd) if "\0" not in write.path else []
+    for name in list(islice(matches, MAX_MATCHES)) or [spelled]:
+        is_folder = (scope.cwd / name).is_dir()
+        if write.source and (is_folder or name.endswith("/")):
+            name = os.path.join(name, os.path.basename(write.source.replace("\0", "*").rstrip("/")))
+        path = scope.relative(name)
+        yield Change(path, unnumbered(write.text) if write.text else ())
+        if write.source and (scope.cwd / write.source.replace("\0", "*")).is_dir():
+            yield Change(f"{path}/")
+        elif write.whole_folder and not (scope.cwd / name).is_file():
+            yield Change(f"{path}/")
+            if is_folder and scope.project and not path.startswith("/"):
+                from team_pitfalls.checks.git import git_paths
+
+                yield from map(Change, git_paths(scope.project, "ls-files", "--", path))
