@@ -1,0 +1,1 @@
+"""Writing: the one writer, and lint."""

@@ -1,0 +1,1 @@
+"""Running inside agent clients and Git: adapters, decisions and install."""

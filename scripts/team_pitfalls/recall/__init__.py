@@ -1,0 +1,1 @@
+"""Reading: the cache, ranking, the pre-check and the handoff."""

@@ -1,0 +1,89 @@
+"""Ranking entries against a query, and finding the ones that look alike."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from math import inf, log, sqrt
+from typing import NamedTuple
+
+from team_pitfalls.knowledge.entry import Entry
+from team_pitfalls.recall.cache import Layer
+from team_pitfalls.recall.words import names, stems, substance
+
+# BM25 over weighted fields. FTS5's own cannot span two layers, and has no floor.
+FIELD_WEIGHTS = {"labels": 1.5, "rule": 1.0, "why": 0.25}
+SATURATION = 0.7
+LENGTH_BIAS = 0.4
+USUAL_WORDS = 20
+MAX_QUERY_CHARACTERS = 2000
+RUNNER_UP = 0.5  # of the best score
+MOST_OF_QUERY = 0.6
+ALIKE = 0.38
+
+Id = tuple[str | None, str]
+
+
+class Match(NamedTuple):
+    """`relevant` says that entry and query share enough for it to be loaded unasked."""
+
+    entry: Entry
+    score: float
+    relevant: bool
+
+
+def rank(layers: Sequence[Layer], entries: Iterable[Entry], query: str) -> list[Match]:
+    """The entries that share a word with the query, best first."""
+    query = query[:MAX_QUERY_CHARACTERS]
+    (wanted,) = stems([query])
+    pool = {(entry.repo, entry.key): entry for entry in entries}
+    weights: dict[str, dict[Id, float]] = defaultdict(lambda: defaultdict(float))
+    for layer in layers:
+        for stem, key, size, field, times in layer.uses(wanted):
+            if (layer.repo, key) in pool:
+                length = 1 + LENGTH_BIAS * (size / USUAL_WORDS - 1) if field == "rule" else 1
+                weights[stem][layer.repo, key] += times * FIELD_WEIGHTS[field] / length
+    scores: dict[Id, float] = defaultdict(float)
+    shared: dict[Id, float] = defaultdict(float)
+    for stem, holders in sorted(weights.items()):
+        says = substance(stem)
+        worth = sqrt(says) * _rarity(len(holders), len(pool)) / _rarity(1, len(pool))
+        for id, weight in holders.items():
+            scores[id] += worth * weight * (SATURATION + 1) / (weight + SATURATION)
+            shared[id] += says
+    asked = sum(map(substance, wanted))
+    best = max(scores.values(), default=0)
+    bar = best * RUNNER_UP if best >= _floor(asked) else inf
+
+    def is_relevant(id: Id) -> bool:
+        named = any(names(query, tag) for tag in pool[id].tags)
+        return named or scores[id] >= bar or shared[id] >= max(0.6, MOST_OF_QUERY * asked)
+
+    matches = (Match(pool[id], score, is_relevant(id)) for id, score in scores.items())
+    return sorted(matches, key=lambda m: (-m.score, m.entry.repo is None, m.entry.key))
+
+
+def look_alikes(layers: Sequence[Layer], entries: Iterable[Entry], new: Entry) -> list[Entry]:
+    """Up to three other entries in much the same words. They may still say the opposite."""
+    others = (entry for entry in entries if entry.key != new.key)
+    near = [match.entry for match in rank(layers, others, new.rule)[:8]]
+    own, *theirs = stems(entry.rule for entry in [new, *near])
+    return [e for e, words in zip(near, theirs, strict=True) if likeness(own, words) >= ALIKE][:3]
+
+
+def likeness(one: set[str], other: set[str]) -> float:
+    """The cosine of two sets of stems, from 0 to 1."""
+    common, left, right = (sum(map(substance, each)) for each in (one & other, one, other))
+    return common / sqrt(left * right) if common else 0
+
+
+def _rarity(holders: int, entries: int) -> float:
+    # A handful of entries says little of how common a word is, so unseen ones are assumed.
+    return log(1 + (entries + 50 - holders + 0.5) / (holders + 0.5))
+
+
+def _floor(asked: float) -> float:
+    """The score that the best entry needs, for a query with so many words of substance.
+
+    A word that one entry alone has scores about 1, among 10 entries as among 10,000. That will do
+    for a short query; a longer one must share more than a chance word.
+    """
+    return max(0.7, min(0.3 * asked, 0.7 + 0.25 * sqrt(asked)))

@@ -1,0 +1,1 @@
+"""Improving the knowledge base: sources, findings, promotion and export."""

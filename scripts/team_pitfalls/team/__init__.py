@@ -1,0 +1,1 @@
+"""Sharing through Git: merge, diff, sync and propose."""
