@@ -2,14 +2,19 @@
 
 import glob
 import os
+import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from team_pitfalls.checks.action import Action, Change, Words, unnumbered
 from team_pitfalls.checks.effects import Write, commit_message
 from team_pitfalls.checks.shell import read_shell
 from team_pitfalls.knowledge.places import REFERENCES
 from team_pitfalls.knowledge.scope import Scope
+
+if TYPE_CHECKING:
+    from team_pitfalls.checks.changes import Commit
 
 MAX_MATCHES = 1000
 
@@ -26,6 +31,18 @@ def shell_action(scope: Scope, line: str) -> Action:
         return scope.project is None or Passes(scope.kb, scope.project).passed(words)
 
     return Action(script.commands, file_action(scope, changes).changes, messages, passed)
+
+
+def commit_action(scope: Scope, commit: "Commit") -> tuple[Action, str]:
+    """A commit, and the keys that its trailers pass."""
+    skip = " ".join(re.findall(r"(?im)^Pitfalls-Skip:(.*)", commit.message))
+    messages = [] if is_exempt(commit.message) else [commit.message]
+    return file_action(scope, commit.changes)._replace(messages=messages), skip
+
+
+def is_exempt(message: str) -> bool:
+    """Whether Git wrote a message's title, for a commit that will be squashed away."""
+    return message.startswith(("fixup! ", "squash! ", "amend! "))
 
 
 def file_action(scope: Scope, changes: Iterable[Change]) -> Action:

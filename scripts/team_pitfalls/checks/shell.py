@@ -26,7 +26,7 @@ _SEQUENCES = "program", "compound_statement", "subshell", "command_substitution"
 
 
 class Script(NamedTuple):
-    """`proves` holds the commands that passed if the line exits 0; `exact`, that it ran no other."""
+    """`proves`: the commands that passed if the line exits 0. `exact`: it ran no other."""
 
     commands: list[Command]
     writes: list[Write]
@@ -197,7 +197,7 @@ class _Walk:
             self.cwd = _join(self.cwd, words[-1] if words[-1] not in ("cd", "-") else UNKNOWN)
         for write in effects.writes(words, stdin):
             self._write(self.cwd, write)
-        proves = None
+        wrapped: Proof | None = None
         self.depth += 1
         for runs, faithful in unwrap(words, stdin):
             if isinstance(runs, str):
@@ -206,12 +206,12 @@ class _Walk:
                 self.cwd = self.cwd if words[0] == "eval" else cwd
             else:
                 inner = self._run(runs, after, stdin)
-            proves = inner if faithful else proves
+            wrapped = inner if faithful else wrapped
         self.depth -= 1
-        if proves is None:
+        if wrapped is None:
             self.innermost.add(words)
             self.printed = effects.output(words, stdin)
-        return frozenset([words]) if proves is None else proves
+        return frozenset([words]) if wrapped is None else wrapped
 
     def _write(self, cwd: str, write: Write) -> None:
         path = _join(cwd, write.path)

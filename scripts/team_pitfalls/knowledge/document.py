@@ -21,6 +21,11 @@ class Fault(NamedTuple):
     def __str__(self) -> str:
         return f"{self.path}:{self.line}: {self.code} {self.message}"
 
+    @classmethod
+    def of(cls, refusal: Refusal) -> "Fault":
+        """A refusal that names a file, as something to report and go on from."""
+        return cls(refusal.path, refusal.line, refusal.code, refusal.message)
+
     @property
     def is_damage(self) -> bool:
         """Whether rewriting the file would lose something. An unknown field is kept."""
@@ -41,6 +46,11 @@ class Document(NamedTuple):
     entries: tuple[Entry, ...] = ()
     faults: tuple[Fault, ...] = ()
     lines: tuple[int, ...] = ()  # where each entry starts; the cache does not keep these
+
+    @classmethod
+    def unreadable(cls, path: str, error: OSError) -> "Document":
+        """A file that could not be opened."""
+        return cls(path, faults=(Fault(path, 1, "unreadable", f"cannot read: {error.strerror}"),))
 
     @property
     def damage(self) -> Fault | None:

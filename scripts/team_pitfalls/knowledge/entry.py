@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
+Id = tuple[str | None, str]  # an entry's repo and key
 
 TYPES = ("rule", "fact", "term", "error", "request")
 LEVELS = ("consider", "directive", "constraint")  # weakest first
@@ -94,6 +95,11 @@ class Entry(NamedTuple):
     unknown: tuple[str, ...] = ()  # fields that this release does not know, as they were written
 
     @property
+    def id(self) -> Id:
+        """What tells it from every other entry."""
+        return self.repo, self.key
+
+    @property
     def active(self) -> bool:
         """Whether it has not been retired."""
         return self.status == "active"
@@ -131,7 +137,7 @@ def from_row(row: list[Any]) -> Entry:
     """An entry back from `json.dumps(entry)`, which writes tuples as lists."""
     values = [tuple(value) if type(value) is list else value for value in row]
     if check := values[_CHECK]:
-        values[_CHECK] = Check(check[0], *map(tuple, check[1:4]), check[4])  # type: ignore[call-arg]
+        values[_CHECK] = Check._make([check[0], *map(tuple, check[1:4]), check[4]])
     values[_SEEN] = tuple(map(Sighting._make, values[_SEEN]))
     return Entry._make(values)
 

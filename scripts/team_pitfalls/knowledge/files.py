@@ -14,7 +14,7 @@ def replace_files(files: Mapping[Path, str | None], drafts: Path | None = None) 
     try:
         for number, (path, text) in enumerate(files.items()):
             path = path.resolve()
-            _require_writable(path)
+            require_writable(path)
             if text is not None:
                 path.parent.mkdir(parents=True, exist_ok=True)
                 ready[path] = (
@@ -38,7 +38,8 @@ def unwritable(path: Path, cause: str | None = None) -> Refusal:
     return Refusal("read-only", f"Cannot write to {path}: {cause or 'it is read-only'}. {way_out}")
 
 
-def _require_writable(path: Path) -> None:
+def require_writable(path: Path) -> None:
+    """Refuse a file that may not be replaced."""
     folder = next(parent for parent in path.parents if parent.exists())
     for place in [folder, path] if path.exists() else [folder]:
         # Root may write anywhere, but a cleared write bit still says "leave this alone".

@@ -63,6 +63,11 @@ def repos(kb: Path) -> list[str]:
     return sorted({layer_of(path) or "" for path in paths if is_entry_file(path)})
 
 
+def all_entry_files(kb: Path) -> list[str]:
+    """The files of every layer."""
+    return [path for repo in (None, *repos(kb)) for path in entry_files(kb, repo)]
+
+
 def shadow(entries: Iterable[Entry]) -> dict[str, Entry]:
     """The active entries as a repo sees them, from its own followed by the general ones."""
     seen: dict[str, Entry] = {}

@@ -5,6 +5,7 @@ import re
 SPAN = r"(?<!`)(?P<ticks>`+)(?!`)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)"
 # The start of a heading, list, rule, quote, fence, HTML block, link definition or conflict marker.
 _BLOCK = r"(?:#{1,6}(?: |$)|[-+*](?: |$)|[-*_ ]{3,}$|[<>]|```|~~~|={7}|\|{7}|\[.*\]:)"
+_INLINE = r"[\\`*\[\]<>&~$]|(?<![^\W_])_|_(?![^\W_])"  # inside a word, _ is plain
 _NUMBERED = r"[.)](?: |$)"
 
 
@@ -42,9 +43,9 @@ def fence(text: str, indent: str = "") -> str:
     return "\n".join(line and indent + line for line in [ticks, *text.split("\n"), ticks])
 
 
-def inline(line: str) -> str:
+def inline(line: str, special: str = _INLINE) -> str:
     """A line whose code spans stay, and in which nothing else is markup."""
-    return re.sub(rf"{SPAN}|[\\`*_\[\]<>&~$]", lambda m: m[0] if m["code"] else "\\" + m[0], line)
+    return re.sub(rf"{SPAN}|{special}", lambda m: m[0] if m["code"] else "\\" + m[0], line)
 
 
 def _ticks(text: str, least: int) -> str:

@@ -43,7 +43,7 @@ def parse_bytes(path: str, data: bytes) -> Document:
     try:
         return parse(path, decode(data, path))
     except Refusal as refusal:
-        return Document(path, faults=(Fault(path, refusal.line, refusal.code, refusal.message),))
+        return Document(path, faults=(Fault.of(refusal),))
 
 
 def parse(path: str, text: str) -> Document:

@@ -9,6 +9,7 @@ from team_pitfalls.knowledge.refusal import Refusal
 REFERENCES = "references"
 SETTINGS = "pitfalls.toml"
 HANDOFF = "SESSION-HANDOFF.md"
+HANDOFF_KEY = "handoff.constraint"  # the key under which its constraints are enforced
 
 
 def project_root(start: str) -> str | None:
@@ -35,7 +36,7 @@ def find_kb(given: str | None, cwd: str) -> str:
         given
         or os.environ.get("PITFALLS_KB")
         or next(filter(_is_ours, _upwards(cwd)), None)
-        or _recorded_for(cwd)
+        or recorded_for(cwd)
         or os.environ.get("PITFALLS_FALLBACK_KB")
     )
     way_out = "Name one with --kb DIR or $PITFALLS_KB, or make one with: pitfalls init DIR"
@@ -84,7 +85,8 @@ def peek(path: str) -> str:
         return ""
 
 
-def _recorded_for(cwd: str) -> str | None:
+def recorded_for(cwd: str) -> str | None:
+    """The knowledge base that `install` recorded for a folder."""
     known, root = recorded(), project_root(cwd)
     return known.get(git_dirs(root)[1] if root else "default") or known.get("default")
 

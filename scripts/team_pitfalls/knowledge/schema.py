@@ -41,8 +41,8 @@ def _explain(error: ValidationError) -> Problem:
         case "pattern", {"description": str(expected)}, _, _:
             said = f"{field} is not valid. {expected}"
         case "type", _, _, _:
-            expected = limit[0] if isinstance(limit, list) else limit
-            said = f"{field or 'this'} must be of type {expected}, not {shorten(repr(value), 40)}"
+            type = limit[0] if isinstance(limit, list) else limit
+            said = f"{field or 'this'} must be of type {type}, not {shorten(repr(value), 40)}"
         case _:
             said = f"{field}: {shorten(error.message, 200)}".removeprefix(": ")
     return Problem(field, "schema", said)

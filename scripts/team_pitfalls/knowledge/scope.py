@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import NamedTuple
 
+from team_pitfalls.knowledge.document import Fault
 from team_pitfalls.knowledge.places import find_kb, project_root
 from team_pitfalls.knowledge.refusal import Refusal
 from team_pitfalls.knowledge.repo import parse_name, repo_name
@@ -18,6 +19,11 @@ class Scope(NamedTuple):
     repo: str | None
     named: bool
     settings: Settings
+
+    @property
+    def root(self) -> str | None:
+        """The project's root, for the modules that cannot afford pathlib."""
+        return str(self.project) if self.project else None
 
     def layer_to_write(self) -> str | None:
         """The layer that a write goes to, where that is not in doubt."""
@@ -46,13 +52,18 @@ def find_scope(
     kb: str | None = None,
     repo: str | None = None,
     general: bool = False,
-    settings: Settings | None = None,
+    lenient: bool = False,
 ) -> Scope:
-    """The scope that a folder and the flags give."""
+    """The scope that a folder and the flags give. `lenient` outlives settings that are broken."""
     if general and repo is not None:
         raise Refusal("usage", "--general and --repo name different layers. Give one of them.")
     base, root = Path(find_kb(kb, cwd)), project_root(cwd)
-    settings = settings or load_settings(base)
+    try:
+        settings = load_settings(base)
+    except Refusal as refusal:
+        if not lenient:
+            raise
+        settings = Settings(fault=Fault.of(refusal))
     named = general or repo is not None
     if repo is not None:
         repo = parse_name(repo)

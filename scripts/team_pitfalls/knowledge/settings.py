@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from team_pitfalls.knowledge import state, text
+from team_pitfalls.knowledge.document import Fault
 from team_pitfalls.knowledge.entry import Json
 from team_pitfalls.knowledge.places import SETTINGS
 from team_pitfalls.knowledge.refusal import Refusal
@@ -34,6 +35,7 @@ class Settings(NamedTuple):
     repos: dict[str, str] = {}  # noqa: RUF012
     promote: Promotion = Promotion()
     reflect: Reflection = Reflection()
+    fault: Fault | None = None  # why the defaults stand in for the file
 
 
 def load_settings(kb: Path) -> Settings:

@@ -68,6 +68,15 @@ def visible(text: str) -> str:
     return re.sub(HIDDEN, "", text)
 
 
+def without_injected(prompt: str) -> str:
+    """What the user typed, less what a client or a hook put around it."""
+    tags = (
+        "hook_context|session_context|system-reminder|(?:local-)?command-[a-z]+|task-notification"
+    )
+    typed = re.sub(rf"(?s)<({tags})>.*?(?:</\1>|$)", "", prompt) if "<" in prompt else prompt
+    return "" if typed.lstrip().startswith((MARK, "[Request interrupted")) else typed.strip()
+
+
 def why_hidden(character: str) -> str:
     """What is wrong with a character that `HIDDEN` matched."""
     if "\ud800" <= character <= "\udfff":

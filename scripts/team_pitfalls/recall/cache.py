@@ -82,8 +82,7 @@ class Layer:
             try:
                 data = read_bytes(kb / path)
             except OSError as error:
-                fault = Fault(path, 1, "unreadable", f"cannot read it: {error.strerror}")
-                self.documents[path] = Document(path, faults=(fault,))
+                self.documents[path] = Document.unreadable(path, error)
                 continue
             if checksum == _checksum(data):
                 self.documents[path] = _load(path, document)

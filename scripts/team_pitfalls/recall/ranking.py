@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from math import inf, log, sqrt
 from typing import NamedTuple
 
-from team_pitfalls.knowledge.entry import Entry
+from team_pitfalls.knowledge.entry import Entry, Id
 from team_pitfalls.recall.cache import Layer
 from team_pitfalls.recall.words import names, stems, substance
 
@@ -18,8 +18,6 @@ MAX_QUERY_CHARACTERS = 2000
 RUNNER_UP = 0.5  # of the best score
 MOST_OF_QUERY = 0.6
 ALIKE = 0.38
-
-Id = tuple[str | None, str]
 
 
 class Match(NamedTuple):
@@ -34,7 +32,7 @@ def rank(layers: Sequence[Layer], entries: Iterable[Entry], query: str) -> list[
     """The entries that share a word with the query, best first."""
     query = query[:MAX_QUERY_CHARACTERS]
     (wanted,) = stems([query])
-    pool = {(entry.repo, entry.key): entry for entry in entries}
+    pool = {entry.id: entry for entry in entries}
     weights: dict[str, dict[Id, float]] = defaultdict(lambda: defaultdict(float))
     for layer in layers:
         for stem, key, size, field, times in layer.uses(wanted):
@@ -86,4 +84,4 @@ def _floor(asked: float) -> float:
     A word that one entry alone has scores about 1, among 10 entries as among 10,000. That will do
     for a short query; a longer one must share more than a chance word.
     """
-    return max(0.7, min(0.3 * asked, 0.7 + 0.25 * sqrt(asked)))
+    return max(0.7, min(0.3 * asked, 0.6 + 0.25 * sqrt(asked)))

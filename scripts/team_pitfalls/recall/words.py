@@ -25,8 +25,8 @@ _PARTICLES = "的了吗呢吧啊把和与及"
 # Stems that any request may have, whatever it is about.
 _VAGUE = frozenset(
     """add alwai back chang check code creat file find fix get give go help implement keep look make
-    need never new next put run see set show start take thing time try two updat us user wai work write
-    代码 文件 问题 功能 使用 修改 添加 用户 项目 实现 新增 必须
+    need never new next put run see set show start take thing time try two updat us user wai work
+    write 代码 文件 问题 功能 使用 修改 添加 用户 项目 实现 新增 必须
     """.split()  # noqa: SIM905
 )
 _VAGUE_CHARACTERS = "一个这那给是在都就要我你"

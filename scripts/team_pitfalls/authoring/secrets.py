@@ -1,0 +1,38 @@
+"""The shapes of secrets, which are never stored and never shown to a model."""
+
+import re
+
+SHAPES = {
+    "a private key": r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----(?:\s*[\w+/=]{20,})+",
+    "a GitHub token": r"gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{22,}",
+    "a GitLab token": r"gl(?:pat|dt|rt)-[\w-]{20,}",
+    "an AWS key": r"(?:AKIA|ASIA)[A-Z0-9]{16}|(?i:aws_secret_access_key)\W{1,5}[\w/+]{40}",
+    "an API key": r"sk-(?:(?:ant|proj|svcacct|admin|or)-[\w-]{32,}|[A-Za-z0-9]{32,})",
+    "a Google key": r"AIza[\w-]{35}|GOCSPX-[\w-]{28}|ya29\.[\w-]{40,}",
+    "a Slack token": r"x(?:ox[abeprs]|app)-\d[\w-]{20,}",
+    "a Slack webhook": r"hooks\.slack\.com/services/T\w+/B\w+/\w{20,}",
+    "a Stripe key": r"(?:[sr]k_(?:live|test)|whsec)_[A-Za-z0-9]{20,}",
+    "a package token": r"npm_[A-Za-z0-9]{36}|pypi-AgE[\w-]{40,}|dckr_pat_[\w-]{27}",
+    "a model host's token": r"hf_[A-Za-z0-9]{34,}|gsk_[A-Za-z0-9]{48,}|xai-[A-Za-z0-9]{60,}",
+    "a cloud key": r"LTAI[A-Za-z0-9]{12,20}|AKID[A-Za-z0-9]{32}|SG\.[\w-]{22}\.[\w-]{43}",
+    "a signed token": r"eyJ[\w-]{10,400}\.eyJ[\w-]{10,}\.[\w-]{20,}",
+    "a bearer token": r"Bearer (?=[\w.~+/-]{0,60}\d)[\w.~+/-]{32,}",
+    # A placeholder, such as user:password@ or user:$PASS@, has no digit or is not literal.
+    "a password in a URL": r"(?<=://)[\w.%-]{0,60}:(?=[^\s/@]{0,60}\d)[^\s/@$<{*]{8,80}@",
+}
+_SECRET = re.compile(
+    r"(?<![A-Za-z0-9])(?:" + "|".join(f"({shape})" for shape in SHAPES.values()) + ")", re.ASCII
+)
+
+
+def find_secret(text: str) -> tuple[str, int] | None:
+    """What kind of secret a text holds, and at which line, counted from 1."""
+    found = _SECRET.search(text)
+    if not found or not found.lastindex:
+        return None
+    return list(SHAPES)[found.lastindex - 1], text.count("\n", 0, found.start()) + 1
+
+
+def mask(text: str) -> str:
+    """Text with each secret replaced."""
+    return _SECRET.sub("[secret]", text)

@@ -1,0 +1,171 @@
+"""The writer: every change to an entry is validated, made and indexed here."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from team_pitfalls.authoring.edits import Draft, Outcome
+from team_pitfalls.authoring.plan import Op
+from team_pitfalls.authoring.store import interrupted, locked, store
+from team_pitfalls.knowledge import state
+from team_pitfalls.knowledge.document import Document, Fault
+from team_pitfalls.knowledge.entry import Entry, Id, format_time
+from team_pitfalls.knowledge.index import render_index
+from team_pitfalls.knowledge.layers import folder_of, folders, home_of, index_of, repos, shadow
+from team_pitfalls.knowledge.refusal import Refusal
+from team_pitfalls.knowledge.render import default_header, render_entry, render_file
+from team_pitfalls.knowledge.scope import Scope
+from team_pitfalls.knowledge.text import MAX_FILE_BYTES
+from team_pitfalls.recall.cache import Layer, open_layer
+from team_pitfalls.recall.ranking import look_alikes
+from team_pitfalls.recall.view import unknown_key
+
+
+class Written(NamedTuple):
+    """What each write did, and the layers as they now are."""
+
+    outcomes: list[Outcome]
+    layers: dict[str | None, Layer]
+
+    @property
+    def faults(self) -> list[Fault]:
+        """What is wrong in the files that were read."""
+        return [fault for layer in self.layers.values() for fault in layer.faults]
+
+    def seen_from(self, repo: str | None) -> list[Entry]:
+        """The active entries of a repo whose layer was read."""
+        return list(shadow([*self.layers[repo].entries, *self.layers[None].entries]).values())
+
+    def similar(self, entry: Entry, repo: str | None) -> list[Entry]:
+        """The entries of a repo that look like one."""
+        layers = [self.layers[name] for name in {repo, None}]
+        return look_alikes(layers, self.seen_from(repo), entry)
+
+
+def write(scope: Scope, ops: Sequence[Op], now: datetime) -> Written:
+    """Make all of the writes, or none."""
+    with locked(scope.kb):
+        shelf = _Shelf(scope)
+        outcomes, changed = shelf.draft(ops, now)
+        shelf.save(changed)
+    # An add leaves its sighting as proof. Other writes are noted, for `review --recorded`.
+    others = zip(ops, outcomes, strict=True)
+    keys = [op.key for op, (_, entry) in others if op.verb != "add" or op.key != entry.key]
+    state.note(str(scope.kb), "changed", keys)
+    return Written(outcomes, shelf.layers)
+
+
+def rehearse(scope: Scope, ops: Sequence[Op], now: datetime) -> tuple[dict[Id, Entry], ...]:
+    """Every entry as it is, and as the writes would leave it."""
+    shelf = _Shelf(scope)
+    changed = shelf.draft(ops, now)[1]
+    shelf.documents(changed)
+    layers = map(shelf.layer, [None, *repos(scope.kb)])
+    before = {entry.id: entry for layer in layers for entry in layer.entries}
+    return before, {id: entry for id, entry in (before | changed).items() if entry}
+
+
+def render_document(document: Document) -> str | None:
+    """A file's text; None when nothing is left in it that a person wrote."""
+    if not document.entries and document.header in (None, default_header(document.path)):
+        return None
+    return render_file(document.path, document.header, map(render_entry, document.entries))
+
+
+class _Shelf:
+    """The layers that a write reads, with the file of each entry."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.kb = scope.kb
+        self.layers: dict[str | None, Layer] = {}
+        self._places: dict[Id, list[tuple[str, Entry]]] = defaultdict(list)
+        for repo in {None, scope.repo, *interrupted(scope.kb)}:
+            self.layer(repo)
+
+    def layer(self, repo: str | None) -> Layer:
+        if repo not in self.layers:
+            self.layers[repo] = open_layer(self.kb, repo)
+            for path, document in self.layers[repo].documents.items():
+                for entry in document.entries:
+                    self._places[entry.id].append((path, entry))
+        return self.layers[repo]
+
+    def find(self, id: Id) -> Entry | None:
+        for fault in self.layer(id[0]).faults:
+            if fault.is_damage and fault.key == id[1]:
+                raise fault.refusal()
+        places = self._places[id]
+        if len(places) > 1:
+            where = " and ".join(dict.fromkeys(path for path, _ in places))
+            raise Refusal("damaged", f"{id[1]} is on file twice, in {where}. Run: pitfalls lint")
+        return places[0][1] if places else None
+
+    def draft(
+        self, ops: Iterable[Op], now: datetime
+    ) -> tuple[list[Outcome], dict[Id, Entry | None]]:
+        draft, outcomes = Draft(self.find, format_time(now)), []
+        for op in ops:
+            try:
+                outcomes.append(draft.apply(op))
+            except Refusal as refusal:
+                said = refusal.message
+                if said.startswith("There is no entry"):
+                    self._refuse_if_unread(op)
+                    known = [key for (repo, key), at in self._places.items() if at]
+                    said += ";" + unknown_key(self.kb, op.key, known).message.partition(";")[2]
+                raise Refusal(refusal.code, said, *op.place) from None
+        return outcomes, draft.changed
+
+    def _refuse_if_unread(self, op: Op) -> None:
+        for fault in (*self.layer(op.repo).faults, *self.layer(None).faults):
+            if fault.is_damage and fault.key is None:
+                raise fault.refusal()
+
+    def documents(self, changed: dict[Id, Entry | None]) -> list[tuple[Layer, Document]]:
+        """The files as they will be. One that gains an entry comes before one that loses it."""
+        arriving: dict[tuple[str | None, str], list[Entry]] = defaultdict(list)
+        for entry in filter(None, changed.values()):
+            arriving[entry.repo, self._spelled(entry.repo, home_of(entry))].append(entry)
+        leaving = [(id[0], path) for id in changed for path, _ in self._places[id]]
+        found = []
+        for repo, path in dict.fromkeys([*arriving, *leaving]):
+            if repo:  # a repo's key may be in either of its files
+                for fault in self.layer(repo).faults:
+                    if fault.code == "newer-format":
+                        raise fault.refusal()
+            old = self.layer(repo).documents.get(path, Document(path, default_header(path)))
+            if old.damage:
+                raise old.damage.refusal()
+            entries = [*(e for e in old.entries if e.id not in changed), *arriving[repo, path]]
+            new = old._replace(entries=tuple(sorted(entries, key=lambda e: e.key)), lines=())
+            found.append((self.layer(repo), new))
+        return found
+
+    def save(self, changed: dict[Id, Entry | None]) -> None:
+        documents = self.documents(changed)
+        files = {document.path: render_document(document) for _, document in documents}
+        for layer, document in documents:
+            if len((files[document.path] or "").encode()) > MAX_FILE_BYTES:
+                said = f"{document.path} would pass the limit of 10 MB; delete retired entries"
+                raise Refusal("too-large", said)
+            layer.documents[document.path] = document
+        names = set(repos(self.kb))
+        for repo, layer in self.layers.items():
+            if repo and not any(files.get(path, True) for path in layer.documents):
+                names.discard(repo)
+                files[self._spelled(repo, index_of(repo))] = None
+            elif repo:
+                names.add(repo)
+        for repo, layer in self.layers.items():
+            if repo is None or repo in names:
+                files[self._spelled(repo, index_of(repo))] = render_index(
+                    repo, layer.entries, names
+                )
+        store(self.kb, files)
+        for layer, document in documents:
+            layer.wrote(document, files[document.path])
+
+    def _spelled(self, repo: str | None, path: str) -> str:
+        """A path in the layer's folder, in the letter case that the folder already has."""
+        return path.replace(folder_of(repo), [*folders(self.kb, repo), folder_of(repo)][0], 1)

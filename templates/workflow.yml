@@ -1,0 +1,24 @@
+name: pitfalls
+
+on: [push, pull_request]
+
+permissions:
+  contents: read
+
+jobs:
+  lint:
+    runs-on: ubuntu-latest
+    defaults:
+      run:
+        working-directory: "."
+    steps:
+      - uses: actions/checkout@v4
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-python@v5
+        with:
+          python-version: "3.12"
+      - run: make lint-pitfalls
+      - name: Show the reviewer what changes
+        if: ${{ !cancelled() && github.event_name == 'pull_request' }}
+        run: sh scripts/pitfalls diff "origin/$GITHUB_BASE_REF" HEAD >> "$GITHUB_STEP_SUMMARY"
