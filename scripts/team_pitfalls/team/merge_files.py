@@ -1,0 +1,111 @@
+"""Merging whole files, entry by entry."""
+
+from collections import defaultdict
+from typing import NamedTuple
+
+from team_pitfalls.authoring.lint import render_indexes
+from team_pitfalls.knowledge import conflicts, index, layers
+from team_pitfalls.knowledge.entry import Entry, Id
+from team_pitfalls.knowledge.places import SETTINGS
+from team_pitfalls.knowledge.refusal import Refusal
+from team_pitfalls.knowledge.render import default_header, render_body, render_entry, render_file
+from team_pitfalls.team import snapshot
+from team_pitfalls.team.merge import Conflict, merge_entry, merge_sets, pick
+from team_pitfalls.team.snapshot import Entries, Files, parsed
+
+
+class Merged(NamedTuple):
+    """Files with both sides' changes. Each conflict is marked in them, on its entry alone."""
+
+    files: Files
+    conflicts: list[Conflict]
+
+
+def merge_files(base: Files, ours: Files, theirs: Files, since: Entries | None = None) -> Merged:
+    """Merge every file but the indexes. `since` gives some entries a later base than `base`."""
+    sides = base, ours, theirs
+    files: dict[str, str | None] = {}
+    paths = []
+    for path in sorted(p for p in {*base, *ours, *theirs} if not snapshot.is_index(p)):
+        texts = [side.get(path) for side in sides]
+        problem = _unmergeable(path, texts) if len(set(texts)) > 1 else None
+        if problem and len(pick(*texts)) > 1:
+            raise problem
+        if problem or len(set(texts)) == 1:
+            files[path] = pick(*texts)[0]
+        else:
+            paths.append(path)
+    old, mine, yours = (_placed(side, paths) for side in sides)
+    by_path: dict[str, list[Entry | Conflict]] = defaultdict(list)
+    for id in snapshot.in_layer_order({*mine, *yours}):
+        places, versions = zip(*(s.get(id, (None, None)) for s in (old, mine, yours)), strict=True)
+        merged = merge_entry((since or {}).get(id, versions[0]), versions[1], versions[2])
+        if merged:
+            entry = merged.entry if isinstance(merged, Conflict) else merged
+            found = sorted(filter(None, pick(*places) + list(places[1:])), key=str)
+            home = layers.home_of(entry)
+            by_path[home if home in found else found[0]].append(merged)
+    for path in paths:
+        files[path] = _render(path, by_path[path], [side.get(path) for side in sides])
+    found_conflicts = [m for each in by_path.values() for m in each if isinstance(m, Conflict)]
+    return Merged({path: text for path, text in files.items() if text is not None}, found_conflicts)
+
+
+def with_indexes(files: Files) -> Files:
+    """Files with their indexes made anew."""
+    kept = {path: text for path, text in files.items() if not snapshot.is_index(path)}
+    return kept | render_indexes(snapshot.documents(files))
+
+
+def merge_index(path: str, *texts: str) -> str:
+    """An index from its three versions, for when Git shows us no other file."""
+    (base, ours, theirs), repos = zip(*map(index.read_rows, texts), strict=True)
+    rows = {}
+    for key in merge_sets(base, ours, theirs):
+        sides = [side[key] for side in (ours, theirs) if key in side]
+        parts = zip(base.get(key, sides[0]), sides[0], sides[-1], strict=True)
+        rows[key] = index.Row(*(min(pick(*part)) for part in parts))
+    return index.render_rows(layers.layer_of(path), rows, merge_sets(*repos))
+
+
+def _unmergeable(path: str, texts: list[str | None]) -> Refusal | None:
+    if path == SETTINGS:
+        way_out = "Undo your change to it, run `pitfalls sync`, and make the change again."
+        return Refusal("diverged", f"Both sides changed {SETTINGS}. {way_out}")
+    for whose, text in ("Yours", texts[1]), ("Theirs", texts[2]):
+        document = parsed(path, text or "")
+        if document.damage or len({e.key for e in document.entries}) < len(document.entries):
+            cause = document.damage or f"{path} has a key twice"
+            return Refusal("damaged", f"Both sides changed {path}. {whose} must be mended: {cause}")
+    return None
+
+
+def _placed(files: Files, paths: list[str]) -> dict[Id, tuple[str, Entry]]:
+    placed: dict[Id, tuple[str, Entry]] = {}
+    for path in paths:
+        for entry in parsed(path, files.get(path, "")).entries:
+            if placed.setdefault(entry.id, (path, entry))[1] != entry:
+                said = f"{entry.key} is on file twice, in {placed[entry.id][0]} and {path}"
+                raise Refusal("damaged", f"{said}. Run: pitfalls lint")
+    return placed
+
+
+def _render(path: str, merged: list[Entry | Conflict], texts: list[str | None]) -> str | None:
+    documents = [parsed(path, text or "") for text in texts]
+    headers = pick(*(document.header or "" for document in documents))
+    for text, document in zip(texts[:0:-1], documents[:0:-1], strict=True):
+        if sorted(document.entries, key=lambda e: e.key) == merged and [document.header] == headers:
+            return text  # one side has it all, so its hand formatting stays
+    if not merged and headers == [default_header(path)]:
+        return None
+    header = headers[0] if len(headers) == 1 else conflicts.mark(*headers)
+    return render_file(path, header, map(_section, merged))
+
+
+def _section(merged: Entry | Conflict) -> str:
+    if not isinstance(merged, Conflict):
+        return render_entry(merged)
+    if merged.ours and merged.theirs:
+        bodies = map(render_body, (merged.ours, merged.theirs))
+        return f"## {merged.ours.key}\n\n{conflicts.mark(*bodies)}"
+    return conflicts.mark(*(render_entry(side) if side else "" for side in merged))

@@ -1,0 +1,153 @@
+"""The changes that only this clone has, and how they meet upstream's."""
+
+import re
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from team_pitfalls.authoring.lint import secrets_in
+from team_pitfalls.knowledge import conflicts
+from team_pitfalls.knowledge.entry import Entry, Id
+from team_pitfalls.knowledge.layers import is_entry_file
+from team_pitfalls.knowledge.refusal import Refusal
+from team_pitfalls.knowledge.render import render_entry, render_file
+from team_pitfalls.team import snapshot
+from team_pitfalls.team.clone import Clone
+from team_pitfalls.team.diff import Change, changes
+from team_pitfalls.team.merge import UNITS, values_of
+from team_pitfalls.team.merge_files import Merged, merge_files, with_indexes
+from team_pitfalls.team.snapshot import Files, entries
+
+# The proposal under review, and earlier ones that were merged since the last sync.
+OPEN, LANDED = "refs/pitfalls/open", "refs/pitfalls/landed"
+BRANCH = "pitfalls.branch"  # the Git setting that names this clone's proposal branch
+
+
+def pending(clone: Clone) -> list[Change]:
+    """What the working tree has that upstream did not, without asking the network."""
+    return changes(*map(entries, compared(clone, None, None)))
+
+
+def compared(clone: Clone, base: str | None, head: str | None) -> tuple[Files, Files]:
+    """The files before and after. By default: what we share with upstream, and the working tree."""
+    if base and not head and ".." in base:
+        base, head = (name or "HEAD" for name in re.split(r"\.{2,3}", base, maxsplit=1))
+    for name in filter(None, (base, head)):
+        if not clone.commit_at(name):
+            raise Refusal("bad-range", f"{name!r} is not a commit in this clone. Is it fetched?")
+    if base:
+        start = clone.ask("merge-base", base, head or "HEAD") or clone.commit_at(base)
+    else:
+        start = clone.base(clone.upstream()) if clone.upstream() else clone.commit_at("HEAD")
+    return clone.files(start), clone.files(head) if head else snapshot.on_disk(clone.kb)
+
+
+class Meeting(NamedTuple):
+    """Upstream as just fetched, the base that we share with it, and the proposals it took."""
+
+    clone: Clone
+    upstream: str | None
+    base: str | None
+    landed: list[str]
+
+    def merge(self, ours: Files, discard: Collection[Id] = ()) -> Merged:
+        """Our files with upstream's changes. Where a reviewer reworded us, their words win."""
+        base, theirs = self.clone.files(self.base), self.clone.files(self.upstream)
+        old, new = entries(base), entries(theirs)
+        ours = _reverted(ours, base, discard)
+        mine, since = entries(ours), dict[Id, Entry]()
+        for proposal in self.landed:
+            for _, proposed, _ in _proposed(self.clone, proposal):
+                if (id := proposed.id) in mine and id in new:
+                    since[id] = _reviewed(since.get(id, old.get(id)), proposed, mine[id], new[id])
+        merged = merge_files(base, ours, theirs, since)
+        return merged._replace(files=with_indexes(merged.files))
+
+
+def meet(clone: Clone, counts_as_sync: bool) -> Meeting:
+    """Fetch, and find out what became of this clone's proposal."""
+    clone.fetch(counts_as_sync)
+    upstream = clone.upstream()
+    proposal = clone.commit_at(OPEN)
+    if proposal and upstream and _has_landed(clone, proposal, upstream):
+        clone.run("update-ref", f"{LANDED}/{proposal}", proposal)
+        clone.run("update-ref", "-d", OPEN)
+    landed = clone.run("for-each-ref", "--sort=committerdate", "--format=%(objectname)", LANDED)
+    return Meeting(clone, upstream, clone.base(upstream), landed.split())
+
+
+def proposal_tip(clone: Clone) -> str | None:
+    """This clone's proposal branch, as the remote has it."""
+    branch = clone.ask("config", BRANCH)
+    return clone.commit_at(f"refs/remotes/{clone.remote}/{branch}") if branch else None
+
+
+def refuse_to_share(files: Files, upstream: Files) -> None:
+    """Refuse damage or a secret, which a hand edit can bring, before it leaves this machine."""
+    changed = {path: text for path, text in files.items() if upstream.get(path) != text}
+    for document in snapshot.documents(changed):
+        for fault in filter(
+            None, [document.damage, *secrets_in(document.path, files[document.path])]
+        ):
+            raise Refusal(fault.code, f"{fault}\nNothing was pushed. Mend that first.")
+
+
+def _proposed(clone: Clone, proposal: str) -> list[Change]:
+    return changes(entries(clone.files(f"{proposal}^")), entries(clone.files(proposal)))
+
+
+def _has_landed(clone: Clone, proposal: str, upstream: str) -> bool:
+    """Whether a proposal was merged. A squash leaves no link to it, so its traces are sought."""
+    start, tip = clone.commit_at(f"{proposal}^"), proposal_tip(clone)
+    if upstream == start:
+        return False
+    log = clone.run("log", "--format=%B", f"{start}..{upstream}")
+    if not tip or clone.contains(upstream, proposal) or clone.run("config", BRANCH) in log:
+        return True
+    before, now = entries(clone.files(start)), entries(clone.files(upstream))
+    offered = _proposed(clone, proposal)
+    own = {change.entry.id for change in offered}
+    if clone.ask("merge-base", tip, upstream) == start:  # else the tip has upstream's own changes
+        offered += changes(before, entries(clone.files(tip)))
+    return any(any(_traces(c, now.get(c.entry.id))) for c in offered if c.entry.id in own)
+
+
+def _traces(change: Change, now: Entry | None) -> Iterator[bool]:
+    kind, new, old = change
+    if now is None or kind == "deleted":
+        yield now is None and kind == "deleted"
+        return
+    yield bool(set(now.seen) & set(new.seen) - set(old.seen if old else ()))
+    for unit in UNITS if old else [("rule",)]:
+        was = values_of(old, unit) if old else None
+        yield was != values_of(new, unit) == values_of(now, unit)
+
+
+def _reviewed(base: Entry | None, proposed: Entry, mine: Entry, theirs: Entry) -> Entry:
+    """A base from which what upstream has decided on is no longer a change of ours."""
+    if base is None:
+        return proposed._replace(seen=())
+    for unit in UNITS:
+        if values_of(mine, unit) == values_of(proposed, unit) and (
+            values_of(theirs, unit) != values_of(base, unit)
+        ):
+            base = base._replace(**{name: getattr(mine, name) for name in unit})
+    return base
+
+
+def _reverted(files: Files, base: Files, ids: Collection[Id]) -> Files:
+    """Files in which some entries are as the base has them, even if they are in conflict."""
+    result = dict(files)
+    for path in filter(is_entry_file, {*files, *base}):
+        mine, old = (snapshot.parsed(path, side.get(path, "")) for side in (files, base))
+        keys = {e.key for e in (*mine.entries, *old.entries) if e.id in ids}
+        if not keys:
+            continue
+        other_side = snapshot.parsed(path, conflicts.side(files.get(path, ""), "="))
+        disputed = {entry.key for entry in set(other_side.entries) ^ set(mine.entries)}
+        if mine.damage and (other_side.damage or not disputed or disputed - keys):
+            raise mine.damage.refusal()
+        kept = [e for e in mine.entries if e.key not in keys]
+        kept += [e for e in old.entries if e.key in keys]
+        sections = map(render_entry, sorted(kept, key=lambda e: e.key))
+        result[path] = render_file(path, mine.header, sections)
+    return result
