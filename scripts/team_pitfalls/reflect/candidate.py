@@ -1,0 +1,24 @@
+"""What every source yields: a piece of text that may hold a lesson."""
+
+from typing import NamedTuple
+
+from team_pitfalls.authoring.secrets import mask
+from team_pitfalls.knowledge.text import BYTES_PER_TOKEN, clip, visible, with_lf
+
+MAX_TOKENS = 300
+KINDS = "correction", "error", "entry", "turn", "document"  # what matters most comes first
+
+
+class Candidate(NamedTuple):
+    """`context` is what the agent said around a user's turn."""
+
+    source: str
+    kind: str
+    text: str
+    context: str = ""
+
+
+def safe(text: str, budget: int = MAX_TOKENS) -> str:
+    """Text that is fit to show a model. Secrets are masked before a cut can split one."""
+    start = text[: budget * BYTES_PER_TOKEN + 10_000]
+    return clip(mask(visible(with_lf(start))).strip(), budget)

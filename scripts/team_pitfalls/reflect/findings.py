@@ -1,0 +1,83 @@
+"""What a person should look at in the entries that are already on file."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from team_pitfalls.checks.git import git_paths
+from team_pitfalls.knowledge.entry import Entry
+from team_pitfalls.knowledge.key import area_of
+from team_pitfalls.recall.precheck import in_play
+from team_pitfalls.recall.ranking import ALIKE, likeness
+from team_pitfalls.recall.view import View
+from team_pitfalls.recall.words import stems
+from team_pitfalls.reflect.promotion import due_here
+
+SKILL_SIZE = 8
+_NEGATION = r"\b(?:never|not|no|avoid|stop|without|instead of)\b|n['’]t\b|不|别|禁止|避免|勿"
+
+
+class Finding(NamedTuple):
+    """`kind` is look-alike, contradiction, missing-path, promotion or skill."""
+
+    kind: str
+    keys: list[str]
+    message: str
+
+
+def findings(view: View, now: datetime) -> list[Finding]:
+    """Every finding. The view must have every layer."""
+    entries = view.in_force
+    found = [Finding("promotion", [each.key], str(each)) for each in due_here(view, now)]
+    found += sorted(_pairs(entries), key=lambda finding: finding.kind)
+    found += _missing_paths(view)
+    for area, size in Counter(area_of(entry.key) for entry in entries).items():
+        if size >= SKILL_SIZE:
+            keys = [entry.key for entry in entries if area_of(entry.key) == area]
+            said = f"{area} has {size} entries: pitfalls export --skill DIR --area {area}"
+            found.append(Finding("skill", keys, said))
+    return found
+
+
+def _pairs(entries: list[Entry]) -> Iterator[Finding]:
+    words = stems(entry.rule for entry in entries)
+    holders: dict[str, list[int]] = defaultdict(list)
+    for at, (entry, own) in enumerate(zip(entries, words, strict=True)):
+        shared = Counter(earlier for stem in own for earlier in holders[stem])
+        for earlier, _ in shared.most_common(3):
+            if likeness(own, words[earlier]) >= ALIKE:
+                yield _pair(entries[earlier], entry)
+        for stem in own:
+            holders[stem].append(at)
+
+
+def _pair(one: Entry, other: Entry) -> Finding:
+    keys, names = [one.key, other.key], f"{one.key} and {other.key}"
+    (wants, bans), (also_wants, also_bans) = map(_stance, (one.rule, other.rule))
+    if (wants - bans) & (also_bans - also_wants) or (also_wants - also_bans) & (bans - wants):
+        return Finding("contradiction", keys, f"{names} may contradict each other; read both")
+    said = f"{names} look alike; if they say the same: pitfalls retire {other.key} --into {one.key}"
+    return Finding("look-alike", keys, said)
+
+
+def _stance(rule: str) -> list[set[str]]:
+    """The words that a rule speaks for, and those that it speaks against."""
+    clauses = [
+        re.split(_NEGATION, c, maxsplit=1) for c in re.split(r"[,;:，；。]|\. ", rule.lower())
+    ]
+    return stems(" ".join(c[side] for c in clauses if len(c) > side) for side in (0, 1))
+
+
+def _missing_paths(view: View) -> Iterator[Finding]:
+    project = view.scope.project
+    scoped = [entry for entry in view.in_force if entry.repo and entry.paths]
+    if project and scoped:
+        files = git_paths(project, "ls-files", "--cached", "--others", "--exclude-standard")
+        files = [*{*files} - {*git_paths(project, "ls-files", "--deleted")}]
+        for entry in scoped:
+            for glob in (glob for glob in entry.paths if not glob.startswith("!")):
+                if not in_play(entry._replace(paths=(glob,)), files):
+                    said = f"{entry.key} is scoped to {glob}, which matches no file"
+                    yield Finding("missing-path", [entry.key], said)
