@@ -13,13 +13,13 @@ def main() -> None:
     for stream in sys.stdout, sys.stderr:
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
-        from team_pitfalls.hosts.hook import run
+        from team_pitfalls.hosts import hook
 
-        run(sys.argv[2:])
+        hook.run(sys.argv[2:])
     else:
-        from team_pitfalls.commands.cli import cli
+        from team_pitfalls.commands import cli
 
-        cli(prog_name="pitfalls")
+        cli.run()
 
 
 if __name__ == "__main__":

@@ -1,0 +1,30 @@
+"""`pitfalls add`."""
+
+from typing import Any
+
+import click
+
+from team_pitfalls.commands import options
+from team_pitfalls.commands.writing import write_lines
+from team_pitfalls.knowledge.scope import Scope
+
+
+@options.verb(
+    "add deps.use-pnpm 'Install with pnpm, not npm.' --why 'npm broke the lockfile.'",
+    "add deps.use-pnpm --note 'Happened again in the CI image.'",
+    "add env.demo 'The demo environment is cedar.' --type fact --tag demo --tag 演示",
+)
+@options.key_argument()
+@click.argument("rule", required=False)
+@options.entry_flags
+@click.option("--task", help="The task in which it came up; by default, the branch.")
+@click.option("--note", help="What happened this time. Never loaded.")
+@options.general
+@options.as_json
+def command(scope: Scope, as_json: bool, **flags: Any) -> None:
+    """Record a lesson, or count one that came up again.
+
+    KEY is area.symptom. On a known key, this adds a sighting and fills empty fields; a value that
+    differs is refused. Naming a repo with --repo lets its entry shadow a general one.
+    """
+    write_lines(scope, [options.plan_line(scope, "add", flags)], as_json)

@@ -1,0 +1,92 @@
+"""The `pitfalls` command: its verbs, loaded one at a time, and how a refusal ends it."""
+
+import os
+import sys
+from importlib import import_module
+from typing import NoReturn
+
+import click
+
+from team_pitfalls.commands.output import print_json
+from team_pitfalls.knowledge.refusal import Refusal
+from team_pitfalls.knowledge.text import did_you_mean
+
+SECTIONS = {
+    "Before and after a task": ("precheck", "review", "handoff"),
+    "Write lessons": ("add", "update", "retire", "apply"),
+    "Read lessons": ("list", "search", "show", "status"),
+    "Enforce": ("check", "verify"),
+    "Share": ("lint", "diff", "propose", "sync"),
+    "Improve": ("reflect", "promote", "export"),
+    "Set up": ("init", "install", "uninstall", "doctor", "hook"),
+}
+_CALLED_BY_GIT = "git-hook", "merge-driver"
+
+
+class _Verbs(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return [verb for verbs in SECTIONS.values() for verb in verbs]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        known = self.list_commands(ctx)
+        if cmd_name in (*known, *_CALLED_BY_GIT):
+            module = import_module(f"team_pitfalls.commands.{cmd_name.replace('-', '_')}")
+            command: click.Command = module.command
+            return command
+        if not ctx.resilient_parsing and not cmd_name.startswith("-"):
+            ctx.fail(f"There is no command {cmd_name!r}{did_you_mean(cmd_name, known)}")
+        return None
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        for title, verbs in SECTIONS.items():
+            with formatter.section(title):
+                for name in verbs:
+                    command = self.get_command(ctx, name) or click.Command(name)
+                    example = (command.epilog or "").split("\n")[2].strip()
+                    formatter.write(f"  {name:<11}{command.get_short_help_str(80)}\n")
+                    formatter.write(f"  {'':<13}{click.style(example, dim=True)}\n")
+
+
+@click.group(
+    cls=_Verbs,
+    context_settings={
+        "help_option_names": ["-h", "--help"],
+        "max_content_width": 100,
+        "color": False if os.environ.get("NO_COLOR") else None,
+    },
+)
+@click.version_option(package_name="team-pitfalls", prog_name="pitfalls")
+def cli() -> None:
+    """The lessons that your coding agents keep forgetting: saved, loaded and obeyed."""
+
+
+def run() -> NoReturn:
+    """Run a verb. Whatever goes wrong, the user gets a message and never a traceback."""
+    try:
+        sys.exit(cli.main(prog_name="pitfalls", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+        sys.exit(0)
+    except click.ClickException as error:
+        context = getattr(error, "ctx", None)
+        way_out = f"\nSee: {context.command_path} --help" if context else ""
+        _refuse(Refusal("usage", error.format_message() + way_out))
+    except click.Abort:
+        sys.exit(130)
+    except Refusal as refusal:
+        _refuse(refusal)
+    except OSError as error:
+        _refuse(Refusal("io", ": ".join(map(str, filter(None, [error.filename, error.strerror])))))
+    except Exception as error:
+        if os.environ.get("PITFALLS_DEBUG"):
+            raise
+        way_out = "This is a bug. PITFALLS_DEBUG=1 shows where; please report it."
+        _refuse(Refusal("internal", f"{type(error).__name__}: {error}\n{way_out}"))
+
+
+def _refuse(refusal: Refusal) -> NoReturn:
+    flags = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv
+    if "--json" in flags:
+        print_json({"error": {"code": refusal.code, "message": str(refusal)}})
+    click.echo(f"{click.style('error:', fg='red', bold=True)} {refusal}", err=True)
+    sys.exit(2)

@@ -1,0 +1,28 @@
+"""`pitfalls init`."""
+
+import os
+import shlex
+from pathlib import Path
+
+import click
+
+from team_pitfalls.authoring.init import REQUIREMENTS, init, own_source
+from team_pitfalls.commands import options
+from team_pitfalls.commands.output import print_json, say, warn
+from team_pitfalls.team.driver import register
+
+
+@options.verb("init ~/team-pitfalls", scope=False)
+@click.argument("folder", metavar="DIR", type=Path)
+@options.as_json
+def command(folder: Path, as_json: bool) -> None:
+    """Make a new knowledge base, with no entries."""
+    files, kb = init(folder := folder.expanduser()), folder.resolve()
+    register(kb)
+    if as_json:
+        print_json({"kb": str(kb), "files": [os.path.relpath(file, kb) for file in files]})
+    else:
+        click.echo(f"Made a knowledge base in {kb}")
+    say(f"Next: pitfalls install --kb {shlex.quote(str(folder))}")
+    if "file:" in own_source():
+        warn([f"{REQUIREMENTS} names a path on this machine; give it a URL that CI can reach"])

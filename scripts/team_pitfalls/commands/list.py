@@ -1,0 +1,19 @@
+"""`pitfalls list`."""
+
+from team_pitfalls.commands import options
+from team_pitfalls.commands.output import print_entries, warn_of_faults
+from team_pitfalls.knowledge.scope import Scope
+from team_pitfalls.recall.view import View
+
+
+@options.verb("list", "list --all --json")
+@options.every_layer
+@options.general
+@options.as_json
+def command(scope: Scope, every: bool, as_json: bool) -> None:
+    """List the entries as this repo sees them, its own first."""
+    view = View(scope, every)
+    entries = view.stored if every else view.active.values()
+    ordered = sorted(entries, key=lambda e: (e.repo != scope.repo, e.repo or "", e.key))
+    print_entries(ordered, as_json, "No entries yet. Record one with: pitfalls add KEY 'RULE'")
+    warn_of_faults(view.faults)

@@ -1,0 +1,19 @@
+"""`pitfalls merge-driver`, which Git calls."""
+
+from pathlib import Path
+
+import click
+
+from team_pitfalls.commands import options
+from team_pitfalls.commands.output import say
+from team_pitfalls.team.driver import drive
+
+
+@options.verb("merge-driver %O %A %B %P", scope=False, hidden=True)
+@click.argument("versions", nargs=3, type=Path)
+@click.argument("name")
+def command(versions: tuple[Path, Path, Path], name: str) -> None:
+    """Merge one file entry by entry."""
+    if left := drive(*versions, name):
+        say("\n".join(f"pitfalls: {name}: {each}" for each in left))
+        raise SystemExit(1)

@@ -1,0 +1,38 @@
+"""`pitfalls promote`."""
+
+from datetime import UTC, datetime
+from typing import Any
+
+import click
+
+from team_pitfalls.commands import options
+from team_pitfalls.commands.output import print_json, say
+from team_pitfalls.commands.writing import write_lines
+from team_pitfalls.knowledge.entry import LEVELS
+from team_pitfalls.knowledge.scope import Scope
+from team_pitfalls.recall.view import View
+from team_pitfalls.reflect.promotion import GENERAL, due_here, promotion
+
+
+@options.verb(
+    "promote",
+    "promote deps.use-pnpm --forbid-command npm --catches 'npm i' --allows 'pnpm i'",
+    "promote deps.use-pnpm --to general",
+)
+@options.key_argument(required=False)
+@click.option("--to", type=click.Choice([*LEVELS[1:], GENERAL]), help="By default, what is due.")
+@options.check_flags
+@options.general
+@options.as_json
+def command(scope: Scope, key: str | None, to: str | None, as_json: bool, **flags: Any) -> None:
+    """List what is due to move up, or move one entry up."""
+    view, now = View(scope, every_layer=True), datetime.now(UTC)
+    if key:
+        check = options.given(flags).get("check", {})
+        write_lines(scope, promotion(view, view.find(key), to, check, now), as_json)
+    elif as_json:
+        print_json({"due": [each._asdict() for each in due_here(view, now)]})
+    elif due := due_here(view, now):
+        click.echo("\n".join(map(str, due)))
+    else:
+        say("Nothing is due.")

@@ -1,0 +1,23 @@
+"""`pitfalls retire`."""
+
+from typing import Any
+
+import click
+
+from team_pitfalls.commands import options
+from team_pitfalls.commands.writing import write_lines
+from team_pitfalls.knowledge.scope import Scope
+
+
+@options.verb(
+    "retire deps.use-npm --reason 'We moved to pnpm.'", "retire deps.pnpm-only --into deps.use-pnpm"
+)
+@options.key_argument()
+@click.option("--reason", help="Why it no longer holds.")
+@click.option("--into", metavar="KEY", help="Merge it: its sightings move to this entry.")
+@click.option("--delete", is_flag=True, help="Erase it, as a mistake.")
+@options.general
+@options.as_json
+def command(scope: Scope, as_json: bool, **flags: Any) -> None:
+    """Stop loading an entry, and keep it on file."""
+    write_lines(scope, [options.plan_line(scope, "retire", flags)], as_json)

@@ -1,0 +1,23 @@
+"""`pitfalls search`."""
+
+import click
+
+from team_pitfalls.commands import options
+from team_pitfalls.commands.output import print_entries, warn_of_faults
+from team_pitfalls.knowledge.scope import Scope
+from team_pitfalls.recall.ranking import rank
+from team_pitfalls.recall.view import View
+
+
+@options.verb("search 'database migration'", "search 数据库迁移 --all")
+@click.argument("query", nargs=-1, required=True)
+@click.option("--limit", type=click.IntRange(min=1), default=10, help="At most so many; 10.")
+@options.every_layer
+@options.general
+@options.as_json
+def command(scope: Scope, query: tuple[str, ...], limit: int, every: bool, as_json: bool) -> None:
+    """Find entries by their words, best first."""
+    view = View(scope, every)
+    matches = rank(view.layers, view.stored if every else view.active.values(), " ".join(query))
+    print_entries([match.entry for match in matches[:limit]], as_json, "No entry has those words.")
+    warn_of_faults(view.faults)

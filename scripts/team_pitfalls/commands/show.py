@@ -1,0 +1,29 @@
+"""`pitfalls show`."""
+
+import click
+
+from team_pitfalls.commands import options
+from team_pitfalls.commands.output import print_json, warn_of_faults
+from team_pitfalls.knowledge.entry import layer_name
+from team_pitfalls.knowledge.layers import home_of
+from team_pitfalls.knowledge.render import render_entry
+from team_pitfalls.knowledge.scope import Scope
+from team_pitfalls.recall.view import View
+
+
+@options.verb("show git.force-push")
+@options.key_argument()
+@options.every_layer
+@options.general
+@options.as_json
+def command(scope: Scope, key: str, every: bool, as_json: bool) -> None:
+    """Print one entry in full."""
+    view = View(scope, every)
+    entry = view.find(key)
+    if as_json:
+        print_json(entry.to_json())
+    else:
+        for each in [e for e in view.stored if e.key == entry.key] if every else [entry]:
+            where = f"In {layer_name(each.repo)} ({home_of(each)})"
+            click.echo(f"{render_entry(each)}\n\n{click.style(where, dim=True)}")
+    warn_of_faults(view.faults)

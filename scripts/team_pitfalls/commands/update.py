@@ -1,0 +1,28 @@
+"""`pitfalls update`."""
+
+from typing import Any
+
+import click
+
+from team_pitfalls.commands import options
+from team_pitfalls.commands.writing import write_lines
+from team_pitfalls.knowledge.scope import Scope
+
+
+@options.verb(
+    "update env.demo --rule 'The demo environment is birch.'",
+    "update git.force-push --general --unset check",
+)
+@options.key_argument()
+@click.option("--rule", help="The new wording.")
+@options.entry_flags
+@click.option(
+    "--unset", metavar="FIELD", multiple=True, help="Clear a field, such as why or check."
+)
+@click.option("--restore", is_flag=True, help="Bring a retired entry back.")
+@options.general
+@options.as_json
+def command(scope: Scope, as_json: bool, unset: tuple[str, ...], **flags: Any) -> None:
+    """Replace fields of an entry that has changed."""
+    flags["unset"] = [f"{name}s" if name in ("tag", "term", "path") else name for name in unset]
+    write_lines(scope, [options.plan_line(scope, "update", flags)], as_json)

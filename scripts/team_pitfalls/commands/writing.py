@@ -1,0 +1,79 @@
+"""Running the writer for a verb, and saying truthfully what it did."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+import click
+
+from team_pitfalls.authoring.edits import Outcome
+from team_pitfalls.authoring.plan import parse_op
+from team_pitfalls.authoring.writer import Written, write
+from team_pitfalls.commands.output import print_json, warn, warn_of_faults
+from team_pitfalls.knowledge.entry import Entry, Json, layer_name
+from team_pitfalls.knowledge.layers import home_of
+from team_pitfalls.knowledge.scope import Scope
+from team_pitfalls.knowledge.text import counted, shorten
+from team_pitfalls.recall.precheck import over_budget
+
+
+def write_lines(scope: Scope, lines: Sequence[Json], as_json: bool) -> None:
+    """Make some writes, and report the first, which is the one that was asked for."""
+    now = datetime.now(UTC)
+    written = write(scope, [parse_op(line, scope, now) for line in lines], now)
+    result, entry = outcome = written.outcomes[0]
+    repo = entry.repo or scope.repo
+    similar = written.similar(entry, repo) if result == "created" else []
+    if as_json:
+        print_json({**outcome_json(outcome), "similar": [other.key for other in similar]})
+    else:
+        click.echo(
+            "\n".join([*map(describe, written.outcomes), *_notes(written, outcome, similar)])
+        )
+    warn_after(scope, written)
+
+
+def warn_after(scope: Scope, written: Written) -> None:
+    """Tell of damaged files, and of always-loaded entries that have outgrown the budget."""
+    warn_of_faults(written.faults)
+    repos = dict.fromkeys(
+        entry.repo or scope.repo for _, entry in written.outcomes if entry.standing
+    )
+    warn(filter(None, (over_budget(written.seen_from(r), r, scope.settings.budget) for r in repos)))
+
+
+def outcome_json(outcome: Outcome) -> Json:
+    """An outcome as `--json` prints it."""
+    result, entry = outcome
+    found = {"result": result, "key": entry.key, "repo": entry.repo, "count": len(entry.seen)}
+    return {**found, "file": home_of(entry)}
+
+
+def describe(outcome: Outcome) -> str:
+    """What happened, in which layer and file."""
+    result, entry = outcome
+    details = {
+        "seen": f" again, {counted(len(entry.seen), 'time')} in all,",
+        "merged": f" into {entry.into}",
+    }
+    what = f"{click.style(result.capitalize(), fg='green')} {entry.key}{details.get(result, '')}"
+    return f"{what} in {layer_name(entry.repo)} ({home_of(entry)})"
+
+
+def _notes(written: Written, outcome: Outcome, similar: list[Entry]) -> list[str]:
+    result, entry = outcome
+    notes = [f"  It looks like {other.key}: {shorten(other.rule, 200)}" for other in similar]
+    if similar:
+        flag = "" if entry.repo else " --general"
+        notes.append(
+            f"  If that is the same: pitfalls retire {entry.key} --into {similar[0].key}{flag}"
+        )
+    if entry.repo and any(e.key == entry.key and e.active for e in written.layers[None].entries):
+        lifted = result in ("retired", "deleted", "merged")
+        notes.append(
+            "  The general entry applies here." if lifted else "  It shadows the general entry."
+        )
+    if entry.check and entry.in_force and result != "deleted":
+        examples = counted(len(entry.check.catches + entry.check.allows), "example")
+        effect = "blocks" if entry.level == "constraint" else "warns"
+        notes += [f"  Its check {effect}, and passed its {examples}."] * (result == "created")
+    return notes
