@@ -81,7 +81,7 @@ class Conversation:
 
     def _close_turn(self, reply: str) -> None:
         if self._turn:
-            corrects = is_correction(self._turn, reply)
+            corrects = is_correction(self._turn, self._before, reply)
             around = {"Agent before": self._before, "Agent after": reply}
             context = "\n".join(f"{when}: {said}" for when, said in around.items() if said)
             kind, kept = ("correction", self.corrections) if corrects else ("turn", self.turns)
