@@ -62,9 +62,9 @@ def own_source() -> str:
     origin = json.loads(installed.read_text("direct_url.json") or "{}")
     if not origin:
         return f"team-pitfalls=={installed.version}"
-    url = origin["url"]
+    url: str = origin["url"]
     if urlsplit(url).scheme.startswith("http"):
         url = re.sub(r"//[^/]*@", "//", url, count=1)
     if vcs := origin.get("vcs_info"):
         url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
-    return f"team-pitfalls @ {url}"
+    return url  # with "name @" in front, an older pip refuses git+file:

@@ -24,6 +24,7 @@ EDITORS: tuple[str, ...] = "Write", "Edit", "MultiEdit", "NotebookEdit"
 SECOND = 1
 LATE = False
 PERMISSIONS: tuple[str, str] | str = "permissions", "allow"
+PROJECT_PERMISSIONS = True
 STILL_TO_DO = ""
 
 

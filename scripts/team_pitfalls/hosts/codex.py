@@ -23,6 +23,7 @@ EDITORS: tuple[str, ...] = ("apply_patch",)
 SECOND = 1
 LATE = False
 PERMISSIONS: tuple[str, str] | str = "rules/pitfalls.rules"
+PROJECT_PERMISSIONS = True
 STILL_TO_DO = "Approve the hooks with /hooks in Codex. Until then it skips them in silence."
 _TAIL_BYTES = 4_000_000
 

@@ -22,7 +22,9 @@ SHELL = "run_shell_command"
 EDITORS: tuple[str, ...] = "write_file", "replace"
 SECOND = 1000
 LATE = True
-PERMISSIONS: tuple[str, str] | str = "tools", "allowed"
+# Not `tools.allowed` in the settings: a command listed there makes it deny every other command.
+PERMISSIONS: tuple[str, str] | str = "policies/pitfalls.toml"
+PROJECT_PERMISSIONS = False
 STILL_TO_DO = ""
 
 
@@ -41,4 +43,5 @@ def read_tool(event: Event, payload: "dict[str, Any]") -> None:
 
 
 def permission(verb: str) -> str:
-    return f"run_shell_command(pitfalls {verb})"
+    command = f'toolName = "{SHELL}"\ncommandPrefix = "pitfalls {verb}"'
+    return f'[[rule]]\n{command}\ndecision = "allow"\npriority = 100\n'

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         SECOND: int  # in its unit for timeouts
         LATE: bool  # it drops context given at the start or before a tool
         PERMISSIONS: tuple[str, str] | str  # a list in the settings, or a file of our own
+        PROJECT_PERMISSIONS: bool  # it reads them from a project's folder too
         STILL_TO_DO: str
 
         def read_tool(self, event: Event, payload: dict[str, Any]) -> None:

@@ -40,13 +40,13 @@ def install(scope: Scope, names: Sequence[str], project: Path | None) -> list[St
         host, folder = host_named(name), folder_of(name, project)
         old = client_settings.load(file := folder / host.SETTINGS)
         new = client_settings.with_ours(old, name, "pitfalls" if project else own_command())
+        permit = _permission_file(name, project)
         if new != old:
-            steps.append(Step(file, "add the hooks", client_settings.dump(new, file)))
-            if not isinstance(host.PERMISSIONS, str):
-                steps[-1] = steps[-1]._replace(what="add the hooks and the permission to record")
-        if isinstance(host.PERMISSIONS, str):
+            what = "add the hooks" if permit else "add the hooks and the permission to record"
+            steps.append(Step(file, what, client_settings.dump(new, file)))
+        if permit:
             rules = "".join(f"{host.permission(verb)}\n" for verb in client_settings.ALLOWED_VERBS)
-            steps.append(Step(folder / host.PERMISSIONS, "add the permission to record", rules))
+            steps.append(Step(permit, "add the permission to record", rules))
         steps += _skill(scope.kb, folder / "skills/team-pitfalls", project)
     if GIT in names:
         steps += git_hooks.install(scope.require_project())
@@ -63,8 +63,9 @@ def uninstall(names: Sequence[str], project: Path | None, here: Path | None) -> 
         if (new := client_settings.without_ours(old, name)) != old:
             text = client_settings.dump(new, file) if new or file.is_symlink() else None
             steps.append(Step(file, "remove the hooks", text))
-        if isinstance(host.PERMISSIONS, str) and (folder / host.PERMISSIONS).exists():
-            steps.append(Step(folder / host.PERMISSIONS, "remove the permission"))
+        permit = _permission_file(name, project)
+        if permit and permit.exists() and permit.is_relative_to(folder):  # else others may use it
+            steps.append(Step(permit, "remove the permission"))
         if (skill := folder / "skills/team-pitfalls").is_symlink():
             steps.append(Step(skill, "unlink the skill"))
         elif skill.is_dir() and os.listdir(skill) == ["SKILL.md"]:
@@ -82,6 +83,12 @@ def still_to_do(scope: Scope, names: Sequence[str], project: Path | None) -> Ite
     if scope.kb.parent.name == "skills" and scope.kb.parent.parent.name.startswith("."):
         yield f"Move the knowledge base out of {scope.kb.parent}: a skill update wipes that folder."
     yield "Run `pitfalls doctor` to see a lesson saved, loaded and obeyed."
+
+
+def _permission_file(name: str, project: Path | None) -> Path | None:
+    host = host_named(name)
+    folder = folder_of(name, project if host.PROJECT_PERMISSIONS else None)
+    return folder / host.PERMISSIONS if isinstance(host.PERMISSIONS, str) else None
 
 
 def _skill(kb: Path, place: Path, project: Path | None) -> Iterator[Step]:
