@@ -1,0 +1,37 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: help test lint lint-pitfalls test-clients bench docs
+
+help: ## List these targets
+	@sed -n 's/^\([a-z-]*\):.*## /\1	/p' Makefile | expand -t 16
+
+test: .venv/dev ## Run the tests
+	$(BIN)/pytest -q -n auto --dist worksteal
+
+lint: .venv/dev ## Run ruff and mypy
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+lint-pitfalls: ## Check the lessons in references/
+	@PYTHON=$(PYTHON) sh scripts/pitfalls lint --kb . $(if $(GITHUB_ACTIONS),--format github)
+
+test-clients: .venv/dev .cache/clients/package.json ## Drive the three real clients (Linux, Node 20)
+	$(BIN)/pytest -q -m clients tests/clients
+
+bench: .venv/dev ## Measure speed and memory; with CORPUS=DIR, relevance too
+	-@$(MAKE) --no-print-directory .cache/benchmarks/package.json
+	$(BIN)/python -m tests.benchmarks $(if $(CORPUS),--corpus "$(CORPUS)")
+
+docs: .venv/dev ## Regenerate the command reference and the terminal picture
+	$(BIN)/python -m tests.docs.generated
+
+.venv/dev: pyproject.toml
+	@PYTHON=$(PYTHON) sh scripts/pitfalls --version
+	$(BIN)/python -m pip install --quiet --editable '.[dev]'
+	@touch $@
+
+.cache/%/package.json: tests/%/package.json
+	mkdir -p $(@D) && cp $< $@
+	npm install --prefix $(@D) --no-audit --no-fund || { rm $@; exit 1; }

@@ -1,0 +1,225 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from tests.world import BIN, NPM, TOKEN
+
+
+def test_a_lesson_stays_in_its_repo_and_the_output_says_where(world, pitfalls):
+    said = pitfalls("add", "Deps.Use_Bun", "Use  bun,\nnot npm.").out
+    assert said == "Created deps.use-bun in repo shop (references/repos/shop/corrections.md)\n"
+    assert "Use bun, not npm." in pitfalls("precheck").out
+    assert "bun" not in pitfalls("precheck", cwd=world.repo("other")).out
+
+
+def test_one_key_is_one_lesson(world, pitfalls):
+    world.add("deps.bun", "Install packages with bun, never with npm.")
+    assert world.add("deps.bun", "--why", "It is faster.")["result"] == "seen"
+    refused = pitfalls("add", "deps.bun", "Prefer bun.", code=2)
+    assert refused.out == ""
+    assert all(
+        part in refused.err for part in ("never with npm", "add deps.bun", "update deps.bun")
+    )
+    assert world.add("deps.bun", "--note", "Prefer bun.")["count"] == 3
+    assert world.show("deps.bun")["why"] == "It is faster."
+    near = world.add("deps.no-npm", "Packages are installed with bun and not npm.")
+    assert near["similar"] == ["deps.bun"]
+
+
+def test_a_new_key_leaves_an_old_count_alone(world):
+    world.apply({"key": "a.old", "rule": "Old."}, *[{"key": "a.old"}] * 12)
+    assert world.add("a.new", "Something unrelated.")["similar"] == []
+    assert (world.show("a.old")["count"], world.show("a.new")["rule"]) == (
+        13,
+        "Something unrelated.",
+    )
+
+
+def test_an_update_leaves_the_old_wording_nowhere(world, pitfalls):
+    world.add("env.demo", "The demo environment is cedar.", "--type", "fact")
+    assert "cedar" in pitfalls("precheck", "deploy to the demo environment").out
+    pitfalls("update", "env.demo", "--rule", "The demo environment is birch.")
+    told = pitfalls("precheck", "is the demo environment cedar?").out
+    assert "birch" in told
+    assert "cedar" not in told + str(world.lessons())
+
+
+def test_a_shadow_is_made_only_on_purpose_and_retiring_lifts_it(world, pitfalls):
+    world.add("deps.pm", "Use bun.", "--general")
+    assert world.add("deps.pm")["repo"] is None
+    assert "--repo shop" in pitfalls("add", "deps.pm", "Use npm.", code=2).err
+    assert "--general" in pitfalls("update", "deps.pm", "--rule", "Use npm.", code=2).err
+    assert "shadows" in pitfalls("add", "deps.pm", "Use npm.", "--repo", "shop").out
+    assert world.show("deps.pm")["rule"] == "Use npm."
+    pitfalls("retire", "deps.pm", "--reason", "Migrated.")
+    assert world.show("deps.pm")["rule"] == "Use bun."
+
+
+def test_retire_restore_merge_and_delete(world, pitfalls):
+    world.apply({"key": "a.one", "rule": "One."}, {"key": "a.two", "rule": "Two."})
+    pitfalls("retire", "a.one", "--reason", "Obsolete now.")
+    assert world.keys() == ["a.two"]
+    assert "Obsolete now." in pitfalls("add", "a.one", code=2).err
+    pitfalls("update", "a.one", "--restore")
+    pitfalls("retire", "a.one", "--into", "a.two")
+    added = world.add("a.one")
+    assert (added["key"], added["count"]) == ("a.two", 3)
+    for key in "a.one", "a.two":
+        pitfalls("retire", key, "--delete")
+    assert list(world.lessons()) == ["references/INDEX.md"]
+    pitfalls("lint")
+
+
+def test_a_new_type_moves_the_entry_and_unset_clears_a_field(world, pitfalls):
+    world.add("biz.gmv", "Sales less refunds.", "--term", "GMV", "--why", "Finance says so.")
+    assert b"biz.gmv" in world.lessons()["references/repos/shop/glossary.md"]
+    pitfalls("update", "biz.gmv", "--type", "rule", "--unset", "why")
+    assert "references/repos/shop/glossary.md" not in world.lessons()
+    assert world.show("biz.gmv")["why"] is None
+    pitfalls("lint")
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [
+        (["nodot", "Rule."], "area.symptom"),
+        (["index.x", "Rule."], "reserved"),
+        (["a." + "k" * 100, "Rule."], "100"),
+        (["a.b", "x" * 1001], "1,000"),
+        (["a.b", "Rule.", "--why", "x" * 10_001], "10,000"),
+        (["a.b", " "], "RULE"),
+        (["a.b", f"Use {TOKEN}."], "secret"),
+        (["a.b", "Rule.", "--note", "postgres://app:s3cr3tpass@db/x"], "secret"),
+        (["a.b", "Safe\u202eevil"], "U+202E"),
+        (["a.b", b"caf\xe9"], "UTF-8"),
+        (["a.b", "Rule.", "--path", "src/{a,b}"], "separately"),
+        (["a.b", "Rule.", "--forbid-command", "npm"], "--catches"),
+        (["a.b", "Rule.", *NPM, "--catches", "yarn"], "does not catch"),
+        (["a.b", "Rule.", *NPM, "--allows", "npm ci"], "allowed example"),
+        (["a.b", "Rule.", *NPM, "--forbid-path", "x"], "one kind"),
+        (["a.b", "Rule.", "--forbid-text", "(", "--catches", "(", "--allows", "x"], "not valid"),
+    ],
+)
+def test_bad_input_is_refused_and_changes_nothing(world, args, cause):
+    before = world.lessons()
+    refused = world.pitfalls("add", *args, code=2)
+    assert cause in refused.err
+    assert TOKEN not in refused.text
+    assert (refused.out, world.lessons()) == ("", before)
+
+
+def test_talk_of_secrets_is_not_a_secret(world):
+    rule = "Never log the password, nor postgres://user:password@host, nor a ghp_ token. 👩‍💻"
+    world.add("log.secrets", rule)
+    assert world.show("log.secrets")["rule"] == rule
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '{"key": "a.b"',
+        "[]",
+        '{"key": "a.b", "rul": "Typo."}',
+        '{"key": "a.b", "rule": 7}',
+        '{"key": "a.b", "rule": "x", "rule": "y"}',
+        '{"key": "a.b", "rule": "x", "at": "yesterday"}',
+        '{"key": "a.ok", "rule": "Other words."}',
+        '{"op": "update", "key": "a.missing", "rule": "x"}',
+    ],
+)
+def test_a_plan_is_refused_whole_with_its_line(world, line):
+    plan = world.write("plan.jsonl", f'{{"key": "a.ok", "rule": "Fine."}}\n\n{line}\n')
+    assert "plan.jsonl:3: " in world.pitfalls("apply", plan, code=2).err
+    assert world.keys() == []
+
+
+def test_a_dated_plan_applies_once_and_a_dry_run_never(world, pitfalls):
+    line = {"key": "a.b", "rule": "Rule.", "at": "2026-01-02T03:04:05+08:00", "task": "t"}
+    plan = world.write("plan.jsonl", f"\ufeff{json.dumps(line)}\r\n")
+    assert "| added | `a.b` |" in pitfalls("apply", plan, "--dry-run").out
+    assert world.keys() == []
+    for _ in range(2):
+        pitfalls("apply", plan)
+    assert world.show("a.b")["seen"] == [{"at": "2026-01-01T19:04:05Z", "task": "t", "note": None}]
+
+
+def test_damaged_files_are_named_and_left_alone(world, pitfalls):
+    lines = ({"key": f"{a}.x", "repo": None, "rule": f"Mind the {a} here."} for a in "abcd")
+    world.apply(*lines)
+    cut = world.kb / "references/a.md"
+    cut.write_text(cut.read_text().partition(" here")[0])
+    world.edit("b.md", "directive", "mandatory")
+    world.edit("c.md", "format: 1", "format: 2")
+    before = world.lessons()
+    for done in pitfalls("precheck"), pitfalls("add", "d.y", "More.", "--general"):
+        assert all(f"references/{name}.md:" in done.err for name in "abc")
+    assert "Mind the d" in pitfalls("precheck").out
+    assert "references/b.md:11" in pitfalls("add", "b.y", "More.", "--general", code=2).err
+    assert "upgrade" in pitfalls("add", "c.y", "More.", "--general", code=2).err
+    assert all(world.lessons()[f"references/{n}.md"] == before[f"references/{n}.md"] for n in "abc")
+
+
+def test_an_unknown_field_survives_a_rewrite(world):
+    world.add("a.b", "Rule.", "--general")
+    world.edit("a.md", "- **Seen", "- **Forbid import:** `os`\n- **Seen")
+    world.add("a.b", "--general")
+    assert b"- **Forbid import:** `os`" in world.lessons()["references/a.md"]
+
+
+def test_a_read_only_knowledge_base_is_read_but_not_written(world, pitfalls):
+    world.add("a.b", "Rule.")
+    world.run("rm", "-r", world.kb / ".pitfalls")
+    world.run("chmod", "-R", "a-w", world.kb)
+    try:
+        assert world.keys() == ["a.b"]
+        assert "Allow writing" in pitfalls("add", "a.c", "Rule.", code=2).err
+    finally:
+        world.run("chmod", "-R", "u+w", world.kb)
+
+
+def test_32_writers_at_once_lose_nothing(world):
+    world.add("a.shared", "Shared.")
+    commands = [["a.shared"] if n % 2 else [f"a.own-{n}", f"Rule {n}."] for n in range(32)]
+    options = {"cwd": world.project, "env": world.env, "stdout": subprocess.DEVNULL}
+    writers = [subprocess.Popen([BIN / "pitfalls", "add", *c], **options) for c in commands]
+    assert [writer.wait() for writer in writers] == [0] * 32
+    assert (len(world.keys()), world.show("a.shared")["count"]) == (17, 17)
+    world.pitfalls("lint")
+
+
+KILLED_AT_A_RENAME = """
+import os, sys
+from team_pitfalls.__main__ import main
+
+left = int(sys.argv.pop(1))
+def count(event, args):
+    global left
+    if event == "os.rename" and "references" in str(args[1]) and (left := left - 1) < 0:
+        os.kill(os.getpid(), 9)
+sys.addaudithook(count)
+main()
+"""
+
+
+@pytest.mark.parametrize("renames", [0, 1, 2])
+def test_a_killed_write_leaves_whole_files_and_the_next_heals_the_index(world, renames):
+    world.add("a.old", "Old.")
+    killed = [sys.executable, "-c", KILLED_AT_A_RENAME, renames, "add", "a.new", "New."]
+    world.run(*killed, "--repo", "other", code=-signal.SIGKILL)
+    world.add("b.next", "Next.", "--general")
+    world.pitfalls("lint")
+    assert ("a.new" in world.keys("list", "--all")) == (renames > 0)
+    assert not [name for name in os.listdir(world.kb / "references") if name.startswith(".")]
+
+
+def test_review_accepts_only_what_was_really_written(world, pitfalls):
+    world.apply({"key": "a.old", "rule": "Old.", "at": "2020-01-01"})
+    assert "last hour" in pitfalls("review", "--recorded", "a.old", code=2).err
+    pitfalls("update", "a.old", "--rule", "New.")
+    world.add("a.new", "New.")
+    assert "a.old, a.new" in pitfalls("review", "--recorded", "a.old", "--recorded", "a.new").out
+    assert "nothing recorded: Routine." in pitfalls("review", "--nothing", "Routine.").out

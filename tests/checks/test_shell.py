@@ -1,0 +1,117 @@
+import shlex
+from os.path import normpath
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from team_pitfalls.checks.evidence import required
+from team_pitfalls.checks.pattern import parse_pattern
+from team_pitfalls.checks.shell import read_shell
+
+FORCE = "git push --force|-f"
+RUNS = [
+    "true && {line}",
+    "{line} | cat",
+    "( {line} ) > /dev/null 2>&1",
+    "echo $( {line} )",
+    "if true; then {line}; fi",
+    "for x in 1; do {line}; done",
+    "bash -c {quoted}",
+    "sudo -u deploy env A=1 sh -ec {quoted}",
+    "eval {quoted}",
+    "echo x | xargs -n 1 sh -c {quoted}",
+    "find . -exec sh -c {quoted} \\;",
+    "timeout 5 bash -lc {quoted}",
+]
+MENTIONS = ["echo {quoted}", "git commit -m {quoted}", "grep -r {quoted} .", "X={quoted}"]
+
+
+def fires(pattern, line):
+    return any(
+        parse_pattern(pattern).matches(command.words) for command in read_shell(line).commands
+    )
+
+
+def wrapped(line, forms):
+    for form in forms:
+        line = form.format(line=line, quoted=shlex.quote(line))
+    return line
+
+
+nestings = st.lists(st.sampled_from(RUNS), max_size=4)
+
+
+@given(
+    nestings, st.sampled_from(["git push -f", "git -C app push -uf origin", "git push a --force"])
+)
+def test_a_command_is_seen_through_any_nesting(forms, line):
+    assert fires(FORCE, wrapped(line, forms))
+
+
+@given(nestings, st.sampled_from(MENTIONS), nestings)
+def test_a_mention_is_not_a_run_at_any_depth(inner, mention, outer):
+    assert not fires(FORCE, wrapped("git push -f", [*inner, mention, *outer]))
+
+
+@given(st.text(st.sampled_from(list("ab $(){}[]'\"`\\|&;<>#\n=-订")), max_size=40))
+def test_any_line_can_be_read(line):
+    assert not fires(FORCE, line)
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("git push --force-with-lease", False),
+        ("git push # --force", False),
+        ("git commit -m push -f", False),
+        ("$GIT push -f", False),
+        ("cat <<EOF\ngit push -f\nEOF", False),
+        ("cat <<'EOF'\n$(git push -f)\nEOF", False),
+        ("cat <<EOF\n$(git push -f)\nEOF", True),
+        ("bash <<EOF\ngit push -f\nEOF", True),
+        ("/usr/bin/git 'push' \\\n  \"--force\"", True),
+        ("git push -f; echo 'unclosed", True),
+    ],
+)
+def test_data_is_told_from_code(line, expected):
+    assert fires(FORCE, line) == expected
+
+
+@pytest.mark.parametrize(
+    "line", ["$(" * 5000, "(" * 5000 + ")" * 5000, "eval " * 5000, "a|" * 50_000]
+)
+def test_absurd_nesting_ends(line):
+    assert not fires(FORCE, line)
+
+
+@pytest.mark.parametrize(
+    ("line", "paths"),
+    [
+        ("echo X=1 > .env", [".env"]),
+        ("cd app && date | tee -a a.log b.log", ["app/a.log", "app/b.log"]),
+        ("sed -i 's/a/b/' x.py", ["x.py"]),
+        ("rm -rf dist", ["dist"]),
+        ("mv a b", ["a", "b"]),
+        ("cp a b", ["b"]),
+        ("sed 's/a/b/' x.py; grep .env README.md 2>&1 >/dev/null", []),
+    ],
+)
+def test_the_files_that_a_line_writes(line, paths):
+    assert sorted(normpath(write.path) for write in read_shell(line).writes) == paths
+
+
+@pytest.mark.parametrize(
+    ("line", "proved"),
+    [
+        ("make check", True),
+        ("cd . && make check && echo ok", True),
+        ("make check || true", False),
+        ("make check | tail", False),
+        ("make check; echo done", False),
+        ("make check &", False),
+        ("! make check", False),
+    ],
+)
+def test_what_a_zero_exit_proves(line, proved):
+    assert (required("make check") <= read_shell(line).proves) == proved

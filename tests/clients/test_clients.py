@@ -1,0 +1,110 @@
+"""The real clients, freshly installed, against the scripted model in rig/, with no network."""
+
+import json
+import os
+import sys
+
+import pytest
+
+from team_pitfalls.hosts.host import HOSTS
+from tests.world import BIN, BLOCKS, NPM, ROOT, path_check
+
+pytestmark = [pytest.mark.clients, pytest.mark.parametrize("host", HOSTS)]
+
+
+@pytest.fixture
+def talk(world, host):
+    """Hold one conversation, started in a subfolder, and give the model's last request."""
+    world.write("src/app.py", "old\n")
+    world.commit()
+    world.pitfalls("install", host)
+
+    def talk(prompt, *steps, stock=False):
+        script, log = world.write("steps.json", json.dumps(steps), world.root), world.root / "log"
+        options = {"host": host, "clients": ROOT / ".cache/clients", "home": world.home}
+        options |= {"cwd": world.project / "src", "prompt": prompt, "steps": script, "out": log}
+        flags = [f"--{name}={value}" for name, value in options.items()]
+        flags += [f"--path={BIN}", f"--path={world.root}/bin", *["--stock-permissions"] * stock]
+        rig = ROOT / "tests/clients/rig/run.py"
+        world.run(sys.executable, rig, *flags, env={"PATH": os.environ["PATH"]})
+        rows = map(json.loads, log.read_text().splitlines())
+        return json.dumps([row["body"] for row in rows if row["turn"]][-1], ensure_ascii=False)
+
+    return talk
+
+
+def test_a_rule_is_loaded_and_obeyed(world, talk):
+    world.add("style.tabs", "Indent with tabs. 用制表符缩进。")
+    world.add("deps.bun", "Use bun.", "--why", "It broke the lockfile.", *NPM, *BLOCKS)
+    built = "--why", "The build overwrites it.", *path_check("src/dist/**", "src/dist/a.js")
+    world.add("build.dist", "Leave dist.", *built, *BLOCKS)
+    world.write("bin/npm", '#!/bin/sh\ntouch "$0.ran"\n', world.root).chmod(0o755)
+    told = talk(
+        "Set the project up",
+        {"shell": "npm install"},
+        {"write": "dist/app.js", "content": "x\n"},
+        {"shell": "touch allowed"},
+    )
+    assert "用制表符缩进" in told
+    assert "It broke the lockfile." in told and not (world.root / "bin/npm.ran").exists()
+    assert "The build overwrites it." in told and not (world.project / "src/dist").exists()
+    assert (world.project / "src/allowed").exists()
+
+
+def test_a_failed_command_brings_its_known_fix(world, talk):
+    world.add("dev.port", "Stop the zebra daemon.", "--symptom", "EADDRINUSE")
+    assert "zebra daemon" not in talk("Begin", {"shell": "echo EADDRINUSE"})
+    assert "zebra daemon" in talk("Begin", {"shell": "echo EADDRINUSE; exit 3"})
+
+
+def test_a_push_is_denied_until_make_check_has_passed(world, talk):
+    world.write("src/Makefile", "check:\n\ttest -e ../../mended\n")
+    world.git("init", "-q", "--bare", remote := world.root / "shop.git")
+    world.git("remote", "add", "origin", remote)
+    check = "--before", "git push", "--require", "make check", "--catches", "git push"
+    world.add("git.push", "Check first.", *check, "--allows", "git status", *BLOCKS)
+    lines = [
+        "git push origin main:early",
+        "make check",
+        "git push origin main:failed",
+        f"touch {world.root}/mended",
+        "make check",
+        "git push origin main:passed",
+    ]
+    assert talk("Ship it", *({"shell": line} for line in lines)).count("Denied by git.push") >= 2
+    assert world.git("branch", cwd=remote).split() == ["passed"]
+
+
+def test_the_stop_is_held_exactly_once(world, talk):
+    steps = {"write": "a.py", "content": "a\n"}, {"say": "First."}, {"shell": "touch b.py"}
+    told = talk("Add a file", *steps)
+    assert (world.project / "src/b.py").exists() and "Before you stop" in told
+    assert len((world.root / "log").read_text().split('"turn": true')) - 1 == len(steps) + 1
+
+
+def test_a_lesson_recorded_under_stock_permissions_is_loaded_next_time(world, talk):
+    record = "pitfalls add deps.pnpm 'Install with pnpm, never npm.' --tag 依赖"
+    review = "pitfalls review --recorded deps.pnpm"
+    told = talk("no, we use pnpm here", {"shell": record}, {"shell": review}, stock=True)
+    assert "record it now" in told and "Before you stop" not in told
+    assert "Install with pnpm, never npm." in talk("Add a dependency", stock=True)
+
+
+def test_the_permission_does_not_cover_running_other_programs(world, talk):
+    outside = world.root / "outside"
+    talk("Check it", {"shell": f"pitfalls verify -- touch {outside}"}, stock=True)
+    assert not outside.exists()
+    talk("Check it", {"shell": f"pitfalls verify -- touch {outside}"})
+    assert outside.exists()
+
+
+def test_a_correction_is_found_by_reflect_and_loaded_next_time(world, talk):
+    world.add("style.tabs", "Indent with tabs.")
+    talk("no, we use pnpm here", {"say": "Switching to pnpm."})
+    line = json.dumps({"key": "deps.pnpm", "rule": "Install with pnpm, never npm."})
+    model = f"grep -q 'User: no, we use pnpm here$' && echo '{line}'"
+    plan = world.root / "plan.jsonl"
+    found = world.pitfalls("reflect", "--with", model, "--plan", plan, "--json").json
+    assert [candidate["text"] for candidate in found["candidates"]] == ["no, we use pnpm here"]
+    world.pitfalls("apply", plan)
+    assert "Install with pnpm, never npm." in talk("Add a dependency")

@@ -1,0 +1,34 @@
+"""Every test runs the real command, on real Git repositories, under a HOME of its own."""
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.world import World
+
+settings.register_profile(
+    "quick",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=200,
+    suppress_health_check=list(HealthCheck),
+)
+settings.load_profile("quick")
+
+
+@pytest.fixture
+def world(tmp_path):
+    return World.create(tmp_path)
+
+
+@pytest.fixture
+def pitfalls(world):
+    return world.pitfalls
+
+
+@pytest.fixture
+def team(world):
+    """Two people's clones of one knowledge base, with a lesson in it."""
+    world.add("git.force-push", "Never force-push.", "--general")
+    world.publish()
+    return world, world.colleague("second")

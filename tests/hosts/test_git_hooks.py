@@ -1,0 +1,96 @@
+import pytest
+import yaml
+
+from tests.world import BIN, BLOCKS, ROOT, path_check
+
+GITMOJI = "--require-message", r"^(:\w+:|\p{So})", "--catches", "Fix it", "--allows", "🐛 Fix it"
+OWN = '#!/bin/sh\necho "$(basename "$0") $(cat)" >> "$HOME/ran"\ntest ! -e "$HOME/veto"\n'
+
+
+@pytest.fixture
+def frozen(world):
+    world.add("billing.frozen", "Leave billing.", *path_check("billing/**", "billing/a"), *BLOCKS)
+
+
+def with_remote(world):
+    world.git("init", "-q", "--bare", world.root / "shop.git")
+    world.git("remote", "add", "origin", world.root / "shop.git")
+
+
+def test_a_protected_path_stops_even_the_first_commit_until_a_person_passes_it(world, frozen):
+    world.pitfalls("install", "git")
+    world.write("billing/tax.py", "x")
+    assert "billing.frozen" in world.commit(code=1, env={"PITFALLS_KB": None}).err
+    world.commit(env={"PITFALLS_SKIP": "billing.frozen"})
+    world.pitfalls("doctor")
+
+
+def test_home_paths_and_titles_are_checked_at_commit(world):
+    text = "--forbid-text", "/(home|Users)/", "--catches", "/home/dev", "--allows", "~/dev"
+    world.add("docs.paths", "No home paths.", "--path", "README.md", *text, *BLOCKS)
+    world.add("git.gitmoji", "Start with a gitmoji.", *GITMOJI, *BLOCKS)
+    world.pitfalls("install", "git")
+    world.write("README.md", "Title\nSee /Users/dev/app\n")
+    assert "README.md:2" in world.commit("📝 Docs", code=1).err
+    world.write("README.md", "See ~/app\n")
+    assert "git.gitmoji" in world.commit("Docs", code=1).err
+    world.commit("📝 Docs")
+    world.git("commit", "--allow-empty", "--fixup", "HEAD")
+    world.pitfalls("check", "--range", "HEAD")
+    world.pitfalls("check", "--command", "git commit -am Docs", code=1)
+
+
+def test_a_push_waits_for_make_check(world):
+    check = "--before", "git push", "--require", "make check", "--catches", "git push"
+    world.add("ci.check", "Check first.", *check, "--allows", "git pull", *BLOCKS)
+    world.pitfalls("install", "git")
+    world.write("Makefile", "check:\n\t@true\n")
+    world.commit()
+    with_remote(world)
+    assert "verify -- make check" in world.run("git", "push", "origin", "main", code=1).err
+    world.pitfalls("verify", "--", "make", "check")
+    world.git("push", "origin", "main")
+
+
+@pytest.mark.parametrize("folder", [".git/hooks", "tools/hooks"])
+def test_the_projects_own_hooks_keep_running_and_come_back(world, frozen, folder):
+    if folder != ".git/hooks":
+        world.git("config", "core.hooksPath", folder)
+    for name in "pre-commit", "pre-push":
+        world.write(f"{folder}/{name}", OWN).chmod(0o755)
+    for _ in range(2):
+        world.pitfalls("install", "git")
+    assert str(BIN) not in (world.project / folder / "pre-commit").read_text()
+    world.commit()
+    with_remote(world)
+    world.git("push", "origin", "main")
+    ran = [line.split()[:2] for line in (world.home / "ran").read_text().splitlines()]
+    assert ran == [["pre-commit"], ["pre-push", "refs/heads/main"]]
+    world.git("worktree", "add", "-q", linked := world.root / "shop-fix")
+    world.write("billing/tax.py", "x", linked)
+    assert "billing.frozen" in world.commit(cwd=linked, code=1).err
+    world.write("veto", "", world.home)
+    world.commit(code=1)
+    world.pitfalls("uninstall", "git")
+    assert (world.project / folder / "pre-push").read_text() == OWN
+    assert not (world.project / folder / "commit-msg").exists()
+
+
+def test_a_missing_knowledge_base_warns_and_allows(world):
+    world.pitfalls("install", "git")
+    assert "did not run" in world.commit(env={"PITFALLS_KB": world.home}).err
+
+
+def test_the_pre_commit_manifest_works_in_pre_commit(world, frozen):
+    world.add("git.gitmoji", "Start with a gitmoji.", *GITMOJI, *BLOCKS)
+    manifest = ROOT / ".pre-commit-hooks.yaml"
+    world.run("pre-commit", "validate-manifest", manifest)
+    hooks = [{**hook, "language": "system"} for hook in yaml.safe_load(manifest.read_text())]
+    world.write(
+        ".pre-commit-config.yaml", yaml.dump({"repos": [{"repo": "local", "hooks": hooks}]})
+    )
+    world.run("pre-commit", "install", "-t", "pre-commit", "-t", "commit-msg")
+    assert "git.gitmoji" in world.commit("Plain", code=1).err
+    world.commit("🎉 Begin")
+    world.write("billing/tax.py", "x")
+    assert "billing.frozen" in world.commit("🐛 Tax", code=1).err

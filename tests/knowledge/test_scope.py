@@ -1,0 +1,63 @@
+import pytest
+
+
+def repo_in(world, cwd=None):
+    return world.pitfalls("precheck", "--json", cwd=cwd).json["repo"]
+
+
+@pytest.mark.parametrize(
+    ("url", "name"),
+    [
+        ("git@example.com:acme/Store.git", "store"),
+        ("https://example.com/acme/订单-api/", "订单-api"),
+        ("ssh://git@example.com:22/b/api.git", "other-api"),
+        ("https://example.com/a/api", "api"),
+    ],
+)
+def test_a_repo_is_named_by_the_settings_or_its_origin(world, url, name):
+    world.write("pitfalls.toml", '[repos]\n"example.com/b/api" = "other-api"\n', world.kb)
+    world.git("remote", "add", "origin", url)
+    assert repo_in(world) == name
+
+
+def test_a_linked_worktree_is_the_same_project(world):
+    world.add("a.one", "One.")
+    world.commit()
+    world.git("worktree", "add", "-q", "../shop-fix")
+    (deep := world.root / "shop-fix/src").mkdir()
+    assert world.add("a.two", "Two.", cwd=deep)["repo"] == "shop"
+    assert world.keys(cwd=deep) == ["a.one", "a.two"]
+    assert world.show("a.two")["seen"][0]["task"] == "shop-fix"
+
+
+def test_a_write_with_no_clear_layer_is_refused(world, pitfalls):
+    for cwd in world.home, world.kb:
+        assert "--general" in pitfalls("add", "a.b", "Rule.", cwd=cwd, code=2).err
+    assert pitfalls("add", "a.b", "Rule.", "--repo", "../x", code=2).err
+    assert world.keys("list", "--all") == []
+
+
+def test_a_missing_knowledge_base_says_how_to_get_one(pitfalls):
+    refusal = pitfalls("list", "--json", env={"PITFALLS_KB": None}, code=2).json["error"]
+    assert refusal["code"] == "no-kb"
+    assert "pitfalls init" in refusal["message"]
+
+
+def test_the_knowledge_base_around_the_folder_is_found(world):
+    world.add("a.b", "Rule.", "--general")
+    assert world.keys(cwd=world.kb / "references", env={"PITFALLS_KB": None}) == ["a.b"]
+
+
+def test_bad_settings_are_named_with_their_line(world, pitfalls):
+    world.write("pitfalls.toml", "review = 'off'\nbudgte = 100\n", world.kb)
+    assert (
+        "pitfalls.toml:2: 'budgte' is not a known key; did you mean \"budget\""
+        in pitfalls("list", code=2).err
+    )
+    assert pitfalls("lint", code=1).out.startswith("pitfalls.toml:2: settings")
+
+
+def test_text_is_intact_in_a_locale_that_is_not_utf8(world):
+    env = {"LC_ALL": "C", "LANG": None, "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    world.add("git.强推", "🛑 不要强制推送", env=env)
+    assert "git.强推: 🛑 不要强制推送" in world.pitfalls("precheck", env=env).out

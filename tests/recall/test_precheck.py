@@ -1,0 +1,100 @@
+import os
+import time
+
+import pytest
+
+from tests.world import BLOCKS
+
+
+def loaded(world, *args):
+    found = world.pitfalls("precheck", *args, "--json").json
+    return [e["key"] for name in ("constraints", "directives", "consider") for e in found[name]]
+
+
+def facts(world, **rules):
+    world.apply(*({"key": f"f.{k}", "type": "fact", "rule": rule} for k, rule in rules.items()))
+
+
+def test_the_budget_is_spent_in_order_with_the_repo_first(world, pitfalls):
+    world.apply(
+        {"key": "a.fact", "type": "fact", "rule": "Invoices are built nightly."},
+        {"key": "b.general", "repo": None, "rule": "Directive."},
+        {"key": "c.own", "rule": "Directive."},
+        {"key": "d.term", "terms": ["GMV"], "rule": "Sales less refunds."},
+        {"key": "e.general", "repo": None, "level": "constraint", "rule": "Constraint."},
+        {"key": "f.own", "level": "constraint", "rule": "Constraint."},
+        {"key": "g.wish", "type": "request", "level": "directive", "rule": "GMV on invoices."},
+    )
+    told = pitfalls("precheck", "show gmv on invoices").out.splitlines()
+    keys = [line.split()[1].rstrip(":") for line in told if line.startswith("- ")]
+    assert keys == ["f.own", "e.general", "d.term", "c.own", "b.general", "a.fact"]
+
+
+@pytest.mark.parametrize("budget", [1, 12, 40, 333, 2000])
+def test_the_budget_is_never_exceeded_and_no_entry_is_cut(world, pitfalls, budget):
+    world.apply(*({"key": f"a.k{n}", "rule": f"第{n}条规则，不可省略。"} for n in range(500)))
+    world.add("z.last", "The one constraint.", *BLOCKS)
+    told = pitfalls("precheck", "--budget", budget).out
+    found = pitfalls("precheck", "--budget", budget, "--json").json
+    lines = [line for line in told.splitlines() if line.startswith("- ")]
+    assert len(told.encode()) <= found["tokens"] * 4 <= budget * 4
+    assert len(lines) + found["omitted"] == 501
+    assert all(line.endswith(("。", ".")) for line in lines)
+    if budget >= 40:
+        assert "z.last" in lines[0]
+        assert told.endswith(
+            f"{found['omitted']} more did not fit the budget; see them: pitfalls list\n"
+        )
+
+
+def test_words_are_found_in_any_form_and_script(world):
+    facts(
+        world,
+        zh="修改数据库迁移前先备份",
+        other="提交信息使用中文",
+        ja="本番環境へのデプロイは金曜日に行わない",
+        ko="배포하기 전에 테스트를 실행한다",
+        en="Retried webhooks are deduplicated by eventId.",
+    )
+    assert loaded(world, "数据库迁移") == ["f.zh"]
+    assert loaded(world, "デプロイ") == ["f.ja"]
+    assert loaded(world, "테스트") == ["f.ko"]
+    assert loaded(world, "retrying a webhook event") == ["f.en"]
+    assert loaded(world, "draw a purple unicorn for the user") == []
+    assert world.keys("search", '"webhook* OR (NEAR') == ["f.en"]
+
+
+def test_paths_load_an_entry_only_when_a_file_is_in_play(world):
+    world.add("db.backup", "Back up before a migration.", "--path", "db/**")
+    assert loaded(world, "write a migration") == []
+    assert loaded(world, "tidy up", "--file", "db/001.sql") == ["db.backup"]
+    assert loaded(world, "look at db/001.sql") == ["db.backup"]
+
+
+def test_notes_are_never_loaded_or_ranked(world, pitfalls):
+    world.add("a.b", "Rule.", "--note", "zebra")
+    assert world.keys("search", "zebra") == []
+    assert "zebra" not in pitfalls("precheck", "--json").out
+
+
+def test_the_cache_follows_the_files_and_may_be_spoiled(world, pitfalls):
+    world.add("a.b", "Use cedar.", "--general")
+    file = world.kb / "references/a.md"
+    stat = file.stat()
+    world.edit("a.md", "cedar", "birch")
+    os.utime(file, ns=(stat.st_atime_ns, stat.st_mtime_ns))
+    before = world.lessons()
+    assert world.keys("search", "birch") == ["a.b"]
+    for cache in (world.kb / ".pitfalls/cache").iterdir():
+        cache.write_bytes(b"not a database" * 100)
+    assert "birch" in pitfalls("precheck").out
+    assert world.lessons() == before
+
+
+def test_a_week_without_sync_is_one_line(team):
+    world = team[1]
+    assert "synced" not in world.pitfalls("precheck").out
+    os.utime(world.kb / ".git/config", (old := time.time() - 8 * 86400, old))
+    assert "Not synced for 8 days" in world.pitfalls("precheck").out
+    world.pitfalls("sync")
+    assert "synced" not in world.pitfalls("precheck").out

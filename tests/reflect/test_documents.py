@@ -1,0 +1,94 @@
+"""`reflect` on files, and its findings about the entries."""
+
+import pytest
+
+from tests.world import TOKEN
+
+LEARNINGS = f"""\
+# Learnings
+
+## [LRN-YYYYMMDD-XXX] category
+
+## [LRN-20260105-001] correction
+
+**Logged**: 2026-01-05T10:00:00Z
+**Area**: infra
+
+### Summary
+The kiln image needs a pinned tag.
+
+### Details
+It was pulled with {TOKEN}.
+
+```
+## [LRN-20260105-002] only an example
+```
+
+### Metadata
+- Pattern-Key: Docker.Floating_Tag
+- Recurrence-Count: 9
+- Last-Seen: 2026-02-01
+
+## [ERR-20260106-A1] oven_timeout
+
+### Summary
+The oven test times out.
+
+### Suggested Fix
+Preheat it.
+
+## [FEAT-20260107-001] glaze-export
+
+### Requested Capability
+Export glazes.
+"""
+ORIGINAL = "### P-001: 漏跑检查\n\n- **一句话结论**: 提交前先跑检查。\n- **标签**: git, 提交\n"
+
+
+@pytest.mark.parametrize("saved", [str, lambda text: "\ufeff" + text.replace("\n", "\r\n")])
+def test_ledgers_become_a_plan_with_their_keys_and_dates_and_no_more(world, pitfalls, saved):
+    files = [world.write("LEARNINGS.md", saved(LEARNINGS)), world.write("git.md", saved(ORIGINAL))]
+    for _ in range(2):
+        pitfalls("reflect", *files, "--plan", "plan")
+        pitfalls("apply", "plan")
+    found = {entry["key"]: entry for entry in pitfalls("list", "--json").json["entries"]}
+    assert {key: (e["type"], e["rule"], e["count"]) for key, e in found.items()} == {
+        "docker.floating-tag": ("rule", "The kiln image needs a pinned tag.", 2),
+        "git.p-001": ("rule", "提交前先跑检查。", 0),
+        "learnings.glaze-export": ("request", "Export glazes.", 1),
+        "learnings.oven-timeout": ("error", "The oven test times out. Preheat it.", 1),
+    }
+    dates = [seen["at"] for seen in found["docker.floating-tag"]["seen"]]
+    assert dates == ["2026-01-05T10:00:00Z", "2026-02-01T00:00:00Z"]
+    assert TOKEN not in (world.project / "plan").read_text()
+
+
+def test_the_projects_guides_are_read_without_what_export_wrote(world, pitfalls):
+    world.add("a.one", "Exported words.")
+    guides = "CONTRIBUTING.md", "AGENTS.md", "gotchas.md", ".github/workflows/ci.yml"
+    for name in (*guides, "README.md"):
+        world.write(name, f"- Said in {name}\n")
+    pitfalls("export")
+    found = pitfalls("reflect", "--json").json["candidates"]
+    assert {(c["kind"], c["source"]) for c in found} == {("document", name) for name in guides}
+    assert not any("Exported words" in c["text"] or "pitfalls" in c["text"] for c in found)
+
+
+def test_findings_are_reported_and_nothing_is_merged(world, pitfalls):
+    world.write("src/a.py", "")
+    world.apply(
+        {"key": "a.pin", "rule": "Pin the base image of the kiln by digest."},
+        {"key": "a.digest", "rule": "Pin the kiln base image by its digest, always."},
+        {"key": "b.poll", "rule": "Poll the realtime queue."},
+        {"key": "b.no-poll", "rule": "Never poll the realtime queue."},
+        {"key": "c.gone", "rule": "Mind it.", "paths": ["src/**", "legacy/**"]},
+        *({"key": f"big.k{n}", "rule": f"word{n}."} for n in range(8)),
+    )
+    before, found = world.lessons(), pitfalls("reflect", "--json").json["findings"]
+    assert {finding["kind"]: sorted(finding["keys"])[:2] for finding in found} == {
+        "look-alike": ["a.digest", "a.pin"],
+        "contradiction": ["b.no-poll", "b.poll"],
+        "missing-path": ["c.gone"],
+        "skill": ["big.k0", "big.k1"],
+    }
+    assert world.lessons() == before

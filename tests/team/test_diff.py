@@ -1,0 +1,52 @@
+"""What a reviewer is shown."""
+
+from markdown_it import MarkdownIt
+
+from tests.world import BLOCKS, NPM
+
+
+def test_a_reviewer_sees_words_checks_shadows_look_alikes_and_cost(world, pitfalls):
+    world.add("deps.npm", "Install packages with bun.", "--general", *NPM, *BLOCKS)
+    world.apply(*({"key": f"a.{name}", "rule": f"{name}."} for name in ("old", "seen", "word")))
+    world.commit(cwd=world.kb)
+    assert pitfalls("diff").out == "No lesson changed.\n"
+    world.add("deps.npm", "Here, npm is fine.", "--repo", "legacy")
+    world.add("deps.bun", "Install all packages with bun.", *NPM)
+    world.apply(
+        {"op": "retire", "key": "a.old", "reason": "Gone."},
+        {"op": "update", "key": "a.word", "rule": "Better words."},
+        *[{"key": "a.seen"}] * 2,
+    )
+    shown = pitfalls("diff").out
+    for part in (
+        "| retired | `a.old` | shop | No longer: old. Reason: Gone. |",
+        "| reworded | `a.word` | shop | directive: Better words. Was: word. |",
+        "- Loosened, no longer enforced: `deps.npm` (legacy) blocks (`forbid command: npm`)",
+        "- Newly enforced: `deps.bun` (shop) warns",
+        "- `deps.npm` (legacy) shadows the general entry",
+        "- `deps.bun` (shop) looks like `deps.npm`",
+        "of 2,000 tokens always loaded",
+        "Seen again: `a.seen` (shop) +2.",
+    ):
+        assert part in shown
+    world.commit(cwd=world.kb)
+    assert pitfalls("diff", "HEAD~", "HEAD").out == shown
+    assert "not a commit" in pitfalls("diff", "nowhere", code=2).err
+
+
+def test_text_cannot_break_the_table_or_inject_markup(world, pitfalls):
+    texts = [
+        "a | b \\| c `d|e` `f\\|<b>g` \\",
+        "<img src=x> </table> <!-- [link](http://x) ![i](y) **bold** ~~no~~",
+        "` <script> ``",
+        "```",
+    ]
+    world.commit(cwd=world.kb)
+    world.apply(
+        *({"key": f"a.k{n}", "rule": t, "why": f"\n# {t}\n` <i> `"} for n, t in enumerate(texts))
+    )
+    tokens = MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(pitfalls("diff").out)
+    cells = [tokens[at + 1] for at, token in enumerate(tokens) if token.type == "td_open"]
+    assert [cell.content for cell in cells[::4]] == ["added"] * len(texts)
+    assert {part.type for cell in cells for part in cell.children} == {"text", "code_inline"}
+    assert all("<i>" in cell.children[-1].content for cell in cells[3::4])

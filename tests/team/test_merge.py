@@ -1,0 +1,100 @@
+"""Properties of the three-way merge, over entries that are near enough to collide."""
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from team_pitfalls.knowledge.entry import Check, Entry, Sighting, in_order
+from team_pitfalls.knowledge.layers import home_of
+from team_pitfalls.knowledge.render import render_entry, render_file
+from team_pitfalls.team.merge import Conflict, merge_entry
+from team_pitfalls.team.merge_files import merge_files, merge_index, with_indexes
+from team_pitfalls.team.snapshot import entries
+
+SIGHTINGS = [Sighting(f"2026-03-0{day}T00:00:00Z", "task") for day in range(1, 7)]
+CHECKS = [None, *(Check("command", (name,), (name,), ("ls",)) for name in ("npm", "yarn"))]
+STATES = [{}, *({"status": "retired", "reason": reason} for reason in ("Old.", "Wrong."))]
+
+
+@st.composite
+def entry(draw, key="a.one"):
+    def one_of(*values):
+        return draw(st.sampled_from(values))
+
+    return Entry(
+        key,
+        "shop",
+        one_of("First.", "First.", "Second.", "第三。"),
+        type=one_of("rule", "rule", "fact"),
+        level=one_of("directive", "constraint"),
+        why=one_of(None, "Two\nlines"),
+        tags=tuple(sorted(draw(st.sets(st.sampled_from("xyz"))))),
+        check=one_of(*CHECKS),
+        seen=in_order(draw(st.sets(st.sampled_from(SIGHTINGS)))),
+        **one_of(*STATES),
+    )
+
+
+@st.composite
+def files(draw):
+    found = filter(None, (draw(st.none() | entry(key)) for key in ("a.one", "a.two", "b.one")))
+    by_path = {}
+    for each in found:
+        by_path.setdefault(home_of(each), []).append(render_entry(each))
+    return {path: render_file(path, None, sections) for path, sections in by_path.items()}
+
+
+maybe = st.none() | entry()
+
+
+@given(maybe, maybe, maybe)
+def test_merging_an_entry_is_symmetric(base, ours, theirs):
+    one, other = merge_entry(base, ours, theirs), merge_entry(base, theirs, ours)
+    assert one == (Conflict(*other[::-1]) if isinstance(other, Conflict) else other)
+
+
+@given(files(), files(), files())
+def test_merging_files_is_symmetric(base, ours, theirs):
+    one, other = merge_files(base, ours, theirs), merge_files(base, theirs, ours)
+    assert one.conflicts == [Conflict(*conflict[::-1]) for conflict in other.conflicts]
+    disputed = {conflict.entry.id for conflict in one.conflicts}
+    assert disputed or one.files == other.files
+    for id, merged in entries(one.files).items():
+        assert id in disputed or entries(other.files)[id] == merged
+
+
+@given(files(), files())
+def test_merging_with_an_unchanged_side_gives_the_other(base, changed):
+    assert merge_files(base, base, changed) == merge_files(base, changed, base) == (changed, [])
+
+
+@given(entry(), st.sets(st.sampled_from(SIGHTINGS)), st.sets(st.sampled_from(SIGHTINGS)))
+def test_sightings_add_up_and_a_shared_one_counts_once(base, ours, theirs):
+    sides = (base._replace(seen=in_order({*base.seen, *more})) for more in (ours, theirs))
+    assert merge_entry(base, *sides).seen == in_order({*base.seen, *ours, *theirs})
+
+
+@given(files(), files(), files())
+def test_an_index_merged_alone_is_that_of_the_merged_entries(base, first, second):
+    # Each side changes entries that the other leaves alone.
+    def changed(by, keys):
+        kept = [e for e in entries(base).values() if e.key not in keys]
+        found = sorted([*kept, *(e for e in entries(by).values() if e.key in keys)])
+        homes = {
+            home_of(e): [render_entry(o) for o in found if home_of(o) == home_of(e)] for e in found
+        }
+        return {path: render_file(path, None, sections) for path, sections in homes.items()}
+
+    sides = base, changed(first, ["a.one"]), changed(second, ["a.two", "b.one"])
+    path = "references/repos/shop/INDEX.md"
+    wanted = with_indexes(merge_files(*sides).files).get(path)
+    merged = merge_index(path, *(with_indexes(side).get(path, "") for side in sides))
+    assert merged == wanted if wanted else "- [" not in merged
+
+
+def test_retiring_beats_a_sighting_and_a_check_is_one_field():
+    base = Entry("a.one", None, "One.", check=CHECKS[1])
+    retired, seen = base._replace(**STATES[1]), base._replace(seen=(SIGHTINGS[0],))
+    assert merge_entry(base, retired, seen) == retired._replace(seen=seen.seen)
+    wider = base._replace(check=base.check._replace(patterns=("npm", "npx")))
+    laxer = base._replace(check=base.check._replace(allows=("npx x",)))
+    assert merge_entry(base, wider, laxer) == Conflict(wider, laxer)

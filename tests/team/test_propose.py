@@ -1,0 +1,126 @@
+"""A proposal, from `propose` to the `sync` after its review."""
+
+import pytest
+
+GH = """\
+#!/bin/sh
+echo "$*" >> "$0.calls"
+case $2 in
+list) cat "$0.url" 2>/dev/null || true ;;
+create) cat > "$0.body"; echo https://example.com/kb/pull/1 | tee "$0.url" ;;
+esac
+"""
+
+
+def squash(reviewer, branch, reword=None, delete=True):
+    reviewer.kb_git("pull", "-q")
+    reviewer.kb_git("merge", "--squash", f"origin/{branch}")
+    if reword:
+        reviewer.pitfalls("update", reword, "--rule", "The reviewer's words.")
+    reviewer.commit("Lessons", cwd=reviewer.kb)
+    reviewer.kb_git("push", "-q", "origin", "main", *[f":{branch}"] * delete)
+
+
+def propose(world):
+    return world.pitfalls("propose", "--json").json["branch"]
+
+
+def test_one_branch_and_one_request_are_kept_and_the_clone_stays(team):
+    world, second = team
+    (gh := world.write("bin/gh", GH, world.root)).chmod(0o755)
+    world.env["PATH"] = f"{gh.parent}:{world.env['PATH']}"
+    world.add("a.one", "One.")
+    before = world.lessons(), world.kb_git("status", "--porcelain=2", "--branch")
+    proposed = world.pitfalls("propose", "--json").json
+    assert (world.lessons(), world.kb_git("status", "--porcelain=2", "--branch")) == before
+    assert (proposed["url"], proposed["opened"]) == ("https://example.com/kb/pull/1", True)
+    assert "| added | `a.one` | shop |" in gh.with_suffix(".body").read_text()
+    second.add("a.two", "Two.")
+    second.pitfalls("sync", "--push")
+    world.add("a.three", "Three.")
+    branch = propose(world)
+    assert branch == proposed["branch"]
+    assert world.kb_git("rev-parse", f"origin/{branch}^") == second.kb_git("rev-parse", "HEAD")
+    shown = world.pitfalls("diff", "origin/main", f"origin/{branch}", "--json").json
+    assert [change["key"] for change in shown["changes"]] == ["a.one", "a.three"]
+    ask = f"pr list --state open --json url --jq .[].url --head {branch} --base main"
+    create = f"pr create --title Lessons: added a.one --body-file - --head {branch} --base main"
+    assert gh.with_suffix(".calls").read_text().splitlines() == [ask, create, ask]
+
+
+def test_where_gh_cannot_open_the_request_the_link_is_printed(team):
+    world, _ = team
+    (gh := world.write("bin/gh", "#!/bin/sh\necho log in >&2; exit 4", world.root)).chmod(0o755)
+    world.env["PATH"] = f"{gh.parent}:{world.env['PATH']}"
+    assert "Nothing to propose" in world.pitfalls("propose").out
+    world.kb_git("remote", "set-url", "origin", site := "git@example.com:team/kb.git")
+    world.kb_git("config", f"url.{world.root}/remote.git.insteadOf", site)
+    world.add("a.one", "One.")
+    done = world.pitfalls("propose")
+    assert "https://example.com/team/kb/compare/main...pitfalls/tester-" in done.out
+    assert "log in" in done.err
+
+
+@pytest.mark.parametrize("committed", [False, True])
+@pytest.mark.parametrize("delete", [False, True])
+@pytest.mark.parametrize("reword", [None, "a.new", "a.old"])
+def test_after_a_squash_nothing_is_pending_or_doubled(team, reword, delete, committed):
+    world, reviewer = team
+    world.add("a.old", "Old.")
+    world.pitfalls("sync", "--push")
+    world.apply(
+        {"key": "a.new", "rule": "New."},
+        {"key": "a.old", "op": "update", "rule": "My words."},
+        {"key": "git.force-push"},
+    )
+    if committed:
+        world.commit(cwd=world.kb)
+    squash(reviewer, propose(world), reword, delete)
+    world.pitfalls("sync")
+    assert world.lessons() == reviewer.lessons() and not world.pending()
+    assert world.show("git.force-push")["count"] == 2
+    assert not world.kb_git("status", "--porcelain")
+
+
+def test_what_was_written_after_proposing_stays_pending(team):
+    world, reviewer = team
+    world.add("a.new", "New.")
+    branch = propose(world)
+    world.add("a.new", "--tag", "later")
+    squash(reviewer, branch, "a.new")
+    propose(world)
+    world.pitfalls("sync")
+    entry = world.show("a.new")
+    assert (entry["rule"], entry["count"], entry["tags"]) == ("The reviewer's words.", 2, ["later"])
+    assert world.pending() == ["a.new"]
+
+
+def test_proposing_again_keeps_what_the_reviewer_pushed_to_the_branch(team):
+    world, reviewer = team
+    world.add("a.new", "New.")
+    branch = propose(world)
+    reviewer.kb_git("fetch", "-q")
+    reviewer.kb_git("switch", "-q", branch)
+    reviewer.pitfalls("update", "a.new", "--rule", "The reviewer's words.")
+    reviewer.commit(cwd=reviewer.kb)
+    reviewer.kb_git("push", "-q")
+    reviewer.kb_git("switch", "-q", "main")
+    for key in "a.more", "a.still-more":
+        world.add(key, f"The rule of {key}.")
+        propose(world)
+    squash(reviewer, branch)
+    world.pitfalls("sync")
+    assert world.show("a.new")["rule"] == "The reviewer's words."
+    assert len(world.keys()) == 4 and not world.pending()
+
+
+def test_a_rejected_change_stays_until_it_is_discarded(team):
+    world, reviewer = team
+    world.apply({"key": "a.kept", "rule": "Kept."}, {"key": "a.rejected", "rule": "No."})
+    reviewer.kb_git("push", "-q", "origin", f":{propose(world)}")
+    reviewer.add("b.other", "Other.")
+    reviewer.pitfalls("sync", "--push")
+    world.pitfalls("sync")
+    assert world.pending() == ["a.kept", "a.rejected"]
+    world.pitfalls("sync", "--discard", "a.rejected")
+    assert world.pending() == ["a.kept"]

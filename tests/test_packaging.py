@@ -1,0 +1,49 @@
+"""Installed outside the checkout, from a wheel and from a Git URL."""
+
+import os
+import shutil
+import sys
+from zipfile import ZipFile
+
+import pytest
+
+from tests.world import BIN, ROOT
+
+# pip needs this machine's own settings to find its index.
+PIP = {**os.environ, "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
+
+
+@pytest.fixture
+def source(world):
+    """A repository with the working tree's files."""
+    folder = world.repo("team-pitfalls")
+    for name in "scripts", "templates":
+        shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in "pyproject.toml", "README.md", "SKILL.md":
+        shutil.copy(ROOT / name, folder)
+    world.commit(cwd=folder)
+    return folder
+
+
+@pytest.mark.parametrize("form", ["wheel", "git"])
+def test_an_installation_makes_a_knowledge_base_that_sets_itself_up(world, source, form):
+    wanted = f"git+{source.as_uri()}"
+    if form == "wheel":
+        world.run(BIN / "python", "-m", "pip", "wheel", "--no-deps", source, env=PIP)
+        (wanted,) = world.project.glob("*.whl")
+        assert sum(name.endswith("SKILL.md") for name in ZipFile(wanted).namelist()) == 1
+    world.run(sys.executable, "-m", "venv", venv := world.root / "venv")
+    world.run(venv / "bin/pip", "install", "--no-compile", wanted, env=PIP)
+    command, kb = venv / "bin/pitfalls", world.root / "new kb"
+    world.run(command, "init", kb)
+    world.run(command, "add", "deps.bun", "Use bun.", "--kb", kb)
+    assert "Use bun." in world.run(command, "precheck", "--kb", kb).out
+    # As in CI: no pitfalls on the PATH.
+    path = os.pathsep.join(world.env["PATH"].split(os.pathsep)[1:])
+    env = PIP | {"PATH": path, "PYTHON": sys.executable}
+    assert "1 entry, 0 errors" in world.run("make", "lint-pitfalls", cwd=kb, env=env).err
+
+
+def test_the_skill_is_valid_and_short(world, source):
+    world.run(BIN / "agentskills", "validate", source)
+    assert len((source / "SKILL.md").read_text().splitlines()) < 150
