@@ -1,0 +1,59 @@
+"""Inputs far larger than usual."""
+
+import json
+
+from tests.benchmarks.process import Job
+from tests.world import BIN, BLOCKS, World
+
+TEXT = "--forbid-text", "(a+)+b", "--catches", "ab", "--allows", "a", *BLOCKS
+
+
+def table(scratch, corpus):
+    yield "Case", "Seconds", "Peak MB"
+    for case in transcript, commits, files, regex:
+        world = World.create(scratch / case.__name__)
+        expect, *args = case(world)
+        job = Job(world, [BIN / "pitfalls", *args], expect)
+        peak = job.megabytes()
+        yield case.__doc__, f"{job.seconds():.1f}", peak
+
+
+def transcript(world):
+    """`reflect` on a 200 MB transcript"""
+    with (file := world.root / "long.jsonl").open("w") as stream:
+        while stream.tell() < 200e6:
+            output = [{"type": "tool_result", "content": "a line of output\n" * 500}]
+            turns = ("user", f"no, use port {stream.tell()}"), ("assistant", "Done. " * 99)
+            for role, content in (*turns, ("user", output)):
+                print(json.dumps({"type": role, "message": {"content": content}}), file=stream)
+    return "no, use port", "reflect", file
+
+
+def commits(world):
+    """`check --range` over 200 commits"""
+    world.add("a.text", "Not that.", *TEXT)
+    for number in range(201):
+        for name in "xyz":
+            world.write(f"{name}{number % 40}.py", f"value = {number}\n" * 100 + "ab\n")
+        world.commit()
+    return "blocked", "check", "--range", "HEAD~200..HEAD"
+
+
+def files(world):
+    """evidence, among 50,000 files"""
+    check = "--before", "git push", "--require", "true", "--catches", "git push", "--allows", "ls"
+    world.add("a.push", "Check first.", *check, *BLOCKS)
+    for number in range(50_000):
+        world.write(f"d{number // 100}/f{number}", str(number))
+    world.git("config", "gc.auto", "0")
+    world.commit()
+    world.write("d0/f0", "edited")
+    world.pitfalls("verify", "--", "true")
+    return "No check fired", "check", "--command", "git push"
+
+
+def regex(world):
+    """`(a+)+b` on a 1 MB line"""
+    world.add("a.text", "Not that.", *TEXT)
+    world.write("long.txt", "a" * 1_000_000)
+    return "No check fired", "check"
