@@ -1,5 +1,6 @@
 """The entry point, which sends a hook on its way before click can load."""
 
+import gc
 import os
 import sys
 
@@ -10,6 +11,7 @@ def main() -> None:
         # Arguments and file names are UTF-8, whatever the locale says.
         python = [sys.executable, "-X", "utf8", "-P", "-m", "team_pitfalls"]
         os.execv(sys.executable, python + sys.argv[1:])
+    gc.set_threshold(100_000)  # a run is short, and makes many entries but no cycles
     for stream in sys.stdout, sys.stderr:
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:

@@ -15,7 +15,7 @@ SATURATION = 0.7
 LENGTH_BIAS = 0.4
 USUAL_WORDS = 20
 MAX_QUERY_CHARACTERS = 2000
-RUNNER_UP = 0.5  # of the best score
+RUNNER_UP = 0.4  # of the best score
 MOST_OF_QUERY = 0.6
 ALIKE = 0.38
 
@@ -84,4 +84,4 @@ def _floor(asked: float) -> float:
     A word that one entry alone has scores about 1, among 10 entries as among 10,000. That will do
     for a short query; a longer one must share more than a chance word.
     """
-    return max(0.7, min(0.3 * asked, 0.6 + 0.25 * sqrt(asked)))
+    return max(0.7, min(0.3 * asked, 0.55 + 0.25 * sqrt(asked)))
