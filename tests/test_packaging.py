@@ -44,6 +44,14 @@ def test_an_installation_makes_a_knowledge_base_that_sets_itself_up(world, sourc
     assert "1 entry, 0 errors" in world.run("make", "lint-pitfalls", cwd=kb, env=env).err
 
 
+def test_the_launcher_sets_itself_up_and_pins_the_commit_that_it_was_cloned_at(world, source):
+    world.git("remote", "add", "origin", "git@example.com:team/team-pitfalls.git", cwd=source)
+    kb, env = world.root / "new", PIP | {"PYTHON": sys.executable}
+    world.run(source / "scripts/pitfalls", "init", kb, env=env)
+    pin = f"git+https://example.com/team/team-pitfalls@{world.git('rev-parse', 'HEAD', cwd=source)}"
+    assert (kb / "scripts/requirements.txt").read_text().endswith(f"\n{pin}\n")
+
+
 def test_the_skill_is_valid_and_short(world, source):
     world.run(BIN / "agentskills", "validate", source)
     assert len((source / "SKILL.md").read_text().splitlines()) < 150

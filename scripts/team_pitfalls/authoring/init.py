@@ -4,7 +4,7 @@ import json
 import re
 from importlib.metadata import distribution
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from team_pitfalls.checks.git import git
 from team_pitfalls.knowledge.files import replace_files
@@ -12,6 +12,7 @@ from team_pitfalls.knowledge.index import render_index
 from team_pitfalls.knowledge.layers import index_of
 from team_pitfalls.knowledge.places import is_kb, project_root, shipped
 from team_pitfalls.knowledge.refusal import Refusal
+from team_pitfalls.knowledge.repo import origin_url, site_of
 from team_pitfalls.knowledge.text import read
 
 REQUIREMENTS = "scripts/requirements.txt"
@@ -65,6 +66,10 @@ def own_source() -> str:
     url: str = origin["url"]
     if urlsplit(url).scheme.startswith("http"):
         url = re.sub(r"//[^/]*@", "//", url, count=1)
+    checkout = unquote(urlsplit(url).path)
+    is_clone = "dir_info" in origin and project_root(checkout) == checkout
+    if is_clone and (site := site_of(origin_url(checkout))):  # CI cannot reach this machine
+        return f"git+{site}@{git(Path(checkout), 'rev-parse', 'HEAD').decode().strip()}"
     if vcs := origin.get("vcs_info"):
         url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
     return url  # with "name @" in front, an older pip refuses git+file:

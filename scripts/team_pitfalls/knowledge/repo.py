@@ -55,6 +55,12 @@ def address(url: str) -> str:
     return url.rstrip("/").removesuffix(".git").strip("/")
 
 
+def site_of(url: str) -> str | None:
+    """A remote's address on the web; None for one on this machine."""
+    is_local = url.startswith(("/", ".", "file:")) or ":" not in url
+    return None if is_local else f"https://{address(url)}"
+
+
 def default_task(root: str | None, now: datetime) -> str:
     """The branch; on the default branch, where every task shares it, the date too."""
     day = now.date().isoformat()

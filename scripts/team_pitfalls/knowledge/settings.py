@@ -62,7 +62,8 @@ def _parse(source: str) -> Json:
     except tomllib.TOMLDecodeError as error:
         at = re.search(r"line (\d+)", str(error))
         line = int(at[1]) if at else source.rstrip().count("\n") + 1
-        raise Refusal("settings", f"this is not TOML: {error}", SETTINGS, line) from None
+        typed = text.shorten(repr(source.split("\n")[line - 1]), 80)  # shows what is invisible
+        raise Refusal("settings", f"{typed} is not TOML: {error}", SETTINGS, line) from None
     if found := problem("settings", values):
         before = re.split(rf"(?m)^[ \t\[\"]*{re.escape(found.field)}\b", source)[0]
         line = before.count("\n") + 1 if before != source else 1

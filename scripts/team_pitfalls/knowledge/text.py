@@ -64,8 +64,8 @@ def clip(text: str, budget: int) -> str:
 
 
 def visible(text: str) -> str:
-    """Text without the characters that hide."""
-    return re.sub(HIDDEN, "", text)
+    """Text without the characters that hide, or a terminal's colour codes."""
+    return re.sub(rf"\x1b\[[\d;]*[A-Za-z]|{HIDDEN}", "", text)
 
 
 def without_injected(prompt: str) -> str:

@@ -10,7 +10,7 @@ from urllib.parse import quote
 from team_pitfalls.authoring.store import locked
 from team_pitfalls.knowledge import conflicts
 from team_pitfalls.knowledge.refusal import Refusal
-from team_pitfalls.knowledge.repo import address
+from team_pitfalls.knowledge.repo import site_of
 from team_pitfalls.knowledge.scope import Scope
 from team_pitfalls.team import snapshot
 from team_pitfalls.team.clone import NETWORK_SECONDS, Clone
@@ -114,9 +114,8 @@ def _open_request(clone: Clone, proposed: Proposed, body: str) -> Proposed:
 
 def _link(url: str, base: str, head: str) -> str | None:
     """The page on which a person opens the request, if the remote has a site."""
-    if url.startswith(("/", ".", "file:")) or ":" not in url:
+    if not (site := site_of(url)):
         return None
-    site = f"https://{address(url)}"
     if "gitlab" in site.split("/")[2]:
         return f"{site}/-/merge_requests/new?merge_request%5Bsource_branch%5D={quote(head)}"
     return f"{site}/compare/{quote(base)}...{quote(head)}?expand=1"
