@@ -33,7 +33,10 @@ def command(
     area: str | None,
     as_json: bool,
 ) -> None:
-    """Write the rules out for agents without hooks: gotchas.md, and a pointer in AGENTS.md."""
+    """Write the rules out for agents without hooks.
+
+    By default: gotchas.md at the project's root, and a pointer to it in AGENTS.md.
+    """
     view, area = View(scope), area and area.lower()
     entries = [e for e in view.in_force if area in (None, area_of(e.key))]
     standing = sorted((e for e in entries if e.standing), key=lambda e: (not e.repo, e.key))

@@ -1,0 +1,73 @@
+"""`make docs`: the pages that follow from the code."""
+
+import re
+from html import escape
+
+import click
+
+from team_pitfalls.commands.cli import cli
+from tests.world import ROOT
+
+INTRO = """\
+# Commands
+
+Generated from `--help` by `make docs`.
+
+Data goes to stdout and messages to stderr. `--json` prints one object, to which later releases may
+add keys; a refusal is `{"error": {"code", "message"}}`.
+
+| Exit code | Meaning |
+|---|---|
+| 0 | fine |
+| 1 | a finding: a lint error, a broken constraint, a conflict, a stale export, a failed diagnosis |
+| 2 | refused, and nothing changed |
+
+`verify` exits as its command did, and `hook` always exits 0.
+
+For completion of verbs, flags and keys, put this in `~/.bashrc`; zsh takes `zsh_source`:
+
+```sh
+eval "$(_PITFALLS_COMPLETE=bash_source pitfalls)"
+```
+"""
+COLOURS = {"$ ": "#7ee787", "    --": "#7ee787", "blocked": "#ff7b72"}
+
+
+def reference():
+    def sections(group, parent):
+        for name in group.list_commands(parent):
+            command = group.get_command(parent, name)
+            context = click.Context(command, parent, name, terminal_width=96)
+            if isinstance(command, click.Group):
+                yield from sections(command, context)
+            else:
+                title = context.command_path.removeprefix("pitfalls ")
+                yield f"## {title}\n\n```text\n{command.get_help(context)}\n```\n"
+
+    return "\n".join([INTRO, *sections(cli, click.Context(cli, info_name="pitfalls"))])
+
+
+def console_blocks(page):
+    return re.findall(r"(?ms)^```console\n(.*?)^```", (ROOT / page).read_text())
+
+
+def picture():
+    lines = console_blocks("README.md")[0].splitlines()
+    parts = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 830 {len(lines) * 21 + 56}"'
+        ' width="830" font-family="ui-monospace, Menlo, Consolas, monospace" font-size="14">',
+        '<rect width="100%" height="100%" rx="8" fill="#161b22"/>',
+        *(f'<circle cx="{x}" cy="20" r="6" fill="#484f58"/>' for x in (26, 46, 66)),
+    ]
+    for number, line in enumerate(lines):
+        colour = next((COLOURS[start] for start in COLOURS if line.startswith(start)), "#e6edf3")
+        text = escape(line).replace(" ", "&#160;")
+        parts.append(f'<text x="20" y="{56 + number * 21}" fill="{colour}">{text}</text>')
+    return "\n".join([*parts, "</svg>\n"])
+
+
+PAGES = {"docs/commands.md": reference, "docs/demo.svg": picture}
+
+if __name__ == "__main__":
+    for name, make in PAGES.items():
+        (ROOT / name).write_text(make())

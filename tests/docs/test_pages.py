@@ -1,0 +1,50 @@
+"""The docs say what the product does."""
+
+import re
+
+import pytest
+
+from tests.docs.generated import PAGES, console_blocks
+from tests.world import ROOT
+
+ALL = sorted(str(p.relative_to(ROOT)) for p in [*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
+
+
+@pytest.mark.parametrize("page", [page for page in ALL if console_blocks(page)])
+def test_each_command_shown_prints_what_is_shown(world, page):
+    world.git("init", "-q", "--bare", remote := world.root / "lessons.git")
+    world.git("config", "--global", f"url.{remote}.insteadOf", "git@example.com:team/lessons.git")
+    world.write("bin/gh", "#!/bin/sh\nexit 1", world.root).chmod(0o755)
+    world.env["PATH"] = f"{world.root}/bin:{world.env['PATH']}"
+    if page == "docs/teams.md":
+        del world.env["PITFALLS_KB"]
+    steps = re.findall(
+        r"(?m)^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", "".join(console_blocks(page))
+    )
+    assert steps
+    for command, shown in steps:
+        code = int(shown.startswith("blocked"))
+        printed = world.run("sh", "-c", f"exec 2>&1; {command}", code=code).out
+        assert re.fullmatch(".*".join(map(re.escape, shown.split("…"))), printed, re.S), printed
+
+
+def test_the_format_page_shows_a_valid_entry_plan_and_settings(world, pitfalls):
+    shown = dict(re.findall(r"(?ms)^```(\w+)\n(.*?)^```", (ROOT / "docs/format.md").read_text()))
+    file = world.write("references/db.md", shown["markdown"], world.kb)
+    world.write("pitfalls.toml", shown["toml"], world.kb)
+    pitfalls("lint", "--fix")
+    assert file.read_text() == shown["markdown"]
+    pitfalls("apply", "-", stdin=shown["json"])
+    assert world.keys() == ["env.demo"]
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_generated_pages_are_fresh(page):
+    assert (ROOT / page).read_text() == PAGES[page](), "run: make docs"
+
+
+@pytest.mark.parametrize("page", ALL)
+def test_links_lead_somewhere(page):
+    for target, anchor in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", (ROOT / page).read_text()):
+        text = ((ROOT / page).parent / target).read_text().lower()
+        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in text
