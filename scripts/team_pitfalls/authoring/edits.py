@@ -31,10 +31,15 @@ class Outcome(NamedTuple):
 
 
 class Draft:
-    """Entries as they will be after some writes. `stored` finds one on file."""
+    """Entries as they will be after some writes.
 
-    def __init__(self, stored: Callable[[Id], Entry | None], now: str) -> None:
-        self._stored, self._now = stored, now
+    `stored` finds one on file; `hint` ends the message for a write whose entry is not there.
+    """
+
+    def __init__(
+        self, stored: Callable[[Id], Entry | None], hint: Callable[[Op], str], now: str
+    ) -> None:
+        self._stored, self._hint, self._now = stored, hint, now
         self.changed: dict[Id, Entry | None] = {}
         self._given: Counter[tuple[Id, Sighting]] = Counter()
 
@@ -58,6 +63,9 @@ class Draft:
             general = None  # words for a named repo make a shadow
         if general and (not entry or (general.active and not entry.active and not entry.into)):
             entry = general
+        if entry is None and "rule" not in values:
+            said = f"There is no entry {op.key}, and a new one needs its RULE"
+            raise Refusal("unknown-key", said + self._hint(op))
         if entry is None:
             return self._put("created", self._sighted(_created(op, values), op))
         entry = self._successor(entry)
@@ -105,14 +113,11 @@ class Draft:
         if entry:
             return entry
         if general:
-            said = (
-                f"{op.key} is a general entry, shared by every repo. To {op.verb} it, add --general"
-            )
-            shadow = shlex.join(
-                ["pitfalls", "add", op.key, "the exception", "--repo", op.repo or ""]
-            )
-            raise Refusal("general-entry", f"{said}. To differ in this repo alone: {shadow}")
-        raise Refusal("unknown-key", f"There is no entry {op.key} in {layer_name(op.repo)}")
+            said = f"{op.key} is a general entry, shared by every repo. To {op.verb} it, add "
+            said += f"--general. To differ in this repo alone: {_shadow_command(op)}"
+            raise Refusal("general-entry", said)
+        said = f"There is no entry {op.key} in {layer_name(op.repo)}"
+        raise Refusal("unknown-key", said + self._hint(op))
 
     def _merge_target(self, entry: Entry, key: str) -> Entry | None:
         found = (self._get(repo, key) for repo in (entry.repo, None) if (repo, key) != entry.id)
@@ -139,8 +144,6 @@ class Draft:
 
 
 def _created(op: Op, values: Json) -> Entry:
-    if "rule" not in values:
-        raise Refusal("unknown-key", f"There is no entry {op.key}, and a new one needs its RULE")
     implied = "term" if "terms" in values else "error" if "symptom" in values else "rule"
     type = values.get("type", implied)
     return _with(Entry(op.key, op.repo, "", type, default_level(type)), values)
@@ -181,6 +184,10 @@ def _layer_flag(entry: Entry) -> str:
     return f"--repo {shlex.quote(entry.repo)}" if entry.repo else "--general"
 
 
+def _shadow_command(op: Op) -> str:
+    return f"pitfalls add {op.key} 'the exception' --repo {shlex.quote(op.repo or '')}"
+
+
 def _different_words(entry: Entry, names: list[str], op: Op) -> Refusal:
     target = f"{entry.key} {_layer_flag(entry)}"
     lines = [
@@ -190,8 +197,7 @@ def _different_words(entry: Entry, names: list[str], op: Op) -> Refusal:
         f"If the lesson has changed:             pitfalls update {target} --rule 'new words'",
     ]
     if op.repo and not entry.repo:
-        shadow = f"{entry.key} 'the exception' --repo {shlex.quote(op.repo)}"
-        lines.append(f"If this repo is an exception:          pitfalls add {shadow}")
+        lines.append(f"If this repo is an exception:          {_shadow_command(op)}")
     return Refusal("differs", "\n".join(lines))
 
 

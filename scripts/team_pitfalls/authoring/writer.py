@@ -19,7 +19,7 @@ from team_pitfalls.knowledge.scope import Scope
 from team_pitfalls.knowledge.text import MAX_FILE_BYTES
 from team_pitfalls.recall.cache import Layer, open_layer
 from team_pitfalls.recall.ranking import look_alikes
-from team_pitfalls.recall.view import unknown_key
+from team_pitfalls.recall.view import key_hint
 
 
 class Written(NamedTuple):
@@ -104,23 +104,19 @@ class _Shelf:
     def draft(
         self, ops: Iterable[Op], now: datetime
     ) -> tuple[list[Outcome], dict[Id, Entry | None]]:
-        draft, outcomes = Draft(self.find, format_time(now)), []
+        draft, outcomes = Draft(self.find, self._hint, format_time(now)), []
         for op in ops:
             try:
                 outcomes.append(draft.apply(op))
             except Refusal as refusal:
-                said = refusal.message
-                if said.startswith("There is no entry"):
-                    self._refuse_if_unread(op)
-                    known = [key for (repo, key), at in self._places.items() if at]
-                    said += ";" + unknown_key(self.kb, op.key, known).message.partition(";")[2]
-                raise Refusal(refusal.code, said, *op.place) from None
+                raise Refusal(refusal.code, refusal.message, *op.place) from None
         return outcomes, draft.changed
 
-    def _refuse_if_unread(self, op: Op) -> None:
+    def _hint(self, op: Op) -> str:
         for fault in (*self.layer(op.repo).faults, *self.layer(None).faults):
             if fault.is_damage and fault.key is None:
-                raise fault.refusal()
+                raise fault.refusal()  # the entry may be in the part that could not be read
+        return key_hint(self.kb, op.key, [key for (_, key), at in self._places.items() if at])
 
     def documents(self, changed: dict[Id, Entry | None]) -> list[tuple[Layer, Document]]:
         """The files as they will be. One that gains an entry comes before one that loses it."""

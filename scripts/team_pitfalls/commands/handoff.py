@@ -94,11 +94,8 @@ def show(scope: Scope, as_json: bool) -> None:
 def clear(scope: Scope, as_json: bool) -> None:
     """End the task: delete the handoff, and point out what may deserve to be a lesson."""
     file, found = scope.require_project() / HANDOFF, load_handoff(scope.project) or Handoff()
-    lasting, existed = (
-        found.items(handoff.CONSTRAINTS) + found.items(handoff.DECISIONS),
-        file.exists(),
-    )
-    if existed:
+    lasting = found.items(handoff.CONSTRAINTS) + found.items(handoff.DECISIONS)
+    if existed := file.exists():
         replace_files({file: None})
     if as_json:
         print_json({"cleared": existed, "lasting": lasting, "others": found.others})

@@ -30,10 +30,8 @@ def command(
 
     HOST is claude, codex, gemini or git. By default: the agent clients found, for this user.
     """
-    names, root = (
-        [*dict.fromkeys(hosts)] or clients_found(),
-        scope.require_project() if project else None,
-    )
+    names = [*dict.fromkeys(hosts)] or clients_found()
+    root = scope.require_project() if project else None
     steps = install(scope, names, root)
     if not dry_run:
         take(steps)

@@ -79,14 +79,10 @@ def _reflect(
     if named and not files:
         raise Refusal("usage", f"{named[0]} has no Markdown file. Name the files themselves.")
     view = View(scope, every_layer=True)
-    harvest, found = (
-        sources.gather(scope, files, plans.BRIEF_TOKENS, say),
-        findings(view, datetime.now(UTC)),
-    )
-    brief, plan = (
-        plans.brief(view, harvest.candidates, found),
-        [*plans.ledger_plan(view, harvest.records, say)],
-    )
+    harvest = sources.gather(scope, files, plans.BRIEF_TOKENS, say)
+    found = findings(view, datetime.now(UTC))
+    brief = plans.brief(view, harvest.candidates, found)
+    plan = list(plans.ledger_plan(view, harvest.records, say))
     needs_judgement = any(candidate.kind != "entry" for candidate in harvest.candidates)
     if model and (needs_judgement or found):
         plan += plans.ask_model(scope, model, brief, timeout, say)

@@ -76,9 +76,8 @@ def without_ours(settings: Json, name: str) -> Json:
         _replace(result, "hooks", event, [group for group in groups if group["hooks"]])
     if not isinstance(host.PERMISSIONS, str):
         table, key = host.PERMISSIONS
-        allowed = (
-            result.get(table, {}).get(key, []) if isinstance(result.get(table, {}), dict) else None
-        )
+        section = result.get(table, {})
+        allowed = section.get(key, []) if isinstance(section, dict) else None
         if not isinstance(allowed, list):
             raise Refusal("settings", f"In the settings of {name}, {table}.{key} is not a list.")
         kept = [item for item in allowed if item not in map(host.permission, ALLOWED_VERBS)]

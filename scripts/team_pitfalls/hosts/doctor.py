@@ -7,6 +7,7 @@ import shlex
 import shutil
 import subprocess
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -46,8 +47,8 @@ def diagnose(scope: Scope) -> list[Result]:
             return results
         hosts = list(_installed(scope))
         for name, file in hosts:
-            results.append(_attempt(LOADED, name, lambda: trial.load(name, file)))  # noqa: B023
-            results.append(_attempt(OBEYED, name, lambda: trial.obey(name, file)))  # noqa: B023
+            results.append(_attempt(LOADED, name, partial(trial.load, name, file)))
+            results.append(_attempt(OBEYED, name, partial(trial.obey, name, file)))
         if scope.project and git_hooks.is_ours(git_hooks.folder(scope.project) / "pre-commit"):
             results.append(_attempt(OBEYED, GIT, trial.commit))
         elif not hosts:
@@ -124,12 +125,8 @@ class _Trial:
 
     def obey(self, name: str, file: Path) -> None:
         self._find_lessons()
-        denied, allowed = (
-            self._send(
-                name, file, BEFORE, tool_name=host_named(name).SHELL, tool_input={"command": c}
-            )
-            for c in ("doctor-demo", "true")
-        )
+        send = partial(self._send, name, file, BEFORE, tool_name=host_named(name).SHELL)
+        denied, allowed = (send(tool_input={"command": line}) for line in ("doctor-demo", "true"))
         stopped = denied.get("decision") == "block" and _RULE in denied.get("reason", "")
         _require(stopped, f"a forbidden command was not denied{_notices([denied])}")
         _require("decision" not in allowed, "a harmless command was denied")
@@ -165,19 +162,15 @@ class _Trial:
 
     def _command(self, name: str, file: Path, event: str) -> str:
         host, settings = host_named(name), client_settings.load(file)
-        off = settings.get("disableAllHooks") or not settings.get("hooksConfig", {}).get(
-            "enabled", True
-        )
-        _require(not off, f"{file} turns all hooks off")
+        enabled = settings.get("hooksConfig", {}).get("enabled", True)
+        _require(enabled and not settings.get("disableAllHooks"), f"{file} turns all hooks off")
         found = client_settings.ours(settings, event)
         _require(found, f"{file} has no {event} hook of ours; run: pitfalls install {name}")
         matcher, command = found[0]
         for tool in [host.SHELL, host.EDITORS[0]][: 1 if event.endswith("Failure") else 2]:
             covered = matcher in ("", "*") or tool in re.split(r"[|()^$]", matcher)
-            _require(
-                covered or host.EVENTS[event] not in (BEFORE, AFTER),
-                f"{file}: {event} leaves out {tool}",
-            )
+            about_tools = host.EVENTS[event] in (BEFORE, AFTER)
+            _require(covered or not about_tools, f"{file}: {event} leaves out {tool}")
         return command
 
     def _send(self, name: str, file: Path, kind: str, **fields: object) -> Json:

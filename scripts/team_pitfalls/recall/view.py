@@ -66,12 +66,12 @@ class View:
         for fault in self.faults:
             if fault.key == key:
                 raise Refusal("damaged", f"{key} cannot be read: {fault}")
-        raise unknown_key(self.scope.kb, key, [entry.key for entry in self.stored])
+        hint = key_hint(self.scope.kb, key, [entry.key for entry in self.stored])
+        raise Refusal("unknown-key", f"There is no entry {key} here{hint}")
 
 
-def unknown_key(kb: Path, key: str, known: list[str]) -> Refusal:
-    """The refusal for a key that is not here: it is another repo's, or mistyped."""
+def key_hint(kb: Path, key: str, known: list[str]) -> str:
+    """How to end a message about a key that is not here: it is another repo's, or mistyped."""
     holders = [r for r in repos(kb) if any(e.key == key for e in open_layer(kb, r).entries)]
     hint = f"; it is in repo {holders[0]}, so add --repo {holders[0]}" if holders else ""
-    hint = hint or did_you_mean(key, known) or "; look for it with: pitfalls search WORDS"
-    return Refusal("unknown-key", f"There is no entry {key} here{hint}")
+    return hint or did_you_mean(key, known) or "; look for it with: pitfalls search WORDS"
