@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from tests.world import BIN, NPM, TOKEN
+from tests.world import BIN, BLOCKS, NPM, TOKEN
 
 
 def test_a_lesson_stays_in_its_repo_and_the_output_says_where(world, pitfalls):
@@ -28,6 +28,18 @@ def test_one_key_is_one_lesson(world, pitfalls):
     assert world.show("deps.bun")["why"] == "It is faster."
     near = world.add("deps.no-npm", "Packages are installed with bun and not npm.")
     assert near["similar"] == ["deps.bun"]
+
+
+def test_one_word_in_common_makes_no_look_alike(world):
+    world.add("git.force-push", "Never force-push.")
+    assert world.add("git.check", "Never push unless make check has passed.")["similar"] == []
+    assert world.add("git.force", "Do not force a push.")["similar"] == ["git.force-push"]
+
+
+def test_a_check_that_no_hook_runs_says_so(pitfalls):
+    assert "pitfalls install" in pitfalls("add", "deps.bun", "Use bun.", *NPM).err
+    pitfalls("install", "git")
+    assert not pitfalls("update", "deps.bun", *NPM, *BLOCKS).err
 
 
 def test_a_new_key_leaves_an_old_count_alone(world):

@@ -18,6 +18,8 @@ def test_each_command_shown_prints_what_is_shown(world, page):
     world.env["PATH"] = f"{world.root}/bin:{world.env['PATH']}"
     if page == "docs/teams.md":
         del world.env["PITFALLS_KB"]
+    else:
+        world.pitfalls("install", "claude")
     steps = re.findall(
         r"(?m)^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", "".join(console_blocks(page))
     )

@@ -1,5 +1,6 @@
 """Running the writer for a verb, and saying truthfully what it did."""
 
+import os
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
@@ -11,6 +12,7 @@ from team_pitfalls.authoring.writer import Written, write
 from team_pitfalls.commands.output import print_json, warn, warn_of_faults
 from team_pitfalls.knowledge.entry import Entry, Json, layer_name
 from team_pitfalls.knowledge.layers import home_of
+from team_pitfalls.knowledge.places import record_file
 from team_pitfalls.knowledge.scope import Scope
 from team_pitfalls.knowledge.text import counted, shorten
 from team_pitfalls.recall.precheck import over_budget
@@ -30,6 +32,8 @@ def write_lines(scope: Scope, lines: Sequence[Json], as_json: bool) -> None:
             "\n".join([*map(describe, written.outcomes), *_notes(written, outcome, similar)])
         )
     warn_after(scope, written)
+    if "check" in lines[0] and not os.path.exists(record_file()):
+        warn(["no hook runs this check yet; a person adds them with: pitfalls install"])
 
 
 def warn_after(scope: Scope, written: Written) -> None:
@@ -72,8 +76,10 @@ def _notes(written: Written, outcome: Outcome, similar: list[Entry]) -> list[str
         notes.append(
             "  The general entry applies here." if lifted else "  It shadows the general entry."
         )
-    if entry.check and entry.in_force and result != "deleted":
+    if result == "created" and entry.in_force and entry.level == "consider":
+        notes.append("  It loads when relevant; at --level directive, it would load always.")
+    if result == "created" and entry.in_force and entry.check:
         examples = counted(len(entry.check.catches + entry.check.allows), "example")
         effect = "blocks" if entry.level == "constraint" else "warns"
-        notes += [f"  Its check {effect}, and passed its {examples}."] * (result == "created")
+        notes.append(f"  Its check {effect}, and passed its {examples}.")
     return notes

@@ -17,7 +17,7 @@ USUAL_WORDS = 20
 MAX_QUERY_CHARACTERS = 2000
 RUNNER_UP = 0.4  # of the best score
 MOST_OF_QUERY = 0.6
-ALIKE = 0.38
+ALIKE, ALIKE_IN_ONE_WORD = 0.38, 0.6
 
 
 class Match(NamedTuple):
@@ -64,13 +64,13 @@ def look_alikes(layers: Sequence[Layer], entries: Iterable[Entry], new: Entry) -
     others = (entry for entry in entries if entry.key != new.key)
     near = [match.entry for match in rank(layers, others, new.rule)[:8]]
     own, *theirs = stems(entry.rule for entry in [new, *near])
-    return [e for e, words in zip(near, theirs, strict=True) if likeness(own, words) >= ALIKE][:3]
+    return [e for e, words in zip(near, theirs, strict=True) if are_alike(own, words)][:3]
 
 
-def likeness(one: set[str], other: set[str]) -> float:
-    """The cosine of two sets of stems, from 0 to 1."""
+def are_alike(one: set[str], other: set[str]) -> bool:
+    """Whether two sets of stems are close, by their cosine. Short ones share a word by chance."""
     common, left, right = (sum(map(substance, each)) for each in (one & other, one, other))
-    return common / sqrt(left * right) if common else 0
+    return common > (ALIKE if common >= 2 else ALIKE_IN_ONE_WORD) * sqrt(left * right)
 
 
 def _rarity(holders: int, entries: int) -> float:

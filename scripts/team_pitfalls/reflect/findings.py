@@ -10,7 +10,7 @@ from team_pitfalls.checks.git import git_paths
 from team_pitfalls.knowledge.entry import Entry
 from team_pitfalls.knowledge.key import area_of
 from team_pitfalls.recall.precheck import in_play
-from team_pitfalls.recall.ranking import ALIKE, likeness
+from team_pitfalls.recall.ranking import are_alike
 from team_pitfalls.recall.view import View
 from team_pitfalls.recall.words import stems
 from team_pitfalls.reflect.promotion import due_here
@@ -47,7 +47,7 @@ def _pairs(entries: list[Entry]) -> Iterator[Finding]:
     for at, (entry, own) in enumerate(zip(entries, words, strict=True)):
         shared = Counter(earlier for stem in own for earlier in holders[stem])
         for earlier, _ in shared.most_common(3):
-            if likeness(own, words[earlier]) >= ALIKE:
+            if are_alike(own, words[earlier]):
                 yield _pair(entries[earlier], entry)
         for stem in own:
             holders[stem].append(at)
