@@ -14,6 +14,7 @@ ALL = sorted(str(p.relative_to(ROOT)) for p in [*ROOT.glob("README*.md"), *ROOT.
 def test_each_command_shown_prints_what_is_shown(world, page):
     world.git("init", "-q", "--bare", remote := world.root / "lessons.git")
     world.git("config", "--global", f"url.{remote}.insteadOf", "git@example.com:team/lessons.git")
+    world.git("config", "--global", "pitfalls.branch", "pitfalls/dev-3f9a1c")
     world.write("bin/gh", "#!/bin/sh\nexit 1", world.root).chmod(0o755)
     world.env["PATH"] = f"{world.root}/bin:{world.env['PATH']}"
     if page == "docs/teams.md":

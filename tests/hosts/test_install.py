@@ -88,6 +88,16 @@ def test_the_hook_guards_from_folders_with_spaces_and_an_empty_path(tmp_path):
     assert run_hook(world, command, "npm i", PATH="/nowhere")["decision"] == "block"
 
 
+def test_setting_up_from_the_tools_checkout_keeps_the_teams_lessons(world, pitfalls):
+    pitfalls("install", "claude")
+    pitfalls("init", checkout := world.root / "tool")
+    (checkout / "scripts/team_pitfalls").mkdir()
+    there = {"cwd": checkout, "env": {"PITFALLS_KB": None}}
+    assert "Nothing to change" in pitfalls("install", "claude", **there).out
+    pitfalls("doctor", **there)
+    assert f"knowledge base {checkout}" in pitfalls("install", "claude", "--kb=.", **there).out
+
+
 def test_lessons_outlive_the_skill_folder(world, pitfalls):
     pitfalls("install", "claude")
     world.add("a.b", "Rule.", env={"PITFALLS_KB": None})

@@ -9,7 +9,7 @@ from team_pitfalls.hosts.host import HOSTS, host_named
 from team_pitfalls.knowledge.scope import Scope
 
 
-@options.verb("doctor", lenient=True)
+@options.verb("doctor", lenient=True, hooks=True)
 @options.as_json
 def command(scope: Scope, as_json: bool) -> None:
     """Prove that a lesson is saved, loaded and obeyed, or name the link that broke."""

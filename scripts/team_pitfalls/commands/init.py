@@ -25,4 +25,5 @@ def command(folder: Path, as_json: bool) -> None:
         click.echo(f"Made a knowledge base in {kb}")
     say(f"Next: pitfalls install --kb {shlex.quote(str(folder))}")
     if "file:" in own_source():
-        warn([f"{REQUIREMENTS} names a path on this machine; give it a URL that CI can reach"])
+        form = "git+https://HOST/OWNER/team-pitfalls@COMMIT"
+        warn([f"{REQUIREMENTS} names a path on this machine; for CI, change it to {form}"])

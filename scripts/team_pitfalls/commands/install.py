@@ -18,7 +18,9 @@ hosts = click.argument("hosts", metavar="[HOST]...", nargs=-1, type=click.Choice
 for_project = click.option("--project", is_flag=True, help="This project's settings, not yours.")
 
 
-@options.verb("install --kb ~/team-pitfalls", "install claude codex --project", "install git")
+@options.verb(
+    "install --kb ~/team-pitfalls", "install claude codex --project", "install git", hooks=True
+)
 @hosts
 @for_project
 @options.dry_run

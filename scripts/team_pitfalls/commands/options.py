@@ -8,18 +8,25 @@ from typing import Any
 import click
 
 from team_pitfalls.knowledge.entry import CHECK_LABELS, LEVELS, TYPES, Json
+from team_pitfalls.knowledge.places import kb_of_hooks
 from team_pitfalls.knowledge.refusal import Refusal
 from team_pitfalls.knowledge.scope import Scope, find_scope
 
 Function = Callable[..., Any]
 
 
-def verb(*examples: str, scope: bool = True, lenient: bool = False, **extra: Any) -> Function:
-    """Declare a verb. It gets its `Scope` first, from the flags that every verb takes."""
+def verb(
+    *examples: str, scope: bool = True, lenient: bool = False, hooks: bool = False, **extra: Any
+) -> Function:
+    """Declare a verb. It gets its `Scope` first, from the flags that every verb takes.
+
+    A `lenient` verb outlives broken settings; one about `hooks` means their knowledge base.
+    """
 
     def declare(function: Function) -> click.Command:
         @wraps(function)
         def call(kb: str | None, repo: str | None, general: bool = False, **flags: Any) -> None:
+            kb = kb or (kb_of_hooks(os.getcwd()) if hooks else None)
             found = [find_scope(os.getcwd(), kb, repo, general, lenient)] if scope else []
             function(*found, **flags)
 

@@ -23,7 +23,8 @@ def command(scope: Scope, as_json: bool) -> None:
         print_json({"branch": branch, "url": url, "opened": opened, **lists})
     elif branch:
         click.echo(f"Pushed {counted(len(changes), 'change')} to {branch}")
-        click.echo(f"Pull request: {url}" if opened else f"Open the pull request: {url or branch}")
+        by_hand = f"Open the pull request: {url}" if url else "Ask a reviewer to merge that branch."
+        click.echo(f"Pull request: {url}" if opened else by_hand)
     elif not conflicts:
         click.echo("Nothing to propose: upstream has all that you have.")
     warn([f"gh did not open the pull request: {gh_said}"] * bool(gh_said))

@@ -32,7 +32,8 @@ def command(scope: Scope, discard: tuple[str, ...], push: bool, as_json: bool) -
             was = f"; it was: {old.rule}" if old and kind == "reworded" else ""
             click.echo(f"{kind} {entry.key} in {layer_name(entry.repo)}{was}")
         counts = f"{counted(len(pulled), 'entry')} changed here, {len(pushed)} pushed"
-        click.echo(f"Synced: {counts}, {len(pending)} pending.")
+        shared = " The remote has all that you have." * (push and not conflicts)
+        click.echo(f"Synced: {counts}, {len(pending)} pending.{shared}")
     way_out = "Keep one side in the file and run `pitfalls lint --fix`, or take theirs with"
     stop_at(conflicts, f"{way_out}: pitfalls sync --discard KEY", as_json)
 

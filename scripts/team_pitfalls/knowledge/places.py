@@ -49,6 +49,16 @@ def find_kb(given: str | None, cwd: str) -> str:
     return found
 
 
+def kb_of_hooks(cwd: str) -> str | None:
+    """The recorded knowledge base, where the tool's own checkout would be taken for the team's.
+
+    People set up and upgrade from that checkout, and do not mean to switch to its lessons.
+    """
+    around = next(filter(_is_ours, _upwards(cwd)), None)
+    in_checkout = around and os.path.isdir(f"{around}/scripts/team_pitfalls")
+    return recorded_for(cwd) if in_checkout and not os.environ.get("PITFALLS_KB") else None
+
+
 def is_kb(folder: str) -> bool:
     """Whether a folder has the shape of a knowledge base."""
     return os.path.isfile(f"{folder}/SKILL.md") and os.path.isdir(f"{folder}/{REFERENCES}")
