@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from team_pitfalls.checks.evidence import required
 from team_pitfalls.checks.pattern import parse_pattern
 from team_pitfalls.checks.shell import read_shell
+from tests.world import BLOCKS, NPM
 
 FORCE = "git push --force|-f"
 RUNS = [
@@ -70,6 +71,8 @@ def test_any_line_can_be_read(line):
         ("cat <<'EOF'\n$(git push -f)\nEOF", False),
         ("cat <<EOF\n$(git push -f)\nEOF", True),
         ("bash <<EOF\ngit push -f\nEOF", True),
+        ("cat > a <<A; cat > b <<B\nx\nA\ny\nB\ngit push -f", True),
+        ("cat <<A <<B\ngit push -f\nA\ngit push -f\nB", False),
         ("/usr/bin/git 'push' \\\n  \"--force\"", True),
         ("git push -f; echo 'unclosed", True),
     ],
@@ -78,11 +81,20 @@ def test_data_is_told_from_code(line, expected):
     assert fires(FORCE, line) == expected
 
 
-@pytest.mark.parametrize(
-    "line", ["$(" * 5000, "(" * 5000 + ")" * 5000, "eval " * 5000, "a|" * 50_000]
-)
-def test_absurd_nesting_ends(line):
-    assert not fires(FORCE, line)
+def test_an_option_before_the_subcommand_may_or_may_not_take_a_value():
+    assert fires("npm install", "npm --prefix web install")
+    assert not fires("npm install", "npm --silent run install")
+
+
+@pytest.mark.parametrize("piece", ["$(", "(", "eval ", "a|", "a|&", "a|\n"])
+def test_an_absurd_line_ends_within_a_memory_limit(world, piece):
+    world.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
+    limited = "sh", "-c", 'ulimit -v 1000000; pitfalls check --command "$0"'
+    assert "No check fired" in world.run(*limited, piece * 20_000).err
+
+
+def test_a_command_after_very_many_pipes_is_seen():
+    assert fires(FORCE, "a | " * 1200 + "git push -f")
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,9 @@ def test_each_command_shown_prints_what_is_shown(world, page):
     world.git("init", "-q", "--bare", remote := world.root / "lessons.git")
     world.git("config", "--global", f"url.{remote}.insteadOf", "git@example.com:team/lessons.git")
     world.git("config", "--global", "pitfalls.branch", "pitfalls/dev-3f9a1c")
-    world.write("bin/gh", "#!/bin/sh\nexit 1", world.root).chmod(0o755)
+    gh = world.write("bin/gh", '#!/bin/sh\n[ "$2" = list ] || echo $PULL', world.root)
+    gh.chmod(0o755)
+    world.env["PULL"] = "https://example.com/team/lessons/pull/1"
     world.env["PATH"] = f"{world.root}/bin:{world.env['PATH']}"
     if page == "docs/teams.md":
         del world.env["PITFALLS_KB"]

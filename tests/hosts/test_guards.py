@@ -177,3 +177,37 @@ def test_an_unknown_event_passes_and_a_missing_knowledge_base_is_told(world):
     assert vars(client.send("SessionEnd")) == {"context": "", "block": "", "notice": ""}
     client.options = {"env": {"PITFALLS_KB": world.home}}
     assert "not a knowledge base" in client.shell("ls").notice
+
+
+def test_a_line_answers_to_the_repository_that_it_goes_into(world):
+    world.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
+    inside, beside = (Client(world, "codex", cwd=cwd) for cwd in (None, world.repo("blog")))
+    for line in "cd '../shop' && npm i", "echo > ../shop/dist/a", "git -C ../shop rm dist/a":
+        assert beside.shell(line).block
+    assert not beside.shell("npm i && echo > dist/a").block
+    assert not inside.shell("cd ../blog && npm i && echo > dist/a").block
+    for line in (
+        "cd ../blog; cd -; npm i",
+        'echo > "$PWD/dist/a"',
+        "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: dist/a\n+x\n*** End Patch\nEOF",
+    ):
+        assert inside.shell(line).block
+
+
+def test_a_pass_is_not_recorded_if_the_line_may_have_changed_files_after_it(world):
+    check = "--before", "git push", "--require", "make check", "--catches", "git push"
+    world.add("git.check", "Check first.", *check, "--allows", "ls", *BLOCKS)
+    client = Client(world, "claude")
+    for line in "git stash && make check && git stash pop", "make check && make format":
+        client.ran(line)
+        assert client.shell("git push").block
+    client.ran("git pull && make check && git commit -am Work && echo done")
+    assert not client.shell("git push").block
+
+
+def test_a_commit_message_is_read_from_stdin_too(world):
+    check = "--require-message", "^fix", "--catches", "wip", "--allows", "fix it"
+    world.add("git.title", "Say fix.", *check, *BLOCKS)
+    for title in "wip", "fix it":
+        reply = Client(world, "claude").shell(f"git commit -F - <<'EOF'\n{title}\nEOF")
+        assert bool(reply.block) == (title == "wip")

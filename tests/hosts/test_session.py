@@ -110,3 +110,9 @@ def test_old_conversations_are_cleaned_up(world):
     os.utime(old, (0, 0))
     Client(world, "claude", "new").start()
     assert not old.exists()
+
+
+def test_one_conversations_review_leaves_anothers_owed(world, pitfalls):
+    (client := Client(world, "claude")).edited("a.py")
+    pitfalls("review", "--nothing", "Routine.", env={"CLAUDE_CODE_SESSION_ID": "another"})
+    assert client.stop().block

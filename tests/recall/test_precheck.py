@@ -98,3 +98,11 @@ def test_a_week_without_sync_is_one_line(team):
     assert "Not synced for 8 days" in world.pitfalls("precheck").out
     world.pitfalls("sync")
     assert "synced" not in world.pitfalls("precheck").out
+
+
+def test_a_path_may_be_given_in_full_or_with_brackets_in_its_name(world, pitfalls):
+    file = world.write("app/[id]/page.tsx", "")
+    for number, path in enumerate([file, "app/[id]/**"]):
+        world.add(f"ui.k{number}", "Mind it.", "--path", path)
+    assert len(pitfalls("precheck", "--file", file, "--json").json["directives"]) == 2
+    assert not pitfalls("precheck", "--file", "app/i/page.tsx", "--json").json["directives"]

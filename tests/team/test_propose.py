@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.world import BLOCKS
+
 GH = """\
 #!/bin/sh
 echo "$*" >> "$0.calls"
@@ -124,3 +126,30 @@ def test_a_rejected_change_stays_until_it_is_discarded(team):
     assert world.pending() == ["a.kept", "a.rejected"]
     world.pitfalls("sync", "--discard", "a.rejected")
     assert world.pending() == ["a.kept"]
+
+
+def test_a_colleagues_change_to_the_same_entry_is_not_taken_for_a_review(team):
+    world, second = team
+    for clone, words in (world, "Mine."), (second, "Theirs."):
+        clone.pitfalls("update", "git.force-push", "--general", "--rule", words, *BLOCKS)
+    propose(world)
+    second.pitfalls("sync", "--push")
+    for _ in range(2):
+        (conflict,) = world.pitfalls("sync", "--json", code=1).json["conflicts"]
+        assert (conflict["yours"]["rule"], conflict["theirs"]["rule"]) == ("Mine.", "Theirs.")
+
+
+@pytest.mark.parametrize("on_purpose", [True, False])
+def test_undoing_a_merged_change_is_pending_but_resetting_the_files_is_not(team, on_purpose):
+    world, reviewer = team
+    world.pitfalls("retire", "git.force-push", "--general", "--reason", "Old.")
+    world.add("git.new", "New.", "--general")
+    squash(reviewer, propose(world))
+    if on_purpose:
+        world.pitfalls("update", "git.force-push", "--general", "--restore")
+        world.pitfalls("retire", "git.new", "--general", "--delete")
+    else:
+        world.kb_git("restore", ".")
+    world.pitfalls("sync")
+    assert world.keys() == ["git.force-push" if on_purpose else "git.new"]
+    assert len(world.pending()) == 2 * on_purpose

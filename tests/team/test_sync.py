@@ -149,3 +149,16 @@ def test_with_no_terminal_nobody_is_asked_for_credentials(world):
         said = world.pitfalls("sync", env={"GIT_ASKPASS": asks, "SSH_ASKPASS": asks}, code=2).err
         server.shutdown()
     assert "credentials" in said and not asks.with_suffix(".asked").exists()
+
+
+def test_a_sighting_follows_its_entry_into_the_one_it_was_merged_with(team):
+    first, second = team
+    first.add("git.lease", "Use a lease.")
+    first.pitfalls("sync", "--push")
+    second.pitfalls("sync")
+    first.pitfalls("retire", "git.lease", "--into", "git.force-push")
+    first.pitfalls("sync", "--push")
+    second.add("git.lease")
+    second.pitfalls("sync", "--push")
+    first.pitfalls("sync")
+    assert [first.show(key)["count"] for key in ("git.force-push", "git.lease")] == [3, 0]

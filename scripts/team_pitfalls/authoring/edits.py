@@ -190,11 +190,12 @@ def _shadow_command(op: Op) -> str:
 
 def _different_words(entry: Entry, names: list[str], op: Op) -> Refusal:
     target = f"{entry.key} {_layer_flag(entry)}"
+    flags = " ".join(f"--{name.removesuffix('s')} …" for name in names if name != "check")
     lines = [
         f"{entry.key} is already in {layer_name(entry.repo)}, and differs in: {', '.join(names)}.",
         f"\n{render_entry(entry._replace(seen=()))}\n",
         f"If it is the same lesson, seen again:  pitfalls add {target} --note 'your words'",
-        f"If the lesson has changed:             pitfalls update {target} --rule 'new words'",
+        f"If the lesson has changed:             pitfalls update {target} {flags or '…'}",
     ]
     if op.repo and not entry.repo:
         lines.append(f"If this repo is an exception:          {_shadow_command(op)}")

@@ -1,8 +1,10 @@
 """A write as a checked value. Commands and plans both spell one as a JSON object."""
 
 import json
+import os
 import re
 from datetime import datetime, timedelta
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from team_pitfalls.authoring.secrets import find_secret, mask
@@ -66,6 +68,8 @@ def parse_op(data: Any, scope: Scope, now: datetime) -> Op:
     else:
         repo = scope.layer_to_write()
     values = {name: _frozen(data[name]) for name in CONTENT if name in data}
+    if values.get("paths") and scope.project:
+        values["paths"] = tuple(_as_glob(path, scope.project) for path in values["paths"])
     for name in data.get("unset", ()):
         if values.setdefault(name, None) is not None:
             raise Refusal("usage", f"{name} is both set and unset; give one of the two")
@@ -91,6 +95,14 @@ def refuse_unsafe(name: str, text: str) -> None:
     if secret := find_secret(text):
         way_out = "Name where it is kept instead, and replace it if it is real."
         raise Refusal("secret", f"{name} holds what looks like {secret[0]}, a secret. {way_out}")
+
+
+def _as_glob(path: str, project: Path) -> str:
+    """A path as agents give it: in full, or with brackets that are part of a folder's name."""
+    path = path.removeprefix(str(project)) if path.startswith(f"{project}/") else path
+    plain = path.partition("*")[0]
+    is_name = "[" in plain and os.path.exists(f"{project}/{plain}")
+    return path.replace("[", "\\[") if is_name else path
 
 
 def _load(line: str) -> Any:

@@ -5,7 +5,11 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from team_pitfalls.checks.action import UNKNOWN, Words
+from team_pitfalls.checks.patch import patched
 from team_pitfalls.checks.pattern import split_options
+
+_LOOKS = "cat", "cd", "date", "echo", "grep", "head", "ls", "pitfalls", "printf", "tail", "true"
+_GIT_LOOKS = {"add", "commit", "diff", "fetch", "log", "push", "show", "status", "tag"}
 
 
 class Write(NamedTuple):
@@ -34,6 +38,8 @@ def writes(words: Words, stdin: str | None) -> Iterator[Write]:
             yield from _in_place(words)
         case "cp" | "mv" | "ln":
             yield from _copies(words)
+        case "apply_patch":
+            yield from (Write(*file) for file in patched(stdin or words[-1]))
 
 
 def output(words: Words, stdin: str | None) -> str | None:
@@ -53,12 +59,22 @@ def output(words: Words, stdin: str | None) -> str | None:
     return None
 
 
-def commit_message(words: Words) -> str | None:
-    """The message of a `git commit -m`, where all of it is known."""
+def leaves_files(words: Words) -> bool:
+    """Whether a command is known to change no file, except by a redirection."""
+    if words[0] == "git":
+        return bool(_GIT_LOOKS.intersection(words[1:4])) and "stash" not in words
+    return words[0] in _LOOKS
+
+
+def commit_message(words: Words, stdin: str | None) -> str | None:
+    """The message of a `git commit`, where all of it is known."""
     if words[0] != "git":
         return None
     options, operands = split_options(words)
     parts = [value for name, value in options if name in ("-m", "--message")]
+    # The grammar drops a lone `-` in front of a here-document.
+    if stdin and any(name in ("-F", "--file") and value in ("-", "") for name, value in options):
+        parts = [stdin]
     message = "\n\n".join(parts)
     return message if "commit" in operands[:3] and parts and UNKNOWN not in message else None
 

@@ -22,6 +22,7 @@ _TAKES_TEXT = {
 _GLUED_ONLY = "-u", "-S"
 # Before a subcommand, an option is assumed to take the next word, unless it is listed here.
 _TAKES_ONE = {"git": ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")}
+_TAKES_NONE = re.compile(r"[^-]|.*=|--no-|(?:--(?:silent|quiet|verbose|global|yes|force)|-[qy])$")
 
 
 class Pattern(NamedTuple):
@@ -58,7 +59,7 @@ class Pattern(NamedTuple):
                 continue
             if word in wanted[0]:
                 del wanted[0]
-            elif top or not before.startswith("-") or "=" in before or before.startswith("--no-"):
+            elif top or not before or _TAKES_NONE.match(before):
                 return False
         return not wanted
 

@@ -3,11 +3,11 @@
 import glob
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from team_pitfalls.checks.action import Action, Change, Words, unnumbered
+from team_pitfalls.checks.action import Action, Change, Command, Words, unnumbered
 from team_pitfalls.checks.effects import Write, commit_message
 from team_pitfalls.checks.shell import read_shell
 from team_pitfalls.knowledge.places import REFERENCES
@@ -19,18 +19,19 @@ if TYPE_CHECKING:
 MAX_MATCHES = 1000
 
 
-def shell_action(scope: Scope, line: str) -> Action:
-    """A shell line, as it would run in the scope's folder."""
+def shell_action(scope: Scope, line: str, commands: Sequence[Command] | None = None) -> Action:
+    """A shell line, as it would run in the scope's folder; or only some of its commands."""
     script = read_shell(line)
+    commands = script.commands if commands is None else commands
     changes = [change for write in script.writes for change in _changes(scope, write)]
-    messages = list(filter(None, (commit_message(command.words) for command in script.commands)))
+    messages = list(filter(None, (commit_message(each.words, each.stdin) for each in commands)))
 
     def passed(words: Words) -> bool:
         from team_pitfalls.checks.passes import Passes  # few lines come to need Git
 
         return scope.project is None or Passes(scope.kb, scope.project).passed(words)
 
-    return Action(script.commands, file_action(scope, changes).changes, messages, passed)
+    return Action(commands, file_action(scope, changes).changes, messages, passed)
 
 
 def commit_action(scope: Scope, commit: "Commit") -> tuple[Action, str]:

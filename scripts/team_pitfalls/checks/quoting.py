@@ -11,6 +11,7 @@ if TYPE_CHECKING:
 
 BACKTICKS = r"(?s)\\.|`((?:\\.|[^`\\])*)`"
 _LITERAL = "string_content", "heredoc_content"
+_FOLDERS = {"$PWD": ".", "${PWD}": ".", "$(pwd)": ".", "$HOME": "~", "${HOME}": "~"}
 _WRITING = ">", ">>", ">|", "&>", "&>>", ">&"
 
 
@@ -64,7 +65,7 @@ class Unquoter:
         if not node.is_named:
             return text_of(node).removeprefix("$")
         self.substitute(node)
-        return UNKNOWN
+        return _FOLDERS.get(text_of(node), UNKNOWN)
 
     def redirections(self, nodes: Iterable["Node"]) -> Redirections:
         """Sort out a command's redirections."""
@@ -108,7 +109,8 @@ class Unquoter:
                 before += re.split(r"[$`]", text_of(child), maxsplit=1)[0]  # leading blanks
                 printed = self.substitute(child)
                 plain = printed is not None and child.type == "command_substitution"
-                value = (printed or "").rstrip("\n") if plain else UNKNOWN
+                unknown = _FOLDERS.get(text_of(child).strip(), UNKNOWN)
+                value = (printed or "").rstrip("\n") if plain else unknown
                 parts += [_unescape(before, escapable), value]
                 at = child.end_byte - node.start_byte
         return "".join([*parts, _unescape(data[at:].decode(errors="replace"), escapable)])

@@ -4,17 +4,18 @@ import posixpath
 import re
 import time
 from collections.abc import Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
 from team_pitfalls.checks import effects
 from team_pitfalls.checks.action import UNKNOWN, Command, Words
 from team_pitfalls.checks.effects import Write
+from team_pitfalls.checks.grammar import parse
 from team_pitfalls.checks.quoting import BACKTICKS, Unquoter, text_of
 from team_pitfalls.checks.wrappers import unwrap
 
 if TYPE_CHECKING:
-    from tree_sitter import Node, Parser
+    from tree_sitter import Node
 
 # Absurd lines end quickly: past these limits, the rest of a line is not looked at.
 MAX_DEPTH = 100
@@ -50,19 +51,13 @@ class _Walk:
         self.writes: list[Write] = []
         self.innermost: set[Words] = set()
         self.functions: dict[str, Node] = {}
-        self.cwd = "."
+        self.cwd, self.last_cwd = ".", UNKNOWN
         self.printed: str | None = None  # by the last command, where that is plain
         self.depth = 0
         self.deadline = time.process_time() + MAX_SECONDS
 
     def source(self, text: str, after: Proof, stdin: str | None) -> Proof:
-        text = text.replace(UNKNOWN, "${_}") + "\n"
-        tree = _parse(text, self.deadline)
-        if tree.has_error:
-            # Two forms that bash takes and the grammar does not: `cat <<EOF; x` and `((x); y)`.
-            mended = re.sub(r"(<<-? ?['\"]?\w+['\"]?) ?; *(?=\S)", r"\1 || ", text)
-            mended = re.sub(r"(?m)^\(\(", "( (", mended)
-            tree = tree if mended == text else _parse(mended, self.deadline)
+        tree = parse(text.replace(UNKNOWN, "${_}") + "\n", self.deadline)
         return self.node(tree, after, stdin)
 
     def _is_spent(self) -> bool:
@@ -192,11 +187,15 @@ class _Walk:
             self.functions = others
             return proves
         words = (words[0].rpartition("/")[2], *words[1:])
-        self.commands.append(Command(words, after, self.cwd, stdin))
-        if words[0] in ("cd", "pushd"):
-            self.cwd = _join(self.cwd, words[-1] if words[-1] not in ("cd", "-") else UNKNOWN)
-        for write in effects.writes(words, stdin):
-            self._write(self.cwd, write)
+        cwd, plain = self.cwd, words
+        if words[:2] == ("git", "-C") and words[2:]:
+            cwd, plain = _join(cwd, words[2]), ("git", *words[3:])
+        self.commands.append(Command(words, after, cwd, stdin))
+        if words[0] in ("cd", "pushd", "popd"):
+            named = {"cd": "~", "-": self.last_cwd, "popd": self.last_cwd}
+            self.cwd, self.last_cwd = named.get(words[-1]) or _join(cwd, words[-1]), cwd
+        for write in effects.writes(plain, stdin):
+            self._write(cwd, write)
         wrapped: Proof | None = None
         self.depth += 1
         for runs, faithful in unwrap(words, stdin):
@@ -221,23 +220,3 @@ class _Walk:
 
 def _join(cwd: str, path: str) -> str:
     return path if path.startswith(("~", UNKNOWN)) else posixpath.join(cwd, path)
-
-
-def _parse(text: str, deadline: float) -> "Node":
-    data, parsing = text.encode(errors="replace"), True
-
-    def read(offset: int, _: object) -> bytes:
-        # Some input makes the grammar quadratic. For the parser, the line ends when time does.
-        return b"" if parsing and time.process_time() > deadline else data[offset : offset + 1024]
-
-    tree = _parser().parse(read)
-    parsing = False
-    return tree.root_node
-
-
-@cache
-def _parser() -> "Parser":
-    import tree_sitter_bash  # only a line that a check concerns pays for these imports
-    from tree_sitter import Language, Parser
-
-    return Parser(Language(tree_sitter_bash.language()))

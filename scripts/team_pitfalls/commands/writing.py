@@ -76,6 +76,8 @@ def _notes(written: Written, outcome: Outcome, similar: list[Entry]) -> list[str
         notes.append(
             "  The general entry applies here." if lifted else "  It shadows the general entry."
         )
+    if result in ("retired", "merged") and entry.check:
+        notes.append(f"  Its check is no longer in force ({entry.check.describe()}).")
     if result == "created" and entry.in_force and entry.level == "consider":
         notes.append("  It loads when relevant; at --level directive, it would load always.")
     if result == "created" and entry.in_force and entry.check:

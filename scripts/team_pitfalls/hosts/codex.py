@@ -3,6 +3,7 @@
 import json
 import os
 
+from team_pitfalls.checks.patch import patched
 from team_pitfalls.hosts.event import AFTER, BEFORE, PROMPT, START, STOP, Event
 
 TYPE_CHECKING = False
@@ -30,7 +31,8 @@ _TAIL_BYTES = 4_000_000
 
 def read_tool(event: Event, payload: "dict[str, Any]") -> None:
     if event.command is None:
-        event.edits = _patched(event.cwd, payload["tool_input"]["command"])
+        files = patched(payload["tool_input"]["command"])
+        event.edits = [(os.path.join(event.cwd, path), added) for path, added in files]
     elif event.kind == AFTER:
         event.text = str(payload.get("tool_response", ""))
         code = _exit_code(payload.get("transcript_path") or "", payload.get("tool_use_id") or "")
@@ -39,17 +41,6 @@ def read_tool(event: Event, payload: "dict[str, Any]") -> None:
 
 def permission(verb: str) -> str:
     return f'prefix_rule(pattern=["pitfalls", "{verb}"], decision="allow")'
-
-
-def _patched(cwd: str, patch: str) -> list[tuple[str, str]]:
-    files: list[tuple[str, list[str]]] = []
-    for line in patch.split("\n"):
-        verb, _, path = line.strip().partition(": ")
-        if verb in ("*** Add File", "*** Update File", "*** Delete File", "*** Move to"):
-            files.append((os.path.join(cwd, path.strip()), []))
-        elif files and line.startswith("+"):
-            files[-1][1].append(line[1:])
-    return [(path, "\n".join(added)) for path, added in files]
 
 
 def _exit_code(transcript: str, call: str) -> int | None:

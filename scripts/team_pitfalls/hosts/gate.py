@@ -9,12 +9,13 @@ import re
 
 from team_pitfalls.hosts.event import Event
 from team_pitfalls.knowledge import state
-from team_pitfalls.knowledge.places import HANDOFF, REFERENCES, SETTINGS, git_dirs
+from team_pitfalls.knowledge.places import HANDOFF, REFERENCES, SETTINGS, git_dirs, project_root
 
 Cues = dict[str, list[list[list[str]]]]  # by subject; each cue is groups of alternatives
 
 _HARMLESS = r">&\s*[\d-]|>\s*/dev/null"
-_WRITES = r">|\b(?:tee|sed|perl|rm|unlink|mv|cp|ln|touch|truncate|dd)\b"
+_WRITES = r">|\b(?:tee|sed|perl|rm|unlink|mv|cp|ln|touch|truncate|dd|apply_patch)\b"
+_PATH = r"""(?:"[^"]*"|'[^']*'|\\.|[^\s;&|<>()'"\\])+"""
 
 
 class Gate:
@@ -36,7 +37,18 @@ class Gate:
             return True
         near_lessons = REFERENCES in line or f"{os.path.realpath(event.cwd)}/".startswith(self.kb)
         reaches = near_lessons or os.path.basename(self.kb) in line or self.cues.get("file")
-        return bool(reaches) and may_write(line)
+        return (bool(reaches) and may_write(line)) or self._leaves_project(event)
+
+    def _leaves_project(self, event: Event) -> bool:
+        """Whether a line may go into another repository, which has lessons of its own."""
+        line = (event.command or "")[:2000]
+        named = re.findall(rf"(?:\bcd|\bpushd|\bgit -C) +({_PATH})", line)
+        named += (
+            [word for word in re.findall(_PATH, line) if "/" in word] if may_write(line) else []
+        )
+        paths = (re.sub(r"""[\\'"\0]""", "", word).replace("$HOME", "~") for word in named[:20])
+        roots = {project_root(os.path.join(event.cwd, os.path.expanduser(p))) for p in paths}
+        return bool(roots - {self.project, None})
 
     def has_cue(self, subject: str, text: str) -> bool:
         """Whether a text has all that one of a subject's cues asks for."""

@@ -79,8 +79,7 @@ def owing(kb: str, project: str | None, seconds: float = KEPT_DAYS * 86400) -> l
 def close_review(kb: str, project: str) -> None:
     """Record a review. Where the shell does not name its conversation, the latest one has it."""
     ids = map(os.environ.get, ("CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID"))
-    named = [session for id in ids if id and (session := session_of(kb, id)).owes]
-    for session in named or owing(kb, project)[:1]:
+    for session in [session_of(kb, id) for id in ids if id] or owing(kb, project)[:1]:
         session.note(REVIEWED)
 
 

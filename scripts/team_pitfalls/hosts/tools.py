@@ -2,8 +2,11 @@
 
 import os
 from collections.abc import Iterator
+from functools import cache
+from os.path import dirname
 
-from team_pitfalls.checks.action import UNKNOWN, Action, Change, Command, unnumbered
+from team_pitfalls.checks.action import UNKNOWN, Action, Change, unnumbered
+from team_pitfalls.checks.effects import leaves_files
 from team_pitfalls.checks.judge import Violation, violations
 from team_pitfalls.checks.project import file_action, shell_action
 from team_pitfalls.checks.shell import read_shell
@@ -69,33 +72,45 @@ def record(event: Event, scope: Scope, session: Session, gate: Gate) -> None:
     wanted = {
         command.words: at
         for at, command in enumerate(script.commands)
-        if gate.has_cue("ran", " ".join(command.words)) and _runs_here(command, scope)
+        if gate.has_cue("ran", " ".join(command.words))
+        and _project_at(scope, command.cwd) == scope.root
     }
     if wanted and event.passed is not None:
         from team_pitfalls.checks.passes import Passes
 
-        # A line that goes on to change files has not passed on what is there now.
-        last = {
-            words for words, at in wanted.items() if not edits or at == len(script.commands) - 1
-        }
-        outcome = last & proved if event.passed else wanted
-        Passes(scope.kb, scope.project).record(outcome, event.passed)
+        # A line that may go on to change files has not passed on what is there now.
+        def is_last(at: int) -> bool:
+            later = (command.words for command in script.commands[at + 1 :])
+            return all(not edits and (words in wanted or leaves_files(words)) for words in later)
+
+        held = {words for words in proved if words in wanted and is_last(wanted[words])}
+        Passes(scope.kb, scope.project).record(held if event.passed else wanted, event.passed)
 
 
-def _runs_here(command: Command, scope: Scope) -> bool:
-    folder = scope.cwd / os.path.expanduser(command.cwd)
-    return UNKNOWN not in command.cwd and project_root(str(folder)) == str(scope.project)
+def _project_at(scope: Scope, path: str) -> str | None:
+    return None if UNKNOWN in path else project_root(str(scope.cwd / os.path.expanduser(path)))
 
 
 def _actions(event: Event, view: View) -> Iterator[tuple[View, Action]]:
-    """A file answers to the lessons of its own project, wherever the agent stands."""
-    scope = view.scope
+    """A command or a file answers to the lessons of its own project, wherever the agent stands."""
+
+    def home_of(path: str) -> str | None:
+        return _project_at(view.scope, path) or view.scope.root
+
+    @cache
+    def seen_from(root: str | None) -> View:
+        is_other = root and root != view.scope.root
+        return View(find_scope(root or "", str(view.scope.kb), lenient=True)) if is_other else view
+
     if event.command is not None:
-        yield view, shell_action(scope, event.command)
+        script = read_shell(event.command)
+        folders = {*(c.cwd for c in script.commands), *(dirname(w.path) for w in script.writes)}
+        homes = {folder: home_of(folder) for folder in folders}
+        for root in dict.fromkeys([view.scope.root, *homes.values()]):
+            seen, own = seen_from(root), [c for c in script.commands if homes[c.cwd] == root]
+            yield seen, shell_action(seen.scope._replace(cwd=view.scope.cwd), event.command, own)
     for path, added in event.edits:
-        root, seen = project_root(os.path.dirname(path)), view
-        if root and root != str(scope.project):
-            seen = View(find_scope(root, str(scope.kb), lenient=True))
+        seen = seen_from(home_of(dirname(path)))
         names = dict.fromkeys(map(seen.scope.relative, (path, os.path.realpath(path))))
         lines = unnumbered(added) if added else ()
         yield seen, file_action(seen.scope, [Change(name, lines) for name in names])

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from team_pitfalls.authoring.lint import render_indexes
 from team_pitfalls.knowledge import conflicts, index, layers
-from team_pitfalls.knowledge.entry import Entry, Id
+from team_pitfalls.knowledge.entry import Entry, Id, in_order
 from team_pitfalls.knowledge.places import SETTINGS
 from team_pitfalls.knowledge.refusal import Refusal
 from team_pitfalls.knowledge.render import default_header, render_body, render_entry, render_file
@@ -49,6 +49,39 @@ def merge_files(base: Files, ours: Files, theirs: Files, since: Entries | None =
         files[path] = _render(path, by_path[path], [side.get(path) for side in sides])
     found_conflicts = [m for each in by_path.values() for m in each if isinstance(m, Conflict)]
     return Merged({path: text for path, text in files.items() if text is not None}, found_conflicts)
+
+
+def unresolved(files: Files) -> list[Conflict]:
+    """The conflicts whose markers an earlier merge has left in the files."""
+    marked = {path: text for path, text in files.items() if conflicts.MARKER.search(text)}
+    ours, theirs = (
+        snapshot.entries({path: conflicts.side(text, side) for path, text in marked.items()})
+        for side in "<="
+    )
+    pairs = (
+        Conflict(ours.get(id), theirs.get(id)) for id in snapshot.in_layer_order({*ours, *theirs})
+    )
+    return [pair for pair in pairs if pair.ours != pair.theirs]
+
+
+def with_sightings_moved(files: Files) -> Files:
+    """Files in which what one side saw counts at the entry that the other merged it into."""
+    found, changed = snapshot.entries(files), dict[Id, Entry]()
+    for entry in [entry for entry in found.values() if entry.into and entry.seen]:
+        places = (found.get((repo, entry.into or "")) for repo in (entry.repo, None))
+        if target := next((place for place in places if place and place.active), None):
+            target = changed.get(target.id, target)
+            changed[target.id] = target._replace(seen=in_order({*target.seen, *entry.seen}))
+            changed[entry.id] = entry._replace(seen=())
+    touched = [d for d in snapshot.documents(files) if any(e.id in changed for e in d.entries)]
+    if any(document.damage for document in touched):
+        return files
+    return files | {
+        d.path: render_file(
+            d.path, d.header, (render_entry(changed.get(e.id, e)) for e in d.entries)
+        )
+        for d in touched
+    }
 
 
 def with_indexes(files: Files) -> Files:

@@ -1,12 +1,13 @@
 """The changes that only this clone has, and how they meet upstream's."""
 
+import math
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from typing import NamedTuple
 
 from team_pitfalls.authoring.lint import secrets_in
-from team_pitfalls.knowledge import conflicts
-from team_pitfalls.knowledge.entry import Entry, Id
+from team_pitfalls.knowledge import conflicts, state
+from team_pitfalls.knowledge.entry import Entry, Id, Sighting
 from team_pitfalls.knowledge.layers import is_entry_file
 from team_pitfalls.knowledge.refusal import Refusal
 from team_pitfalls.knowledge.render import render_entry, render_file
@@ -14,7 +15,13 @@ from team_pitfalls.team import snapshot
 from team_pitfalls.team.clone import Clone
 from team_pitfalls.team.diff import Change, changes
 from team_pitfalls.team.merge import UNITS, values_of
-from team_pitfalls.team.merge_files import Merged, merge_files, with_indexes
+from team_pitfalls.team.merge_files import (
+    Merged,
+    merge_files,
+    unresolved,
+    with_indexes,
+    with_sightings_moved,
+)
 from team_pitfalls.team.snapshot import Files, entries
 
 # The proposal under review, and earlier ones that were merged since the last sync.
@@ -56,11 +63,14 @@ class Meeting(NamedTuple):
         ours = _reverted(ours, base, discard)
         mine, since = entries(ours), dict[Id, Entry]()
         for proposal in self.landed:
+            rewritten = _written_since(self.clone, proposal)
             for _, proposed, _ in _proposed(self.clone, proposal):
-                if (id := proposed.id) in mine and id in new:
+                if (id := proposed.id) in new and id not in discard and id[1] in rewritten:
+                    since[id] = _accepted(since.get(id, old.get(id)), proposed, new[id])
+                if id in mine and id in new:
                     since[id] = _reviewed(since.get(id, old.get(id)), proposed, mine[id], new[id])
-        merged = merge_files(base, ours, theirs, since)
-        return merged._replace(files=with_indexes(merged.files))
+        files, clashes = merge_files(base, ours, theirs, since)
+        return Merged(with_indexes(with_sightings_moved(files)), clashes or unresolved(files))
 
 
 def meet(clone: Clone, counts_as_sync: bool) -> Meeting:
@@ -101,25 +111,51 @@ def _has_landed(clone: Clone, proposal: str, upstream: str) -> bool:
     if upstream == start:
         return False
     log = clone.run("log", "--format=%B", f"{start}..{upstream}")
-    if not tip or clone.contains(upstream, proposal) or clone.run("config", BRANCH) in log:
+    if clone.contains(upstream, proposal) or clone.run("config", BRANCH) in log:
         return True
     before, now = entries(clone.files(start)), entries(clone.files(upstream))
     offered = _proposed(clone, proposal)
+    if sightings := [(c.entry.id, seen) for c in offered for seen in _new_sightings(c)]:
+        # Nobody else has these, so they tell it from a colleague's change to the same entries.
+        if any(id in now and seen in now[id].seen for id, seen in sightings):
+            return True
+    elif not tip:
+        return True
     own = {change.entry.id for change in offered}
-    if clone.ask("merge-base", tip, upstream) == start:  # else the tip has upstream's own changes
+    if tip and clone.ask("merge-base", tip, upstream) == start:  # else it has upstream's changes
         offered += changes(before, entries(clone.files(tip)))
-    return any(any(_traces(c, now.get(c.entry.id))) for c in offered if c.entry.id in own)
+    return any(_was_taken(c, now.get(c.entry.id)) for c in offered if c.entry.id in own)
 
 
-def _traces(change: Change, now: Entry | None) -> Iterator[bool]:
+def _new_sightings(change: Change) -> set[Sighting]:
+    return set(change.entry.seen) - set(change.old.seen if change.old else ())
+
+
+def _was_taken(change: Change, now: Entry | None) -> bool:
+    """Whether upstream has the whole of a change to an entry's fields."""
     kind, new, old = change
     if now is None or kind == "deleted":
-        yield now is None and kind == "deleted"
-        return
-    yield bool(set(now.seen) & set(new.seen) - set(old.seen if old else ()))
-    for unit in UNITS if old else [("rule",)]:
-        was = values_of(old, unit) if old else None
-        yield was != values_of(new, unit) == values_of(now, unit)
+        return now is None and kind == "deleted"
+    units = [
+        u
+        for u in UNITS
+        if u != ("promoted",) and (not old or values_of(old, u) != values_of(new, u))
+    ]
+    return bool(units) and all(values_of(new, unit) == values_of(now, unit) for unit in units)
+
+
+def _written_since(clone: Clone, proposal: str) -> list[str]:
+    """The keys updated or retired after a proposal. Files that were only reset undo nothing."""
+    keys = state.noted(str(clone.kb), "changed", math.inf)
+    return keys[keys.index(proposal) :] if proposal in keys else []
+
+
+def _accepted(base: Entry | None, proposed: Entry, theirs: Entry) -> Entry:
+    """A base that has what upstream took from us, so that undoing it is a change of ours."""
+    if base is None:
+        return proposed._replace(seen=())
+    taken = (unit for unit in UNITS if values_of(theirs, unit) == values_of(proposed, unit))
+    return base._replace(**{name: getattr(proposed, name) for unit in taken for name in unit})
 
 
 def _reviewed(base: Entry | None, proposed: Entry, mine: Entry, theirs: Entry) -> Entry:

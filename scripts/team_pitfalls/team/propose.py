@@ -8,7 +8,7 @@ from typing import NamedTuple
 from urllib.parse import quote
 
 from team_pitfalls.authoring.store import locked
-from team_pitfalls.knowledge import conflicts
+from team_pitfalls.knowledge import conflicts, state
 from team_pitfalls.knowledge.refusal import Refusal
 from team_pitfalls.knowledge.repo import site_of
 from team_pitfalls.knowledge.scope import Scope
@@ -61,6 +61,7 @@ def propose(scope: Scope) -> Proposed:
             pushed = own
         clone.push(pushed, branch, "You need the right to push a branch there.", replacing=tip)
         clone.run("update-ref", OPEN, own)
+        state.note(str(scope.kb), "changed", [own])  # tells the writes that come after it
     body = report(entries(theirs), entries(reviewed or files), scope.settings.budget)
     return _open_request(clone, Proposed(found, [], branch), body[:MAX_BODY])
 
@@ -108,7 +109,7 @@ def _open_request(clone: Clone, proposed: Proposed, body: str) -> Proposed:
         if not url.startswith("http"):
             url = gh("create", "--title", summary(proposed.changes), "--body-file", "-", stdin=body)
     except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
-        return proposed._replace(url=link, gh_said=str(error.stderr or "it timed out").strip())
+        return proposed._replace(url=link, gh_said=str(error.stderr or "it gave no answer").strip())
     return proposed._replace(url=url.rpartition("\n")[2], opened=True)
 
 
