@@ -21,8 +21,8 @@ _HEREDOC = (
 def parse(text: str, deadline: float) -> "Node":
     """The syntax tree of as much of the source as there is time for."""
     if text.count("|") > MAX_PIPES:  # later ones are read as `;`, so their commands are still seen
-        pipe, pipes = r"(?<![|>])\|(?!\|)&?", count()
-        text = re.sub(pipe, lambda m: m[0] if next(pipes) < MAX_PIPES else ";", text)
+        pipe, pipes = r"\\.|[|>]\||(\|&?)", count()
+        text = re.sub(pipe, lambda m: ";" if m[1] and next(pipes) >= MAX_PIPES else m[0], text)
     tree = _parse(text, deadline)
     if tree.has_error:
         # Bash takes these, and the grammar does not: `cat <<A; x`, `cat <<A <<B` and `((x); y)`.
