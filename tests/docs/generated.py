@@ -61,8 +61,8 @@ def picture():
     ]
     for number, line in enumerate(lines):
         colour = next((COLOURS[start] for start in COLOURS if line.startswith(start)), "#e6edf3")
-        text = escape(line).replace(" ", "&#160;")
-        parts.append(f'<text x="20" y="{56 + number * 21}" fill="{colour}">{text}</text>')
+        place = f'x="20" y="{56 + number * 21}" xml:space="preserve"'
+        parts.append(f'<text {place} fill="{colour}">{escape(line)}</text>')
     return "\n".join([*parts, "</svg>\n"])
 
 

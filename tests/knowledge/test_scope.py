@@ -12,6 +12,7 @@ def repo_in(world, cwd=None):
         ("https://example.com/acme/订单-api/", "订单-api"),
         ("ssh://git@example.com:22/b/api.git", "other-api"),
         ("https://example.com/a/api", "api"),
+        ("/srv/store/.", "store"),
     ],
 )
 def test_a_repo_is_named_by_the_settings_or_its_origin(world, url, name):

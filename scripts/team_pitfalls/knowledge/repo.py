@@ -52,7 +52,7 @@ def address(url: str) -> str:
     """A remote as `host/owner/name`, whichever protocol and credentials it is written with."""
     url = re.sub(r"^(\w+://)?([^/]*@)?", "", url.strip().replace("\\", "/"))
     url = re.sub(r":(\d+/)?", "/", url, count=1)
-    return url.rstrip("/").removesuffix(".git").strip("/")
+    return url.rstrip("/.").removesuffix(".git").strip("/")  # `git clone .` leaves a dot
 
 
 def site_of(url: str) -> str | None:
