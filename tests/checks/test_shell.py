@@ -86,7 +86,7 @@ def test_an_option_before_the_subcommand_may_or_may_not_take_a_value():
     assert not fires("npm install", "npm --silent run install")
 
 
-@pytest.mark.parametrize("piece", ["$(", "(", "eval ", "a|", "a|&", "a|\n"])
+@pytest.mark.parametrize("piece", ["$(", "(", "eval ", "a|", "a|&", "a|\n", "b `>a"])
 def test_an_absurd_line_ends_within_a_memory_limit(world, piece):
     world.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
     limited = "sh", "-c", 'ulimit -v 1000000; pitfalls check --command "$0"'

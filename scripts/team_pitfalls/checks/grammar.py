@@ -10,8 +10,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from tree_sitter import Node, Parser
 
-# A pipeline that ends in an error takes the grammar quadratic memory: 24 GB for 50,000 stages.
-MAX_PIPES = 1000
+MAX_MARKS = 1000
 _HEREDOC = (
     r"""(?<!<)<<(?P<tabs>-?)[ \t]*(?P<quote>['"\\]?)(?P<end>[\w.-]+)['"]?"""
     r"""|'[^']*'|"(?:[^"\\]|\\.)*"|(?:^|\s)#.*"""
@@ -20,15 +19,24 @@ _HEREDOC = (
 
 def parse(text: str, deadline: float) -> "Node":
     """The syntax tree of as much of the source as there is time for."""
-    if text.count("|") > MAX_PIPES:  # later ones are read as `;`, so their commands are still seen
-        pipe, pipes = r"\\.|[|>]\||(\|&?)", count()
-        text = re.sub(pipe, lambda m: ";" if m[1] and next(pipes) >= MAX_PIPES else m[0], text)
+    text = _thinned(_thinned(text, r"\|&?"), "`")
     tree = _parse(text, deadline)
     if tree.has_error:
         # Bash takes these, and the grammar does not: `cat <<A; x`, `cat <<A <<B` and `((x); y)`.
         mended = re.sub(r"(?m)^\(\(", "( (", _with_here_strings(text))
         return tree if mended == text else _parse(mended, deadline)
     return tree
+
+
+def _thinned(text: str, mark: str) -> str:
+    """Source in which a mark, after very many, is read as `;`. Its commands are still seen.
+
+    Pipes and backticks can take the grammar quadratic memory: 24 GB for 50,000 pipes.
+    """
+    if len(text) <= MAX_MARKS:
+        return text
+    marks, pattern = count(), rf"\\.|[|>]\||({mark})"
+    return re.sub(pattern, lambda m: ";" if m[1] and next(marks) >= MAX_MARKS else m[0], text)
 
 
 def _with_here_strings(text: str) -> str:
