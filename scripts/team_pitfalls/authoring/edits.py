@@ -5,9 +5,8 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from team_pitfalls.authoring.plan import Op
+from team_pitfalls.authoring.plan import Op, refuse_bad_globs
 from team_pitfalls.checks.judge import check_problems
-from team_pitfalls.knowledge import globs
 from team_pitfalls.knowledge.entry import (
     LEVELS,
     Check,
@@ -160,11 +159,7 @@ def _with(entry: Entry, values: Json) -> Entry:
         if not kept and "kind" not in parts:
             raise Refusal("bad-check", "Examples need a check, such as --forbid-command PATTERN.")
         values["check"] = entry.check._replace(**parts) if entry.check and kept else Check(**parts)
-    for glob in values.get("paths", ()):
-        try:
-            globs.source(glob)
-        except ValueError as error:
-            raise Refusal("bad-glob", f"The path {glob!r} is not valid: {error}") from None
+    refuse_bad_globs(values.get("paths", ()))
     new = entry._replace(**values)
     for problem in check_problems(new) if "check" in values else ():
         raise Refusal("bad-check", f"{entry.key}: {problem}")

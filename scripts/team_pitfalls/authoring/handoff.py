@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
-from team_pitfalls.authoring.plan import refuse_unsafe
+from team_pitfalls.authoring.plan import refuse_bad_globs, refuse_unsafe
 from team_pitfalls.checks.evidence import required
 from team_pitfalls.checks.passes import Passes
-from team_pitfalls.knowledge import globs, markup
+from team_pitfalls.knowledge import markup
 from team_pitfalls.knowledge.refusal import Refusal
 from team_pitfalls.knowledge.scope import Scope
 from team_pitfalls.knowledge.text import one_line, with_lf
@@ -48,11 +48,8 @@ def _checked(name: str, text: str) -> str:
     if len(text) > MAX_CHARACTERS:
         raise Refusal("too-long", f"{name} is over the limit of {MAX_CHARACTERS:,} characters")
     refuse_unsafe(name, with_lf(text))
-    for glob in handoff.protected_paths(text) if name == handoff.CONSTRAINTS else ():
-        try:
-            globs.source(glob)
-        except ValueError as error:
-            raise Refusal("bad-glob", f"The path {glob!r} is not valid: {error}") from None
+    if name == handoff.CONSTRAINTS:
+        refuse_bad_globs(handoff.protected_paths(text))
     return one_line(text)
 
 

@@ -91,11 +91,7 @@ def _entry_faults(entry: Entry, path: str) -> Iterator[tuple[str, str]]:
         yield "schema", f"{entry.key} is retired, so it needs a Reason"
     if (home := layers.home_of(entry)) != path:
         yield "wrong-file", f"{entry.key} belongs in {home}; {_FIX}"
-    for glob in entry.paths:
-        try:
-            globs.source(glob)
-        except ValueError as error:
-            yield "bad-glob", f"the path {glob!r} is not valid: {error}"
+    yield from (("bad-glob", said) for said in map(globs.why_invalid, entry.paths) if said)
     if entry.active:
         yield from (("bad-check", f"{entry.key}: {said}") for said in check_problems(entry))
 

@@ -3,11 +3,13 @@
 import json
 import os
 import re
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from team_pitfalls.authoring.secrets import find_secret, mask
+from team_pitfalls.knowledge import globs
 from team_pitfalls.knowledge.entry import CONTENT, Check, Json, Sighting, format_time, parse_time
 from team_pitfalls.knowledge.key import parse_key
 from team_pitfalls.knowledge.refusal import Refusal
@@ -95,6 +97,12 @@ def refuse_unsafe(name: str, text: str) -> None:
     if secret := find_secret(text):
         way_out = "Name where it is kept instead, and replace it if it is real."
         raise Refusal("secret", f"{name} holds what looks like {secret[0]}, a secret. {way_out}")
+
+
+def refuse_bad_globs(paths: Iterable[str]) -> None:
+    """Refuse the first glob that cannot be used."""
+    for said in filter(None, map(globs.why_invalid, paths)):
+        raise Refusal("bad-glob", said[0].upper() + said[1:])
 
 
 def _as_glob(path: str, project: Path) -> str:

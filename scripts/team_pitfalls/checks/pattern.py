@@ -22,7 +22,7 @@ _TAKES_TEXT = {
 _GLUED_ONLY = "-u", "-S"
 # Before a subcommand, an option is assumed to take the next word, unless it is listed here.
 _TAKES_ONE = {"git": ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")}
-_TAKES_NONE = re.compile(r"[^-]|.*=|--no-|(?:--(?:silent|quiet|verbose|global|yes|force)|-[qy])$")
+_SWITCHES = "--silent", "--quiet", "--verbose", "--global", "--yes", "--force", "-q", "-y"
 
 
 class Pattern(NamedTuple):
@@ -59,7 +59,7 @@ class Pattern(NamedTuple):
                 continue
             if word in wanted[0]:
                 del wanted[0]
-            elif top or not before or _TAKES_NONE.match(before):
+            elif top or not _may_take_next(before):
                 return False
         return not wanted
 
@@ -109,6 +109,11 @@ def split_options(words: Words) -> tuple[list[tuple[str, str]], list[str]]:
 def show(words: Words) -> str:
     """A command as a message quotes it."""
     return f"`{shorten(visible(' '.join(words).replace(UNKNOWN, '…')), 120)}`"
+
+
+def _may_take_next(word: str) -> bool:
+    is_whole = "=" in word or word.startswith("--no-") or word in _SWITCHES
+    return word.startswith("-") and not is_whole
 
 
 def _present(word: str, options: list[tuple[str, str]], operands: list[str]) -> bool:

@@ -15,6 +15,7 @@ from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn_of_faults
 from team_pitfalls.knowledge import state
 from team_pitfalls.knowledge.files import replace_files
+from team_pitfalls.knowledge.places import REFLECTING
 from team_pitfalls.knowledge.refusal import Refusal
 from team_pitfalls.knowledge.scope import Scope
 from team_pitfalls.knowledge.text import counted
@@ -50,7 +51,7 @@ def command(
     which an agent writes a plan. A LEARNINGS or team-pitfalls file becomes a plan with no model.
     """
     with ExitStack() as held:
-        waiting = "a model's call is under way" if os.environ.get(plans.REFLECTING) else None
+        waiting = "a model's call is under way" if os.environ.get(REFLECTING) else None
         if not waiting and (if_due or model):
             try:
                 lock = state.prepare(str(scope.kb), sources.state_name(scope, "lock"))
@@ -81,10 +82,10 @@ def _reflect(
     view = View(scope, every_layer=True)
     harvest = sources.gather(scope, files, plans.BRIEF_TOKENS, say)
     found = findings(view, datetime.now(UTC))
-    brief = plans.brief(view, harvest.candidates, found)
     plan = list(plans.ledger_plan(view, harvest.records, say))
     needs_judgement = any(candidate.kind != "entry" for candidate in harvest.candidates)
     if model and (needs_judgement or found):
+        brief = plans.brief(view, harvest.candidates, found)
         plan += plans.ask_model(scope, model, brief, timeout, say)
     text = "".join(json.dumps(line, ensure_ascii=False) + "\n" for line in plan)
     if file:
@@ -97,7 +98,7 @@ def _reflect(
     elif model or (harvest.records and not needs_judgement):
         click.echo("" if file else text, nl=False)
     else:
-        click.echo(brief, nl=False)
+        click.echo(plans.brief(view, harvest.candidates, found), nl=False)
         if harvest.records and not file:
             say(f"{counted(len(harvest.records), 'entry')} need no model; --plan FILE writes them.")
     if not named:

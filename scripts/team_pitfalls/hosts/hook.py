@@ -13,7 +13,7 @@ from team_pitfalls.hosts.event import AFTER, BEFORE, PROMPT, STOP, Event, Reply
 from team_pitfalls.hosts.gate import Gate, load_gate, may_write
 from team_pitfalls.hosts.host import HOSTS, host_named
 from team_pitfalls.hosts.session import EDITED, Session, in_project, session_of
-from team_pitfalls.knowledge.places import find_kb, project_root
+from team_pitfalls.knowledge.places import REFLECTING, find_kb, project_root
 from team_pitfalls.knowledge.refusal import Refusal
 
 TIMEOUT_SECONDS = 10  # as installed
@@ -35,7 +35,7 @@ def run(args: list[str]) -> None:
 
 
 def _answer(args: list[str], data: bytes) -> dict[str, object]:
-    if os.environ.get("PITFALLS_REFLECTING"):
+    if os.environ.get(REFLECTING):
         return {}
     name, *rest = [part for arg in args for part in arg.split("=", arg.startswith("--"))] or [""]
     flags = dict(zip(rest[::2], rest[1::2], strict=False))

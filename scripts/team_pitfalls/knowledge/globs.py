@@ -34,6 +34,15 @@ def source(glob: str) -> str:
     return SOURCES[glob]
 
 
+def why_invalid(glob: str) -> str | None:
+    """What to tell the author of a glob that cannot be used."""
+    try:
+        source(glob)
+    except ValueError as error:
+        return f"the path {glob!r} is not valid: {error}"
+    return None
+
+
 def literal_in(glob: str) -> str:
     """Some text that every path it matches contains."""
     plain = glob.removeprefix("!").partition("[")[0].translate(dict.fromkeys(b"*?/\\ ", "\0"))

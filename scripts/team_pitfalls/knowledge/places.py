@@ -10,6 +10,7 @@ REFERENCES = "references"
 SETTINGS = "pitfalls.toml"
 HANDOFF = "SESSION-HANDOFF.md"
 HANDOFF_KEY = "handoff.constraint"  # the key under which its constraints are enforced
+REFLECTING = "PITFALLS_REFLECTING"  # set for a model's command, so that hooks keep still
 
 
 def project_root(start: str) -> str | None:

@@ -38,12 +38,11 @@ class Briefing(NamedTuple):
 
 def precheck(view: View, task: str, files: Sequence[str], budget: int, now: float) -> Briefing:
     """What to know before a task."""
-    repo = view.scope.repo
     groups = choose(view, task, files)
-    title = f"Lessons for {repo}" if repo else "General lessons"
+    title = _title(view.scope.repo)
     if not any(groups.values()):
         title += ": none applies"
-    lines = [f"{MARK} {title}.", *filter(None, [_unsynced(str(view.scope.kb), now)])]
+    lines = [f"{title}.", *filter(None, [_unsynced(str(view.scope.kb), now)])]
     return fit("\n".join(lines), groups, budget)
 
 
@@ -123,7 +122,7 @@ def line_for(entry: Entry) -> str:
 def standing_cost(entries: Iterable[Entry], repo: str | None, level: str | None = None) -> int:
     """The tokens that the always-loaded entries need, or those of one level."""
     standing = [e for e in entries if e.standing and level in (None, e.level)]
-    lines = [f"{MARK} {f'Lessons for {repo}' if repo else 'General lessons'}."]
+    lines = [f"{_title(repo)}."]
     lines += [*set(map(heading_of, standing)), *map(line_for, standing), ""]
     return tokens("\n".join(lines)) if standing else 0
 
@@ -136,6 +135,10 @@ def over_budget(
     said = f"the {level}s" if level else "the always-loaded entries"
     said += f" of {layer_name(repo)} need {cost:,} tokens, and the budget is {budget:,}"
     return f"{said}; merge, retire or lower some, or give them paths" if cost > budget else None
+
+
+def _title(repo: str | None) -> str:
+    return f"{MARK} Lessons for {repo}" if repo else f"{MARK} General lessons"
 
 
 def _footer(omitted: int) -> str:

@@ -12,6 +12,7 @@ from team_pitfalls.authoring.plan import read_plan
 from team_pitfalls.authoring.secrets import mask
 from team_pitfalls.authoring.writer import rehearse
 from team_pitfalls.knowledge.entry import Json
+from team_pitfalls.knowledge.places import REFLECTING
 from team_pitfalls.knowledge.refusal import Refusal
 from team_pitfalls.knowledge.scope import Scope
 from team_pitfalls.knowledge.text import counted, shorten, tokens
@@ -25,7 +26,6 @@ from team_pitfalls.reflect.sources import Tell
 
 BRIEF_TOKENS = 6000  # an agent's shell cuts output near 30,000 characters
 MAX_CALLS = 3
-REFLECTING = "PITFALLS_REFLECTING"  # set for the model's command, so that hooks keep still
 NOTHING = "NOTHING"
 _TASK = f"""\
 Turn the material below into a plan: JSON Lines, one object on each line. Keep only what should
