@@ -1,13 +1,18 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -q -n auto --dist worksteal
+MEASURED := mkdir -p .cache && COVERAGE_FILE="$(CURDIR)/.cache/coverage" $(PYTEST)
 
-.PHONY: help test lint lint-pitfalls test-clients bench docs
+.PHONY: help test test-slow lint lint-pitfalls test-clients bench docs
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1	/p' Makefile | expand -t 16
 
-test: .venv/dev ## Run the tests
-	$(BIN)/pytest -q -n auto --dist worksteal
+test: .venv/dev ## Run the tests; with COVERAGE=1, report branch coverage too
+	$(if $(COVERAGE),$(MEASURED) --cov,$(PYTEST))
+
+test-slow: .venv/dev ## Run the tests that install packages or take many steps
+	$(PYTEST) -m slow
 
 lint: .venv/dev ## Run ruff and mypy
 	$(BIN)/ruff check .

@@ -1,4 +1,4 @@
-"""Every test runs the real command, on real Git repositories, under a HOME of its own."""
+"""A test that runs the command gets real Git repositories, under a HOME of its own."""
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -16,9 +16,14 @@ settings.register_profile(
 settings.load_profile("quick")
 
 
+@pytest.fixture(scope="session")
+def template(tmp_path_factory):
+    return World.create(tmp_path_factory.mktemp("template"))
+
+
 @pytest.fixture
-def world(tmp_path):
-    return World.create(tmp_path)
+def world(template, tmp_path):
+    return template.copy_to(tmp_path)
 
 
 @pytest.fixture

@@ -37,7 +37,7 @@ def test_a_hook_imports_only_what_its_event_needs(world, event, command, spared)
     world.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
     payload = {"hook_event_name": event, "tool_name": "Bash", "tool_input": {"command": command}}
     options = {"stdin": json.dumps(payload | {"prompt": "Hi"}), "env": {"PYTHONVERBOSE": "1"}}
-    done = [world.pitfalls("hook", "claude", **options) for _ in range(2)][-1]
+    done = [world.cold.pitfalls("hook", "claude", **options) for _ in range(2)][-1]
     imported = set(re.findall(r"(?m)^import '(\w+)", done.err.partition("import 'site'")[2]))
     assert "json" in imported and "systemMessage" not in done.json
     assert not imported & (SLOW | spared)

@@ -9,6 +9,7 @@ import pytest
 
 from tests.world import BIN, ROOT
 
+slow = pytest.mark.slow
 # pip needs this machine's own settings to find its index.
 PIP = {**os.environ, "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
 
@@ -25,6 +26,7 @@ def source(world):
     return folder
 
 
+@slow
 @pytest.mark.parametrize("form", ["wheel", "git"])
 def test_an_installation_makes_a_knowledge_base_that_sets_itself_up(world, source, form):
     wanted = f"git+{source.as_uri()}"
@@ -44,6 +46,7 @@ def test_an_installation_makes_a_knowledge_base_that_sets_itself_up(world, sourc
     assert "1 entry, 0 errors" in world.run("make", "lint-pitfalls", cwd=kb, env=env).err
 
 
+@slow
 def test_the_launcher_sets_itself_up_and_pins_the_commit_that_it_was_cloned_at(world, source):
     world.git("remote", "add", "origin", "git@example.com:team/team-pitfalls.git", cwd=source)
     kb, env = world.root / "new", PIP | {"PYTHON": sys.executable}

@@ -8,15 +8,22 @@ import sys
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from tests import forkserver
+
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent
 TOKEN = "ghp_" + "a1B2" * 9
 NPM = "--forbid-command", "npm", "--catches", "npm i", "--allows", "bun i"
 BLOCKS = "--level", "constraint"
+GITCONFIG = "[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n"
 
 
 def path_check(glob, caught):
     return "--forbid-path", glob, "--catches", caught, "--allows", "elsewhere.txt"
+
+
+def _spawn(argv, cwd, env, stdin):
+    return subprocess.run(argv, cwd=cwd, env=env, input=stdin, capture_output=True, timeout=300)
 
 
 @dataclass
@@ -40,35 +47,49 @@ class World:
     kb: Path
     project: Path
     env: dict
+    program: Path | None = None  # an installed `pitfalls` to start, in place of a warm fork
 
     @classmethod
-    def create(cls, root):
-        (home := root / "home").mkdir(parents=True)
-        (home / ".gitconfig").write_text(
-            "[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultBranch = main\n"
-        )
+    def at(cls, root):
         tools = {str(Path(shutil.which(name)).parent) for name in ("git", "make", "sh")}
-        path = os.pathsep.join([str(BIN), *sorted(tools)])
-        env = {"HOME": str(home), "PATH": path, "LANG": "C.UTF-8", "GIT_CONFIG_NOSYSTEM": "1"}
-        env |= {"PITFALLS_KB": str(root / "kb"), "PITFALLS_DEBUG": "1"}
-        world = cls(root, root / "kb", root / "shop", env)
+        env = {
+            "HOME": str(root / "home"),
+            "PATH": os.pathsep.join([str(BIN), *sorted(tools)]),
+            "LANG": "C.UTF-8",
+            "GIT_CONFIG_NOSYSTEM": "1",
+            "PITFALLS_KB": str(root / "kb"),
+            "PITFALLS_DEBUG": "1",
+        }
+        return cls(root, root / "kb", root / "shop", env)
+
+    @classmethod
+    def create(cls, root, program=None):
+        world = replace(cls.at(root), program=program)
+        world.write(".gitconfig", GITCONFIG, world.home)
         world.repo("shop")
         world.pitfalls("init", world.kb)
         return world
+
+    def copy_to(self, root):
+        shutil.copytree(self.root, root, symlinks=True, dirs_exist_ok=True)
+        return World.at(root)
+
+    @property
+    def cold(self):
+        """The same world, in which `pitfalls` starts as it does for a user."""
+        return replace(self, program=BIN / "pitfalls")
 
     @property
     def home(self):
         return Path(self.env["HOME"])
 
-    def run(self, *args, cwd=None, stdin="", env=None, code=0):
+    def run(self, *args, cwd=None, stdin="", env=None, code=0, start=_spawn):
         """`code` is the exit code that must come back; None takes any."""
-        done = subprocess.run(
-            [arg if isinstance(arg, bytes) else str(arg) for arg in args],
-            cwd=cwd or self.project,
-            env={k: str(v) for k, v in (self.env | (env or {})).items() if v is not None},
-            input=stdin if isinstance(stdin, bytes) else stdin.encode(),
-            capture_output=True,
-            timeout=300,
+        done = start(
+            [os.fsdecode(arg) if isinstance(arg, bytes) else str(arg) for arg in args],
+            cwd or self.project,
+            {k: str(v) for k, v in (self.env | (env or {})).items() if v is not None},
+            stdin if isinstance(stdin, bytes) else stdin.encode(),
         )
         result = Done(done.returncode, done.stdout.decode(), done.stderr.decode())
         assert "Traceback" not in result.err, result.err
@@ -76,7 +97,9 @@ class World:
         return result
 
     def pitfalls(self, *args, **options):
-        return self.run(BIN / "pitfalls", *args, **options)
+        if self.program:
+            return self.run(self.program, *args, **options)
+        return self.run(BIN / "pitfalls", *args, start=forkserver.run, **options)
 
     def git(self, *args, **options):
         return self.run("git", *args, **options).out.strip()

@@ -32,7 +32,7 @@ def lessons(world):
 @each_host
 def test_a_denial_reaches_the_model_from_any_folder_and_locale(world, host):
     (deep := world.project / "src/deep").mkdir(parents=True)
-    client = Client(world, host, cwd=deep)
+    client = Client(world.cold, host, cwd=deep)
     plain = {"LC_ALL": "C", "LANG": None, "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     for client.options in {}, {"cwd": deep}, {"cwd": world.home, "env": plain}:
         assert (

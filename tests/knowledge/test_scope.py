@@ -60,5 +60,5 @@ def test_bad_settings_are_named_with_their_line(world, pitfalls):
 
 def test_text_is_intact_in_a_locale_that_is_not_utf8(world):
     env = {"LC_ALL": "C", "LANG": None, "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
-    world.add("git.强推", "🛑 不要强制推送", env=env)
-    assert "git.强推: 🛑 不要强制推送" in world.pitfalls("precheck", env=env).out
+    world.cold.add("git.强推", "🛑 不要强制推送", env=env)
+    assert "git.强推: 🛑 不要强制推送" in world.cold.pitfalls("precheck", env=env).out

@@ -31,6 +31,7 @@ def exchange(clone, how):
         clone.kb_git("push", "-q")
 
 
+@pytest.mark.slow
 def test_eight_clones_end_identical_with_every_sighting_counted_once(world):
     chance, counts, retired = random.Random(7), Counter(), set()
     world.publish()
