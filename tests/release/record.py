@@ -1,0 +1,133 @@
+"""Freezes a release: `python -m tests.release.record PROGRAM NAME`.
+
+PROGRAM is its installed `pitfalls`. What that writes and answers goes to tests/release/NAME/.
+"""
+
+import json
+import re
+import shutil
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from tests.release import frozen, tour
+from tests.world import World
+
+
+def check(kind, patterns, catches, allows, **more):
+    return {"kind": kind, "patterns": patterns, "catches": catches, "allows": allows, **more}
+
+
+def constraint(key, rule, its_check, **more):
+    return {"key": key, "rule": rule, "level": "constraint", "check": its_check, **more}
+
+
+SEEN = {"at": "2026-03-02T10:15:00Z", "task": "checkout-retry"}
+LESSONS = [
+    constraint(
+        "git.force-push",
+        "Never force-push. 不要强制推送。",
+        check("command", ["git push --force|-f"], ["git push -f"], ["git push"]),
+        repo=None,
+        why="It erased two commits.\n\n```\n## not.a-heading\n```",
+        tags=["push", "推送", "two\nlines"],
+        note="On the release branch.",
+    ),
+    {"key": "git.force-push", "repo": "sandbox", "rule": "# Here, history is yours to rewrite."},
+    {"key": "deps.install", "repo": None, "rule": "Install with npm."},
+    {"key": "deps.install", "repo": "shop", "rule": "Install with `pnpm`."},
+    constraint(
+        "build.dist",
+        "Leave dist alone.",
+        check("path", ["dist/**", "!dist/README.md"], ["dist/app.js"], ["dist/README.md"]),
+    ),
+    constraint(
+        "js.log",
+        "Leave no console.log behind.",
+        check("text", [r"console\.log"], ["console.log(1)"], ["console.warn(1)"]),
+        paths=["src/**"],
+    ),
+    constraint(
+        "git.title",
+        "Start a title with its type.",
+        check("message", ["^(feat|fix): "], ["wip"], ["fix: tax\n\nIt was rounded twice."]),
+    ),
+    constraint(
+        "git.check-first",
+        "Check before a push.",
+        check("evidence", ["git push"], ["git push"], ["true && git push"], require="true"),
+    ),
+    {"key": "biz.gmv", "rule": "Sales less refunds.", "terms": ["GMV"], "wrong": "All sales."},
+    {"key": "env.演示", "type": "fact", "rule": "The demo environment is cedar."},
+    {"key": "dev.port", "rule": "Stop the old server.", "symptom": "EADDRINUSE"},
+    {"key": "ci.runner", "type": "request", "rule": "A faster runner."},
+    {"key": "db.backup", "level": "consider", "rule": "Back up before a migration."},
+    {"key": "db.backup", "at": "2026-03-04T08:00:00.250Z", "note": "Lost rows.\nTwice."},
+    {"op": "update", "key": "db.backup", "level": "directive"},
+    {"key": "db.dump", "rule": "Dump the database first."},
+    {"op": "retire", "key": "db.dump", "into": "db.backup"},
+    {"key": "deps.yarn", "rule": "Install with yarn."},
+    {"op": "retire", "key": "deps.yarn", "reason": "We moved to pnpm."},
+]
+SETTINGS = """\
+budget = 1500
+review = "work"
+
+[repos]
+"example.com/payments/api" = "payments-api"
+
+[promote]
+times = 2
+tasks = 1
+days = 36500
+
+[reflect]
+hours = 12
+conversations = 2
+"""
+HANDOFF = [
+    *("--goal", "Retry failed payments", "--forbid-path", "billing/**"),
+    *("--constraint", "Keep the API.", "--decision", "# Back off, since the gateway limits us"),
+    *("--progress", "It starts: `true`", "--progress", "重试可用"),
+    *("--next", "Add the metric", "--revisit", "If the gateway changes"),
+]
+
+
+def write_everything(world):
+    world.write("pitfalls.toml", SETTINGS, world.kb)
+    world.apply(*(SEEN | line for line in LESSONS))
+    world.pitfalls("verify", "--", "true")
+    world.pitfalls("handoff", "write", *HANDOFF)
+    world.write(".git/hooks/pre-commit", "#!/bin/sh\necho own hook >&2\n").chmod(0o755)
+    world.pitfalls("install", "claude", "codex", "gemini")
+    world.pitfalls("install", "git")
+    world.pitfalls("export")
+
+
+def flags_by_verb(world):
+    verbs = re.findall(r"(?m)^  (\w+)  ", world.pitfalls("--help").out)
+    verbs += ["git-hook", "merge-driver", "handoff write", "handoff show", "handoff clear"]
+    return {verb: frozen.flags_of(world, verb) for verb in verbs}
+
+
+def record(program, folder):
+    shutil.rmtree(folder, ignore_errors=True)
+    with TemporaryDirectory() as scratch:
+        world = World.create(Path(scratch), program)
+        write_everything(world)
+        frozen.freeze(world, folder)
+    with TemporaryDirectory() as scratch:
+        world = World.create(Path(scratch), program)
+        frozen.thaw(folder, world)
+        contract = {
+            "flags": flags_by_verb(world),
+            "entries": world.pitfalls("list", "--all", "--json").json["entries"],
+            "handoff": world.pitfalls("handoff", "show", "--json").json,
+            "tour": tour.take(world),
+        }
+    text = json.dumps(contract, ensure_ascii=False, indent=1)
+    (folder / "contract.json").write_text(f"{text}\n")
+
+
+if __name__ == "__main__":
+    record(Path(sys.argv[1]), Path(__file__).with_name(sys.argv[2]))

@@ -1,0 +1,65 @@
+"""`git pull` in a clone of the tool that was set up, and used, at a release."""
+
+import json
+import os
+import shutil
+import sys
+from dataclasses import replace
+
+import pytest
+
+from tests.release import frozen
+from tests.world import BLOCKS, NPM, ROOT
+
+PIP = {**os.environ, "PIP_DISABLE_PIP_VERSION_CHECK": "1", "PYTHON": sys.executable}
+
+
+def publish_working_tree(world, origin):
+    """Make the files under test the next commit of a repository."""
+    world.git("rm", "-rq", ".", cwd=origin)
+    listed = world.git("ls-files", "-z", "--cached", "--others", "--exclude-standard", cwd=ROOT)
+    for name in listed.split("\0"):
+        if (ROOT / name).is_file():
+            (origin / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy(ROOT / name, origin / name)
+    world.commit("The next release", cwd=origin)
+
+
+def denial(world, line):
+    hooks = json.loads((world.home / ".claude/settings.json").read_text())["hooks"]
+    event = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": line}}
+    command = hooks["PreToolUse"][0]["hooks"][0]["command"]
+    reply = world.run("sh", "-c", command, stdin=json.dumps(event)).json
+    assert "systemMessage" not in reply
+    return reply.get("reason", "")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("release", frozen.RELEASES, ids=lambda release: release.name)
+def test_a_pull_keeps_hooks_and_commands_working_with_the_old_cache(world, release):
+    origin, clone = world.root / "origin", world.root / "tool"
+    world.git("config", "--global", "safe.directory", "*")
+    world.git("clone", "-q", "--no-checkout", ROOT, origin)
+    world.git("checkout", "-q", "-B", "main", release.name, cwd=origin)
+    world.git("clone", "-q", origin, clone)
+    world.run(clone / "scripts/pitfalls", "--version", env=PIP)
+    # Hooks and the link in ~/.local/bin start this, and not the launcher.
+    user = replace(world, program=clone / ".venv/bin/pitfalls")
+    shutil.copytree(release / "kb", world.kb, dirs_exist_ok=True)
+    user.pitfalls("install", "claude")
+    keys = user.keys()
+    assert "git.force-push" in denial(user, "git push -f")
+    assert not denial(user, "ls")
+
+    publish_working_tree(world, origin)
+    world.git("pull", "-q", cwd=clone)
+
+    assert "git.force-push" in denial(user, "git push -f")
+    assert not denial(user, "ls")
+    assert user.keys(env=PIP | world.env) == keys
+    assert "git.force-push" in user.pitfalls("search", "force push").out
+    user.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
+    assert "deps.bun" in denial(user, "npm i")
+    user.pitfalls("doctor")
+    assert " 0 errors" in world.run(clone / "scripts/pitfalls", "lint", env=PIP | world.env).err
+    assert world.git("status", "--porcelain", cwd=clone) == ""
