@@ -1,5 +1,7 @@
+import json
 import shlex
 from os.path import normpath
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -127,3 +129,33 @@ def test_the_files_that_a_line_writes(line, paths):
 )
 def test_what_a_zero_exit_proves(line, proved):
     assert (required("make check") <= read_shell(line).proves) == proved
+
+
+def test_lines_labelled_by_running_them_in_bash():
+    lines = (Path(__file__).parent / "cases/commands.jsonl").read_text().splitlines()
+    cases = list(map(json.loads, lines))
+    assert len(cases) == 380
+    assert [c for c in cases if fires(c["pattern"], c["command"]) != c["blocked"]] == []
+
+
+@pytest.mark.parametrize(
+    "wrapper",
+    [
+        *("builtin", "busybox", "caffeinate -t 60", "chrt 5", "command", "coproc", "corepack"),
+        *("doas -u me", "env -u A B=1", "exec -a name", "flock -w 3 lock", "ionice -c 3"),
+        *("nice -n 5", "nohup", "npx -p pkg", "setsid", "stdbuf -o L", "sudo -u me", "taskset 1"),
+        *("/usr/bin/time -f %e", "timeout -s KILL 5", "xargs -n 1", "bundle exec", "pnpm exec"),
+        *("pitfalls verify --kb kb --", "poetry run", "uv run --with x", "watch -n 1"),
+        "python3 -m",
+    ],
+)
+def test_a_command_is_seen_behind_each_wrapper(wrapper):
+    assert fires("npm install", f"{wrapper} npm install")
+    assert not fires("npm install", f"{wrapper} echo npm install")
+
+
+@pytest.mark.parametrize(
+    "line", ["command -v npm install", "sudo -l npm install", "bash -n -c 'npm install'"]
+)
+def test_a_wrapper_that_only_looks_runs_nothing(line):
+    assert not fires("npm install", line)

@@ -1,7 +1,12 @@
 """What a reviewer is shown."""
 
+import re
+
+import pytest
 from markdown_it import MarkdownIt
 
+from team_pitfalls.knowledge.entry import Check, Entry
+from team_pitfalls.team.diff import report
 from tests.world import BLOCKS, NPM
 
 
@@ -50,3 +55,37 @@ def test_text_cannot_break_the_table_or_inject_markup(world, pitfalls):
     assert [cell.content for cell in cells[::4]] == ["added"] * len(texts)
     assert {part.type for cell in cells for part in cell.children} == {"text", "code_inline"}
     assert all("<i>" in cell.children[-1].content for cell in cells[3::4])
+
+
+def guard(kind, *patterns, level="constraint", require=None, **fields):
+    check = Check(kind, patterns, require=require)
+    return Entry("a.b", "shop", "Rule.", level=level, check=check, **fields)
+
+
+NO_NPM = guard("command", "npm")
+NO_LOGS = guard("text", "log", paths=("src/**",))
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "label"),
+    [
+        (NO_NPM, guard("command", "npm", "yarn"), "Tightened"),
+        (guard("command", "npm", level="directive"), NO_NPM, "Tightened"),
+        (NO_LOGS, guard("text", "log"), "Tightened"),
+        (guard("command", "npm", "yarn"), NO_NPM, "Loosened"),
+        (NO_NPM, guard("command", "npm install"), "Loosened"),
+        (NO_NPM, guard("command", "npm", level="directive"), "Loosened"),
+        (NO_NPM, guard("path", "npm"), "Loosened"),
+        (guard("text", "log"), NO_LOGS, "Loosened"),
+        (guard("path", "a/**"), guard("path", "a/**", "!a/b"), "Loosened"),
+        (guard("evidence", "x", require="y"), guard("evidence", "x", require="true"), "Loosened"),
+        (NO_NPM, NO_NPM._replace(check=None), "Loosened, no longer enforced"),
+        (NO_NPM, NO_NPM._replace(type="request"), "Loosened, no longer enforced"),
+        (NO_NPM, NO_NPM._replace(status="retired"), "Loosened, no longer enforced"),
+        (NO_NPM._replace(check=None), NO_NPM, "Newly enforced"),
+        (NO_NPM, NO_NPM._replace(why="It broke the lockfile."), None),
+    ],
+)
+def test_a_change_to_a_check_is_called_what_it_is(old, new, label):
+    shown = report({old.id: old}, {new.id: new}, 2000)
+    assert re.findall(r"\*\*Checks\*\*\n\n- ([^:]+):", shown) == ([label] if label else [])
