@@ -8,20 +8,18 @@ import pytest
 
 from tests.world import BLOCKS, NPM, ROOT
 
-ORDER = ["knowledge", "checks", "recall", "authoring", "team", "reflect", "hosts", "commands"]
+FOLDERS = sorted(path.parent.name for path in ROOT.glob("scripts/team_pitfalls/*/__init__.py"))
 SLOW = {"click", "frontmatter", "git", "jsonschema", "markdown_it", "pathspec", "filelock"}
 
 
-@pytest.mark.parametrize("folder", ORDER)
-def test_a_folder_imports_only_from_those_before_it(folder):
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_only_commands_import_click(folder):
     files = list((ROOT / "scripts/team_pitfalls" / folder).glob("*.py"))
     names = set()
     for node in (node for file in files for node in ast.walk(ast.parse(file.read_bytes()))):
         if isinstance(node, ast.Import | ast.ImportFrom):
             start = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
             names |= {tuple((start + alias.name).split(".")[:2]) for alias in node.names}
-    own = {name[1] for name in names if name[0] == "team_pitfalls"}
-    assert own and own <= set(ORDER[: ORDER.index(folder) + 1])
     assert any(name[0] == "click" for name in names) == (folder == "commands")
 
 

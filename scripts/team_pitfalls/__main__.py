@@ -15,7 +15,7 @@ def main() -> None:
     for stream in sys.stdout, sys.stderr:
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
     if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
-        from team_pitfalls.hosts import hook
+        from team_pitfalls.hook.gate import entry as hook
 
         hook.run(sys.argv[2:])
     else:

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from team_pitfalls.hosts.host import HOSTS
+from team_pitfalls.clients.client import HOSTS
 from tests.world import BIN, BLOCKS, NPM, ROOT, path_check
 
 pytestmark = [pytest.mark.clients, pytest.mark.parametrize("host", HOSTS)]

@@ -2,9 +2,9 @@
 
 import pytest
 
-from team_pitfalls.knowledge.entry import Entry
-from team_pitfalls.recall.cache import layer_of_entries
+from team_pitfalls.lessons.lesson import Entry
 from team_pitfalls.recall.ranking import look_alikes, rank
+from team_pitfalls.store.cache import layer_of_entries
 
 LESSONS = [
     Entry("db.backup", None, "Back up the database before a migration."),

@@ -6,8 +6,8 @@ import re
 import pytest
 from filelock import FileLock
 
-from team_pitfalls.hosts.decisions import REVIEW
-from team_pitfalls.hosts.host import HOSTS
+from team_pitfalls.clients.client import HOSTS
+from team_pitfalls.hook.replies import REVIEW
 from tests.world import TOKEN
 
 LINE = json.dumps({"key": "deps.pnpm", "rule": "Use pnpm."})

@@ -5,7 +5,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from team_pitfalls.knowledge.entry import Check, Entry
+from team_pitfalls.lessons.lesson import Check, Entry
 from team_pitfalls.team.diff import report
 from tests.world import BLOCKS, NPM
 

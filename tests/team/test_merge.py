@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from team_pitfalls.knowledge.entry import Check, Entry, Sighting, in_order
-from team_pitfalls.knowledge.layers import home_of
-from team_pitfalls.knowledge.render import render_entry, render_file
+from team_pitfalls.formats.render import render_entry, render_file
+from team_pitfalls.lessons.layout import home_of
+from team_pitfalls.lessons.lesson import Check, Entry, Sighting, in_order
 from team_pitfalls.team.merge import Conflict, merge_entry
 from team_pitfalls.team.merge_files import merge_files, merge_index, with_indexes
 from team_pitfalls.team.snapshot import entries

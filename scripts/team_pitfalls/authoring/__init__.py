@@ -1,1 +1,1 @@
-"""Writing: the one writer, and lint."""
+"""Changing lessons: plans, the one writer, lint, promotion, and what counts as loosening."""

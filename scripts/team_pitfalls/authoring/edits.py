@@ -6,8 +6,10 @@ from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from team_pitfalls.authoring.plan import Op, refuse_bad_globs
+from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.checks.judge import check_problems
-from team_pitfalls.knowledge.entry import (
+from team_pitfalls.formats.render import render_entry
+from team_pitfalls.lessons.lesson import (
     LEVELS,
     Check,
     Entry,
@@ -18,8 +20,6 @@ from team_pitfalls.knowledge.entry import (
     in_order,
     layer_name,
 )
-from team_pitfalls.knowledge.refusal import Refusal
-from team_pitfalls.knowledge.render import render_entry
 
 
 class Outcome(NamedTuple):

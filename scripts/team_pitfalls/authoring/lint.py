@@ -4,21 +4,22 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from team_pitfalls.authoring.secrets import find_secret, mask
-from team_pitfalls.authoring.store import locked, store
+from team_pitfalls.authoring.saving import locked, store
 from team_pitfalls.authoring.writer import render_document
+from team_pitfalls.base import globs
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.secrets import find_secret, mask
+from team_pitfalls.base.text import read_bytes
+from team_pitfalls.base.validation import problem
 from team_pitfalls.checks.judge import check_problems
-from team_pitfalls.knowledge import globs, layers
-from team_pitfalls.knowledge.document import Document, Fault
-from team_pitfalls.knowledge.entry import Entry, Id, in_order
-from team_pitfalls.knowledge.index import render_index
-from team_pitfalls.knowledge.parse import parse_bytes
-from team_pitfalls.knowledge.places import REFERENCES, peek
-from team_pitfalls.knowledge.refusal import Refusal
-from team_pitfalls.knowledge.schema import problem
-from team_pitfalls.knowledge.settings import Settings, load_settings
-from team_pitfalls.knowledge.text import read_bytes
+from team_pitfalls.formats.index import render_index
+from team_pitfalls.formats.parse import parse_bytes
+from team_pitfalls.lessons import layout as layers
+from team_pitfalls.lessons.document import Document, Fault
+from team_pitfalls.lessons.lesson import Entry, Id, in_order
 from team_pitfalls.recall.precheck import over_budget
+from team_pitfalls.store.finding import REFERENCES, peek
+from team_pitfalls.store.settings import Settings, load_settings
 
 _FIX = "run pitfalls lint --fix"
 

@@ -8,15 +8,15 @@ from datetime import datetime, timedelta
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from team_pitfalls.authoring.secrets import find_secret, mask
-from team_pitfalls.knowledge import globs
-from team_pitfalls.knowledge.entry import CONTENT, Check, Json, Sighting, format_time, parse_time
-from team_pitfalls.knowledge.key import parse_key
-from team_pitfalls.knowledge.refusal import Refusal
-from team_pitfalls.knowledge.repo import default_task, parse_name
-from team_pitfalls.knowledge.schema import problem
-from team_pitfalls.knowledge.scope import Scope
-from team_pitfalls.knowledge.text import HIDDEN, one_line, why_hidden, with_lf
+from team_pitfalls.base import globs
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.secrets import find_secret, mask
+from team_pitfalls.base.text import HIDDEN, one_line, why_hidden, with_lf
+from team_pitfalls.base.validation import problem
+from team_pitfalls.lessons.key import parse_key
+from team_pitfalls.lessons.lesson import CONTENT, Check, Json, Sighting, format_time, parse_time
+from team_pitfalls.lessons.repo import default_task, parse_name
+from team_pitfalls.store.scope import Scope
 
 _KEYS_OF = {
     "add": (*CONTENT, "task", "note", "at"),

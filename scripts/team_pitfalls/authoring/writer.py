@@ -7,19 +7,19 @@ from typing import NamedTuple
 
 from team_pitfalls.authoring.edits import Draft, Outcome
 from team_pitfalls.authoring.plan import Op
-from team_pitfalls.authoring.store import interrupted, locked, store
-from team_pitfalls.knowledge import state
-from team_pitfalls.knowledge.document import Document, Fault
-from team_pitfalls.knowledge.entry import Entry, Id, format_time
-from team_pitfalls.knowledge.index import render_index
-from team_pitfalls.knowledge.layers import folder_of, folders, home_of, index_of, repos, shadow
-from team_pitfalls.knowledge.refusal import Refusal
-from team_pitfalls.knowledge.render import default_header, render_entry, render_file
-from team_pitfalls.knowledge.scope import Scope
-from team_pitfalls.knowledge.text import MAX_FILE_BYTES
-from team_pitfalls.recall.cache import Layer, open_layer
+from team_pitfalls.authoring.saving import interrupted, locked, store
+from team_pitfalls.base import state
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.text import MAX_FILE_BYTES
+from team_pitfalls.formats.index import render_index
+from team_pitfalls.formats.render import default_header, render_entry, render_file
+from team_pitfalls.lessons.document import Document, Fault
+from team_pitfalls.lessons.layout import folder_of, folders, home_of, index_of, repos, shadow
+from team_pitfalls.lessons.lesson import Entry, Id, format_time
 from team_pitfalls.recall.ranking import look_alikes
-from team_pitfalls.recall.view import key_hint
+from team_pitfalls.store.cache import Layer, open_layer
+from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.view import key_hint
 
 
 class Written(NamedTuple):

@@ -1,1 +1,1 @@
-"""The checks that an entry can carry: one module for each kind."""
+"""The kinds of check that a lesson can carry, and running them."""

@@ -6,12 +6,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple
 
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.text import shorten
 from team_pitfalls.checks.action import Action
-from team_pitfalls.checks.kinds import kind_of
-from team_pitfalls.knowledge.entry import Entry, Json
-from team_pitfalls.knowledge.key import parse_key
-from team_pitfalls.knowledge.refusal import Refusal
-from team_pitfalls.knowledge.text import shorten
+from team_pitfalls.checks.kind import kind_of
+from team_pitfalls.lessons.key import parse_key
+from team_pitfalls.lessons.lesson import Entry, Json
 
 
 class Violation(NamedTuple):

@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from functools import cached_property
 from pathlib import Path
 
+from team_pitfalls.base import state
 from team_pitfalls.checks.action import Words
-from team_pitfalls.checks.git import git, git_paths
-from team_pitfalls.knowledge import state
-from team_pitfalls.knowledge.places import HANDOFF
+from team_pitfalls.git.run import git, git_paths
+from team_pitfalls.store.finding import HANDOFF
 
 KEPT = 100
 

@@ -6,7 +6,7 @@ import click
 
 from team_pitfalls.commands import options
 from team_pitfalls.commands.writing import write_lines
-from team_pitfalls.knowledge.scope import Scope
+from team_pitfalls.store.scope import Scope
 
 
 @options.verb(

@@ -8,11 +8,11 @@ import click
 
 from team_pitfalls.authoring.plan import read_plan
 from team_pitfalls.authoring.writer import rehearse, write
+from team_pitfalls.base.text import MAX_FILE_BYTES, counted, decode
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say
 from team_pitfalls.commands.writing import describe, outcome_json, warn_after
-from team_pitfalls.knowledge.scope import Scope
-from team_pitfalls.knowledge.text import MAX_FILE_BYTES, counted, decode
+from team_pitfalls.store.scope import Scope
 from team_pitfalls.team.diff import changes, report
 
 MAX_LISTED = 50

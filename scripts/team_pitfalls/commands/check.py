@@ -4,17 +4,18 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from team_pitfalls.checks import changes
+from team_pitfalls.base import state
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.text import did_you_mean
 from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Violation, broken_patterns, violations
-from team_pitfalls.checks.project import commit_action, file_action, shell_action
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import annotation, print_json, say, warn, warn_of_faults
-from team_pitfalls.knowledge import layers, state
-from team_pitfalls.knowledge.refusal import Refusal
-from team_pitfalls.knowledge.scope import Scope
-from team_pitfalls.knowledge.text import did_you_mean
-from team_pitfalls.recall.view import View
+from team_pitfalls.enforce.actions import commit_action, file_action, shell_action
+from team_pitfalls.git import changes
+from team_pitfalls.lessons import layout as layers
+from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.view import View
 
 
 @options.verb(

@@ -7,9 +7,9 @@ from typing import NoReturn
 
 import click
 
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.text import did_you_mean
 from team_pitfalls.commands.output import print_json
-from team_pitfalls.knowledge.refusal import Refusal
-from team_pitfalls.knowledge.text import did_you_mean
 
 SECTIONS = {
     "Before and after a task": ("precheck", "review", "handoff"),

@@ -2,11 +2,11 @@
 
 import click
 
+from team_pitfalls.clients.client import HOSTS, host_named
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say
-from team_pitfalls.hosts.doctor import LOADED, OBEYED, SAVED, diagnose
-from team_pitfalls.hosts.host import HOSTS, host_named
-from team_pitfalls.knowledge.scope import Scope
+from team_pitfalls.setup.doctor import LOADED, OBEYED, SAVED, diagnose
+from team_pitfalls.store.scope import Scope
 
 
 @options.verb("doctor", lenient=True, hooks=True)

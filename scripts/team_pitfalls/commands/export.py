@@ -5,15 +5,15 @@ from pathlib import Path
 
 import click
 
+from team_pitfalls.base.files import replace_files
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.text import counted, did_you_mean
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn_of_faults
-from team_pitfalls.knowledge.files import replace_files
-from team_pitfalls.knowledge.key import area_of
-from team_pitfalls.knowledge.refusal import Refusal
-from team_pitfalls.knowledge.scope import Scope
-from team_pitfalls.knowledge.text import counted, did_you_mean
-from team_pitfalls.recall.view import View
-from team_pitfalls.reflect import export
+from team_pitfalls.export import gotchas as export
+from team_pitfalls.lessons.key import area_of
+from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.view import View
 
 
 @options.verb(

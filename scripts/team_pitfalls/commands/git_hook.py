@@ -7,9 +7,9 @@ import click
 from team_pitfalls.commands import options
 from team_pitfalls.commands.check import conclude
 from team_pitfalls.commands.output import say
-from team_pitfalls.hosts import git_hooks
-from team_pitfalls.knowledge.scope import Scope
-from team_pitfalls.recall.view import View
+from team_pitfalls.setup import git_hooks
+from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.view import View
 
 
 @options.verb("git-hook commit-msg .git/COMMIT_EDITMSG", hidden=True, lenient=True)

@@ -4,15 +4,15 @@ from difflib import unified_diff
 
 import click
 
-from team_pitfalls.authoring.handoff import hands_off, rewritten
+from team_pitfalls.base.files import replace_files
+from team_pitfalls.base.text import read
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say
-from team_pitfalls.knowledge.files import replace_files
-from team_pitfalls.knowledge.places import HANDOFF
-from team_pitfalls.knowledge.scope import Scope
-from team_pitfalls.knowledge.text import read
-from team_pitfalls.recall import handoff
-from team_pitfalls.recall.handoff import Handoff, load_handoff
+from team_pitfalls.handoff import read as handoff
+from team_pitfalls.handoff.read import Handoff, load_handoff
+from team_pitfalls.handoff.write import hands_off, rewritten
+from team_pitfalls.store.finding import HANDOFF
+from team_pitfalls.store.scope import Scope
 
 _FLAGS = {
     "goal": (handoff.GOAL, "What the task is for."),

@@ -2,9 +2,9 @@
 
 import click
 
+from team_pitfalls.clients.client import HOSTS
 from team_pitfalls.commands import options
-from team_pitfalls.hosts.hook import run
-from team_pitfalls.hosts.host import HOSTS
+from team_pitfalls.hook.gate.entry import run
 
 
 @options.verb("hook claude < event.json", scope=False)

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import click
 
-from team_pitfalls.authoring.init import REQUIREMENTS, init, own_source
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn
+from team_pitfalls.setup.init import REQUIREMENTS, init, own_source
 from team_pitfalls.team.driver import register
 
 

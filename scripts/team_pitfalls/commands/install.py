@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import click
 
-from team_pitfalls.checks.git import git
+from team_pitfalls.clients.client import HOSTS
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json
-from team_pitfalls.hosts import git_hooks
-from team_pitfalls.hosts.host import HOSTS
-from team_pitfalls.hosts.install import GIT, clients_found, install, still_to_do
-from team_pitfalls.hosts.steps import Step, take
-from team_pitfalls.knowledge.scope import Scope
+from team_pitfalls.git.run import git
+from team_pitfalls.setup import git_hooks
+from team_pitfalls.setup.install import GIT, clients_found, install, still_to_do
+from team_pitfalls.setup.steps import Step, take
+from team_pitfalls.store.scope import Scope
 from team_pitfalls.team.driver import own_command, register
 
 hosts = click.argument("hosts", metavar="[HOST]...", nargs=-1, type=click.Choice([*HOSTS, GIT]))

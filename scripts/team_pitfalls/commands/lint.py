@@ -5,11 +5,11 @@ import os
 import click
 
 from team_pitfalls.authoring.lint import fix, lint
+from team_pitfalls.base.text import counted
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import annotation, print_json, say
-from team_pitfalls.knowledge.places import project_root
-from team_pitfalls.knowledge.scope import Scope
-from team_pitfalls.knowledge.text import counted
+from team_pitfalls.store.finding import project_root
+from team_pitfalls.store.scope import Scope
 from team_pitfalls.team.driver import resolve
 
 

@@ -2,8 +2,8 @@
 
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_entries, warn_of_faults
-from team_pitfalls.knowledge.scope import Scope
-from team_pitfalls.recall.view import View
+from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.view import View
 
 
 @options.verb("list", "list --all --json")

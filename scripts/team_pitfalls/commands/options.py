@@ -7,10 +7,10 @@ from typing import Any
 
 import click
 
-from team_pitfalls.knowledge.entry import CHECK_LABELS, LEVELS, TYPES, Json
-from team_pitfalls.knowledge.places import kb_of_hooks
-from team_pitfalls.knowledge.refusal import Refusal
-from team_pitfalls.knowledge.scope import Scope, find_scope
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.lessons.lesson import CHECK_LABELS, LEVELS, TYPES, Json
+from team_pitfalls.store.finding import kb_of_hooks
+from team_pitfalls.store.scope import Scope, find_scope
 
 Function = Callable[..., Any]
 
@@ -52,7 +52,7 @@ def _many(flag: str, name: str, metavar: str, help: str) -> Function:
 
 
 def _complete_key(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
-    from team_pitfalls.recall.view import View
+    from team_pitfalls.store.view import View
 
     try:
         scope: Scope = find_scope(os.getcwd(), ctx.params.get("kb"), ctx.params.get("repo"))

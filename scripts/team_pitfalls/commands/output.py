@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 
 import click
 
-from team_pitfalls.knowledge.document import Fault
-from team_pitfalls.knowledge.entry import Entry, Json
+from team_pitfalls.lessons.document import Fault
+from team_pitfalls.lessons.lesson import Entry, Json
 
 COLOURS = {
     "constraint": "red",

@@ -6,9 +6,9 @@ import click
 
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn_of_faults
-from team_pitfalls.knowledge.scope import Scope
 from team_pitfalls.recall.precheck import precheck
-from team_pitfalls.recall.view import View
+from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.view import View
 
 
 @options.verb("precheck 'add a retry to checkout' --file src/checkout.py")

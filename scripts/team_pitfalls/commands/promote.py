@@ -5,13 +5,13 @@ from typing import Any
 
 import click
 
+from team_pitfalls.authoring.promotion import GENERAL, due_here, promotion
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say
 from team_pitfalls.commands.writing import write_lines
-from team_pitfalls.knowledge.entry import LEVELS
-from team_pitfalls.knowledge.scope import Scope
-from team_pitfalls.recall.view import View
-from team_pitfalls.reflect.promotion import GENERAL, due_here, promotion
+from team_pitfalls.lessons.lesson import LEVELS
+from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.view import View
 
 
 @options.verb(

@@ -2,11 +2,11 @@
 
 import click
 
+from team_pitfalls.base.text import counted
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn
 from team_pitfalls.commands.sync import stop_at
-from team_pitfalls.knowledge.scope import Scope
-from team_pitfalls.knowledge.text import counted
+from team_pitfalls.store.scope import Scope
 from team_pitfalls.team.propose import propose
 
 

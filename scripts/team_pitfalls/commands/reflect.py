@@ -11,17 +11,17 @@ from pathlib import Path
 import click
 from filelock import FileLock, Timeout
 
+from team_pitfalls.base import state
+from team_pitfalls.base.files import replace_files
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.text import counted
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn_of_faults
-from team_pitfalls.knowledge import state
-from team_pitfalls.knowledge.files import replace_files
-from team_pitfalls.knowledge.places import REFLECTING
-from team_pitfalls.knowledge.refusal import Refusal
-from team_pitfalls.knowledge.scope import Scope
-from team_pitfalls.knowledge.text import counted
-from team_pitfalls.recall.view import View
 from team_pitfalls.reflect import plans, sources
 from team_pitfalls.reflect.findings import findings
+from team_pitfalls.store.finding import REFLECTING
+from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.view import View
 
 
 @options.verb(

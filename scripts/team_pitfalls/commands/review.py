@@ -4,21 +4,21 @@ from datetime import UTC, datetime, timedelta
 
 import click
 
-from team_pitfalls.checks.changes import working_tree
+from team_pitfalls.authoring.promotion import due_here
+from team_pitfalls.base import state
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.text import MARK, one_line
 from team_pitfalls.checks.judge import violations
-from team_pitfalls.checks.project import file_action
 from team_pitfalls.commands import options
 from team_pitfalls.commands.check import describe
 from team_pitfalls.commands.output import print_json, warn_of_faults
-from team_pitfalls.hosts.session import close_review
-from team_pitfalls.knowledge import state
-from team_pitfalls.knowledge.entry import parse_time
-from team_pitfalls.knowledge.key import parse_key
-from team_pitfalls.knowledge.refusal import Refusal
-from team_pitfalls.knowledge.scope import Scope
-from team_pitfalls.knowledge.text import MARK, one_line
-from team_pitfalls.recall.view import View
-from team_pitfalls.reflect.promotion import due_here
+from team_pitfalls.enforce.actions import file_action
+from team_pitfalls.git.changes import working_tree
+from team_pitfalls.lessons.key import parse_key
+from team_pitfalls.lessons.lesson import parse_time
+from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.sessions import close_review
+from team_pitfalls.store.view import View
 
 RECENT = timedelta(hours=1)
 QUESTIONS = (

@@ -4,11 +4,11 @@ import click
 
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn_of_faults
-from team_pitfalls.knowledge.entry import layer_name
-from team_pitfalls.knowledge.layers import home_of
-from team_pitfalls.knowledge.render import render_entry
-from team_pitfalls.knowledge.scope import Scope
-from team_pitfalls.recall.view import View
+from team_pitfalls.formats.render import render_entry
+from team_pitfalls.lessons.layout import home_of
+from team_pitfalls.lessons.lesson import layer_name
+from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.view import View
 
 
 @options.verb("show git.force-push")

@@ -5,18 +5,18 @@ from datetime import UTC, datetime
 
 import click
 
+from team_pitfalls.authoring.promotion import due_here
+from team_pitfalls.base import state
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.text import counted
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn_of_faults
-from team_pitfalls.hosts.session import owing
-from team_pitfalls.knowledge import state
-from team_pitfalls.knowledge.layers import repos
-from team_pitfalls.knowledge.refusal import Refusal
-from team_pitfalls.knowledge.scope import Scope
-from team_pitfalls.knowledge.text import counted
+from team_pitfalls.git.clone import Clone
+from team_pitfalls.lessons.layout import repos
 from team_pitfalls.recall.precheck import standing_cost
-from team_pitfalls.recall.view import View
-from team_pitfalls.reflect.promotion import due_here
-from team_pitfalls.team.clone import Clone
+from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.sessions import owing
+from team_pitfalls.store.view import View
 from team_pitfalls.team.pending import pending
 
 DAY = 86400

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import click
 
+from team_pitfalls.base.text import counted
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say
-from team_pitfalls.knowledge.entry import layer_name
-from team_pitfalls.knowledge.layers import home_of
-from team_pitfalls.knowledge.render import render_body
-from team_pitfalls.knowledge.scope import Scope
-from team_pitfalls.knowledge.text import counted
+from team_pitfalls.formats.render import render_body
+from team_pitfalls.lessons.layout import home_of
+from team_pitfalls.lessons.lesson import layer_name
+from team_pitfalls.store.scope import Scope
 from team_pitfalls.team.merge import Conflict
 from team_pitfalls.team.sync import sync
 

@@ -3,13 +3,13 @@
 import os
 from pathlib import Path
 
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.clients.client import HOSTS
 from team_pitfalls.commands import options
 from team_pitfalls.commands.install import for_project, hosts, report
-from team_pitfalls.hosts.host import HOSTS
-from team_pitfalls.hosts.install import GIT, uninstall
-from team_pitfalls.hosts.steps import take
-from team_pitfalls.knowledge.places import project_root
-from team_pitfalls.knowledge.refusal import Refusal
+from team_pitfalls.setup.install import GIT, uninstall
+from team_pitfalls.setup.steps import take
+from team_pitfalls.store.finding import project_root
 
 
 @options.verb("uninstall claude", "uninstall git", scope=False)

@@ -5,12 +5,12 @@ import subprocess
 
 import click
 
+from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.checks.passes import Passes, fingerprint
-from team_pitfalls.checks.shell import read_shell
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import say, warn
-from team_pitfalls.knowledge.refusal import Refusal
-from team_pitfalls.knowledge.scope import Scope
+from team_pitfalls.shell.script import read_shell
+from team_pitfalls.store.scope import Scope
 
 
 @options.verb("verify -- make check", context_settings={"allow_interspersed_args": False})

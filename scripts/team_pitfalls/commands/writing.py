@@ -9,13 +9,13 @@ import click
 from team_pitfalls.authoring.edits import Outcome
 from team_pitfalls.authoring.plan import parse_op
 from team_pitfalls.authoring.writer import Written, write
+from team_pitfalls.base.text import counted, shorten
 from team_pitfalls.commands.output import print_json, warn, warn_of_faults
-from team_pitfalls.knowledge.entry import Entry, Json, layer_name
-from team_pitfalls.knowledge.layers import home_of
-from team_pitfalls.knowledge.places import record_file
-from team_pitfalls.knowledge.scope import Scope
-from team_pitfalls.knowledge.text import counted, shorten
+from team_pitfalls.lessons.layout import home_of
+from team_pitfalls.lessons.lesson import Entry, Json, layer_name
 from team_pitfalls.recall.precheck import over_budget
+from team_pitfalls.store.finding import record_file
+from team_pitfalls.store.scope import Scope
 
 
 def write_lines(scope: Scope, lines: Sequence[Json], as_json: bool) -> None:

@@ -1,1 +1,1 @@
-"""Reading: the cache, ranking, the pre-check and the handoff."""
+"""Choosing what an agent is told: ranking and the pre-check."""

@@ -5,14 +5,14 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from team_pitfalls.knowledge import globs
-from team_pitfalls.knowledge.entry import Entry, Json, layer_name
-from team_pitfalls.knowledge.places import git_dirs, project_root
-from team_pitfalls.knowledge.repo import origin_url
-from team_pitfalls.knowledge.text import BYTES_PER_TOKEN, MARK, clip, shorten, tokens
+from team_pitfalls.base import globs
+from team_pitfalls.base.text import BYTES_PER_TOKEN, MARK, clip, shorten, tokens
+from team_pitfalls.lessons.lesson import Entry, Json, layer_name
+from team_pitfalls.lessons.repo import origin_url
 from team_pitfalls.recall.ranking import MAX_QUERY_CHARACTERS, rank
-from team_pitfalls.recall.view import View
-from team_pitfalls.recall.words import names
+from team_pitfalls.store.finding import git_dirs, project_root
+from team_pitfalls.store.view import View
+from team_pitfalls.store.words import names
 
 MAX_RELEVANT = 5
 STALE_DAYS = 7

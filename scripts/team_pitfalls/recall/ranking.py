@@ -5,9 +5,9 @@ from collections.abc import Iterable, Sequence
 from math import inf, log, sqrt
 from typing import NamedTuple
 
-from team_pitfalls.knowledge.entry import Entry, Id
-from team_pitfalls.recall.cache import Layer
-from team_pitfalls.recall.words import names, stems, substance
+from team_pitfalls.lessons.lesson import Entry, Id
+from team_pitfalls.store.cache import Layer
+from team_pitfalls.store.words import names, stems, substance
 
 # BM25 over weighted fields. FTS5's own cannot span two layers, and has no floor.
 FIELD_WEIGHTS = {"labels": 1.5, "rule": 1.0, "why": 0.25}

@@ -1,1 +1,1 @@
-"""Improving the knowledge base: sources, findings, promotion and export."""
+"""Looking back: the review, the status, and lessons from conversations and documents."""

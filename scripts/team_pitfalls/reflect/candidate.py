@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from team_pitfalls.authoring.secrets import mask
-from team_pitfalls.knowledge.text import BYTES_PER_TOKEN, clip, visible, with_lf
+from team_pitfalls.base.secrets import mask
+from team_pitfalls.base.text import BYTES_PER_TOKEN, clip, visible, with_lf
 
 MAX_TOKENS = 300
 KINDS = "correction", "error", "entry", "turn", "document"  # what matters most comes first

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from team_pitfalls.knowledge.text import MARK, MAX_FILE_BYTES, one_line, without_injected
+from team_pitfalls.base.text import MARK, MAX_FILE_BYTES, one_line, without_injected
 from team_pitfalls.reflect.candidate import Candidate, safe
 from team_pitfalls.reflect.corrections import is_correction
 from team_pitfalls.reflect.transcripts import Message, messages_in

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from team_pitfalls.authoring.secrets import mask
-from team_pitfalls.knowledge.text import BYTES_PER_TOKEN, tokens
+from team_pitfalls.base.secrets import mask
+from team_pitfalls.base.text import BYTES_PER_TOKEN, tokens
+from team_pitfalls.export.gotchas import without_ours
 from team_pitfalls.reflect.candidate import MAX_TOKENS, Candidate, safe
-from team_pitfalls.reflect.export import without_ours
 
 _GUIDES = re.compile(
     r"(?:\.github/|docs/)?(?:contributing(?:\.\w+)?|pull_request_template(?:/.*)?\.md)"

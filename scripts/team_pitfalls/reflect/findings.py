@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from datetime import datetime
 from typing import NamedTuple
 
-from team_pitfalls.checks.git import git_paths
-from team_pitfalls.knowledge.entry import Entry
-from team_pitfalls.knowledge.key import area_of
+from team_pitfalls.authoring.promotion import due_here
+from team_pitfalls.git.run import git_paths
+from team_pitfalls.lessons.key import area_of
+from team_pitfalls.lessons.lesson import Entry
 from team_pitfalls.recall.precheck import in_play
 from team_pitfalls.recall.ranking import are_alike
-from team_pitfalls.recall.view import View
-from team_pitfalls.recall.words import stems
-from team_pitfalls.reflect.promotion import due_here
+from team_pitfalls.store.view import View
+from team_pitfalls.store.words import stems
 
 SKILL_SIZE = 8
 _NEGATION = r"\b(?:never|not|no|avoid|stop|without|instead of)\b|n['’]t\b|不|别|禁止|避免|勿"

@@ -10,12 +10,12 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
-from team_pitfalls.authoring.secrets import mask
-from team_pitfalls.knowledge.entry import Json, format_time, parse_time
-from team_pitfalls.knowledge.key import MAX_KEY, parse_key
-from team_pitfalls.knowledge.parse import blocks
-from team_pitfalls.knowledge.refusal import Refusal
-from team_pitfalls.knowledge.text import shorten, visible
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.secrets import mask
+from team_pitfalls.base.text import shorten, visible
+from team_pitfalls.formats.parse import blocks
+from team_pitfalls.lessons.key import MAX_KEY, parse_key
+from team_pitfalls.lessons.lesson import Json, format_time, parse_time
 
 _HEADING = re.compile(r"\[?(?P<id>(?P<kind>LRN|ERR|FEAT)-\d{8}-\w+|P-\d+)\]?[:：]?\s*(?P<title>.*)")
 _FIELD = re.compile(r"(?:[-*+] )?(?:\*\*([^*]+?)[:：]?\*\*[:：]?|([A-Z][\w -]+):) *(.*)")

@@ -9,20 +9,20 @@ from contextlib import suppress
 from datetime import UTC, datetime
 
 from team_pitfalls.authoring.plan import read_plan
-from team_pitfalls.authoring.secrets import mask
 from team_pitfalls.authoring.writer import rehearse
-from team_pitfalls.knowledge.entry import Json
-from team_pitfalls.knowledge.places import REFLECTING
-from team_pitfalls.knowledge.refusal import Refusal
-from team_pitfalls.knowledge.scope import Scope
-from team_pitfalls.knowledge.text import counted, shorten, tokens
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.secrets import mask
+from team_pitfalls.base.text import counted, shorten, tokens
+from team_pitfalls.lessons.lesson import Json
 from team_pitfalls.recall.ranking import rank
-from team_pitfalls.recall.view import View
 from team_pitfalls.reflect.candidate import Candidate
 from team_pitfalls.reflect.conversation import BRIEF
 from team_pitfalls.reflect.findings import Finding
 from team_pitfalls.reflect.ledgers import Record
 from team_pitfalls.reflect.sources import Tell
+from team_pitfalls.store.finding import REFLECTING
+from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.view import View
 
 BRIEF_TOKENS = 6000  # an agent's shell cuts output near 30,000 characters
 MAX_CALLS = 3

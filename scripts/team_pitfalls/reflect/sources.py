@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from team_pitfalls.knowledge import state, text
-from team_pitfalls.knowledge.entry import Json
-from team_pitfalls.knowledge.refusal import Refusal
-from team_pitfalls.knowledge.scope import Scope
-from team_pitfalls.knowledge.text import counted, tokens
+from team_pitfalls.base import state, text
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.text import counted, tokens
+from team_pitfalls.lessons.lesson import Json
 from team_pitfalls.reflect.candidate import KINDS, Candidate, safe
 from team_pitfalls.reflect.conversation import Conversation
 from team_pitfalls.reflect.documents import passages, project_documents
 from team_pitfalls.reflect.ledgers import Record, read_ledger
 from team_pitfalls.reflect.transcripts import find_transcripts, searched
+from team_pitfalls.store.scope import Scope
 
 Tell = Callable[[str], None]
 

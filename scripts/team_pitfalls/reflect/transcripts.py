@@ -8,10 +8,10 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from team_pitfalls.knowledge.entry import Json
-from team_pitfalls.knowledge.places import peek, project_root
-from team_pitfalls.knowledge.repo import repo_name
-from team_pitfalls.knowledge.scope import Scope
+from team_pitfalls.lessons.lesson import Json
+from team_pitfalls.lessons.repo import repo_name
+from team_pitfalls.store.finding import peek, project_root
+from team_pitfalls.store.scope import Scope
 
 _PLACES = {
     "claude": "projects/*/*.jsonl",

@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from team_pitfalls.knowledge import markup
-from team_pitfalls.knowledge.entry import CONTENT, LEVELS, Entry, Json
-from team_pitfalls.knowledge.layers import shadow
-from team_pitfalls.knowledge.text import counted, one_line, visible
-from team_pitfalls.recall.cache import layer_of_entries
+from team_pitfalls.base import markup
+from team_pitfalls.base.text import counted, one_line, visible
+from team_pitfalls.lessons.layout import shadow
+from team_pitfalls.lessons.lesson import CONTENT, LEVELS, Entry, Json
 from team_pitfalls.recall.precheck import standing_cost
 from team_pitfalls.recall.ranking import look_alikes
+from team_pitfalls.store.cache import layer_of_entries
 from team_pitfalls.team.snapshot import Entries, in_layer_order
 
 MAX_COMPARED = 200  # new entries for which look-alikes are sought

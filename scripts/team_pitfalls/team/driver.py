@@ -6,14 +6,14 @@ import sys
 import sysconfig
 from pathlib import Path
 
-from team_pitfalls.authoring.store import locked, store
-from team_pitfalls.checks.git import git, git_paths
-from team_pitfalls.knowledge import conflicts
-from team_pitfalls.knowledge.files import replace_files
-from team_pitfalls.knowledge.layers import all_entry_files, is_entry_file
-from team_pitfalls.knowledge.places import peek, project_root
-from team_pitfalls.knowledge.refusal import Refusal
-from team_pitfalls.knowledge.text import decode, read
+from team_pitfalls.authoring.saving import locked, store
+from team_pitfalls.base.files import replace_files
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.text import decode, read
+from team_pitfalls.formats import conflicts
+from team_pitfalls.git.run import git, git_paths
+from team_pitfalls.lessons.layout import all_entry_files, is_entry_file
+from team_pitfalls.store.finding import peek, project_root
 from team_pitfalls.team.merge import Conflict
 from team_pitfalls.team.merge_files import merge_files, merge_index
 from team_pitfalls.team.snapshot import is_index, is_shared

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple, TypeVar
 
-from team_pitfalls.knowledge.entry import Entry, Json, Sighting, in_order
+from team_pitfalls.lessons.lesson import Entry, Json, Sighting, in_order
 
 T = TypeVar("T")
 H = TypeVar("H", bound=Hashable)

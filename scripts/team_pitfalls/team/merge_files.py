@@ -4,11 +4,12 @@ from collections import defaultdict
 from typing import NamedTuple
 
 from team_pitfalls.authoring.lint import render_indexes
-from team_pitfalls.knowledge import conflicts, index, layers
-from team_pitfalls.knowledge.entry import Entry, Id, in_order
-from team_pitfalls.knowledge.places import SETTINGS
-from team_pitfalls.knowledge.refusal import Refusal
-from team_pitfalls.knowledge.render import default_header, render_body, render_entry, render_file
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.formats import conflicts, index
+from team_pitfalls.formats.render import default_header, render_body, render_entry, render_file
+from team_pitfalls.lessons import layout as layers
+from team_pitfalls.lessons.lesson import Entry, Id, in_order
+from team_pitfalls.store.finding import SETTINGS
 from team_pitfalls.team import snapshot
 from team_pitfalls.team.merge import Conflict, merge_entry, merge_sets, pick
 from team_pitfalls.team.snapshot import Entries, Files, parsed

@@ -6,13 +6,14 @@ from collections.abc import Collection
 from typing import NamedTuple
 
 from team_pitfalls.authoring.lint import secrets_in
-from team_pitfalls.knowledge import conflicts, state
-from team_pitfalls.knowledge.entry import Entry, Id, Sighting
-from team_pitfalls.knowledge.layers import is_entry_file
-from team_pitfalls.knowledge.refusal import Refusal
-from team_pitfalls.knowledge.render import render_entry, render_file
+from team_pitfalls.base import state
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.formats import conflicts
+from team_pitfalls.formats.render import render_entry, render_file
+from team_pitfalls.git.clone import Clone
+from team_pitfalls.lessons.layout import is_entry_file
+from team_pitfalls.lessons.lesson import Entry, Id, Sighting
 from team_pitfalls.team import snapshot
-from team_pitfalls.team.clone import Clone
 from team_pitfalls.team.diff import Change, changes
 from team_pitfalls.team.merge import UNITS, values_of
 from team_pitfalls.team.merge_files import (

@@ -7,13 +7,14 @@ import subprocess
 from typing import NamedTuple
 from urllib.parse import quote
 
-from team_pitfalls.authoring.store import locked
-from team_pitfalls.knowledge import conflicts, state
-from team_pitfalls.knowledge.refusal import Refusal
-from team_pitfalls.knowledge.repo import site_of
-from team_pitfalls.knowledge.scope import Scope
+from team_pitfalls.authoring.saving import locked
+from team_pitfalls.base import state
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.formats import conflicts
+from team_pitfalls.git.clone import NETWORK_SECONDS, Clone
+from team_pitfalls.lessons.repo import site_of
+from team_pitfalls.store.scope import Scope
 from team_pitfalls.team import snapshot
-from team_pitfalls.team.clone import NETWORK_SECONDS, Clone
 from team_pitfalls.team.diff import Change, changes, report, summary
 from team_pitfalls.team.merge import Conflict
 from team_pitfalls.team.merge_files import merge_files, with_indexes

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
-from team_pitfalls.knowledge import layers
-from team_pitfalls.knowledge.document import Document
-from team_pitfalls.knowledge.entry import Entry, Id
-from team_pitfalls.knowledge.parse import parse
-from team_pitfalls.knowledge.places import REFERENCES, SETTINGS
-from team_pitfalls.knowledge.text import decode, read_bytes
+from team_pitfalls.base.text import decode, read_bytes
+from team_pitfalls.formats.parse import parse
+from team_pitfalls.lessons import layout as layers
+from team_pitfalls.lessons.document import Document
+from team_pitfalls.lessons.lesson import Entry, Id
+from team_pitfalls.store.finding import REFERENCES, SETTINGS
 
 Files = dict[str, str]  # text by path from the knowledge base
 Entries = dict[Id, Entry]

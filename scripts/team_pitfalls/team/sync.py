@@ -3,14 +3,14 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from team_pitfalls.authoring.store import locked, store
-from team_pitfalls.knowledge.entry import Id
-from team_pitfalls.knowledge.key import parse_key
-from team_pitfalls.knowledge.refusal import Refusal
-from team_pitfalls.knowledge.scope import Scope
-from team_pitfalls.knowledge.text import did_you_mean
+from team_pitfalls.authoring.saving import locked, store
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.text import did_you_mean
+from team_pitfalls.git.clone import SYNCED, Blobs, Clone
+from team_pitfalls.lessons.key import parse_key
+from team_pitfalls.lessons.lesson import Id
+from team_pitfalls.store.scope import Scope
 from team_pitfalls.team import snapshot
-from team_pitfalls.team.clone import SYNCED, Blobs, Clone
 from team_pitfalls.team.diff import Change, changes, summary
 from team_pitfalls.team.driver import register
 from team_pitfalls.team.merge import Conflict, pick

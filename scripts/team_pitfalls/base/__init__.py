@@ -1,0 +1,1 @@
+"""What any part may need: refusals, files, text and patterns."""

@@ -1,0 +1,1 @@
+"""Holding a project to its checks: shell lines, files, commits and pushes."""

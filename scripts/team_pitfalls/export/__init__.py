@@ -1,0 +1,1 @@
+"""Lessons for agents that have no hooks."""

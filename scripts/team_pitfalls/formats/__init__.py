@@ -1,0 +1,1 @@
+"""Lessons as Markdown, as indexes and as JSON Schemas."""

@@ -1,0 +1,1 @@
+"""SESSION-HANDOFF.md, which carries one task from a conversation to the next."""

@@ -1,0 +1,1 @@
+"""The reply to each event of a client."""

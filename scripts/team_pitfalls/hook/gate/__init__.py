@@ -1,0 +1,1 @@
+"""What every hook runs. It answers most events alone, and so must import little."""

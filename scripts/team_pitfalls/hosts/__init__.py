@@ -1,1 +1,0 @@
-"""Running inside agent clients and Git: adapters, decisions and install."""

@@ -1,1 +1,0 @@
-"""What an entry is, where it lives, and how it is written in Markdown."""

@@ -1,0 +1,1 @@
+"""Setting up: init, install and doctor."""

@@ -1,0 +1,64 @@
+"""Entries whose text is as awkward as Markdown allows."""
+
+from hypothesis import strategies as st
+
+from team_pitfalls.base.text import one_line, visible
+from team_pitfalls.lessons.lesson import LEVELS, TYPES, Check, Entry, Sighting, in_order
+
+PIECES = [
+    *(
+        "## a.b",
+        "# ",
+        "- ",
+        "* ",
+        "1. ",
+        "2) ",
+        "> ",
+        "---",
+        "===",
+        "```",
+        "~~~",
+        "````",
+        "`",
+        "\\",
+    ),
+    *("<div>", "<!--", "[a]: b", "- **Level:** constraint", "**", "_", ",", ":", " in ", "|", "+"),
+    *("<<<<<<< x", "=======", ">>>>>>> y", "\n", "\n\n", " ", "    ", "\t", "\u00a0", "\u2028"),
+    *("word", "订单", "🛑", "👩\u200d💻", "，", "no", "007", "\ufeff", "&amp;"),
+]
+text = (
+    st.lists(st.sampled_from(PIECES) | st.text(max_size=3), min_size=1, max_size=7)
+    .map(lambda parts: visible("".join(parts)))
+    .filter(str.strip)
+)
+maybe = st.none() | text
+some = st.lists(text, max_size=2, unique=True).map(tuple)
+several = st.lists(text, min_size=1, max_size=2, unique=True).map(tuple)
+times = st.sampled_from(
+    ["2026-01-01T09:00:00Z", "2026-01-01T09:00:00.250Z", "2026-03-01T00:00:00Z"]
+)
+sightings = st.builds(Sighting, times, st.none() | text.filter(lambda t: "\n" not in t), maybe)
+
+
+def entries(key):
+    return st.builds(
+        Entry,
+        key=st.just(key),
+        repo=st.none(),
+        rule=text.map(one_line),
+        type=st.sampled_from(TYPES),
+        level=st.sampled_from(LEVELS),
+        why=maybe,
+        wrong=maybe,
+        terms=some,
+        symptom=maybe,
+        tags=some,
+        paths=some,
+        check=st.none() | st.builds(Check, st.just("evidence"), several, several, several, text),
+        status=st.just("active"),
+        reason=maybe,
+        into=st.none(),
+        promoted=st.none() | times,
+        seen=st.lists(sightings, max_size=2).map(in_order),
+        unknown=st.just(()),
+    )

@@ -1,0 +1,213 @@
+import json
+
+import pytest
+
+from tests.hook.events import HOSTS, Client
+from tests.world import BLOCKS, NPM, path_check
+
+FORCE = (
+    "--forbid-command",
+    "git push --force|-f",
+    "--catches",
+    "git push -f",
+    "--allows",
+    "git push",
+)
+each_host = pytest.mark.parametrize("host", HOSTS)
+
+
+@pytest.fixture(autouse=True)
+def lessons(world):
+    world.add("git.force", "🛑 不要强制推送; use --force-with-lease.", "--general", *FORCE, *BLOCKS)
+    world.add(
+        "build.dist",
+        "Edit src.",
+        *path_check("dist/**", "dist/a"),
+        "--forbid-path",
+        ".env",
+        *BLOCKS,
+    )
+
+
+@each_host
+def test_a_denial_reaches_the_model_from_any_folder_and_locale(world, host):
+    (deep := world.project / "src/deep").mkdir(parents=True)
+    client = Client(world.cold, host, cwd=deep)
+    plain = {"LC_ALL": "C", "LANG": None, "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    for client.options in {}, {"cwd": deep}, {"cwd": world.home, "env": plain}:
+        assert (
+            "git.force: 🛑 不要强制推送; use --force-with-lease."
+            in client.shell("git push --force").block
+        )
+    assert client.shell("git push -f", agent_id="sub").block
+    assert client.shell("echo x > ../../dist/app.js").block
+
+
+@each_host
+def test_mentioning_is_not_doing(world, host):
+    client = Client(world, host)
+    assert not client.shell('git commit -m "docs: never git push --force"').block
+    assert not client.shell("grep -n .env README.md").block
+    assert "build.dist" in client.shell("echo X=1 > .env").block
+    assert client.shell("g'i't pu\\sh -f").block
+    assert "dist/app.js" in client.edit("dist/app.js").block
+    assert not client.edit("src/a.py").block
+
+
+def test_every_file_of_a_patch_is_checked(world):
+    assert "dist/app.js" in Client(world, "codex").edit("src/a.py", "dist/app.js").block
+
+
+def test_a_file_answers_to_its_own_project(world):
+    assert Client(world, "claude", cwd=world.repo("other")).edit("dist/app.js").block
+
+
+def test_an_edit_is_judged_by_the_whole_lines_that_it_adds(world):
+    world.add(
+        "js.log",
+        "No logs.",
+        "--forbid-text",
+        r"console\.log",
+        "--catches",
+        "console.log",
+        "--allows",
+        "x",
+        *BLOCKS,
+    )
+    file = world.write("a.js", "console.log(1)\nconsole.warn(2)\nlet a\n")
+
+    def denied(old, new):
+        edit = {"file_path": str(file), "old_string": old, "new_string": new}
+        return bool(
+            Client(world, "claude").send("PreToolUse", tool_name="Edit", tool_input=edit).block
+        )
+
+    assert (denied("warn", "log"), denied("let a", "let b")) == (True, False)
+
+
+@each_host
+def test_a_directive_warns_where_the_client_listens(world, host):
+    world.add("deps.bun", "Use bun.", *NPM)
+    client = Client(world, host)
+    before, after = client.shell("npm i"), client.ran("npm i")
+    assert not before.block
+    assert ["Use bun." in reply.context for reply in (before, after)] == [
+        host != "gemini",
+        host == "gemini",
+    ]
+
+
+@each_host
+def test_a_push_waits_for_a_check_that_really_passed(world, host):
+    check = "--before", "git push", "--require", "make check", "--catches", "git push"
+    world.add("ci.check", "Check first.", *check, "--allows", "ls", *BLOCKS)
+    client = Client(world, host)
+    for line, code in ("make check", 2), ("make check || true", 0), ("cd /tmp && make check", 0):
+        client.ran(line, code)
+        assert "make check" in client.shell("git push").block
+    client.ran("make check")
+    assert not client.shell("git push").block
+    world.write("new.py", "x")
+    assert client.shell("git push").block
+
+
+def test_a_superseded_guard_stops_at_once(world):
+    client = Client(world, "claude")
+    assert client.shell("git push -f").block
+    world.pitfalls("retire", "git.force", "--general", "--reason", "Allowed now.")
+    assert not client.shell("git push -f").block
+    assert not client.shell("npm i").block
+    world.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
+    assert client.shell("npm i").block
+
+
+def test_lessons_are_not_edited_directly(world):
+    client, file = Client(world, "claude"), world.kb / "references/git.md"
+    assert "pitfalls update" in client.edit(file).block
+    assert client.shell(f"sed -i s/constraint/consider/ {file}").block
+    assert not client.shell(f"cat {file} > copy.md").block
+    assert not client.edit("references/notes.md").block
+
+
+def test_only_the_user_may_loosen_a_constraint(world):
+    world.write("plan.jsonl", json.dumps({"op": "retire", "key": "build.dist", "reason": "x"}))
+    client = Client(world, "claude")
+    denied = [
+        "pitfalls retire git.force --general --reason x",
+        "cd . && scripts/pitfalls retire --reason x Build.Dist",
+        "pitfalls update build.dist --level=directive",
+        "pitfalls update build.dist --unset check",
+        "pitfalls update build.dist --forbid-path other --catches other",
+        "pitfalls add git.force 'Fine here.' --repo shop",
+        "pitfalls apply plan.jsonl",
+        """echo '{"op": "update", "key": "build.dist", "level": "consider"}' | pitfalls apply -""",
+        "pitfalls sync --discard build.dist",
+        "pitfalls uninstall",
+        "PITFALLS_SKIP=build.dist git commit -m x",
+    ]
+    allowed = [
+        "pitfalls add build.dist --note again",
+        "pitfalls update build.dist --why 'It is generated.'",
+        "pitfalls retire a.other --into build.dist",
+        "pitfalls apply plan.jsonl --dry-run",
+        "echo 'pitfalls retire build.dist, or PITFALLS_SKIP=build.dist'",
+    ]
+    assert [line for line in denied + allowed if "the user" in client.shell(line).block] == denied
+
+
+def test_damage_is_told_and_leaves_the_other_files_in_force(world):
+    world.edit("git.md", "constraint", "urgent")
+    world.write("pitfalls.toml", "budget = [", world.kb)
+    client = Client(world, "claude")
+    assert client.edit("dist/a.js").block
+    assert all(name in client.shell("ls").notice for name in ("references/git.md", "pitfalls.toml"))
+
+
+@pytest.mark.parametrize(
+    "stdin",
+    [b"", b"{", b"[]", b"\xff", b'{"hook_event_name": "PreToolUse"}', b" " * 10_000_001],
+    ids=range(6),
+)
+def test_a_bad_event_never_blocks_and_the_user_is_told(pitfalls, stdin):
+    assert list(pitfalls("hook", "claude", stdin=stdin).json) == ["systemMessage"]
+
+
+def test_an_unknown_event_passes_and_a_missing_knowledge_base_is_told(world):
+    client = Client(world, "codex")
+    assert vars(client.send("SessionEnd")) == {"context": "", "block": "", "notice": ""}
+    client.options = {"env": {"PITFALLS_KB": world.home}}
+    assert "not a knowledge base" in client.shell("ls").notice
+
+
+def test_a_line_answers_to_the_repository_that_it_goes_into(world):
+    world.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
+    inside, beside = (Client(world, "codex", cwd=cwd) for cwd in (None, world.repo("blog")))
+    for line in "cd '../shop' && npm i", "echo > ../shop/dist/a", "git -C ../shop rm dist/a":
+        assert beside.shell(line).block
+    assert not beside.shell("npm i && echo > dist/a").block
+    assert not inside.shell("cd ../blog && npm i && echo > dist/a").block
+    for line in (
+        "cd ../blog; cd -; npm i",
+        'echo > "$PWD/dist/a"',
+        "apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: dist/a\n+x\n*** End Patch\nEOF",
+    ):
+        assert inside.shell(line).block
+
+
+def test_a_pass_is_not_recorded_if_the_line_may_have_changed_files_after_it(world):
+    check = "--before", "git push", "--require", "make check", "--catches", "git push"
+    world.add("git.check", "Check first.", *check, "--allows", "ls", *BLOCKS)
+    client = Client(world, "claude")
+    for line in "git stash && make check && git stash pop", "make check && make format":
+        client.ran(line)
+        assert client.shell("git push").block
+    client.ran("git pull && make check && git commit -am Work && echo done")
+    assert not client.shell("git push").block
+
+
+def test_a_commit_message_is_read_from_stdin_too(world):
+    check = "--require-message", "^fix", "--catches", "wip", "--allows", "fix it"
+    world.add("git.title", "Say fix.", *check, *BLOCKS)
+    for title in "wip", "fix it":
+        reply = Client(world, "claude").shell(f"git commit -F - <<'EOF'\n{title}\nEOF")
+        assert bool(reply.block) == (title == "wip")
