@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from team_pitfalls.authoring.promotion import recurs
-from team_pitfalls.lessons.lesson import Entry, Sighting, format_time
+from team_pitfalls.lessons.lesson import Lesson, Sighting, format_time
 from team_pitfalls.store.settings import Promotion
 from tests.world import NPM
 
@@ -26,7 +26,7 @@ NOW = datetime(2026, 6, 1, tzinfo=UTC)
 def test_each_edge_of_three_sightings_two_tasks_and_thirty_days(tasks, oldest, due):
     times = [NOW - oldest, *[NOW] * (len(tasks) - 1)]
     seen = tuple(map(Sighting, map(format_time, times), tasks))
-    assert recurs(Entry("a.b", None, "Rule.", seen=seen), NOW, Promotion()) == due
+    assert recurs(Lesson("a.b", None, "Rule.", seen=seen), NOW, Promotion()) == due
 
 
 def recur(world, key):

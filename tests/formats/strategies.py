@@ -1,9 +1,9 @@
-"""Entries whose text is as awkward as Markdown allows."""
+"""Lessons whose text is as awkward as Markdown allows."""
 
 from hypothesis import strategies as st
 
 from team_pitfalls.base.text import one_line, visible
-from team_pitfalls.lessons.lesson import LEVELS, TYPES, Check, Entry, Sighting, in_order
+from team_pitfalls.lessons.lesson import LEVELS, TYPES, Check, Lesson, Sighting, in_order
 
 PIECES = [
     *(
@@ -40,9 +40,9 @@ times = st.sampled_from(
 sightings = st.builds(Sighting, times, st.none() | text.filter(lambda t: "\n" not in t), maybe)
 
 
-def entries(key):
+def lessons(key):
     return st.builds(
-        Entry,
+        Lesson,
         key=st.just(key),
         repo=st.none(),
         rule=text.map(one_line),

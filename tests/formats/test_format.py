@@ -5,9 +5,9 @@ from hypothesis import given
 from jsonschema import validate
 
 from team_pitfalls.formats.parse import parse, parse_bytes
-from team_pitfalls.formats.render import render_entry, render_file
+from team_pitfalls.formats.render import render_file, render_lesson
 from team_pitfalls.lessons.lesson import CHECK_LABELS, CONTENT, FIELDS, LEVELS, TYPES
-from tests.formats.strategies import entries
+from tests.formats.strategies import lessons
 from tests.world import NPM, ROOT
 
 PATH = "references/git.md"
@@ -32,12 +32,12 @@ Never force-push a shared branch.
 """
 
 
-@given(entries("git.one"), entries("git.二"))
+@given(lessons("git.one"), lessons("git.二"))
 def test_any_text_survives_and_rendering_is_a_fixed_point(first, second):
-    text = render_file(PATH, None, map(render_entry, [first, second]))
+    text = render_file(PATH, None, map(render_lesson, [first, second]))
     document = parse_bytes(PATH, text.encode())
-    assert (document.faults, document.entries) == ((), (first, second))
-    assert render_file(PATH, document.header, map(render_entry, document.entries)) == text
+    assert (document.faults, document.lessons) == ((), (first, second))
+    assert render_file(PATH, document.header, map(render_lesson, document.lessons)) == text
 
 
 @pytest.mark.parametrize(
@@ -58,14 +58,14 @@ def test_any_text_survives_and_rendering_is_a_fixed_point(first, second):
 )
 def test_hand_edits_read_the_same(typed):
     document = parse_bytes(PATH, typed.encode())
-    assert (document.faults, document.entries) == ((), parse(PATH, CLEAN).entries)
+    assert (document.faults, document.lessons) == ((), parse(PATH, CLEAN).lessons)
 
 
 def test_format_1_opens_whole():
-    (entry,) = parse(PATH, CLEAN).entries
-    assert render_file(PATH, None, [render_entry(entry)]) == CLEAN
-    assert entry.check.patterns == ("git push --force|-f",)
-    assert entry.seen[0].task == "checkout-retry"
+    (lesson,) = parse(PATH, CLEAN).lessons
+    assert render_file(PATH, None, [render_lesson(lesson)]) == CLEAN
+    assert lesson.check.patterns == ("git push --force|-f",)
+    assert lesson.seen[0].task == "checkout-retry"
 
 
 def test_values_that_look_like_other_things_come_back_as_given(world):
@@ -74,18 +74,18 @@ def test_values_that_look_like_other_things_come_back_as_given(world):
     world.apply(*lines)
     world.run("rm", "-r", world.kb / ".pitfalls")
     stored = world.pitfalls("list", "--json").json["entries"]
-    assert [{name: entry[name] for name in lines[0]} for entry in stored] == lines
+    assert [{name: lesson[name] for name in lines[0]} for lesson in stored] == lines
 
 
 def test_the_schemas_follow_the_fields(world):
-    entry, plan = (
+    lesson, plan = (
         json.loads((ROOT / f"templates/{name}.schema.json").read_text())
         for name in ("entry", "plan")
     )
     world.add("deps.bun", "Use bun.", *NPM)
-    validate(shown := world.show("deps.bun"), entry)
-    assert set(shown) == set(entry["properties"]) > {field.name for field in FIELDS}
-    assert all(plan["properties"][name] == entry["properties"][name] for name in CONTENT)
-    assert set(entry["properties"]["type"]["enum"]) == {*TYPES, None}
-    assert set(entry["properties"]["level"]["enum"]) == {*LEVELS, None}
-    assert entry["properties"]["check"]["properties"]["kind"]["enum"] == list(CHECK_LABELS)
+    validate(shown := world.show("deps.bun"), lesson)
+    assert set(shown) == set(lesson["properties"]) > {field.name for field in FIELDS}
+    assert all(plan["properties"][name] == lesson["properties"][name] for name in CONTENT)
+    assert set(lesson["properties"]["type"]["enum"]) == {*TYPES, None}
+    assert set(lesson["properties"]["level"]["enum"]) == {*LEVELS, None}
+    assert lesson["properties"]["check"]["properties"]["kind"]["enum"] == list(CHECK_LABELS)

@@ -2,22 +2,22 @@
 
 import pytest
 
-from team_pitfalls.lessons.lesson import Entry
+from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.recall.ranking import look_alikes, rank
-from team_pitfalls.store.cache import layer_of_entries
+from team_pitfalls.store.cache import layer_of_lessons
 
 LESSONS = [
-    Entry("db.backup", None, "Back up the database before a migration."),
-    Entry("db.index", None, "Build an index on a large database table concurrently."),
-    Entry("pay.retry", None, "Retry a failed payment with backoff.", why="A migration broke it."),
-    Entry("ui.dates", None, "Show dates in the zone of the reader.", tags=("calendar",)),
-    Entry("ui.logo", None, "The logo keeps its purple colour."),
+    Lesson("db.backup", None, "Back up the database before a migration."),
+    Lesson("db.index", None, "Build an index on a large database table concurrently."),
+    Lesson("pay.retry", None, "Retry a failed payment with backoff.", why="A migration broke it."),
+    Lesson("ui.dates", None, "Show dates in the zone of the reader.", tags=("calendar",)),
+    Lesson("ui.logo", None, "The logo keeps its purple colour."),
 ]
 
 
 def ranked(query, lessons=LESSONS):
     repos = {lesson.repo for lesson in lessons}
-    layers = [layer_of_entries(repo, [e for e in lessons if e.repo == repo]) for repo in repos]
+    layers = [layer_of_lessons(repo, [e for e in lessons if e.repo == repo]) for repo in repos]
     return rank(layers, lessons, query)
 
 
@@ -33,7 +33,7 @@ def ranked(query, lessons=LESSONS):
     ],
 )
 def test_the_order(query, best_first):
-    assert [match.entry.key for match in ranked(query)] == best_first
+    assert [match.lesson.key for match in ranked(query)] == best_first
 
 
 @pytest.mark.parametrize(
@@ -49,12 +49,12 @@ def test_the_order(query, best_first):
 def test_what_is_relevant_enough_to_load_unasked(query, relevant):
     matches = ranked(query)
     assert matches
-    assert [match.entry.key for match in matches if match.relevant] == relevant
+    assert [match.lesson.key for match in matches if match.relevant] == relevant
 
 
 def test_a_tie_goes_to_the_repo():
-    lessons = [Entry("a.one", None, "Mind the gap."), Entry("b.two", "shop", "Mind the gap.")]
-    assert [match.entry.repo for match in ranked("gap", lessons)] == ["shop", None]
+    lessons = [Lesson("a.one", None, "Mind the gap."), Lesson("b.two", "shop", "Mind the gap.")]
+    assert [match.lesson.repo for match in ranked("gap", lessons)] == ["shop", None]
 
 
 @pytest.mark.parametrize(
@@ -65,5 +65,5 @@ def test_a_tie_goes_to_the_repo():
     ],
 )
 def test_look_alikes(rule, alike):
-    found = look_alikes([layer_of_entries(None, LESSONS)], LESSONS, Entry("new.one", None, rule))
+    found = look_alikes([layer_of_lessons(None, LESSONS)], LESSONS, Lesson("new.one", None, rule))
     assert [lesson.key for lesson in found] == alike

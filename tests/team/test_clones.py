@@ -39,7 +39,7 @@ def test_eight_clones_end_identical_with_every_sighting_counted_once(world):
     ways = "sync", "--no-rebase", "--rebase"
     for _ in range(40):
         clone, plan = chance.choice(clones), []
-        held = {id: e.active for id, e in snapshot.entries(snapshot.on_disk(clone.kb)).items()}
+        held = {id: e.active for id, e in snapshot.lessons(snapshot.on_disk(clone.kb)).items()}
         for _ in range(5):
             own, roll = sorted((id for id in held if held[id]), key=str), chance.random()
             id = chance.choice(own if own and roll < 0.6 else [i for i in IDS if i not in held])

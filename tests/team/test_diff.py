@@ -5,7 +5,7 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from team_pitfalls.lessons.lesson import Check, Entry
+from team_pitfalls.lessons.lesson import Check, Lesson
 from team_pitfalls.team.diff import report
 from tests.world import BLOCKS, NPM
 
@@ -59,7 +59,7 @@ def test_text_cannot_break_the_table_or_inject_markup(world, pitfalls):
 
 def guard(kind, *patterns, level="constraint", require=None, **fields):
     check = Check(kind, patterns, require=require)
-    return Entry("a.b", "shop", "Rule.", level=level, check=check, **fields)
+    return Lesson("a.b", "shop", "Rule.", level=level, check=check, **fields)
 
 
 NO_NPM = guard("command", "npm")

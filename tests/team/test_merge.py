@@ -1,4 +1,4 @@
-"""Properties of the three-way merge, over entries that are near enough to collide."""
+"""Properties of the three-way merge, over lessons that are near enough to collide."""
 
 from itertools import combinations
 
@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from team_pitfalls.formats.render import render_entry, render_file
+from team_pitfalls.formats.render import render_file, render_lesson
 from team_pitfalls.lessons.layout import home_of
-from team_pitfalls.lessons.lesson import Check, Entry, Sighting, in_order
-from team_pitfalls.team.merge import Conflict, merge_entry
+from team_pitfalls.lessons.lesson import Check, Lesson, Sighting, in_order
+from team_pitfalls.team.merge import Conflict, merge_lesson
 from team_pitfalls.team.merge_files import merge_files, merge_index, with_indexes
-from team_pitfalls.team.snapshot import entries
+from team_pitfalls.team.snapshot import lessons
 
 SIGHTINGS = [Sighting(f"2026-03-0{day}T00:00:00Z", "task") for day in range(1, 7)]
 CHECKS = [None, *(Check("command", (name,), (name,), ("ls",)) for name in ("npm", "yarn"))]
@@ -19,11 +19,11 @@ STATES = [{}, *({"status": "retired", "reason": reason} for reason in ("Old.", "
 
 
 @st.composite
-def entry(draw, key="a.one"):
+def lesson(draw, key="a.one"):
     def one_of(*values):
         return draw(st.sampled_from(values))
 
-    return Entry(
+    return Lesson(
         key,
         "shop",
         one_of("First.", "First.", "Second.", "第三。"),
@@ -39,19 +39,19 @@ def entry(draw, key="a.one"):
 
 @st.composite
 def files(draw):
-    found = filter(None, (draw(st.none() | entry(key)) for key in ("a.one", "a.two", "b.one")))
+    found = filter(None, (draw(st.none() | lesson(key)) for key in ("a.one", "a.two", "b.one")))
     by_path = {}
     for each in found:
-        by_path.setdefault(home_of(each), []).append(render_entry(each))
+        by_path.setdefault(home_of(each), []).append(render_lesson(each))
     return {path: render_file(path, None, sections) for path, sections in by_path.items()}
 
 
-maybe = st.none() | entry()
+maybe = st.none() | lesson()
 
 
 @given(maybe, maybe, maybe)
 def test_merging_an_entry_is_symmetric(base, ours, theirs):
-    one, other = merge_entry(base, ours, theirs), merge_entry(base, theirs, ours)
+    one, other = merge_lesson(base, ours, theirs), merge_lesson(base, theirs, ours)
     assert one == (Conflict(*other[::-1]) if isinstance(other, Conflict) else other)
 
 
@@ -59,10 +59,10 @@ def test_merging_an_entry_is_symmetric(base, ours, theirs):
 def test_merging_files_is_symmetric(base, ours, theirs):
     one, other = merge_files(base, ours, theirs), merge_files(base, theirs, ours)
     assert one.conflicts == [Conflict(*conflict[::-1]) for conflict in other.conflicts]
-    disputed = {conflict.entry.id for conflict in one.conflicts}
+    disputed = {conflict.lesson.id for conflict in one.conflicts}
     assert disputed or one.files == other.files
-    for id, merged in entries(one.files).items():
-        assert id in disputed or entries(other.files)[id] == merged
+    for id, merged in lessons(one.files).items():
+        assert id in disputed or lessons(other.files)[id] == merged
 
 
 @given(files(), files())
@@ -70,20 +70,20 @@ def test_merging_with_an_unchanged_side_gives_the_other(base, changed):
     assert merge_files(base, base, changed) == merge_files(base, changed, base) == (changed, [])
 
 
-@given(entry(), st.sets(st.sampled_from(SIGHTINGS)), st.sets(st.sampled_from(SIGHTINGS)))
+@given(lesson(), st.sets(st.sampled_from(SIGHTINGS)), st.sets(st.sampled_from(SIGHTINGS)))
 def test_sightings_add_up_and_a_shared_one_counts_once(base, ours, theirs):
     sides = (base._replace(seen=in_order({*base.seen, *more})) for more in (ours, theirs))
-    assert merge_entry(base, *sides).seen == in_order({*base.seen, *ours, *theirs})
+    assert merge_lesson(base, *sides).seen == in_order({*base.seen, *ours, *theirs})
 
 
 @given(files(), files(), files())
 def test_an_index_merged_alone_is_that_of_the_merged_entries(base, first, second):
-    # Each side changes entries that the other leaves alone.
+    # Each side changes lessons that the other leaves alone.
     def changed(by, keys):
-        kept = [e for e in entries(base).values() if e.key not in keys]
-        found = sorted([*kept, *(e for e in entries(by).values() if e.key in keys)])
+        kept = [e for e in lessons(base).values() if e.key not in keys]
+        found = sorted([*kept, *(e for e in lessons(by).values() if e.key in keys)])
         homes = {
-            home_of(e): [render_entry(o) for o in found if home_of(o) == home_of(e)] for e in found
+            home_of(e): [render_lesson(o) for o in found if home_of(o) == home_of(e)] for e in found
         }
         return {path: render_file(path, None, sections) for path, sections in homes.items()}
 
@@ -95,15 +95,15 @@ def test_an_index_merged_alone_is_that_of_the_merged_entries(base, first, second
 
 
 def test_retiring_beats_a_sighting_and_a_check_is_one_field():
-    base = Entry("a.one", None, "One.", check=CHECKS[1])
+    base = Lesson("a.one", None, "One.", check=CHECKS[1])
     retired, seen = base._replace(**STATES[1]), base._replace(seen=(SIGHTINGS[0],))
-    assert merge_entry(base, retired, seen) == retired._replace(seen=seen.seen)
+    assert merge_lesson(base, retired, seen) == retired._replace(seen=seen.seen)
     wider = base._replace(check=base.check._replace(patterns=("npm", "npx")))
     laxer = base._replace(check=base.check._replace(allows=("npx x",)))
-    assert merge_entry(base, wider, laxer) == Conflict(wider, laxer)
+    assert merge_lesson(base, wider, laxer) == Conflict(wider, laxer)
 
 
-BASE = Entry("a.one", None, "One.")
+BASE = Lesson("a.one", None, "One.")
 # Two different changes to each field that has one value.
 CHANGES = {
     "rule": ("Ours.", "Theirs."),
@@ -127,36 +127,36 @@ ONE_CHANGE = {
 @pytest.mark.parametrize(("one", "other"), list(combinations(ONE_CHANGE, 2)))
 def test_changes_to_two_fields_are_both_kept(one, other):
     ours, theirs = ({name: ONE_CHANGE[name]} for name in (one, other))
-    merged = merge_entry(BASE, BASE._replace(**ours), BASE._replace(**theirs))
+    merged = merge_lesson(BASE, BASE._replace(**ours), BASE._replace(**theirs))
     assert merged == BASE._replace(**ours, **theirs)
 
 
 @pytest.mark.parametrize("name", CHANGES)
 def test_two_changes_to_one_field_are_a_conflict(name):
     ours, theirs = (BASE._replace(**{name: value}) for value in CHANGES[name])
-    assert merge_entry(BASE, ours, theirs) == Conflict(ours, theirs)
+    assert merge_lesson(BASE, ours, theirs) == Conflict(ours, theirs)
 
 
 @pytest.mark.parametrize("name", LISTS)
 def test_lists_keep_what_either_side_added_and_lose_what_either_removed(name):
     versions = (BASE._replace(**{name: tuple(items)}) for items in ("ab", "bc", "abd"))
-    assert getattr(merge_entry(*versions), name) == tuple("bcd")
+    assert getattr(merge_lesson(*versions), name) == tuple("bcd")
 
 
 def test_paths_never_merge_into_everywhere():
     base, ours, theirs = (BASE._replace(paths=tuple(items)) for items in ("ab", "a", "b"))
-    assert merge_entry(base, ours, theirs) == Conflict(ours, theirs)
+    assert merge_lesson(base, ours, theirs) == Conflict(ours, theirs)
 
 
 def test_the_later_promotion_wins():
     ours, theirs = (BASE._replace(promoted=seen.at) for seen in SIGHTINGS[:2])
-    assert merge_entry(BASE, ours, theirs) == merge_entry(BASE, theirs, ours) == theirs
+    assert merge_lesson(BASE, ours, theirs) == merge_lesson(BASE, theirs, ours) == theirs
 
 
 def test_two_retirements_keep_the_one_that_names_a_successor():
     ours = BASE._replace(status="retired", reason="Merged.", into="a.two")
     theirs = BASE._replace(status="retired", reason="Old.")
-    assert merge_entry(BASE, ours, theirs) == merge_entry(BASE, theirs, ours) == ours
+    assert merge_lesson(BASE, ours, theirs) == merge_lesson(BASE, theirs, ours) == ours
 
 
 @pytest.mark.parametrize(
@@ -171,4 +171,4 @@ def test_two_retirements_keep_the_one_that_names_a_successor():
 )
 def test_deleting_against_an_edit_is_a_conflict(change, conflicts):
     kept = BASE._replace(**change)
-    assert merge_entry(BASE, None, kept) == (Conflict(None, kept) if conflicts else None)
+    assert merge_lesson(BASE, None, kept) == (Conflict(None, kept) if conflicts else None)

@@ -11,7 +11,7 @@ from team_pitfalls.base import state
 from team_pitfalls.base.files import replace_files, unwritable
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.lessons.layout import folder_of, layer_of
-from team_pitfalls.store.finding import peek
+from team_pitfalls.store.finding import read_or_empty
 
 WAIT_SECONDS = 120
 _UNDER_WAY = "writing.json"
@@ -57,4 +57,4 @@ def store(kb: Path, files: Mapping[str, str | None]) -> list[str]:
 def _holds(file: Path, text: str | None) -> bool:
     if text is None or not file.is_file():
         return text is None and not file.exists()
-    return file.stat().st_size == len(text.encode()) and peek(str(file)) == text
+    return file.stat().st_size == len(text.encode()) and read_or_empty(str(file)) == text

@@ -4,7 +4,7 @@ import json
 import os
 import time
 
-from team_pitfalls.store.finding import peek
+from team_pitfalls.store.finding import read_or_empty
 
 JOURNAL_BYTES = 200_000
 
@@ -26,7 +26,7 @@ def prepare(kb: str, name: str) -> str:
 def load(kb: str, name: str) -> dict[str, object]:
     """A saved object, or an empty one."""
     try:
-        return dict(json.loads(peek(path(kb, name))))
+        return dict(json.loads(read_or_empty(path(kb, name))))
     except (ValueError, TypeError):
         return {}
 
@@ -56,12 +56,12 @@ def note(kb: str, kind: str, keys: list[str]) -> None:
     if lines and save(kb, "journal", lines, append=True):
         journal = path(kb, "journal")
         if os.path.getsize(journal) > JOURNAL_BYTES:
-            kept = peek(journal).splitlines(keepends=True)
+            kept = read_or_empty(journal).splitlines(keepends=True)
             save(kb, "journal", "".join(kept[len(kept) // 2 :]))
 
 
 def noted(kb: str, kind: str, seconds: float) -> list[str]:
     """The keys that the journal has under `kind` from the last `seconds`."""
-    rows = (line.split(" ") for line in peek(path(kb, "journal")).splitlines())
+    rows = (line.split(" ") for line in read_or_empty(path(kb, "journal")).splitlines())
     since = time.time() - seconds
     return [r[2] for r in rows if r[1:-1] == [kind] and r[0].isdigit() and int(r[0]) >= since]

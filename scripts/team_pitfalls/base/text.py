@@ -85,7 +85,7 @@ def why_hidden(character: str) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    """A number with its noun: "1 entry", "2 entries"."""
+    """A number with its noun: "1 lesson", "2 lessons"."""
     plural = noun[:-1] + "ies" if noun.endswith("ry") else noun + "s"
     return f"{number} {noun if number == 1 else plural}"
 

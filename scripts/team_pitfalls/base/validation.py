@@ -20,7 +20,7 @@ class Problem(NamedTuple):
 
 
 def problem(schema: str, value: object) -> Problem | None:
-    """What is wrong with an entry, a plan's line or the settings."""
+    """What is wrong with a lesson, a plan's line or the settings."""
     error = next(_validator(schema).iter_errors(value), None)
     return _explain(error) if error else None
 

@@ -17,7 +17,7 @@ class Command(NamedTuple):
     stdin: str | None = None
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     """A file that is written or deleted, and the lines added to it, numbered where known."""
 
     path: str
@@ -28,7 +28,7 @@ class Action(NamedTuple):
     """`passed` says whether a command is known to have exited 0 on the files as they are."""
 
     commands: Sequence[Command] = ()
-    changes: Sequence[Change] = ()
+    changes: Sequence[FileChange] = ()
     messages: Sequence[str] = ()
     passed: Callable[[Words], bool] = lambda words: False
 

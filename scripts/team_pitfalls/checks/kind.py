@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from team_pitfalls.checks.action import Action, Cue, Hit
-from team_pitfalls.lessons.lesson import Check, Entry
+from team_pitfalls.lessons.lesson import Check, Lesson
 
 
 class Kind(Protocol):
@@ -17,10 +17,10 @@ class Kind(Protocol):
     def example(self, text: str) -> Action:
         """The action that a Catches or Allows example stands for."""
 
-    def hits(self, check: Check, entry: Entry, action: Action) -> Iterable[Hit]:
+    def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterable[Hit]:
         """Where the action breaks the check."""
 
-    def cues(self, check: Check, entry: Entry) -> Iterable[Cue]:
+    def cues(self, check: Check, lesson: Lesson) -> Iterable[Cue]:
         """What lets a hook rule the check out without parsing anything."""
 
 

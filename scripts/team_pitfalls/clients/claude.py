@@ -3,7 +3,7 @@
 import os
 
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, added_lines
-from team_pitfalls.store.finding import peek
+from team_pitfalls.store.finding import read_or_empty
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ EVENTS = {
 SHELL = "Bash"
 EDITORS: tuple[str, ...] = "Write", "Edit", "MultiEdit", "NotebookEdit"
 SECOND = 1
-LATE = False
+DROPS_EARLY_CONTEXT = False
 PERMISSIONS: tuple[str, str] | str = "permissions", "allow"
 PROJECT_PERMISSIONS = True
 STILL_TO_DO = ""
@@ -49,7 +49,7 @@ def permission(verb: str) -> str:
 def file_edit(event: Event, given: "dict[str, Any]") -> tuple[str, str]:
     """The file that a write or an edit changes, and the lines that it adds."""
     path = os.path.join(event.cwd, given.get("file_path") or given["notebook_path"])
-    old = peek(path) if event.kind == BEFORE and os.path.isfile(path) else ""
+    old = read_or_empty(path) if event.kind == BEFORE and os.path.isfile(path) else ""
     new = given.get("content", given.get("new_source", old))
     for edit in given.get("edits") or [given] * ("new_string" in given):
         before, after = edit.get("old_string", ""), edit["new_string"]

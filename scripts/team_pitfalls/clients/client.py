@@ -17,7 +17,7 @@ if TYPE_CHECKING:
         SHELL: str  # its tool for commands
         EDITORS: tuple[str, ...]  # its tools for changing files
         SECOND: int  # in its unit for timeouts
-        LATE: bool  # it drops context given at the start or before a tool
+        DROPS_EARLY_CONTEXT: bool  # it drops context given at the start or before a tool
         PERMISSIONS: tuple[str, str] | str  # a list in the settings, or a file of our own
         PROJECT_PERMISSIONS: bool  # it reads them from a project's folder too
         STILL_TO_DO: str

@@ -21,7 +21,7 @@ EVENTS = {
 SHELL = "run_shell_command"
 EDITORS: tuple[str, ...] = "write_file", "replace"
 SECOND = 1000
-LATE = True
+DROPS_EARLY_CONTEXT = True
 # Not `tools.allowed` in the settings: a command listed there makes it deny every other command.
 PERMISSIONS: tuple[str, str] | str = "policies/pitfalls.toml"
 PROJECT_PERMISSIONS = False

@@ -10,7 +10,7 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import read
 from team_pitfalls.clients.client import host_named
 from team_pitfalls.clients.event import AFTER, BEFORE
-from team_pitfalls.hook.gate.entry import TIMEOUT_SECONDS
+from team_pitfalls.hook.gate.run import TIMEOUT_SECONDS
 from team_pitfalls.lessons.lesson import Json
 
 # None of these runs another program, changes a setting, or reaches the network.

@@ -16,7 +16,7 @@ from team_pitfalls.store.scope import Scope
 )
 @options.key_argument()
 @click.argument("rule", required=False)
-@options.entry_flags
+@options.lesson_flags
 @click.option("--task", help="The task in which it came up; by default, the branch.")
 @click.option("--note", help="What happened this time. Never loaded.")
 @options.general

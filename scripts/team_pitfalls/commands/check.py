@@ -45,17 +45,17 @@ def command(
     view = View(scope)
     if strict:
         _require_whole(view)
-    entries, found = view.enforced, []
+    lessons, found = view.enforced, []
     if line is not None:
-        found += violations(entries, shell_action(scope, line))
+        found += violations(lessons, shell_action(scope, line))
     if message is not None:
-        found += violations(entries, Action(messages=[message]))
+        found += violations(lessons, Action(messages=[message]))
     for commit in changes.commits(scope.require_project(), span) if span is not None else ():
-        hits = violations(entries, *commit_action(scope, commit))
+        hits = violations(lessons, *commit_action(scope, commit))
         found += (hit._replace(commit=commit.sha) for hit in hits)
     if staged or (line, message, span) == (None, None, None):
         read = changes.staged if staged else changes.working_tree
-        found += violations(entries, file_action(scope, read(scope.require_project())))
+        found += violations(lessons, file_action(scope, read(scope.require_project())))
     if as_json:
         print_json({"violations": [violation.to_json() for violation in found]})
     elif not found:
@@ -67,11 +67,11 @@ def conclude(view: View, found: Sequence[Violation], format: str) -> None:
     """Print the violations, and exit 1 if one of them blocks."""
     for each in found if format else ():
         level = "error" if each.blocks else "warning"
-        noted = annotation(level, each.entry.key, each.message, each.path, each.line)
+        noted = annotation(level, each.lesson.key, each.message, each.path, each.line)
         click.echo(noted if format == "github" else describe(each))
     warn_of_faults(view.faults)
     warn(_broken(view))
-    state.note(str(view.scope.kb), "fired", [*{v.entry.key for v in found if not v.commit}])
+    state.note(str(view.scope.kb), "fired", [*{v.lesson.key for v in found if not v.commit}])
     if any(violation.blocks for violation in found):
         raise SystemExit(1)
 
@@ -79,7 +79,7 @@ def conclude(view: View, found: Sequence[Violation], format: str) -> None:
 def describe(violation: Violation) -> str:
     """A violation for a terminal."""
     label, colour = ("blocked", "red") if violation.blocks else ("warning", "yellow")
-    return f"{click.style(label, fg=colour, bold=True)} {violation.entry.key}: {violation.message}"
+    return f"{click.style(label, fg=colour, bold=True)} {violation.lesson.key}: {violation.message}"
 
 
 def _broken(view: View) -> Iterator[str]:

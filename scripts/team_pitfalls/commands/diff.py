@@ -21,7 +21,7 @@ def command(scope: Scope, base: str | None, head: str | None, as_json: bool) -> 
     By default, the pending changes. As in a pull request, BASE counts from where HEAD left it.
     """
     old, new = compared(Clone(scope.kb), base, head)
-    before, after = snapshot.entries(old), snapshot.entries(new)
+    before, after = snapshot.lessons(old), snapshot.lessons(new)
     if as_json:
         print_json({"changes": [change.to_json() for change in changes(before, after)]})
     else:

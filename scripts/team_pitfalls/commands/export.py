@@ -38,18 +38,20 @@ def command(
     By default: gotchas.md at the project's root, and a pointer to it in AGENTS.md.
     """
     view, area = View(scope), area and area.lower()
-    entries = [e for e in view.in_force if area in (None, area_of(e.key))]
-    standing = sorted((e for e in entries if e.standing), key=lambda e: (not e.repo, e.key))
+    lessons = [e for e in view.in_force if area in (None, area_of(e.key))]
+    always_loaded = sorted(
+        (e for e in lessons if e.always_loaded), key=lambda e: (not e.repo, e.key)
+    )
     if skill and (into or not area):
         raise Refusal("usage", "--skill takes --area, and no --into.")
-    if area and area not in (areas := {area_of(entry.key) for entry in view.stored}):
+    if area and area not in (areas := {area_of(lesson.key) for lesson in view.stored}):
         raise Refusal("usage", f"No entry here has the area {area}{did_you_mean(area, areas)}")
     if skill and area:
-        files = export.skill(skill, entries, area)
+        files = export.skill(skill, lessons, area)
     elif into:
-        files = export.rules_block(into, standing, area)
+        files = export.rules_block(into, always_loaded, area)
     else:
-        files = export.gotchas(scope.require_project(), standing)
+        files = export.gotchas(scope.require_project(), always_loaded)
     stale = {
         f: text for f, text in files.items() if not f.exists() or f.read_bytes() != text.encode()
     }

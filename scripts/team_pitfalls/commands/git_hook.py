@@ -19,11 +19,11 @@ def command(scope: Scope, name: str, args: tuple[str, ...]) -> None:
     """Run the checks that one of Git's hooks can see."""
     view = View(scope)
     refs = sys.stdin.read() if name == "pre-push" and not sys.stdin.isatty() else ""
-    found = git_hooks.judge(view, name, args, refs)
+    found = git_hooks.violations_at(view, name, args, refs)
     try:
         conclude(view, found, "text")
     except SystemExit:
-        for require in {v.entry.check.require for v in found if v.entry.check} - {None}:
+        for require in {v.lesson.check.require for v in found if v.lesson.check} - {None}:
             say(f"To record a pass, run: pitfalls verify -- {require}")
-        say(f"A person may pass this once with PITFALLS_SKIP={found[0].entry.key}")
+        say(f"A person may pass this once with PITFALLS_SKIP={found[0].lesson.key}")
         raise

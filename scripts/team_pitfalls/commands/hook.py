@@ -4,7 +4,7 @@ import click
 
 from team_pitfalls.clients.client import HOSTS
 from team_pitfalls.commands import options
-from team_pitfalls.hook.gate.entry import run
+from team_pitfalls.hook.gate.run import run
 
 
 @options.verb("hook claude < event.json", scope=False)

@@ -22,9 +22,9 @@ from team_pitfalls.team.driver import resolve
 def command(scope: Scope, mend: bool, format: str, as_json: bool) -> None:
     """Check every file of the knowledge base."""
     mended = list(dict.fromkeys([*resolve(scope.kb), *fix(scope.kb)])) if mend else []
-    faults, entries = lint(scope.kb)
+    faults, lessons = lint(scope.kb)
     if as_json:
-        print_json({"faults": [f._asdict() for f in faults], "fixed": mended, "entries": entries})
+        print_json({"faults": [f._asdict() for f in faults], "fixed": mended, "entries": lessons})
     for fault in () if as_json else faults:
         path = os.path.relpath(scope.kb / fault.path, project_root(str(scope.kb)) or scope.kb)
         noted = annotation(fault.severity, fault.code, fault.message, path, fault.line)
@@ -33,7 +33,7 @@ def command(scope: Scope, mend: bool, format: str, as_json: bool) -> None:
     for path in mended:
         say(f"Fixed {path}")
     errors = sum(fault.severity == "error" for fault in faults)
-    totals = (entries, "entry"), (errors, "error"), (len(faults) - errors, "warning")
+    totals = (lessons, "entry"), (errors, "error"), (len(faults) - errors, "warning")
     say(", ".join(counted(*total) for total in totals))
     if errors:
         raise SystemExit(1)

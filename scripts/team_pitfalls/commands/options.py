@@ -88,7 +88,7 @@ check_flags = _stack(
     _many("--catches", "catches", "EXAMPLE", "An example on which the check must fire."),
     _many("--allows", "allows", "EXAMPLE", "An example on which it must not."),
 )
-entry_flags = _stack(
+lesson_flags = _stack(
     click.option(
         "--type", type=click.Choice(TYPES), help="What kind of lesson; by default, a rule."
     ),

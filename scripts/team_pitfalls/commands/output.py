@@ -9,7 +9,7 @@ from collections.abc import Iterable, Sequence
 import click
 
 from team_pitfalls.lessons.document import Fault
-from team_pitfalls.lessons.lesson import Entry, Json
+from team_pitfalls.lessons.lesson import Json, Lesson
 
 COLOURS = {
     "constraint": "red",
@@ -40,24 +40,24 @@ def warn_of_faults(faults: Iterable[Fault]) -> None:
     warn(reversed({fault.path: fault for fault in reversed(list(faults))}.values()))
 
 
-def print_entries(entries: Sequence[Entry], as_json: bool, nothing: str) -> None:
+def print_lessons(lessons: Sequence[Lesson], as_json: bool, nothing: str) -> None:
     """Entries in aligned columns, or as JSON."""
     if as_json:
-        print_json({"entries": [entry.to_json() for entry in entries]})
+        print_json({"entries": [lesson.to_json() for lesson in lessons]})
         return
     rows = [
         (e.key, e.repo or "general", e.level if e.active else "retired", f"{len(e.seen)}×")
-        for e in entries
+        for e in lessons
     ]
     widths = [max(map(width, column)) for column in zip(*rows, strict=True)]
     room = shutil.get_terminal_size().columns - sum(widths) - 8 if sys.stdout.isatty() else None
-    for entry, row in zip(entries, rows, strict=True):
+    for lesson, row in zip(lessons, rows, strict=True):
         key, layer, level, count = (
             c + " " * (w - width(c)) for c, w in zip(row, widths, strict=True)
         )
         cells = [click.style(key, bold=True), layer, click.style(level, fg=COLOURS[row[2]]), count]
-        click.echo("  ".join([*cells, entry.rule if room is None else _cut(entry.rule, room)]))
-    if not entries:
+        click.echo("  ".join([*cells, lesson.rule if room is None else _cut(lesson.rule, room)]))
+    if not lessons:
         say(nothing)
 
 

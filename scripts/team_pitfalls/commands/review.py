@@ -42,7 +42,7 @@ def command(scope: Scope, recorded: tuple[str, ...], nothing: str | None, as_jso
         raise Refusal("usage", "Give either --recorded KEY, or --nothing with a reason.")
     view, now = View(scope, every_layer=True), datetime.now(UTC)
     keys = [_require_written(view, parse_key(key), now) for key in recorded]
-    checked = scope.project and any(entry.check for entry in view.enforced)
+    checked = scope.project and any(lesson.check for lesson in view.enforced)
     changes = working_tree(scope.require_project()) if checked else []
     found, due = violations(view.enforced, file_action(scope, changes)), due_here(view, now)
     if keys or nothing:

@@ -3,7 +3,7 @@
 import click
 
 from team_pitfalls.commands import options
-from team_pitfalls.commands.output import print_entries, warn_of_faults
+from team_pitfalls.commands.output import print_lessons, warn_of_faults
 from team_pitfalls.recall.ranking import rank
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View
@@ -19,5 +19,5 @@ def command(scope: Scope, query: tuple[str, ...], limit: int, every: bool, as_js
     """Find entries by their words, best first."""
     view = View(scope, every)
     matches = rank(view.layers, view.stored if every else view.active.values(), " ".join(query))
-    print_entries([match.entry for match in matches[:limit]], as_json, "No entry has those words.")
+    print_lessons([match.lesson for match in matches[:limit]], as_json, "No entry has those words.")
     warn_of_faults(view.faults)

@@ -4,7 +4,7 @@ import click
 
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn_of_faults
-from team_pitfalls.formats.render import render_entry
+from team_pitfalls.formats.render import render_lesson
 from team_pitfalls.lessons.layout import home_of
 from team_pitfalls.lessons.lesson import layer_name
 from team_pitfalls.store.scope import Scope
@@ -19,11 +19,11 @@ from team_pitfalls.store.view import View
 def command(scope: Scope, key: str, every: bool, as_json: bool) -> None:
     """Print one entry in full."""
     view = View(scope, every)
-    entry = view.find(key)
+    lesson = view.find(key)
     if as_json:
-        print_json(entry.to_json())
+        print_json(lesson.to_json())
     else:
-        for each in [e for e in view.stored if e.key == entry.key] if every else [entry]:
+        for each in [e for e in view.stored if e.key == lesson.key] if every else [lesson]:
             where = f"In {layer_name(each.repo)} ({home_of(each)})"
-            click.echo(f"{render_entry(each)}\n\n{click.style(where, dim=True)}")
+            click.echo(f"{render_lesson(each)}\n\n{click.style(where, dim=True)}")
     warn_of_faults(view.faults)

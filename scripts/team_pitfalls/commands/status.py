@@ -13,7 +13,7 @@ from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn_of_faults
 from team_pitfalls.git.clone import Clone
 from team_pitfalls.lessons.layout import repos
-from team_pitfalls.recall.precheck import standing_cost
+from team_pitfalls.recall.precheck import always_loaded_cost
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.sessions import owing
 from team_pitfalls.store.view import View
@@ -34,8 +34,11 @@ def command(scope: Scope, as_json: bool) -> None:
         unshared, unknown = [], f"not known: {refusal}"
     due, own = due_here(view, datetime.now(UTC)), [e for e in view.active.values() if e.repo]
     fired = dict(Counter(state.noted(kb, "fired", 30 * DAY)).most_common())
-    used, unreviewed = standing_cost(view.active.values(), scope.repo), len(owing(kb, None, DAY))
-    total = sum(entry.active for entry in view.stored)
+    used, unreviewed = (
+        always_loaded_cost(view.active.values(), scope.repo),
+        len(owing(kb, None, DAY)),
+    )
+    total = sum(lesson.active for lesson in view.stored)
     if as_json:
         size = {"kb": kb, "repo": scope.repo, "entries": len(view.active), "total": total}
         cost = {"tokens": used, "budget": scope.settings.budget, "unreviewed": unreviewed}
@@ -50,7 +53,7 @@ def command(scope: Scope, as_json: bool) -> None:
             "In force here": [f"{here}{len(view.active) - len(own)} general"],
             "Always loaded": [f"{used:,} of {scope.settings.budget:,} tokens"],
             "Due": list(map(str, due)),
-            "Pending": [f"{c.kind} {c.entry.key} ({c.entry.repo or 'general'})" for c in unshared]
+            "Pending": [f"{c.kind} {c.lesson.key} ({c.lesson.repo or 'general'})" for c in unshared]
             or [unknown] * bool(unknown),
             "Fired, 30 days": [f"{key} {times}×" for key, times in fired.items()],
             "Not reviewed": [f"{counted(unreviewed, 'conversation')} in the last 24 hours"],

@@ -28,9 +28,9 @@ def command(scope: Scope, discard: tuple[str, ...], push: bool, as_json: bool) -
     if as_json:
         print_json({name: [c.to_json() for c in found] for name, found in synced._asdict().items()})
     else:
-        for kind, entry, old in pulled[:MAX_LISTED]:
+        for kind, lesson, old in pulled[:MAX_LISTED]:
             was = f"; it was: {old.rule}" if old and kind == "reworded" else ""
-            click.echo(f"{kind} {entry.key} in {layer_name(entry.repo)}{was}")
+            click.echo(f"{kind} {lesson.key} in {layer_name(lesson.repo)}{was}")
         counts = f"{counted(len(pulled), 'entry')} changed here, {len(pushed)} pushed"
         shared = " The remote has all that you have." * (push and not conflicts)
         click.echo(f"Synced: {counts}, {len(pending)} pending.{shared}")
@@ -41,7 +41,7 @@ def command(scope: Scope, discard: tuple[str, ...], push: bool, as_json: bool) -
 def stop_at(conflicts: Sequence[Conflict], way_out: str, as_json: bool) -> None:
     """Show both sides of each conflict, and exit 1."""
     for conflict in () if as_json else conflicts:
-        click.echo(f"\nConflict on {conflict.entry.key}, in {home_of(conflict.entry)}")
+        click.echo(f"\nConflict on {conflict.lesson.key}, in {home_of(conflict.lesson)}")
         for whose, side in zip(("Yours", "Theirs"), conflict, strict=True):
             body = render_body(side._replace(seen=())) if side else "(deleted)"
             click.echo(f"  {whose}:\n    " + body.replace("\n\n", "\n").replace("\n", "\n    "))

@@ -15,7 +15,7 @@ from team_pitfalls.store.scope import Scope
 )
 @options.key_argument()
 @click.option("--rule", help="The new wording.")
-@options.entry_flags
+@options.lesson_flags
 @click.option(
     "--unset", metavar="FIELD", multiple=True, help="Clear a field, such as why or check."
 )

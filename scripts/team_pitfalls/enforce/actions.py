@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from typing import TYPE_CHECKING
 
-from team_pitfalls.checks.action import Action, Change, Command, Words, unnumbered
+from team_pitfalls.checks.action import Action, Command, FileChange, Words, unnumbered
 from team_pitfalls.shell.effects import Write, commit_message
 from team_pitfalls.shell.script import read_shell
 from team_pitfalls.store.finding import REFERENCES
@@ -46,13 +46,15 @@ def is_exempt(message: str) -> bool:
     return message.startswith(("fixup! ", "squash! ", "amend! "))
 
 
-def file_action(scope: Scope, changes: Iterable[Change]) -> Action:
+def file_action(scope: Scope, changes: Iterable[FileChange]) -> Action:
     """Changes to files. Lessons quote what they forbid, so their text is not checked."""
     lessons = scope.relative(str(scope.kb / REFERENCES)) + "/"
-    return Action(changes=[Change(c.path) if c.path.startswith(lessons) else c for c in changes])
+    return Action(
+        changes=[FileChange(c.path) if c.path.startswith(lessons) else c for c in changes]
+    )
 
 
-def _changes(scope: Scope, write: Write) -> Iterator[Change]:
+def _changes(scope: Scope, write: Write) -> Iterator[FileChange]:
     spelled = os.path.expanduser(write.path).replace("\0", "*")
     matches = glob.iglob(spelled, root_dir=scope.cwd) if "\0" not in write.path else []
     for name in list(islice(matches, MAX_MATCHES)) or [spelled]:
@@ -60,12 +62,12 @@ def _changes(scope: Scope, write: Write) -> Iterator[Change]:
         if write.source and (is_folder or name.endswith("/")):
             name = os.path.join(name, os.path.basename(write.source.replace("\0", "*").rstrip("/")))
         path = scope.relative(name)
-        yield Change(path, unnumbered(write.text) if write.text else ())
+        yield FileChange(path, unnumbered(write.text) if write.text else ())
         if write.source and (scope.cwd / write.source.replace("\0", "*")).is_dir():
-            yield Change(f"{path}/")
+            yield FileChange(f"{path}/")
         elif write.whole_folder and not (scope.cwd / name).is_file():
-            yield Change(f"{path}/")
+            yield FileChange(f"{path}/")
             if is_folder and scope.project and not path.startswith("/"):
                 from team_pitfalls.git.run import git_paths
 
-                yield from map(Change, git_paths(scope.project, "ls-files", "--", path))
+                yield from map(FileChange, git_paths(scope.project, "ls-files", "--", path))

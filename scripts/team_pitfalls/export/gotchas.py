@@ -10,7 +10,7 @@ from team_pitfalls.base import markup
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import decode, read, read_bytes, shorten
 from team_pitfalls.lessons.key import area_of
-from team_pitfalls.lessons.lesson import Entry
+from team_pitfalls.lessons.lesson import Lesson
 
 GOTCHAS = "gotchas.md"
 PROJECT, WORKFLOW, AGENT = SECTIONS = "Project Rules", "Workflow Rules", "Agent Rules"
@@ -26,11 +26,11 @@ _OURS = re.compile(r"[-*+] (.*) <!-- \S+ ([0-9a-f]{4}) -->\s*")
 _BLOCK = r"(?ms)^<!-- team-pitfalls{0}: begin -->[ \t]*$.*?^<!-- team-pitfalls{0}: end -->[ \t]*$"
 
 
-def gotchas(project: Path, entries: Sequence[Entry]) -> dict[Path, str]:
+def gotchas(project: Path, lessons: Sequence[Lesson]) -> dict[Path, str]:
     """gotchas.md, and the instruction files that point to it."""
     file = project / GOTCHAS
-    rules = {name: [e for e in entries if _section_of(e) == name] for name in SECTIONS}
-    taken_in = {text for entry in entries for text in (entry.rule, _plain(entry.rule))}
+    rules = {name: [e for e in lessons if _section_of(e) == name] for name in SECTIONS}
+    taken_in = {text for lesson in lessons for text in (lesson.rule, _plain(lesson.rule))}
     lines = _own_lines(read(file) if file.exists() else f"# Gotchas\n\n{_INTRO}")
     lines = [line for line in lines if line[2:].strip() not in taken_in]
     for name in SECTIONS:
@@ -47,13 +47,13 @@ def gotchas(project: Path, entries: Sequence[Entry]) -> dict[Path, str]:
     return files
 
 
-def rules_block(file: Path, entries: Sequence[Entry], area: str | None) -> dict[Path, str]:
+def rules_block(file: Path, lessons: Sequence[Lesson], area: str | None) -> dict[Path, str]:
     """An instruction file with a block of rules in it. Each area has a block of its own."""
-    lines = "\n".join(f"- {_plain(entry.rule)}" for entry in entries)
+    lines = "\n".join(f"- {_plain(lesson.rule)}" for lesson in lessons)
     return {file: _with_block(file, f" rules {area or ''}".rstrip(), lines)}
 
 
-def skill(folder: Path, entries: Sequence[Entry], area: str) -> dict[Path, str]:
+def skill(folder: Path, lessons: Sequence[Lesson], area: str) -> dict[Path, str]:
     """A skill that stands alone, made of one area's lessons."""
     file, name = folder / "SKILL.md", folder.resolve().name
     if not re.fullmatch(r"(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*", name):
@@ -63,16 +63,16 @@ def skill(folder: Path, entries: Sequence[Entry], area: str) -> dict[Path, str]:
         )
     if file.exists() and _SKILL_MARK not in read(file):
         raise Refusal("exists", f"{file} was not written by export. Name another folder.")
-    topics = dict.fromkeys([area, *(word for e in entries for word in (*e.tags, *e.terms))])
+    topics = dict.fromkeys([area, *(word for e in lessons for word in (*e.tags, *e.terms))])
     about = f"The team's lessons about {area}. Use before work that involves {', '.join(topics)}."
     about = re.sub(r"-{3,}|[<>]", " ", shorten(about, 1000))  # some readers split at any ---
     front = f'name: "{name}"\ndescription: {json.dumps(about, ensure_ascii=False)}'
     parts = [f"---\n{front}\nmetadata:\n{_SKILL_MARK}\n---", f"# Lessons about {area}"]
-    for entry in entries:
-        notes = {"Terms": ", ".join(entry.terms), "Symptom": entry.symptom, "Why": entry.why}
-        notes["Applies to"] = ", ".join(entry.paths)
+    for lesson in lessons:
+        notes = {"Terms": ", ".join(lesson.terms), "Symptom": lesson.symptom, "Why": lesson.why}
+        notes["Applies to"] = ", ".join(lesson.paths)
         items = (f"- {label}: {_plain(shorten(v, 1000))}" for label, v in notes.items() if v)
-        parts += [f"## {entry.key} ({entry.level})", _plain(entry.rule), "\n".join(items)]
+        parts += [f"## {lesson.key} ({lesson.level})", _plain(lesson.rule), "\n".join(items)]
     return {file: "\n\n".join(filter(None, parts)) + "\n"}
 
 
@@ -87,9 +87,9 @@ def peoples_lines(text: str) -> int:
     return sum(bool(line.strip()) and line[0] != "#" for line in without_ours(text).split("\n"))
 
 
-def _section_of(entry: Entry) -> str:
-    is_process = entry.check and entry.check.kind in ("message", "evidence")
-    return _AREAS.get(area_of(entry.key), WORKFLOW if is_process else PROJECT)
+def _section_of(lesson: Lesson) -> str:
+    is_process = lesson.check and lesson.check.kind in ("message", "evidence")
+    return _AREAS.get(area_of(lesson.key), WORKFLOW if is_process else PROJECT)
 
 
 def _plain(line: str) -> str:
@@ -101,9 +101,9 @@ def _checksum(text: str) -> str:
     return f"{crc32(text.encode()) & 0xFFFF:04x}"
 
 
-def _marked(entry: Entry) -> str:
-    text = _plain(entry.rule)
-    return f"- {text} <!-- {entry.key} {_checksum(text)} -->"
+def _marked(lesson: Lesson) -> str:
+    text = _plain(lesson.rule)
+    return f"- {text} <!-- {lesson.key} {_checksum(text)} -->"
 
 
 def _own_lines(text: str) -> list[str]:

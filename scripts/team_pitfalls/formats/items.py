@@ -1,4 +1,4 @@
-"""Building an entry from the labelled list items under its heading."""
+"""Building a lesson from the labelled list items under its heading."""
 
 import re
 from collections.abc import Callable
@@ -12,8 +12,8 @@ from team_pitfalls.lessons.lesson import (
     CHECK_LABELS,
     FIELDS,
     Check,
-    Entry,
     Field,
+    Lesson,
     Sighting,
     default_level,
     format_time,
@@ -48,8 +48,10 @@ class Item(NamedTuple):
     source: str
 
 
-def build_entry(key: str, repo: str | None, rule: str, items: list[Item], report: Report) -> Entry:
-    """The entry that the items describe. Raises a Refusal at a value that cannot be read."""
+def build_lesson(
+    key: str, repo: str | None, rule: str, items: list[Item], report: Report
+) -> Lesson:
+    """The lesson that the items describe. Raises a Refusal at a value that cannot be read."""
     fields = [LABELS.get(re.sub(r"[\s_-]+", " ", item.label.lower())) for item in items]
     kinds = sorted({field.name for field in fields if field and field.name in CHECK_LABELS})
     values: dict[str, Any] = {}
@@ -80,7 +82,7 @@ def build_entry(key: str, repo: str | None, rule: str, items: list[Item], report
         parts = (values.pop(name, ()) for name in (kinds[0], "catches", "allows"))
         values["check"] = Check._make([kinds[0], *parts, values.pop("require", None)])
     values.setdefault("level", default_level(values.get("type", "rule")))
-    return Entry(key, repo, rule, seen=seen, unknown=tuple(unknown), **values)
+    return Lesson(key, repo, rule, seen=seen, unknown=tuple(unknown), **values)
 
 
 def _value(field: Field, item: Item) -> str:

@@ -1,4 +1,4 @@
-"""Reading an entry file. A fault costs one entry, or the right to rewrite the file, not more."""
+"""Reading a lesson file. A fault costs one lesson, or the right to rewrite the file, not more."""
 
 import re
 from itertools import pairwise
@@ -13,12 +13,12 @@ from team_pitfalls.base import markup
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import HIDDEN, decode, one_line, why_hidden
 from team_pitfalls.formats import conflicts
-from team_pitfalls.formats.items import LABELS, Item, build_entry
+from team_pitfalls.formats.items import LABELS, Item, build_lesson
 from team_pitfalls.formats.render import FRONT_MATTER, default_header
 from team_pitfalls.lessons.document import FORMAT, Document, Fault
 from team_pitfalls.lessons.key import parse_key
 from team_pitfalls.lessons.layout import layer_of
-from team_pitfalls.lessons.lesson import Entry
+from team_pitfalls.lessons.lesson import Lesson
 
 # Blocks only: text inside a block is kept as it was typed.
 MARKDOWN = MarkdownIt("commonmark").disable(
@@ -84,15 +84,15 @@ class _Reader:
         starts = [at for at, block in enumerate(found) if block.tag == "h2"]
         edges = [*(found[at].start for at in starts), len(self.lines)]
         header = self._header(found[: starts[0]] if starts else found, body, edges[0])
-        entries: dict[int, Entry] = {}
+        lessons: dict[int, Lesson] = {}
         for (first, last), end in zip(pairwise([*starts, len(found)]), edges[1:], strict=True):
             heading = found[first]
             try:
-                entries[heading.start + 1] = self._entry(heading, found[first + 1 : last], end)
+                lessons[heading.start + 1] = self._entry(heading, found[first + 1 : last], end)
             except Refusal as refusal:
                 self._report(max(refusal.line, heading.start + 1), refusal.code, refusal.message)
         return Document(
-            self.path, header, tuple(entries.values()), tuple(self.faults), tuple(entries)
+            self.path, header, tuple(lessons.values()), tuple(self.faults), tuple(lessons)
         )
 
     def _front_matter(self) -> int:
@@ -131,7 +131,7 @@ class _Reader:
             f"{front or FRONT_MATTER}\n\n{above}" if above else front or default_header(self.path)
         )
 
-    def _entry(self, heading: Block, body: list[Block], end: int) -> Entry:
+    def _entry(self, heading: Block, body: list[Block], end: int) -> Lesson:
         self.key = None
         try:
             self.key = parse_key(heading.parts[0][1])
@@ -152,7 +152,7 @@ class _Reader:
             said = "the file stops in the middle of an entry; if it is whole, end it with a newline"
             raise Refusal("cut-off", said, line=end)
         rule = markup.from_paragraph(one_line(body[0].parts[0][1]))
-        return build_entry(self.key, self.repo, rule, items, self._report)
+        return build_lesson(self.key, self.repo, rule, items, self._report)
 
     def _item(self, block: Block) -> Item | None:
         if not block.parts or block.parts[0][0] != "inline":

@@ -1,17 +1,17 @@
-"""Entries as Markdown, in the one form that the writer produces."""
+"""Lessons as Markdown, in the one form that the writer produces."""
 
 from collections.abc import Iterable, Iterator
 
 from team_pitfalls.base import markup
 from team_pitfalls.lessons.document import FORMAT
-from team_pitfalls.lessons.lesson import CHECK_LABELS, FIELDS, Entry, Sighting
+from team_pitfalls.lessons.lesson import CHECK_LABELS, FIELDS, Lesson, Sighting
 
 FRONT_MATTER = f"---\nformat: {FORMAT}\n---"
 _UNSAID = {("type", "rule"), ("status", "active")}
 
 
 def render_file(path: str, header: str | None, sections: Iterable[str]) -> str:
-    """A file from its rendered entries."""
+    """A file from its rendered lessons."""
     return "\n\n".join([header or default_header(path), *sections]) + "\n"
 
 
@@ -20,19 +20,19 @@ def default_header(path: str) -> str:
     return f"{FRONT_MATTER}\n\n# {path.rpartition('/')[2].removesuffix('.md')}"
 
 
-def render_entry(entry: Entry) -> str:
-    """An entry's heading and body."""
-    return f"## {entry.key}\n\n{render_body(entry)}"
+def render_lesson(lesson: Lesson) -> str:
+    """A lesson's heading and body."""
+    return f"## {lesson.key}\n\n{render_body(lesson)}"
 
 
-def render_body(entry: Entry) -> str:
-    """An entry's rule and fields."""
-    return markup.paragraph(entry.rule) + "\n\n" + "\n".join(_items(entry))
+def render_body(lesson: Lesson) -> str:
+    """A lesson's rule and fields."""
+    return markup.paragraph(lesson.rule) + "\n\n" + "\n".join(_items(lesson))
 
 
-def _items(entry: Entry) -> Iterator[str]:
+def _items(lesson: Lesson) -> Iterator[str]:
     for field in FIELDS:
-        value = getattr(entry, field.name)
+        value = getattr(lesson, field.name)
         if not value or (field.name, value) in _UNSAID:
             continue
         if not field.many:
@@ -41,14 +41,14 @@ def _items(entry: Entry) -> Iterator[str]:
             yield f"- **{field.label}:** {', '.join(map(markup.span, value))}"
         else:
             yield from (_item(field.label, each) for each in value)
-    if check := entry.check:
+    if check := lesson.check:
         yield from (_item(CHECK_LABELS[check.kind], each) for each in check.patterns)
         if check.require:
             yield _item("Require", check.require)
         yield from (_item("Catches", each) for each in check.catches)
         yield from (_item("Allows", each) for each in check.allows)
-    yield from entry.unknown
-    yield from map(_sighting, entry.seen)
+    yield from lesson.unknown
+    yield from map(_sighting, lesson.seen)
 
 
 def _item(label: str, value: str, code: bool = True) -> str:

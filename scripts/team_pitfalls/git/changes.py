@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import read_bytes
-from team_pitfalls.checks.action import Change
+from team_pitfalls.checks.action import FileChange
 from team_pitfalls.git.run import git, git_paths
-from team_pitfalls.store.finding import git_dirs, peek
+from team_pitfalls.store.finding import git_dirs, read_or_empty
 
 # Spelled out so that no setting of the user's changes what is parsed.
 _PATCH = (
@@ -27,17 +27,17 @@ class Commit(NamedTuple):
 
     sha: str
     message: str
-    changes: list[Change]
+    changes: list[FileChange]
 
 
-def staged(root: Path) -> list[Change]:
+def staged(root: Path) -> list[FileChange]:
     """What the next commit would change. A merge answers only for what neither side had."""
     changes = _diff(root, "--cached")
     if not merging(root):
         return changes
     theirs = {change.path: change for change in _diff(root, "--cached", "MERGE_HEAD")}
     return [
-        Change(path, sorted(set(added) & set(theirs[path].added)))
+        FileChange(path, sorted(set(added) & set(theirs[path].added)))
         for path, added in changes
         if path in theirs
     ]
@@ -48,7 +48,7 @@ def merging(root: Path) -> bool:
     return os.path.exists(f"{git_dirs(str(root))[0]}/MERGE_HEAD")
 
 
-def working_tree(root: Path) -> list[Change]:
+def working_tree(root: Path) -> list[FileChange]:
     """All that differs from the last commit, with the files that Git does not track yet."""
     try:
         base = git(root, "rev-parse", "--verify", "HEAD")
@@ -59,13 +59,13 @@ def working_tree(root: Path) -> list[Change]:
         file = root / path
         data = read_bytes(file) if file.is_file() and not file.is_symlink() else b""
         lines = [] if b"\0" in data[:8000] else data.splitlines()
-        changes.append(Change(path, [(n, _text(line)) for n, line in enumerate(lines, 1)]))
+        changes.append(FileChange(path, [(n, _text(line)) for n, line in enumerate(lines, 1)]))
     return changes
 
 
 def commits(root: Path, span: str) -> Iterator[Commit]:
     """The commits of a range, oldest first, without merges."""
-    edge = set(peek(f"{git_dirs(str(root))[1]}/shallow").split())
+    edge = set(read_or_empty(f"{git_dirs(str(root))[1]}/shallow").split())
     deepen = "This clone is shallow: run `git fetch --unshallow`, or check out with fetch-depth: 0."
     try:
         listed = git(root, "rev-list", "--end-of-options", span, "--").decode().split()
@@ -90,12 +90,12 @@ def commits(root: Path, span: str) -> Iterator[Commit]:
         yield Commit(sha.decode(), _text(message), _changes(touched, patch_of[sha]))
 
 
-def _diff(root: Path, *args: str) -> list[Change]:
+def _diff(root: Path, *args: str) -> list[FileChange]:
     paths = git_paths(root, "diff", *_NAMES, *args, "--")
     return _changes(paths, git(root, "diff", *_PATCH, *args, "--"))
 
 
-def _changes(paths: list[str], patch: bytes) -> list[Change]:
+def _changes(paths: list[str], patch: bytes) -> list[FileChange]:
     added: dict[str, list[tuple[int | None, str]]] = {}
     path, number = "", None
     for line in patch.split(b"\n"):
@@ -110,7 +110,7 @@ def _changes(paths: list[str], patch: bytes) -> list[Change]:
         elif number is not None and line.startswith(b"+"):
             added.setdefault(path, []).append((number, _text(line[1:])))
             number += 1
-    return [Change(path, added.get(path, ())) for path in paths]
+    return [FileChange(path, added.get(path, ())) for path in paths]
 
 
 def _text(line: bytes) -> str:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from team_pitfalls.base import markup, text
 from team_pitfalls.base.text import MARK, clip, one_line, tokens, visible
-from team_pitfalls.lessons.lesson import Check, Entry
+from team_pitfalls.lessons.lesson import Check, Lesson
 from team_pitfalls.store.finding import HANDOFF, HANDOFF_KEY
 
 BUDGET = 400
@@ -38,11 +38,11 @@ class Handoff(NamedTuple):
         """The paragraphs or list items of a section."""
         return self.sections.get(section, [])
 
-    def guards(self, repo: str | None) -> list[Entry]:
-        """The constraints that name paths, as entries with a path check."""
+    def guards(self, repo: str | None) -> list[Lesson]:
+        """The constraints that name paths, as lessons with a path check."""
         why = f"It is a constraint of this task, in {HANDOFF}."
         return [
-            Entry(HANDOFF_KEY, repo, item, level="constraint", why=why, check=Check("path", paths))
+            Lesson(HANDOFF_KEY, repo, item, level="constraint", why=why, check=Check("path", paths))
             for item in self.items(CONSTRAINTS)
             if (paths := protected_paths(item))
         ]

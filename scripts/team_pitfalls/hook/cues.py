@@ -14,20 +14,20 @@ from team_pitfalls.store.view import View
 def rebuild_gate(scope: Scope, repo_flag: str | None) -> tuple[Gate, View]:
     """A fresh gate, saved for the next hook, and the view that it was made from."""
     kb, project = str(scope.kb), scope.root
-    files = [path for repo in {scope.repo, None} for path in layers.entry_files(scope.kb, repo)]
+    files = [path for repo in {scope.repo, None} for path in layers.lesson_files(scope.kb, repo)]
     folders = [REFERENCES, layers.REPOS, *layers.folders(scope.kb, scope.repo)]
     stamps = stamp(watched(kb, project, [*folders, *files]))
     view = View(scope)
     guards, damage = view.enforced, [str(fault) for fault in view.faults]
     found: list[Cue] = []
-    for entry in guards:
-        if broken := broken_patterns(entry):
-            damage.append(f"{entry.key}: {broken}")
-        elif entry.check:
-            found += kind_of(entry.check).cues(entry.check, entry)
-        found += (Cue("file", [[globs.literal_in(glob)]]) for glob in entry.paths)
-        if entry.symptom:
-            found.append(Cue("output", [[word] for word in entry.symptom.lower().split()]))
+    for lesson in guards:
+        if broken := broken_patterns(lesson):
+            damage.append(f"{lesson.key}: {broken}")
+        elif lesson.check:
+            found += kind_of(lesson.check).cues(lesson.check, lesson)
+        found += (Cue("file", [[globs.literal_in(glob)]]) for glob in lesson.paths)
+        if lesson.symptom:
+            found.append(Cue("output", [[word] for word in lesson.symptom.lower().split()]))
     cues: Cues = {}
     for subject, groups in found:
         cues.setdefault(subject, []).append([list(group) for group in groups])

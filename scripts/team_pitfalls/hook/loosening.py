@@ -9,10 +9,10 @@ from typing import NamedTuple
 from team_pitfalls.base.text import MARK
 from team_pitfalls.checks.action import Command
 from team_pitfalls.checks.judge import keys_in
-from team_pitfalls.lessons.lesson import CHECK_LABELS, Entry
+from team_pitfalls.lessons.lesson import CHECK_LABELS, Lesson
 from team_pitfalls.lessons.repo import normal_name
 from team_pitfalls.shell.script import read_shell
-from team_pitfalls.store.finding import peek
+from team_pitfalls.store.finding import read_or_empty
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View
 
@@ -30,8 +30,8 @@ class _Write(NamedTuple):
 
 def why_denied(line: str, scope: Scope, handoff_denied: bool) -> str | None:
     """The denial for a shell line that retires, loosens or skips a constraint."""
-    entries = [entry for entry in View(scope, every_layer=True).stored if entry.active]
-    constraints = {e.key for e in entries if e.level == "constraint"}
+    lessons = [lesson for lesson in View(scope, every_layer=True).stored if lesson.active]
+    constraints = {e.key for e in lessons if e.level == "constraint"}
     found = [key for value in re.findall(_SKIP, line) for key in keys_in(value.strip("'\""))]
     found = [key for key in found if key in constraints]
     for command in read_shell(line).commands:
@@ -46,16 +46,16 @@ def why_denied(line: str, scope: Scope, handoff_denied: bool) -> str | None:
             found += constraints & keys_in(" ".join(command.words).replace("=", " "))
         elif verb == "apply":
             plan = (
-                peek(str(scope.cwd / command.cwd / operands[0]).replace("\0", "*"))
+                read_or_empty(str(scope.cwd / command.cwd / operands[0]).replace("\0", "*"))
                 if operands
                 else ""
             )
             writes = _plan(f"{plan}\n{command.stdin or line}")
-            found += [write.key for write in writes if _loosens(write, entries, scope)]
+            found += [write.key for write in writes if _loosens(write, lessons, scope)]
         elif operands:
             flags |= {"rule": operands[1]} if operands[1:] else {}
             writes = (_Write(verb, key, flags) for key in keys_in(operands[0].replace(" ", "-")))
-            found += [write.key for write in writes if _loosens(write, entries, scope)]
+            found += [write.key for write in writes if _loosens(write, lessons, scope)]
     if not found:
         return None
     return (
@@ -88,18 +88,18 @@ def _plan(text: str) -> Iterator[_Write]:
                 yield _Write(fields.get("op", "add"), key, fields)
 
 
-def _loosens(write: _Write, entries: list[Entry], scope: Scope) -> bool:
+def _loosens(write: _Write, lessons: list[Lesson], scope: Scope) -> bool:
     verb, key, fields = write
     named = fields.get("repo", scope.repo)
-    layers = {entry.repo: entry for entry in entries if entry.key == key}
+    layers = {lesson.repo: lesson for lesson in lessons if lesson.key == key}
     repo = normal_name(str(named)) if named else None
-    entry = layers.get(repo) or layers.get(None)
-    if entry is None or entry.level != "constraint":
+    lesson = layers.get(repo) or layers.get(None)
+    if lesson is None or lesson.level != "constraint":
         return False
     if verb == "add":
-        shadows = "repo" in fields and entry.repo != repo and "rule" in fields
-        return shadows or (not entry.paths and bool({"path", "paths"} & set(fields)))
+        shadows = "repo" in fields and lesson.repo != repo and "rule" in fields
+        return shadows or (not lesson.paths and bool({"path", "paths"} & set(fields)))
     if verb == "update":
-        guarded = _REACH | {"restore"} | (_CHECK if entry.check else set())
+        guarded = _REACH | {"restore"} | (_CHECK if lesson.check else set())
         return bool(guarded & set(fields)) or fields.get("level", "constraint") != "constraint"
     return verb == "retire"

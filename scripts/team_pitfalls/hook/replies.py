@@ -7,7 +7,7 @@ from zlib import crc32
 from team_pitfalls.base.text import MARK, clip, without_injected
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, Event, Reply
 from team_pitfalls.hook.gate.gate import Gate
-from team_pitfalls.lessons.lesson import Entry
+from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.store import sessions as log
 from team_pitfalls.store.scope import find_scope
 from team_pitfalls.store.sessions import Session
@@ -16,7 +16,7 @@ from team_pitfalls.store.view import View
 CAP = 2490  # tokens; the clients cut a reply at 10,000 bytes
 MAX_BUDGET = 2000  # leaves room for the handoff and the reminder
 MID_TASK_BUDGET = 800
-_BEGUN = "*"  # stands among the shown entries for the pre-check itself
+_BEGUN = "*"  # stands among the shown lessons for the pre-check itself
 REMINDER = (
     f"{MARK} If that corrected you in a way that will hold next time, record it now. How to act "
     "is a rule: pitfalls add area.symptom 'What to do.' --why 'What happened.' What is so is a "
@@ -30,7 +30,12 @@ REVIEW = (
 
 
 def decide(
-    event: Event, late: bool, kb: str, repo: str | None, session: Session, gate: Gate | None
+    event: Event,
+    drops_early_context: bool,
+    kb: str,
+    repo: str | None,
+    session: Session,
+    gate: Gate | None,
 ) -> Reply:
     """`late` says that the client drops context at the start and before a tool."""
     scope = find_scope(event.cwd, kb, repo, lenient=True)
@@ -40,25 +45,25 @@ def decide(
         from team_pitfalls.hook.cues import rebuild_gate
 
         gate, view = rebuild_gate(scope, repo)
-    talk, reply = _Talk(event, view, session), Reply(notice=gate.notice)
+    briefer, reply = _Briefer(event, view, session), Reply(notice=gate.notice)
     if event.kind in (BEFORE, AFTER):
         from team_pitfalls.hook import tools
 
-        warnings, files, is_heard = "", list[str](), event.kind == AFTER or not late
+        warnings, files, is_heard = "", list[str](), event.kind == AFTER or not drops_early_context
         if event.kind == AFTER:
             tools.record(event, scope, session, gate)
-        if event.kind == BEFORE or late:
-            reply.block, warnings, files = tools.judge(event, view, session, warns=is_heard)
+        if event.kind == BEFORE or drops_early_context:
+            reply.block, warnings, files = tools.judge_call(event, view, session, warns=is_heard)
         if is_heard and not reply.block:
-            reply.context = warnings + talk.about_tool(files)
+            reply.context = warnings + briefer.about_tool(files)
     elif scope.project is None:
         pass
     elif event.kind == START:
         log.clean_up(kb)
         session.note_shown(event.agent, [], anew=True)
-        reply.context = "" if late else talk.precheck("")
+        reply.context = "" if drops_early_context else briefer.precheck("")
     elif event.kind == PROMPT:
-        reply.context = talk.about_prompt()
+        reply.context = briefer.about_prompt()
     elif _owes_review(event, session, scope.settings.review):
         session.note(log.HELD)
         reply.block = REVIEW
@@ -73,8 +78,8 @@ def _owes_review(event: Event, session: Session, setting: str) -> bool:
     )
 
 
-class _Talk:
-    """What an agent is told. No entry is told twice, unless its words have changed."""
+class _Briefer:
+    """What an agent is told. No lesson is told twice, unless its words have changed."""
 
     def __init__(self, event: Event, view: View, session: Session) -> None:
         self.event, self.view, self.session = event, view, session
@@ -85,7 +90,7 @@ class _Talk:
         from team_pitfalls.recall.precheck import precheck
 
         briefing = precheck(self.view, task, [], self.budget, time.time())
-        self._told(briefing.entries, _BEGUN)
+        self._told(briefing.lessons, _BEGUN)
         return self.view.handoff_lead() + briefing.text
 
     def about_prompt(self) -> str:
@@ -100,7 +105,7 @@ class _Talk:
         self.session.note(log.TURN, *[log.CORRECTED, project] * corrected)
         if _BEGUN not in self.shown:
             return self.precheck(prompt) + REMINDER * corrected
-        groups = choose(self.view, prompt, [], standing=False)
+        groups = choose(self.view, prompt, [], always_loaded=False)
         return self._tell("For this prompt", groups) + REMINDER * corrected
 
     def about_tool(self, files: list[str]) -> str:
@@ -109,13 +114,13 @@ class _Talk:
             return ""
         from team_pitfalls.recall.precheck import in_play, symptom_in
 
-        entries, output = self.view.in_force, " ".join(self.event.text.lower().split())
-        fixes = [e for e in entries if failed and symptom_in(e, output)]
+        lessons, output = self.view.in_force, " ".join(self.event.text.lower().split())
+        fixes = [e for e in lessons if failed and symptom_in(e, output)]
         self.shown -= set(map(_mark, fixes))  # a fix bears repeating at the failure itself
-        scoped = [e for e in entries if e.paths and e not in fixes and in_play(e, files)]
+        scoped = [e for e in lessons if e.paths and e not in fixes and in_play(e, files)]
         return self._tell("Lessons", {"Known fixes:": fixes, "For these files:": scoped})
 
-    def _tell(self, title: str, groups: dict[str, list[Entry]]) -> str:
+    def _tell(self, title: str, groups: dict[str, list[Lesson]]) -> str:
         from team_pitfalls.recall.precheck import fit
 
         new = {
@@ -124,12 +129,12 @@ class _Talk:
         if not any(new.values()):
             return ""
         briefing = fit(f"{MARK} {title}.", new, min(self.budget, MID_TASK_BUDGET))
-        self._told(briefing.entries)
+        self._told(briefing.lessons)
         return briefing.text
 
-    def _told(self, entries: Iterable[Entry], *more: str) -> None:
-        self.session.note_shown(self.event.agent, [*map(_mark, entries), *more])
+    def _told(self, lessons: Iterable[Lesson], *more: str) -> None:
+        self.session.note_shown(self.event.agent, [*map(_mark, lessons), *more])
 
 
-def _mark(entry: Entry) -> str:
-    return format(crc32(f"{entry.key} {entry.rule}".encode()), "x")
+def _mark(lesson: Lesson) -> str:
+    return format(crc32(f"{lesson.key} {lesson.rule}".encode()), "x")

@@ -7,7 +7,7 @@ from os.path import dirname
 
 from team_pitfalls.base import state
 from team_pitfalls.base.text import MARK
-from team_pitfalls.checks.action import UNKNOWN, Action, Change, unnumbered
+from team_pitfalls.checks.action import UNKNOWN, Action, FileChange, unnumbered
 from team_pitfalls.checks.judge import Violation, violations
 from team_pitfalls.clients.event import BEFORE, Event
 from team_pitfalls.enforce.actions import file_action, shell_action
@@ -27,7 +27,9 @@ DIRECT_EDIT = (
 )
 
 
-def judge(event: Event, view: View, session: Session, warns: bool) -> tuple[str, str, list[str]]:
+def judge_call(
+    event: Event, view: View, session: Session, warns: bool
+) -> tuple[str, str, list[str]]:
     """Why a call is denied, what it is warned of, and the project's files that it touches."""
     found: list[Violation] = []
     files: list[str] = []
@@ -40,11 +42,11 @@ def judge(event: Event, view: View, session: Session, warns: bool) -> tuple[str,
         files += paths if seen is view else []
     blocking = [each for each in found if each.blocks and event.kind == BEFORE]
     told = blocking or [each for each in found if warns and not each.blocks]
-    first = {each.entry.key + each.entry.rule: each for each in reversed(told)}
-    state.note(str(view.scope.kb), "fired", [each.entry.key for each in first.values()])
+    first = {each.lesson.key + each.lesson.rule: each for each in reversed(told)}
+    state.note(str(view.scope.kb), "fired", [each.lesson.key for each in first.values()])
     verb = "Denied by" if blocking else "This goes against"
-    lines = [f"{MARK} {verb} {v.entry.key}: {v.message}\n" for v in reversed(first.values())]
-    if any(each.entry.key == HANDOFF_KEY for each in blocking):
+    lines = [f"{MARK} {verb} {v.lesson.key}: {v.message}\n" for v in reversed(first.values())]
+    if any(each.lesson.key == HANDOFF_KEY for each in blocking):
         session.note(HANDOFF_KEY)
     if blocking:
         return "".join(lines[:MAX_TOLD]), "", []
@@ -113,4 +115,4 @@ def _actions(event: Event, view: View) -> Iterator[tuple[View, Action]]:
         seen = seen_from(home_of(dirname(path)))
         names = dict.fromkeys(map(seen.scope.relative, (path, os.path.realpath(path))))
         lines = unnumbered(added) if added else ()
-        yield seen, file_action(seen.scope, [Change(name, lines) for name in names])
+        yield seen, file_action(seen.scope, [FileChange(name, lines) for name in names])

@@ -1,9 +1,9 @@
-"""An entry file as a value, with whatever is wrong in it."""
+"""A lesson file as a value, with whatever is wrong in it."""
 
 from typing import NamedTuple
 
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.lessons.lesson import Entry
+from team_pitfalls.lessons.lesson import Lesson
 
 FORMAT = 1
 
@@ -39,13 +39,13 @@ class Fault(NamedTuple):
 
 
 class Document(NamedTuple):
-    """The readable entries of a file. `header` is all that stands above the first of them."""
+    """The readable lessons of a file. `header` is all that stands above the first of them."""
 
     path: str
     header: str | None = None
-    entries: tuple[Entry, ...] = ()
+    lessons: tuple[Lesson, ...] = ()
     faults: tuple[Fault, ...] = ()
-    lines: tuple[int, ...] = ()  # where each entry starts; the cache does not keep these
+    lines: tuple[int, ...] = ()  # where each lesson starts; the cache does not keep these
 
     @classmethod
     def unreadable(cls, path: str, error: OSError) -> "Document":

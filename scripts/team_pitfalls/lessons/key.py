@@ -1,4 +1,4 @@
-"""The Pattern-Key, `area.symptom`: an entry's only identity."""
+"""The Pattern-Key, `area.symptom`: a lesson's only identity."""
 
 import re
 import unicodedata

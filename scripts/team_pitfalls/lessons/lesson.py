@@ -1,11 +1,11 @@
-"""An entry and its fields. Each field is declared here, and its spellings follow."""
+"""A lesson and its fields. Each field is declared here, and its spellings follow."""
 
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
 Json = dict[str, Any]
-Id = tuple[str | None, str]  # an entry's repo and key
+LessonId = tuple[str | None, str]  # a lesson's repo and key
 
 TYPES = ("rule", "fact", "term", "error", "request")
 LEVELS = ("consider", "directive", "constraint")  # weakest first
@@ -36,7 +36,7 @@ FIELDS = (
     Field("paths", "Paths", code=True, many=True),
     Field("promoted", "Promoted"),
 )
-# What `add` and `update` set. The other fields record what happened to the entry.
+# What `add` and `update` set. The other fields record what happened to the lesson.
 CONTENT = ("rule", "type", "level", "why", "wrong", "terms", "symptom", "tags", "paths", "check")
 
 # Each kind of check is a module in checks/. Its label in Markdown is also its flag.
@@ -72,7 +72,7 @@ class Sighting(NamedTuple):
     note: str | None = None
 
 
-class Entry(NamedTuple):
+class Lesson(NamedTuple):
     """One lesson. `repo` is None in the general layer."""
 
     key: str
@@ -95,8 +95,8 @@ class Entry(NamedTuple):
     unknown: tuple[str, ...] = ()  # fields that this release does not know, as they were written
 
     @property
-    def id(self) -> Id:
-        """What tells it from every other entry."""
+    def id(self) -> LessonId:
+        """What tells it from every other lesson."""
         return self.repo, self.key
 
     @property
@@ -110,12 +110,12 @@ class Entry(NamedTuple):
         return self.status == "active" and self.type != "request"
 
     @property
-    def standing(self) -> bool:
+    def always_loaded(self) -> bool:
         """Whether it is loaded before every task."""
         return self.level != "consider" and not self.paths and self.in_force
 
     def to_json(self) -> Json:
-        """The entry as `show --json` prints it."""
+        """The lesson as `show --json` prints it."""
         data = _plain(self)
         del data["unknown"]
         if self.check and self.check.require is None:
@@ -133,13 +133,13 @@ def layer_name(repo: str | None) -> str:
     return f"repo {repo}" if repo else "the general layer"
 
 
-def from_row(row: list[Any]) -> Entry:
-    """An entry back from `json.dumps(entry)`, which writes tuples as lists."""
+def from_row(row: list[Any]) -> Lesson:
+    """A lesson back from `json.dumps(lesson)`, which writes tuples as lists."""
     values = [tuple(value) if type(value) is list else value for value in row]
     if check := values[_CHECK]:
         values[_CHECK] = Check._make([check[0], *map(tuple, check[1:4]), check[4]])
     values[_SEEN] = tuple(map(Sighting._make, values[_SEEN]))
-    return Entry._make(values)
+    return Lesson._make(values)
 
 
 def in_order(seen: Iterable[Sighting]) -> tuple[Sighting, ...]:
@@ -168,4 +168,4 @@ def _plain(value: Any) -> Any:
     return [_plain(item) for item in value] if isinstance(value, tuple) else value
 
 
-_CHECK, _SEEN = map(Entry._fields.index, ("check", "seen"))
+_CHECK, _SEEN = map(Lesson._fields.index, ("check", "seen"))

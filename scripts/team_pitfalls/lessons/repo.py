@@ -7,7 +7,7 @@ from datetime import datetime
 
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.lessons.key import RESERVED
-from team_pitfalls.store.finding import git_dirs, peek
+from team_pitfalls.store.finding import git_dirs, read_or_empty
 
 MAX_NAME_BYTES = 200
 
@@ -43,7 +43,7 @@ def repo_name(root: str, aliases: dict[str, str]) -> str:
 
 def origin_url(root: str) -> str:
     """The URL of the remote `origin`, if there is one."""
-    config = peek(os.path.join(git_dirs(root)[1], "config"))
+    config = read_or_empty(os.path.join(git_dirs(root)[1], "config"))
     found = re.search(r'(?m)^\s*\[remote "origin"\].*\n(?:(?!\s*\[).*\n)*?\s*url *=(.*)', config)
     return found[1].strip().strip('"') if found else ""
 
@@ -67,6 +67,6 @@ def default_task(root: str | None, now: datetime) -> str:
     if root is None:
         return day
     own, common = git_dirs(root)
-    branch = peek(f"{own}/HEAD").strip().partition("refs/heads/")[2] or "detached"
-    default = peek(f"{common}/refs/remotes/origin/HEAD").strip().partition("origin/")[2]
+    branch = read_or_empty(f"{own}/HEAD").strip().partition("refs/heads/")[2] or "detached"
+    default = read_or_empty(f"{common}/refs/remotes/origin/HEAD").strip().partition("origin/")[2]
     return f"{branch} {day}" if branch in (default, "main", "master", "detached") else branch

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from team_pitfalls.base import globs
 from team_pitfalls.base.text import BYTES_PER_TOKEN, MARK, clip, shorten, tokens
-from team_pitfalls.lessons.lesson import Entry, Json, layer_name
+from team_pitfalls.lessons.lesson import Json, Lesson, layer_name
 from team_pitfalls.lessons.repo import origin_url
 from team_pitfalls.recall.ranking import MAX_QUERY_CHARACTERS, rank
 from team_pitfalls.store.finding import git_dirs, project_root
@@ -18,20 +18,20 @@ MAX_RELEVANT = 5
 STALE_DAYS = 7
 CONSTRAINTS, TERMS, DIRECTIVES, RELEVANT = "Constraints:", "Terms:", "Directives:", "Consider:"
 
-Groups = dict[str, list[Entry]]  # by heading, in the order in which the budget is spent
+Groups = dict[str, list[Lesson]]  # by heading, in the order in which the budget is spent
 
 
 class Briefing(NamedTuple):
-    """The text for the agent, the entries in it, and how many did not fit."""
+    """The text for the agent, the lessons in it, and how many did not fit."""
 
     text: str
-    entries: list[Entry]
+    lessons: list[Lesson]
     omitted: int
 
     def to_json(self) -> Json:
         """Its part of `precheck --json`. Sightings are left out: notes are never loaded."""
         lists = {"constraints": "constraint", "directives": "directive", "consider": "consider"}
-        loaded = [{k: v for k, v in e.to_json().items() if k != "seen"} for e in self.entries]
+        loaded = [{k: v for k, v in e.to_json().items() if k != "seen"} for e in self.lessons]
         found = {name: [e for e in loaded if e["level"] == level] for name, level in lists.items()}
         return {**found, "omitted": self.omitted, "tokens": tokens(self.text)}
 
@@ -46,59 +46,61 @@ def precheck(view: View, task: str, files: Sequence[str], budget: int, now: floa
     return fit("\n".join(lines), groups, budget)
 
 
-def choose(view: View, task: str, files: Sequence[str], standing: bool = True) -> Groups:
-    """The entries that a task calls for, best first; with `standing`, the always-loaded too."""
+def choose(view: View, task: str, files: Sequence[str], always_loaded: bool = True) -> Groups:
+    """The lessons that a task calls for, best first; with `standing`, the always-loaded too."""
     files = [*files, *map(view.scope.relative, _paths_in(task))]
     pool = [e for e in view.in_force if not e.paths or in_play(e, files)]
     matches = rank(view.layers, pool, task) if task.strip() else []
-    score = {match.entry.key: match.score for match in matches}
+    score = {match.lesson.key: match.score for match in matches}
     pool.sort(key=lambda e: (e.repo is None, -score.get(e.key, 0), -len(e.seen), e.key))
     named = {e.key for e in pool if any(names(task, term) for term in e.terms)}
-    related = [match.entry for match in matches if match.relevant and match.entry.key not in named]
-    optional = [entry.key for entry in related if entry.level == "consider"][:MAX_RELEVANT]
-    wanted = {*named, *optional, *(entry.key for entry in related if entry.level != "consider")}
+    related = [
+        match.lesson for match in matches if match.relevant and match.lesson.key not in named
+    ]
+    optional = [lesson.key for lesson in related if lesson.level == "consider"][:MAX_RELEVANT]
+    wanted = {*named, *optional, *(lesson.key for lesson in related if lesson.level != "consider")}
     folded = " ".join(task.lower().split())
     wanted |= {e.key for e in pool if e.paths or symptom_in(e, folded)}
     groups: Groups = {CONSTRAINTS: [], TERMS: [], DIRECTIVES: [], RELEVANT: []}
-    for entry in pool:
-        if entry.key in wanted or (standing and entry.level != "consider"):
-            is_term = entry.key in named and entry.level != "constraint"
-            groups[TERMS if is_term else heading_of(entry)].append(entry)
+    for lesson in pool:
+        if lesson.key in wanted or (always_loaded and lesson.level != "consider"):
+            is_term = lesson.key in named and lesson.level != "constraint"
+            groups[TERMS if is_term else heading_of(lesson)].append(lesson)
     return groups
 
 
-def heading_of(entry: Entry) -> str:
-    """The group for an entry's level."""
-    return {"constraint": CONSTRAINTS, "directive": DIRECTIVES}.get(entry.level, RELEVANT)
+def heading_of(lesson: Lesson) -> str:
+    """The group for a lesson's level."""
+    return {"constraint": CONSTRAINTS, "directive": DIRECTIVES}.get(lesson.level, RELEVANT)
 
 
-def in_play(entry: Entry, files: Iterable[str]) -> bool:
-    """Whether one of the files is within an entry's paths."""
+def in_play(lesson: Lesson, files: Iterable[str]) -> bool:
+    """Whether one of the files is within a lesson's paths."""
     try:
-        return any(globs.matches(entry.paths, file) for file in files)
+        return any(globs.matches(lesson.paths, file) for file in files)
     except ValueError:  # broken by hand; lint names it
         return False
 
 
-def symptom_in(entry: Entry, output: str) -> bool:
+def symptom_in(lesson: Lesson, output: str) -> bool:
     """Whether an error's symptom is in a text, given in lower case with its spaces collapsed."""
-    return bool(entry.symptom and " ".join(entry.symptom.lower().split()) in output)
+    return bool(lesson.symptom and " ".join(lesson.symptom.lower().split()) in output)
 
 
 def fit(title: str, groups: Groups, budget: int) -> Briefing:
-    """As many whole entries as the budget holds. No group is begun after one that was cut."""
+    """As many whole lessons as the budget holds. No group is begun after one that was cut."""
     total = sum(map(len, groups.values()))
     for footer in "", _footer(total):
         room = budget * BYTES_PER_TOKEN - len(f"{title}\n{footer}".encode())
-        text, kept = f"{title}\n", list[Entry]()
-        for heading, entries in groups.items():
+        text, kept = f"{title}\n", list[Lesson]()
+        for heading, lessons in groups.items():
             lead, before = f"{heading}\n", len(kept)
-            for entry in entries:
-                line = f"{lead}{line_for(entry)}\n"
+            for lesson in lessons:
+                line = f"{lead}{line_for(lesson)}\n"
                 if (size := len(line.encode())) <= room:
                     text, room, lead = text + line, room - size, ""
-                    kept.append(entry)
-            if len(kept) - before < len(entries):
+                    kept.append(lesson)
+            if len(kept) - before < len(lessons):
                 break
         if len(kept) == total:
             break
@@ -108,30 +110,32 @@ def fit(title: str, groups: Groups, budget: int) -> Briefing:
     return Briefing(text, kept, total - len(kept))
 
 
-def line_for(entry: Entry) -> str:
-    """An entry as an agent reads it."""
-    notes = [", ".join(entry.terms), entry.symptom and f'on "{shorten(entry.symptom, 80)}"']
+def line_for(lesson: Lesson) -> str:
+    """A lesson as an agent reads it."""
+    notes = [", ".join(lesson.terms), lesson.symptom and f'on "{shorten(lesson.symptom, 80)}"']
     notes += [
-        (entry.paths and f"in {', '.join(entry.paths)}") or "",
-        "" if entry.repo else "general",
+        (lesson.paths and f"in {', '.join(lesson.paths)}") or "",
+        "" if lesson.repo else "general",
     ]
     about = shorten("; ".join(filter(None, notes)), 200)
-    return f"- {entry.key}{f' ({about})' if about else ''}: {entry.rule}"
+    return f"- {lesson.key}{f' ({about})' if about else ''}: {lesson.rule}"
 
 
-def standing_cost(entries: Iterable[Entry], repo: str | None, level: str | None = None) -> int:
-    """The tokens that the always-loaded entries need, or those of one level."""
-    standing = [e for e in entries if e.standing and level in (None, e.level)]
+def always_loaded_cost(
+    lessons: Iterable[Lesson], repo: str | None, level: str | None = None
+) -> int:
+    """The tokens that the always-loaded lessons need, or those of one level."""
+    always_loaded = [e for e in lessons if e.always_loaded and level in (None, e.level)]
     lines = [f"{_title(repo)}."]
-    lines += [*set(map(heading_of, standing)), *map(line_for, standing), ""]
-    return tokens("\n".join(lines)) if standing else 0
+    lines += [*set(map(heading_of, always_loaded)), *map(line_for, always_loaded), ""]
+    return tokens("\n".join(lines)) if always_loaded else 0
 
 
 def over_budget(
-    entries: Iterable[Entry], repo: str | None, budget: int, level: str | None = None
+    lessons: Iterable[Lesson], repo: str | None, budget: int, level: str | None = None
 ) -> str | None:
-    """A message, if the always-loaded entries or those of one level need more than the budget."""
-    cost = standing_cost(entries, repo, level)
+    """A message, if the always-loaded lessons or those of one level need more than the budget."""
+    cost = always_loaded_cost(lessons, repo, level)
     said = f"the {level}s" if level else "the always-loaded entries"
     said += f" of {layer_name(repo)} need {cost:,} tokens, and the budget is {budget:,}"
     return f"{said}; merge, retire or lower some, or give them paths" if cost > budget else None

@@ -1,4 +1,4 @@
-"""What a person should look at in the entries that are already on file."""
+"""What a person should look at in the lessons that are already on file."""
 
 import re
 from collections import Counter, defaultdict
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from team_pitfalls.authoring.promotion import due_here
 from team_pitfalls.git.run import git_paths
 from team_pitfalls.lessons.key import area_of
-from team_pitfalls.lessons.lesson import Entry
+from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.recall.precheck import in_play
 from team_pitfalls.recall.ranking import are_alike
 from team_pitfalls.store.view import View
@@ -29,31 +29,31 @@ class Finding(NamedTuple):
 
 def findings(view: View, now: datetime) -> list[Finding]:
     """Every finding. The view must have every layer."""
-    entries = view.in_force
+    lessons = view.in_force
     found = [Finding("promotion", [each.key], str(each)) for each in due_here(view, now)]
-    found += sorted(_pairs(entries), key=lambda finding: finding.kind)
+    found += sorted(_pairs(lessons), key=lambda finding: finding.kind)
     found += _missing_paths(view)
-    for area, size in Counter(area_of(entry.key) for entry in entries).items():
+    for area, size in Counter(area_of(lesson.key) for lesson in lessons).items():
         if size >= SKILL_SIZE:
-            keys = [entry.key for entry in entries if area_of(entry.key) == area]
+            keys = [lesson.key for lesson in lessons if area_of(lesson.key) == area]
             said = f"{area} has {size} entries: pitfalls export --skill DIR --area {area}"
             found.append(Finding("skill", keys, said))
     return found
 
 
-def _pairs(entries: list[Entry]) -> Iterator[Finding]:
-    words = stems(entry.rule for entry in entries)
+def _pairs(lessons: list[Lesson]) -> Iterator[Finding]:
+    words = stems(lesson.rule for lesson in lessons)
     holders: dict[str, list[int]] = defaultdict(list)
-    for at, (entry, own) in enumerate(zip(entries, words, strict=True)):
+    for at, (lesson, own) in enumerate(zip(lessons, words, strict=True)):
         shared = Counter(earlier for stem in own for earlier in holders[stem])
         for earlier, _ in shared.most_common(3):
             if are_alike(own, words[earlier]):
-                yield _pair(entries[earlier], entry)
+                yield _pair(lessons[earlier], lesson)
         for stem in own:
             holders[stem].append(at)
 
 
-def _pair(one: Entry, other: Entry) -> Finding:
+def _pair(one: Lesson, other: Lesson) -> Finding:
     keys, names = [one.key, other.key], f"{one.key} and {other.key}"
     (wants, bans), (also_wants, also_bans) = map(_stance, (one.rule, other.rule))
     if (wants - bans) & (also_bans - also_wants) or (also_wants - also_bans) & (bans - wants):
@@ -72,12 +72,12 @@ def _stance(rule: str) -> list[set[str]]:
 
 def _missing_paths(view: View) -> Iterator[Finding]:
     project = view.scope.project
-    scoped = [entry for entry in view.in_force if entry.repo and entry.paths]
+    scoped = [lesson for lesson in view.in_force if lesson.repo and lesson.paths]
     if project and scoped:
         files = git_paths(project, "ls-files", "--cached", "--others", "--exclude-standard")
         files = [*{*files} - {*git_paths(project, "ls-files", "--deleted")}]
-        for entry in scoped:
-            for glob in (glob for glob in entry.paths if not glob.startswith("!")):
-                if not in_play(entry._replace(paths=(glob,)), files):
-                    said = f"{entry.key} is scoped to {glob}, which matches no file"
-                    yield Finding("missing-path", [entry.key], said)
+        for lesson in scoped:
+            for glob in (glob for glob in lesson.paths if not glob.startswith("!")):
+                if not in_play(lesson._replace(paths=(glob,)), files):
+                    said = f"{lesson.key} is scoped to {glob}, which matches no file"
+                    yield Finding("missing-path", [lesson.key], said)

@@ -47,21 +47,21 @@ def brief(view: View, candidates: list[Candidate], findings: list[Finding]) -> s
     }
     for candidate in fresh[:40]:
         for match in rank(view.layers, view.active.values(), candidate.text)[:2]:
-            known.setdefault(match.entry.key, match.entry)
-    entries = (
+            known.setdefault(match.lesson.key, match.lesson)
+    lessons = (
         f"- {e.key}{'' if e.repo else ' (general)'}: {shorten(e.rule, 200)}" for e in known.values()
     )
     text = f"{BRIEF} on {view.scope.repo or 'the general layer'}.\n{_TASK}"
     text += _section("Findings", [f"- {f.kind}: {f.message}" for f in findings], BRIEF_TOKENS // 12)
-    text += _section("Entries on file", list(entries), BRIEF_TOKENS // 6)
+    text += _section("Entries on file", list(lessons), BRIEF_TOKENS // 6)
     return text + _section("Material", list(map(_quoted, fresh)), BRIEF_TOKENS - tokens(text))
 
 
 def ledger_plan(view: View, records: Iterable[tuple[str, Record]], tell: Tell) -> Iterator[Json]:
-    """A line for each entry and each further date. A key that is on file gains only sightings."""
+    """A line for each lesson and each further date. A key that is on file gains only sightings."""
     layer = {"repo": view.scope.repo} if view.scope.named else {}
     stored = {e.key: e for e in view.stored if e.repo in (view.scope.repo, None)} | view.active
-    rules = {key: entry.rule for key, entry in stored.items()}
+    rules = {key: lesson.rule for key, lesson in stored.items()}
     for name, (id, fields, dates) in records:
         key = fields["key"]
         if key in stored and not stored[key].active and not stored[key].into:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from team_pitfalls.lessons.lesson import Json
 from team_pitfalls.lessons.repo import repo_name
-from team_pitfalls.store.finding import peek, project_root
+from team_pitfalls.store.finding import project_root, read_or_empty
 from team_pitfalls.store.scope import Scope
 
 _PLACES = {
@@ -62,7 +62,9 @@ def _is_about(file: Path, scope: Scope) -> bool:
     root = str(scope.project)
     digest = hashlib.sha256(os.fsencode(root)).hexdigest()
     named = re.search(r'"cwd": ?("(?:[^"\\\n]|\\["\\/]|\\u[0-9a-f]{4})*")', head)
-    cwd = peek(str(file.parents[1] / ".project_root")).strip() or (named and json.loads(named[1]))
+    cwd = read_or_empty(str(file.parents[1] / ".project_root")).strip() or (
+        named and json.loads(named[1])
+    )
     if cwd and (found := project_root(cwd)) and os.path.isdir(cwd):
         return found == root or repo_name(found, scope.settings.repos) == scope.repo
     in_its_folder = file.parent.name == re.sub("[^A-Za-z0-9]", "-", root)

@@ -18,7 +18,7 @@ from team_pitfalls.base.text import shorten
 from team_pitfalls.clients import hook_settings as client_settings
 from team_pitfalls.clients.client import HOSTS, host_named
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START
-from team_pitfalls.hook.gate.entry import TIMEOUT_SECONDS
+from team_pitfalls.hook.gate.run import TIMEOUT_SECONDS
 from team_pitfalls.lessons.lesson import Json
 from team_pitfalls.setup import git_hooks
 from team_pitfalls.setup.install import GIT, folder_of

@@ -12,7 +12,7 @@ from team_pitfalls.enforce.actions import file_action, is_exempt
 from team_pitfalls.git import changes
 from team_pitfalls.git.run import git
 from team_pitfalls.setup.steps import Step
-from team_pitfalls.store.finding import peek
+from team_pitfalls.store.finding import read_or_empty
 from team_pitfalls.store.view import View
 
 NAMES = "pre-commit", "commit-msg", "pre-push"
@@ -44,7 +44,7 @@ def folder(project: Path) -> Path:
 
 def is_ours(hook: Path) -> bool:
     """Whether `install git` wrote a hook."""
-    return _SIGNATURE in peek(str(hook))
+    return _SIGNATURE in read_or_empty(str(hook))
 
 
 def install(project: Path) -> Iterator[Step]:
@@ -57,7 +57,7 @@ def install(project: Path) -> Iterator[Step]:
                     kept.with_name(f"{kept.name}.old"), "set an older hook aside", source=kept
                 )
             yield Step(kept, "keep the project's own hook, which still runs", source=hook)
-        own = peek(str(kept if is_ours(hook) else hook))
+        own = read_or_empty(str(kept if is_ours(hook) else hook))
         yield Step(hook, "add the hook", _SCRIPT.format(name=name, own=_runner(own)))
 
 
@@ -73,7 +73,7 @@ def uninstall(project: Path) -> list[Step]:
     ]
 
 
-def judge(view: View, name: str, args: Sequence[str], refs: str) -> list[Violation]:
+def violations_at(view: View, name: str, args: Sequence[str], refs: str) -> list[Violation]:
     """What a commit, its message or a push breaks. Git does not tell a hook its own options."""
     scope, project = view.scope, view.scope.require_project()
     if name == "commit-msg":

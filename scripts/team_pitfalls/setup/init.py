@@ -28,7 +28,7 @@ _ADDED_TO = ".gitattributes", ".gitignore"
 
 
 def init(folder: Path) -> list[Path]:
-    """Make a knowledge base with no entries. Gives the files written."""
+    """Make a knowledge base with no lessons. Gives the files written."""
     folder = folder.resolve()
     if is_kb(str(folder)):
         raise Refusal("exists", f"{folder} is a knowledge base already. Use it, or name another.")

@@ -13,7 +13,7 @@ from team_pitfalls.clients.client import HOSTS, host_named
 from team_pitfalls.reflect.transcripts import client_folder
 from team_pitfalls.setup import git_hooks
 from team_pitfalls.setup.steps import Step
-from team_pitfalls.store.finding import git_dirs, peek, record_file, recorded, shipped
+from team_pitfalls.store.finding import git_dirs, read_or_empty, record_file, recorded, shipped
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.team.driver import own_command
 
@@ -52,7 +52,9 @@ def install(scope: Scope, names: Sequence[str], project: Path | None) -> list[St
     if GIT in names:
         steps += git_hooks.install(scope.require_project())
     steps += [_record(scope, for_user=not project and list(names) != [GIT]), *_command_link()]
-    return [step for step in steps if step.text is None or peek(str(step.path)) != step.text]
+    return [
+        step for step in steps if step.text is None or read_or_empty(str(step.path)) != step.text
+    ]
 
 
 def uninstall(names: Sequence[str], project: Path | None, here: Path | None) -> list[Step]:
@@ -98,7 +100,7 @@ def _skill(kb: Path, place: Path, project: Path | None) -> Iterator[Step]:
     if (place.is_dir() and not place.is_symlink()) or (project and not kb.is_relative_to(project)):
         if place.is_symlink():
             yield Step(place, "unlink the skill")
-        text = peek(str(kb / "SKILL.md")) or peek(shipped("SKILL.md"))
+        text = read_or_empty(str(kb / "SKILL.md")) or read_or_empty(shipped("SKILL.md"))
         yield Step(place / "SKILL.md", "copy the skill", text)
     else:
         target = os.path.relpath(kb, place.parent) if project else str(kb)

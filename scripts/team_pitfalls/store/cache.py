@@ -15,8 +15,8 @@ from zlib import crc32
 from team_pitfalls.base import globs, state
 from team_pitfalls.base.text import read_bytes
 from team_pitfalls.lessons.document import Document, Fault
-from team_pitfalls.lessons.layout import entry_files
-from team_pitfalls.lessons.lesson import Entry, from_row
+from team_pitfalls.lessons.layout import lesson_files
+from team_pitfalls.lessons.lesson import Lesson, from_row
 from team_pitfalls.store.words import TOKENIZER, index_text, is_unspaced, searchable
 
 VERSION = 1  # raise it when parsing, `Entry` or `words` change
@@ -30,7 +30,7 @@ _TABLES = f"""
 
 
 class Layer:
-    """A layer's files, and an index of the words in their entries."""
+    """A layer's files, and an index of the words in their lessons."""
 
     def __init__(self, repo: str | None, database: str = ":memory:") -> None:
         self.repo, self._file = repo, database
@@ -43,9 +43,9 @@ class Layer:
             self._db.close()
 
     @property
-    def entries(self) -> Iterator[Entry]:
-        """Every readable entry."""
-        return (entry for document in self.documents.values() for entry in document.entries)
+    def lessons(self) -> Iterator[Lesson]:
+        """Every readable lesson."""
+        return (lesson for document in self.documents.values() for lesson in document.lessons)
 
     @property
     def faults(self) -> Iterator[Fault]:
@@ -53,7 +53,7 @@ class Layer:
         return (fault for document in self.documents.values() for fault in document.faults)
 
     def uses(self, stems: Collection[str]) -> list[tuple[str, str, int, str, int]]:
-        """For each stem: the key and size of each entry that has it, in which field, how often."""
+        """For each stem: the key and size of each lesson that has it, in which field, how often."""
         query = """SELECT :stem, key, size, col, count(*) FROM uses JOIN indexed ON id = doc
                    WHERE term BETWEEN :stem AND :last GROUP BY doc, col"""
         # A lone Chinese character stands for the pairs that start with it.
@@ -65,19 +65,19 @@ class Layer:
             return [row for each in ranges for row in self._db.execute(query, each)]
         except sqlite3.Error as error:
             _discard_if_corrupt(self._file, error)
-            return layer_of_entries(self.repo, self.entries).uses(stems)
+            return layer_of_lessons(self.repo, self.lessons).uses(stems)
 
     def wrote(self, document: Document, text: str | None) -> None:
         """Take in a file that the writer has just rendered, which saves parsing it."""
         self.documents[document.path] = document
-        if text is not None and not any(entry.unknown for entry in document.entries):
+        if text is not None and not any(lesson.unknown for lesson in document.lessons):
             with suppress(sqlite3.Error), self._db:
                 self._store(document, _checksum(text.encode()))
 
     def _refresh(self, kb: Path) -> None:
         rows = self._db.execute("SELECT path, checksum, document FROM files")
         cached = {path: (checksum, document) for path, checksum, document in rows}
-        for path in entry_files(kb, self.repo):
+        for path in lesson_files(kb, self.repo):
             checksum, document = cached.pop(path, ("", ""))
             try:
                 data = read_bytes(kb / path)
@@ -101,12 +101,12 @@ class Layer:
         if checksum:
             run("INSERT INTO files VALUES (?, ?, ?)", [path, checksum, _dump(document)])
         stale = dict(run("SELECT checksum, id FROM indexed WHERE path = ?", [path]))
-        for entry in {entry.key: entry for entry in document.entries}.values():
-            fields = searchable(entry)
+        for lesson in {lesson.key: lesson for lesson in document.lessons}.values():
+            fields = searchable(lesson)
             own = _checksum("\0".join(fields).encode())
             if not stale.pop(own, None):
                 words = list(map(index_text, fields))
-                values = [path, entry.key, own, words[1].count(" ") + 1]
+                values = [path, lesson.key, own, words[1].count(" ") + 1]
                 row = run("INSERT INTO indexed VALUES (NULL, ?, ?, ?, ?)", values).lastrowid
                 run(
                     "INSERT INTO words (rowid, labels, rule, why) VALUES (?, ?, ?, ?)",
@@ -121,7 +121,7 @@ def open_layer(kb: Path, repo: str | None) -> Layer:
     """A layer as it is on disk. Where the cache is busy or cannot be written, memory serves."""
     name = f"cache/{VERSION}-{f'repo-{repo}' if repo else 'general'}.db"
     try:
-        layer = Layer(repo, state.prepare(str(kb), name) if entry_files(kb, repo) else ":memory:")
+        layer = Layer(repo, state.prepare(str(kb), name) if lesson_files(kb, repo) else ":memory:")
         layer._refresh(kb)
     except (OSError, ValueError, sqlite3.Error) as error:
         _discard_if_corrupt(state.path(str(kb), name), error)
@@ -130,10 +130,10 @@ def open_layer(kb: Path, repo: str | None) -> Layer:
     return layer
 
 
-def layer_of_entries(repo: str | None, entries: Iterable[Entry]) -> Layer:
-    """A searchable layer of entries that are not on disk."""
+def layer_of_lessons(repo: str | None, lessons: Iterable[Lesson]) -> Layer:
+    """A searchable layer of lessons that are not on disk."""
     layer = Layer(repo)
-    layer.documents[""] = Document("", entries=tuple(entries))
+    layer.documents[""] = Document("", lessons=tuple(lessons))
     with layer._db:
         layer._store(layer.documents[""], None)
     return layer
@@ -147,12 +147,12 @@ def _parse(path: str, data: bytes) -> Document:
 
 def _dump(document: Document) -> str:
     sources = {}
-    for entry in document.entries:
-        own = entry.check.patterns if entry.check and entry.check.kind == "path" else ()
-        for glob in (*entry.paths, *own):
+    for lesson in document.lessons:
+        own = lesson.check.patterns if lesson.check and lesson.check.kind == "path" else ()
+        for glob in (*lesson.paths, *own):
             with suppress(ValueError):
                 sources[glob] = globs.source(glob)
-    value = [document.header, document.entries, document.faults, sources]
+    value = [document.header, document.lessons, document.faults, sources]
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
 

@@ -26,8 +26,8 @@ def git_dirs(root: str) -> tuple[str, str]:
     """A worktree's own Git folder, and the one that it shares with the others."""
     own = os.path.join(root, ".git")
     if os.path.isfile(own):
-        own = os.path.join(root, peek(own).removeprefix("gitdir:").strip())
-    common = os.path.join(own, peek(os.path.join(own, "commondir")).strip())
+        own = os.path.join(root, read_or_empty(own).removeprefix("gitdir:").strip())
+    common = os.path.join(own, read_or_empty(os.path.join(own, "commondir")).strip())
     return os.path.normpath(own), os.path.normpath(common)
 
 
@@ -74,7 +74,7 @@ def record_file() -> str:
 def recorded() -> dict[str, str]:
     """The recorded knowledge bases, by a project's common Git folder or "default"."""
     try:
-        return dict(json.loads(peek(record_file()) or "{}"))
+        return dict(json.loads(read_or_empty(record_file()) or "{}"))
     except (ValueError, TypeError):
         way_out = "Delete it, then run: pitfalls install --kb DIR"
         raise Refusal("no-kb", f"{record_file()} is damaged. {way_out}") from None
@@ -87,7 +87,7 @@ def shipped(name: str) -> str:
     return os.path.normpath(os.path.join(package, "" if packed else "../..", name))
 
 
-def peek(path: str) -> str:
+def read_or_empty(path: str) -> str:
     """The text of a small file of ours or Git's, which may be absent."""
     try:
         with open(path, encoding="utf-8", errors="replace") as file:
@@ -105,7 +105,9 @@ def recorded_for(cwd: str) -> str | None:
 def _is_ours(folder: str) -> bool:
     # Other skills have the same shape, and must not have lessons filed in them.
     names = "SKILL.md", f"{REFERENCES}/INDEX.md"
-    return is_kb(folder) and any("team-pitfalls" in peek(f"{folder}/{name}") for name in names)
+    return is_kb(folder) and any(
+        "team-pitfalls" in read_or_empty(f"{folder}/{name}") for name in names
+    )
 
 
 def _upwards(start: str) -> Iterator[str]:

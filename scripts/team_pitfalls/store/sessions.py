@@ -7,7 +7,7 @@ import os
 import time
 
 from team_pitfalls.base import state
-from team_pitfalls.store.finding import peek
+from team_pitfalls.store.finding import read_or_empty
 
 MAX_BYTES = 50_000
 KEPT, KEPT_DAYS = 200, 7
@@ -20,7 +20,7 @@ class Session:
 
     def __init__(self, kb: str, name: str) -> None:
         self._kb, self._name = kb, f"{_FOLDER}/{name}"
-        self._lines = peek(state.path(kb, self._name)).splitlines()
+        self._lines = read_or_empty(state.path(kb, self._name)).splitlines()
         self.turn: set[str] = set()
         self.owes = False
         for line in self._lines:

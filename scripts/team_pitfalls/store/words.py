@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 from contextlib import closing
 
-from team_pitfalls.lessons.lesson import Entry
+from team_pitfalls.lessons.lesson import Lesson
 
 TOKENIZER = "porter unicode61"
 _STOP = frozenset(
@@ -32,10 +32,10 @@ _VAGUE = frozenset(
 _VAGUE_CHARACTERS = "一个这那给是在都就要我你"
 
 
-def searchable(entry: Entry) -> tuple[str, str, str]:
-    """An entry's labels, rule and evidence. Notes are left out."""
-    labels = " ".join([entry.key, *entry.tags, *entry.terms, entry.symptom or ""])
-    return labels, entry.rule, f"{entry.why or ''} {entry.wrong or ''}"
+def searchable(lesson: Lesson) -> tuple[str, str, str]:
+    """A lesson's labels, rule and evidence. Notes are left out."""
+    labels = " ".join([lesson.key, *lesson.tags, *lesson.terms, lesson.symptom or ""])
+    return labels, lesson.rule, f"{lesson.why or ''} {lesson.wrong or ''}"
 
 
 def index_text(text: str) -> str:

@@ -12,8 +12,8 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import decode, read
 from team_pitfalls.formats import conflicts
 from team_pitfalls.git.run import git, git_paths
-from team_pitfalls.lessons.layout import all_entry_files, is_entry_file
-from team_pitfalls.store.finding import peek, project_root
+from team_pitfalls.lessons.layout import all_lesson_files, is_lesson_file
+from team_pitfalls.store.finding import project_root, read_or_empty
 from team_pitfalls.team.merge import Conflict
 from team_pitfalls.team.merge_files import merge_files, merge_index
 from team_pitfalls.team.snapshot import is_index, is_shared
@@ -46,18 +46,20 @@ def drive(base: Path, ours: Path, theirs: Path, name: str) -> list[str]:
             git(Path.cwd(), "merge-file", str(ours), str(base), str(theirs))
         except Refusal:
             return [refusal.message]
-        return [refusal.message] if is_entry_file(path) else []
+        return [refusal.message] if is_lesson_file(path) else []
     replace_files({ours: text})
-    said = [f"{clash.entry.key} was changed on both sides" for clash in left]
+    said = [f"{clash.lesson.key} was changed on both sides" for clash in left]
     return said or ["both sides changed the heading"] * bool(conflicts.MARKER.search(text))
 
 
 def resolve(kb: Path) -> list[str]:
-    """Merge again, by entry, each file in which Git left markers. Gives the paths changed."""
+    """Merge again, by lesson, each file in which Git left markers. Gives the paths changed."""
     with locked(kb):
         files = {}
-        for path in all_entry_files(kb):
-            if conflicts.MARKER.search(text := peek(str(kb / path)).removeprefix("\ufeff")):
+        for path in all_lesson_files(kb):
+            if conflicts.MARKER.search(
+                text := read_or_empty(str(kb / path)).removeprefix("\ufeff")
+            ):
                 sides = _stages(kb, path, text) or [conflicts.side(text, s) for s in "|<="]
                 if "\n|||||||" not in text and conflicts.side(text, "|") == sides[0]:
                     sides[0] = ""  # with no base on record, nothing counts as deleted
@@ -71,7 +73,7 @@ def resolve(kb: Path) -> list[str]:
 def _merge(path: str, base: str, ours: str, theirs: str) -> tuple[str, list[Conflict]]:
     if is_index(path):
         return merge_index(path, base, ours, theirs), []
-    if not is_entry_file(path):
+    if not is_lesson_file(path):
         raise Refusal("conflict", f"both sides changed {path}")
     merged = merge_files({path: base}, {path: ours}, {path: theirs})
     return merged.files.get(path, ""), merged.conflicts

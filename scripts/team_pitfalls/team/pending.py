@@ -9,12 +9,12 @@ from team_pitfalls.authoring.lint import secrets_in
 from team_pitfalls.base import state
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.formats import conflicts
-from team_pitfalls.formats.render import render_entry, render_file
+from team_pitfalls.formats.render import render_file, render_lesson
 from team_pitfalls.git.clone import Clone
-from team_pitfalls.lessons.layout import is_entry_file
-from team_pitfalls.lessons.lesson import Entry, Id, Sighting
+from team_pitfalls.lessons.layout import is_lesson_file
+from team_pitfalls.lessons.lesson import Lesson, LessonId, Sighting
 from team_pitfalls.team import snapshot
-from team_pitfalls.team.diff import Change, changes
+from team_pitfalls.team.diff import LessonChange, changes
 from team_pitfalls.team.merge import UNITS, values_of
 from team_pitfalls.team.merge_files import (
     Merged,
@@ -23,16 +23,16 @@ from team_pitfalls.team.merge_files import (
     with_indexes,
     with_sightings_moved,
 )
-from team_pitfalls.team.snapshot import Files, entries
+from team_pitfalls.team.snapshot import Files, lessons
 
 # The proposal under review, and earlier ones that were merged since the last sync.
 OPEN, LANDED = "refs/pitfalls/open", "refs/pitfalls/landed"
 BRANCH = "pitfalls.branch"  # the Git setting that names this clone's proposal branch
 
 
-def pending(clone: Clone) -> list[Change]:
+def pending(clone: Clone) -> list[LessonChange]:
     """What the working tree has that upstream did not, without asking the network."""
-    return changes(*map(entries, compared(clone, None, None)))
+    return changes(*map(lessons, compared(clone, None, None)))
 
 
 def compared(clone: Clone, base: str | None, head: str | None) -> tuple[Files, Files]:
@@ -49,7 +49,7 @@ def compared(clone: Clone, base: str | None, head: str | None) -> tuple[Files, F
     return clone.files(start), clone.files(head) if head else snapshot.on_disk(clone.kb)
 
 
-class Meeting(NamedTuple):
+class Upstream(NamedTuple):
     """Upstream as just fetched, the base that we share with it, and the proposals it took."""
 
     clone: Clone
@@ -57,12 +57,12 @@ class Meeting(NamedTuple):
     base: str | None
     landed: list[str]
 
-    def merge(self, ours: Files, discard: Collection[Id] = ()) -> Merged:
+    def merge(self, ours: Files, discard: Collection[LessonId] = ()) -> Merged:
         """Our files with upstream's changes. Where a reviewer reworded us, their words win."""
         base, theirs = self.clone.files(self.base), self.clone.files(self.upstream)
-        old, new = entries(base), entries(theirs)
+        old, new = lessons(base), lessons(theirs)
         ours = _reverted(ours, base, discard)
-        mine, since = entries(ours), dict[Id, Entry]()
+        mine, since = lessons(ours), dict[LessonId, Lesson]()
         for proposal in self.landed:
             rewritten = _written_since(self.clone, proposal)
             for _, proposed, _ in _proposed(self.clone, proposal):
@@ -74,7 +74,7 @@ class Meeting(NamedTuple):
         return Merged(with_indexes(with_sightings_moved(files)), clashes or unresolved(files))
 
 
-def meet(clone: Clone, counts_as_sync: bool) -> Meeting:
+def fetch_upstream(clone: Clone, counts_as_sync: bool) -> Upstream:
     """Fetch, and find out what became of this clone's proposal."""
     clone.fetch(counts_as_sync)
     upstream = clone.upstream()
@@ -83,7 +83,7 @@ def meet(clone: Clone, counts_as_sync: bool) -> Meeting:
         clone.run("update-ref", f"{LANDED}/{proposal}", proposal)
         clone.run("update-ref", "-d", OPEN)
     landed = clone.run("for-each-ref", "--sort=committerdate", "--format=%(objectname)", LANDED)
-    return Meeting(clone, upstream, clone.base(upstream), landed.split())
+    return Upstream(clone, upstream, clone.base(upstream), landed.split())
 
 
 def proposal_tip(clone: Clone) -> str | None:
@@ -102,8 +102,8 @@ def refuse_to_share(files: Files, upstream: Files) -> None:
             raise Refusal(fault.code, f"{fault}\nNothing was pushed. Mend that first.")
 
 
-def _proposed(clone: Clone, proposal: str) -> list[Change]:
-    return changes(entries(clone.files(f"{proposal}^")), entries(clone.files(proposal)))
+def _proposed(clone: Clone, proposal: str) -> list[LessonChange]:
+    return changes(lessons(clone.files(f"{proposal}^")), lessons(clone.files(proposal)))
 
 
 def _has_landed(clone: Clone, proposal: str, upstream: str) -> bool:
@@ -114,26 +114,26 @@ def _has_landed(clone: Clone, proposal: str, upstream: str) -> bool:
     log = clone.run("log", "--format=%B", f"{start}..{upstream}")
     if clone.contains(upstream, proposal) or clone.run("config", BRANCH) in log:
         return True
-    before, now = entries(clone.files(start)), entries(clone.files(upstream))
+    before, now = lessons(clone.files(start)), lessons(clone.files(upstream))
     offered = _proposed(clone, proposal)
-    if sightings := [(c.entry.id, seen) for c in offered for seen in _new_sightings(c)]:
-        # Nobody else has these, so they tell it from a colleague's change to the same entries.
+    if sightings := [(c.lesson.id, seen) for c in offered for seen in _new_sightings(c)]:
+        # Nobody else has these, so they tell it from a colleague's change to the same lessons.
         if any(id in now and seen in now[id].seen for id, seen in sightings):
             return True
     elif not tip:
         return True
-    own = {change.entry.id for change in offered}
+    own = {change.lesson.id for change in offered}
     if tip and clone.ask("merge-base", tip, upstream) == start:  # else it has upstream's changes
-        offered += changes(before, entries(clone.files(tip)))
-    return any(_was_taken(c, now.get(c.entry.id)) for c in offered if c.entry.id in own)
+        offered += changes(before, lessons(clone.files(tip)))
+    return any(_was_taken(c, now.get(c.lesson.id)) for c in offered if c.lesson.id in own)
 
 
-def _new_sightings(change: Change) -> set[Sighting]:
-    return set(change.entry.seen) - set(change.old.seen if change.old else ())
+def _new_sightings(change: LessonChange) -> set[Sighting]:
+    return set(change.lesson.seen) - set(change.old.seen if change.old else ())
 
 
-def _was_taken(change: Change, now: Entry | None) -> bool:
-    """Whether upstream has the whole of a change to an entry's fields."""
+def _was_taken(change: LessonChange, now: Lesson | None) -> bool:
+    """Whether upstream has the whole of a change to a lesson's fields."""
     kind, new, old = change
     if now is None or kind == "deleted":
         return now is None and kind == "deleted"
@@ -151,7 +151,7 @@ def _written_since(clone: Clone, proposal: str) -> list[str]:
     return keys[keys.index(proposal) :] if proposal in keys else []
 
 
-def _accepted(base: Entry | None, proposed: Entry, theirs: Entry) -> Entry:
+def _accepted(base: Lesson | None, proposed: Lesson, theirs: Lesson) -> Lesson:
     """A base that has what upstream took from us, so that undoing it is a change of ours."""
     if base is None:
         return proposed._replace(seen=())
@@ -159,7 +159,7 @@ def _accepted(base: Entry | None, proposed: Entry, theirs: Entry) -> Entry:
     return base._replace(**{name: getattr(proposed, name) for unit in taken for name in unit})
 
 
-def _reviewed(base: Entry | None, proposed: Entry, mine: Entry, theirs: Entry) -> Entry:
+def _reviewed(base: Lesson | None, proposed: Lesson, mine: Lesson, theirs: Lesson) -> Lesson:
     """A base from which what upstream has decided on is no longer a change of ours."""
     if base is None:
         return proposed._replace(seen=())
@@ -171,20 +171,20 @@ def _reviewed(base: Entry | None, proposed: Entry, mine: Entry, theirs: Entry) -
     return base
 
 
-def _reverted(files: Files, base: Files, ids: Collection[Id]) -> Files:
-    """Files in which some entries are as the base has them, even if they are in conflict."""
+def _reverted(files: Files, base: Files, ids: Collection[LessonId]) -> Files:
+    """Files in which some lessons are as the base has them, even if they are in conflict."""
     result = dict(files)
-    for path in filter(is_entry_file, {*files, *base}):
+    for path in filter(is_lesson_file, {*files, *base}):
         mine, old = (snapshot.parsed(path, side.get(path, "")) for side in (files, base))
-        keys = {e.key for e in (*mine.entries, *old.entries) if e.id in ids}
+        keys = {e.key for e in (*mine.lessons, *old.lessons) if e.id in ids}
         if not keys:
             continue
         other_side = snapshot.parsed(path, conflicts.side(files.get(path, ""), "="))
-        disputed = {entry.key for entry in set(other_side.entries) ^ set(mine.entries)}
+        disputed = {lesson.key for lesson in set(other_side.lessons) ^ set(mine.lessons)}
         if mine.damage and (other_side.damage or not disputed or disputed - keys):
             raise mine.damage.refusal()
-        kept = [e for e in mine.entries if e.key not in keys]
-        kept += [e for e in old.entries if e.key in keys]
-        sections = map(render_entry, sorted(kept, key=lambda e: e.key))
+        kept = [e for e in mine.lessons if e.key not in keys]
+        kept += [e for e in old.lessons if e.key in keys]
+        sections = map(render_lesson, sorted(kept, key=lambda e: e.key))
         result[path] = render_file(path, mine.header, sections)
     return result

@@ -15,11 +15,11 @@ from team_pitfalls.git.clone import NETWORK_SECONDS, Clone
 from team_pitfalls.lessons.repo import site_of
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.team import snapshot
-from team_pitfalls.team.diff import Change, changes, report, summary
+from team_pitfalls.team.diff import LessonChange, changes, report, summary
 from team_pitfalls.team.merge import Conflict
 from team_pitfalls.team.merge_files import merge_files, with_indexes
-from team_pitfalls.team.pending import BRANCH, OPEN, meet, proposal_tip, refuse_to_share
-from team_pitfalls.team.snapshot import Files, entries, is_index
+from team_pitfalls.team.pending import BRANCH, OPEN, fetch_upstream, proposal_tip, refuse_to_share
+from team_pitfalls.team.snapshot import Files, is_index, lessons
 
 MAX_BODY = 60_000  # GitHub takes 65,536 characters
 
@@ -27,7 +27,7 @@ MAX_BODY = 60_000  # GitHub takes 65,536 characters
 class Proposed(NamedTuple):
     """`branch` is None when nothing was pushed. `opened` says that `url` is a pull request."""
 
-    changes: list[Change]
+    changes: list[LessonChange]
     conflicts: list[Conflict]
     branch: str | None = None
     url: str | None = None
@@ -40,21 +40,21 @@ def propose(scope: Scope) -> Proposed:
     clone = Clone(scope.kb)
     clone.require_ready()
     with locked(scope.kb):
-        meeting = meet(clone, counts_as_sync=False)
-        if not meeting.upstream:
+        fetched = fetch_upstream(clone, counts_as_sync=False)
+        if not fetched.upstream:
             way_out = "Give it its first commit with: pitfalls sync --push"
             raise Refusal("no-upstream", f"The remote has no branch to propose to. {way_out}")
-        theirs = clone.files(meeting.upstream)
-        files, clashes = meeting.merge(snapshot.on_disk(scope.kb))
-        found = changes(entries(theirs), entries(files))
+        theirs = clone.files(fetched.upstream)
+        files, clashes = fetched.merge(snapshot.on_disk(scope.kb))
+        found = changes(lessons(theirs), lessons(files))
         if clashes or _sources(files) == _sources(theirs):
             return Proposed([], clashes)
         refuse_to_share(files, theirs)
-        blobs = clone.blobs(meeting.upstream)
+        blobs = clone.blobs(fetched.upstream)
         blobs = blobs if "SKILL.md" in blobs else clone.unshared_files() | blobs
         branch, tip = _branch(clone), proposal_tip(clone)
         message = f"{summary(found)}\n\nProposed on {branch}."
-        own = clone.commit([meeting.upstream], clone.with_files(blobs, files), message)
+        own = clone.commit([fetched.upstream], clone.with_files(blobs, files), message)
         if reviewed := _with_review(clone, files, tip):
             blobs = clone.with_files(blobs, reviewed)
             pushed = clone.commit([own], blobs, "Keep the reviewer's edits")
@@ -63,7 +63,7 @@ def propose(scope: Scope) -> Proposed:
         clone.push(pushed, branch, "You need the right to push a branch there.", replacing=tip)
         clone.run("update-ref", OPEN, own)
         state.note(str(scope.kb), "changed", [own])  # tells the writes that come after it
-    body = report(entries(theirs), entries(reviewed or files), scope.settings.budget)
+    body = report(lessons(theirs), lessons(reviewed or files), scope.settings.budget)
     return _open_request(clone, Proposed(found, [], branch), body[:MAX_BODY])
 
 

@@ -8,11 +8,11 @@ from team_pitfalls.base.text import decode, read_bytes
 from team_pitfalls.formats.parse import parse
 from team_pitfalls.lessons import layout as layers
 from team_pitfalls.lessons.document import Document
-from team_pitfalls.lessons.lesson import Entry, Id
+from team_pitfalls.lessons.lesson import Lesson, LessonId
 from team_pitfalls.store.finding import REFERENCES, SETTINGS
 
 Files = dict[str, str]  # text by path from the knowledge base
-Entries = dict[Id, Entry]
+Lessons = dict[LessonId, Lesson]
 
 parsed = cache(parse)
 
@@ -20,12 +20,12 @@ parsed = cache(parse)
 def is_index(path: str) -> bool:
     """Whether a path is a layer's index."""
     folder, _, name = path.rpartition("/")
-    return name == layers.INDEX and layers.is_entry_file(f"{folder}/any.md")
+    return name == layers.INDEX and layers.is_lesson_file(f"{folder}/any.md")
 
 
 def is_shared(path: str) -> bool:
     """Whether `propose` and `sync` carry changes to this file."""
-    return path == SETTINGS or is_index(path) or layers.is_entry_file(path)
+    return path == SETTINGS or is_index(path) or layers.is_lesson_file(path)
 
 
 def on_disk(kb: Path) -> Files:
@@ -36,17 +36,17 @@ def on_disk(kb: Path) -> Files:
 
 
 def documents(files: Files) -> Iterator[Document]:
-    """The entry files, parsed."""
+    """The lesson files, parsed."""
     return (
-        parsed(path, text) for path, text in sorted(files.items()) if layers.is_entry_file(path)
+        parsed(path, text) for path, text in sorted(files.items()) if layers.is_lesson_file(path)
     )
 
 
-def entries(files: Files) -> Entries:
-    """Every readable entry."""
-    return {entry.id: entry for document in documents(files) for entry in document.entries}
+def lessons(files: Files) -> Lessons:
+    """Every readable lesson."""
+    return {lesson.id: lesson for document in documents(files) for lesson in document.lessons}
 
 
-def in_layer_order(ids: Iterable[Id]) -> list[Id]:
+def in_layer_order(ids: Iterable[LessonId]) -> list[LessonId]:
     """Ids with the general layer's first, and by key."""
     return sorted(ids, key=lambda id: (id[0] or "", id[1]))

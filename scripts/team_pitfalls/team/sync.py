@@ -8,14 +8,14 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import did_you_mean
 from team_pitfalls.git.clone import SYNCED, Blobs, Clone
 from team_pitfalls.lessons.key import parse_key
-from team_pitfalls.lessons.lesson import Id
+from team_pitfalls.lessons.lesson import LessonId
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.team import snapshot
-from team_pitfalls.team.diff import Change, changes, summary
+from team_pitfalls.team.diff import LessonChange, changes, summary
 from team_pitfalls.team.driver import register
 from team_pitfalls.team.merge import Conflict, pick
-from team_pitfalls.team.pending import LANDED, Meeting, meet, pending, refuse_to_share
-from team_pitfalls.team.snapshot import Files, entries, is_shared
+from team_pitfalls.team.pending import LANDED, Upstream, fetch_upstream, pending, refuse_to_share
+from team_pitfalls.team.snapshot import Files, is_shared, lessons
 
 ATTEMPTS = 8  # to push, while others keep getting there first
 
@@ -23,9 +23,9 @@ ATTEMPTS = 8  # to push, while others keep getting there first
 class Synced(NamedTuple):
     """What changed in the working tree, what was pushed, and what is still ours alone."""
 
-    pulled: list[Change]
-    pushed: list[Change]
-    pending: list[Change]
+    pulled: list[LessonChange]
+    pushed: list[LessonChange]
+    pending: list[LessonChange]
     conflicts: list[Conflict]
 
 
@@ -36,36 +36,38 @@ def sync(scope: Scope, discard: Sequence[str], push: bool) -> Synced:
     with locked(scope.kb):
         ours = snapshot.on_disk(scope.kb)
         dropped = [_pending_id(clone, scope, parse_key(key)) for key in discard]
-        meeting = meet(clone, counts_as_sync=True)
+        fetched = fetch_upstream(clone, counts_as_sync=True)
         for left in reversed(range(ATTEMPTS)):
-            merged = meeting.merge(ours, dropped)
-            theirs = clone.files(meeting.upstream)
-            unshared = changes(entries(theirs), entries(merged.files))
-            head = _joined(meeting, dropped)
+            merged = fetched.merge(ours, dropped)
+            theirs = clone.files(fetched.upstream)
+            unshared = changes(lessons(theirs), lessons(merged.files))
+            head = _joined(fetched, dropped)
             others = _other_files(clone, head)
             if not push or merged.conflicts:
                 break
             try:
-                head = _pushed(meeting, head, merged.files, unshared)
+                head = _pushed(fetched, head, merged.files, unshared)
                 break
             except Refusal as refusal:
-                later = meet(clone, True) if refusal.code == "rejected" and left else meeting
-                if later.upstream == meeting.upstream:
+                later = (
+                    fetch_upstream(clone, True) if refusal.code == "rejected" and left else fetched
+                )
+                if later.upstream == fetched.upstream:
                     raise
-                meeting = later
+                fetched = later
         store(scope.kb, dict.fromkeys(ours) | merged.files)
         _move_to(clone, head, others)
-        for proposal in meeting.landed:
+        for proposal in fetched.landed:
             clone.run("update-ref", "-d", f"{LANDED}/{proposal}")
         register(scope.kb)
-    pulled = changes(entries(ours), entries(merged.files))
+    pulled = changes(lessons(ours), lessons(merged.files))
     if push and not merged.conflicts:
         return Synced(pulled, unshared, [], [])
     return Synced(pulled, [], unshared, merged.conflicts)
 
 
-def _pending_id(clone: Clone, scope: Scope, key: str) -> Id:
-    unshared = [change.entry.id for change in pending(clone)]
+def _pending_id(clone: Clone, scope: Scope, key: str) -> LessonId:
+    unshared = [change.lesson.id for change in pending(clone)]
     ids = [id for id in unshared if id[1] == key and (id[0] == scope.repo or not scope.named)]
     if not ids:
         hint = did_you_mean(key, (id[1] for id in unshared)) or "; `pitfalls status` lists them"
@@ -75,9 +77,9 @@ def _pending_id(clone: Clone, scope: Scope, key: str) -> Id:
     return ids[0]
 
 
-def _joined(meeting: Meeting, dropped: Sequence[Id] = ()) -> str | None:
+def _joined(fetched: Upstream, dropped: Sequence[LessonId] = ()) -> str | None:
     """The commit for HEAD: it has upstream's knowledge base, and nothing else of upstream's."""
-    clone, upstream, base, _ = meeting
+    clone, upstream, base, _ = fetched
     head = clone.commit_at("HEAD")
     if not upstream or upstream == base:
         return head
@@ -88,9 +90,9 @@ def _joined(meeting: Meeting, dropped: Sequence[Id] = ()) -> str | None:
     ours_alone = all(path.startswith(clone.prefix) for path in touched if path)
     if ours_alone and (not head or clone.contains(upstream, head)):
         return upstream
-    committed = meeting.merge(clone.files(head), dropped)
-    lessons = clone.files(upstream) if committed.conflicts else committed.files
-    blobs = clone.with_files(_merge_others(*map(clone.blobs, (base, head, upstream))), lessons)
+    committed = fetched.merge(clone.files(head), dropped)
+    files = clone.files(upstream) if committed.conflicts else committed.files
+    blobs = clone.with_files(_merge_others(*map(clone.blobs, (base, head, upstream))), files)
     if not ours_alone:
         same = blobs == clone.blobs(head) == clone.blobs(base)
         message = f"Sync lessons\n\n{SYNCED}: {upstream}"
@@ -120,9 +122,11 @@ def _other_files(clone: Clone, head: str | None) -> list[str]:
     return paths
 
 
-def _pushed(meeting: Meeting, head: str | None, files: Files, found: list[Change]) -> str | None:
+def _pushed(
+    fetched: Upstream, head: str | None, files: Files, found: list[LessonChange]
+) -> str | None:
     """Push the merged files, and give the commit for HEAD."""
-    clone, upstream = meeting.clone, meeting.upstream
+    clone, upstream = fetched.clone, fetched.upstream
     refuse_to_share(files, clone.files(upstream))
     # Local commits go along only where all of them are the knowledge base's, and meant for it.
     whole = not clone.prefix and clone.branch == clone.shared_branch()
@@ -139,7 +143,7 @@ def _pushed(meeting: Meeting, head: str | None, files: Files, found: list[Change
     if whole:
         clone.ask("branch", "--set-upstream-to", f"{clone.remote}/{clone.branch}")
         return commit
-    return _joined(meeting._replace(upstream=commit))
+    return _joined(fetched._replace(upstream=commit))
 
 
 def _move_to(clone: Clone, head: str | None, others: list[str]) -> None:

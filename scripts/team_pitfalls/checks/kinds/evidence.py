@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from team_pitfalls.checks.action import UNKNOWN, Action, Cue, Hit, Words
 from team_pitfalls.checks.kinds import command
-from team_pitfalls.lessons.lesson import Check, Entry
+from team_pitfalls.lessons.lesson import Check, Lesson
 from team_pitfalls.shell.script import read_shell
 
 example = command.example
@@ -16,15 +16,15 @@ def validate(check: Check) -> None:
         raise ValueError("--require takes a plain command, or several joined by &&")
 
 
-def hits(check: Check, entry: Entry, action: Action) -> Iterator[Hit]:
+def hits(check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
     for each in action.commands:
-        for hit in command.hits(check, entry, Action([each])):
+        for hit in command.hits(check, lesson, Action([each])):
             if not all(map(action.passed, required(check.require or "") - each.after)):
                 yield Hit(f"{hit.what} before `{check.require}` has passed on these files")
 
 
-def cues(check: Check, entry: Entry) -> Iterator[Cue]:
-    yield from command.cues(check, entry)
+def cues(check: Check, lesson: Lesson) -> Iterator[Cue]:
+    yield from command.cues(check, lesson)
     # A hook must also notice the required command, to record that it passed.
     yield from (Cue("ran", [[word] for word in words]) for words in required(check.require or ""))
 

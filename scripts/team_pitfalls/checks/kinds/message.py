@@ -6,7 +6,7 @@ from team_pitfalls.base import globs
 from team_pitfalls.base.text import shorten, with_lf
 from team_pitfalls.checks.action import Action, Cue, Hit
 from team_pitfalls.checks.kinds import text
-from team_pitfalls.lessons.lesson import Check, Entry
+from team_pitfalls.lessons.lesson import Check, Lesson
 
 validate = text.validate
 
@@ -15,7 +15,7 @@ def example(text: str) -> Action:
     return Action(messages=[text])
 
 
-def hits(check: Check, entry: Entry, action: Action) -> Iterator[Hit]:
+def hits(check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
     for message in action.messages:
         whole = with_lf(message).strip().encode(errors="replace")
         title = whole.partition(b"\n")[0].rstrip()
@@ -25,5 +25,5 @@ def hits(check: Check, entry: Entry, action: Action) -> Iterator[Hit]:
                 yield Hit(f'the message "{shorten(title.decode(), 72)}" does not match {pattern}')
 
 
-def cues(check: Check, entry: Entry) -> Iterator[Cue]:
+def cues(check: Check, lesson: Lesson) -> Iterator[Cue]:
     yield Cue("shell", [["git"], ["commit"]])

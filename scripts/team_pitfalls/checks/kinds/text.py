@@ -1,11 +1,11 @@
-"""`--forbid-text`: fires on an added line, within the entry's paths."""
+"""`--forbid-text`: fires on an added line, within the lesson's paths."""
 
 from collections.abc import Iterator
 
 from team_pitfalls.base import globs
 from team_pitfalls.base.text import shorten
-from team_pitfalls.checks.action import Action, Change, Cue, Hit, unnumbered
-from team_pitfalls.lessons.lesson import Check, Entry
+from team_pitfalls.checks.action import Action, Cue, FileChange, Hit, unnumbered
+from team_pitfalls.lessons.lesson import Check, Lesson
 
 
 def validate(check: Check) -> None:
@@ -14,12 +14,12 @@ def validate(check: Check) -> None:
 
 
 def example(text: str) -> Action:
-    return Action(changes=[Change("example", unnumbered(text))])
+    return Action(changes=[FileChange("example", unnumbered(text))])
 
 
-def hits(check: Check, entry: Entry, action: Action) -> Iterator[Hit]:
+def hits(check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
     for change in action.changes:
-        if not change.added or not globs.matches(entry.paths or ["*"], change.path):
+        if not change.added or not globs.matches(lesson.paths or ["*"], change.path):
             continue
         for number, line in change.added:
             data = line.encode(errors="replace")
@@ -30,5 +30,5 @@ def hits(check: Check, entry: Entry, action: Action) -> Iterator[Hit]:
                     break
 
 
-def cues(check: Check, entry: Entry) -> Iterator[Cue]:
-    return (Cue("file", [[globs.literal_in(glob)]]) for glob in entry.paths or ["*"])
+def cues(check: Check, lesson: Lesson) -> Iterator[Cue]:
+    return (Cue("file", [[globs.literal_in(glob)]]) for glob in lesson.paths or ["*"])

@@ -25,7 +25,7 @@ class Gate:
         self.kb, self.project, self.cues, self.notice = kb, project, cues, notice
 
     def concerns(self, event: Event) -> bool:
-        """Whether a check, a guard or a path-scoped entry may apply to a tool call."""
+        """Whether a check, a guard or a path-scoped lesson may apply to a tool call."""
         for path in (os.path.realpath(path) + path for path, _ in event.edits):
             inside = self.project and path.startswith(self.project + os.sep)
             if REFERENCES in path or self.has_cue("file", path) or not inside:

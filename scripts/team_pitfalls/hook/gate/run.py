@@ -65,7 +65,7 @@ def _answer(args: list[str], data: bytes) -> dict[str, object]:
             host.read_tool(event, payload)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
         raise Refusal("bad-event", f"this is not an event of {name}, in JSON") from None
-    reply = _reply(event, host.LATE, flags.get("--kb"), flags.get("--repo"))
+    reply = _reply(event, host.DROPS_EARLY_CONTEXT, flags.get("--kb"), flags.get("--repo"))
     # This is the one spelling that all three clients take, and Codex refuses any other key.
     answer: dict[str, object] = {"systemMessage": reply.notice} if reply.notice else {}
     if reply.block:
@@ -76,7 +76,7 @@ def _answer(args: list[str], data: bytes) -> dict[str, object]:
     return answer
 
 
-def _reply(event: Event, late: bool, kb: str | None, repo: str | None) -> Reply:
+def _reply(event: Event, drops_early_context: bool, kb: str | None, repo: str | None) -> Reply:
     kb, project = find_kb(kb, event.cwd), project_root(event.cwd)
     session = session_of(kb, event.session)
     edited = (os.path.realpath(path) for path, _ in event.edits if event.kind == AFTER)
@@ -87,19 +87,19 @@ def _reply(event: Event, late: bool, kb: str | None, repo: str | None) -> Reply:
     ):
         session.note(EDITED, in_project(project))
     gate = load_gate(kb, project, repo)
-    if gate and not _matters(event, late, gate, session):
+    if gate and not _matters(event, drops_early_context, gate, session):
         return Reply(notice=gate.notice)
     from team_pitfalls.hook.replies import decide
 
-    return decide(event, late, kb, repo, session, gate)
+    return decide(event, drops_early_context, kb, repo, session, gate)
 
 
-def _matters(event: Event, late: bool, gate: Gate, session: Session) -> bool:
+def _matters(event: Event, drops_early_context: bool, gate: Gate, session: Session) -> bool:
     if event.kind == BEFORE:
         return gate.concerns(event)
     if event.kind == STOP:
         return bool(session.turn)
-    if event.kind != AFTER or (late and gate.concerns(event)):
+    if event.kind != AFTER or (drops_early_context and gate.concerns(event)):
         return True
     line = event.command or ""
     has_fix = event.passed is not True and gate.has_cue("output", event.text.lower())
