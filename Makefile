@@ -25,11 +25,12 @@ lint-pitfalls: ## Check the lessons in references/
 test-clients: .venv/dev .cache/clients/package.json ## Drive the three real clients (Linux, Node 20)
 	$(BIN)/pytest -q -m clients tests/clients
 
-bench: .venv/dev ## Measure speed and memory; with CORPUS=DIR, relevance too
+bench: .venv/dev ## Measure speed and memory; CORPUS=DIR adds relevance, AGAINST=PROGRAM another release
 	-@$(MAKE) --no-print-directory .cache/benchmarks/package.json
-	$(BIN)/python -m tests.benchmarks $(if $(CORPUS),--corpus "$(CORPUS)")
+	$(BIN)/python -m tests.benchmarks $(if $(CORPUS),--corpus "$(CORPUS)") \
+		$(if $(AGAINST),--against "$(AGAINST)")
 
-docs: .venv/dev ## Regenerate the command reference and the terminal picture
+docs: .venv/dev ## Regenerate the command reference, the schemas and the terminal picture
 	$(BIN)/python -m tests.docs.generated
 
 .venv/dev: pyproject.toml

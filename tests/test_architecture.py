@@ -6,21 +6,53 @@ import re
 
 import pytest
 
+from team_pitfalls.clients import CLIENTS
 from tests.world import BLOCKS, NPM, ROOT
 
-FOLDERS = sorted(path.parent.name for path in ROOT.glob("scripts/team_pitfalls/*/__init__.py"))
+PACKAGE = ROOT / "scripts/team_pitfalls"
+# docs/architecture.md lists the folders in their order.
+FOLDERS = re.findall(r"(?m)^\| `(\w+)/` \|", (ROOT / "docs/architecture.md").read_text())
 SLOW = {"click", "frontmatter", "git", "jsonschema", "markdown_it", "pathspec", "filelock"}
 
 
-@pytest.mark.parametrize("folder", FOLDERS)
-def test_only_commands_import_click(folder):
-    files = list((ROOT / "scripts/team_pitfalls" / folder).glob("*.py"))
+def nodes_in(folder):
+    for file in (PACKAGE / folder).rglob("*.py"):
+        yield from ast.walk(ast.parse(file.read_bytes()))
+
+
+def imports_in(folder):
     names = set()
-    for node in (node for file in files for node in ast.walk(ast.parse(file.read_bytes()))):
-        if isinstance(node, ast.Import | ast.ImportFrom):
-            start = f"{node.module}." if isinstance(node, ast.ImportFrom) else ""
-            names |= {tuple((start + alias.name).split(".")[:2]) for alias in node.names}
-    assert any(name[0] == "click" for name in names) == (folder == "commands")
+    for node in nodes_in(folder):
+        if isinstance(node, ast.Import):
+            names |= {alias.name for alias in node.names}
+        elif isinstance(node, ast.ImportFrom):
+            names |= {f"{node.module}.{alias.name}" for alias in node.names}
+    return names
+
+
+def texts_in(folder):
+    return {node.value for node in nodes_in(folder) if isinstance(node, ast.Constant)}
+
+
+def test_the_docs_list_every_folder():
+    assert sorted(FOLDERS) == sorted(file.parent.name for file in PACKAGE.glob("*/__init__.py"))
+
+
+@pytest.mark.parametrize("folder", FOLDERS)
+def test_a_folder_imports_only_from_those_above_it(folder):
+    used = {name.split(".")[1] for name in imports_in(folder) if name.startswith("team_pitfalls.")}
+    assert used <= set(FOLDERS[: FOLDERS.index(folder) + 1])
+
+
+@pytest.mark.parametrize(("library", "home"), [("click", "commands"), ("git", "git")])
+def test_a_library_has_one_home(library, home):
+    users = [f for f in FOLDERS if library in {name.split(".")[0] for name in imports_in(f)}]
+    assert users == [home]
+
+
+@pytest.mark.parametrize("word", ["hookSpecificOutput", "systemMessage", "tool_input", *CLIENTS])
+def test_only_the_adapters_know_how_a_client_spells_things(word):
+    assert [folder for folder in FOLDERS if word in texts_in(folder)] == ["clients"]
 
 
 @pytest.mark.parametrize(

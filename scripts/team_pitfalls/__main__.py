@@ -4,6 +4,13 @@ import gc
 import os
 import sys
 
+TYPE_CHECKING = False  # importing typing would cost every hook half a Python start
+if TYPE_CHECKING:
+    from team_pitfalls.clients.event import Reply
+    from team_pitfalls.hook.gate.run import Call
+    from team_pitfalls.hook.request import Request
+    from team_pitfalls.shell.command import Words
+
 
 def main() -> None:
     """Run the command line."""
@@ -14,14 +21,27 @@ def main() -> None:
     gc.set_threshold(100_000)  # a run is short, and makes many lessons but no cycles
     for stream in sys.stdout, sys.stderr:
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
-    if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
-        from team_pitfalls.hook.gate import run as hook
 
-        hook.run(sys.argv[2:])
+    if sys.argv[1:2] == ["hook"] and "--help" not in sys.argv:
+        from team_pitfalls.hook.gate.run import run
+
+        run(sys.argv[2:], _decide)
     else:
         from team_pitfalls.commands import cli
 
         cli.run()
+
+
+def _decide(call: "Call") -> "Reply":
+    from team_pitfalls.hook.replies import decide
+
+    return decide(call, _read_request)
+
+
+def _read_request(words: "Words") -> "Request | None":
+    from team_pitfalls.commands.requests import read_request
+
+    return read_request(words)
 
 
 if __name__ == "__main__":

@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from team_pitfalls.authoring.promotion import recurs
-from team_pitfalls.lessons.lesson import Lesson, Sighting, format_time
+from team_pitfalls.lessons.lesson import Lesson
+from team_pitfalls.lessons.sighting import Sighting, format_time
 from team_pitfalls.store.settings import Promotion
 from tests.world import NPM
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from team_pitfalls.base.secrets import SHAPES, find_secret, mask
+from team_pitfalls.base.secrets import SHAPES, find_secrets, mask
 
 
 def noise(length):
@@ -33,7 +33,7 @@ SAMPLES = {
 )
 def test_a_secret_is_named_with_its_line_and_masked(shape, secret):
     text = f"First line.\nUse {secret} here."
-    assert find_secret(text) == (shape, 2)
+    assert list(find_secrets(text)) == [(shape, 2)]
     assert noise(6) not in mask(text)
     assert mask(text).startswith("First line.\nUse ") and mask(text).endswith(" here.")
 
@@ -54,4 +54,4 @@ def test_every_shape_has_a_sample():
     ],
 )
 def test_talk_of_secrets_is_left_alone(text):
-    assert (find_secret(text), mask(text)) == (None, text)
+    assert (list(find_secrets(text)), mask(text)) == ([], text)

@@ -8,8 +8,14 @@ from tests.benchmarks import chart, extremes, relevance, speed
 
 PARTS = {"speed": speed, "extremes": extremes, "relevance": relevance}
 
+
+def absolute(path):
+    return Path(path).absolute()
+
+
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--corpus", type=Path, help="real lessons, and model-labelled tasks")
+parser.add_argument("--corpus", type=absolute, help="real lessons, and model-labelled tasks")
+parser.add_argument("--against", type=absolute, help="another `pitfalls`, to time in the same run")
 parser.add_argument("--only", choices=PARTS)
 parser.add_argument("--chart", type=Path, default=".cache/speed.svg")
 args = parser.parse_args()
@@ -19,7 +25,7 @@ for name in [args.only] if args.only else PARTS:
         print("Relevance needs labelled tasks: make bench CORPUS=DIR")
         continue
     with TemporaryDirectory() as scratch:
-        head, *rows = PARTS[name].table(Path(scratch), args.corpus and args.corpus.resolve())
+        head, *rows = PARTS[name].table(Path(scratch), args)
     lines = (f"| {' | '.join(map(str, row))} |" for row in [head, ["---"] * len(head), *rows])
     print(f"## {name.title()}\n", *lines, "", sep="\n", flush=True)
     if name == "speed":

@@ -8,7 +8,7 @@ from tests.world import BIN, BLOCKS, World
 TEXT = "--forbid-text", "(a+)+b", "--catches", "ab", "--allows", "a", *BLOCKS
 
 
-def table(scratch, corpus):
+def table(scratch, _):
     yield "Case", "Seconds", "Peak MB"
     for case in transcript, commits, files, regex:
         world = World.create(scratch / case.__name__)

@@ -7,7 +7,8 @@ from tests.benchmarks.lessons import read
 from tests.world import World
 
 
-def table(scratch, corpus):
+def table(scratch, args):
+    corpus = args.corpus
     world = World.create(scratch)
     lessons = {lesson["id"]: lesson for lesson in read(corpus, "lessons")}
     plan = [{"key": e["key"], "rule": e["rule"], "why": e.get("detail")} for e in lessons.values()]

@@ -2,7 +2,6 @@
 
 import json
 import shutil
-import sys
 from collections import defaultdict
 from statistics import median
 
@@ -16,48 +15,61 @@ TASK = "add a retry to the checkout payment when the database migration hits a t
 TARGETS = {"hook, no check concerned": 2.5, "hook, denial": 6, "hook, prompt": 6}
 TARGETS |= {"precheck": 8, "add": 25, "lint": 90}
 BARE, COLD = "bare Python start", "hook, cold cache"
+OTHER = "other release"
 
 
-def table(scratch, corpus):
-    worlds, others = {}, {}
-    for size in SIZES:
-        world = worlds[size] = World.create(scratch / str(size))
-        plan = list(lessons(size, corpus))
-        for start in range(0, size, 2500):
-            world.apply(*plan[start : start + 2500])
-        seen_here = [line for line in plan if line["repo"] in (None, "shop")]
+def table(scratch, args):
+    worlds = {size: _world(scratch / str(size), size, args.corpus) for size in SIZES}
+    others = {}
+    for size, world in worlds.items():
+        seen_here = [line for line in lessons(size, args.corpus) if line["repo"] in (None, "shop")]
         others[size] = peers.jobs(world, seen_here, TASK)
+    if args.against:
+        worlds[OTHER] = _world(scratch / "other", SIZES[0], args.corpus, args.against)
+
     times, memory = defaultdict(lambda: defaultdict(list)), defaultdict(int)
     for number in range(ROUNDS + 1):
-        for size, world in worlds.items():
-            for name, job in _round(world, number, others[size]):
+        for column, world in worlds.items():
+            for name, job in _round(world, number, others.get(column, {})):
                 if number:
-                    times[name][size].append(job.seconds())
-                else:
+                    times[name][column].append(job.seconds())
+                elif column != OTHER:
                     memory[name] = max(memory[name], job.megabytes())
+
     bare = median(time for size in SIZES for time in times[BARE][size])
-    yield "Process", "Target", "1,000 entries", "10,000 entries", "ms at 1,000", "Peak MB"
+    head = "Process", "Target", "1,000 entries", "10,000 entries", "ms at 1,000", "Peak MB"
+    yield (*head, f"{OTHER.capitalize()}, 1,000") if args.against else head
     for name, runs in times.items():
         small, large = (median(runs[size]) for size in SIZES)
-        ratios = (f"{seconds / bare:.1f}" for seconds in (small, large))
-        yield name, TARGETS.get(name, ""), *ratios, round(small * 1000), memory[name]
+        row = [name, TARGETS.get(name, ""), f"{small / bare:.1f}", f"{large / bare:.1f}"]
+        row += [round(small * 1000), memory[name]]
+        if args.against:  # its environment may start more quickly or slowly than ours
+            own_bare = median(times[BARE][OTHER])
+            row.append(f"{median(runs[OTHER]) / own_bare:.1f}" if runs[OTHER] else "")
+        yield row
+
+
+def _world(root, size, corpus, program=BIN / "pitfalls"):
+    world = World.create(root, program)
+    plan = list(lessons(size, corpus))
+    for start in range(0, size, 2500):
+        world.apply(*plan[start : start + 2500])
+    return world
 
 
 def _round(world, number, others):
     def hook(event, expect, **fields):
         payload = {"hook_event_name": event, "session_id": f"s{number}", "cwd": str(world.project)}
-        return Job(
-            world, [BIN / "pitfalls", "hook", "claude"], expect, json.dumps(payload | fields)
-        )
+        return Job(world, [world.program, "hook", "claude"], expect, json.dumps(payload | fields))
 
     def shell(line, expect):
         return hook("PreToolUse", expect, tool_name="Bash", tool_input={"command": line})
 
     def verb(expect, *args):
-        return Job(world, [BIN / "pitfalls", *args], expect)
+        return Job(world, [world.program, *args], expect)
 
     hook("SessionStart", "Constraints").seconds()
-    yield BARE, Job(world, [sys.executable, "-c", "pass"])
+    yield BARE, Job(world, [world.program.with_name("python"), "-c", "pass"])
     yield "hook, no check concerned", shell("git status && ls -la src", "{}")
     yield "hook, denial", shell("cd app && tool1 push -f origin main", "Denied by")
     yield "hook, prompt", hook("UserPromptSubmit", "For this prompt", prompt=TASK)

@@ -6,10 +6,10 @@ import sys
 
 import pytest
 
-from team_pitfalls.clients.client import HOSTS
+from team_pitfalls.clients import CLIENTS
 from tests.world import BIN, BLOCKS, NPM, ROOT, path_check
 
-pytestmark = [pytest.mark.clients, pytest.mark.parametrize("host", HOSTS)]
+pytestmark = [pytest.mark.clients, pytest.mark.parametrize("host", CLIENTS)]
 
 
 @pytest.fixture

@@ -4,8 +4,9 @@ import os
 import pty
 import subprocess
 
+from wcwidth import wcswidth
+
 from team_pitfalls.commands.cli import SECTIONS
-from team_pitfalls.commands.output import width
 from tests.world import BIN
 
 
@@ -17,8 +18,7 @@ def test_help_groups_every_verb_with_an_example(pitfalls):
 
 def test_lists_align_in_any_script(world, pitfalls):
     world.apply({"key": "a.订单超时", "rule": "Here."}, {"key": "a.plain", "rule": "Here."})
-    assert len({width(line) for line in pitfalls("list").out.splitlines()}) == 1
-    assert width("a.订单") == 6
+    assert len({wcswidth(line) for line in pitfalls("list").out.splitlines()}) == 1
 
 
 def test_colour_is_for_a_terminal_only(world, pitfalls):

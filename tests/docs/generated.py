@@ -1,11 +1,13 @@
 """`make docs`: the pages that follow from the code."""
 
+import json
 import re
 from html import escape
 
 import click
 
 from team_pitfalls.commands.cli import cli
+from team_pitfalls.formats.schemas import lesson_schema, plan_schema
 from tests.world import ROOT
 
 INTRO = """\
@@ -66,7 +68,16 @@ def picture():
     return "\n".join([*parts, "</svg>\n"])
 
 
-PAGES = {"docs/commands.md": reference, "docs/demo.svg": picture}
+def as_json(schema):
+    return json.dumps(schema, indent=2, ensure_ascii=False) + "\n"
+
+
+PAGES = {
+    "docs/commands.md": reference,
+    "docs/demo.svg": picture,
+    "templates/entry.schema.json": lambda: as_json(lesson_schema()),
+    "templates/plan.schema.json": lambda: as_json(plan_schema()),
+}
 
 if __name__ == "__main__":
     for name, make in PAGES.items():

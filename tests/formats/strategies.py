@@ -3,7 +3,9 @@
 from hypothesis import strategies as st
 
 from team_pitfalls.base.text import one_line, visible
-from team_pitfalls.lessons.lesson import LEVELS, TYPES, Check, Lesson, Sighting, in_order
+from team_pitfalls.lessons.check import Check
+from team_pitfalls.lessons.lesson import LEVELS, TYPES, Lesson
+from team_pitfalls.lessons.sighting import Sighting, in_order
 
 PIECES = [
     *(
@@ -54,7 +56,7 @@ def lessons(key):
         symptom=maybe,
         tags=some,
         paths=some,
-        check=st.none() | st.builds(Check, st.just("evidence"), several, several, several, text),
+        check=st.none() | st.builds(Check, st.just("evidence"), several, text, several, several),
         status=st.just("active"),
         reason=maybe,
         into=st.none(),

@@ -6,7 +6,6 @@ from jsonschema import validate
 
 from team_pitfalls.formats.parse import parse, parse_bytes
 from team_pitfalls.formats.render import render_file, render_lesson
-from team_pitfalls.lessons.lesson import CHECK_LABELS, CONTENT, FIELDS, LEVELS, TYPES
 from tests.formats.strategies import lessons
 from tests.world import NPM, ROOT
 
@@ -77,15 +76,9 @@ def test_values_that_look_like_other_things_come_back_as_given(world):
     assert [{name: lesson[name] for name in lines[0]} for lesson in stored] == lines
 
 
-def test_the_schemas_follow_the_fields(world):
-    lesson, plan = (
-        json.loads((ROOT / f"templates/{name}.schema.json").read_text())
-        for name in ("entry", "plan")
-    )
+def test_the_published_schema_describes_all_that_show_prints(world):
+    schema = json.loads((ROOT / "templates/entry.schema.json").read_text())
     world.add("deps.bun", "Use bun.", *NPM)
-    validate(shown := world.show("deps.bun"), lesson)
-    assert set(shown) == set(lesson["properties"]) > {field.name for field in FIELDS}
-    assert all(plan["properties"][name] == lesson["properties"][name] for name in CONTENT)
-    assert set(lesson["properties"]["type"]["enum"]) == {*TYPES, None}
-    assert set(lesson["properties"]["level"]["enum"]) == {*LEVELS, None}
-    assert lesson["properties"]["check"]["properties"]["kind"]["enum"] == list(CHECK_LABELS)
+    shown = world.show("deps.bun")
+    validate(shown, schema)
+    assert set(shown) == set(schema["properties"])

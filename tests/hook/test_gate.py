@@ -10,7 +10,7 @@ FORBIDS_A_COMMAND = {"shell": [[["git"], ["push", "pull"]]]}
 
 
 def concerns(cues, line):
-    event = Event(BEFORE, "session", "", "/project")
+    event = Event(BEFORE, "/project")
     event.command = line
     return Gate("/lessons", "/project", cues, "").concerns(event)
 

@@ -143,6 +143,9 @@ def test_only_the_user_may_loosen_a_constraint(world):
         """echo '{"op": "update", "key": "build.dist", "level": "consider"}' | pitfalls apply -""",
         "pitfalls sync --discard build.dist",
         "pitfalls uninstall",
+        "pitfalls update build.dist --level $LEVEL",
+        "python3 -m team_pitfalls update build.dist --path 'docs/**'",
+        "pitfalls add a.new 'Words.' && pitfalls retire build.dist --into a.new",
         "PITFALLS_SKIP=build.dist git commit -m x",
     ]
     allowed = [
@@ -150,6 +153,8 @@ def test_only_the_user_may_loosen_a_constraint(world):
         "pitfalls update build.dist --why 'It is generated.'",
         "pitfalls retire a.other --into build.dist",
         "pitfalls apply plan.jsonl --dry-run",
+        "pitfalls retire build.dist --help",
+        "pitfalls update build.dist --forbid-path 'dist/**' --forbid-path .env --forbid-path out",
         "echo 'pitfalls retire build.dist, or PITFALLS_SKIP=build.dist'",
     ]
     assert [line for line in denied + allowed if "the user" in client.shell(line).block] == denied

@@ -6,7 +6,7 @@ import re
 import pytest
 from filelock import FileLock
 
-from team_pitfalls.clients.client import HOSTS
+from team_pitfalls.clients import CLIENTS
 from team_pitfalls.hook.replies import REVIEW
 from tests.world import TOKEN
 
@@ -62,7 +62,7 @@ def candidates(world, *args):
     return [(candidate["kind"], candidate["text"]) for candidate in found]
 
 
-@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("host", CLIENTS)
 def test_corrections_come_first_and_our_own_text_is_skipped(world, host):
     converse(world, ("user", "no, never that"), host=host, name="two", cwd=world.repo("other"))
     converse(
@@ -87,7 +87,7 @@ def test_corrections_come_first_and_our_own_text_is_skipped(world, host):
 
 
 def test_with_no_transcript_it_says_where_it_looked(pitfalls):
-    assert all(f"/.{host}/" in pitfalls("reflect").err for host in HOSTS)
+    assert all(f"/.{host}/" in pitfalls("reflect").err for host in CLIENTS)
 
 
 def test_a_cut_off_line_is_counted_and_read_again_once_it_is_whole(world, pitfalls):

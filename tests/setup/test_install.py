@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from team_pitfalls.clients.hook_settings import ALLOWED_VERBS
+from team_pitfalls.clients.client import ALLOWED_VERBS
 from tests.hook.events import HOSTS
 from tests.world import BIN, BLOCKS, NPM, World
 

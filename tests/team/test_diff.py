@@ -5,7 +5,8 @@ import re
 import pytest
 from markdown_it import MarkdownIt
 
-from team_pitfalls.lessons.lesson import Check, Lesson
+from team_pitfalls.lessons.check import Check
+from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.team.diff import report
 from tests.world import BLOCKS, NPM
 

@@ -7,14 +7,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from team_pitfalls.formats.render import render_file, render_lesson
+from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.layout import home_of
-from team_pitfalls.lessons.lesson import Check, Lesson, Sighting, in_order
+from team_pitfalls.lessons.lesson import Lesson
+from team_pitfalls.lessons.sighting import Sighting, in_order
 from team_pitfalls.team.merge import Conflict, merge_lesson
 from team_pitfalls.team.merge_files import merge_files, merge_index, with_indexes
 from team_pitfalls.team.snapshot import lessons
 
 SIGHTINGS = [Sighting(f"2026-03-0{day}T00:00:00Z", "task") for day in range(1, 7)]
-CHECKS = [None, *(Check("command", (name,), (name,), ("ls",)) for name in ("npm", "yarn"))]
+NAMES = "npm", "yarn"
+CHECKS = [
+    None,
+    *(Check("command", (name,), catches=(name,), allows=("ls",)) for name in ("npm", "yarn")),
+]
 STATES = [{}, *({"status": "retired", "reason": reason} for reason in ("Old.", "Wrong."))]
 
 

@@ -5,21 +5,23 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from team_pitfalls.authoring.plan import Op, refuse_bad_globs
+from team_pitfalls.authoring.plan import Op
+from team_pitfalls.authoring.safety import refuse_bad_globs
+from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.checks.judge import check_problems
+from team_pitfalls.checks.proof import check_problems
 from team_pitfalls.formats.render import render_lesson
+from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import (
-    LEVELS,
-    Check,
-    Json,
+    FIELDS,
     Lesson,
     LessonId,
-    Sighting,
     default_level,
-    in_order,
     layer_name,
+    strength,
 )
+from team_pitfalls.lessons.sighting import Sighting, in_order
+from team_pitfalls.store.stack import Lookup, meaning_of, successor
 
 
 class Outcome(NamedTuple):
@@ -35,45 +37,55 @@ class Draft:
     `stored` finds one on file; `hint` ends the message for a write whose lesson is not there.
     """
 
-    def __init__(
-        self, stored: Callable[[LessonId], Lesson | None], hint: Callable[[Op], str], now: str
-    ) -> None:
-        self._stored, self._hint, self._now = stored, hint, now
+    def __init__(self, stored: Lookup, hint: Callable[[Op], str], now: str) -> None:
         self.changed: dict[LessonId, Lesson | None] = {}
+        self._stored = stored
+        self._hint = hint
+        self._now = now
         self._given: Counter[tuple[LessonId, Sighting]] = Counter()
 
     def apply(self, op: Op) -> Outcome:
         """Make one write, or refuse it."""
-        return {"add": self._add, "update": self._update, "retire": self._retire}[op.verb](op)
+        verbs = {"add": self._add, "update": self._update, "retire": self._retire}
+        return verbs[op.verb](op)
 
-    def _get(self, repo: str | None, key: str) -> Lesson | None:
-        return self.changed[repo, key] if (repo, key) in self.changed else self._stored((repo, key))
+    def _get(self, id: LessonId) -> Lesson | None:
+        if id in self.changed:
+            return self.changed[id]
+        return self._stored(id)
 
     def _put(self, result: str, lesson: Lesson) -> Outcome:
-        if lesson == self._get(*lesson.id):
+        if lesson == self._get(lesson.id):
             return Outcome("unchanged", lesson)
         self.changed[lesson.id] = lesson
         return Outcome(result, lesson)
 
     def _add(self, op: Op) -> Outcome:
         values = {name: value for name, value in op.values.items() if value}
-        lesson, general = self._get(op.repo, op.key), self._get(None, op.key)
-        if op.named and "rule" in values:
-            general = None  # words for a named repo make a shadow
-        if general and (not lesson or (general.active and not lesson.active and not lesson.into)):
-            lesson = general
-        if lesson is None and "rule" not in values:
-            said = f"There is no entry {op.key}, and a new one needs its RULE"
-            raise Refusal("unknown-key", said + self._hint(op))
+        lesson = self._added_to(op, has_words="rule" in values)
         if lesson is None:
+            if "rule" not in values:
+                said = f"There is no entry {op.key}, and a new one needs its RULE"
+                raise Refusal("unknown-key", said + self._hint(op))
             return self._put("created", self._sighted(_created(op, values), op))
-        lesson = self._successor(lesson)
-        if lesson.key != op.key:
+
+        lesson = self._still_active(lesson)
+        if lesson.key != op.key:  # it was merged, and the words given are for the old key
             return self._put("seen", self._sighted(lesson, op))
-        if differing := [name for name in values if _differs(lesson, name, values[name])]:
+        differing = [name for name in values if _differs(getattr(lesson, name), values[name])]
+        if differing:
             raise _different_words(lesson, differing, op)
-        empty = {name: value for name, value in values.items() if not getattr(lesson, name)}
-        return self._put("seen", self._sighted(_with(lesson, empty), op))
+        missing = {name: value for name, value in values.items() if not getattr(lesson, name)}
+        return self._put("seen", self._sighted(_with(lesson, missing), op))
+
+    def _added_to(self, op: Op, has_words: bool) -> Lesson | None:
+        """The lesson that an `add` means, if one is on file."""
+        own = self._get((op.repo, op.key))
+        meant = meaning_of(op.key, op.repo, self._get)
+        makes_a_shadow = op.named and has_words
+        if makes_a_shadow or (own and own.into):
+            return own
+        return meant
 
     def _update(self, op: Op) -> Outcome:
         lesson = self._existing(op)
@@ -82,7 +94,7 @@ class Draft:
         if not lesson.active and not op.restore:
             raise _retired(lesson)
         new = _with(lesson, op.values)._replace(status="active", reason=None, into=None)
-        if LEVELS.index(new.level) > LEVELS.index(lesson.level):
+        if strength(new.level) > strength(lesson.level):
             new = new._replace(promoted=self._now)
         return self._put("updated" if lesson.active else "restored", new)
 
@@ -93,41 +105,42 @@ class Draft:
         if op.delete:
             self.changed[lesson.id] = None
             return Outcome("deleted", lesson)
-        if not op.into:
-            if not op.reason:
-                raise Refusal("usage", "Say why it no longer holds, with --reason.")
-            return self._put("retired", lesson._replace(status="retired", reason=op.reason))
-        target = self._merge_target(lesson, op.into)
+        if op.into:
+            return self._merge(lesson, op.into, op.reason)
+        if not op.reason:
+            raise Refusal("usage", "Say why it no longer holds, with --reason.")
+        return self._put("retired", lesson._replace(status="retired", reason=op.reason))
+
+    def _merge(self, lesson: Lesson, into: str, reason: str | None) -> Outcome:
+        target = successor(lesson, into, self._get)
         if not target or not target.active:
-            said = f"{op.key} cannot be merged into {op.into}, which must be another active entry"
+            said = f"{lesson.key} cannot be merged into {into}, which must be another active entry"
             raise Refusal("unknown-key", f"{said} of the same layer or the general one.")
         self._put("seen", target._replace(seen=in_order(target.seen + lesson.seen)))
-        reason = op.reason or f"Merged into {op.into}."
-        return self._put(
-            "merged", lesson._replace(status="retired", reason=reason, into=op.into, seen=())
-        )
+        reason = reason or f"Merged into {into}."
+        merged = lesson._replace(status="retired", reason=reason, into=into, seen=())
+        return self._put("merged", merged)
 
     def _existing(self, op: Op) -> Lesson:
-        lesson, general = self._get(op.repo, op.key), self._get(None, op.key)
-        if lesson:
-            return lesson
-        if general:
-            said = f"{op.key} is a general entry, shared by every repo. To {op.verb} it, add "
-            said += f"--general. To differ in this repo alone: {_shadow_command(op)}"
-            raise Refusal("general-entry", said)
+        """The lesson that an `update` or `retire` means. It must be in the very layer."""
+        elsewhere = meaning_of(op.key, op.repo, self._get)
+        if own := self._get((op.repo, op.key)):
+            return own
+        if elsewhere:
+            raise Refusal(
+                "general-entry",
+                f"{op.key} is a general entry, shared by every repo. To {op.verb} it, add "
+                f"--general. To differ in this repo alone: {_shadow_command(op)}",
+            )
         said = f"There is no entry {op.key} in {layer_name(op.repo)}"
         raise Refusal("unknown-key", said + self._hint(op))
 
-    def _merge_target(self, lesson: Lesson, key: str) -> Lesson | None:
-        found = (self._get(repo, key) for repo in (lesson.repo, None) if (repo, key) != lesson.id)
-        return min(filter(None, found), key=lambda e: not e.active, default=None)
-
-    def _successor(self, lesson: Lesson) -> Lesson:
-        """The active lesson at which a sighting counts."""
+    def _still_active(self, lesson: Lesson) -> Lesson:
+        """The lesson at which a sighting counts: this one, or what it was merged into."""
         passed = set()
         while not lesson.active:
             passed.add(lesson.id)
-            target = self._merge_target(lesson, lesson.into) if lesson.into else None
+            target = successor(lesson, lesson.into, self._get) if lesson.into else None
             if not target or target.id in passed:
                 raise _retired(lesson)
             lesson = target
@@ -143,9 +156,16 @@ class Draft:
 
 
 def _created(op: Op, values: Json) -> Lesson:
-    implied = "term" if "terms" in values else "error" if "symptom" in values else "rule"
-    type = values.get("type", implied)
+    type = values.get("type") or _implied_type(values)
     return _with(Lesson(op.key, op.repo, "", type, default_level(type)), values)
+
+
+def _implied_type(values: Json) -> str:
+    if "terms" in values:
+        return "term"
+    if "symptom" in values:
+        return "error"
+    return "rule"
 
 
 def _with(lesson: Lesson, values: Json) -> Lesson:
@@ -154,43 +174,44 @@ def _with(lesson: Lesson, values: Json) -> Lesson:
         raise Refusal("schema", "The rule is empty. To drop an entry, retire it.")
     defaults = Lesson._field_defaults | {"level": default_level(values.get("type") or lesson.type)}
     values = {name: value or defaults[name] for name, value in values.items()}
-    if parts := values.get("check"):
-        kept = lesson.check and parts.get("kind", lesson.check.kind) == lesson.check.kind
-        if not kept and "kind" not in parts:
-            raise Refusal("bad-check", "Examples need a check, such as --forbid-command PATTERN.")
-        values["check"] = (
-            lesson.check._replace(**parts) if lesson.check and kept else Check(**parts)
-        )
+    if values.get("check"):
+        values["check"] = _check_with(lesson.check, values["check"])
     refuse_bad_globs(values.get("paths", ()))
     new = lesson._replace(**values)
-    for problem in check_problems(new) if "check" in values else ():
-        raise Refusal("bad-check", f"{lesson.key}: {problem}")
+    if "check" in values:
+        for problem in check_problems(new):
+            raise Refusal("bad-check", f"{lesson.key}: {problem}")
     return new
 
 
-def _differs(lesson: Lesson, name: str, value: Any) -> bool:
-    stored = getattr(lesson, name)
-    if stored and name == "check":
-        return any(_differs(stored, part, value[part]) for part in value)
-    return bool(stored) and (
-        not set(value) <= set(stored) if type(value) is tuple else value != stored
-    )
+def _check_with(old: Check | None, parts: Json) -> Check:
+    """A check of the same kind keeps the parts that are not given."""
+    if old and parts.get("kind", old.kind) == old.kind:
+        return old._replace(**parts)
+    if "kind" not in parts:
+        raise Refusal("bad-check", "Examples need a check, such as --forbid-command PATTERN.")
+    return Check(**parts)
 
 
-def _layer_flag(lesson: Lesson) -> str:
-    return f"--repo {shlex.quote(lesson.repo)}" if lesson.repo else "--general"
-
-
-def _shadow_command(op: Op) -> str:
-    return f"pitfalls add {op.key} 'the exception' --repo {shlex.quote(op.repo or '')}"
+def _differs(stored: Any, given: Any) -> bool:
+    """Whether a value says something else than is on file. To fill a gap is not to differ."""
+    if not stored:
+        return False
+    if isinstance(stored, Check):
+        return any(_differs(getattr(stored, part), value) for part, value in given.items())
+    if isinstance(given, tuple):
+        return not set(given) <= set(stored)
+    return bool(given != stored)
 
 
 def _different_words(lesson: Lesson, names: list[str], op: Op) -> Refusal:
     target = f"{lesson.key} {_layer_flag(lesson)}"
-    flags = " ".join(f"--{name.removesuffix('s')} …" for name in names if name != "check")
+    flag_of = {field.name: field.flag for field in FIELDS} | {"rule": "--rule"}
+    flags = " ".join(f"{flag_of[name]} …" for name in names if flag_of[name])
+    where = layer_name(lesson.repo)
     lines = [
-        f"{lesson.key} is already in {layer_name(lesson.repo)}, and differs in: {', '.join(names)}.",
-        f"\n{render_lesson(lesson._replace(seen=()))}\n",
+        f"{lesson.key} is already in {where}, and differs in: {', '.join(names)}.",
+        f"\n{render_lesson(lesson.without_sightings())}\n",
         f"If it is the same lesson, seen again:  pitfalls add {target} --note 'your words'",
         f"If the lesson has changed:             pitfalls update {target} {flags or '…'}",
     ]
@@ -202,3 +223,11 @@ def _different_words(lesson: Lesson, names: list[str], op: Op) -> Refusal:
 def _retired(lesson: Lesson) -> Refusal:
     way_out = f"If it holds again: pitfalls update {lesson.key} {_layer_flag(lesson)} --restore"
     return Refusal("retired", f"{lesson.key} was retired: {lesson.reason}\n{way_out}")
+
+
+def _layer_flag(lesson: Lesson) -> str:
+    return f"--repo {shlex.quote(lesson.repo)}" if lesson.repo else "--general"
+
+
+def _shadow_command(op: Op) -> str:
+    return f"pitfalls add {op.key} 'the exception' --repo {shlex.quote(op.repo or '')}"

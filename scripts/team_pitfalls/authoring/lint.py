@@ -1,102 +1,87 @@
-"""Finding every fault in a knowledge base, and mending those that need no judgement."""
+"""Finding every fault in a knowledge base."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from team_pitfalls.authoring.saving import locked, store
-from team_pitfalls.authoring.writer import render_document
 from team_pitfalls.base import globs
-from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.secrets import find_secret, mask
-from team_pitfalls.base.text import read_bytes
-from team_pitfalls.base.validation import problem
-from team_pitfalls.checks.judge import check_problems
-from team_pitfalls.formats.index import render_index
-from team_pitfalls.formats.parse import parse_bytes
-from team_pitfalls.lessons import layout as layers
-from team_pitfalls.lessons.document import Document, Fault
-from team_pitfalls.lessons.lesson import Lesson, LessonId, in_order
-from team_pitfalls.recall.precheck import over_budget
-from team_pitfalls.store.finding import REFERENCES, read_or_empty
-from team_pitfalls.store.settings import Settings, load_settings
+from team_pitfalls.base.disk import read_or_empty
+from team_pitfalls.base.fault import Fault
+from team_pitfalls.base.names import REFERENCES
+from team_pitfalls.base.secrets import find_secrets, mask
+from team_pitfalls.base.validation import Validator
+from team_pitfalls.checks.proof import check_problems
+from team_pitfalls.formats.index import render_indexes
+from team_pitfalls.formats.parse import parse_file
+from team_pitfalls.formats.schemas import lesson_schema
+from team_pitfalls.lessons.document import Document
+from team_pitfalls.lessons.layout import INDEX, REPOS, home_of, index_of, is_lesson_file, layer_of
+from team_pitfalls.lessons.lesson import Lesson, LessonId, Repo
+from team_pitfalls.recall.briefing import over_budget
+from team_pitfalls.store.listing import all_lesson_files
+from team_pitfalls.store.settings import settings_or_defaults
+from team_pitfalls.store.stack import seen_from
 
 _FIX = "run pitfalls lint --fix"
+_SCHEMA = Validator(lesson_schema())
 
 
 def lint(kb: Path) -> tuple[list[Fault], int]:
-    """The faults, in file order, and the number of lessons. The cache is not trusted."""
-    documents = _read(kb)
-    faults = [fault for document in documents for fault in _file_faults(kb, document)]
-    try:
-        settings = load_settings(kb)
-    except Refusal as refusal:
-        faults.append(Fault.of(refusal))
-        settings = Settings()
-    faults += [*_duplicates(documents), *_stale(kb, documents), *_unread(kb)]
+    """The faults, in file order, and the number of lessons."""
+    documents = read_all(kb)
+    settings = settings_or_defaults(kb)
+    faults = [settings.fault] if settings.fault else []
+    for document in documents:
+        faults += _file_faults(kb, document)
+    faults += _duplicates(documents)
+    faults += _stale_indexes(kb, documents)
+    faults += _unread_files(kb)
     faults += _budgets(documents, settings.budget)
+
     masked = {fault._replace(message=mask(fault.message)) for fault in faults}
-    return sorted(masked, key=lambda f: f[:4]), sum(len(d.lessons) for d in documents)
+    ordered = sorted(masked, key=lambda fault: (fault.path, fault.line, fault.code, fault.message))
+    return ordered, sum(len(document.lessons) for document in documents)
 
 
-def fix(kb: Path) -> list[str]:
-    """Normalise, move and reindex what can be read whole. Gives the paths that changed."""
-    with locked(kb):
-        documents = {document.path: document for document in _read(kb)}
-        whole = {path for path, document in documents.items() if not document.damage}
-        placed: dict[str, list[Lesson]] = {path: [] for path in whole}
-        for path in sorted(whole):
-            for lesson in documents[path].lessons:
-                home = layers.home_of(lesson)
-                can_move = home in whole or home not in documents
-                placed.setdefault(home if can_move else path, []).append(lesson)
-        files: dict[str, str | None] = {}
-        for path, lessons in sorted(placed.items(), key=lambda pair: not pair[1]):
-            header = documents[path].header if path in documents else None
-            documents[path] = Document(path, header, _without_copies(lessons))
-            files[path] = render_document(documents[path])
-        left = [document for path, document in documents.items() if files.get(path, True)]
-        return store(kb, files | _indexes(kb, left))
+def read_all(kb: Path) -> list[Document]:
+    """Every file of lessons. The cache is not trusted."""
+    return [parse_file(kb, path) for path in all_lesson_files(kb)]
 
 
-def _read(kb: Path) -> list[Document]:
-    documents = []
-    for path in layers.all_lesson_files(kb):
-        try:
-            documents.append(parse_bytes(path, read_bytes(kb / path)))
-        except OSError as error:
-            documents.append(Document.unreadable(path, error))
-    return documents
-
-
-def _file_faults(kb: Path, document: Document) -> Iterator[Fault]:
-    yield from document.faults
-    yield from secrets_in(document.path, read_or_empty(str(kb / document.path)))
-    for lesson, line in zip(document.lessons, document.lines, strict=True):
-        for code, message in _entry_faults(lesson, document.path):
-            yield Fault(document.path, line, code, message, lesson.key)
+def wanted_indexes(kb: Path, documents: Iterable[Document]) -> dict[str, str | None]:
+    """What each index should hold; None for that of a repo with no lessons."""
+    on_disk = (file.relative_to(kb).as_posix() for file in kb.glob(f"{REPOS}/*/{INDEX}"))
+    return dict.fromkeys(on_disk) | render_indexes(documents)
 
 
 def secrets_in(path: str, text: str) -> Iterator[Fault]:
     """Each line of a file that holds a secret."""
-    lines, start = text.split("\n"), 0
-    while secret := find_secret("\n".join(lines[start:])):
-        start += secret[1]
-        yield Fault(path, start, "secret", f"this looks like {secret[0]}; remove and replace it")
+    for shape, line in find_secrets(text):
+        yield Fault(path, line, "secret", f"this looks like {shape}; remove and replace it")
 
 
-def _entry_faults(lesson: Lesson, path: str) -> Iterator[tuple[str, str]]:
-    if found := problem(
-        "entry", {name: value for name, value in lesson.to_json().items() if value}
-    ):
-        yield found.code, found.message
-    if not lesson.active and not lesson.reason:
-        yield "schema", f"{lesson.key} is retired, so it needs a Reason"
-    if (home := layers.home_of(lesson)) != path:
-        yield "wrong-file", f"{lesson.key} belongs in {home}; {_FIX}"
-    yield from (("bad-glob", said) for said in map(globs.why_invalid, lesson.paths) if said)
+def _file_faults(kb: Path, document: Document) -> Iterator[Fault]:
+    yield from document.faults
+    yield from secrets_in(document.path, read_or_empty(kb / document.path))
+    for lesson, line in zip(document.lessons, document.lines, strict=True):
+        for code, message in _lesson_faults(lesson, document.path):
+            yield Fault(document.path, line, code, message, lesson.key)
+
+
+def _lesson_faults(lesson: Lesson, path: str) -> Iterator[tuple[str, str]]:
+    filled = {name: value for name, value in lesson.to_json().items() if value}
+    if problem := _SCHEMA.first_problem(filled):
+        yield problem.code, problem.message
+    if home_of(lesson) != path:
+        yield "wrong-file", f"{lesson.key} belongs in {home_of(lesson)}; {_FIX}"
+    for glob in lesson.paths:
+        if said := globs.why_invalid(glob):
+            yield "bad-glob", said
     if lesson.active:
-        yield from (("bad-check", f"{lesson.key}: {said}") for said in check_problems(lesson))
+        for said in check_problems(lesson):
+            yield "bad-check", f"{lesson.key}: {said}"
+    elif not lesson.reason:
+        yield "schema", f"{lesson.key} is retired, so it needs a Reason"
 
 
 def _duplicates(documents: Iterable[Document]) -> Iterator[Fault]:
@@ -106,62 +91,42 @@ def _duplicates(documents: Iterable[Document]) -> Iterator[Fault]:
             if lesson.id in first:
                 said = f"{lesson.key} is also at {first[lesson.id]}; keep one"
                 yield Fault(document.path, line, "duplicate-key", said, lesson.key)
-            first.setdefault(lesson.id, f"{document.path}:{line}")
+            else:
+                first[lesson.id] = f"{document.path}:{line}"
 
 
-def _without_copies(lessons: Iterable[Lesson]) -> tuple[Lesson, ...]:
-    """Lessons in order. Two that differ only in their sightings become one."""
-    kept: dict[Lesson, Lesson] = {}
-    for lesson in sorted(lessons, key=lambda e: e.key):
-        same = kept.setdefault(lesson._replace(seen=()), lesson)
-        more = [seen for seen in lesson.seen if seen not in same.seen]
-        kept[lesson._replace(seen=())] = same._replace(seen=in_order([*same.seen, *more]))
-    return tuple(kept.values())
-
-
-def _indexes(kb: Path, documents: Iterable[Document]) -> dict[str, str | None]:
-    orphans = (file.relative_to(kb) for file in kb.glob(f"{layers.REPOS}/*/{layers.INDEX}"))
-    return dict.fromkeys(path.as_posix() for path in orphans) | render_indexes(documents)
-
-
-def render_indexes(documents: Iterable[Document]) -> dict[str, str]:
-    """Every index, from every file."""
-    by_layer = _by_layer(documents)
-    names = list(filter(None, by_layer))
-    return {layers.index_of(r): render_index(r, lessons, names) for r, lessons in by_layer.items()}
-
-
-def _by_layer(documents: Iterable[Document]) -> dict[str | None, list[Lesson]]:
-    by_layer: dict[str | None, list[Lesson]] = defaultdict(list, {None: []})
-    for document in documents:
-        by_layer[layers.layer_of(document.path)] += document.lessons
-    return by_layer
-
-
-def _stale(kb: Path, documents: list[Document]) -> Iterator[Fault]:
-    damaged = {layers.index_of(layers.layer_of(d.path)) for d in documents if d.damage}
-    for path, text in _indexes(kb, documents).items():
-        found = read_or_empty(str(kb / path)).removeprefix("\ufeff").rstrip().split("\n")
+def _stale_indexes(kb: Path, documents: list[Document]) -> Iterator[Fault]:
+    unknowable = {index_of(layer_of(document.path)) for document in documents if document.damage}
+    for path, text in wanted_indexes(kb, documents).items():
+        found = read_or_empty(kb / path).removeprefix("\ufeff").rstrip().split("\n")
         wanted = (text or "").rstrip().split("\n")
-        if found != wanted and path not in damaged:
-            pairs = enumerate(zip(found, wanted, strict=False), 1)
-            line = next((n for n, (a, b) in pairs if a != b), min(len(found), len(wanted)))
+        if found != wanted and path not in unknowable:
+            line = _first_difference(found, wanted)
             yield Fault(path, line, "stale-index", f"the index does not match the entries; {_FIX}")
 
 
-def _unread(kb: Path) -> Iterator[Fault]:
+def _first_difference(one: list[str], other: list[str]) -> int:
+    for number, (left, right) in enumerate(zip(one, other, strict=False), 1):
+        if left != right:
+            return number
+    return min(len(one), len(other))
+
+
+def _unread_files(kb: Path) -> Iterator[Fault]:
     for file in (kb / REFERENCES).rglob("*.md"):
         path = file.relative_to(kb).as_posix()
-        if not layers.is_lesson_file(path) and file.name != layers.INDEX and file.name[0] != ".":
-            said = f"no entry is read from here; move it to {REFERENCES}/ or {layers.REPOS}/NAME/"
+        if not is_lesson_file(path) and file.name != INDEX and not file.name.startswith("."):
+            said = f"no entry is read from here; move it to {REFERENCES}/ or {REPOS}/NAME/"
             yield Fault(path, 1, "wrong-file", said, severity="warning")
 
 
 def _budgets(documents: list[Document], budget: int) -> Iterator[Fault]:
-    by_layer = _by_layer(documents)
+    by_layer: dict[Repo, list[Lesson]] = defaultdict(list, {None: []})
+    for document in documents:
+        by_layer[layer_of(document.path)] += document.lessons
     for repo, own in by_layer.items():
-        lessons = layers.shadow([*own, *by_layer[None]]).values()
-        for level, severity in ("constraint", "error"), (None, "warning"):
-            if said := over_budget(lessons, repo, budget, level):
-                yield Fault(layers.index_of(repo), 1, "budget", said, severity=severity)
-                break
+        lessons = seen_from(repo, own + by_layer[None]).values()
+        if said := over_budget(lessons, repo, budget, "constraint"):
+            yield Fault(index_of(repo), 1, "budget", said)
+        elif said := over_budget(lessons, repo, budget):
+            yield Fault(index_of(repo), 1, "budget", said, severity="warning")

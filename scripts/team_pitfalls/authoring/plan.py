@@ -2,27 +2,33 @@
 
 import json
 import os
-import re
-from collections.abc import Iterable
 from datetime import datetime, timedelta
+from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from team_pitfalls.base import globs
+from team_pitfalls.authoring.safety import refuse_unsafe
+from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.secrets import find_secret, mask
-from team_pitfalls.base.text import HIDDEN, one_line, why_hidden, with_lf
-from team_pitfalls.base.validation import problem
+from team_pitfalls.base.secrets import mask
+from team_pitfalls.base.text import one_line, with_lf
+from team_pitfalls.base.validation import Validator
+from team_pitfalls.formats.schemas import plan_schema
+from team_pitfalls.git.facts import current_branch, default_branch
+from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.key import parse_key
-from team_pitfalls.lessons.lesson import CONTENT, Check, Json, Sighting, format_time, parse_time
-from team_pitfalls.lessons.repo import default_task, parse_name
+from team_pitfalls.lessons.lesson import CONTENT, Repo
+from team_pitfalls.lessons.repo import parse_name
+from team_pitfalls.lessons.sighting import Sighting, format_time, parse_time
 from team_pitfalls.store.scope import Scope
 
+_ANY_VERB = "op", "key", "repo", "task", "note", "at"
 _KEYS_OF = {
-    "add": (*CONTENT, "task", "note", "at"),
-    "update": (*CONTENT, "unset", "restore", "task", "note", "at"),
-    "retire": ("reason", "into", "delete", "task", "note", "at"),
+    "add": CONTENT,
+    "update": (*CONTENT, "unset", "restore"),
+    "retire": ("reason", "into", "delete"),
 }
+_MAX_DEPTH = 3  # of a line's JSON; the schema refuses whatever lies deeper
 
 
 class Op(NamedTuple):
@@ -30,7 +36,7 @@ class Op(NamedTuple):
 
     verb: str
     key: str
-    repo: str | None
+    repo: Repo
     named: bool  # the layer was chosen, not inferred
     values: Json
     sighting: Sighting | None = None
@@ -39,7 +45,7 @@ class Op(NamedTuple):
     into: str | None = None
     restore: bool = False
     delete: bool = False
-    place: tuple[str, int] = ("", 1)
+    place: tuple[str, int] = ("", 1)  # the plan's name and line
 
 
 def read_plan(text: str, name: str, scope: Scope, now: datetime) -> list[Op]:
@@ -51,7 +57,7 @@ def read_plan(text: str, name: str, scope: Scope, now: datetime) -> list[Op]:
         try:
             op = parse_op(_load(line), scope, now + timedelta(milliseconds=len(ops)))
         except Refusal as refusal:
-            raise Refusal(refusal.code, refusal.message, name, number) from None
+            raise refusal.at(name, number) from None
         ops.append(op._replace(place=(name, number)))
     return ops
 
@@ -59,68 +65,43 @@ def read_plan(text: str, name: str, scope: Scope, now: datetime) -> list[Op]:
 def parse_op(data: Any, scope: Scope, now: datetime) -> Op:
     """The write that a plan's line, or a command's flags, describe."""
     data = _tidy(data)
-    if found := problem("plan", data):
-        raise Refusal(found.code, mask(found.message))
+    if problem := _validator().first_problem(data):
+        raise Refusal(problem.code, mask(problem.message))
     verb = data.get("op", "add")
-    for name in data.keys() - {"op", "key", "repo", *_KEYS_OF[verb]}:
-        if data[name]:
+    for name, value in data.items():
+        if value and name not in (*_ANY_VERB, *_KEYS_OF[verb]):
             raise Refusal("schema", f'"{name}" does not go with "op": "{verb}"; remove it')
-    if "repo" in data:
-        repo = None if data["repo"] is None else parse_name(data["repo"])
-    else:
-        repo = scope.layer_to_write()
-    values = {name: _frozen(data[name]) for name in CONTENT if name in data}
-    if values.get("paths") and scope.project:
-        values["paths"] = tuple(_as_glob(path, scope.project) for path in values["paths"])
-    for name in data.get("unset", ()):
-        if values.setdefault(name, None) is not None:
-            raise Refusal("usage", f"{name} is both set and unset; give one of the two")
+
+    repo = _layer(data, scope)
+    values = _values(data, scope)
     return Op(
-        verb,
-        parse_key(data["key"]),
-        repo,
-        scope.named or "repo" in data,
-        values,
-        _sighting(data, scope, now),
-        "at" in data,
-        data.get("reason") if (data.get("reason") or "").strip() else None,
-        parse_key(data["into"]) if data.get("into") else None,
-        data.get("restore", False),
-        data.get("delete", False),
+        verb=verb,
+        key=parse_key(data["key"]),
+        repo=repo,
+        named=scope.named or "repo" in data,
+        values=values,
+        sighting=_sighting(data, scope, now) if verb == "add" else None,
+        dated="at" in data,
+        reason=_frozen(data.get("reason")),
+        into=parse_key(data["into"]) if data.get("into") else None,
+        restore=data.get("restore", False),
+        delete=data.get("delete", False),
     )
 
 
-def refuse_unsafe(name: str, text: str) -> None:
-    """Refuse a value that holds a secret, or a character that hides."""
-    if hidden := re.search(HIDDEN, text):
-        raise Refusal("hidden-text", f"{name} {why_hidden(hidden[0])}")
-    if secret := find_secret(text):
-        way_out = "Name where it is kept instead, and replace it if it is real."
-        raise Refusal("secret", f"{name} holds what looks like {secret[0]}, a secret. {way_out}")
-
-
-def refuse_bad_globs(paths: Iterable[str]) -> None:
-    """Refuse the first glob that cannot be used."""
-    for said in filter(None, map(globs.why_invalid, paths)):
-        raise Refusal("bad-glob", said[0].upper() + said[1:])
-
-
-def _as_glob(path: str, project: Path) -> str:
-    """A path as agents give it: in full, or with brackets that are part of a folder's name."""
-    path = path.removeprefix(str(project)) if path.startswith(f"{project}/") else path
-    plain = path.partition("*")[0]
-    is_name = "[" in plain and os.path.exists(f"{project}/{plain}")
-    return path.replace("[", "\\[") if is_name else path
+@cache
+def _validator() -> Validator:
+    return Validator(plan_schema())
 
 
 def _load(line: str) -> Any:
-    def once(pairs: list[tuple[str, Any]]) -> Json:
+    def with_each_key_once(pairs: list[tuple[str, Any]]) -> Json:
         if len(dict(pairs)) < len(pairs):
             raise Refusal("bad-plan", "a key is given twice in one object; keep one")
         return dict(pairs)
 
     try:
-        return json.loads(line.removeprefix("\ufeff"), object_pairs_hook=once)
+        return json.loads(line.removeprefix("\ufeff"), object_pairs_hook=with_each_key_once)
     except (ValueError, RecursionError) as error:
         cause = str(error).partition(": line")[0]
         said = f"this is not JSON ({cause}); a plan has one whole object on each line"
@@ -128,17 +109,39 @@ def _load(line: str) -> Any:
 
 
 def _tidy(value: Any, name: str = "the line", depth: int = 0) -> Any:
-    if isinstance(value, dict) and depth < 3:
+    """A JSON value whose texts are safe to store, and end their lines with LF."""
+    if isinstance(value, dict) and depth < _MAX_DEPTH:
         return {key: _tidy(item, mask(key), depth + 1) for key, item in value.items()}
-    if isinstance(value, list) and depth < 3:
+    if isinstance(value, list) and depth < _MAX_DEPTH:
         return [_tidy(item, name, depth + 1) for item in value]
     if not isinstance(value, str):
         return value
-    refuse_unsafe(name, value := with_lf(value))
-    return one_line(value) if name == "rule" else value
+    text = with_lf(value)
+    refuse_unsafe(name, text)
+    return one_line(text) if name == "rule" else text
+
+
+def _layer(data: Json, scope: Scope) -> Repo:
+    if "repo" not in data:
+        return scope.layer_to_write()
+    if data["repo"] is None:
+        return None
+    return parse_name(data["repo"])
+
+
+def _values(data: Json, scope: Scope) -> Json:
+    values = {name: _frozen(data[name]) for name in CONTENT if name in data}
+    if values.get("paths") and scope.project:
+        values["paths"] = tuple(_as_glob(path, scope.project) for path in values["paths"])
+    for name in data.get("unset", ()):
+        if values.get(name) is not None:
+            raise Refusal("usage", f"{name} is both set and unset; give one of the two")
+        values[name] = None
+    return values
 
 
 def _frozen(value: Any) -> Any:
+    """A value as a lesson holds it; None for an empty one."""
     if isinstance(value, dict):
         return {part: _frozen(value[part]) for part in Check._fields if value.get(part)} or None
     if isinstance(value, list):
@@ -146,12 +149,39 @@ def _frozen(value: Any) -> Any:
     return value if value and value.strip() else None
 
 
+def _as_glob(path: str, project: Path) -> str:
+    """A path as agents give it: in full, or with brackets that are part of a folder's name."""
+    if path.startswith(f"{project}/"):
+        path = path.removeprefix(str(project))
+    plain = path.partition("*")[0]
+    if "[" in plain and os.path.exists(f"{project}/{plain}"):
+        return path.replace("[", "\\[")
+    return path
+
+
 def _sighting(data: Json, scope: Scope, now: datetime) -> Sighting | None:
-    if data.get("op", "add") != "add" or data.get("at", now) is None:
-        return None
-    try:
-        moment = parse_time(data["at"]) if "at" in data else now
-    except ValueError as error:
-        raise Refusal("schema", f"at: {error}") from None
-    task = data.get("task") or default_task(scope.root, moment)
+    moment = now
+    if "at" in data:
+        if data["at"] is None:
+            return None
+        try:
+            moment = parse_time(data["at"])
+        except ValueError as error:
+            raise Refusal("schema", f"at: {error}") from None
+    task = data.get("task") or _default_task(scope.project, moment)
     return Sighting(format_time(moment), task, _frozen(data.get("note")))
+
+
+def _default_task(project: Path | None, moment: datetime) -> str:
+    """The branch; on one that every task shares, the date too."""
+    day = moment.date().isoformat()
+    if project is None:
+        return day
+    branch, is_shared = _branch_of(project)
+    return f"{branch} {day}" if is_shared else branch
+
+
+@cache
+def _branch_of(project: Path) -> tuple[str, bool]:
+    branch = current_branch(project) or "detached"
+    return branch, branch in ("main", "master", "detached") or branch == default_branch(project)

@@ -1,62 +1,69 @@
-"""Globs as in .gitignore. They run as RE2, and the cache keeps their regex source."""
+"""Globs as in .gitignore, for paths from a project's root."""
 
 from collections.abc import Iterable
-from functools import cache
-from typing import Any
 
-# The cache fills this in, so that a hook need not import pathspec.
-SOURCES: dict[str, str] = {}
+from team_pitfalls.base import regexes
+
+# The regex of each glob. The cache fills this in, so that a hook need not import pathspec.
+KNOWN_REGEXES: dict[str, str] = {}
+_NOT_LITERAL = str.maketrans(dict.fromkeys("*?/\\ ", "\0"))
 
 
 def matches(globs: Iterable[str], path: str) -> bool:
-    """Whether a path from the project's root is covered. A later `!glob` makes an exception."""
+    """Whether a path is covered. A later `!glob` makes an exception."""
+    if path.startswith("/"):
+        return False  # it is outside the project
     covered = False
     for glob in globs:
-        if literal_in(glob) in path and regex(source(glob)).search(path.encode(errors="replace")):
+        if literal_in(glob) in path and regexes.search(regex_of(glob), path):
             covered = not glob.startswith("!")
-    return covered and not path.startswith("/")
+    return covered
 
 
-def source(glob: str) -> str:
+def surely_covers(new: tuple[str, ...], old: tuple[str, ...]) -> bool:
+    """Whether one list of globs matches every path that another does, going by their text."""
+    extends_old = new[: len(old)] == old
+    if extends_old:
+        return not _has_exception(new[len(old) :])
+    wanted = {glob for glob in old if not glob.startswith("!")}
+    return wanted <= set(new) and not _has_exception(new)
+
+
+def regex_of(glob: str) -> str:
     """A glob's regex. Raises ValueError if it could never match what its author meant."""
-    if glob not in SOURCES:
-        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
-
-        if "{" in glob and "," in glob:
-            raise ValueError("globs have no {a,b} form; give each alternative separately")
-        if glob.startswith(("./", "~/")) or ".." in glob.split("/"):
-            raise ValueError("a glob starts at the project's root, as in billing/** or /README.md")
-        found = GitIgnoreSpecPattern.pattern_to_regex(glob)[0]
-        if not isinstance(found, str):
-            raise ValueError("it matches nothing; write it as in .gitignore")
-        regex(found)
-        SOURCES[glob] = found
-    return SOURCES[glob]
+    if glob not in KNOWN_REGEXES:
+        KNOWN_REGEXES[glob] = _translate(glob)
+    return KNOWN_REGEXES[glob]
 
 
 def why_invalid(glob: str) -> str | None:
     """What to tell the author of a glob that cannot be used."""
     try:
-        source(glob)
+        regex_of(glob)
     except ValueError as error:
         return f"the path {glob!r} is not valid: {error}"
     return None
 
 
 def literal_in(glob: str) -> str:
-    """Some text that every path it matches contains."""
-    plain = glob.removeprefix("!").partition("[")[0].translate(dict.fromkeys(b"*?/\\ ", "\0"))
-    return max(plain.split("\0"), key=len)
+    """Some text that every path it matches contains: `vendor` for `**/vendor/*.[ch]`."""
+    before_brackets = glob.removeprefix("!").partition("[")[0]
+    return max(before_brackets.translate(_NOT_LITERAL).split("\0"), key=len)
 
 
-@cache
-def regex(pattern: str) -> Any:
-    """A pattern that runs over bytes in linear time. Raises ValueError."""
-    import re2
+def _has_exception(globs: Iterable[str]) -> bool:
+    return any(glob.startswith("!") for glob in globs)
 
-    options = re2.Options()
-    options.log_errors = False
-    try:
-        return re2.compile(pattern.encode(), options)
-    except re2.error as error:
-        raise ValueError(error.args[0].decode(errors="replace")) from None
+
+def _translate(glob: str) -> str:
+    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
+
+    if "{" in glob and "," in glob:
+        raise ValueError("globs have no {a,b} form; give each alternative separately")
+    if glob.startswith(("./", "~/")) or ".." in glob.split("/"):
+        raise ValueError("a glob starts at the project's root, as in billing/** or /README.md")
+    regex, _ = GitIgnoreSpecPattern.pattern_to_regex(glob)
+    if not isinstance(regex, str):
+        raise ValueError("it matches nothing; write it as in .gitignore")
+    regexes.compiled(regex)
+    return regex

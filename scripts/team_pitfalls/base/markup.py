@@ -22,14 +22,16 @@ def from_paragraph(line: str) -> str:
 def span(line: str) -> str:
     """A line as a code span."""
     ticks = _ticks(line, 1)
-    pad = " " if line[0] in "` " or line[-1] in "` " else ""
-    return f"{ticks}{pad}{line}{pad}{ticks}"
+    if line[0] in "` " or line[-1] in "` ":
+        line = f" {line} "  # Markdown takes one space off each end
+    return f"{ticks}{line}{ticks}"
 
 
 def from_span(found: re.Match[str]) -> str:
     """The text in a match of `SPAN`."""
     code = found["code"]
-    return code[1:-1] if code[0] == code[-1] == " " and code.strip(" ") else code
+    is_padded = code[0] == code[-1] == " " and code.strip(" ")
+    return code[1:-1] if is_padded else code
 
 
 def spans(line: str) -> list[str]:
@@ -45,8 +47,14 @@ def fence(text: str, indent: str = "") -> str:
 
 def inline(line: str, special: str = _INLINE) -> str:
     """A line whose code spans stay, and in which nothing else is markup."""
-    return re.sub(rf"{SPAN}|{special}", lambda m: m[0] if m["code"] else "\\" + m[0], line)
+
+    def escaped(found: re.Match[str]) -> str:
+        return found[0] if found["code"] else "\\" + found[0]
+
+    return re.sub(rf"{SPAN}|{special}", escaped, line)
 
 
 def _ticks(text: str, least: int) -> str:
-    return "`" * max(least, 1 + max(map(len, re.findall("`+", text)), default=0))
+    """More backticks than any run in a text."""
+    longest = max(map(len, re.findall("`+", text)), default=0)
+    return "`" * max(least, longest + 1)

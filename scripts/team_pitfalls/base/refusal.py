@@ -6,4 +6,11 @@ class Refusal(Exception):
 
     def __init__(self, code: str, message: str, path: str = "", line: int = 1) -> None:
         super().__init__(f"{path}:{line}: {message}" if path else message)
-        self.code, self.message, self.path, self.line = code, message, path, line
+        self.code = code
+        self.message = message
+        self.path = path
+        self.line = line
+
+    def at(self, path: str, line: int) -> "Refusal":
+        """The same refusal, with the place that caused it."""
+        return Refusal(self.code, self.message, path, line)

@@ -1,6 +1,8 @@
 """The shapes of secrets, which are never stored and never shown to a model."""
 
 import re
+from collections.abc import Iterator
+from typing import NamedTuple
 
 SHAPES = {
     "a private key": r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----(?:\s*[\w+/=]{20,})+",
@@ -25,12 +27,19 @@ _SECRET = re.compile(
 )
 
 
-def find_secret(text: str) -> tuple[str, int] | None:
+class Secret(NamedTuple):
     """What kind of secret a text holds, and at which line, counted from 1."""
-    found = _SECRET.search(text)
-    if not found or not found.lastindex:
-        return None
-    return list(SHAPES)[found.lastindex - 1], text.count("\n", 0, found.start()) + 1
+
+    shape: str
+    line: int
+
+
+def find_secrets(text: str) -> Iterator[Secret]:
+    """Each secret in a text."""
+    shapes = list(SHAPES)
+    for found in _SECRET.finditer(text):
+        group = found.lastindex or 1
+        yield Secret(shapes[group - 1], text.count("\n", 0, found.start()) + 1)
 
 
 def mask(text: str) -> str:

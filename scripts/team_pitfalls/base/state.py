@@ -1,67 +1,75 @@
-"""The disposable state in `.pitfalls/`. Keeping it is best effort: reads work without it."""
+"""A folder of disposable files. Keeping them is best effort: everything works without."""
 
 import json
 import os
-import time
+from collections.abc import Callable
 
-from team_pitfalls.store.finding import read_or_empty
-
-JOURNAL_BYTES = 200_000
-
-
-def path(kb: str, name: str) -> str:
-    """Where a piece of state lives."""
-    return os.path.join(kb, ".pitfalls", name)
+from team_pitfalls.base.disk import read_or_empty
+from team_pitfalls.base.json_object import Json
 
 
-def prepare(kb: str, name: str) -> str:
-    """Like `path`, with its folder made and hidden from Git."""
-    os.makedirs(os.path.dirname(path(kb, name)), exist_ok=True)
-    if not os.path.exists(ignore := path(kb, ".gitignore")):
-        with open(ignore, "w") as file:
-            file.write("*\n")
-    return path(kb, name)
+class State:
+    """Each piece of state is a file, named from the folder."""
 
+    def __init__(self, folder: str) -> None:
+        self.folder = folder
 
-def load(kb: str, name: str) -> dict[str, object]:
-    """A saved object, or an empty one."""
-    try:
-        return dict(json.loads(read_or_empty(path(kb, name))))
-    except (ValueError, TypeError):
-        return {}
+    def path(self, name: str) -> str:
+        """Where a piece lives."""
+        return os.path.join(self.folder, name)
 
+    def prepare(self, name: str) -> str:
+        """Like `path`, with its folder made and hidden from Git."""
+        os.makedirs(os.path.dirname(self.path(name)), exist_ok=True)
+        if not os.path.exists(self.path(".gitignore")):
+            with open(self.path(".gitignore"), "w") as file:
+                file.write("*\n")
+        return self.path(name)
 
-def save(kb: str, name: str, text: str, append: bool = False) -> bool:
-    """Replace a piece of state at once, or add to its end. False if that is not allowed."""
-    try:
-        target = prepare(kb, name)
-        draft = target if append else f"{target}.{os.getpid()}.tmp"
-        with open(draft, "a" if append else "w", encoding="utf-8") as file:
-            file.write(text)
-        if not append:
-            os.replace(draft, target)
-    except OSError:
-        return False
-    return True
+    def read(self, name: str) -> str:
+        """A saved text, or an empty one."""
+        return read_or_empty(self.path(name))
+
+    def write(self, name: str, text: str) -> bool:
+        """Replace a text at once. False if that is not allowed."""
+        try:
+            draft = f"{self.prepare(name)}.{os.getpid()}.tmp"
+            with open(draft, "w", encoding="utf-8") as file:
+                file.write(text)
+            os.replace(draft, self.path(name))
+        except OSError:
+            return False
+        return True
+
+    def append(self, name: str, text: str) -> bool:
+        """Add to the end of a text, which needs no lock. False if that is not allowed."""
+        try:
+            with open(self.prepare(name), "a", encoding="utf-8") as file:
+                file.write(text)
+        except OSError:
+            return False
+        return True
+
+    def load(self, name: str) -> Json:
+        """A saved object, or an empty one."""
+        try:
+            return dict(json.loads(self.read(name)))
+        except (ValueError, TypeError):
+            return {}
+
+    def save(self, name: str, value: Json) -> bool:
+        """Replace an object at once. False if that is not allowed."""
+        return self.write(name, json.dumps(value))
+
+    def remember(self, name: str, source: str, compute: Callable[[], Json]) -> Json:
+        """The result of slow work, which is done again only when its source is another."""
+        saved = self.load(name)
+        if saved.get("source") != source:
+            saved = {"source": source, "values": compute()}
+            self.save(name, saved)
+        return dict(saved["values"])
 
 
 def name_for(text: str) -> str:
-    """A short, safe file name that stands for any text."""
+    """A short, safe file name that stands for any text: its remainder by a large prime."""
     return format(int.from_bytes(text.encode(errors="replace")) % (2**89 - 21), "x")
-
-
-def note(kb: str, kind: str, keys: list[str]) -> None:
-    """Add to the journal of what happened on this machine, whose older half is dropped."""
-    lines = "".join(f"{time.time():.0f} {kind} {key}\n" for key in keys)
-    if lines and save(kb, "journal", lines, append=True):
-        journal = path(kb, "journal")
-        if os.path.getsize(journal) > JOURNAL_BYTES:
-            kept = read_or_empty(journal).splitlines(keepends=True)
-            save(kb, "journal", "".join(kept[len(kept) // 2 :]))
-
-
-def noted(kb: str, kind: str, seconds: float) -> list[str]:
-    """The keys that the journal has under `kind` from the last `seconds`."""
-    rows = (line.split(" ") for line in read_or_empty(path(kb, "journal")).splitlines())
-    since = time.time() - seconds
-    return [r[2] for r in rows if r[1:-1] == [kind] and r[0].isdigit() and int(r[0]) >= since]

@@ -1,22 +1,21 @@
 """Text as users hand it over: decoding, measuring, and the characters that hide."""
 
+import os
 import re
 from collections.abc import Iterable
-from pathlib import Path
 
 from team_pitfalls.base.refusal import Refusal
 
 MAX_FILE_BYTES = 10_000_000
 BYTES_PER_TOKEN = 4
-# Opens all that we put in front of a model, so that we know our own words in a transcript.
-MARK = "[team-pitfalls]"
 # Control codes, bidi overrides and isolates, tag characters, and bytes that were not UTF-8.
 HIDDEN = "[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f\ud800-\udfff]"
+_COLOUR_CODE = r"\x1b\[[\d;]*[A-Za-z]"
 
 
-def read_bytes(path: Path) -> bytes:
+def read_bytes(path: str | os.PathLike[str]) -> bytes:
     """A file's bytes, up to just past the limit that `decode` enforces."""
-    with path.open("rb") as file:
+    with open(path, "rb") as file:
         return file.read(MAX_FILE_BYTES + 1)
 
 
@@ -31,9 +30,14 @@ def decode(data: bytes, name: str) -> str:
         raise Refusal("encoding", "this is not UTF-8; save the file as UTF-8", name, line) from None
 
 
-def read(path: Path) -> str:
+def read(path: str | os.PathLike[str]) -> str:
     """A user's text file."""
     return decode(read_bytes(path), str(path))
+
+
+def read_if_there(path: str | os.PathLike[str]) -> str:
+    """A user's text file, which is empty until they make it."""
+    return read(path) if os.path.exists(path) else ""
 
 
 def with_lf(text: str) -> str:
@@ -46,35 +50,38 @@ def one_line(text: str) -> str:
     return " ".join(text.split())
 
 
+def join_present(separator: str, parts: Iterable[str | None]) -> str:
+    """The parts that are not empty, joined."""
+    return separator.join(part for part in parts if part)
+
+
 def shorten(text: str, width: int) -> str:
     """One line of at most `width` characters."""
     text = one_line(text)
-    return text if len(text) <= width else text[: width - 1].rstrip() + "…"
+    if len(text) <= width:
+        return text
+    return text[: width - 1].rstrip() + "…"
 
 
 def tokens(text: str) -> int:
-    """What text costs in the budget."""
-    return -(-len(text.encode()) // BYTES_PER_TOKEN)
+    """What text costs in the budget, rounded up."""
+    return (len(text.encode()) + BYTES_PER_TOKEN - 1) // BYTES_PER_TOKEN
 
 
 def clip(text: str, budget: int) -> str:
     """Text cut to a number of tokens."""
-    data, room = text.encode(errors="replace"), budget * BYTES_PER_TOKEN
-    return data.decode() if len(data) <= room else data[: room - 3].decode(errors="ignore") + "…"
+    data = text.encode(errors="replace")
+    room = budget * BYTES_PER_TOKEN
+    if len(data) <= room:
+        return data.decode()
+    return data[: room - len("…".encode())].decode(errors="ignore") + "…"
 
 
 def visible(text: str) -> str:
     """Text without the characters that hide, or a terminal's colour codes."""
-    return re.sub(rf"\x1b\[[\d;]*[A-Za-z]|{HIDDEN}", "", text)
-
-
-def without_injected(prompt: str) -> str:
-    """What the user typed, less what a client or a hook put around it."""
-    tags = (
-        "hook_context|session_context|system-reminder|(?:local-)?command-[a-z]+|task-notification"
-    )
-    typed = re.sub(rf"(?s)<({tags})>.*?(?:</\1>|$)", "", prompt) if "<" in prompt else prompt
-    return "" if typed.lstrip().startswith((MARK, "[Request interrupted")) else typed.strip()
+    if text.isprintable():
+        return text
+    return re.sub(f"{_COLOUR_CODE}|{HIDDEN}", "", text)
 
 
 def why_hidden(character: str) -> str:
@@ -85,9 +92,12 @@ def why_hidden(character: str) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    """A number with its noun: "1 lesson", "2 lessons"."""
-    plural = noun[:-1] + "ies" if noun.endswith("ry") else noun + "s"
-    return f"{number} {noun if number == 1 else plural}"
+    """A number with its noun: "1 entry", "2 entries"."""
+    if number == 1:
+        return f"1 {noun}"
+    if noun.endswith("ry"):
+        return f"{number} {noun[:-1]}ies"
+    return f"{number} {noun}s"
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -1,33 +1,39 @@
-"""Validation against the JSON Schemas in templates/, in words that a person can act on."""
+"""Validation against a JSON Schema, in words that a person can act on."""
 
-import json
-from functools import cache
-from pathlib import Path
 from typing import NamedTuple
 
 from jsonschema import Draft202012Validator, ValidationError
 
-from team_pitfalls.base.text import did_you_mean, shorten
-from team_pitfalls.store.finding import shipped
+from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.text import did_you_mean, join_present, shorten
 
 
 class Problem(NamedTuple):
-    """The first way in which a value breaks its schema."""
+    """One way in which a value breaks its schema."""
 
     field: str
     code: str
     message: str
 
 
-def problem(schema: str, value: object) -> Problem | None:
-    """What is wrong with a lesson, a plan's line or the settings."""
-    error = next(_validator(schema).iter_errors(value), None)
-    return _explain(error) if error else None
+class Validator:
+    """Holds values to one schema."""
+
+    def __init__(self, schema: Json) -> None:
+        self._validator = Draft202012Validator(schema)
+
+    def first_problem(self, value: object) -> Problem | None:
+        """What is wrong with a value, if anything is."""
+        for error in self._validator.iter_errors(value):
+            return _explain(error)
+        return None
 
 
 def _explain(error: ValidationError) -> Problem:
-    field = next((part for part in reversed(error.path) if isinstance(part, str)), "")
-    limit, value = error.validator_value, error.instance
+    names = [part for part in error.path if isinstance(part, str)]
+    field = names[-1] if names else ""
+    value = error.instance
+    limit = error.validator_value
     match error.validator, error.schema, value, limit:
         case "maxLength", _, str(), _:
             said = f"{field} has {len(value):,} characters, over the limit of {limit:,}; shorten it"
@@ -37,18 +43,12 @@ def _explain(error: ValidationError) -> Problem:
             hint = did_you_mean(field.lower(), known) or f"; the keys are {', '.join(known)}"
             said = f"{shorten(field, 40)!r} is not a known key{hint}"
         case "enum", _, _, list():
-            said = f"{field} must be one of: {', '.join(filter(None, limit))}"
+            said = f"{field} must be one of: {join_present(', ', limit)}"
         case "pattern", {"description": str(expected)}, _, _:
             said = f"{field} is not valid. {expected}"
         case "type", _, _, _:
-            type = limit[0] if isinstance(limit, list) else limit
-            said = f"{field or 'this'} must be of type {type}, not {shorten(repr(value), 40)}"
+            wanted = limit[0] if isinstance(limit, list) else limit
+            said = f"{field or 'this'} must be of type {wanted}, not {shorten(repr(value), 40)}"
         case _:
-            said = f"{field}: {shorten(error.message, 200)}".removeprefix(": ")
+            said = join_present(": ", [field, shorten(error.message, 200)])
     return Problem(field, "schema", said)
-
-
-@cache
-def _validator(name: str) -> Draft202012Validator:
-    source = Path(shipped(f"templates/{name}.schema.json")).read_bytes()
-    return Draft202012Validator(json.loads(source))

@@ -1,36 +1,24 @@
-"""What a check looks at: something that is about to happen, or just has."""
+"""What a check looks at, and what it finds."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-Words = tuple[str, ...]
-# Stands for the part of a word that only running the line would tell.
-UNKNOWN = "\0"
+from team_pitfalls.git.file_change import FileChange
+from team_pitfalls.shell.command import Command, Words
 
 
-class Command(NamedTuple):
-    """A program that a shell line would run, and the commands that must have passed by then."""
-
-    words: Words
-    after: frozenset[Words] = frozenset()
-    cwd: str = "."
-    stdin: str | None = None
-
-
-class FileChange(NamedTuple):
-    """A file that is written or deleted, and the lines added to it, numbered where known."""
-
-    path: str
-    added: Sequence[tuple[int | None, str]] = ()
+def _nothing_has_passed(words: Words) -> bool:
+    return False
 
 
 class Action(NamedTuple):
-    """`passed` says whether a command is known to have exited 0 on the files as they are."""
+    """Something that is about to happen, or just has."""
 
     commands: Sequence[Command] = ()
     changes: Sequence[FileChange] = ()
-    messages: Sequence[str] = ()
-    passed: Callable[[Words], bool] = lambda words: False
+    messages: Sequence[str] = ()  # of commits
+    # Whether a command is known to have exited 0 on the files as they are.
+    has_passed: Callable[[Words], bool] = _nothing_has_passed
 
 
 class Hit(NamedTuple):
@@ -39,15 +27,3 @@ class Hit(NamedTuple):
     what: str
     path: str | None = None
     line: int | None = None
-
-
-class Cue(NamedTuple):
-    """Text without which a check cannot fire: one of each group, in a "shell" line or a "file"."""
-
-    subject: str
-    groups: Iterable[Iterable[str]]
-
-
-def unnumbered(text: str) -> list[tuple[int | None, str]]:
-    """Added text whose place in the file is not known."""
-    return [(None, line.removesuffix("\r")) for line in text.removesuffix("\n").split("\n")]

@@ -1,60 +1,84 @@
 """Claude Code."""
 
 import os
+import re
+from collections.abc import Iterator
 
-from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, added_lines
-from team_pitfalls.store.finding import read_or_empty
+from team_pitfalls.base.json_object import Json
+from team_pitfalls.clients.client import ALLOWED_VERBS
+from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
+from team_pitfalls.clients.json_hooks import JsonHooks, file_edit, list_in, text_in, with_list
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-SETTINGS = "settings.json"
-EVENTS = {
+_FAILURE = "PostToolUseFailure"
+_PERMISSIONS = [f"Bash(pitfalls {verb} *)" for verb in ALLOWED_VERBS]
+_EVENTS = {
     "SessionStart": START,
     "SubagentStart": START,
     "UserPromptSubmit": PROMPT,
     "PreToolUse": BEFORE,
     "PostToolUse": AFTER,
-    "PostToolUseFailure": AFTER,
+    _FAILURE: AFTER,
     "Stop": STOP,
 }
-SHELL = "Bash"
-EDITORS: tuple[str, ...] = "Write", "Edit", "MultiEdit", "NotebookEdit"
-SECOND = 1
-DROPS_EARLY_CONTEXT = False
-PERMISSIONS: tuple[str, str] | str = "permissions", "allow"
-PROJECT_PERMISSIONS = True
-STILL_TO_DO = ""
 
 
-def read_tool(event: Event, payload: "dict[str, Any]") -> None:
-    given, result = payload["tool_input"], payload.get("tool_response") or {}
-    failed = payload["hook_event_name"] == "PostToolUseFailure"
-    if event.command is None:
-        event.edits = [] if failed else [file_edit(event, given)]
-    elif failed:
-        event.passed, event.text = False, str(payload.get("error", ""))
-    elif event.kind == AFTER:
-        # grep and diff exit 1 with no failure event; the result then explains the code.
-        unsure = "interrupted", "backgroundTaskId", "returnCodeInterpretation"
-        if not given.get("run_in_background") and not any(map(result.get, unsure)):
-            event.passed = True
+class Claude(JsonHooks):
+    title = "Claude Code"
+    events = _EVENTS
+    shell = "Bash"
+    editors = "Write", "Edit", "MultiEdit", "NotebookEdit"
+    session_variable = "CLAUDE_CODE_SESSION_ID"
+    folder_name = ".claude"
+    settings_file = "settings.json"
+    finds_project_from_subfolders = False
+    transcripts = "projects/*/*.jsonl"
 
+    def tools_at(self, name: str) -> tuple[str, ...]:
+        return (self.shell,) if name == _FAILURE else super().tools_at(name)
 
-def permission(verb: str) -> str:
-    return f"Bash(pitfalls {verb} *)"
+    def read_edits(self, event: Event, payload: Json) -> None:
+        if event.name != _FAILURE:
+            event.edits = [file_edit(event, payload["tool_input"])]
 
+    def read_run(self, event: Event, payload: Json) -> None:
+        if event.name == _FAILURE:
+            event.passed = False
+            event.text = str(payload.get("error", ""))
+        elif event.kind == AFTER and not payload["tool_input"].get("run_in_background"):
+            # grep and diff exit 1 with no failure event; the result then explains the code.
+            doubts = "interrupted", "backgroundTaskId", "returnCodeInterpretation"
+            if not any(map((payload.get("tool_response") or {}).get, doubts)):
+                event.passed = True
 
-def file_edit(event: Event, given: "dict[str, Any]") -> tuple[str, str]:
-    """The file that a write or an edit changes, and the lines that it adds."""
-    path = os.path.join(event.cwd, given.get("file_path") or given["notebook_path"])
-    old = read_or_empty(path) if event.kind == BEFORE and os.path.isfile(path) else ""
-    new = given.get("content", given.get("new_source", old))
-    for edit in given.get("edits") or [given] * ("new_string" in given):
-        before, after = edit.get("old_string", ""), edit["new_string"]
-        if before and before in new:  # whole lines are judged, though an edit may give a part
-            new = new.replace(before, after)
-        else:
-            new += "\n" + added_lines(before, after)
-    return path, added_lines(old, new)
+    def user_folder(self) -> str:
+        return os.environ.get("CLAUDE_CONFIG_DIR") or super().user_folder()
+
+    def with_hooks(self, settings: Json, command: str) -> Json:
+        settings = super().with_hooks(settings, command)
+        allowed = list_in(settings, "permissions", "allow")
+        return with_list(settings, "permissions", "allow", [*allowed, *_PERMISSIONS])
+
+    def without_hooks(self, settings: Json) -> Json:
+        settings = super().without_hooks(settings)
+        allowed = list_in(settings, "permissions", "allow")
+        kept = [item for item in allowed if item not in _PERMISSIONS]
+        return settings if kept == allowed else with_list(settings, "permissions", "allow", kept)
+
+    def messages_in(self, row: Json) -> Iterator[Message]:
+        if "message" not in row or row.get("isMeta") or row.get("isCompactSummary"):
+            return
+        content = row["message"].get("content") or []
+        if isinstance(content, str):
+            content = [{"type": "text", "text": content}]
+        for part in content:
+            if part.get("type") == "text" and not row.get("isSidechain"):
+                yield Message("user" if row.get("type") == "user" else "agent", part["text"])
+            elif part.get("name") == self.shell:
+                yield Message("ran", part["input"].get("command", ""), part.get("id"))
+            elif part.get("is_error"):
+                output = text_in(part.get("content"))
+                if output.startswith("Exit code"):  # a denial is an error too
+                    yield Message("failed", output, part.get("tool_use_id"))
+
+    def is_filed_under(self, project: str, file: str, head: str) -> bool:
+        return os.path.basename(os.path.dirname(file)) == re.sub("[^A-Za-z0-9]", "-", project)

@@ -2,16 +2,16 @@
 
 import json
 import os
+from collections.abc import Iterator
 
-from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event
+from team_pitfalls.base.json_object import Json
+from team_pitfalls.clients.client import ALLOWED_VERBS, MISSHAPEN
+from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
+from team_pitfalls.clients.json_hooks import JsonHooks, text_in
 from team_pitfalls.shell.patch import patched
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-SETTINGS = "hooks.json"
-EVENTS = {
+_TAIL_BYTES = 4_000_000
+_EVENTS = {
     "SessionStart": START,
     "SubagentStart": START,
     "UserPromptSubmit": PROMPT,
@@ -19,28 +19,49 @@ EVENTS = {
     "PostToolUse": AFTER,
     "Stop": STOP,
 }
-SHELL = "Bash"
-EDITORS: tuple[str, ...] = ("apply_patch",)
-SECOND = 1
-DROPS_EARLY_CONTEXT = False
-PERMISSIONS: tuple[str, str] | str = "rules/pitfalls.rules"
-PROJECT_PERMISSIONS = True
-STILL_TO_DO = "Approve the hooks with /hooks in Codex. Until then it skips them in silence."
-_TAIL_BYTES = 4_000_000
 
 
-def read_tool(event: Event, payload: "dict[str, Any]") -> None:
-    if event.command is None:
-        files = patched(payload["tool_input"]["command"])
-        event.edits = [(os.path.join(event.cwd, path), added) for path, added in files]
-    elif event.kind == AFTER:
+class Codex(JsonHooks):
+    title = "Codex"
+    events = _EVENTS
+    shell = "Bash"
+    editors = ("apply_patch",)
+    session_variable = "CODEX_SESSION_ID"
+    folder_name = ".codex"
+    settings_file = "hooks.json"
+    needs_approval = "Approve the hooks with /hooks in Codex. Until then it skips them in silence."
+    transcripts = "sessions/*/*/*/rollout-*.jsonl"
+
+    def read_edits(self, event: Event, payload: Json) -> None:
+        for path, added in patched(payload["tool_input"]["command"]):
+            event.edits.append((os.path.join(event.cwd, path), added))
+
+    def read_run(self, event: Event, payload: Json) -> None:
+        if event.kind != AFTER:
+            return
         event.text = str(payload.get("tool_response", ""))
         code = _exit_code(payload.get("transcript_path") or "", payload.get("tool_use_id") or "")
-        event.passed = None if code is None else code == 0
+        if code is not None:
+            event.passed = code == 0
 
+    def user_folder(self) -> str:
+        return os.environ.get("CODEX_HOME") or super().user_folder()
 
-def permission(verb: str) -> str:
-    return f'prefix_rule(pattern=["pitfalls", "{verb}"], decision="allow")'
+    def permission_file(self, project: str | os.PathLike[str] | None) -> tuple[str, str]:
+        rule = 'prefix_rule(pattern=["pitfalls", "{}"], decision="allow")\n'
+        text = "".join(map(rule.format, ALLOWED_VERBS))
+        return f"{self.folder(project)}/rules/pitfalls.rules", text
+
+    def messages_in(self, row: Json) -> Iterator[Message]:
+        item = row.get("payload", {}).get("item") or {}
+        id = item.get("id")
+        if item.get("type") == "UserMessage":
+            yield Message("user", text_in(item.get("content")), id)
+        elif item.get("type") == "AgentMessage":
+            yield Message("agent", text_in(item.get("content")), id)
+        elif item.get("type") == "CommandExecution" and item.get("exit_code"):
+            yield Message("ran", item["command"][-1], id)
+            yield Message("failed", item.get("aggregated_output") or "", id)
 
 
 def _exit_code(transcript: str, call: str) -> int | None:
@@ -55,6 +76,6 @@ def _exit_code(transcript: str, call: str) -> int | None:
             item = json.loads(row)["payload"]["item"]
             if item["id"] == call:
                 return int(item["exit_code"])
-        except (ValueError, LookupError, TypeError):
+        except MISSHAPEN:
             continue
     return None

@@ -1,14 +1,22 @@
-"""A client's event and our reply, in terms that no client owns. Hooks start here, so no imports."""
+"""What passes between a client and us, in terms that no client owns."""
 
-START, PROMPT, BEFORE, AFTER, STOP = "start", "prompt", "before", "after", "stop"
+START = "start"
+PROMPT = "prompt"
+BEFORE = "before"  # a tool
+AFTER = "after"  # a tool
+STOP = "stop"
 
 
 class Event:
-    """One of the five kinds. An adapter fills in what its client's tools say."""
+    """One of the five kinds above. `name` is the client's own word for it."""
 
-    def __init__(self, kind: str, session: str, agent: str, cwd: str) -> None:
-        self.kind, self.session, self.agent, self.cwd = kind, session, agent, cwd
-        self.text = ""  # the prompt, or a command's output
+    def __init__(self, kind: str, cwd: str, name: str = "") -> None:
+        self.kind = kind
+        self.cwd = cwd
+        self.name = name
+        self.session = ""
+        self.agent = ""  # a subagent's id
+        self.text = ""  # what the user typed, or a command's output
         self.command: str | None = None
         self.edits: list[tuple[str, str]] = []  # each file, and the lines added to it
         self.passed: bool | None = None  # None when the command's end is not known
@@ -19,10 +27,21 @@ class Reply:
     """`context` and `block` reach the model; `notice` reaches only the user."""
 
     def __init__(self, context: str = "", block: str = "", notice: str = "") -> None:
-        self.context, self.block, self.notice = context, block, notice
+        self.context = context
+        self.block = block
+        self.notice = notice
 
 
-def added_lines(old: str, new: str) -> str:
-    """The lines of a new text that an old one lacks."""
-    had = set(old.splitlines())
-    return "\n".join(line for line in new.splitlines() if line not in had)
+class Message:
+    """A part of a transcript.
+
+    `role` is "user", "agent", "ran" with a command, or "failed" with its output. `id` ties a
+    failure to its command, and tells a row that is repeated.
+    """
+
+    def __init__(self, role: str, text: str, id: str | None = None) -> None:
+        if not isinstance(text, str):
+            raise TypeError("a message is text")
+        self.role = role
+        self.text = text
+        self.id = id

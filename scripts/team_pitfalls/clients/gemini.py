@@ -2,46 +2,91 @@
 
 import os
 import re
+from collections.abc import Iterator
 
-from team_pitfalls.clients.claude import file_edit
-from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event
+from team_pitfalls.base.disk import read_or_empty
+from team_pitfalls.base.json_object import Json
+from team_pitfalls.clients.client import ALLOWED_VERBS
+from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
+from team_pitfalls.clients.json_hooks import JsonHooks, file_edit, text_in
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from typing import Any
-
-SETTINGS = "settings.json"
-EVENTS = {
+_EVENTS = {
     "SessionStart": START,
     "BeforeAgent": PROMPT,
     "BeforeTool": BEFORE,
     "AfterTool": AFTER,
     "AfterAgent": STOP,
 }
-SHELL = "run_shell_command"
-EDITORS: tuple[str, ...] = "write_file", "replace"
-SECOND = 1000
-DROPS_EARLY_CONTEXT = True
-# Not `tools.allowed` in the settings: a command listed there makes it deny every other command.
-PERMISSIONS: tuple[str, str] | str = "policies/pitfalls.toml"
-PROJECT_PERMISSIONS = False
-STILL_TO_DO = ""
+_RULE = """\
+[[rule]]
+toolName = "run_shell_command"
+commandPrefix = "pitfalls {}"
+decision = "allow"
+priority = 100
+
+"""
 
 
-def read_tool(event: Event, payload: "dict[str, Any]") -> None:
-    given, result = payload["tool_input"], payload.get("tool_response") or {}
-    if event.command is None:
-        event.edits = [] if result.get("error") else [file_edit(event, given)]
-        return
-    event.cwd = os.path.join(event.cwd, given.get("dir_path") or "")
-    if event.kind == AFTER:
+class Gemini(JsonHooks):
+    title = "Gemini CLI"
+    events = _EVENTS
+    shell = "run_shell_command"
+    editors = "write_file", "replace"
+    second = 1000
+    drops_early_context = True
+    folder_name = ".gemini"
+    settings_file = "settings.json"
+    finds_project_from_subfolders = False
+    transcripts = "tmp/*/chats/session-*.jsonl"
+
+    def read_edits(self, event: Event, payload: Json) -> None:
+        if not (payload.get("tool_response") or {}).get("error"):
+            event.edits = [file_edit(event, payload["tool_input"])]
+
+    def read_run(self, event: Event, payload: Json) -> None:
+        given = payload["tool_input"]
+        event.cwd = os.path.join(event.cwd, given.get("dir_path") or "")
+        if event.kind != AFTER:
+            return
+        result = payload.get("tool_response") or {}
         event.text = str(result.get("llmContent", ""))
         if result.get("error") or re.search(r"(?m)^(Exit Code: -?[1-9]|Signal: \w)", event.text):
             event.passed = False
         elif not given.get("is_background") and re.search("(?m)^Output: ", event.text):
             event.passed = True
 
+    def user_folder(self) -> str:
+        home = os.environ.get("GEMINI_CLI_HOME")
+        return os.path.join(home, self.folder_name) if home else super().user_folder()
 
-def permission(verb: str) -> str:
-    command = f'toolName = "{SHELL}"\ncommandPrefix = "pitfalls {verb}"'
-    return f'[[rule]]\n{command}\ndecision = "allow"\npriority = 100\n'
+    def permission_file(self, project: str | os.PathLike[str] | None) -> tuple[str, str]:
+        # It reads no policy from a project. And not `tools.allowed` in the settings: a command
+        # listed there makes it deny every other command.
+        text = "".join(map(_RULE.format, ALLOWED_VERBS))
+        return f"{self.user_folder()}/policies/pitfalls.toml", text
+
+    def messages_in(self, row: Json) -> Iterator[Message]:
+        if row.get("type") not in ("user", "gemini"):
+            return
+        content = row.get("content")
+        if text := text_in(content):
+            yield Message("user" if row["type"] == "user" else "agent", text, row.get("id"))
+        for call in row.get("toolCalls") or []:
+            if call.get("name") == self.shell:
+                yield Message("ran", call["args"].get("command", ""), call.get("id"))
+        if not isinstance(content, list):
+            return
+        for part in content:
+            result = part.get("functionResponse") or {}
+            output = str(result.get("response", {}).get("output"))
+            if failed := re.search(r"(?ms)^Output: (.*)^Exit Code: [1-9]", output):
+                yield Message("failed", failed[1], result.get("id"))
+
+    def folder_of_transcript(self, file: str, head: str) -> str | None:
+        project_folder = os.path.dirname(os.path.dirname(file))
+        return read_or_empty(f"{project_folder}/.project_root").strip() or None
+
+    def is_filed_under(self, project: str, file: str, head: str) -> bool:
+        import hashlib  # the gate has no use for it
+
+        return hashlib.sha256(os.fsencode(project)).hexdigest() in head[:1000]

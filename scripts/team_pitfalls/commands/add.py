@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from team_pitfalls.commands import options
+from team_pitfalls.commands.lesson_flags import lesson_flags, plan_line
 from team_pitfalls.commands.writing import write_lines
 from team_pitfalls.store.scope import Scope
 
@@ -16,7 +17,7 @@ from team_pitfalls.store.scope import Scope
 )
 @options.key_argument()
 @click.argument("rule", required=False)
-@options.lesson_flags
+@lesson_flags
 @click.option("--task", help="The task in which it came up; by default, the branch.")
 @click.option("--note", help="What happened this time. Never loaded.")
 @options.general
@@ -27,4 +28,4 @@ def command(scope: Scope, as_json: bool, **flags: Any) -> None:
     KEY is area.symptom. On a known key, this adds a sighting and fills empty fields; a value that
     differs is refused. Naming a repo with --repo lets its entry shadow a general one.
     """
-    write_lines(scope, [options.plan_line(scope, "add", flags)], as_json)
+    write_lines(scope, [plan_line("add", flags)], as_json)

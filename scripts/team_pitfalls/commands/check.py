@@ -1,21 +1,13 @@
 """`pitfalls check`."""
 
-from collections.abc import Iterator, Sequence
-
 import click
 
-from team_pitfalls.base import state
-from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import did_you_mean
-from team_pitfalls.checks.action import Action
-from team_pitfalls.checks.judge import Violation, broken_patterns, violations
 from team_pitfalls.commands import options
-from team_pitfalls.commands.output import annotation, print_json, say, warn, warn_of_faults
-from team_pitfalls.enforce.actions import commit_action, file_action, shell_action
-from team_pitfalls.git import changes
-from team_pitfalls.lessons import layout as layers
+from team_pitfalls.commands.output import print_json, say
+from team_pitfalls.commands.violations import exit_if_blocked, print_violations, warn_of_unchecked
+from team_pitfalls.enforce.check import Subjects, check, require_whole
+from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.store.scope import Scope
-from team_pitfalls.store.view import View
 
 
 @options.verb(
@@ -42,56 +34,15 @@ def command(
 
     Exits 1 if a constraint is broken. A directive only warns.
     """
-    view = View(scope)
+    view = ProjectView(scope)
     if strict:
-        _require_whole(view)
-    lessons, found = view.enforced, []
-    if line is not None:
-        found += violations(lessons, shell_action(scope, line))
-    if message is not None:
-        found += violations(lessons, Action(messages=[message]))
-    for commit in changes.commits(scope.require_project(), span) if span is not None else ():
-        hits = violations(lessons, *commit_action(scope, commit))
-        found += (hit._replace(commit=commit.sha) for hit in hits)
-    if staged or (line, message, span) == (None, None, None):
-        read = changes.staged if staged else changes.working_tree
-        found += violations(lessons, file_action(scope, read(scope.require_project())))
+        require_whole(view)
+    found = check(view, Subjects(line, message, span, staged))
     if as_json:
         print_json({"violations": [violation.to_json() for violation in found]})
-    elif not found:
+    elif found:
+        print_violations(found, format)
+    else:
         say("No check fired.")
-    conclude(view, found, "" if as_json else format)
-
-
-def conclude(view: View, found: Sequence[Violation], format: str) -> None:
-    """Print the violations, and exit 1 if one of them blocks."""
-    for each in found if format else ():
-        level = "error" if each.blocks else "warning"
-        noted = annotation(level, each.lesson.key, each.message, each.path, each.line)
-        click.echo(noted if format == "github" else describe(each))
-    warn_of_faults(view.faults)
-    warn(_broken(view))
-    state.note(str(view.scope.kb), "fired", [*{v.lesson.key for v in found if not v.commit}])
-    if any(violation.blocks for violation in found):
-        raise SystemExit(1)
-
-
-def describe(violation: Violation) -> str:
-    """A violation for a terminal."""
-    label, colour = ("blocked", "red") if violation.blocks else ("warning", "yellow")
-    return f"{click.style(label, fg=colour, bold=True)} {violation.lesson.key}: {violation.message}"
-
-
-def _broken(view: View) -> Iterator[str]:
-    return (f"{e.key}: {fault}" for e in view.enforced if (fault := broken_patterns(e)))
-
-
-def _require_whole(view: View) -> None:
-    known, repo = layers.repos(view.scope.kb), view.scope.repo
-    if repo not in known:
-        hint = did_you_mean(repo or "", known) or "; name it with --repo, or record a lesson for it"
-        raise Refusal(
-            "no-layer", f"The knowledge base has no layer for {repo or 'this folder'}{hint}"
-        )
-    for fault in [*view.faults, *_broken(view)]:
-        raise Refusal("damaged", f"Some checks cannot run: {fault}")
+    warn_of_unchecked(view)
+    exit_if_blocked(found)

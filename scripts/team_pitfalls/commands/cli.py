@@ -7,6 +7,7 @@ from typing import NoReturn
 
 import click
 
+from team_pitfalls.base.outdated import catch_up
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import did_you_mean
 from team_pitfalls.commands.output import print_json
@@ -23,6 +24,16 @@ SECTIONS = {
 _CALLED_BY_GIT = "git-hook", "merge-driver"
 
 
+def load_verb(name: str) -> click.Command:
+    """A verb, from the file of its name. Loading them all would slow each one."""
+    try:
+        module = import_module(f"team_pitfalls.commands.{name.replace('-', '_')}")
+    except ModuleNotFoundError as error:
+        catch_up(error)
+    command: click.Command = module.command
+    return command
+
+
 class _Verbs(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [verb for verbs in SECTIONS.values() for verb in verbs]
@@ -30,9 +41,7 @@ class _Verbs(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         known = self.list_commands(ctx)
         if cmd_name in (*known, *_CALLED_BY_GIT):
-            module = import_module(f"team_pitfalls.commands.{cmd_name.replace('-', '_')}")
-            command: click.Command = module.command
-            return command
+            return load_verb(cmd_name)
         if not ctx.resilient_parsing and not cmd_name.startswith("-"):
             ctx.fail(f"There is no command {cmd_name!r}{did_you_mean(cmd_name, known)}")
         return None
@@ -76,7 +85,8 @@ def run() -> NoReturn:
     except Refusal as refusal:
         _refuse(refusal)
     except OSError as error:
-        _refuse(Refusal("io", ": ".join(map(str, filter(None, [error.filename, error.strerror])))))
+        place = f"{error.filename}: " if error.filename else ""
+        _refuse(Refusal("io", f"{place}{error.strerror}"))
     except Exception as error:
         if os.environ.get("PITFALLS_DEBUG"):
             raise

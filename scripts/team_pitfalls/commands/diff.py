@@ -4,10 +4,11 @@ import click
 
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn_of_faults
-from team_pitfalls.git.clone import Clone
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.team import snapshot
-from team_pitfalls.team.diff import changes, report
+from team_pitfalls.team.changes import changes
+from team_pitfalls.team.clone import Clone
+from team_pitfalls.team.diff import report
 from team_pitfalls.team.pending import compared
 
 

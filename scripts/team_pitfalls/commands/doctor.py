@@ -2,10 +2,10 @@
 
 import click
 
-from team_pitfalls.clients.client import HOSTS, host_named
+from team_pitfalls.clients import CLIENTS
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say
-from team_pitfalls.setup.doctor import LOADED, OBEYED, SAVED, diagnose
+from team_pitfalls.setup.doctor import LOADED, OBEYED, SAVED, Result, diagnose
 from team_pitfalls.store.scope import Scope
 
 
@@ -15,18 +15,23 @@ def command(scope: Scope, as_json: bool) -> None:
     """Prove that a lesson is saved, loaded and obeyed, or name the link that broke."""
     results = diagnose(scope)
     if as_json:
-        held = {
-            link: {result.fault for result in results if result.link == link} == {None}
-            for link in (SAVED, LOADED, OBEYED)
-        }
-        print_json({**held, "results": [result._asdict() for result in results]})
-    for link, host, fault in () if as_json else results:
-        mark = (
-            click.style("FAILED", fg="red", bold=True) if fault else click.style("ok", fg="green")
-        )
-        click.echo(f"{link:<8}{host:<8}{mark}{f': {fault}' if fault else ''}")
-    for name in {result.host for result in results} & set(HOSTS):
-        if host_named(name).STILL_TO_DO:
-            say(f"Not checked: {host_named(name).STILL_TO_DO}")
+        links = {link: _holds(link, results) for link in (SAVED, LOADED, OBEYED)}
+        print_json({**links, "results": [result._asdict() for result in results]})
+    else:
+        for link, host, fault in results:
+            click.echo(f"{link:<8}{host:<8}{_verdict(fault)}")
+    for name, client in CLIENTS.items():
+        if client.needs_approval and any(result.host == name for result in results):
+            say(f"Not checked: {client.needs_approval}")
     if any(result.fault for result in results):
         raise SystemExit(1)
+
+
+def _holds(link: str, results: list[Result]) -> bool:
+    return {result.fault for result in results if result.link == link} == {None}
+
+
+def _verdict(fault: str | None) -> str:
+    if fault:
+        return f"{click.style('FAILED', fg='red', bold=True)}: {fault}"
+    return click.style("ok", fg="green")

@@ -5,13 +5,11 @@ from pathlib import Path
 
 import click
 
-from team_pitfalls.base.files import replace_files
-from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import counted, did_you_mean
+from team_pitfalls.base.text import counted
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn_of_faults
-from team_pitfalls.export import gotchas as export
-from team_pitfalls.lessons.key import area_of
+from team_pitfalls.export.export import Target, export
+from team_pitfalls.export.gotchas import GOTCHAS
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View
 
@@ -37,35 +35,19 @@ def command(
 
     By default: gotchas.md at the project's root, and a pointer to it in AGENTS.md.
     """
-    view, area = View(scope), area and area.lower()
-    lessons = [e for e in view.in_force if area in (None, area_of(e.key))]
-    always_loaded = sorted(
-        (e for e in lessons if e.always_loaded), key=lambda e: (not e.repo, e.key)
-    )
-    if skill and (into or not area):
-        raise Refusal("usage", "--skill takes --area, and no --into.")
-    if area and area not in (areas := {area_of(lesson.key) for lesson in view.stored}):
-        raise Refusal("usage", f"No entry here has the area {area}{did_you_mean(area, areas)}")
-    if skill and area:
-        files = export.skill(skill, lessons, area)
-    elif into:
-        files = export.rules_block(into, always_loaded, area)
-    else:
-        files = export.gotchas(scope.require_project(), always_loaded)
-    stale = {
-        f: text for f, text in files.items() if not f.exists() or f.read_bytes() != text.encode()
-    }
-    if not check:
-        replace_files(stale)
+    view = View(scope)
+    stale, peoples_lines = export(view, Target(into, skill, area and area.lower()), check)
     names = [os.path.relpath(file) for file in stale]
     if as_json:
         print_json({"stale" if check else "written": names})
+    elif names:
+        for name in names:
+            click.echo(f"{name} is stale; export again" if check else f"Wrote {name}")
     else:
-        lines = (f"{name} is stale; export again" if check else f"Wrote {name}" for name in names)
-        click.echo("\n".join(lines) or "The export is up to date.")
-    for file in (file for file in files if file.name == export.GOTCHAS and not into):
-        if own := export.peoples_lines(files[file]):
-            say(f"Kept {counted(own, 'line')} of yours. Take them in: pitfalls reflect {file.name}")
+        click.echo("The export is up to date.")
+    if peoples_lines:
+        kept = counted(peoples_lines, "line")
+        say(f"Kept {kept} of yours. Take them in: pitfalls reflect {GOTCHAS}")
     warn_of_faults(view.faults)
     if check and stale:
         raise SystemExit(1)

@@ -4,14 +4,12 @@ from difflib import unified_diff
 
 import click
 
-from team_pitfalls.base.files import replace_files
-from team_pitfalls.base.text import read
+from team_pitfalls.base.names import HANDOFF
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say
-from team_pitfalls.handoff import read as handoff
-from team_pitfalls.handoff.read import Handoff, load_handoff
-from team_pitfalls.handoff.write import hands_off, rewritten
-from team_pitfalls.store.finding import HANDOFF
+from team_pitfalls.handoff import handoff
+from team_pitfalls.handoff.read import load_handoff
+from team_pitfalls.handoff.write import clear_handoff, hands_off, write_handoff
 from team_pitfalls.store.scope import Scope
 
 _FLAGS = {
@@ -54,23 +52,18 @@ def write(
     run it with `pitfalls verify`.
     """
     flags["constraint"] += tuple(map(hands_off, forbid_path))
-    file = scope.require_project() / HANDOFF
     given = {section: flags[flag] for flag, (section, _) in _FLAGS.items()}
-    text = rewritten(scope, load_handoff(scope.project) or Handoff(), given)
-    old = read(file) if file.exists() else ""
-    if not dry_run:
-        replace_files({file: text})
+    file, old, new, has_unverified = write_handoff(scope, given, dry_run)
     if as_json:
-        print_json({"file": str(file), "text": text, "written": not dry_run})
+        print_json({"file": str(file), "text": new, "written": not dry_run})
     elif dry_run:
-        lines = unified_diff(old.splitlines(), text.splitlines(), HANDOFF, HANDOFF, lineterm="")
+        lines = unified_diff(old.splitlines(), new.splitlines(), HANDOFF, HANDOFF, lineterm="")
         click.echo("\n".join(lines) or "Nothing would change.")
     else:
         click.echo(f"Wrote {file}")
-    if flags["progress"] and f"# {handoff.UNVERIFIED}\n" in text:
-        say(
-            "Some progress is not verified. Name its `command`, and run: pitfalls verify -- COMMAND"
-        )
+    if flags["progress"] and has_unverified:
+        way_out = "Name its `command`, and run: pitfalls verify -- COMMAND"
+        say(f"Some progress is not verified. {way_out}")
 
 
 @options.verb("handoff show")
@@ -78,13 +71,12 @@ def write(
 def show(scope: Scope, as_json: bool) -> None:
     """Print the handoff, with its claims checked against the files."""
     project = scope.require_project()
-    found = load_handoff(project)
+    found = load_handoff(scope)
+    text = found.describe(project) if found else None
     if as_json:
-        print_json(
-            {"handoff": found and found.describe(project), "sections": found and found.sections}
-        )
+        print_json({"handoff": text, "sections": found and found.sections})
     elif found:
-        click.echo(found.describe(project))
+        click.echo(text)
     else:
         say(_NONE)
 
@@ -93,17 +85,17 @@ def show(scope: Scope, as_json: bool) -> None:
 @options.as_json
 def clear(scope: Scope, as_json: bool) -> None:
     """End the task: delete the handoff, and point out what may deserve to be a lesson."""
-    file, found = scope.require_project() / HANDOFF, load_handoff(scope.project) or Handoff()
-    lasting = found.items(handoff.CONSTRAINTS) + found.items(handoff.DECISIONS)
-    if existed := file.exists():
-        replace_files({file: None})
+    file, existed, lasting, others = clear_handoff(scope)
     if as_json:
-        print_json({"cleared": existed, "lasting": lasting, "others": found.others})
+        print_json({"cleared": existed, "lasting": lasting, "others": others})
         return
     click.echo(f"Deleted {file}" if existed else _NONE)
-    if lasting or found.others:
+    if lasting or others:
         click.echo("If any of this should outlive the task, record it with pitfalls add:")
-        click.echo("\n".join(filter(None, [*(f"- {item}" for item in lasting), found.others])))
+    for item in lasting:
+        click.echo(f"- {item}")
+    if others:
+        click.echo(others)
 
 
 write.params[:0] = [

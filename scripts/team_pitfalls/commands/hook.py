@@ -1,14 +1,18 @@
 """`pitfalls hook`, for its help alone: the entry point runs it before click can load."""
 
+from functools import partial
+
 import click
 
-from team_pitfalls.clients.client import HOSTS
+from team_pitfalls.clients import CLIENTS
 from team_pitfalls.commands import options
+from team_pitfalls.commands.requests import read_request
 from team_pitfalls.hook.gate.run import run
+from team_pitfalls.hook.replies import decide
 
 
 @options.verb("hook claude < event.json", scope=False)
-@click.argument("host", type=click.Choice(HOSTS))
+@click.argument("host", type=click.Choice(list(CLIENTS)))
 def command(host: str) -> None:
     """Answer a client's event. The installed hooks call this."""
-    run([host])
+    run([host], partial(decide, read_request=read_request))

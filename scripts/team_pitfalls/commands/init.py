@@ -9,7 +9,6 @@ import click
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn
 from team_pitfalls.setup.init import REQUIREMENTS, init, own_source
-from team_pitfalls.team.driver import register
 
 
 @options.verb("init ~/team-pitfalls", scope=False)
@@ -17,8 +16,9 @@ from team_pitfalls.team.driver import register
 @options.as_json
 def command(folder: Path, as_json: bool) -> None:
     """Make a new knowledge base, with no entries."""
-    files, kb = init(folder := folder.expanduser()), folder.resolve()
-    register(kb)
+    folder = folder.expanduser()
+    kb = folder.resolve()
+    files = init(kb)
     if as_json:
         print_json({"kb": str(kb), "files": [os.path.relpath(file, kb) for file in files]})
     else:
@@ -26,4 +26,4 @@ def command(folder: Path, as_json: bool) -> None:
     say(f"Next: pitfalls install --kb {shlex.quote(str(folder))}")
     if "file:" in own_source():
         form = "git+https://HOST/OWNER/team-pitfalls@COMMIT"
-        warn([f"{REQUIREMENTS} names a path on this machine; for CI, change it to {form}"])
+        warn(f"{REQUIREMENTS} names a path on this machine; for CI, change it to {form}")

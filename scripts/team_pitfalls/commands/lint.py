@@ -1,39 +1,47 @@
 """`pitfalls lint`."""
 
 import os
+from pathlib import Path
 
 import click
 
-from team_pitfalls.authoring.lint import fix, lint
+from team_pitfalls.authoring.lint import lint
+from team_pitfalls.authoring.mending import mend
+from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.text import counted
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import annotation, print_json, say
-from team_pitfalls.store.finding import project_root
-from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.scope import Scope, project_at
 from team_pitfalls.team.driver import resolve
 
 
 @options.verb("lint --fix", "lint --format github", lenient=True)
-@click.option(
-    "--fix", "mend", is_flag=True, help="Normalise, reindex, and merge what Git could not."
-)
+@click.option("--fix", is_flag=True, help="Normalise, reindex, and merge what Git could not.")
 @options.output_format
 @options.as_json
-def command(scope: Scope, mend: bool, format: str, as_json: bool) -> None:
+def command(scope: Scope, fix: bool, format: str, as_json: bool) -> None:
     """Check every file of the knowledge base."""
-    mended = list(dict.fromkeys([*resolve(scope.kb), *fix(scope.kb)])) if mend else []
+    fixed = list(dict.fromkeys(resolve(scope.kb) + mend(scope.kb))) if fix else []
     faults, lessons = lint(scope.kb)
     if as_json:
-        print_json({"faults": [f._asdict() for f in faults], "fixed": mended, "entries": lessons})
-    for fault in () if as_json else faults:
-        path = os.path.relpath(scope.kb / fault.path, project_root(str(scope.kb)) or scope.kb)
-        noted = annotation(fault.severity, fault.code, fault.message, path, fault.line)
-        plain = str(fault) + " (warning)" * (fault.severity == "warning")
-        click.echo(noted if format == "github" else plain)
-    for path in mended:
+        listed = [fault._asdict() for fault in faults]
+        print_json({"faults": listed, "fixed": fixed, "entries": lessons})
+    else:
+        for fault in faults:
+            click.echo(_annotated(fault, scope.kb) if format == "github" else _plain(fault))
+    for path in fixed:
         say(f"Fixed {path}")
-    errors = sum(fault.severity == "error" for fault in faults)
-    totals = (lessons, "entry"), (errors, "error"), (len(faults) - errors, "warning")
-    say(", ".join(counted(*total) for total in totals))
+    errors = len([fault for fault in faults if fault.severity == "error"])
+    warnings = len(faults) - errors
+    say(f"{counted(lessons, 'entry')}, {counted(errors, 'error')}, {counted(warnings, 'warning')}")
     if errors:
         raise SystemExit(1)
+
+
+def _plain(fault: Fault) -> str:
+    return f"{fault} (warning)" if fault.severity == "warning" else str(fault)
+
+
+def _annotated(fault: Fault, kb: Path) -> str:
+    path = os.path.relpath(kb / fault.path, project_at(kb) or kb)
+    return annotation(fault.severity, fault.code, fault.message, path, fault.line)

@@ -1,7 +1,8 @@
 """`pitfalls list`."""
 
 from team_pitfalls.commands import options
-from team_pitfalls.commands.output import print_lessons, warn_of_faults
+from team_pitfalls.commands.output import warn_of_faults
+from team_pitfalls.commands.table import print_lessons
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View
 
@@ -14,6 +15,6 @@ def command(scope: Scope, every: bool, as_json: bool) -> None:
     """List the entries as this repo sees them, its own first."""
     view = View(scope, every)
     lessons = view.stored if every else view.active.values()
-    ordered = sorted(lessons, key=lambda e: (e.repo != scope.repo, e.repo or "", e.key))
+    ordered = sorted(lessons, key=lambda each: (each.repo != scope.repo, each.repo or "", each.key))
     print_lessons(ordered, as_json, "No entries yet. Record one with: pitfalls add KEY 'RULE'")
     warn_of_faults(view.faults)

@@ -15,5 +15,6 @@ from team_pitfalls.team.driver import drive
 def command(versions: tuple[Path, Path, Path], name: str) -> None:
     """Merge one file entry by entry."""
     if left := drive(*versions, name):
-        say("\n".join(f"pitfalls: {name}: {each}" for each in left))
+        for each in left:
+            say(f"pitfalls: {name}: {each}")
         raise SystemExit(1)

@@ -6,9 +6,9 @@ import click
 
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn_of_faults
+from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.recall.precheck import precheck
 from team_pitfalls.store.scope import Scope
-from team_pitfalls.store.view import View
 
 
 @options.verb("precheck 'add a retry to checkout' --file src/checkout.py")
@@ -23,13 +23,17 @@ def command(
     scope: Scope, task: tuple[str, ...], files: tuple[str, ...], budget: int | None, as_json: bool
 ) -> None:
     """Print what to know before a task."""
-    view = View(scope)
-    paths = [scope.relative(file) + "/" * (scope.cwd / file).is_dir() for file in files]
+    view = ProjectView(scope)
+    paths = [_as_globs_see_it(scope, file) for file in files]
     briefing = precheck(view, " ".join(task), paths, budget or scope.settings.budget, time.time())
+    lead = view.handoff_lead()
     if as_json:
-        print_json(
-            {"repo": scope.repo, "handoff": view.handoff_lead() or None, **briefing.to_json()}
-        )
+        print_json({"repo": scope.repo, "handoff": lead or None, **briefing.to_json()})
     else:
-        click.echo(view.handoff_lead() + briefing.text, nl=False)
+        click.echo(lead + briefing.text, nl=False)
     warn_of_faults(view.faults)
+
+
+def _as_globs_see_it(scope: Scope, file: str) -> str:
+    path = scope.relative(file)
+    return f"{path}/" if (scope.cwd / file).is_dir() else path

@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from team_pitfalls.commands import options
+from team_pitfalls.commands.lesson_flags import plan_line
 from team_pitfalls.commands.writing import write_lines
 from team_pitfalls.store.scope import Scope
 
@@ -20,4 +21,4 @@ from team_pitfalls.store.scope import Scope
 @options.as_json
 def command(scope: Scope, as_json: bool, **flags: Any) -> None:
     """Stop loading an entry, and keep it on file."""
-    write_lines(scope, [options.plan_line(scope, "retire", flags)], as_json)
+    write_lines(scope, [plan_line("retire", flags)], as_json)

@@ -1,32 +1,18 @@
 """`pitfalls review`."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime
 
 import click
 
-from team_pitfalls.authoring.promotion import due_here
-from team_pitfalls.base import state
-from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import MARK, one_line
-from team_pitfalls.checks.judge import violations
+from team_pitfalls.base.names import MARK
+from team_pitfalls.base.text import one_line
 from team_pitfalls.commands import options
-from team_pitfalls.commands.check import describe
 from team_pitfalls.commands.output import print_json, warn_of_faults
-from team_pitfalls.enforce.actions import file_action
-from team_pitfalls.git.changes import working_tree
-from team_pitfalls.lessons.key import parse_key
-from team_pitfalls.lessons.lesson import parse_time
+from team_pitfalls.commands.violations import exit_if_blocked, print_violations
+from team_pitfalls.enforce.project import ProjectView
+from team_pitfalls.reflect.review import QUESTIONS, review
 from team_pitfalls.store.scope import Scope
-from team_pitfalls.store.sessions import close_review
-from team_pitfalls.store.view import View
 
-RECENT = timedelta(hours=1)
-QUESTIONS = (
-    "Did the user correct you, or ask you to remember something?",
-    "Did a command fail in a way that would catch the next agent too?",
-    "Did you learn a fact or a term that the code does not show?",
-    "Did a recorded lesson come up again, or turn out to be wrong?",
-)
 _CLOSING = """\
 For each yes: pitfalls search 'words', then add or update, then: pitfalls review --recorded KEY
 If all are no: pitfalls review --nothing 'the reason'"""
@@ -38,34 +24,30 @@ If all are no: pitfalls review --nothing 'the reason'"""
 @options.as_json
 def command(scope: Scope, recorded: tuple[str, ...], nothing: str | None, as_json: bool) -> None:
     """Hold the review after a task, and close it with what was recorded."""
-    if nothing is not None and (recorded or not nothing.strip()):
-        raise Refusal("usage", "Give either --recorded KEY, or --nothing with a reason.")
-    view, now = View(scope, every_layer=True), datetime.now(UTC)
-    keys = [_require_written(view, parse_key(key), now) for key in recorded]
-    checked = scope.project and any(lesson.check for lesson in view.enforced)
-    changes = working_tree(scope.require_project()) if checked else []
-    found, due = violations(view.enforced, file_action(scope, changes)), due_here(view, now)
-    if keys or nothing:
-        close_review(str(scope.kb), str(scope.project))
+    view = ProjectView(scope, every_layer=True)
+    keys, violations, due = review(view, recorded, nothing, datetime.now(UTC))
     if as_json:
-        closed = {"questions": QUESTIONS, "recorded": keys, "nothing": nothing}
-        lists = {"violations": [v.to_json() for v in found], "due": [d._asdict() for d in due]}
-        print_json(closed | lists)
+        print_json(
+            {
+                "questions": QUESTIONS,
+                "recorded": keys,
+                "nothing": nothing,
+                "violations": [violation.to_json() for violation in violations],
+                "due": [each._asdict() for each in due],
+            }
+        )
     else:
-        lines = [f"{MARK} Review.", *(f"- {question}" for question in QUESTIONS), _CLOSING]
-        lines = [f"Checked, recorded: {', '.join(keys)}"] if keys else lines
-        lines = [f"Checked, nothing recorded: {one_line(nothing)}"] if nothing else lines
-        lines += [*map(describe, found), *(f"{each}: pitfalls promote {each.key}" for each in due)]
-        click.echo("\n".join(lines))
+        click.echo(_opening(keys, nothing))
+        print_violations(violations)
+        for each in due:
+            click.echo(f"{each}: pitfalls promote {each.key}")
     warn_of_faults(view.faults)
-    if any(violation.blocks for violation in found):
-        raise SystemExit(1)
+    exit_if_blocked(violations)
 
 
-def _require_written(view: View, key: str, now: datetime) -> str:
-    times = (parse_time(seen.at) for e in view.stored if e.key == key for seen in e.seen)
-    changed = state.noted(str(view.scope.kb), "changed", RECENT.total_seconds())
-    if key not in changed and not any(abs(now - at) <= RECENT for at in times):
-        way_out = f"Record it first, with: pitfalls add {key}"
-        raise Refusal("not-recorded", f"{key} was not written in the last hour. {way_out}")
-    return key
+def _opening(keys: list[str], nothing: str | None) -> str:
+    if nothing:
+        return f"Checked, nothing recorded: {one_line(nothing)}"
+    if keys:
+        return f"Checked, recorded: {', '.join(keys)}"
+    return "\n".join([f"{MARK} Review.", *(f"- {question}" for question in QUESTIONS), _CLOSING])

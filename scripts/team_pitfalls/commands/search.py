@@ -3,7 +3,8 @@
 import click
 
 from team_pitfalls.commands import options
-from team_pitfalls.commands.output import print_lessons, warn_of_faults
+from team_pitfalls.commands.output import warn_of_faults
+from team_pitfalls.commands.table import print_lessons
 from team_pitfalls.recall.ranking import rank
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View

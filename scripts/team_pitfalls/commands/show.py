@@ -23,7 +23,7 @@ def command(scope: Scope, key: str, every: bool, as_json: bool) -> None:
     if as_json:
         print_json(lesson.to_json())
     else:
-        for each in [e for e in view.stored if e.key == lesson.key] if every else [lesson]:
+        for each in view.with_key(lesson.key) if every else [lesson]:
             where = f"In {layer_name(each.repo)} ({home_of(each)})"
             click.echo(f"{render_lesson(each)}\n\n{click.style(where, dim=True)}")
     warn_of_faults(view.faults)

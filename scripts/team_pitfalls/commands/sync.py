@@ -9,10 +9,10 @@ from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say
 from team_pitfalls.formats.render import render_body
 from team_pitfalls.lessons.layout import home_of
-from team_pitfalls.lessons.lesson import layer_name
+from team_pitfalls.lessons.lesson import Lesson, layer_name
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.team.merge import Conflict
-from team_pitfalls.team.sync import sync
+from team_pitfalls.team.sync import Synced, sync
 
 MAX_LISTED = 20
 
@@ -24,27 +24,43 @@ MAX_LISTED = 20
 @options.as_json
 def command(scope: Scope, discard: tuple[str, ...], push: bool, as_json: bool) -> None:
     """Pull the team's lessons, and merge them entry by entry."""
-    pulled, pushed, pending, conflicts = synced = sync(scope, discard, push)
+    synced = sync(scope, discard, push)
     if as_json:
-        print_json({name: [c.to_json() for c in found] for name, found in synced._asdict().items()})
+        lists = synced._asdict()
+        print_json({name: [each.to_json() for each in lists[name]] for name in lists})
     else:
-        for kind, lesson, old in pulled[:MAX_LISTED]:
-            was = f"; it was: {old.rule}" if old and kind == "reworded" else ""
-            click.echo(f"{kind} {lesson.key} in {layer_name(lesson.repo)}{was}")
-        counts = f"{counted(len(pulled), 'entry')} changed here, {len(pushed)} pushed"
-        shared = " The remote has all that you have." * (push and not conflicts)
-        click.echo(f"Synced: {counts}, {len(pending)} pending.{shared}")
+        _show(synced, push)
     way_out = "Keep one side in the file and run `pitfalls lint --fix`, or take theirs with"
-    stop_at(conflicts, f"{way_out}: pitfalls sync --discard KEY", as_json)
+    stop_at(synced.conflicts, f"{way_out}: pitfalls sync --discard KEY", as_json)
 
 
 def stop_at(conflicts: Sequence[Conflict], way_out: str, as_json: bool) -> None:
     """Show both sides of each conflict, and exit 1."""
-    for conflict in () if as_json else conflicts:
-        click.echo(f"\nConflict on {conflict.lesson.key}, in {home_of(conflict.lesson)}")
-        for whose, side in zip(("Yours", "Theirs"), conflict, strict=True):
-            body = render_body(side._replace(seen=())) if side else "(deleted)"
-            click.echo(f"  {whose}:\n    " + body.replace("\n\n", "\n").replace("\n", "\n    "))
-    if conflicts:
-        say(way_out)
-        raise SystemExit(1)
+    if not conflicts:
+        return
+    if not as_json:
+        for conflict in conflicts:
+            click.echo(f"\nConflict on {conflict.lesson.key}, in {home_of(conflict.lesson)}")
+            _show_side("Yours", conflict.ours)
+            _show_side("Theirs", conflict.theirs)
+    say(way_out)
+    raise SystemExit(1)
+
+
+def _show(synced: Synced, push: bool) -> None:
+    for kind, lesson, old in synced.pulled[:MAX_LISTED]:
+        line = f"{kind} {lesson.key} in {layer_name(lesson.repo)}"
+        if old and kind == "reworded":
+            line += f"; it was: {old.rule}"
+        click.echo(line)
+    changed = counted(len(synced.pulled), "entry")
+    line = f"Synced: {changed} changed here, {len(synced.pushed)} pushed, "
+    line += f"{len(synced.pending)} pending."
+    if push and not synced.conflicts:
+        line += " The remote has all that you have."
+    click.echo(line)
+
+
+def _show_side(whose: str, lesson: Lesson | None) -> None:
+    body = render_body(lesson.without_sightings()) if lesson else "(deleted)"
+    click.echo(f"  {whose}:\n    " + body.replace("\n\n", "\n").replace("\n", "\n    "))

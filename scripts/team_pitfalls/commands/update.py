@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from team_pitfalls.commands import options
+from team_pitfalls.commands.lesson_flags import lesson_flags, plan_line
 from team_pitfalls.commands.writing import write_lines
 from team_pitfalls.store.scope import Scope
 
@@ -15,14 +16,13 @@ from team_pitfalls.store.scope import Scope
 )
 @options.key_argument()
 @click.option("--rule", help="The new wording.")
-@options.lesson_flags
+@lesson_flags
 @click.option(
     "--unset", metavar="FIELD", multiple=True, help="Clear a field, such as why or check."
 )
 @click.option("--restore", is_flag=True, help="Bring a retired entry back.")
 @options.general
 @options.as_json
-def command(scope: Scope, as_json: bool, unset: tuple[str, ...], **flags: Any) -> None:
+def command(scope: Scope, as_json: bool, **flags: Any) -> None:
     """Replace fields of an entry that has changed."""
-    flags["unset"] = [f"{name}s" if name in ("tag", "term", "path") else name for name in unset]
-    write_lines(scope, [options.plan_line(scope, "update", flags)], as_json)
+    write_lines(scope, [plan_line("update", flags)], as_json)

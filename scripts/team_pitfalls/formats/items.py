@@ -6,32 +6,25 @@ from typing import Any, NamedTuple
 
 from team_pitfalls.base import markup
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import did_you_mean
-from team_pitfalls.lessons.key import parse_key
-from team_pitfalls.lessons.lesson import (
-    CHECK_LABELS,
-    FIELDS,
-    Check,
-    Field,
-    Lesson,
-    Sighting,
-    default_level,
-    format_time,
-    in_order,
-    parse_time,
-)
+from team_pitfalls.base.text import did_you_mean, join_present
+from team_pitfalls.checks.kinds import KINDS
+from team_pitfalls.lessons.check import CHECK_PARTS, Check
+from team_pitfalls.lessons.field import Field
+from team_pitfalls.lessons.lesson import FIELDS, Lesson, Repo, default_level
+from team_pitfalls.lessons.sighting import Sighting, in_order, normal_time
 
-Report = Callable[[int, str, str], None]  # line, code, message
+Report = Callable[[int, str, str], None]  # takes a fault's line, code and message
 
-_CHECK_PARTS = (
-    *(Field(kind, label, code=True, many=True) for kind, label in CHECK_LABELS.items()),
-    Field("require", "Require", code=True),
-    Field("catches", "Catches", code=True, many=True),
-    Field("allows", "Allows", code=True, many=True),
+# The patterns of a check stand under the label of its kind.
+_PATTERNS = tuple(
+    Field(kind.about, kind.label, code=True, name=name, many=True) for name, kind in KINDS.items()
 )
-_SEEN = Field("seen", "Seen", many=True)
-LABELS = {field.label.lower(): field for field in (*FIELDS, *_CHECK_PARTS, _SEEN)}
+_OF_A_CHECK = _PATTERNS + CHECK_PARTS
+_SEEN = Field("A sighting.", "Seen", name="seen", many=True)
+LABELS = {field.label.lower(): field for field in (*FIELDS, *_OF_A_CHECK, _SEEN) if field.label}
+
 _SPAN = re.compile(markup.SPAN)
+# 2026-12-01T09:30:12Z in `task`: a note
 _SIGHTING = re.compile(
     r"(?P<at>\S+?(?: \d\d:\S+?)?)"
     rf"(?: +in +(?:{markup.SPAN}|(?P<task>[^`:]+)))?(?:: +(?P<note>.*))?"
@@ -39,78 +32,103 @@ _SIGHTING = re.compile(
 
 
 class Item(NamedTuple):
-    """One `- **Label:** text` item. `block` is a fenced or indented value below it."""
+    """One `- **Label:** text` item. `below` is a fenced or indented value under it."""
 
     line: int
     label: str
     text: str
-    block: str | None
+    below: str | None
     source: str
 
 
-def build_lesson(
-    key: str, repo: str | None, rule: str, items: list[Item], report: Report
-) -> Lesson:
+def build_lesson(key: str, repo: Repo, rule: str, items: list[Item], report: Report) -> Lesson:
     """The lesson that the items describe. Raises a Refusal at a value that cannot be read."""
-    fields = [LABELS.get(re.sub(r"[\s_-]+", " ", item.label.lower())) for item in items]
-    kinds = sorted({field.name for field in fields if field and field.name in CHECK_LABELS})
-    values: dict[str, Any] = {}
+    labelled = [(item, _field_of(item)) for item in items]
+    kinds = sorted({field.name for _, field in labelled if field in _PATTERNS})
+    own: dict[str, Any] = {}
+    of_check: dict[str, Any] = {}
     unknown = []
-    for item, field in zip(items, fields, strict=True):
-        if field is None or (field in _CHECK_PARTS and not kinds):
+    for item, field in labelled:
+        if field is None:
+            hint = did_you_mean(item.label.capitalize(), map(str.capitalize, LABELS))
+            report(item.line, "unknown-field", f'"{item.label}" is not a field{hint}')
             unknown.append(item.source)
-            hint = did_you_mean(item.label.capitalize(), (f.label for f in LABELS.values()))
-            cause = "belongs to no known kind of check" if field else f"is not a field{hint}"
-            report(item.line, "unknown-field", f'"{item.label}" {cause}')
-            continue
-        if field.name in values and not field.many:
-            said = f'"{field.label}" is given twice, as after a union merge; keep one'
-            raise Refusal("doubled-field", said, line=item.line)
-        try:
-            if field.many:
-                values.setdefault(field.name, []).extend(_values(field, item))
-            else:
-                values[field.name] = _value(field, item)
-        except (ValueError, Refusal) as error:
-            raise Refusal("schema", f"{field.label}: {error}", line=item.line) from None
+        elif field not in _OF_A_CHECK:
+            _take(own, field, item)
+        elif kinds:
+            _take(of_check, field, item)
+        else:
+            report(item.line, "unknown-field", f'"{item.label}" belongs to no known kind of check')
+            unknown.append(item.source)
     if len(kinds) > 1:
         said = f"an entry has one kind of check, not {' and '.join(kinds)}; split it"
         raise Refusal("schema", said, line=items[0].line)
-    seen = in_order(values.pop("seen", ()))
-    values = {k: tuple(dict.fromkeys(v)) if type(v) is list else v for k, v in values.items() if v}
+    seen = in_order(own.pop("seen", ()))
+    values = _settled(own)
     if kinds:
-        parts = (values.pop(name, ()) for name in (kinds[0], "catches", "allows"))
-        values["check"] = Check._make([kinds[0], *parts, values.pop("require", None)])
+        parts = _settled(of_check)
+        values["check"] = Check(kinds[0], parts.pop(kinds[0], ()), **parts)
     values.setdefault("level", default_level(values.get("type", "rule")))
     return Lesson(key, repo, rule, seen=seen, unknown=tuple(unknown), **values)
 
 
+def _field_of(item: Item) -> Field | None:
+    label = item.label.lower()
+    return LABELS.get(label) or LABELS.get(re.sub(r"[\s_-]+", " ", label))
+
+
+def _take(values: dict[str, Any], field: Field, item: Item) -> None:
+    if field.name in values and not field.many:
+        said = f'"{field.label}" is given twice, as after a union merge; keep one'
+        raise Refusal("doubled-field", said, line=item.line)
+    try:
+        if field.many:
+            values.setdefault(field.name, []).extend(_values(field, item))
+        else:
+            values[field.name] = _value(field, item)
+    except (ValueError, Refusal) as error:
+        raise Refusal("schema", f"{field.label}: {error}", line=item.line) from None
+
+
+def _settled(values: dict[str, Any]) -> dict[str, Any]:
+    """The values that are not empty, with each item of a list once."""
+    settled = {}
+    for name, value in values.items():
+        if value:
+            settled[name] = tuple(dict.fromkeys(value)) if isinstance(value, list) else value
+    return settled
+
+
 def _value(field: Field, item: Item) -> str:
-    if item.block is not None:
-        return f"{item.text}\n{item.block}" if item.text else item.block
+    if item.below is not None:
+        return f"{item.text}\n{item.below}" if item.text else item.below
     text = item.text
     if field.choices:
         text = text.strip("`").lower()
         if text not in field.choices:
             raise ValueError(f'"{item.text[:40]}" is not one of {", ".join(field.choices)}')
-    elif field.code and (found := _SPAN.match(text)) and found.end() == len(text):
-        text = markup.from_span(found)
-    elif field.code and text.startswith("`") and not _SPAN.match(text):
-        raise ValueError("its code span is not closed")
-    if field.name == "promoted":
-        return format_time(parse_time(text))
-    return parse_key(text) if field.name == "into" else text
+    elif field.code and text.startswith("`"):
+        span = _SPAN.match(text)
+        if span is None:
+            raise ValueError("its code span is not closed")
+        if span.end() == len(text):
+            text = markup.from_span(span)
+    return field.normalise(text) if field.normalise else text
 
 
 def _values(field: Field, item: Item) -> list[Any]:
     if field is _SEEN:
         return [_sighting(item)]
-    if item.block is None and not _SPAN.sub("", item.text).strip(", ，、"):
+    only_spans = item.below is None and not _SPAN.sub("", item.text).strip(", ，、")
+    if only_spans:
         return markup.spans(item.text)
-    if field in _CHECK_PARTS or (item.block is not None and "```" in item.source):
+    is_fenced = item.below is not None and "```" in item.source
+    if is_fenced or field in _OF_A_CHECK:  # a comma in a pattern or an example divides nothing
         return [_value(field, item)]
-    typed = re.split(r"[,，、]|\n(?:[-*+] )?", f"{item.text}\n{item.block or ''}")
-    return list(filter(None, (word.strip("` \t") for word in typed)))
+    # A person typed them, with commas or as a nested list.
+    typed = re.split(r"[,，、]|\n(?:[-*+] )?", f"{item.text}\n{item.below or ''}")
+    words = [word.strip("` \t") for word in typed]
+    return [word for word in words if word]
 
 
 def _sighting(item: Item) -> Sighting:
@@ -118,5 +136,5 @@ def _sighting(item: Item) -> Sighting:
     if not found:
         raise ValueError("write it as 2026-12-01T09:30:12Z in `task`")
     task = markup.from_span(found) if found["code"] else found["task"]
-    note = "\n".join(filter(None, [found["note"], item.block])) or None
-    return Sighting(format_time(parse_time(found["at"])), task, note)
+    note = join_present("\n", [found["note"], item.below])
+    return Sighting(normal_time(found["at"]), task, note or None)

@@ -1,42 +1,40 @@
-"""Reading a lesson file. A fault costs one lesson, or the right to rewrite the file, not more."""
+"""Reading a file of lessons. A fault costs one lesson, or the right to rewrite the file."""
 
 import re
-from itertools import pairwise
+from collections.abc import Iterator
+from pathlib import Path
 from textwrap import dedent
 from typing import NamedTuple
 
 import frontmatter
 import yaml
-from markdown_it import MarkdownIt
 
 from team_pitfalls.base import markup
+from team_pitfalls.base.blocks import Block, blocks
+from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import HIDDEN, decode, one_line, why_hidden
+from team_pitfalls.base.text import HIDDEN, decode, one_line, read_bytes, why_hidden
 from team_pitfalls.formats import conflicts
 from team_pitfalls.formats.items import LABELS, Item, build_lesson
-from team_pitfalls.formats.render import FRONT_MATTER, default_header
-from team_pitfalls.lessons.document import FORMAT, Document, Fault
+from team_pitfalls.formats.render import FORMAT, FRONT_MATTER, default_header
+from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.key import parse_key
 from team_pitfalls.lessons.layout import layer_of
 from team_pitfalls.lessons.lesson import Lesson
 
-# Blocks only: text inside a block is kept as it was typed.
-MARKDOWN = MarkdownIt("commonmark").disable(
-    ["inline", "text_join", "reference", "lheading", "code"]
-)
+# `**Label:** text`, `**Label**: text` or `Label: text`, with either width of colon.
 _LABELLED = re.compile(
-    r"(?:\*\*|__)?(\w[\w -]{0,39}?) ?(?:[:：](?:\*\*|__)|(?:\*\*|__)? ?[:：])(.*)"
+    r"(?:\*\*|__)?(?P<label>\w[\w -]{0,39}?) ?(?:[:：](?:\*\*|__)|(?:\*\*|__)? ?[:：])(?P<text>.*)"
 )
 _ALMOST_HEADING = re.compile(r"#{2,} ?[\w-]+\.\S+$")
 
 
-class Block(NamedTuple):
-    """A top-level block or list item, on lines `start` to `end` counted from 0."""
-
-    tag: str
-    start: int
-    end: int
-    parts: list[tuple[str, str, int]]  # the type, text and last line of each leaf in it
+def parse_file(kb: Path, path: str) -> Document:
+    """The document in a file of a knowledge base."""
+    try:
+        return parse_bytes(path, read_bytes(kb / path))
+    except OSError as error:
+        return Document.unreadable(path, error)
 
 
 def parse_bytes(path: str, data: bytes) -> Document:
@@ -52,98 +50,115 @@ def parse(path: str, text: str) -> Document:
     return _Reader(path, text).document()
 
 
-def blocks(text: str) -> list[Block]:
-    """Any Markdown as a flat list of blocks."""
-    found: list[Block] = []
-    for token in MARKDOWN.parse(text):
-        if token.map is None:
-            continue
-        if token.level == (token.tag == "li") and token.tag not in ("ul", "ol"):
-            found.append(Block(token.tag or "html", token.map[0], token.map[1], []))
-        if token.nesting == 0 and found:
-            found[-1].parts.append((token.type, token.content, token.map[1]))
-    return found
+class _Section(NamedTuple):
+    """A lesson's heading, the blocks under it, and the line at which the next one starts."""
+
+    heading: Block
+    body: list[Block]
+    end: int
 
 
 class _Reader:
+    """Reads one file. Where a merge left markers, our side is read. Lines count from 0."""
+
     def __init__(self, path: str, text: str) -> None:
-        self.path, self.repo = path, layer_of(path)
+        self.path = path
+        self.repo = layer_of(path)
         self.faults: list[Fault] = []
-        self.key: str | None = None
+        self.key: str | None = None  # of the lesson that is being read
         self.markers = [text.count("\n", 0, m.start()) for m in conflicts.MARKER.finditer(text)]
-        self.text = conflicts.side(text, "<", keep_lines=True) if self.markers else text
-        self.lines = self.text.split("\n")
+        if self.markers:
+            text = conflicts.side(text, conflicts.Side.OURS, keep_lines=True)
+        self.text = text
+        self.lines = text.split("\n")
 
     def document(self) -> Document:
         try:
-            body = self._front_matter()
+            body = self._after_front_matter()
         except Refusal as refusal:
             self._report(refusal.line, refusal.code, refusal.message)
             return Document(self.path, faults=tuple(self.faults))
-        found = blocks("\n".join([""] * body + self.lines[body:]))
-        starts = [at for at, block in enumerate(found) if block.tag == "h2"]
-        edges = [*(found[at].start for at in starts), len(self.lines)]
-        header = self._header(found[: starts[0]] if starts else found, body, edges[0])
-        lessons: dict[int, Lesson] = {}
-        for (first, last), end in zip(pairwise([*starts, len(found)]), edges[1:], strict=True):
-            heading = found[first]
+        # Blank lines in place of the front matter keep the numbers of the rest.
+        above, sections = self._split(blocks("\n" * body + "\n".join(self.lines[body:])))
+        first_heading = sections[0].heading.start if sections else len(self.lines)
+        header = self._header(above, body, first_heading)
+        lessons = []
+        lines = []
+        for section in sections:
+            line = section.heading.start + 1
             try:
-                lessons[heading.start + 1] = self._entry(heading, found[first + 1 : last], end)
+                lessons.append(self._lesson(section))
+                lines.append(line)
             except Refusal as refusal:
-                self._report(max(refusal.line, heading.start + 1), refusal.code, refusal.message)
-        return Document(
-            self.path, header, tuple(lessons.values()), tuple(self.faults), tuple(lessons)
-        )
+                self._report(max(refusal.line, line), refusal.code, refusal.message)
+        return Document(self.path, header, tuple(lessons), tuple(self.faults), tuple(lines))
 
-    def _front_matter(self) -> int:
+    def _split(self, found: list[Block]) -> tuple[list[Block], list[_Section]]:
+        """The blocks above the first lesson, and the lessons' sections."""
+        above: list[Block] = []
+        sections: list[_Section] = []
+        for block in found:
+            if block.tag == "h2":
+                if sections:
+                    sections[-1] = sections[-1]._replace(end=block.start)
+                sections.append(_Section(block, [], len(self.lines)))
+            elif sections:
+                sections[-1].body.append(block)
+            else:
+                above.append(block)
+        return above, sections
+
+    def _after_front_matter(self) -> int:
         """Check the front matter, and give the line after it."""
         text = self.text.lstrip()
         if not text.startswith("--"):
             return 0
-        rules = [at for at, line in enumerate(self.lines) if re.fullmatch(r"\s*-{3,}\s*", line)]
-        if len(rules) < 2:
+        rules = (at for at, line in enumerate(self.lines) if re.fullmatch(r"\s*-{3,}\s*", line))
+        next(rules, None)
+        closing = next(rules, None)
+        if closing is None:
             raise Refusal("front-matter", "the front matter is not closed with ---")
         try:
-            version = str(frontmatter.parse(text)[0].get("format"))
+            metadata, _ = frontmatter.parse(text)
         except (yaml.YAMLError, ValueError):
             raise Refusal("front-matter", "the front matter is not valid YAML") from None
+        version = str(metadata.get("format"))
         if version.isdecimal() and int(version) > FORMAT:
             said = f"this is format {version} and this release reads {FORMAT}; upgrade pitfalls"
             raise Refusal("newer-format", said, line=2)
         if version != str(FORMAT):
             raise Refusal("front-matter", f"the front matter must say format: {FORMAT}", line=2)
-        return rules[1] + 1
+        return closing + 1
 
-    def _header(self, found: list[Block], body: int, end: int) -> str:
+    def _header(self, above: list[Block], body: int, end: int) -> str:
         self._report_markers(0, end)
-        for fault in self._hidden(0, end):
-            self._report(*fault)
+        for hidden in self._hidden_text(0, end):
+            self._report(hidden.line, hidden.code, hidden.message)
         for at in range(body, end):
-            field = _LABELLED.match(self.lines[at].lstrip("-*+ "))
-            if (field and field[1].lower() in LABELS) or _ALMOST_HEADING.match(self.lines[at]):
-                self._report(
-                    at + 1, "stray-text", "an entry starts with a heading: ## area.symptom"
-                )
+            if _belongs_in_a_lesson(self.lines[at]):
+                said = "an entry starts with a heading: ## area.symptom"
+                self._report(at + 1, "stray-text", said)
                 break
         front = "\n".join(line.rstrip() for line in self.lines[:body] if line.strip())
-        above = "\n\n".join("\n".join(self.lines[b.start : b.end]).rstrip() for b in found)
-        return (
-            f"{front or FRONT_MATTER}\n\n{above}" if above else front or default_header(self.path)
-        )
+        if not above:
+            return front or default_header(self.path)
+        texts = ["\n".join(self.lines[block.start : block.end]).rstrip() for block in above]
+        return "\n\n".join([front or FRONT_MATTER, *texts])
 
-    def _entry(self, heading: Block, body: list[Block], end: int) -> Lesson:
+    def _lesson(self, section: _Section) -> Lesson:
+        heading, body, end = section
         self.key = None
         try:
-            self.key = parse_key(heading.parts[0][1])
+            self.key = parse_key(heading.text)
         finally:
             self._report_markers(heading.start, end)
-        for line, code, message in self._hidden(heading.start, end):
-            raise Refusal(code, message, line=line)
+        for hidden in self._hidden_text(heading.start, end):
+            raise hidden
         if not body or body[0].tag != "p":
             raise Refusal("schema", f"{self.key} has no rule; put one paragraph under its heading")
         items = []
         for block in body[1:]:
-            if block.tag == "li" and (item := self._item(block)):
+            if item := self._item(block):
                 items.append(item)
             else:
                 said = "this is neither the rule nor a field; make it one, as in - **Why:** text"
@@ -151,44 +166,61 @@ class _Reader:
         if end == len(self.lines) and _stops_short(self.lines[-1], items):
             said = "the file stops in the middle of an entry; if it is whole, end it with a newline"
             raise Refusal("cut-off", said, line=end)
-        rule = markup.from_paragraph(one_line(body[0].parts[0][1]))
+        rule = markup.from_paragraph(one_line(body[0].text))
         return build_lesson(self.key, self.repo, rule, items, self._report)
 
     def _item(self, block: Block) -> Item | None:
-        if not block.parts or block.parts[0][0] != "inline":
+        if block.tag != "li" or not block.leaves or block.leaves[0].type != "inline":
             return None
-        (_, first, first_end), *rest = block.parts
-        found = _LABELLED.fullmatch(
-            re.sub(r"[ \t]*\n[ \t]*", " ", first) if "\n" in first else first
-        )
-        if not found:
+        first, *rest = block.leaves
+        labelled = _LABELLED.fullmatch(_unwrapped(first.text))
+        if not labelled:
             return None
-        lines, below = self.lines[block.start : block.end], None
-        if [kind for kind, _, _ in rest] == ["fence"]:
-            below = rest[0][1].removesuffix("\n")
+        below = None
+        if len(rest) == 1 and rest[0].type == "fence":
+            below = rest[0].text.removesuffix("\n")
         elif rest:
-            below = dedent("\n".join(self.lines[first_end : block.end])).strip("\n")
-        source = "\n".join(["-" + lines[0].lstrip().lstrip("0123456789")[1:], *lines[1:]]).rstrip()
-        return Item(block.start + 1, found[1], found[2].strip(), below, source)
+            below = dedent("\n".join(self.lines[first.end : block.end])).strip("\n")
+        source = _with_dash("\n".join(self.lines[block.start : block.end]))
+        return Item(block.start + 1, labelled["label"], labelled["text"].strip(), below, source)
 
-    def _hidden(self, start: int, end: int) -> list[tuple[int, str, str]]:
-        return [
-            (at + 1, "hidden-text", f"this line {why_hidden(found[0])}")
-            for at in range(start, end)
-            if not self.lines[at].isprintable() and (found := re.search(HIDDEN, self.lines[at]))
-        ]
+    def _hidden_text(self, start: int, end: int) -> Iterator[Refusal]:
+        for at in range(start, end):
+            line = self.lines[at]
+            if not line.isprintable() and (found := re.search(HIDDEN, line)):
+                yield Refusal("hidden-text", f"this line {why_hidden(found[0])}", line=at + 1)
 
     def _report_markers(self, start: int, end: int) -> None:
-        lines = [at for at in self.markers if start <= at < end]
-        if lines:
-            said = f"a merge left markers in {self.key or 'this file'}; run pitfalls lint --fix, "
-            self._report(lines[0] + 1, "conflict", said + "or keep one side and delete the rest")
+        for at in self.markers:
+            if start <= at < end:
+                cause = f"a merge left markers in {self.key or 'this file'}"
+                way_out = "run pitfalls lint --fix, or keep one side and delete the rest"
+                self._report(at + 1, "conflict", f"{cause}; {way_out}")
+                return
 
     def _report(self, line: int, code: str, message: str) -> None:
         self.faults.append(Fault(self.path, line, code, message, self.key))
 
 
+def _belongs_in_a_lesson(line: str) -> bool:
+    labelled = _LABELLED.match(line.lstrip("-*+ "))
+    if labelled and labelled["label"].lower() in LABELS:
+        return True
+    return _ALMOST_HEADING.match(line) is not None
+
+
+def _unwrapped(text: str) -> str:
+    """A paragraph that an editor may have wrapped, on one line."""
+    return re.sub(r"[ \t]*\n[ \t]*", " ", text) if "\n" in text else text
+
+
+def _with_dash(item: str) -> str:
+    """A list item with `-` for its bullet, whether it had that, `*`, `+` or `1.`."""
+    return "-" + item.lstrip().lstrip("0123456789")[1:].rstrip()
+
+
 def _stops_short(last_line: str, items: list[Item]) -> bool:
     """A missing final newline is a habit of editors, unless the text visibly breaks off too."""
-    closed = items and items[-1].label.lower() in ("seen", "level", "type", "status")
-    return not closed and last_line.strip()[-1:] not in ".!?`)。！？）"
+    if items and items[-1].label.lower() in ("seen", "level", "type", "status"):
+        return False  # such a value would not be read if it were cut
+    return last_line.strip()[-1:] not in ".!?`)。！？）"

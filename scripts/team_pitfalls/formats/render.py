@@ -3,11 +3,22 @@
 from collections.abc import Iterable, Iterator
 
 from team_pitfalls.base import markup
-from team_pitfalls.lessons.document import FORMAT
-from team_pitfalls.lessons.lesson import CHECK_LABELS, FIELDS, Lesson, Sighting
+from team_pitfalls.checks.kinds import kind_of
+from team_pitfalls.lessons.check import CHECK_PARTS, Check
+from team_pitfalls.lessons.document import Document
+from team_pitfalls.lessons.field import Field
+from team_pitfalls.lessons.lesson import FIELDS, Lesson
+from team_pitfalls.lessons.sighting import Sighting
 
+FORMAT = 1
 FRONT_MATTER = f"---\nformat: {FORMAT}\n---"
-_UNSAID = {("type", "rule"), ("status", "active")}
+
+
+def render_document(document: Document) -> str | None:
+    """A file's text; None when nothing is left in it that a person wrote."""
+    if not document.lessons and document.header in (None, default_header(document.path)):
+        return None
+    return render_file(document.path, document.header, map(render_lesson, document.lessons))
 
 
 def render_file(path: str, header: str | None, sections: Iterable[str]) -> str:
@@ -17,7 +28,8 @@ def render_file(path: str, header: str | None, sections: Iterable[str]) -> str:
 
 def default_header(path: str) -> str:
     """The front matter and title of a new file."""
-    return f"{FRONT_MATTER}\n\n# {path.rpartition('/')[2].removesuffix('.md')}"
+    title = path.rpartition("/")[2].removesuffix(".md")
+    return f"{FRONT_MATTER}\n\n# {title}"
 
 
 def render_lesson(lesson: Lesson) -> str:
@@ -27,38 +39,49 @@ def render_lesson(lesson: Lesson) -> str:
 
 def render_body(lesson: Lesson) -> str:
     """A lesson's rule and fields."""
-    return markup.paragraph(lesson.rule) + "\n\n" + "\n".join(_items(lesson))
-
-
-def _items(lesson: Lesson) -> Iterator[str]:
+    items: list[str] = []
     for field in FIELDS:
         value = getattr(lesson, field.name)
-        if not value or (field.name, value) in _UNSAID:
-            continue
-        if not field.many:
-            yield _item(field.label, value, field.code)
-        elif all(map(_fits_a_line, value)):
-            yield f"- **{field.label}:** {', '.join(map(markup.span, value))}"
-        else:
-            yield from (_item(field.label, each) for each in value)
-    if check := lesson.check:
-        yield from (_item(CHECK_LABELS[check.kind], each) for each in check.patterns)
-        if check.require:
-            yield _item("Require", check.require)
-        yield from (_item("Catches", each) for each in check.catches)
-        yield from (_item("Allows", each) for each in check.allows)
-    yield from lesson.unknown
-    yield from map(_sighting, lesson.seen)
+        if field.label and value and value != field.unsaid:
+            items += _field(field.label, field, value)
+    if lesson.check:
+        items += _check(lesson.check)
+    items += lesson.unknown
+    items += map(_sighting, lesson.seen)
+    return markup.paragraph(lesson.rule) + "\n\n" + "\n".join(items)
+
+
+def _field(label: str, field: Field, value: str | tuple[str, ...]) -> list[str]:
+    if isinstance(value, str):
+        return [_item(label, value, field.code)]
+    if all(map(_fits_a_line, value)):
+        return [f"- **{label}:** {', '.join(map(markup.span, value))}"]
+    return [_item(label, each) for each in value]
+
+
+def _check(check: Check) -> Iterator[str]:
+    """Each pattern and example has an item of its own."""
+    for pattern in check.patterns:
+        yield _item(kind_of(check).label, pattern)
+    for part in CHECK_PARTS:
+        value = getattr(check, part.name)
+        for each in value if part.many else [value]:
+            if part.label and each:
+                yield _item(part.label, each, part.code)
 
 
 def _item(label: str, value: str, code: bool = True) -> str:
     if not _fits_a_line(value):
         return f"- **{label}:**\n{markup.fence(value, '  ')}"
-    return f"- **{label}:** {markup.span(value) if code else value}"
+    if code:
+        value = markup.span(value)
+    return f"- **{label}:** {value}"
 
 
 def _sighting(seen: Sighting) -> str:
-    line = f"- **Seen:** {seen.at}" + (f" in {markup.span(seen.task)}" if seen.task else "")
+    line = f"- **Seen:** {seen.at}"
+    if seen.task:
+        line += f" in {markup.span(seen.task)}"
     if not seen.note:
         return line
     if _fits_a_line(seen.note):

@@ -1,22 +1,116 @@
-"""Asking Git about a project's files. GitPython would take longer to import than a hook has."""
+"""Starting Git. Every question and order of ours goes through here, in one clean environment.
+
+GitPython reads objects for us (objects.py). It does not start the other commands, because
+importing it takes longer than a whole hook may.
+"""
 
 import os
 import subprocess
+import sys
+from collections.abc import Mapping
 from pathlib import Path
 
 from team_pitfalls.base.refusal import Refusal
 
+NETWORK_SECONDS = 120
+# Git sets these for its hooks and aliases. They name one repository, and we work in several.
+_NAMES_A_REPOSITORY = (
+    "GIT_DIR",
+    "GIT_WORK_TREE",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_COMMON_DIR",
+    "GIT_INDEX_FILE",
+    "GIT_OBJECT_DIRECTORY",
+    "GIT_ALTERNATE_OBJECT_DIRECTORIES",
+    "GIT_GRAFT_FILE",
+    "GIT_SHALLOW_FILE",
+    "GIT_PREFIX",
+)
+_CHANGES_THE_ANSWER = (
+    "GIT_DIFF_OPTS",
+    "GIT_GLOB_PATHSPECS",
+    "GIT_NOGLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+)
+_GIT = "git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.quotePath=false"
+# With no one to answer, a prompt must fail.
+_NO_PROMPTS = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_ASKPASS": "",
+    "GCM_INTERACTIVE": "never",
+    "SSH_ASKPASS_REQUIRE": "never",
+}
 
-def git(root: Path, *args: str, stdin: bytes = b"") -> bytes:
-    """The output of a Git command that changes nothing."""
-    command = ["git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.quotePath=false"]
-    done = subprocess.run([*command, *args], cwd=root, input=stdin, capture_output=True)
+
+class GitFailed(Refusal):
+    """Git exited with an error. `said` is its reason."""
+
+    def __init__(self, verb: str, said: str) -> None:
+        super().__init__("git", f"git {verb} failed: {said}")
+        self.said = said
+
+
+def environment() -> dict[str, str]:
+    """The user's environment, less what would send Git to another place than we name."""
+    dropped = _NAMES_A_REPOSITORY + _CHANGES_THE_ANSWER
+    return {name: value for name, value in os.environ.items() if name not in dropped}
+
+
+def git(
+    folder: Path, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+) -> bytes:
+    """The output of a command that must succeed."""
+    done = subprocess.run(
+        [*_GIT, *args],
+        cwd=folder,
+        env={**environment(), **(env or {})},
+        input=stdin,
+        capture_output=True,
+    )
     if done.returncode:
-        said = done.stderr.decode(errors="replace").strip()
-        raise Refusal("git", f"git {args[0]} failed: {said}")
+        raise GitFailed(args[0], done.stderr.decode(errors="replace").strip())
     return done.stdout
 
 
-def git_paths(root: Path, *args: str) -> list[str]:
-    """The file names that a Git command prints with `-z`."""
-    return list(filter(None, os.fsdecode(git(root, args[0], "-z", *args[1:])).split("\0")))
+def git_text(
+    folder: Path, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+) -> str:
+    """The same as text, without the last line end."""
+    return os.fsdecode(git(folder, *args, stdin=stdin, env=env)).removesuffix("\n")
+
+
+def git_answer(folder: Path, *args: str) -> str | None:
+    """The answer to a question that may have none."""
+    try:
+        return git_text(folder, *args)
+    except GitFailed:
+        return None
+
+
+def git_paths(
+    folder: Path, verb: str, *args: str, env: Mapping[str, str] | None = None
+) -> list[str]:
+    """The file names, or rows that end in one, that a command prints with `-z`."""
+    printed = os.fsdecode(git(folder, verb, "-z", *args, env=env))
+    return [path for path in printed.split("\0") if path]
+
+
+def git_over_network(folder: Path, *args: str) -> None:
+    """Run a command that may ask for a password, if there is a person to give one."""
+    if os.isatty(0) and sys.stderr.isatty():
+        git(folder, *args)
+        return
+    try:
+        done = subprocess.run(
+            [*_GIT, *args],
+            cwd=folder,
+            env=environment() | _NO_PROMPTS,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            start_new_session=True,  # so that ssh has no terminal to open
+            timeout=NETWORK_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        raise GitFailed(args[0], f"no answer in {NETWORK_SECONDS} seconds") from None
+    if done.returncode:
+        raise GitFailed(args[0], done.stderr.decode(errors="replace").strip())

@@ -1,42 +1,89 @@
-"""Writing SESSION-HANDOFF.md."""
+"""Writing SESSION-HANDOFF.md, and ending it."""
 
+import re
 from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import NamedTuple
 
-from team_pitfalls.authoring.plan import refuse_bad_globs, refuse_unsafe
+from team_pitfalls.authoring.safety import refuse_bad_globs, refuse_unsafe
 from team_pitfalls.base import markup
+from team_pitfalls.base.files import replace_files
+from team_pitfalls.base.names import HANDOFF
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import one_line, with_lf
+from team_pitfalls.base.text import join_present, one_line, read_if_there, with_lf
 from team_pitfalls.checks.kinds.evidence import required
 from team_pitfalls.checks.passes import Passes
-from team_pitfalls.handoff import read as handoff
-from team_pitfalls.handoff.read import PASSED, PROGRESS, Handoff
+from team_pitfalls.handoff.handoff import (
+    CONSTRAINTS,
+    DECISIONS,
+    GOAL,
+    PASSED,
+    PROGRESS,
+    SECTIONS,
+    UNVERIFIED,
+    Handoff,
+    protected_paths,
+)
+from team_pitfalls.handoff.read import forget_handoff, load_handoff
 from team_pitfalls.store.scope import Scope
 
 MAX_CHARACTERS = 10_000
-_ADDED_TO = handoff.CONSTRAINTS, handoff.DECISIONS
+_ADDED_TO = CONSTRAINTS, DECISIONS
+_EMPTY = Handoff("", {})
 
 
-def rewritten(scope: Scope, old: Handoff, given: Mapping[str, Sequence[str]]) -> str:
-    """The file with new items. Constraints and decisions add up; the rest is replaced."""
-    passes = Passes(scope.kb, scope.require_project())
-    sections = {name: old.items(name) for name in handoff.SECTIONS}
+class Rewritten(NamedTuple):
+    """The file before and after."""
+
+    file: Path
+    old: str
+    new: str
+    has_unverified: bool
+
+
+class Cleared(NamedTuple):
+    """`lasting` and `others` are what it said that may deserve to be a lesson."""
+
+    file: Path
+    existed: bool
+    lasting: list[str]
+    others: str
+
+
+def write_handoff(scope: Scope, given: Mapping[str, Sequence[str]], dry_run: bool) -> Rewritten:
+    """Put in new items, by section. Constraints and decisions add up; the rest is replaced."""
+    project = scope.require_project()
+    passes = Passes(scope.state, project)
+    old = load_handoff(scope) or _EMPTY
+    sections = {name: old.items(name) for name in SECTIONS}
     for name, texts in given.items():
         items = [_checked(name, text) for text in texts if text.strip()]
         if name == PROGRESS:
-            items = [_with_proof(PASSED.sub("", item), passes) for item in items]
+            items = [_with_proof(re.sub(PASSED, "", item), passes) for item in items]
+        if name in _ADDED_TO:
+            items = sections[name] + items
         if items:
-            kept = sections[name] if name in _ADDED_TO else []
-            sections[name] = list(dict.fromkeys([*kept, *items]))
-    if not sections[handoff.GOAL]:
+            sections[name] = list(dict.fromkeys(items))
+    if not sections[GOAL]:
         raise Refusal("usage", "A handoff needs its goal: --goal 'what the task is for'")
-    parts = ["# Session handoff"]
-    for name, items in sections.items():
-        unproved = [item for item in items if name == PROGRESS and not PASSED.search(item)]
-        parts += [f"## {name}", _bullets([item for item in items if item not in unproved])]
-        parts += [f"### {handoff.UNVERIFIED}", _bullets(unproved)] if unproved else []
-    if old.others:
-        parts += [old.others] if old.others.startswith("#") else ["## Notes", old.others]
-    return "\n\n".join(filter(None, [*parts, f"<!-- files: {passes.files} -->"])) + "\n"
+
+    file = project / HANDOFF
+    text = _render(sections, old.others, passes.files)
+    rewritten = Rewritten(file, read_if_there(file), text, bool(_unproved(sections[PROGRESS])))
+    if not dry_run:
+        replace_files({file: text})
+    return rewritten
+
+
+def clear_handoff(scope: Scope) -> Cleared:
+    """End the task."""
+    file = scope.require_project() / HANDOFF
+    old = load_handoff(scope) or _EMPTY
+    existed = file.exists()
+    if existed:
+        replace_files({file: None})
+        forget_handoff(scope)
+    return Cleared(file, existed, old.items(CONSTRAINTS) + old.items(DECISIONS), old.others)
 
 
 def hands_off(glob: str) -> str:
@@ -48,15 +95,33 @@ def _checked(name: str, text: str) -> str:
     if len(text) > MAX_CHARACTERS:
         raise Refusal("too-long", f"{name} is over the limit of {MAX_CHARACTERS:,} characters")
     refuse_unsafe(name, with_lf(text))
-    if name == handoff.CONSTRAINTS:
-        refuse_bad_globs(handoff.protected_paths(text))
+    if name == CONSTRAINTS:
+        refuse_bad_globs(protected_paths(text))
     return one_line(text)
 
 
 def _with_proof(item: str, passes: Passes) -> str:
-    commands = filter(None, map(required, markup.spans(item)))
-    proved = any(all(map(passes.passed, each)) for each in commands)
-    return f"{item} (passed on {passes.files})" if proved else item
+    for line in markup.spans(item):
+        commands = required(line)
+        if commands and all(map(passes.has_passed, commands)):
+            return f"{item} (passed on {passes.files})"
+    return item
+
+
+def _unproved(progress: list[str]) -> list[str]:
+    return [item for item in progress if not re.search(PASSED, item)]
+
+
+def _render(sections: Mapping[str, list[str]], others: str, files: str) -> str:
+    parts = ["# Session handoff"]
+    for name, items in sections.items():
+        unproved = _unproved(items) if name == PROGRESS else []
+        parts += [f"## {name}", _bullets([item for item in items if item not in unproved])]
+        if unproved:
+            parts += [f"### {UNVERIFIED}", _bullets(unproved)]
+    if others and not others.startswith("#"):
+        parts.append("## Notes")
+    return join_present("\n\n", [*parts, others, f"<!-- files: {files} -->"]) + "\n"
 
 
 def _bullets(items: Sequence[str]) -> str:

@@ -1,37 +1,65 @@
 """Making the gate: the cheap signs of everything that could concern a project's tool calls."""
 
-from team_pitfalls.base import globs
-from team_pitfalls.checks.action import Cue
-from team_pitfalls.checks.judge import broken_patterns
-from team_pitfalls.checks.kind import kind_of
-from team_pitfalls.hook.gate.gate import Cues, Gate, save_gate, stamp, watched
-from team_pitfalls.lessons import layout as layers
-from team_pitfalls.store.finding import REFERENCES
+from collections.abc import Iterator
+
+from team_pitfalls.base.disk import PACKAGE, stamp
+from team_pitfalls.base.names import HANDOFF, SETTINGS
+from team_pitfalls.checks.kind import Cue
+from team_pitfalls.checks.kinds import kind_of
+from team_pitfalls.checks.proof import why_broken
+from team_pitfalls.enforce.project import ProjectView
+from team_pitfalls.git.folders import config_file
+from team_pitfalls.hook.gate.gate import Cues, Gate, save_gate
+from team_pitfalls.lessons.layout import REPOS
+from team_pitfalls.lessons.lesson import Lesson
+from team_pitfalls.store.listing import folders, lesson_files
 from team_pitfalls.store.scope import Scope
-from team_pitfalls.store.view import View
+from team_pitfalls.store.stack import layers_for
+
+# An upgrade replaces files in these folders of ours, and so makes a new gate.
+_CODE = "checks/kinds", "formats", "hook", "hook/gate", "shell"
 
 
-def rebuild_gate(scope: Scope, repo_flag: str | None) -> tuple[Gate, View]:
+def rebuild_gate(scope: Scope, repo_flag: str | None) -> tuple[Gate, ProjectView]:
     """A fresh gate, saved for the next hook, and the view that it was made from."""
-    kb, project = str(scope.kb), scope.root
-    files = [path for repo in {scope.repo, None} for path in layers.lesson_files(scope.kb, repo)]
-    folders = [REFERENCES, layers.REPOS, *layers.folders(scope.kb, scope.repo)]
-    stamps = stamp(watched(kb, project, [*folders, *files]))
-    view = View(scope)
-    guards, damage = view.enforced, [str(fault) for fault in view.faults]
-    found: list[Cue] = []
-    for lesson in guards:
-        if broken := broken_patterns(lesson):
-            damage.append(f"{lesson.key}: {broken}")
-        elif lesson.check:
-            found += kind_of(lesson.check).cues(lesson.check, lesson)
-        found += (Cue("file", [[globs.literal_in(glob)]]) for glob in lesson.paths)
-        if lesson.symptom:
-            found.append(Cue("output", [[word] for word in lesson.symptom.lower().split()]))
+    stamps = {path: stamp(path) for path in _sources(scope)}
+    view = ProjectView(scope)
+    damage = [str(fault) for fault in view.faults]
     cues: Cues = {}
-    for subject, groups in found:
-        cues.setdefault(subject, []).append([list(group) for group in groups])
-    notice = [f"team-pitfalls: some lessons in {kb} may not be in force. Run: pitfalls lint"]
-    gate = Gate(kb, project, cues, "\n".join(notice + damage[:5]) if damage else "")
+    for lesson in view.enforced:
+        if lesson.check and (cause := why_broken(lesson.check)):
+            damage.append(f"{lesson.key}: {cause}")
+            lesson = lesson._replace(check=None)
+        for subject, groups in _cues_of(lesson):
+            cues.setdefault(subject, []).append([list(group) for group in groups])
+
+    notice = ""
+    if damage:
+        lead = f"team-pitfalls: some lessons in {scope.kb} may not be in force. Run: pitfalls lint"
+        notice = "\n".join([lead, *damage[:5]])
+    project = str(scope.project) if scope.project else None
+    gate = Gate(str(scope.kb), project, cues, notice)
     save_gate(gate, repo_flag, stamps)
     return gate, view
+
+
+def _cues_of(lesson: Lesson) -> Iterator[Cue]:
+    if lesson.check:
+        yield from kind_of(lesson.check).cues(lesson.check, lesson)
+    yield from map(Cue.for_glob, lesson.paths)
+    if lesson.symptom:
+        yield Cue("output", [[word] for word in lesson.symptom.lower().split()])
+
+
+def _sources(scope: Scope) -> Iterator[str]:
+    """The files and folders that a gate is made from."""
+    for folder in _CODE:
+        yield f"{PACKAGE}/{folder}"
+    if scope.project:
+        yield f"{scope.project}/{HANDOFF}"
+        yield config_file(scope.project)
+    paths = [SETTINGS, REPOS]
+    for repo in layers_for(scope.repo):
+        paths += folders(scope.kb, repo) + lesson_files(scope.kb, repo)
+    for path in paths:
+        yield f"{scope.kb}/{path}"

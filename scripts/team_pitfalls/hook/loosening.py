@@ -1,105 +1,108 @@
-"""Spotting the commands by which an agent could get round a constraint. Those are the user's."""
+"""Spotting the commands by which an agent could get round a constraint. Those are the user's.
+
+Nothing here knows a flag of a write, or what it would do: click reads the command, the writer
+rehearses it, and authoring/loosening.py compares the lessons before and after.
+"""
 
 import json
+import os
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from typing import NamedTuple
+from datetime import UTC, datetime
 
-from team_pitfalls.base.text import MARK
-from team_pitfalls.checks.action import Command
-from team_pitfalls.checks.judge import keys_in
-from team_pitfalls.lessons.lesson import CHECK_LABELS, Lesson
-from team_pitfalls.lessons.repo import normal_name
+from team_pitfalls.authoring.loosening import loosened_constraints
+from team_pitfalls.authoring.plan import parse_op
+from team_pitfalls.authoring.writer import rehearse
+from team_pitfalls.base.disk import read_or_empty
+from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.names import MARK
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.checks.judge import SKIP_VARIABLE
+from team_pitfalls.hook.request import ReadRequest, Request
+from team_pitfalls.lessons.key import keys_in
+from team_pitfalls.shell.command import UNKNOWN, Command, Words
 from team_pitfalls.shell.script import read_shell
-from team_pitfalls.store.finding import read_or_empty
-from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.scope import Scope, find_scope
+from team_pitfalls.store.sessions import Session
 from team_pitfalls.store.view import View
 
-_SWITCHES = "general", "json", "restore", "delete", "dry-run", "push", "project", "help"
-_REACH = {"path", "paths", "type", "unset"}  # fields that decide whether a check applies at all
-_CHECK = {"check", "require", *(label.lower().replace(" ", "-") for label in CHECK_LABELS.values())}
-_SKIP = r"""(?:^|[\s;&|(])PITFALLS_SKIP=("[^"]*"|'[^']*'|\S*)|"(?:[^"\\]|\\.)*"|'[^']*'"""
+# An assignment, or else quoted text, in which there is none.
+_SKIP = rf"""(?:^|[\s;&|(]){SKIP_VARIABLE}=("[^"]*"|'[^']*'|\S*)|"(?:[^"\\]|\\.)*"|'[^']*'"""
 
 
-class _Write(NamedTuple):
-    verb: str
-    key: str
-    fields: dict[str, object]
+def why_denied(line: str, scope: Scope, session: Session, read_request: ReadRequest) -> str:
+    """The denial for a shell line that retires, loosens or skips a constraint, if it does."""
+    for what in _Guard(line, scope, session).lifted(read_request):
+        return (
+            f"{MARK} Denied: this would lift or loosen {what}, and only the user may do that. If "
+            "you think that it is wrong, say so, and leave this command for the user to run."
+        )
+    return ""
 
 
-def why_denied(line: str, scope: Scope, handoff_denied: bool) -> str | None:
-    """The denial for a shell line that retires, loosens or skips a constraint."""
-    lessons = [lesson for lesson in View(scope, every_layer=True).stored if lesson.active]
-    constraints = {e.key for e in lessons if e.level == "constraint"}
-    found = [key for value in re.findall(_SKIP, line) for key in keys_in(value.strip("'\""))]
-    found = [key for key in found if key in constraints]
-    for command in read_shell(line).commands:
-        verb, operands, flags = _parse(command)
-        if "help" in flags or "dry-run" in flags:
-            continue
-        if verb == "uninstall" and constraints:
-            found.append("every constraint")
-        elif verb == "handoff" and operands == ["clear"] and handoff_denied:
-            found.append("the handoff's constraints")
-        elif verb == "sync":
-            found += constraints & keys_in(" ".join(command.words).replace("=", " "))
-        elif verb == "apply":
-            plan = (
-                read_or_empty(str(scope.cwd / command.cwd / operands[0]).replace("\0", "*"))
-                if operands
-                else ""
-            )
-            writes = _plan(f"{plan}\n{command.stdin or line}")
-            found += [write.key for write in writes if _loosens(write, lessons, scope)]
-        elif operands:
-            flags |= {"rule": operands[1]} if operands[1:] else {}
-            writes = (_Write(verb, key, flags) for key in keys_in(operands[0].replace(" ", "-")))
-            found += [write.key for write in writes if _loosens(write, lessons, scope)]
-    if not found:
-        return None
-    return (
-        f"{MARK} Denied: this would lift or loosen {found[0]}, and only the user may do that. If "
-        "you think that it is wrong, say so, and leave this command for the user to run."
-    )
+class _Guard:
+    def __init__(self, line: str, scope: Scope, session: Session) -> None:
+        self._line = line
+        self._scope = scope
+        self._session = session
+        stored = View(scope, every_layer=True).stored
+        self._constraints = {lesson.key for lesson in stored if lesson.active and lesson.blocks}
+
+    def lifted(self, read_request: ReadRequest) -> Iterator[str]:
+        """Each constraint that the line would get round."""
+        for value in re.findall(_SKIP, self._line):
+            yield from self._constraints & keys_in(value.strip("'\""))
+        for command in read_shell(self._line).commands:
+            arguments = _our_arguments(command.words)
+            request = read_request(arguments) if arguments else None
+            if request and not request.flags.get("dry_run"):
+                yield from self._lifted_by(request, command)
+
+    def _lifted_by(self, request: Request, command: Command) -> Iterator[str]:
+        if request.write:
+            yield from self._rehearsed(request.write, request, command)
+        elif request.verb == "apply":
+            for write in self._plan(request.flags["plan"], command):
+                yield from self._rehearsed(write, request, command)
+        elif request.verb == "sync":
+            yield from self._constraints & keys_in(" ".join(request.flags["discard"]))
+        elif request.verb == "uninstall" and self._constraints:
+            yield "every constraint"
+        elif request.verb == "handoff clear" and self._session.handoff_denied:
+            yield "the handoff's constraints"
+
+    def _rehearsed(self, write: Json, request: Request, command: Command) -> Iterator[str]:
+        named = self._constraints & keys_in(str(write.get("key")).replace(" ", "-"))
+        if not named:
+            return
+        now = datetime.now(UTC)
+        try:
+            flags = request.flags["repo"], request.flags["general"]
+            scope = find_scope(self._folder(command), str(self._scope.kb), *flags, lenient=True)
+            before, after = rehearse(scope, [parse_op(write, scope, now)], now)
+        except Refusal as refusal:
+            # What is refused now may go through after an earlier command, or with other values.
+            if write.get("op", "add") != "add":
+                yield f"{named.pop()} (as it stands, it is refused too: {refusal})"
+            return
+        for lesson in loosened_constraints(before, after):
+            yield lesson.key
+
+    def _plan(self, name: str, command: Command) -> Iterator[Json]:
+        """The lines of a plan. The same shell line may be about to write its file."""
+        on_file = read_or_empty(os.path.join(self._folder(command), name))
+        for source in re.findall(r"\{.*\}", f"{on_file}\n{command.stdin or self._line}"):
+            try:
+                yield json.loads(source)
+            except (ValueError, RecursionError):
+                continue
+
+    def _folder(self, command: Command) -> str:
+        if UNKNOWN in command.cwd:
+            return str(self._scope.cwd)
+        return str(self._scope.cwd / os.path.expanduser(command.cwd))
 
 
-def _parse(command: Command) -> tuple[str, list[str], dict[str, object]]:
-    words = list(command.words)
-    if words[0].startswith("python") and "team_pitfalls" in words:
-        words = ["pitfalls", *words[words.index("team_pitfalls") + 1 :]]
-    if words[0] != "pitfalls" or len(words) < 2:
-        return "", [], {}
-    operands, flags, rest = [], dict[str, object](), iter(words[2:])
-    for word in rest:
-        name, joined, value = word[2:].partition("=")
-        if not word.startswith("--"):
-            operands.append(word)
-        elif name:
-            flags[name] = value if joined or name in _SWITCHES else next(rest, "")
-    return words[1], operands, flags | ({"repo": None} if "general" in flags else {})
-
-
-def _plan(text: str) -> Iterator[_Write]:
-    for source in re.findall(r"\{.*\}", text):
-        with suppress(ValueError, KeyError, AttributeError, RecursionError):
-            fields = json.loads(source)
-            for key in keys_in(fields["key"].replace(" ", "-")):
-                yield _Write(fields.get("op", "add"), key, fields)
-
-
-def _loosens(write: _Write, lessons: list[Lesson], scope: Scope) -> bool:
-    verb, key, fields = write
-    named = fields.get("repo", scope.repo)
-    layers = {lesson.repo: lesson for lesson in lessons if lesson.key == key}
-    repo = normal_name(str(named)) if named else None
-    lesson = layers.get(repo) or layers.get(None)
-    if lesson is None or lesson.level != "constraint":
-        return False
-    if verb == "add":
-        shadows = "repo" in fields and lesson.repo != repo and "rule" in fields
-        return shadows or (not lesson.paths and bool({"path", "paths"} & set(fields)))
-    if verb == "update":
-        guarded = _REACH | {"restore"} | (_CHECK if lesson.check else set())
-        return bool(guarded & set(fields)) or fields.get("level", "constraint") != "constraint"
-    return verb == "retire"
+def _our_arguments(words: Words) -> Words | None:
+    """The words after `pitfalls`. The second name is what `python -m` runs."""
+    return words[1:] if words[0] in ("pitfalls", "team_pitfalls") else None

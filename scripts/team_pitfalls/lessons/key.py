@@ -2,15 +2,15 @@
 
 import re
 import unicodedata
+from contextlib import suppress
 
 from team_pitfalls.base.refusal import Refusal
 
 MAX_KEY = 100
-RESERVED = re.compile(r"con|prn|aux|nul|com\d|lpt\d")  # Windows has no such files
 
 
 def parse_key(text: str) -> str:
-    """A key in its one spelling."""
+    """A key in its one spelling: `DB.Drop_All` is `db.drop-all`."""
     if len(text) > MAX_KEY:
         raise Refusal("too-long", f"a key is limited to {MAX_KEY} characters; shorten it")
     parts = unicodedata.normalize("NFC", text.lower()).split(".")
@@ -19,7 +19,7 @@ def parse_key(text: str) -> str:
         problem = "it is written area.symptom, as in git.force-push"
     elif not re.fullmatch(r"[a-z0-9][a-z0-9-]*", area):
         problem = "its area names a file, so use ASCII letters, digits and hyphens there"
-    elif area == "index" or RESERVED.fullmatch(area):
+    elif area == "index" or is_reserved_name(area):
         problem = f'the area "{area}" is a reserved file name; choose another'
     elif not all(map(_is_words, symptom)):
         problem = "after the dot, use letters of any script, digits and hyphens"
@@ -28,14 +28,30 @@ def parse_key(text: str) -> str:
     raise Refusal("bad-key", f"{text!r} is not a key: {problem}")
 
 
+def keys_in(text: str) -> set[str]:
+    """The keys in a list with commas or spaces. Other words are passed over."""
+    keys = set()
+    for word in text.replace(",", " ").split():
+        with suppress(Refusal):
+            keys.add(parse_key(word))
+    return keys
+
+
 def area_of(key: str) -> str:
     """The part before the dot."""
     return key.partition(".")[0]
 
 
+def is_reserved_name(name: str) -> bool:
+    """Whether Windows can have no file of this name."""
+    is_port = name[:3] in ("com", "lpt") and len(name) == 4 and name[3].isdecimal()
+    return is_port or name in ("con", "prn", "aux", "nul")
+
+
 def _is_words(text: str) -> bool:
     letters = text.replace("-", "")
-    return letters.isalnum() or {unicodedata.category(c)[0] for c in letters} in (
-        {"L", "M"},
-        {"L", "M", "N"},
-    )
+    if letters.isalnum():
+        return True
+    # Scripts such as Devanagari write vowels as marks, which are not alphanumeric.
+    categories = {unicodedata.category(character)[0] for character in letters}
+    return categories in ({"L", "M"}, {"L", "M", "N"})

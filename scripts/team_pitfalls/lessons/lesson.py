@@ -1,98 +1,156 @@
-"""A lesson and its fields. Each field is declared here, and its spellings follow."""
+"""A lesson, and the one table of its fields.
 
-from collections.abc import Iterable
-from datetime import UTC, datetime
-from typing import Any, NamedTuple
+To add a field, declare it in `Lesson`. Its flag, its Markdown, its merging and its place in the
+schemas follow from its `Field`, and the cache starts afresh whenever this file changes.
+"""
 
-Json = dict[str, Any]
-LessonId = tuple[str | None, str]  # a lesson's repo and key
+from typing import Annotated, NamedTuple
 
-TYPES = ("rule", "fact", "term", "error", "request")
-LEVELS = ("consider", "directive", "constraint")  # weakest first
-STATUSES = ("active", "retired")
+from team_pitfalls.base.json_object import Json
+from team_pitfalls.lessons.check import Check
+from team_pitfalls.lessons.field import Field, fields_of
+from team_pitfalls.lessons.key import MAX_KEY, parse_key
+from team_pitfalls.lessons.sighting import Sighting, normal_time
 
+Repo = str | None  # a layer: a repo's name, or None for the general one
+LessonId = tuple[Repo, str]  # a layer and a key
 
-class Field(NamedTuple):
-    """A field's name in JSON, its label in Markdown, and how its value is written there."""
-
-    name: str
-    label: str
-    code: bool = False
-    many: bool = False
-    choices: tuple[str, ...] = ()
-
-
-FIELDS = (
-    Field("type", "Type", choices=TYPES),
-    Field("level", "Level", choices=LEVELS),
-    Field("status", "Status", choices=STATUSES),
-    Field("reason", "Reason"),
-    Field("into", "Into", code=True),
-    Field("why", "Why"),
-    Field("wrong", "Wrong"),
-    Field("terms", "Terms", code=True, many=True),
-    Field("symptom", "Symptom", code=True),
-    Field("tags", "Tags", code=True, many=True),
-    Field("paths", "Paths", code=True, many=True),
-    Field("promoted", "Promoted"),
-)
-# What `add` and `update` set. The other fields record what happened to the lesson.
-CONTENT = ("rule", "type", "level", "why", "wrong", "terms", "symptom", "tags", "paths", "check")
-
-# Each kind of check is a module in checks/. Its label in Markdown is also its flag.
-CHECK_LABELS = {
-    "command": "Forbid command",
-    "path": "Forbid path",
-    "text": "Forbid text",
-    "message": "Require message",
-    "evidence": "Before",
-}
-
-
-class Check(NamedTuple):
-    """What stops the mistake, with the examples that prove it can."""
-
-    kind: str
-    patterns: tuple[str, ...] = ()
-    catches: tuple[str, ...] = ()
-    allows: tuple[str, ...] = ()
-    require: str | None = None
-
-    def describe(self) -> str:
-        """The check in one line."""
-        text = f"{CHECK_LABELS[self.kind].lower()}: {'; '.join(self.patterns)}"
-        return f"{text}, require: {self.require}" if self.require else text
-
-
-class Sighting(NamedTuple):
-    """One time that a lesson came up."""
-
-    at: str
-    task: str | None = None
-    note: str | None = None
+TYPES = "rule", "fact", "term", "error", "request"
+LEVELS = "consider", "directive", "constraint"  # weakest first
 
 
 class Lesson(NamedTuple):
-    """One lesson. `repo` is None in the general layer."""
+    """One lesson. Its fields stand in the order in which Markdown has them."""
 
     key: str
-    repo: str | None
-    rule: str
-    type: str = "rule"
-    level: str = "directive"
-    why: str | None = None
-    wrong: str | None = None
-    terms: tuple[str, ...] = ()
-    symptom: str | None = None
-    tags: tuple[str, ...] = ()
-    paths: tuple[str, ...] = ()
-    check: Check | None = None
-    status: str = "active"
-    reason: str | None = None
-    into: str | None = None
-    promoted: str | None = None
-    seen: tuple[Sighting, ...] = ()
-    unknown: tuple[str, ...] = ()  # fields that this release does not know, as they were written
+    repo: Repo
+    rule: Annotated[
+        str,
+        Field(
+            "One paragraph: what to do, what the term means, or the fix.",
+            limit=1000,
+            ranking="rule",
+        ),
+    ]
+    type: Annotated[
+        str,
+        Field(
+            "What kind of lesson; by default, a rule.",
+            label="Type",
+            flag="--type",
+            choices=TYPES,
+            unsaid="rule",
+        ),
+    ] = "rule"
+    level: Annotated[
+        str,
+        Field(
+            "Loaded when relevant; always; blocking.", label="Level", flag="--level", choices=LEVELS
+        ),
+    ] = "directive"
+    status: Annotated[
+        str,
+        Field(
+            "A retired lesson stays on file, and is never loaded.",
+            label="Status",
+            content=False,
+            choices=("active", "retired"),
+            unsaid="active",
+            merging="retirement",
+        ),
+    ] = "active"
+    reason: Annotated[
+        str | None,
+        Field("Why it was retired.", label="Reason", content=False, merging="retirement"),
+    ] = None
+    into: Annotated[
+        str | None,
+        Field(
+            "The key that it was merged into.",
+            label="Into",
+            content=False,
+            code=True,
+            limit=MAX_KEY,
+            normalise=parse_key,
+            merging="retirement",
+        ),
+    ] = None
+    why: Annotated[
+        str | None,
+        Field("The evidence.", label="Why", flag="--why", ranking="why"),
+    ] = None
+    wrong: Annotated[
+        str | None,
+        Field("What was misunderstood.", label="Wrong", flag="--wrong", ranking="why"),
+    ] = None
+    terms: Annotated[
+        tuple[str, ...],
+        Field(
+            "A word that calls this term up.",
+            label="Terms",
+            flag="--term",
+            metavar="WORD",
+            code=True,
+            merging="items",
+            ranking="labels",
+        ),
+    ] = ()
+    symptom: Annotated[
+        str | None,
+        Field(
+            "Text in a failed command's output that calls this fix up.",
+            label="Symptom",
+            flag="--symptom",
+            code=True,
+            ranking="labels",
+        ),
+    ] = None
+    tags: Annotated[
+        tuple[str, ...],
+        Field(
+            "A word that a future task would use.",
+            label="Tags",
+            flag="--tag",
+            metavar="WORD",
+            code=True,
+            merging="items",
+            ranking="labels",
+        ),
+    ] = ()
+    paths: Annotated[
+        tuple[str, ...],
+        Field(
+            "Load it only when such a file is in play.",
+            label="Paths",
+            flag="--path",
+            metavar="GLOB",
+            code=True,
+            merging="scope",
+        ),
+    ] = ()
+    promoted: Annotated[
+        str | None,
+        Field(
+            "When it last moved up.",
+            label="Promoted",
+            content=False,
+            normalise=normal_time,
+            merging="latest",
+        ),
+    ] = None
+    # The last three have no label, since each is written in a form of its own.
+    check: Annotated[
+        Check | None,
+        Field("What stops the mistake."),  # merged whole: half of each side's would prove nothing
+    ] = None
+    unknown: Annotated[
+        tuple[str, ...],
+        Field("A later release's fields, as they were written.", content=False, merging="items"),
+    ] = ()
+    seen: Annotated[
+        tuple[Sighting, ...],
+        Field("Each time that it came up.", content=False, merging="counted"),
+    ] = ()
 
     @property
     def id(self) -> LessonId:
@@ -110,17 +168,36 @@ class Lesson(NamedTuple):
         return self.status == "active" and self.type != "request"
 
     @property
+    def blocks(self) -> bool:
+        """Whether it is a constraint, whose check blocks where others warn."""
+        return self.level == "constraint"
+
+    @property
     def always_loaded(self) -> bool:
         """Whether it is loaded before every task."""
         return self.level != "consider" and not self.paths and self.in_force
 
+    def without_sightings(self) -> "Lesson":
+        """What it says, apart from when it came up."""
+        return self._replace(seen=())
+
     def to_json(self) -> Json:
         """The lesson as `show --json` prints it."""
-        data = _plain(self)
+        data: Json = {}
+        for name, value in self._asdict().items():
+            data[name] = list(value) if isinstance(value, tuple) else value
         del data["unknown"]
-        if self.check and self.check.require is None:
-            del data["check"]["require"]
-        return {**data, "count": len(self.seen)}
+        data["check"] = self.check and self.check.to_json()
+        data["seen"] = [sighting._asdict() for sighting in self.seen]
+        data["count"] = len(self.seen)
+        return data
+
+
+Lessons = dict[LessonId, Lesson]
+
+FIELDS = fields_of(Lesson)
+# The fields that `add` and `update` set.
+CONTENT = tuple(field.name for field in FIELDS if field.content)
 
 
 def default_level(type: str) -> str:
@@ -128,44 +205,11 @@ def default_level(type: str) -> str:
     return "directive" if type == "rule" else "consider"
 
 
-def layer_name(repo: str | None) -> str:
+def strength(level: str) -> int:
+    """A level as a number that grows with it."""
+    return LEVELS.index(level)
+
+
+def layer_name(repo: Repo) -> str:
     """A layer, as messages name it."""
     return f"repo {repo}" if repo else "the general layer"
-
-
-def from_row(row: list[Any]) -> Lesson:
-    """A lesson back from `json.dumps(lesson)`, which writes tuples as lists."""
-    values = [tuple(value) if type(value) is list else value for value in row]
-    if check := values[_CHECK]:
-        values[_CHECK] = Check._make([check[0], *map(tuple, check[1:4]), check[4]])
-    values[_SEEN] = tuple(map(Sighting._make, values[_SEEN]))
-    return Lesson._make(values)
-
-
-def in_order(seen: Iterable[Sighting]) -> tuple[Sighting, ...]:
-    """Sightings, oldest first."""
-    return tuple(sorted(seen, key=lambda s: (s.at.rstrip("Z"), s.task or "", s.note or "")))
-
-
-def format_time(moment: datetime) -> str:
-    """UTC. Milliseconds tell apart two sightings that a merge would otherwise take for one."""
-    text = moment.astimezone(UTC).isoformat(timespec="milliseconds")
-    return text.removesuffix("+00:00").removesuffix(".000") + "Z"
-
-
-def parse_time(text: str) -> datetime:
-    """An ISO 8601 date or time, in UTC unless it says otherwise. Raises ValueError."""
-    try:
-        moment = datetime.fromisoformat(text.upper())
-        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
-    except (ValueError, OverflowError):
-        raise ValueError(f"{text[:40]!r} is not a time; write it as 2026-12-01T09:30:12Z") from None
-
-
-def _plain(value: Any) -> Any:
-    if hasattr(value, "_asdict"):
-        return {name: _plain(item) for name, item in value._asdict().items()}
-    return [_plain(item) for item in value] if isinstance(value, tuple) else value
-
-
-_CHECK, _SEEN = map(Lesson._fields.index, ("check", "seen"))

@@ -1,77 +1,69 @@
-"""The pre-check: choosing what an agent is told, within the budget."""
+"""The pre-check: choosing the lessons that a task calls for."""
 
-import os
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from team_pitfalls.base import globs
-from team_pitfalls.base.text import BYTES_PER_TOKEN, MARK, clip, shorten, tokens
-from team_pitfalls.lessons.lesson import Json, Lesson, layer_name
-from team_pitfalls.lessons.repo import origin_url
-from team_pitfalls.recall.ranking import MAX_QUERY_CHARACTERS, rank
-from team_pitfalls.store.finding import git_dirs, project_root
+from team_pitfalls.base.text import join_present, one_line
+from team_pitfalls.git.folders import last_fetch
+from team_pitfalls.lessons.lesson import Lesson
+from team_pitfalls.recall.briefing import (
+    CONSTRAINTS,
+    DIRECTIVES,
+    HEADINGS,
+    RELEVANT,
+    TERMS,
+    Briefing,
+    Groups,
+    fit,
+    title_for,
+)
+from team_pitfalls.recall.ranking import MAX_QUERY_CHARACTERS, Match, rank
+from team_pitfalls.store.naming import remote_of
+from team_pitfalls.store.scope import Scope, project_at
+from team_pitfalls.store.stack import precedence
 from team_pitfalls.store.view import View
-from team_pitfalls.store.words import names
+from team_pitfalls.store.words import mentions
 
 MAX_RELEVANT = 5
 STALE_DAYS = 7
-CONSTRAINTS, TERMS, DIRECTIVES, RELEVANT = "Constraints:", "Terms:", "Directives:", "Consider:"
-
-Groups = dict[str, list[Lesson]]  # by heading, in the order in which the budget is spent
-
-
-class Briefing(NamedTuple):
-    """The text for the agent, the lessons in it, and how many did not fit."""
-
-    text: str
-    lessons: list[Lesson]
-    omitted: int
-
-    def to_json(self) -> Json:
-        """Its part of `precheck --json`. Sightings are left out: notes are never loaded."""
-        lists = {"constraints": "constraint", "directives": "directive", "consider": "consider"}
-        loaded = [{k: v for k, v in e.to_json().items() if k != "seen"} for e in self.lessons]
-        found = {name: [e for e in loaded if e["level"] == level] for name, level in lists.items()}
-        return {**found, "omitted": self.omitted, "tokens": tokens(self.text)}
 
 
 def precheck(view: View, task: str, files: Sequence[str], budget: int, now: float) -> Briefing:
     """What to know before a task."""
     groups = choose(view, task, files)
-    title = _title(view.scope.repo)
+    title = title_for(view.scope.repo)
     if not any(groups.values()):
         title += ": none applies"
-    lines = [f"{title}.", *filter(None, [_unsynced(str(view.scope.kb), now)])]
-    return fit("\n".join(lines), groups, budget)
+    return fit(join_present("\n", [f"{title}.", _not_synced(view.scope, now)]), groups, budget)
 
 
 def choose(view: View, task: str, files: Sequence[str], always_loaded: bool = True) -> Groups:
-    """The lessons that a task calls for, best first; with `standing`, the always-loaded too."""
+    """The lessons that a task calls for, best first, with the always-loaded ones or without."""
     files = [*files, *map(view.scope.relative, _paths_in(task))]
-    pool = [e for e in view.in_force if not e.paths or in_play(e, files)]
+    pool = [lesson for lesson in view.in_force if not lesson.paths or in_play(lesson, files)]
     matches = rank(view.layers, pool, task) if task.strip() else []
-    score = {match.lesson.key: match.score for match in matches}
-    pool.sort(key=lambda e: (e.repo is None, -score.get(e.key, 0), -len(e.seen), e.key))
-    named = {e.key for e in pool if any(names(task, term) for term in e.terms)}
-    related = [
-        match.lesson for match in matches if match.relevant and match.lesson.key not in named
-    ]
-    optional = [lesson.key for lesson in related if lesson.level == "consider"][:MAX_RELEVANT]
-    wanted = {*named, *optional, *(lesson.key for lesson in related if lesson.level != "consider")}
-    folded = " ".join(task.lower().split())
-    wanted |= {e.key for e in pool if e.paths or symptom_in(e, folded)}
+    scores = {match.lesson.key: match.score for match in matches}
+
+    def best_first(lesson: Lesson) -> tuple[object, ...]:
+        return precedence(lesson), -scores.get(lesson.key, 0), -len(lesson.seen), lesson.key
+
+    named = {lesson.key for lesson in pool if any(mentions(task, term) for term in lesson.terms)}
+    relevant = _relevant_keys(match for match in matches if match.lesson.key not in named)
+    folded_task = one_line(task.lower())
+
     groups: Groups = {CONSTRAINTS: [], TERMS: [], DIRECTIVES: [], RELEVANT: []}
-    for lesson in pool:
-        if lesson.key in wanted or (always_loaded and lesson.level != "consider"):
-            is_term = lesson.key in named and lesson.level != "constraint"
-            groups[TERMS if is_term else heading_of(lesson)].append(lesson)
+    for lesson in sorted(pool, key=best_first):
+        if lesson.key in named:
+            groups[CONSTRAINTS if lesson.blocks else TERMS].append(lesson)
+        elif (
+            (always_loaded and lesson.always_loaded)
+            or lesson.paths
+            or lesson.key in relevant
+            or symptom_in(lesson, folded_task)
+        ):
+            groups[HEADINGS[lesson.level]].append(lesson)
     return groups
-
-
-def heading_of(lesson: Lesson) -> str:
-    """The group for a lesson's level."""
-    return {"constraint": CONSTRAINTS, "directive": DIRECTIVES}.get(lesson.level, RELEVANT)
 
 
 def in_play(lesson: Lesson, files: Iterable[str]) -> bool:
@@ -84,83 +76,32 @@ def in_play(lesson: Lesson, files: Iterable[str]) -> bool:
 
 def symptom_in(lesson: Lesson, output: str) -> bool:
     """Whether an error's symptom is in a text, given in lower case with its spaces collapsed."""
-    return bool(lesson.symptom and " ".join(lesson.symptom.lower().split()) in output)
+    return lesson.symptom is not None and one_line(lesson.symptom.lower()) in output
 
 
-def fit(title: str, groups: Groups, budget: int) -> Briefing:
-    """As many whole lessons as the budget holds. No group is begun after one that was cut."""
-    total = sum(map(len, groups.values()))
-    for footer in "", _footer(total):
-        room = budget * BYTES_PER_TOKEN - len(f"{title}\n{footer}".encode())
-        text, kept = f"{title}\n", list[Lesson]()
-        for heading, lessons in groups.items():
-            lead, before = f"{heading}\n", len(kept)
-            for lesson in lessons:
-                line = f"{lead}{line_for(lesson)}\n"
-                if (size := len(line.encode())) <= room:
-                    text, room, lead = text + line, room - size, ""
-                    kept.append(lesson)
-            if len(kept) - before < len(lessons):
-                break
-        if len(kept) == total:
-            break
-    text += _footer(total - len(kept))
-    if tokens(text) > budget:
-        text = clip(_footer(total) or text, budget)
-    return Briefing(text, kept, total - len(kept))
-
-
-def line_for(lesson: Lesson) -> str:
-    """A lesson as an agent reads it."""
-    notes = [", ".join(lesson.terms), lesson.symptom and f'on "{shorten(lesson.symptom, 80)}"']
-    notes += [
-        (lesson.paths and f"in {', '.join(lesson.paths)}") or "",
-        "" if lesson.repo else "general",
-    ]
-    about = shorten("; ".join(filter(None, notes)), 200)
-    return f"- {lesson.key}{f' ({about})' if about else ''}: {lesson.rule}"
-
-
-def always_loaded_cost(
-    lessons: Iterable[Lesson], repo: str | None, level: str | None = None
-) -> int:
-    """The tokens that the always-loaded lessons need, or those of one level."""
-    always_loaded = [e for e in lessons if e.always_loaded and level in (None, e.level)]
-    lines = [f"{_title(repo)}."]
-    lines += [*set(map(heading_of, always_loaded)), *map(line_for, always_loaded), ""]
-    return tokens("\n".join(lines)) if always_loaded else 0
-
-
-def over_budget(
-    lessons: Iterable[Lesson], repo: str | None, budget: int, level: str | None = None
-) -> str | None:
-    """A message, if the always-loaded lessons or those of one level need more than the budget."""
-    cost = always_loaded_cost(lessons, repo, level)
-    said = f"the {level}s" if level else "the always-loaded entries"
-    said += f" of {layer_name(repo)} need {cost:,} tokens, and the budget is {budget:,}"
-    return f"{said}; merge, retire or lower some, or give them paths" if cost > budget else None
-
-
-def _title(repo: str | None) -> str:
-    return f"{MARK} Lessons for {repo}" if repo else f"{MARK} General lessons"
-
-
-def _footer(omitted: int) -> str:
-    return f"{omitted} more did not fit the budget; see them: pitfalls list\n" if omitted else ""
+def _relevant_keys(matches: Iterable[Match]) -> set[str]:
+    """Of the lessons that are only to be considered, the best few; of the stronger ones, all."""
+    optional = []
+    binding = []
+    for lesson, _, relevant in matches:
+        if relevant and lesson.level == "consider":
+            optional.append(lesson.key)
+        elif relevant:
+            binding.append(lesson.key)
+    return {*binding, *optional[:MAX_RELEVANT]}
 
 
 def _paths_in(task: str) -> list[str]:
-    words = re.findall(r"[A-Za-z0-9_./-]+", task[:MAX_QUERY_CHARACTERS])
-    return [w.rstrip(".") for w in words if re.search(r"\w/|\.\w", w) and len(w) < 200][:20]
+    paths = []
+    for word in re.findall(r"[A-Za-z0-9_./-]+", task[:MAX_QUERY_CHARACTERS]):
+        if re.search(r"\w/|\.\w", word) and len(word) < 200:
+            paths.append(word.rstrip("."))
+    return paths[:20]
 
 
-def _unsynced(kb: str, now: float) -> str | None:
-    root = project_root(kb)
-    if not root or not origin_url(root):
+def _not_synced(scope: Scope, now: float) -> str | None:
+    root = project_at(scope.kb)
+    if not root or not remote_of(root, scope.state):
         return None
-    own, common = git_dirs(root)
-    # A failed fetch leaves FETCH_HEAD empty. A clone that never fetched is as old as its config.
-    fetches = [f for f in {f"{own}/FETCH_HEAD", f"{common}/FETCH_HEAD"} if os.path.exists(f)]
-    stamps = [os.path.getmtime(f) for f in fetches if os.path.getsize(f)]
-    days = int((now - max(stamps, default=os.path.getmtime(f"{common}/config"))) // 86400)
+    days = int((now - last_fetch(root)) // 86400)
     return f"Not synced for {days} days; run: pitfalls sync" if days >= STALE_DAYS else None

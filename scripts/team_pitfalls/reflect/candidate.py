@@ -1,5 +1,6 @@
 """What every source yields: a piece of text that may hold a lesson."""
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 from team_pitfalls.base.secrets import mask
@@ -7,6 +8,8 @@ from team_pitfalls.base.text import BYTES_PER_TOKEN, clip, visible, with_lf
 
 MAX_TOKENS = 300
 KINDS = "correction", "error", "entry", "turn", "document"  # what matters most comes first
+
+Tell = Callable[[str], None]  # passes a note on to the user
 
 
 class Candidate(NamedTuple):

@@ -1,95 +1,101 @@
-"""Reading one transcript as a stream, and keeping only what could hold a lesson."""
+"""Keeping, of one conversation, only what could hold a lesson."""
 
-import json
-import os
 import re
 from collections import deque
-from collections.abc import Callable, Iterator
-from pathlib import Path
-from typing import Any
+from typing import NamedTuple, TypeVar
 
-from team_pitfalls.base.text import MARK, MAX_FILE_BYTES, one_line, without_injected
-from team_pitfalls.reflect.candidate import Candidate, safe
+from team_pitfalls.base.names import MARK
+from team_pitfalls.base.text import one_line
+from team_pitfalls.clients.event import Message
+from team_pitfalls.clients.json_hooks import typed_by_user
+from team_pitfalls.reflect.candidate import Candidate, Tell, safe
 from team_pitfalls.reflect.corrections import is_correction
-from team_pitfalls.reflect.transcripts import Message, messages_in
+from team_pitfalls.reflect.transcripts import Reader, Transcript
 
 KEPT = 200  # of each kind, the latest
 BRIEF = f"{MARK} Reflect"  # how our own calls to a model begin
-_PROGRESS_BYTES = 50_000_000
+
+K = TypeVar("K")
+V = TypeVar("V")
+
+
+class Failure(NamedTuple):
+    """How often a command failed, and its last words."""
+
+    times: int
+    output: str
 
 
 class Conversation:
     """`end` is where the next run goes on; `skipped` counts the lines that could not be read."""
 
-    def __init__(self, file: Path, start: int, tell: Callable[[str], None]) -> None:
-        self.file, self.end, self.skipped, self.messages = file, start, 0, 0
+    def __init__(self, transcript: Transcript, start: int, tell: Tell) -> None:
+        self.file = transcript.file
         self.corrections: deque[Candidate] = deque(maxlen=KEPT)
         self.turns: deque[Candidate] = deque(maxlen=KEPT)
-        self.failures: dict[str, tuple[int, str]] = {}  # by command: how often, and its last words
-        self._commands: dict[str | None, str] = {}
-        self._rows: dict[tuple[str, str], None] = {}
-        self._turn = self._before = ""
-        for message in self._read(tell):
-            if message.role == "user" and message.text.lstrip().startswith(BRIEF):
-                self.end = file.stat().st_size
-                break
-            self._take(message)
-        self._close_turn("")
+        self.failures: dict[str, Failure] = {}  # by command
+        self._commands: dict[str | None, str] = {}  # by id
+        self._taken: dict[tuple[str, str], None] = {}
+        self._turn = ""  # the user's, while it waits for the agent's answer
+        self._said_before = ""
 
-    def _read(self, tell: Callable[[str], None]) -> Iterator[Message]:
-        size = os.path.getsize(self.file)
-        with self.file.open("rb") as stream:
-            stream.seek(self.end if self.end <= size else 0)
-            while line := stream.readline(MAX_FILE_BYTES):
-                ended = line.endswith(b"\n")
-                try:
-                    found = list(messages_in(json.loads(line))) if line.strip() else []
-                    if not all(isinstance(message.text, str) for message in found):
-                        raise TypeError
-                except (ValueError, TypeError, LookupError, AttributeError, RecursionError):
-                    self.skipped += 1
-                    while not ended and (rest := stream.readline(1_000_000)):
-                        ended = rest.endswith(b"\n")
-                    if not ended:
-                        return  # still being written, perhaps: it is read again next time
-                    found = []
-                if stream.tell() // _PROGRESS_BYTES > self.end // _PROGRESS_BYTES:
-                    tell(f"Reading {self.file.name}: {stream.tell() / size:.0%}")
-                self.end = stream.tell()
-                yield from found
+        reader = Reader(transcript, start, tell)
+        for message in reader.messages():
+            if message.role == "user" and message.text.lstrip().startswith(BRIEF):
+                reader.end = self.file.stat().st_size
+                break
+            if not self._is_repeated(message):
+                self._take(message)
+        self._close_turn("")
+        self.end = reader.end
+        self.skipped = reader.skipped
+
+    def _is_repeated(self, message: Message) -> bool:
+        if not message.id:
+            return False
+        is_repeated = (message.role, message.id) in self._taken
+        _remember(self._taken, (message.role, message.id), None)
+        return is_repeated
 
     def _take(self, message: Message) -> None:
-        role, text, id = message
-        if id and (role, id) in self._rows:
-            return
-        _remember(self._rows, (role, id or ""), None)
-        self.messages += 1
-        if role == "ran":
-            _remember(self._commands, id, one_line(safe(text, 60)))
-        elif role == "failed" and MARK not in text[:500] and (command := self._commands.get(id)):
-            times = self.failures.pop(command, (0, ""))[0]
-            _remember(self.failures, command, (times + 1, one_line(safe(text, 100))))
-        elif role == "agent":
-            said = " ".join(
-                re.split(r"(?<=[.!?])\s+|(?<=[。！？])", safe(text, 100), maxsplit=2)[:2]
-            )
-            self._close_turn(said := one_line(said))
-            self._before = said
-        elif role == "user" and (typed := safe(without_injected(text))):
+        if message.role == "ran":
+            _remember(self._commands, message.id, one_line(safe(message.text, 60)))
+        elif message.role == "failed":
+            self._take_failure(message)
+        elif message.role == "agent":
+            said = _first_sentences(message.text)
+            self._close_turn(said)
+            self._said_before = said
+        elif typed := safe(typed_by_user(message.text)):
             self._close_turn("")
             self._turn = typed
 
-    def _close_turn(self, reply: str) -> None:
-        if self._turn:
-            corrects = is_correction(self._turn, self._before, reply)
-            around = {"Agent before": self._before, "Agent after": reply}
-            context = "\n".join(f"{when}: {said}" for when, said in around.items() if said)
-            kind, kept = ("correction", self.corrections) if corrects else ("turn", self.turns)
-            kept.append(Candidate(str(self.file), kind, self._turn, context))
-        self._turn = ""
+    def _take_failure(self, message: Message) -> None:
+        command = self._commands.get(message.id)
+        is_our_denial = MARK in message.text[:500]
+        if command and not is_our_denial:
+            times = self.failures.pop(command, Failure(0, "")).times + 1
+            _remember(self.failures, command, Failure(times, one_line(safe(message.text, 100))))
+
+    def _close_turn(self, answer: str) -> None:
+        turn, self._turn = self._turn, ""
+        if not turn:
+            return
+        around = {"Agent before": self._said_before, "Agent after": answer}
+        context = "\n".join(f"{when}: {said}" for when, said in around.items() if said)
+        if is_correction(turn, self._said_before, answer):
+            self.corrections.append(Candidate(str(self.file), "correction", turn, context))
+        else:
+            self.turns.append(Candidate(str(self.file), "turn", turn, context))
 
 
-def _remember(table: dict[Any, Any], key: object, value: object) -> None:
+def _first_sentences(text: str) -> str:
+    sentences = re.split(r"(?<=[.!?])\s+|(?<=[。！？])", safe(text, 100), maxsplit=2)
+    return one_line(" ".join(sentences[:2]))
+
+
+def _remember(table: dict[K, V], key: K, value: V) -> None:
+    """Add to a table that forgets its oldest, so that memory stays flat."""
     table[key] = value
     if len(table) > 10 * KEPT:
         del table[next(iter(table))]

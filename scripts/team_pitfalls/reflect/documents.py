@@ -17,11 +17,13 @@ _GUIDES = re.compile(
 
 
 def project_documents(project: Path) -> list[Path]:
-    """The files in which a project already says how work is done. Hand-kept gotchas come first."""
+    """The files in which a project already says how work is done."""
     files = {*project.glob("*"), *project.glob("docs/*"), *project.glob(".github/**/*")}
-    found = (f for f in files if _GUIDES.fullmatch(f.relative_to(project).as_posix()))
-    ordered = sorted(found, key=lambda f: (f.name.lower() != "gotchas.md", f.suffix != ".md", f))
-    return list({file.resolve(): file for file in ordered if file.is_file()}.values())
+    guides = {}
+    for file in sorted(files, key=_gotchas_then_prose_first):
+        if _GUIDES.fullmatch(file.relative_to(project).as_posix()) and file.is_file():
+            guides[file.resolve()] = file  # CLAUDE.md is often a link to AGENTS.md
+    return list(guides.values())
 
 
 def passages(name: str, text: str) -> Iterator[Candidate]:
@@ -46,3 +48,7 @@ def _lines(text: str) -> Iterator[str]:
 def _passage(name: str, lines: list[str]) -> Iterator[Candidate]:
     if any(not line.startswith("#") for line in lines):
         yield Candidate(name, "document", safe("\n".join(lines)))
+
+
+def _gotchas_then_prose_first(file: Path) -> tuple[bool, bool, Path]:
+    return file.name.lower() != "gotchas.md", file.suffix != ".md", file

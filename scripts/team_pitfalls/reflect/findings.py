@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from team_pitfalls.authoring.promotion import due_here
-from team_pitfalls.git.run import git_paths
+from team_pitfalls.git.facts import project_files
 from team_pitfalls.lessons.key import area_of
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.recall.precheck import in_play
@@ -64,20 +64,22 @@ def _pair(one: Lesson, other: Lesson) -> Finding:
 
 def _stance(rule: str) -> list[set[str]]:
     """The words that a rule speaks for, and those that it speaks against."""
-    clauses = [
-        re.split(_NEGATION, c, maxsplit=1) for c in re.split(r"[,;:，；。]|\. ", rule.lower())
-    ]
-    return stems(" ".join(c[side] for c in clauses if len(c) > side) for side in (0, 1))
+    wanted = []
+    banned = []
+    for clause in re.split(r"[,;:，；。]|\. ", rule.lower()):
+        before, *after = re.split(_NEGATION, clause, maxsplit=1)
+        wanted.append(before)
+        banned += after
+    return stems([" ".join(wanted), " ".join(banned)])
 
 
 def _missing_paths(view: View) -> Iterator[Finding]:
-    project = view.scope.project
     scoped = [lesson for lesson in view.in_force if lesson.repo and lesson.paths]
-    if project and scoped:
-        files = git_paths(project, "ls-files", "--cached", "--others", "--exclude-standard")
-        files = [*{*files} - {*git_paths(project, "ls-files", "--deleted")}]
-        for lesson in scoped:
-            for glob in (glob for glob in lesson.paths if not glob.startswith("!")):
-                if not in_play(lesson._replace(paths=(glob,)), files):
-                    said = f"{lesson.key} is scoped to {glob}, which matches no file"
-                    yield Finding("missing-path", [lesson.key], said)
+    if not view.scope.project or not scoped:
+        return
+    files = project_files(view.scope.project)
+    for lesson in scoped:
+        for glob in lesson.paths:
+            if not glob.startswith("!") and not in_play(lesson._replace(paths=(glob,)), files):
+                said = f"{lesson.key} is scoped to {glob}, which matches no file"
+                yield Finding("missing-path", [lesson.key], said)

@@ -5,29 +5,37 @@ original team-pitfalls' `### P-001: title`.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from itertools import pairwise
 from typing import NamedTuple
 
+from team_pitfalls.base.blocks import HEADINGS, Block, blocks
+from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.secrets import mask
-from team_pitfalls.base.text import shorten, visible
-from team_pitfalls.formats.parse import blocks
+from team_pitfalls.base.text import join_present, shorten, visible
 from team_pitfalls.lessons.key import MAX_KEY, parse_key
-from team_pitfalls.lessons.lesson import Json, format_time, parse_time
+from team_pitfalls.lessons.sighting import normal_time
 
 _HEADING = re.compile(r"\[?(?P<id>(?P<kind>LRN|ERR|FEAT)-\d{8}-\w+|P-\d+)\]?[:：]?\s*(?P<title>.*)")
 _FIELD = re.compile(r"(?:[-*+] )?(?:\*\*([^*]+?)[:：]?\*\*[:：]?|([A-Z][\w -]+):) *(.*)")
 _CATEGORIES = "correction", "best-practice", "knowledge-gap", "insight"
+_TYPES = {"ERR": "error", "FEAT": "request"}
+_MAX_RULE = 1000
+_MAX_TEXT = 10_000
+
+# The labels under which the two forms keep each thing.
 _SUMMARY = "summary", "requested capability", "一句话结论", "问题"
 _FIX = "suggested action", "suggested fix", "处置", "正确做法"
 _WHY = "details", "error", "context", "user context", "证据", "容易写错的原因", "resolution"
 _DATES = "logged", "first-seen", "首次出现", "last-seen", "最近出现"
 
+_Parts = dict[str, str]  # text by label, in lower case
+
 
 class Record(NamedTuple):
-    """One entry of a ledger: the fields of a plan's line, and the dates that the file gives."""
+    """One lesson of a ledger: the fields of a plan's line, and the dates that the file gives."""
 
     id: str
     fields: Json
@@ -35,73 +43,104 @@ class Record(NamedTuple):
 
 
 def read_ledger(name: str, text: str) -> list[Record]:
-    """The entries in a file; none if it has another form."""
+    """The lessons in a file; none if it has another form."""
     text = mask(visible(text))
     lines = text.split("\n")
-    headings = [b for b in blocks(text) if b.tag in ("h1", "h2", "h3", "h4") and b.parts]
+    headings = [block for block in blocks(text) if block.tag in HEADINGS[:4] and block.leaves]
     records = []
     for at, heading in enumerate(headings):
-        if (found := _HEADING.fullmatch(heading.parts[0][1])) and "XXX" not in found["id"]:
-            later = headings[at + 1 :]
-            ends = (h for h in later if h.tag <= heading.tag or _HEADING.fullmatch(h.parts[0][1]))
-            end = next((h.start for h in ends), len(lines))
-            edges = [heading.start, *(h.start for h in later if h.start < end), end]
-            parts: dict[str, str] = {}
-            for start, stop in pairwise(edges):
-                title, body = lines[start].strip("# ").lower(), lines[start + 1 : stop]
-                parts.setdefault(title, "\n".join(body).strip().removesuffix("---").strip())
-                if start == heading.start or title == "metadata":
-                    parts |= dict(_fields(body))
-            records.append(_record(name, found, parts))
+        found = _HEADING.fullmatch(heading.text)
+        if found and "XXX" not in found["id"]:  # that is the template
+            edges = _edges(heading, headings[at + 1 :], len(lines))
+            records.append(_record(name, found, _parts(lines, edges)))
     return records
 
 
-def _fields(lines: list[str]) -> Iterator[tuple[str, str]]:
+def _edges(heading: Block, later: Iterable[Block], last_line: int) -> list[int]:
+    """Where a lesson and each of its subsections start, and where it ends."""
+    edges = [heading.start]
+    for other in later:
+        edges.append(other.start)
+        if other.tag <= heading.tag or _HEADING.fullmatch(other.text):
+            return edges
+    return [*edges, last_line]
+
+
+def _parts(lines: list[str], edges: list[int]) -> _Parts:
+    parts: _Parts = {}
+    for start, end in pairwise(edges):
+        title = lines[start].strip("# ").lower()
+        body = "\n".join(lines[start + 1 : end])
+        parts.setdefault(title, body.strip().removesuffix("---").strip())
+        if start == edges[0] or title == "metadata":
+            parts.update(_fields(body))
+    return parts
+
+
+def _fields(body: str) -> Iterator[tuple[str, str]]:
     """`**Label**: value` lines, each with what is indented below it."""
-    for item in re.split(r"\n(?=\S)", "\n".join(lines)):
-        first, *rest = item.split("\n")
-        if found := _FIELD.fullmatch(first.strip()):
+    for item in re.split(r"\n(?=\S)", body):
+        first, *rest = map(str.strip, item.split("\n"))
+        if found := _FIELD.fullmatch(first):
             label = re.sub(r"[（(].*", "", found[1] or found[2]).strip().lower()
-            yield label, "\n".join([found[3], *(line.strip() for line in rest)]).strip()
+            yield label, "\n".join([found[3], *rest]).strip()
 
 
-def _record(name: str, heading: re.Match[str], parts: dict[str, str]) -> Record:
-    def given(labels: tuple[str, ...]) -> list[str]:
-        return [parts[label] for label in labels if parts.get(label)]
-
-    summary = [*given(_SUMMARY), heading["title"] or heading["id"]][0]
-    whole = " ".join([summary, *given(_FIX)])
+def _record(name: str, heading: re.Match[str], parts: _Parts) -> Record:
+    summaries = _given(parts, _SUMMARY)
+    summary = summaries[0] if summaries else heading["title"] or heading["id"]
+    fixes = _given(parts, _FIX)
+    evidence = _given(parts, _WHY)
     # A summary often says only what went wrong, so the fix joins it where both fit.
-    short = heading["kind"] is None or len(whole) > 1000
-    evidence = [*([summary] if len(summary) > 1000 else []), *(given(_FIX) if short else [])]
+    rule = " ".join([summary, *fixes])
+    if heading["kind"] is None or len(rule) > _MAX_RULE:
+        rule = summary
+        evidence = fixes + evidence
+    if len(summary) > _MAX_RULE:
+        evidence = [summary, *evidence]
+
     tags = re.split(r"[,，、]", parts.get("tags") or parts.get("标签", ""))
     fields = {
         "key": _key(name, heading, parts),
-        "rule": shorten(summary if short else whole, 1000),
-        "type": {"ERR": "error", "FEAT": "request"}.get(heading["kind"], "rule"),
+        "rule": shorten(rule, _MAX_RULE),
+        "type": _TYPES.get(heading["kind"], "rule"),
         "level": "directive" if heading["title"].strip() == "correction" else "consider",
-        "why": "\n\n".join([*evidence, *given(_WHY)])[:10_000],
-        "wrong": parts.get("错误做法", "")[:10_000],
+        "why": join_present("\n\n", evidence)[:_MAX_TEXT],
+        "wrong": parts.get("错误做法", "")[:_MAX_TEXT],
         "tags": list(filter(None, (shorten(tag.strip("` "), 100) for tag in tags))),
     }
+    filled = {name: value for name, value in fields.items() if value}
+    dates = _given(parts, _DATES) or re.findall(r"\d{8}", heading["id"])
+    return Record(heading["id"], filled, _one_time_a_day(dates))
+
+
+def _given(parts: _Parts, labels: Iterable[str]) -> list[str]:
+    return [parts[label] for label in labels if parts.get(label)]
+
+
+def _one_time_a_day(values: Iterable[str]) -> list[str]:
     days: dict[str, str] = {}
-    for value in given(_DATES) or re.findall(r"\d{8}", heading["id"]):
-        for text in value, value[:10]:
+    for value in values:
+        day = value[:10]
+        for text in value, day:  # words may follow the date
             with suppress(ValueError):
-                days.setdefault(text[:10], format_time(parse_time(text)))
-    return Record(heading["id"], {k: v for k, v in fields.items() if v}, sorted(days.values()))
+                days.setdefault(day, normal_time(text))
+    return sorted(days.values())
 
 
-def _key(name: str, heading: re.Match[str], parts: dict[str, str]) -> str:
-    def slug(text: str) -> str:
-        return "-".join(re.findall("[a-z0-9]+", text.lower()))[:50].strip("-")
-
-    title, own = heading["title"], parts.get("pattern-key", "").strip("` ")
-    file = slug(name.rpartition("/")[2].removesuffix(".md").rpartition("__")[2])
-    area = slug(re.split("[,|/]", parts.get("area", ""))[0]) or file
-    telling = re.fullmatch(r"[\w.-]+", title, re.ASCII) and slug(title) not in _CATEGORIES
-    symptom = slug(own) or (slug(title) if telling else heading["id"])
-    for key in own, title if telling else "", f"{area}.{symptom}":
+def _key(name: str, heading: re.Match[str], parts: _Parts) -> str:
+    own = parts.get("pattern-key", "").strip("` ")
+    title = heading["title"]
+    if not re.fullmatch(r"[\w.-]+", title, re.ASCII) or _slug(title) in _CATEGORIES:
+        title = ""  # it does not tell this lesson from others
+    file = name.rpartition("/")[2].removesuffix(".md").rpartition("__")[2]
+    area = _slug(re.split("[,|/]", parts.get("area", ""))[0]) or _slug(file)
+    symptom = _slug(own) or _slug(title) or heading["id"]
+    for key in own, title, f"{area}.{symptom}":
         with suppress(Refusal):
             return parse_key(key)
     return parse_key(f"lesson.{symptom}"[:MAX_KEY])
+
+
+def _slug(text: str) -> str:
+    return "-".join(re.findall("[a-z0-9]+", text.lower()))[:50].strip("-")

@@ -2,33 +2,40 @@
 
 import json
 import os
-import re
 import shlex
 import shutil
-import subprocess
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
+from uuid import uuid4
 
 from team_pitfalls.base.files import require_writable
+from team_pitfalls.base.names import REFERENCES, STATE
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import shorten
-from team_pitfalls.clients import hook_settings as client_settings
-from team_pitfalls.clients.client import HOSTS, host_named
-from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START
-from team_pitfalls.hook.gate.run import TIMEOUT_SECONDS
-from team_pitfalls.lessons.lesson import Json
+from team_pitfalls.clients import CLIENTS
+from team_pitfalls.clients.client import MISSHAPEN
+from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Reply
+from team_pitfalls.enforce.in_git_hooks import HOOKS
+from team_pitfalls.git.facts import setting
+from team_pitfalls.git.run import git
 from team_pitfalls.setup import git_hooks
-from team_pitfalls.setup.install import GIT, folder_of
-from team_pitfalls.store.finding import REFERENCES, SETTINGS, recorded_for
+from team_pitfalls.setup.client_settings import reading, settings_file
+from team_pitfalls.setup.install import GIT
+from team_pitfalls.setup.trial import Trial, require
+from team_pitfalls.store.finding import recorded_for
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View
-from team_pitfalls.team.driver import own_command
 
-SAVED, LOADED, OBEYED = "saved", "loaded", "obeyed"
-_FACT, _RULE = "doctor.demo-environment", "doctor.demo-command"
+SAVED = "saved"
+LOADED = "loaded"
+OBEYED = "obeyed"
+
+_FACT = "doctor.demo-environment"
+_RULE = "doctor.demo-command"
+_BLOCKS = "--level", "constraint"
 
 
 class Result(NamedTuple):
@@ -42,17 +49,18 @@ class Result(NamedTuple):
 def diagnose(scope: Scope) -> list[Result]:
     """Try each link in a scratch copy of the knowledge base."""
     with TemporaryDirectory() as scratch:
-        trial = _Trial(scope, Path(scratch).resolve())
-        results = [_attempt(SAVED, "writer", trial.save)]
-        if results[0].fault and not trial.ready:
-            return results
-        hosts = list(_installed(scope))
-        for name, file in hosts:
-            results.append(_attempt(LOADED, name, partial(trial.load, name, file)))
-            results.append(_attempt(OBEYED, name, partial(trial.obey, name, file)))
+        trial = Trial(scope.kb, Path(scratch).resolve())
+        written = _attempt(SAVED, "writer", partial(_write_lessons, trial))
+        if written.fault:
+            return [written]
+        results = [_attempt(SAVED, "writer", partial(_require_sound, scope))]
+
+        for name, file in _installed(scope):
+            hooks = _ClientHooks(scope, trial, name, file)
+            results += [_attempt(LOADED, name, hooks.load), _attempt(OBEYED, name, hooks.obey)]
         if scope.project and git_hooks.is_ours(git_hooks.folder(scope.project) / "pre-commit"):
-            results.append(_attempt(OBEYED, GIT, trial.commit))
-        elif not hosts:
+            results.append(_attempt(OBEYED, GIT, partial(_commit, scope, trial)))
+        if len(results) == 1:
             missing = "no client has the hooks; run: pitfalls install"
             results += [Result(LOADED, "hooks", missing), Result(OBEYED, "hooks", missing)]
         return results
@@ -66,148 +74,107 @@ def _attempt(link: str, host: str, step: Callable[[], None]) -> Result:
     return Result(link, host, None)
 
 
+def _write_lessons(trial: Trial) -> None:
+    trial.pitfalls("add", _FACT, "The demo environment is cedar.", *_BLOCKS)
+    check = "--forbid-command", "doctor-demo", "--catches", "doctor-demo", "--allows", "ls"
+    trial.pitfalls("add", _RULE, "Never run doctor-demo.", *_BLOCKS, *check)
+    require("cedar" in trial.pitfalls("show", _FACT), "a lesson did not come back from disk")
+
+
+def _require_sound(scope: Scope) -> None:
+    """The real knowledge base must take a write too."""
+    require_writable(scope.kb / REFERENCES / "any.md")
+    require_writable(scope.kb / STATE / "lock")
+    for fault in View(scope).faults:
+        require(not fault.is_damage, f"{fault}; run: pitfalls lint")
+
+
 def _installed(scope: Scope) -> Iterator[tuple[str, Path]]:
-    for name in HOSTS:
-        places = {
-            folder_of(name, project) / host_named(name).SETTINGS
-            for project in (None, scope.project)
-        }
-        for file in sorted(filter(Path.exists, places)):
-            if b"pitfalls" in file.read_bytes():
+    for name, client in CLIENTS.items():
+        for file in sorted({settings_file(client, None), settings_file(client, scope.project)}):
+            if file.exists() and b"pitfalls" in file.read_bytes():
                 yield name, file
 
 
-def _require(holds: object, otherwise: str) -> None:
-    if not holds:
-        raise Refusal("doctor", otherwise)
+def _require_findable(scope: Scope) -> None:
+    """A hook has no --kb and no launcher, so in a project it relies on the record."""
+    if scope.cwd.is_relative_to(scope.kb) and scope.project != scope.kb:
+        return
+    found = os.environ.get("PITFALLS_KB") or recorded_for(str(scope.cwd))
+    way_out = f"run: pitfalls install --kb {shlex.quote(str(scope.kb))}"
+    finds_it = found and os.path.realpath(found) == str(scope.kb)
+    require(finds_it, f"hooks look for lessons in {found or 'no place'}; {way_out}")
 
 
-class _Trial:
-    def __init__(self, scope: Scope, scratch: Path) -> None:
-        self.scope, self.kb, self.project = scope, scratch / "kb", scratch / "pitfalls-doctor"
-        self.env = {k: v for k, v in os.environ.items() if not k.startswith(("PITFALLS_", "GIT_"))}
-        self.env["PITFALLS_KB"] = str(self.kb)
-        self.ready, self.conversations = False, 0
-        shutil.copytree(scope.kb / REFERENCES, self.kb / REFERENCES, copy_function=shutil.copyfile)
-        for folder, _, _ in os.walk(self.kb):
-            os.chmod(folder, 0o755)
-        for name in filter(lambda name: (scope.kb / name).exists(), ("SKILL.md", SETTINGS)):
-            shutil.copyfile(scope.kb / name, self.kb / name)
-        self.project.mkdir()
-        self._run("git init --quiet")
+class _ClientHooks:
+    """Plays a client, with the hooks in one of its settings files."""
 
-    def save(self) -> None:
-        self._pitfalls("add", _FACT, "The demo environment is cedar.", "--level", "constraint")
-        check = "--forbid-command", "doctor-demo", "--catches", "doctor-demo", "--allows", "ls"
-        self._pitfalls("add", _RULE, "Never run doctor-demo.", "--level", "constraint", *check)
-        self.ready = True
-        _require("cedar" in self._pitfalls("show", _FACT), "a lesson did not come back from disk")
-        for place in f"{REFERENCES}/any.md", ".pitfalls/lock":
-            require_writable(self.scope.kb / place)
-        for fault in View(self.scope).faults:
-            _require(not fault.is_damage, f"{fault}; run: pitfalls lint")
+    def __init__(self, scope: Scope, trial: Trial, name: str, file: Path) -> None:
+        self._scope = scope
+        self._trial = trial
+        self._name = name
+        self._client = CLIENTS[name]
+        self._file = file
 
-    def load(self, name: str, file: Path) -> None:
-        self._find_lessons()
+    def load(self) -> None:
+        _require_findable(self._scope)
         for now, gone in ("cedar", "birch"), ("birch", "cedar"):
-            self._pitfalls("update", _FACT, "--rule", f"The demo environment is {now}.")
-            self.conversations += 1
-            replies = [self._send(name, file, kind, prompt="Hello") for kind in (START, PROMPT)]
-            told = "".join(
-                r.get("hookSpecificOutput", {}).get("additionalContext", "") for r in replies
-            )
-            _require(f"is {now}" in told, f"the lesson did not reach the model{_notices(replies)}")
-            _require(
-                f"environment is {gone}" not in told, "the old wording still reaches the model"
-            )
-        for event in host_named(name).EVENTS:
-            if host_named(name).EVENTS[event] != BEFORE:
-                self._command(name, file, event)
+            self._trial.pitfalls("update", _FACT, "--rule", f"The demo environment is {now}.")
+            session = f"doctor-{uuid4()}"
+            start, prompt = (self._send(kind, session) for kind in (START, PROMPT))
+            told = start.context + prompt.context
+            said = _notice(start) or _notice(prompt)
+            require(f"is {now}" in told, f"the lesson did not reach the model{said}")
+            require(f"environment is {gone}" not in told, "the old wording still reaches the model")
+        for kind in AFTER, STOP:
+            self._command(kind)
 
-    def obey(self, name: str, file: Path) -> None:
-        self._find_lessons()
-        send = partial(self._send, name, file, BEFORE, tool_name=host_named(name).SHELL)
-        denied, allowed = (send(tool_input={"command": line}) for line in ("doctor-demo", "true"))
-        stopped = denied.get("decision") == "block" and _RULE in denied.get("reason", "")
-        _require(stopped, f"a forbidden command was not denied{_notices([denied])}")
-        _require("decision" not in allowed, "a harmless command was denied")
+    def obey(self) -> None:
+        _require_findable(self._scope)
+        reply = self._send(BEFORE, "doctor", "doctor-demo")
+        require(_RULE in reply.block, f"a forbidden command was not denied{_notice(reply)}")
+        require(not self._send(BEFORE, "doctor", "true").block, "a harmless command was denied")
 
-    def commit(self) -> None:
-        self._find_lessons()
-        project = self.scope.require_project()
-        for name in git_hooks.NAMES:
-            hook = git_hooks.folder(project) / name
-            _require(
-                git_hooks.is_ours(hook) and os.access(hook, os.X_OK), f"{hook} does not run us"
-            )
-        shutil.copy(git_hooks.folder(project) / "pre-commit", self.project / "hook")
-        check = "--forbid-path", "hook", "--catches", "hook", "--allows", "other"
-        self._pitfalls("add", "doctor.demo-path", "Leave it.", "--level", "constraint", *check)
-        setting = f"git -C {shlex.quote(str(project))} config {git_hooks.COMMAND} || echo pitfalls"
-        done = self._run(f'git config {git_hooks.COMMAND} "$({setting})" && git add hook && ./hook')
-        said = shorten(done.stderr, 200)
-        _require(
-            done.returncode == 1 and "doctor.demo-path" in done.stdout + said,
-            f"a forbidden change was not stopped. {said}",
-        )
+    def _command(self, kind: str) -> str:
+        with reading(self._file) as settings:
+            try:
+                return self._client.commands_for(settings, kind)[0]
+            except Refusal as refusal:
+                way_out = f"run: pitfalls install {self._name}"
+                raise Refusal("doctor", f"{self._file} {refusal}; {way_out}") from None
 
-    def _find_lessons(self) -> None:
-        """A hook has no --kb and no launcher, so in a project it relies on the record."""
-        found = os.environ.get("PITFALLS_KB") or recorded_for(str(self.scope.cwd))
-        inside = (
-            self.scope.cwd.is_relative_to(self.scope.kb) and self.scope.project != self.scope.kb
-        )
-        way_out = f"run: pitfalls install --kb {shlex.quote(str(self.scope.kb))}"
-        finds_it = found and os.path.realpath(found) == str(self.scope.kb)
-        _require(finds_it or inside, f"hooks look for lessons in {found or 'no place'}; {way_out}")
-
-    def _command(self, name: str, file: Path, event: str) -> str:
-        host, settings = host_named(name), client_settings.load(file)
-        enabled = settings.get("hooksConfig", {}).get("enabled", True)
-        _require(enabled and not settings.get("disableAllHooks"), f"{file} turns all hooks off")
-        found = client_settings.ours(settings, event)
-        _require(found, f"{file} has no {event} hook of ours; run: pitfalls install {name}")
-        matcher, command = found[0]
-        for tool in [host.SHELL, host.EDITORS[0]][: 1 if event.endswith("Failure") else 2]:
-            covered = matcher in ("", "*") or tool in re.split(r"[|()^$]", matcher)
-            about_tools = host.EVENTS[event] in (BEFORE, AFTER)
-            _require(covered or not about_tools, f"{file}: {event} leaves out {tool}")
-        return command
-
-    def _send(self, name: str, file: Path, kind: str, **fields: object) -> Json:
-        event = next(event for event, its in host_named(name).EVENTS.items() if its == kind)
-        payload = {"hook_event_name": event, "session_id": f"doctor-{self.conversations}"}
-        stdin = json.dumps({**payload, "cwd": str(self.project), **fields})
-        done = self._run(self._command(name, file, event), stdin)
+    def _send(self, kind: str, session: str, command: str | None = None) -> Reply:
+        event = Event(kind, str(self._trial.project))
+        event.session = session
+        event.text = "Hello"
+        event.command = command
+        done = self._trial.shell(self._command(kind), json.dumps(self._client.write_event(event)))
         try:
-            return dict(json.loads(done.stdout or "{}"))
-        except (ValueError, TypeError):
-            raise Refusal(
-                "doctor", f"the {event} hook printed something that is not JSON"
-            ) from None
-
-    def _pitfalls(self, *args: str) -> str:
-        done = self._run(f"{own_command()} {shlex.join(args)}")
-        _require(done.returncode == 0, f"pitfalls {args[0]} failed: {shorten(done.stderr, 300)}")
-        return done.stdout
-
-    def _run(self, line: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
-        try:
-            return subprocess.run(
-                line,
-                shell=True,
-                cwd=self.project,
-                env=self.env,
-                input=stdin,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-                timeout=3 * TIMEOUT_SECONDS,
-            )
-        except subprocess.TimeoutExpired:
-            raise Refusal("doctor", f"this gave no answer in time: {shorten(line, 100)}") from None
+            return self._client.read_reply(json.loads(done.stdout or "{}"))
+        except MISSHAPEN:
+            raise Refusal("doctor", f"the {kind} hook printed something that is not JSON") from None
 
 
-def _notices(replies: list[Json]) -> str:
-    notice = next((reply["systemMessage"] for reply in replies if "systemMessage" in reply), "")
-    return f". The hook said: {notice}" if notice else ""
+def _notice(reply: Reply) -> str:
+    return f". The hook said: {reply.notice}" if reply.notice else ""
+
+
+def _commit(scope: Scope, trial: Trial) -> None:
+    """Run a copy of the project's pre-commit hook on a forbidden change."""
+    _require_findable(scope)
+    project = scope.require_project()
+    folder = git_hooks.folder(project)
+    for name in HOOKS:
+        runs_us = git_hooks.is_ours(folder / name) and os.access(folder / name, os.X_OK)
+        require(runs_us, f"{folder / name} does not run us")
+
+    shutil.copy(folder / "pre-commit", trial.project / "hook")
+    check = "--forbid-path", "hook", "--catches", "hook", "--allows", "other"
+    trial.pitfalls("add", "doctor.demo-path", "Leave it.", *_BLOCKS, *check)
+    command = setting(project, git_hooks.COMMAND) or "pitfalls"
+    git(trial.project, "config", git_hooks.COMMAND, command)
+    git(trial.project, "add", "hook")
+    done = trial.shell("./hook")
+    said = shorten(done.stderr, 200)
+    is_stopped = done.returncode == 1 and "doctor.demo-path" in done.stdout + said
+    require(is_stopped, f"a forbidden change was not stopped. {said}")

@@ -1,23 +1,27 @@
 """A new knowledge base, from the templates."""
 
 import json
-import re
 from importlib.metadata import distribution
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from team_pitfalls.base.files import replace_files
+from team_pitfalls.base.installation import shipped
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import read
 from team_pitfalls.formats.index import render_index
+from team_pitfalls.git.facts import commit_at, origin_url
 from team_pitfalls.git.run import git
+from team_pitfalls.git.urls import site_of, without_credentials
 from team_pitfalls.lessons.layout import index_of
-from team_pitfalls.lessons.repo import origin_url, site_of
-from team_pitfalls.store.finding import is_kb, project_root, shipped
+from team_pitfalls.store.finding import is_kb
+from team_pitfalls.store.scope import project_at
+from team_pitfalls.team.driver import register
 
 REQUIREMENTS = "scripts/requirements.txt"
-# Where each template goes: in the knowledge base, and at the root of its repository.
-_OWN = {
+
+_PIN = "# The release of team-pitfalls that CI and scripts/pitfalls install."
+_TEMPLATES = {
     "SKILL.md": "SKILL.md",
     "scripts/pitfalls": "scripts/pitfalls",
     "Makefile": "templates/Makefile",
@@ -29,31 +33,27 @@ _ADDED_TO = ".gitattributes", ".gitignore"
 
 def init(folder: Path) -> list[Path]:
     """Make a knowledge base with no lessons. Gives the files written."""
-    folder = folder.resolve()
-    if is_kb(str(folder)):
+    if is_kb(folder):
         raise Refusal("exists", f"{folder} is a knowledge base already. Use it, or name another.")
     if any(place.is_file() for place in (folder, *folder.parents)):
         raise Refusal("exists", f"{folder} cannot be a folder: a file is in the way.")
-    root = Path(project_root(str(folder)) or folder)
-    files = {folder / path: read(Path(shipped(source))) for path, source in _OWN.items()}
+
+    project = project_at(folder)
+    files = {folder / path: shipped(template) for path, template in _TEMPLATES.items()}
     files[folder / index_of(None)] = render_index(None, [])
-    pin = "# The release of team-pitfalls that CI and scripts/pitfalls install."
-    files[folder / REQUIREMENTS] = f"{pin}\n{own_source()}\n"
-    workflow = read(Path(shipped("templates/workflow.yml")))
-    where = json.dumps(folder.relative_to(root).as_posix(), ensure_ascii=False)
-    files[root / ".github/workflows/pitfalls.yml"] = workflow.replace('"."', where)
-    # In a larger repository, most pull requests are not about lessons.
-    name = "pull_request_template.md" if root == folder else "PULL_REQUEST_TEMPLATE/pitfalls.md"
-    files[root / ".github" / name] = read(Path(shipped("templates/pull_request_template.md")))
+    files[folder / REQUIREMENTS] = f"{_PIN}\n{own_source()}\n"
+    files |= _github_files(folder, project or folder)
     for path in filter(Path.exists, files):
         if path.name not in _ADDED_TO:
             way_out = "Name a new folder, such as: pitfalls init team-pitfalls"
             raise Refusal("exists", f"{path} exists, and would be overwritten. {way_out}")
         files[path] = f"{read(path).rstrip()}\n{files[path]}"
+
     replace_files(files)
     (folder / "scripts/pitfalls").chmod(0o755)
-    if not project_root(str(folder)):
+    if not project:
         git(folder, "init", "--quiet", "--initial-branch=main")
+    register(folder)
     return list(files)
 
 
@@ -63,13 +63,23 @@ def own_source() -> str:
     origin = json.loads(installed.read_text("direct_url.json") or "{}")
     if not origin:
         return f"team-pitfalls=={installed.version}"
-    url: str = origin["url"]
-    if urlsplit(url).scheme.startswith("http"):
-        url = re.sub(r"//[^/]*@", "//", url, count=1)
-    checkout = unquote(urlsplit(url).path)
-    is_clone = "dir_info" in origin and project_root(checkout) == checkout
-    if is_clone and (site := site_of(origin_url(checkout))):  # CI cannot reach this machine
-        return f"git+{site}@{git(Path(checkout), 'rev-parse', 'HEAD').decode().strip()}"
+    url = without_credentials(origin["url"])
     if vcs := origin.get("vcs_info"):
-        url = f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
-    return url  # with "name @" in front, an older pip refuses git+file:
+        # With "name @" in front, an older pip refuses git+file:
+        return f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
+    folder = Path(unquote(urlsplit(url).path))
+    is_clone = "dir_info" in origin and project_at(folder) == folder
+    if is_clone and (site := site_of(origin_url(folder))):  # CI cannot reach this machine
+        return f"git+{site}@{commit_at(folder, 'HEAD')}"
+    return url
+
+
+def _github_files(kb: Path, root: Path) -> dict[Path, str]:
+    where = json.dumps(kb.relative_to(root).as_posix(), ensure_ascii=False)
+    workflow = shipped("templates/workflow.yml").replace('"."', where)
+    # In a larger repository, most pull requests are not about lessons.
+    name = "pull_request_template.md" if root == kb else "PULL_REQUEST_TEMPLATE/pitfalls.md"
+    return {
+        root / ".github/workflows/pitfalls.yml": workflow,
+        root / ".github" / name: shipped("templates/pull_request_template.md"),
+    }

@@ -1,4 +1,4 @@
-"""Planning `install` and `uninstall`: hooks, permissions, the skill, and where lessons live."""
+"""`install` and `uninstall`: hooks, permissions, the skill, and where lessons live."""
 
 import json
 import os
@@ -7,117 +7,153 @@ import shutil
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from team_pitfalls.base.disk import read_or_empty
+from team_pitfalls.base.installation import own_command, shipped
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.clients import hook_settings as client_settings
-from team_pitfalls.clients.client import HOSTS, host_named
-from team_pitfalls.reflect.transcripts import client_folder
+from team_pitfalls.clients import CLIENTS
+from team_pitfalls.clients.client import Client
+from team_pitfalls.git.folders import common_folder
+from team_pitfalls.git.run import git
 from team_pitfalls.setup import git_hooks
-from team_pitfalls.setup.steps import Step
-from team_pitfalls.store.finding import git_dirs, read_or_empty, record_file, recorded, shipped
-from team_pitfalls.store.scope import Scope
-from team_pitfalls.team.driver import own_command
+from team_pitfalls.setup.client_settings import dump, reading, settings_file
+from team_pitfalls.setup.steps import Step, take
+from team_pitfalls.store.finding import DEFAULT, record_file, recorded
+from team_pitfalls.store.scope import Scope, outside_a_project
+from team_pitfalls.team.driver import register
 
 GIT = "git"
+HOSTS = (*CLIENTS, GIT)  # whatever can run our hooks
+
 _LOCAL_BIN = "~/.local/bin"
+_SKILL = "skills/team-pitfalls"
 
 
 def clients_found() -> list[str]:
     """The clients that this user has."""
-    found = [name for name in HOSTS if client_folder(name).is_dir() or shutil.which(name)]
+    found = []
+    for name, client in CLIENTS.items():
+        if os.path.isdir(client.user_folder()) or shutil.which(name):
+            found.append(name)
     if not found:
-        raise Refusal("no-host", f"No agent client was found. Name one: {', '.join(HOSTS)}, {GIT}.")
+        raise Refusal("no-host", f"No agent client was found. Name one: {', '.join(HOSTS)}.")
     return found
 
 
-def folder_of(name: str, project: Path | None) -> Path:
-    """A client's settings folder: a project's, or the user's."""
-    return project / f".{name}" if project else client_folder(name)
-
-
-def install(scope: Scope, names: Sequence[str], project: Path | None) -> list[Step]:
-    """What is still to be changed. A project's files are shared, so they get no path of ours."""
+def install(scope: Scope, names: Sequence[str], project: Path | None, dry_run: bool) -> list[Step]:
+    """Add what is missing, to a project's settings or the user's. Gives the changes."""
     steps: list[Step] = []
-    for name in (name for name in names if name != GIT):
-        host, folder = host_named(name), folder_of(name, project)
-        old = client_settings.load(file := folder / host.SETTINGS)
-        new = client_settings.with_ours(old, name, "pitfalls" if project else own_command())
-        permit = _permission_file(name, project)
-        if new != old:
-            what = "add the hooks" if permit else "add the hooks and the permission to record"
-            steps.append(Step(file, what, client_settings.dump(new, file)))
-        if permit:
-            rules = "".join(f"{host.permission(verb)}\n" for verb in client_settings.ALLOWED_VERBS)
-            steps.append(Step(permit, "add the permission to record", rules))
-        steps += _skill(scope.kb, folder / "skills/team-pitfalls", project)
-    if GIT in names:
-        steps += git_hooks.install(scope.require_project())
-    steps += [_record(scope, for_user=not project and list(names) != [GIT]), *_command_link()]
-    return [
-        step for step in steps if step.text is None or read_or_empty(str(step.path)) != step.text
-    ]
+    for name in names:
+        if name == GIT:
+            steps += git_hooks.install(scope.require_project())
+        else:
+            steps += _add_to_client(name, scope.kb, project)
+    steps.append(_record(scope, for_user=not project and list(names) != [GIT]))
+    steps += _command_link()
+    steps = [step for step in steps if not step.is_done]
+
+    if not dry_run:
+        take(steps)
+        register(scope.kb)
+        if GIT in names:
+            git(scope.require_project(), "config", git_hooks.COMMAND, own_command())
+    return steps
 
 
-def uninstall(names: Sequence[str], project: Path | None, here: Path | None) -> list[Step]:
-    """What takes our entries out again. Lessons, and the record of where they are, stay."""
+def uninstall(
+    names: Sequence[str], here: Path | None, from_project: bool, dry_run: bool
+) -> list[Step]:
+    """Take our entries out again. Lessons, and the record of where they are, stay."""
+    if not here and (from_project or GIT in names):
+        raise outside_a_project()
     steps: list[Step] = []
-    for name in (name for name in names if name != GIT):
-        host, folder = host_named(name), folder_of(name, project)
-        old = client_settings.load(file := folder / host.SETTINGS)
-        if (new := client_settings.without_ours(old, name)) != old:
-            text = client_settings.dump(new, file) if new or file.is_symlink() else None
-            steps.append(Step(file, "remove the hooks", text))
-        permit = _permission_file(name, project)
-        if permit and permit.exists() and permit.is_relative_to(folder):  # else others may use it
-            steps.append(Step(permit, "remove the permission"))
-        if (skill := folder / "skills/team-pitfalls").is_symlink():
-            steps.append(Step(skill, "unlink the skill"))
-        elif skill.is_dir() and os.listdir(skill) == ["SKILL.md"]:
-            steps.append(Step(skill / "SKILL.md", "remove the skill"))
-    return steps + (git_hooks.uninstall(here) if GIT in names and here else [])
+    for name in dict.fromkeys(names or HOSTS):
+        if name != GIT:
+            steps += _take_from_client(CLIENTS[name], here if from_project else None)
+        elif here:
+            steps += git_hooks.uninstall(here)
+    if not dry_run:
+        take(steps)
+    return steps
 
 
 def still_to_do(scope: Scope, names: Sequence[str], project: Path | None) -> Iterator[str]:
     """What only the user can do."""
-    yield from (host_named(n).STILL_TO_DO for n in names if n != GIT and host_named(n).STILL_TO_DO)
+    for client in filter(None, map(CLIENTS.get, names)):
+        if client.needs_approval:
+            yield client.needs_approval
+        if project and not client.finds_project_from_subfolders:
+            yield f"Start {client.title} at the project's root: a subfolder has no hooks."
     if not shutil.which("pitfalls"):
         yield f"Put {_LOCAL_BIN} on the PATH of your login shell, so that agents find `pitfalls`."
-    if project and {"claude", "gemini"} & set(names):
-        yield "Start Claude Code and Gemini CLI at the project's root: a subfolder has no hooks."
     if scope.kb.parent.name == "skills" and scope.kb.parent.parent.name.startswith("."):
         yield f"Move the knowledge base out of {scope.kb.parent}: a skill update wipes that folder."
     yield "Run `pitfalls doctor` to see a lesson saved, loaded and obeyed."
 
 
-def _permission_file(name: str, project: Path | None) -> Path | None:
-    host = host_named(name)
-    folder = folder_of(name, project if host.PROJECT_PERMISSIONS else None)
-    return folder / host.PERMISSIONS if isinstance(host.PERMISSIONS, str) else None
+def _add_to_client(name: str, kb: Path, project: Path | None) -> Iterator[Step]:
+    client = CLIENTS[name]
+    # A project's files are shared, so they get no path of this machine.
+    program = "pitfalls" if project else own_command()
+    file = settings_file(client, project)
+    with reading(file) as old:
+        new = client.with_hooks(old, f"{program} hook {name}")
+    permission = client.permission_file(project)
+    if new != old:
+        what = "add the hooks" if permission else "add the hooks and the permission to record"
+        yield Step(file, what, dump(new, file))
+    if permission:
+        path, text = permission
+        yield Step(Path(path), "add the permission to record", text)
+    yield from _skill(kb, Path(client.folder(project), _SKILL), project)
+
+
+def _take_from_client(client: Client, project: Path | None) -> Iterator[Step]:
+    file = settings_file(client, project)
+    with reading(file) as old:
+        new = client.without_hooks(old)
+    if new != old:
+        yield Step(file, "remove the hooks", dump(new, file) if new or file.is_symlink() else None)
+
+    folder = Path(client.folder(project))
+    if permission := client.permission_file(project):
+        path = Path(permission[0])
+        if path.exists() and path.is_relative_to(folder):  # else other projects may use it
+            yield Step(path, "remove the permission")
+
+    skill = folder / _SKILL
+    if skill.is_symlink():
+        yield Step(skill, "unlink the skill")
+    elif skill.is_dir() and os.listdir(skill) == ["SKILL.md"]:
+        yield Step(skill / "SKILL.md", "remove the skill")
 
 
 def _skill(kb: Path, place: Path, project: Path | None) -> Iterator[Step]:
-    if place.resolve() == kb or ((place / "references").is_dir() and not place.is_symlink()):
+    is_folder = place.is_dir() and not place.is_symlink()
+    if place.resolve() == kb or (is_folder and (place / "references").is_dir()):
         return
-    if (place.is_dir() and not place.is_symlink()) or (project and not kb.is_relative_to(project)):
-        if place.is_symlink():
-            yield Step(place, "unlink the skill")
-        text = read_or_empty(str(kb / "SKILL.md")) or read_or_empty(shipped("SKILL.md"))
-        yield Step(place / "SKILL.md", "copy the skill", text)
-    else:
+    can_link = not is_folder and (not project or kb.is_relative_to(project))
+    if can_link:
         target = os.path.relpath(kb, place.parent) if project else str(kb)
         yield Step(place, f"link the skill to {target}", link=target)
+        return
+    if place.is_symlink():
+        yield Step(place, "unlink the skill")
+    text = read_or_empty(kb / "SKILL.md") or shipped("SKILL.md")
+    yield Step(place / "SKILL.md", "copy the skill", text)
 
 
 def _record(scope: Scope, for_user: bool) -> Step:
-    known, kb = recorded(), str(scope.kb)
-    if for_user or "default" not in known:
-        known["default"] = kb
+    known = recorded()
+    if for_user or DEFAULT not in known:
+        known[DEFAULT] = str(scope.kb)
     if scope.project and not for_user:
-        known[git_dirs(str(scope.project))[1]] = kb
+        known[common_folder(scope.project)] = str(scope.kb)
     text = json.dumps(known, indent=2, ensure_ascii=False) + "\n"
-    return Step(Path(record_file()), f"record the knowledge base {kb}", text)
+    return Step(Path(record_file()), f"record the knowledge base {scope.kb}", text)
 
 
 def _command_link() -> Iterator[Step]:
-    link, program = Path(_LOCAL_BIN, "pitfalls").expanduser(), shlex.split(own_command())
-    if not shutil.which("pitfalls") and not link.exists() and len(program) == 1:
-        yield Step(link, f"link the command to {program[0]}", link=program[0])
+    link = Path(_LOCAL_BIN, "pitfalls").expanduser()
+    program, *arguments = shlex.split(own_command())
+    if not arguments and not shutil.which("pitfalls") and not link.exists():
+        yield Step(link, f"link the command to {program}", link=program)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from team_pitfalls.checks.action import UNKNOWN, Words
+from team_pitfalls.shell.command import UNKNOWN, Words
 from team_pitfalls.shell.patch import patched
 from team_pitfalls.shell.pattern import split_options
 

@@ -6,8 +6,7 @@ from functools import cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
-from team_pitfalls.base.text import shorten, visible
-from team_pitfalls.checks.action import UNKNOWN, Words
+from team_pitfalls.shell.command import Words
 
 Either = tuple[str, ...]
 
@@ -104,11 +103,6 @@ def split_options(words: Words) -> tuple[list[tuple[str, str]], list[str]]:
             value = rest.pop() if name in takes else rest[-1]
         options.append((name, value))
     return options, operands
-
-
-def show(words: Words) -> str:
-    """A command as a message quotes it."""
-    return f"`{shorten(visible(' '.join(words).replace(UNKNOWN, '…')), 120)}`"
 
 
 def _may_take_next(word: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from team_pitfalls.checks.action import UNKNOWN, Words
+from team_pitfalls.shell.command import UNKNOWN, Words
 
 if TYPE_CHECKING:
     from tree_sitter import Node

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from team_pitfalls.checks.action import UNKNOWN, Command, Words
 from team_pitfalls.shell import effects
+from team_pitfalls.shell.command import UNKNOWN, Command, Words
 from team_pitfalls.shell.effects import Write
 from team_pitfalls.shell.grammar import parse
 from team_pitfalls.shell.quoting import BACKTICKS, Unquoter, text_of

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import NamedTuple
 
-from team_pitfalls.checks.action import Words
+from team_pitfalls.shell.command import Words
 
 
 class Wrapper(NamedTuple):

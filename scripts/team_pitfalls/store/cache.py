@@ -4,22 +4,28 @@ A file is parsed again when its checksum changes. Reading it is as quick as aski
 and the writer may then trust what the cache says of the bytes that it is about to replace.
 """
 
-import json
 import os
 import sqlite3
+import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 from zlib import crc32
 
-from team_pitfalls.base import globs, state
+from team_pitfalls.base.disk import source_files, stamp
+from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.text import read_bytes
-from team_pitfalls.lessons.document import Document, Fault
-from team_pitfalls.lessons.layout import lesson_files
-from team_pitfalls.lessons.lesson import Lesson, from_row
+from team_pitfalls.lessons.document import Document
+from team_pitfalls.lessons.lesson import Lesson, Repo
+from team_pitfalls.store import rows
+from team_pitfalls.store.finding import state_of
+from team_pitfalls.store.listing import lesson_files
 from team_pitfalls.store.words import TOKENIZER, index_text, is_unspaced, searchable
 
-VERSION = 1  # raise it when parsing, `Entry` or `words` change
+_IN_MEMORY = ":memory:"
+_UNUSED_SECONDS = 7 * 86400
 _TABLES = f"""
     PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS files (path PRIMARY KEY, checksum, document);
@@ -27,116 +33,161 @@ _TABLES = f"""
     CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(labels, rule, why, tokenize='{TOKENIZER}');
     CREATE VIRTUAL TABLE IF NOT EXISTS uses USING fts5vocab(words, instance);
 """
+_USES = """
+    SELECT :stem, key, size, col, count(*) FROM uses JOIN indexed ON id = doc
+    WHERE term BETWEEN :stem AND :last GROUP BY doc, col
+"""
+
+
+class Use(NamedTuple):
+    """How often a stem stands in one column of a lesson, whose rule has `size` words."""
+
+    stem: str
+    key: str
+    size: int
+    column: str
+    times: int
 
 
 class Layer:
     """A layer's files, and an index of the words in their lessons."""
 
-    def __init__(self, repo: str | None, database: str = ":memory:") -> None:
-        self.repo, self._file = repo, database
+    def __init__(self, repo: Repo, database: str = _IN_MEMORY) -> None:
+        self.repo = repo
         self.documents: dict[str, Document] = {}
+        self._file = database
         self._db = sqlite3.connect(database, timeout=1, isolation_level=None)
         self._db.executescript(_TABLES)
 
     def __del__(self) -> None:
-        with suppress(AttributeError):
+        with suppress(AttributeError):  # it never opened
             self._db.close()
 
     @property
     def lessons(self) -> Iterator[Lesson]:
         """Every readable lesson."""
-        return (lesson for document in self.documents.values() for lesson in document.lessons)
+        for document in self.documents.values():
+            yield from document.lessons
 
     @property
     def faults(self) -> Iterator[Fault]:
         """Whatever is wrong in its files."""
-        return (fault for document in self.documents.values() for fault in document.faults)
+        for document in self.documents.values():
+            yield from document.faults
 
-    def uses(self, stems: Collection[str]) -> list[tuple[str, str, int, str, int]]:
-        """For each stem: the key and size of each lesson that has it, in which field, how often."""
-        query = """SELECT :stem, key, size, col, count(*) FROM uses JOIN indexed ON id = doc
-                   WHERE term BETWEEN :stem AND :last GROUP BY doc, col"""
-        # A lone Chinese character stands for the pairs that start with it.
-        ranges = (
-            {"stem": s, "last": s + "\uffff" if len(s) == 1 and is_unspaced(s) else s}
-            for s in stems
-        )
+    def uses(self, stems: Collection[str]) -> list[Use]:
+        """Where the lessons have some stems."""
+        found: list[Use] = []
         try:
-            return [row for each in ranges for row in self._db.execute(query, each)]
+            for stem in stems:
+                # A lone Chinese character stands for the pairs that start with it.
+                is_lone = len(stem) == 1 and is_unspaced(stem)
+                last = stem + "\uffff" if is_lone else stem
+                found += map(Use._make, self._db.execute(_USES, {"stem": stem, "last": last}))
         except sqlite3.Error as error:
             _discard_if_corrupt(self._file, error)
             return layer_of_lessons(self.repo, self.lessons).uses(stems)
+        return found
 
     def wrote(self, document: Document, text: str | None) -> None:
         """Take in a file that the writer has just rendered, which saves parsing it."""
         self.documents[document.path] = document
+        # An unknown field is a fault with a line, which only parsing can tell.
         if text is not None and not any(lesson.unknown for lesson in document.lessons):
-            with suppress(sqlite3.Error), self._db:
-                self._store(document, _checksum(text.encode()))
+            with suppress(sqlite3.Error):
+                self.keep(document, _checksum(text.encode()))
 
-    def _refresh(self, kb: Path) -> None:
-        rows = self._db.execute("SELECT path, checksum, document FROM files")
-        cached = {path: (checksum, document) for path, checksum, document in rows}
-        for path in lesson_files(kb, self.repo):
-            checksum, document = cached.pop(path, ("", ""))
+    def refresh(self, kb: Path, paths: Iterable[str]) -> None:
+        """Read the layer's files, from the cache where they have not changed."""
+        cached = {}
+        for path, checksum, dumped in self._db.execute("SELECT * FROM files"):
+            cached[path] = checksum, dumped
+        for path in paths:
+            checksum, dumped = cached.pop(path, ("", ""))
             try:
-                data = read_bytes(kb / path)
+                data = read_bytes(f"{kb}/{path}")
             except OSError as error:
                 self.documents[path] = Document.unreadable(path, error)
                 continue
             if checksum == _checksum(data):
-                self.documents[path] = _load(path, document)
+                self.documents[path] = rows.load(path, dumped)
             else:
                 self.documents[path] = _parse(path, data)
-                with self._db:
-                    self._store(self.documents[path], _checksum(data))
-        for path in cached:
-            with self._db:
-                self._store(Document(path), None)
+                self.keep(self.documents[path], _checksum(data))
+        for deleted in cached:
+            self.keep(Document(deleted), None)
 
-    def _store(self, document: Document, checksum: str | None) -> None:
-        run, path = self._db.execute, document.path
-        run("BEGIN IMMEDIATE")
-        run("DELETE FROM files WHERE path = ?", [path])
-        if checksum:
-            run("INSERT INTO files VALUES (?, ?, ?)", [path, checksum, _dump(document)])
-        stale = dict(run("SELECT checksum, id FROM indexed WHERE path = ?", [path]))
-        for lesson in {lesson.key: lesson for lesson in document.lessons}.values():
-            fields = searchable(lesson)
-            own = _checksum("\0".join(fields).encode())
-            if not stale.pop(own, None):
-                words = list(map(index_text, fields))
-                values = [path, lesson.key, own, words[1].count(" ") + 1]
-                row = run("INSERT INTO indexed VALUES (NULL, ?, ?, ?, ?)", values).lastrowid
-                run(
-                    "INSERT INTO words (rowid, labels, rule, why) VALUES (?, ?, ?, ?)",
-                    [row, *words],
-                )
-        for row in stale.values():
-            run("DELETE FROM indexed WHERE id = ?", [row])
-            run("DELETE FROM words WHERE rowid = ?", [row])
+    def keep(self, document: Document, checksum: str | None) -> None:
+        """Index a document's words; with a checksum, keep the document too."""
+        with self._db:
+            self._db.execute("BEGIN IMMEDIATE")
+            self._db.execute("DELETE FROM files WHERE path = ?", [document.path])
+            if checksum:
+                row = [document.path, checksum, rows.dump(document)]
+                self._db.execute("INSERT INTO files VALUES (?, ?, ?)", row)
+            self._index(document)
+
+    def _index(self, document: Document) -> None:
+        """Index the lessons whose words have changed, and drop those that are gone."""
+        run = self._db.execute
+        stale = dict(run("SELECT checksum, id FROM indexed WHERE path = ?", [document.path]))
+        by_key = {lesson.key: lesson for lesson in document.lessons}
+        for lesson in by_key.values():
+            columns = searchable(lesson)
+            checksum = _checksum("\0".join(columns).encode())
+            if stale.pop(checksum, None):
+                continue
+            labels, rule, why = map(index_text, columns)
+            about = [document.path, lesson.key, checksum, rule.count(" ") + 1]
+            id = run("INSERT INTO indexed VALUES (NULL, ?, ?, ?, ?)", about).lastrowid
+            words = [id, labels, rule, why]
+            run("INSERT INTO words (rowid, labels, rule, why) VALUES (?, ?, ?, ?)", words)
+        for id in stale.values():
+            run("DELETE FROM indexed WHERE id = ?", [id])
+            run("DELETE FROM words WHERE rowid = ?", [id])
 
 
-def open_layer(kb: Path, repo: str | None) -> Layer:
+def open_layer(kb: Path, repo: Repo) -> Layer:
     """A layer as it is on disk. Where the cache is busy or cannot be written, memory serves."""
-    name = f"cache/{VERSION}-{f'repo-{repo}' if repo else 'general'}.db"
-    try:
-        layer = Layer(repo, state.prepare(str(kb), name) if lesson_files(kb, repo) else ":memory:")
-        layer._refresh(kb)
-    except (OSError, ValueError, sqlite3.Error) as error:
-        _discard_if_corrupt(state.path(str(kb), name), error)
-        layer = Layer(repo)
-        layer._refresh(kb)
+    paths = lesson_files(kb, repo)
+    state = state_of(kb)
+    layer_name = f"repo-{repo}" if repo else "general"
+    name = f"cache/{version()}-{layer_name}.db"
+    if paths:
+        try:
+            if not os.path.exists(state.path(name)):
+                _delete_old_versions(Path(state.path("cache")))
+            layer = Layer(repo, state.prepare(name))
+            layer.refresh(kb, paths)
+            return layer
+        except (OSError, ValueError, sqlite3.Error) as error:
+            _discard_if_corrupt(state.path(name), error)
+    layer = Layer(repo)
+    layer.refresh(kb, paths)
     return layer
 
 
-def layer_of_lessons(repo: str | None, lessons: Iterable[Lesson]) -> Layer:
+def layer_of_lessons(repo: Repo, lessons: Iterable[Lesson]) -> Layer:
     """A searchable layer of lessons that are not on disk."""
     layer = Layer(repo)
     layer.documents[""] = Document("", lessons=tuple(lessons))
-    with layer._db:
-        layer._store(layer.documents[""], None)
+    layer.keep(layer.documents[""], None)
     return layer
+
+
+@cache
+def version() -> str:
+    """Follows the code that decides what a cache holds: the fields, the kinds and the parser."""
+    files = source_files("base", "lessons", "checks/kinds", "formats", "store")
+    return format(crc32(" ".join(map(stamp, files)).encode()), "08x")
+
+
+def _delete_old_versions(folder: Path) -> None:
+    """Recent ones stay, since two installations of the tool may share a knowledge base."""
+    for file in folder.glob("*.db"):
+        is_old = time.time() - file.stat().st_mtime > _UNUSED_SECONDS
+        if is_old and not file.name.startswith(version()):
+            file.unlink(missing_ok=True)
 
 
 def _parse(path: str, data: bytes) -> Document:
@@ -145,28 +196,12 @@ def _parse(path: str, data: bytes) -> Document:
     return parse_bytes(path, data)
 
 
-def _dump(document: Document) -> str:
-    sources = {}
-    for lesson in document.lessons:
-        own = lesson.check.patterns if lesson.check and lesson.check.kind == "path" else ()
-        for glob in (*lesson.paths, *own):
-            with suppress(ValueError):
-                sources[glob] = globs.source(glob)
-    value = [document.header, document.lessons, document.faults, sources]
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
-
-
-def _load(path: str, dumped: str) -> Document:
-    header, rows, faults, sources = json.loads(dumped)
-    globs.SOURCES.update(sources)
-    return Document(path, header, tuple(map(from_row, rows)), tuple(map(Fault._make, faults)))
-
-
 def _checksum(data: bytes) -> str:
     return f"{len(data)}:{crc32(data)}"
 
 
 def _discard_if_corrupt(file: str, error: Exception) -> None:
-    if not isinstance(error, sqlite3.OperationalError):
+    is_only_busy = isinstance(error, sqlite3.OperationalError)
+    if not is_only_busy:
         with suppress(OSError):
             os.unlink(file)

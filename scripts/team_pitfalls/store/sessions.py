@@ -6,96 +6,143 @@ Hooks run side by side and take no lock, so each only appends a line.
 import os
 import time
 
-from team_pitfalls.base import state
-from team_pitfalls.store.finding import read_or_empty
+from team_pitfalls.base.state import State, name_for
 
 MAX_BYTES = 50_000
-KEPT, KEPT_DAYS = 200, 7
-EDITED, CORRECTED, REVIEWED, HELD, TURN = "edited", "corrected", "reviewed", "held", "turn"
+MAX_LOGS = 200
+MAX_AGE_SECONDS = 7 * 86400
 _FOLDER = "sessions"
+
+# The lines of a log, beside those that say what was shown.
+_TURN = "turn"
+_EDITED = "edited"
+_CORRECTED = "corrected"
+_REVIEWED = "reviewed"
+_HELD = "held"
+_HANDOFF_DENIED = "handoff.constraint"
 
 
 class Session:
-    """`turn` has this turn's flags since its last review. `owes` lasts across turns."""
+    """One conversation. A turn runs from one prompt to the next."""
 
-    def __init__(self, kb: str, name: str) -> None:
-        self._kb, self._name = kb, f"{_FOLDER}/{name}"
-        self._lines = read_or_empty(state.path(kb, self._name)).splitlines()
-        self.turn: set[str] = set()
-        self.owes = False
-        for line in self._lines:
-            if line in (TURN, REVIEWED):
-                self.turn &= {HELD} if line == REVIEWED else set()
-                self.owes &= line == TURN
-            elif line in (EDITED, CORRECTED, HELD):
-                self.turn.add(line)
-                self.owes |= line != HELD
+    def __init__(self, state: State, name: str) -> None:
+        self._state = state
+        self._name = f"{_FOLDER}/{name}"
+        self._lines = state.read(self._name).splitlines()
 
-    def has(self, line: str) -> bool:
-        """Whether something was ever noted."""
-        return line in self._lines
+    @classmethod
+    def of(cls, state: State, id: str) -> "Session":
+        """The log of the conversation that a client knows by an id."""
+        return cls(state, name_for(id))
 
-    def shown(self, agent: str) -> set[str]:
+    @property
+    def edited(self) -> bool:
+        """Whether this turn has changed the project since its last review."""
+        return _EDITED in self._since(_TURN, _REVIEWED)
+
+    @property
+    def corrected(self) -> bool:
+        """Whether this turn began with a correction, and has had no review."""
+        return _CORRECTED in self._since(_TURN, _REVIEWED)
+
+    @property
+    def held(self) -> bool:
+        """Whether the end of this turn was held already."""
+        return _HELD in self._since(_TURN)
+
+    @property
+    def owes_review(self) -> bool:
+        """Whether any turn did work or was corrected, with no review after it."""
+        unreviewed = self._since(_REVIEWED)
+        return _EDITED in unreviewed or _CORRECTED in unreviewed
+
+    @property
+    def handoff_denied(self) -> bool:
+        """Whether a constraint of the handoff ever stopped the agent."""
+        return _HANDOFF_DENIED in self._lines
+
+    def worked_in(self, project: str | os.PathLike[str]) -> bool:
+        """Whether it ever edited a project, or was corrected there."""
+        return _project_line(project) in self._lines
+
+    def shown_to(self, agent: str) -> set[str]:
         """What an agent has been told since its context last began."""
-        told: set[str] = set()
-        for words in (line.split(" ") for line in self._lines):
-            if words[:2] == ["begin", state.name_for(agent)]:
-                told.clear()
-            elif words[:2] == ["shown", state.name_for(agent)]:
-                told.update(words[2:])
-        return told
+        shown: set[str] = set()
+        for line in self._since(f"begin {name_for(agent)}"):
+            words = line.split(" ")
+            if words[:2] == ["shown", name_for(agent)]:
+                shown.update(words[2:])
+        return shown
 
-    def note(self, *lines: str) -> None:
+    def start_context(self, agent: str) -> None:
+        """An agent starts, or has lost what it was told."""
+        self._note(f"begin {name_for(agent)}")
+
+    def start_turn(self) -> None:
+        self._note(_TURN)
+
+    def mark_shown(self, agent: str, marks: list[str]) -> None:
+        if marks:
+            self._note(" ".join(["shown", name_for(agent), *marks]))
+
+    def mark_edited(self, project: str | os.PathLike[str]) -> None:
+        if not self.edited:
+            self._note(_EDITED, _project_line(project))
+
+    def mark_corrected(self, project: str | os.PathLike[str]) -> None:
+        self._note(_CORRECTED, _project_line(project))
+
+    def mark_held(self) -> None:
+        self._note(_HELD)
+
+    def mark_reviewed(self) -> None:
+        self._note(_REVIEWED)
+
+    def mark_handoff_denied(self) -> None:
+        self._note(_HANDOFF_DENIED)
+
+    def _since(self, *starts: str) -> list[str]:
+        """The lines after the last that is one of `starts`."""
+        for at in reversed(range(len(self._lines))):
+            if self._lines[at] in starts:
+                return self._lines[at + 1 :]
+        return self._lines
+
+    def _note(self, *lines: str) -> None:
         """Append to the log. Past its bound, the older half goes."""
         self._lines += lines
         if sum(map(len, self._lines)) <= MAX_BYTES:
-            state.save(self._kb, self._name, "".join(f"{line}\n" for line in lines), append=True)
+            self._state.append(self._name, "\n".join(lines) + "\n")
         else:
             self._lines = self._lines[len(self._lines) // 2 :]
-            state.save(self._kb, self._name, "".join(f"{line}\n" for line in self._lines))
-
-    def note_shown(self, agent: str, marks: list[str], anew: bool = False) -> None:
-        """Record what an agent was told; with `anew`, that it knows nothing else."""
-        lines = [f"begin {state.name_for(agent)}"] * anew
-        self.note(*lines, *[" ".join(["shown", state.name_for(agent), *marks])] * bool(marks))
+            self._state.write(self._name, "\n".join(self._lines) + "\n")
 
 
-def session_of(kb: str, id: str) -> Session:
-    """The log of a client's conversation."""
-    return Session(kb, state.name_for(id))
+def unreviewed(state: State, seconds: float = MAX_AGE_SECONDS) -> list[Session]:
+    """The recent conversations that owe a review, the latest first."""
+    recent = [Session(state, name) for age, name in _logs(state) if age <= seconds]
+    return [session for session in recent if session.owes_review]
 
 
-def in_project(project: str) -> str:
-    """The line that ties a conversation to a project."""
-    return f"project {state.name_for(project)}"
-
-
-def owing(kb: str, project: str | None, seconds: float = KEPT_DAYS * 86400) -> list[Session]:
-    """The recent conversations that did work and had no review after it."""
-    recent = (Session(kb, name) for at, name in _logs(kb) if time.time() - at <= seconds)
-    return [s for s in recent if s.owes and (project is None or s.has(in_project(project)))]
-
-
-def close_review(kb: str, project: str) -> None:
-    """Record a review. Where the shell does not name its conversation, the latest one has it."""
-    ids = map(os.environ.get, ("CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID"))
-    for session in [session_of(kb, id) for id in ids if id] or owing(kb, project)[:1]:
-        session.note(REVIEWED)
-
-
-def clean_up(kb: str) -> None:
+def clean_up(state: State) -> None:
     """Delete the logs of old conversations."""
-    for number, (at, name) in enumerate(_logs(kb)):
-        if number >= KEPT or time.time() - at > KEPT_DAYS * 86400:
+    for number, (age, name) in enumerate(_logs(state)):
+        if number >= MAX_LOGS or age > MAX_AGE_SECONDS:
             try:
-                os.unlink(state.path(kb, f"{_FOLDER}/{name}"))
+                os.unlink(state.path(f"{_FOLDER}/{name}"))
             except OSError:
                 continue
 
 
-def _logs(kb: str) -> list[tuple[float, str]]:
+def _project_line(project: str | os.PathLike[str]) -> str:
+    return f"project {name_for(os.fspath(project))}"
+
+
+def _logs(state: State) -> list[tuple[float, str]]:
+    """The age in seconds and the name of each log, the latest first."""
+    now = time.time()
     try:
-        found = [(e.stat().st_mtime, e.name) for e in os.scandir(state.path(kb, _FOLDER))]
+        files = list(os.scandir(state.path(_FOLDER)))
+        return sorted((now - file.stat().st_mtime, file.name) for file in files)
     except OSError:
         return []
-    return sorted(found, reverse=True)

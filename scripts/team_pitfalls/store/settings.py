@@ -2,14 +2,17 @@
 
 import json
 import re
+from collections.abc import Mapping
 from pathlib import Path
+from types import MappingProxyType
 from typing import NamedTuple
 
-from team_pitfalls.base import state, text
+from team_pitfalls.base.fault import Fault
+from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.names import SETTINGS
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.lessons.document import Fault
-from team_pitfalls.lessons.lesson import Json
-from team_pitfalls.store.finding import SETTINGS
+from team_pitfalls.base.text import decode, read_bytes, shorten
+from team_pitfalls.store.finding import state_of
 
 
 class Promotion(NamedTuple):
@@ -32,7 +35,7 @@ class Settings(NamedTuple):
 
     budget: int = 2000
     review: str = "work"
-    repos: dict[str, str] = {}  # noqa: RUF012
+    repos: Mapping[str, str] = MappingProxyType({})
     promote: Promotion = Promotion()
     reflect: Reflection = Reflection()
     fault: Fault | None = None  # why the defaults stand in for the file
@@ -42,30 +45,40 @@ def load_settings(kb: Path) -> Settings:
     """The settings. They are validated once for each change: a hook cannot afford jsonschema."""
     if not (kb / SETTINGS).exists():
         return Settings()
-    source = text.decode(text.read_bytes(kb / SETTINGS), SETTINGS)
-    cached: Json = state.load(str(kb), "cache/settings.json")
-    if cached.get("source") != source:
-        cached = {"source": source, "values": _parse(source)}
-        state.save(str(kb), "cache/settings.json", json.dumps(cached))
-    values = cached["values"]
-    promote, reflect = values.pop("promote", {}), values.pop("reflect", {})
-    return Settings(**values, promote=Promotion(**promote), reflect=Reflection(**reflect))
+    source = decode(read_bytes(kb / SETTINGS), SETTINGS)
+    values = state_of(kb).remember("cache/settings.json", source, lambda: _parse(source))
+    promote = Promotion(**values.pop("promote", {}))
+    reflect = Reflection(**values.pop("reflect", {}))
+    return Settings(**values, promote=promote, reflect=reflect)
+
+
+def settings_or_defaults(kb: Path) -> Settings:
+    """The same, for a command that must outlive a broken file."""
+    try:
+        return load_settings(kb)
+    except Refusal as refusal:
+        return Settings(fault=Fault.of(refusal))
 
 
 def _parse(source: str) -> Json:
     import tomllib
 
-    from team_pitfalls.base.validation import problem
+    from team_pitfalls.base.installation import shipped
+    from team_pitfalls.base.validation import Validator
 
     try:
         values = tomllib.loads(source)
     except tomllib.TOMLDecodeError as error:
-        at = re.search(r"line (\d+)", str(error))
-        line = int(at[1]) if at else source.rstrip().count("\n") + 1
-        typed = text.shorten(repr(source.split("\n")[line - 1]), 80)  # shows what is invisible
+        named = re.search(r"line (\d+)", str(error))
+        line = int(named[1]) if named else source.rstrip().count("\n") + 1
+        typed = shorten(repr(source.split("\n")[line - 1]), 80)  # repr shows what is invisible
         raise Refusal("settings", f"{typed} is not TOML: {error}", SETTINGS, line) from None
-    if found := problem("settings", values):
-        before = re.split(rf"(?m)^[ \t\[\"]*{re.escape(found.field)}\b", source)[0]
-        line = before.count("\n") + 1 if before != source else 1
-        raise Refusal("settings", found.message, SETTINGS, line)
+    schema = json.loads(shipped("templates/settings.schema.json"))
+    if problem := Validator(schema).first_problem(values):
+        raise Refusal("settings", problem.message, SETTINGS, _line_of(problem.field, source))
     return values
+
+
+def _line_of(name: str, source: str) -> int:
+    found = re.search(rf"(?m)^[ \t\[\"]*{re.escape(name)}\b", source)
+    return source.count("\n", 0, found.start()) + 1 if found else 1

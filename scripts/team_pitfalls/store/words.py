@@ -6,7 +6,8 @@ import unicodedata
 from collections.abc import Iterable
 from contextlib import closing
 
-from team_pitfalls.lessons.lesson import Lesson
+from team_pitfalls.base.text import one_line
+from team_pitfalls.lessons.lesson import FIELDS, Lesson
 
 TOKENIZER = "porter unicode61"
 _STOP = frozenset(
@@ -32,10 +33,13 @@ _VAGUE = frozenset(
 _VAGUE_CHARACTERS = "一个这那给是在都就要我你"
 
 
-def searchable(lesson: Lesson) -> tuple[str, str, str]:
-    """A lesson's labels, rule and evidence. Notes are left out."""
-    labels = " ".join([lesson.key, *lesson.tags, *lesson.terms, lesson.symptom or ""])
-    return labels, lesson.rule, f"{lesson.why or ''} {lesson.wrong or ''}"
+def searchable(lesson: Lesson) -> list[str]:
+    """A lesson's text for each column of the index: its labels, its rule and its evidence."""
+    columns = {"labels": [lesson.key], "rule": [], "why": []}
+    for field in FIELDS:
+        if field.ranking and (value := getattr(lesson, field.name)):
+            columns[field.ranking] += value if field.many else [value]
+    return [" ".join(texts) for texts in columns.values()]
 
 
 def index_text(text: str) -> str:
@@ -44,16 +48,20 @@ def index_text(text: str) -> str:
 
 
 def words(text: str) -> list[str]:
-    """Lower-case words, with identifiers also in parts, and CJK as pairs of characters."""
+    """Lower-case words, with identifiers also in parts, and CJK as pairs of characters.
+
+    "Retry by eventId 数据库" gives: retry, eventid, event, 数据, 据库.
+    """
     found: list[str] = []
     for latin, other in re.findall(r"([0-9A-Za-z\xc0-\u0fff]+)|([^\W\0-\u0fff]+)", fold(text)):
-        if other:
-            found += _pairs(other) if is_unspaced(other[0]) else [other.lower()]
-        else:
+        if latin:
             found.append(latin.lower())
             if not latin[1:].islower() and not latin.isupper():
-                parts = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", latin)
-                found += (part.lower() for part in parts if len(part) > 2 and part != latin)
+                found += _camel_case_parts(latin)
+        elif is_unspaced(other[0]):
+            found += _pairs(other)
+        else:
+            found.append(other.lower())
     return [word for word in found if word not in _STOP]
 
 
@@ -73,18 +81,29 @@ def stems(texts: Iterable[str]) -> list[set[str]]:
 def substance(stem: str) -> float:
     """How much a stem says about a topic, whatever the knowledge base holds. A word is 1."""
     if is_unspaced(stem[0]):
-        vague = stem in _VAGUE or any(character in _VAGUE_CHARACTERS for character in stem)
-        return 0.2 if vague else 0.7  # pairs overlap, and many straddle two words
-    return 0.3 if stem in _VAGUE or len(stem) == 1 or (stem.isdigit() and len(stem) < 3) else 1
+        if stem in _VAGUE or any(character in _VAGUE_CHARACTERS for character in stem):
+            return 0.2
+        return 0.7  # pairs overlap, and many straddle two words
+    is_small_number = stem.isdigit() and len(stem) < 3
+    if stem in _VAGUE or len(stem) == 1 or is_small_number:
+        return 0.3
+    return 1
 
 
-def names(text: str, term: str) -> bool:
+def mentions(text: str, term: str) -> bool:
     """Whether a text has a term in it as a word, in the singular or plural."""
-    text, term = (" ".join(fold(each).lower().split()) for each in (text, term))
-    edge = "[a-z0-9]"
-    before = f"(?<!{edge})" if re.match(edge, term) else ""
-    after = f"(?:e?s)?(?!{edge})" if re.match(edge, term[-1:]) else ""
-    return term in text and bool(re.search(before + re.escape(term) + after, text))
+    text = one_line(fold(text).lower())
+    term = one_line(fold(term).lower())
+    if term not in text:
+        return False
+    # Only where the term starts or ends in a Latin letter must a word start or end there.
+    letter = "[a-z0-9]"
+    pattern = re.escape(term)
+    if re.match(letter, term):
+        pattern = f"(?<!{letter}){pattern}"
+    if re.match(letter, term[-1:]):
+        pattern = f"{pattern}(?:e?s)?(?!{letter})"
+    return re.search(pattern, text) is not None
 
 
 def fold(text: str) -> str:
@@ -95,6 +114,11 @@ def fold(text: str) -> str:
 def is_unspaced(character: str) -> bool:
     """Whether a character is Chinese, Japanese or Korean."""
     return character >= "\u2e80"
+
+
+def _camel_case_parts(word: str) -> list[str]:
+    parts = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", word)
+    return [part.lower() for part in parts if len(part) > 2 and part != word]
 
 
 def _pairs(run: str) -> list[str]:

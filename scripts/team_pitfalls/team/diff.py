@@ -1,165 +1,136 @@
-"""What changed between two states of a knowledge base, for a reviewer."""
+"""What changed in a knowledge base, in Markdown, for a reviewer."""
 
 import re
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
 
+from team_pitfalls.authoring.loosening import is_looser
 from team_pitfalls.base import markup
 from team_pitfalls.base.text import counted, one_line, visible
-from team_pitfalls.lessons.layout import shadow
-from team_pitfalls.lessons.lesson import CONTENT, LEVELS, Json, Lesson
-from team_pitfalls.recall.precheck import always_loaded_cost
+from team_pitfalls.checks.kinds import describe, kind_of
+from team_pitfalls.lessons.lesson import FIELDS, Lesson, Lessons, Repo
+from team_pitfalls.recall.briefing import always_loaded_cost
 from team_pitfalls.recall.ranking import look_alikes
-from team_pitfalls.store.cache import layer_of_lessons
-from team_pitfalls.team.snapshot import Lessons, in_layer_order
+from team_pitfalls.store.cache import Layer, layer_of_lessons
+from team_pitfalls.store.stack import layers_for, meaning_of, seen_from
+from team_pitfalls.team.changes import LessonChange, changes
 
 MAX_COMPARED = 200  # new lessons for which look-alikes are sought
 
-
-class LessonChange(NamedTuple):
-    """`kind` is added, reworded, changed, retired, restored, deleted or seen."""
-
-    kind: str
-    lesson: Lesson
-    old: Lesson | None
-
-    def to_json(self) -> Json:
-        """The change as `--json` prints it."""
-        return {"kind": self.kind, "key": self.lesson.key, "repo": self.lesson.repo}
-
-
-def changes(before: Lessons, after: Lessons) -> list[LessonChange]:
-    """Each lesson that differs."""
-    found = []
-    for id in in_layer_order({*before, *after}):
-        old, new = before.get(id), after.get(id)
-        if old != new:
-            found.append(LessonChange(_kind(old, new), new or before[id], old))
-    return found
+_TABLE_HEAD = "| Change | Entry | Where | What agents are told |\n|---|---|---|---|"
+# The rule and the check each have a place of their own in the report.
+_LISTED_FIELDS = [field.name for field in FIELDS if field.content and field.label] + ["reason"]
 
 
 def report(before: Lessons, after: Lessons, budget: int) -> str:
-    """The changes in Markdown."""
+    """The changes, and what follows from them."""
     found = changes(before, after)
     if not found:
         return "No lesson changed.\n"
     edits = [change for change in found if change.kind != "seen"]
-    rows = ["| Change | Entry | Where | What agents are told |", "|---|---|---|---|"]
-    parts = ["\n".join([*rows, *map(_row, edits)])] if edits else []
-    repos = list(dict.fromkeys(change.lesson.repo for change in edits))
-    lists = {
-        "Checks": [line for change in edits for line in _enforcement(change, before, after)],
-        "Shadows": [line for change in edits for line in _shadows(change, after)],
-        "Look-alikes": list(_look_alikes(edits, after)),
-        "Budget": list(_costs(repos, before, after, budget)),
-    }
-    for title, lines in lists.items():
-        parts += [f"**{title}**", "\n".join(f"- {line}" for line in lines)] if lines else []
-    gains = ((c.lesson, len(c.lesson.seen) - len(c.old.seen)) for c in found if c.old)
-    if again := [f"{_name(lesson)} {gain:+}" for lesson, gain in gains if gain and lesson.active]:
-        parts.append(f"Seen again: {', '.join(again)}.")
+    parts = []
+    if edits:
+        parts.append("\n".join([_TABLE_HEAD, *map(_row, edits)]))
+    parts += _section("Checks", _enforcement(edits, before, after))
+    parts += _section("Shadows", _shadows(edits, after))
+    parts += _section("Look-alikes", _look_alikes(edits, after))
+    parts += _section("Budget", _costs(edits, before, after, budget))
+    if again := ", ".join(_seen_again(found)):
+        parts.append(f"Seen again: {again}.")
     return "\n\n".join(parts or ["Only the notes of sightings changed."]) + "\n"
 
 
-def summary(found: list[LessonChange]) -> str:
-    """A commit's subject."""
-    edits = [change for change in found if change.kind != "seen"]
-    if len(edits) == 1:
-        return f"Lessons: {edits[0].kind} {edits[0].lesson.key}"
-    kinds = [change.kind for change in found]
-    return "Lessons: " + (
-        ", ".join(f"{kinds.count(k)} {k}" for k in dict.fromkeys(kinds)) or "files"
-    )
-
-
-def _kind(old: Lesson | None, new: Lesson | None) -> str:
-    if new is None:
-        return "deleted"
-    if old is None or old.active != new.active:
-        return "retired" if not new.active else "restored" if old else "added"
-    if old._replace(seen=()) == new._replace(seen=()):
-        return "seen"
-    return "reworded" if old.rule != new.rule else "changed"
+def _section(title: str, lines: Iterable[str]) -> list[str]:
+    items = "\n".join(f"- {line}" for line in lines)
+    return [f"**{title}**", items] if items else []
 
 
 def _row(change: LessonChange) -> str:
-    kind, lesson, old = change
-    told = f"{lesson.level}: {_text(lesson.rule)}"
-    if kind in ("retired", "deleted"):
-        told = f"No longer: {_text(lesson.rule)}"
-        told += f" Reason: {_text(lesson.reason)}" if lesson.reason else ""
-    elif old:
-        told += f" Was: {_text(old.rule)}" if old.rule != lesson.rule else ""
-        for name in (*CONTENT[1:-1], "reason"):
-            if (was := getattr(old, name)) != (now := getattr(lesson, name)):
-                told += f" ({name}: {_text(was)} → {_text(now)})"
-    elif lesson.why:
-        told += f" Why: {_text(lesson.why)}"
-    where = _text(lesson.repo or "every repo") + (
-        f", in {_text(lesson.paths)}" if lesson.paths else ""
-    )
-    cells = kind, markup.span(lesson.key), where, told
+    lesson = change.lesson
+    where = _text(lesson.repo or "every repo")
+    if lesson.paths:
+        where += f", in {_text(lesson.paths)}"
+    cells = change.kind, markup.span(lesson.key), where, " ".join(_what_is_told(change))
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
-def _enforcement(change: LessonChange, before: Lessons, after: Lessons) -> Iterator[str]:
-    """What the key stops in its layer, before and after. A shadow replaces the general check."""
-    repo, key = change.lesson.id
-    old, new = (
-        shadow(filter(None, [side.get((repo, key)), side.get((None, key))])).get(key)
-        for side in (before, after)
-    )
-    was, now = _guard(old), _guard(new)
-    if was == now:
+def _what_is_told(change: LessonChange) -> Iterator[str]:
+    kind, lesson, old = change
+    if kind in ("retired", "deleted"):
+        yield f"No longer: {_text(lesson.rule)}"
+        if lesson.reason:
+            yield f"Reason: {_text(lesson.reason)}"
         return
-    if old and new and was and now:
-        weaker = LEVELS.index(new.level) < LEVELS.index(old.level)
-        label = "Loosened" if weaker or not _covers(new, old) else "Tightened"
-        yield f"{label}: {_name(change.lesson)} now {now}; before, it {was}"
-    else:
-        label = "Newly enforced" if now else "Loosened, no longer enforced"
-        yield f"{label}: {_name(change.lesson)} {now or was}"
+
+    yield f"{lesson.level}: {_text(lesson.rule)}"
+    if old is None:
+        if lesson.why:
+            yield f"Why: {_text(lesson.why)}"
+        return
+
+    if old.rule != lesson.rule:
+        yield f"Was: {_text(old.rule)}"
+    for name in _LISTED_FIELDS:
+        was, now = getattr(old, name), getattr(lesson, name)
+        if was != now:
+            yield f"({name}: {_text(was)} → {_text(now)})"
+
+
+def _enforcement(edits: list[LessonChange], before: Lessons, after: Lessons) -> Iterator[str]:
+    """What each key stops in its layer, before and after. A shadow replaces the general check."""
+    for _, lesson, _ in edits:
+        old = meaning_of(lesson.key, lesson.repo, before.get)
+        new = meaning_of(lesson.key, lesson.repo, after.get)
+        was, now = _guard(old), _guard(new)
+        if was == now:
+            continue
+        if not old or not was:
+            yield f"Newly enforced: {_name(lesson)} {now}"
+        elif not now:
+            yield f"Loosened, no longer enforced: {_name(lesson)} {was}"
+        else:
+            label = "Loosened" if is_looser(new, old) else "Tightened"
+            yield f"{label}: {_name(lesson)} now {now}; before, it {was}"
 
 
 def _guard(lesson: Lesson | None) -> str:
     if not (lesson and lesson.check and lesson.in_force):
         return ""
-    scope = f" in {_text(lesson.paths)}" if lesson.paths and lesson.check.kind == "text" else ""
-    verb = "blocks" if lesson.level == "constraint" else "warns"
-    return f"{verb} ({markup.span(one_line(lesson.check.describe()))}){scope}"
+    verb = "blocks" if lesson.blocks else "warns"
+    guard = f"{verb} ({markup.span(one_line(describe(lesson.check)))})"
+    if lesson.paths and kind_of(lesson.check).scoped_by_paths:
+        guard += f" in {_text(lesson.paths)}"
+    return guard
 
 
-def _covers(new: Lesson, old: Lesson) -> bool:
-    """Whether the new check surely fires wherever the old one did."""
-    if not (new.check and old.check) or new.check.kind != old.check.kind:
-        return False
-    added = set(new.check.patterns) - set(old.check.patterns)
-    excepts = new.check.kind == "path" and any(glob.startswith("!") for glob in added)
-    same_reach = new.check.require == old.check.require and new.paths in ((), old.paths)
-    return same_reach and not excepts and set(old.check.patterns) <= set(new.check.patterns)
+def _shadows(edits: list[LessonChange], after: Lessons) -> Iterator[str]:
+    for kind, lesson, _ in edits:
+        general = after.get((None, lesson.key))
+        if not general or not general.active:
+            continue
+        if lesson.repo:
+            verb = "no longer shadows" if kind in ("retired", "deleted") else "shadows"
+            yield f"{_name(lesson)} {verb} the general entry: {_text(general.rule)}"
+        elif repos := _repos_that_shadow(lesson.key, after):
+            yield f"{_name(lesson)} does not reach {_text(repos)}, where it is shadowed"
 
 
-def _shadows(change: LessonChange, after: Lessons) -> Iterator[str]:
-    lesson, general = change.lesson, after.get((None, change.lesson.key))
-    if not (general and general.active):
-        return
-    if lesson.repo:
-        verb = "no longer shadows" if change.kind in ("retired", "deleted") else "shadows"
-        yield f"{_name(lesson)} {verb} the general entry: {_text(general.rule)}"
-    elif repos := [e.repo for e in after.values() if e.key == lesson.key and e.repo and e.active]:
-        yield f"{_name(lesson)} does not reach {_text(tuple(repos))}, where it is shadowed"
+def _repos_that_shadow(key: str, lessons: Lessons) -> tuple[str, ...]:
+    namesakes = (lesson for lesson in lessons.values() if lesson.key == key and lesson.active)
+    return tuple(lesson.repo for lesson in namesakes if lesson.repo)
 
 
 def _look_alikes(edits: list[LessonChange], after: Lessons) -> Iterator[str]:
-    fresh = [c.lesson for c in edits if c.kind in ("added", "reworded") and c.lesson.active]
-    layers = {
-        repo: layer_of_lessons(repo, (e for e in after.values() if e.repo == repo and e.active))
-        for repo in {None, *(lesson.repo for lesson in fresh[:MAX_COMPARED])}
-    }
+    fresh = [lesson for kind, lesson, _ in edits if kind in ("added", "reworded") and lesson.active]
+    layers: dict[Repo, Layer] = {}
+    for repo in {None, *(lesson.repo for lesson in fresh[:MAX_COMPARED])}:
+        own = (lesson for lesson in after.values() if lesson.repo == repo and lesson.active)
+        layers[repo] = layer_of_lessons(repo, own)
+
     told = set()
     for lesson in fresh[:MAX_COMPARED]:
-        own = [layers[repo] for repo in {lesson.repo, None}]
-        for other in look_alikes(own, (e for layer in own for e in layer.lessons), lesson):
+        stack = [layers[repo] for repo in layers_for(lesson.repo)]
+        others = (other for layer in stack for other in layer.lessons)
+        for other in look_alikes(stack, others, lesson):
             if (other.id, lesson.id) not in told:
                 told.add((lesson.id, other.id))
                 yield f"{_name(lesson)} looks like {_name(other)}: {_text(other.rule)}"
@@ -167,26 +138,45 @@ def _look_alikes(edits: list[LessonChange], after: Lessons) -> Iterator[str]:
         yield f"{counted(len(rest), 'other entry')} not compared"
 
 
-def _costs(repos: list[str | None], before: Lessons, after: Lessons, budget: int) -> Iterator[str]:
-    everywhere = sorted({repo for repo, _ in after if repo}) if None in repos else []
-    for repo in dict.fromkeys([*repos, *everywhere]):
-        was, now = (always_loaded_cost(_seen_from(repo, side), repo) for side in (before, after))
-        if was != now and (repo in repos or now > budget):
-            over = ", **over the budget**" if now > budget else ""
-            layer = _text(repo or "every repo")
-            yield f"{layer}: {was:,} → {now:,} of {budget:,} tokens always loaded{over}"
+def _costs(
+    edits: list[LessonChange], before: Lessons, after: Lessons, budget: int
+) -> Iterator[str]:
+    """The layers whose cost changed, and the repos that a general lesson takes over the budget."""
+    edited = [change.lesson.repo for change in edits]
+    reached = sorted({repo for repo, _ in after if repo}) if None in edited else []
+    for repo in dict.fromkeys([*edited, *reached]):
+        was = always_loaded_cost(seen_from(repo, before.values()).values(), repo)
+        now = always_loaded_cost(seen_from(repo, after.values()).values(), repo)
+        if was == now:
+            continue
+        layer = _text(repo or "every repo")
+        line = f"{layer}: {was:,} → {now:,} of {budget:,} tokens always loaded"
+        if now > budget:
+            yield f"{line}, **over the budget**"
+        elif repo in edited:
+            yield line
 
 
-def _seen_from(repo: str | None, lessons: Lessons) -> list[Lesson]:
-    return list(shadow(e for r in (repo, None) for e in lessons.values() if e.repo == r).values())
+def _seen_again(found: list[LessonChange]) -> Iterator[str]:
+    for _, lesson, old in found:
+        if old and lesson.active and len(lesson.seen) != len(old.seen):
+            yield f"{_name(lesson)} {len(lesson.seen) - len(old.seen):+}"
 
 
 def _name(lesson: Lesson) -> str:
-    return markup.span(lesson.key) + (f" ({_text(lesson.repo)})" if lesson.repo else "")
+    key = markup.span(lesson.key)
+    return f"{key} ({_text(lesson.repo)})" if lesson.repo else key
 
 
 def _text(value: str | tuple[str, ...] | None) -> str:
     """Users' text on one line, as text. A word joiner keeps an @name from calling anyone."""
-    line = one_line(visible(", ".join(value) if isinstance(value, tuple) else value or "none"))
-    parts = rf"{markup.SPAN}|(?<!\w)@(?=\w)"
-    return re.sub(parts, lambda m: m[0] if m["code"] else "@\u2060", markup.inline(line))
+    if isinstance(value, tuple):
+        value = ", ".join(value)
+    elif not value:
+        value = "none"
+    line = markup.inline(one_line(visible(value)))
+
+    def unless_in_code(found: re.Match[str]) -> str:
+        return found[0] if found["code"] else "@\u2060"
+
+    return re.sub(rf"{markup.SPAN}|(?<!\w)@(?=\w)", unless_in_code, line)

@@ -1,55 +1,45 @@
 """Plain Git's merges: the driver that it calls, and mending what it left without one."""
 
-import os
-import shlex
-import sys
-import sysconfig
 from pathlib import Path
 
 from team_pitfalls.authoring.saving import locked, store
+from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.files import replace_files
+from team_pitfalls.base.installation import own_command
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import decode, read
 from team_pitfalls.formats import conflicts
-from team_pitfalls.git.run import git, git_paths
-from team_pitfalls.lessons.layout import all_lesson_files, is_lesson_file
-from team_pitfalls.store.finding import project_root, read_or_empty
+from team_pitfalls.formats.conflicts import Side
+from team_pitfalls.git.facts import setting
+from team_pitfalls.git.folders import project_root
+from team_pitfalls.git.run import GitFailed, git, git_paths
+from team_pitfalls.lessons.layout import is_index, is_lesson_file
+from team_pitfalls.store.listing import all_lesson_files
 from team_pitfalls.team.merge import Conflict
 from team_pitfalls.team.merge_files import merge_files, merge_index
-from team_pitfalls.team.snapshot import is_index, is_shared
-
-
-def own_command() -> str:
-    """How a shell starts this very installation, whatever is on its PATH."""
-    script = os.path.join(sysconfig.get_path("scripts"), "pitfalls")
-    module = [sys.executable, "-P", "-m", "team_pitfalls"]
-    return shlex.join([script] if os.path.isfile(script) else module)
+from team_pitfalls.team.snapshot import is_shared
 
 
 def register(kb: Path) -> None:
     """Tell Git what `merge=pitfalls` in .gitattributes means."""
-    if project_root(str(kb)):
-        command = f"{own_command().replace('%', '%%')} merge-driver %O %A %B %P"
-        if command not in os.fsdecode(git(kb, "config", "--local", "--list")):
-            git(kb, "config", "merge.pitfalls.name", "team-pitfalls: entry by entry")
-            git(kb, "config", "merge.pitfalls.driver", command)
+    command = f"{own_command().replace('%', '%%')} merge-driver %O %A %B %P"
+    if project_root(kb) and setting(kb, "merge.pitfalls.driver") != command:
+        git(kb, "config", "merge.pitfalls.name", "team-pitfalls: entry by entry")
+        git(kb, "config", "merge.pitfalls.driver", command)
 
 
 def drive(base: Path, ours: Path, theirs: Path, name: str) -> list[str]:
     """Merge into `ours`, as Git asks of a driver. Gives what is left for a person."""
-    tails = ("/".join(name.split("/")[-depth:]) for depth in (4, 2))
-    path = next(filter(is_shared, tails), name)  # the knowledge base may lie in a folder
+    path = _from_the_knowledge_base(name)
     try:
-        text, left = _merge(path, *map(read, (base, ours, theirs)))
+        text, clashes = _merge(path, read(base), read(ours), read(theirs))
     except Refusal as refusal:  # not ours to understand, so Git's line merge must do
-        try:
-            git(Path.cwd(), "merge-file", str(ours), str(base), str(theirs))
-        except Refusal:
-            return [refusal.message]
-        return [refusal.message] if is_lesson_file(path) else []
+        is_clean = _merge_lines(base, ours, theirs)
+        return [] if is_clean and not is_lesson_file(path) else [refusal.message]
     replace_files({ours: text})
-    said = [f"{clash.lesson.key} was changed on both sides" for clash in left]
-    return said or ["both sides changed the heading"] * bool(conflicts.MARKER.search(text))
+    if not clashes and conflicts.has_markers(text):
+        return ["both sides changed the heading"]
+    return [f"{clash.lesson.key} was changed on both sides" for clash in clashes]
 
 
 def resolve(kb: Path) -> list[str]:
@@ -57,17 +47,24 @@ def resolve(kb: Path) -> list[str]:
     with locked(kb):
         files = {}
         for path in all_lesson_files(kb):
-            if conflicts.MARKER.search(
-                text := read_or_empty(str(kb / path)).removeprefix("\ufeff")
-            ):
-                sides = _stages(kb, path, text) or [conflicts.side(text, s) for s in "|<="]
-                if "\n|||||||" not in text and conflicts.side(text, "|") == sides[0]:
-                    sides[0] = ""  # with no base on record, nothing counts as deleted
-                try:
-                    files[path] = _merge(path, *sides)[0] or None
-                except Refusal:
-                    continue  # lint reports the markers
+            text = read_or_empty(kb / path).removeprefix("\ufeff")
+            if not conflicts.has_markers(text):
+                continue
+            try:
+                merged, _ = _merge(path, *(_stages(kb, path, text) or _marked_sides(text)))
+            except Refusal:
+                continue  # lint reports the markers
+            files[path] = merged or None
         return store(kb, files)
+
+
+def _from_the_knowledge_base(name: str) -> str:
+    """Git names a file from the repository's root, and the knowledge base may lie in a folder."""
+    for depth in 4, 2:  # references/repos/shop/glossary.md, references/git.md
+        tail = "/".join(name.split("/")[-depth:])
+        if is_shared(tail):
+            return tail
+    return name
 
 
 def _merge(path: str, base: str, ours: str, theirs: str) -> tuple[str, list[Conflict]]:
@@ -79,13 +76,31 @@ def _merge(path: str, base: str, ours: str, theirs: str) -> tuple[str, list[Conf
     return merged.files.get(path, ""), merged.conflicts
 
 
+def _merge_lines(base: Path, ours: Path, theirs: Path) -> bool:
+    try:
+        git(Path.cwd(), "merge-file", str(ours), str(base), str(theirs))
+    except GitFailed:
+        return False
+    return True
+
+
 def _stages(kb: Path, path: str, text: str) -> list[str] | None:
     """The three versions in Git's index, unless a person has since edited the file."""
-    rows = git_paths(kb, "ls-files", "--unmerged", "--", path) if project_root(str(kb)) else []
-    blobs = {row.split()[2]: git(kb, "cat-file", "blob", row.split()[1]) for row in rows}
-    stages = [decode(blobs.get(stage, b""), path) for stage in "123"]
+    rows = git_paths(kb, "ls-files", "--unmerged", "--", path) if project_root(kb) else []
+    if not rows:
+        return None
+    stages = ["", "", ""]
+    for row in rows:
+        _, sha, stage, *_ = row.split()
+        stages[int(stage) - 1] = decode(git(kb, "cat-file", "blob", sha), path)
     known = {line for stage in stages for line in stage.split("\n")}
-    edited = any(
-        line not in known and not conflicts.MARKER.match(line) for line in text.split("\n")
-    )
-    return stages if blobs and not edited else None
+    for line in text.split("\n"):
+        if line not in known and not conflicts.has_markers(line):
+            return None
+    return stages
+
+
+def _marked_sides(text: str) -> list[str]:
+    # With no base on record, nothing counts as deleted.
+    base = conflicts.side(text, Side.BASE) if "\n|||||||" in text else ""
+    return [base, conflicts.side(text, Side.OURS), conflicts.side(text, Side.THEIRS)]

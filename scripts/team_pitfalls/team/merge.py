@@ -1,20 +1,49 @@
-"""The three-way merge of one lesson. It is pure, and the same whichever side is ours."""
+"""The three-way merge of one lesson. It is pure, and the same whichever side is ours.
+
+Each field merges alone, in the way that its row in the table of fields names:
+
+    field    base         ours           theirs         result
+    rule     "Use npm."   "Use pnpm."    "Use npm."     "Use pnpm."    one side changed it
+    tags     a, b         a, b, c        b              b, c           what each added or removed
+    level    directive    constraint     consider       a conflict     both changed it
+"""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple, TypeVar
 
-from team_pitfalls.lessons.lesson import Json, Lesson, Sighting, in_order
+from team_pitfalls.base.json_object import Json
+from team_pitfalls.lessons.field import Merging
+from team_pitfalls.lessons.lesson import FIELDS, Lesson
+from team_pitfalls.lessons.sighting import Sighting, in_order
 
 T = TypeVar("T")
 H = TypeVar("H", bound=Hashable)
+Values = tuple[Any, ...]
 
-# Fields that change together. A check is one field too: half of each would prove nothing.
-UNITS = (
-    *((name,) for name in ("rule", "type", "level", "why", "wrong", "symptom", "check")),
-    *((name,) for name in ("terms", "tags", "paths", "unknown", "promoted")),
-    ("status", "reason", "into"),
-)
+
+class Unit(NamedTuple):
+    """Fields that change together."""
+
+    names: tuple[str, ...]
+    merging: Merging
+
+    def of(self, lesson: Lesson) -> Values:
+        """A lesson's values for them."""
+        return tuple(getattr(lesson, name) for name in self.names)
+
+    def put(self, values: Values, lesson: Lesson) -> Lesson:
+        """A lesson with other values for them."""
+        return lesson._replace(**dict(zip(self.names, values, strict=True)))
+
+
+def _units() -> list[Unit]:
+    retirement = tuple(field.name for field in FIELDS if field.merging == "retirement")
+    alone = [Unit((field.name,), field.merging) for field in FIELDS if field.name not in retirement]
+    return [*alone, Unit(retirement, "retirement")]
+
+
+UNITS = _units()
 
 
 class Conflict(NamedTuple):
@@ -30,33 +59,40 @@ class Conflict(NamedTuple):
 
     def to_json(self) -> Json:
         """The conflict as `--json` prints it."""
-        yours, theirs = (side and side.to_json() for side in self)
-        return {"key": self.lesson.key, "repo": self.lesson.repo, "yours": yours, "theirs": theirs}
+        return {
+            "key": self.lesson.key,
+            "repo": self.lesson.repo,
+            "yours": self.ours and self.ours.to_json(),
+            "theirs": self.theirs and self.theirs.to_json(),
+        }
 
 
 def merge_lesson(
     base: Lesson | None, ours: Lesson | None, theirs: Lesson | None
 ) -> Lesson | Conflict | None:
     """The lesson with both sides' changes."""
-    if len(agreed := pick(base, ours, theirs)) == 1:
+    agreed = pick(base, ours, theirs)
+    if len(agreed) == 1:
         return agreed[0]
     if ours is None or theirs is None:
-        kept = ours or theirs
-        only_seen = base and kept and kept._replace(seen=()) == base._replace(seen=())
-        return None if only_seen or not (kept and kept.active) else Conflict(ours, theirs)
-    base = base or Lesson(ours.key, ours.repo, "", "", "")
-    seen = _sightings(base.seen, ours.seen, theirs.seen)
-    sides = [ours._replace(seen=seen), theirs._replace(seen=seen)]
+        return Conflict(ours, theirs) if _outlives_deletion(base, ours or theirs) else None
+
+    base = base or Lesson(ours.key, ours.repo, rule="", type="", level="")
     for unit in UNITS:
-        values = _merge_unit(unit, *(values_of(lesson, unit) for lesson in (base, ours, theirs)))
-        if len(values) == 1:
-            sides = [side._replace(**dict(zip(unit, values[0], strict=True))) for side in sides]
-    return sides[0] if sides[0] == sides[1] else Conflict(*sides)
+        values = _merge_unit(unit.merging, unit.of(base), unit.of(ours), unit.of(theirs))
+        if values is not None:
+            ours = unit.put(values, ours)
+            theirs = unit.put(values, theirs)
+    return ours if ours == theirs else Conflict(ours, theirs)
 
 
 def pick(base: T, ours: T, theirs: T) -> list[T]:
     """The value that a three-way merge gives; or both sides' values, if each changed it."""
-    return [theirs] if ours in (base, theirs) else [ours] if theirs == base else [ours, theirs]
+    if ours in (base, theirs):
+        return [theirs]
+    if theirs == base:
+        return [ours]
+    return [ours, theirs]
 
 
 def merge_sets(base: Iterable[H], ours: Iterable[H], theirs: Iterable[H]) -> set[H]:
@@ -65,27 +101,39 @@ def merge_sets(base: Iterable[H], ours: Iterable[H], theirs: Iterable[H]) -> set
     return (ours & theirs) | ((ours | theirs) - set(base))
 
 
-def values_of(lesson: Lesson, unit: tuple[str, ...]) -> tuple[Any, ...]:
-    """A lesson's values for one of `UNITS`."""
-    return tuple(getattr(lesson, name) for name in unit)
+def _outlives_deletion(base: Lesson | None, kept: Lesson | None) -> bool:
+    """Whether one side did more to a lesson than see it or retire it."""
+    if not base or not kept or not kept.active:
+        return False
+    return kept.without_sightings() != base.without_sightings()
 
 
-def _merge_unit(unit: tuple[str, ...], *versions: tuple[Any, ...]) -> list[tuple[Any, ...]]:
-    values = pick(*versions)
-    if len(values) == 1:
-        return values
-    if unit[0] in ("terms", "tags", "paths", "unknown"):
-        merged = tuple(sorted(merge_sets(*(version[0] for version in versions))))
-        # With no paths left, the lesson would load everywhere, which neither side asked for.
-        return [(merged,)] if merged or unit[0] != "paths" else values
-    if unit[0] == "promoted":
-        return [max(values, key=lambda value: value[0] or "")]
-    if unit[0] == "status" and all(value[0] == "retired" for value in values):
-        return [max(values, key=lambda value: (value[2] or "", value[1] or ""))]
-    return values
+def _merge_unit(merging: Merging, base: Values, ours: Values, theirs: Values) -> Values | None:
+    """None if a person must choose."""
+    agreed = pick(base, ours, theirs)
+    if len(agreed) == 1:
+        return agreed[0]
+    match merging:
+        case "items" | "scope":
+            items = tuple(sorted(merge_sets(base[0], ours[0], theirs[0])))
+            return (items,) if items or merging == "items" else None
+        case "counted":
+            return (_merge_sightings(base[0], ours[0], theirs[0]),)
+        case "latest":
+            return max(ours, theirs, key=lambda values: values[0] or "")
+        case "retirement" if ours[0] == theirs[0] == "retired":
+            return max(ours, theirs, key=_says_most)
+    return None
 
 
-def _sightings(*versions: tuple[Sighting, ...]) -> tuple[Sighting, ...]:
+def _says_most(retirement: Values) -> tuple[str, str]:
+    _, reason, into = retirement
+    return into or "", reason or ""
+
+
+def _merge_sightings(*versions: tuple[Sighting, ...]) -> tuple[Sighting, ...]:
     base, ours, theirs = map(Counter, versions)
-    counts = {seen: max(pick(base[seen], ours[seen], theirs[seen])) for seen in ours | theirs}
-    return in_order(Counter(counts).elements())
+    merged: Counter[Sighting] = Counter()
+    for sighting in ours | theirs:
+        merged[sighting] = max(pick(base[sighting], ours[sighting], theirs[sighting]))
+    return in_order(merged.elements())

@@ -4,42 +4,42 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from pathlib import Path
 
+from team_pitfalls.base.names import REFERENCES, SETTINGS
 from team_pitfalls.base.text import decode, read_bytes
 from team_pitfalls.formats.parse import parse
-from team_pitfalls.lessons import layout as layers
 from team_pitfalls.lessons.document import Document
-from team_pitfalls.lessons.lesson import Lesson, LessonId
-from team_pitfalls.store.finding import REFERENCES, SETTINGS
+from team_pitfalls.lessons.layout import is_index, is_lesson_file
+from team_pitfalls.lessons.lesson import LessonId, Lessons
 
 Files = dict[str, str]  # text by path from the knowledge base
-Lessons = dict[LessonId, Lesson]
 
-parsed = cache(parse)
-
-
-def is_index(path: str) -> bool:
-    """Whether a path is a layer's index."""
-    folder, _, name = path.rpartition("/")
-    return name == layers.INDEX and layers.is_lesson_file(f"{folder}/any.md")
+parsed = cache(parse)  # most files are the same in each version that a merge reads
 
 
 def is_shared(path: str) -> bool:
     """Whether `propose` and `sync` carry changes to this file."""
-    return path == SETTINGS or is_index(path) or layers.is_lesson_file(path)
+    return path == SETTINGS or is_index(path) or is_lesson_file(path)
 
 
 def on_disk(kb: Path) -> Files:
     """The working tree's files."""
-    found = [kb / SETTINGS, *(kb / REFERENCES).rglob("*.md")]
-    paths = filter(is_shared, (file.relative_to(kb).as_posix() for file in found if file.is_file()))
-    return {path: decode(read_bytes(kb / path), path) for path in paths}
+    files = {}
+    for file in kb / SETTINGS, *(kb / REFERENCES).rglob("*.md"):
+        path = file.relative_to(kb).as_posix()
+        if is_shared(path) and file.is_file():
+            files[path] = decode(read_bytes(file), path)
+    return files
+
+
+def without_indexes(files: Files) -> Files:
+    """The files that are not generated."""
+    return {path: text for path, text in files.items() if not is_index(path)}
 
 
 def documents(files: Files) -> Iterator[Document]:
     """The lesson files, parsed."""
-    return (
-        parsed(path, text) for path, text in sorted(files.items()) if layers.is_lesson_file(path)
-    )
+    for path in sorted(filter(is_lesson_file, files)):
+        yield parsed(path, files[path])
 
 
 def lessons(files: Files) -> Lessons:

@@ -2,28 +2,35 @@
 
 from collections.abc import Iterator
 
-from team_pitfalls.base import globs
+from team_pitfalls.base import regexes
 from team_pitfalls.base.text import shorten, with_lf
-from team_pitfalls.checks.action import Action, Cue, Hit
-from team_pitfalls.checks.kinds import text
-from team_pitfalls.lessons.lesson import Check, Lesson
-
-validate = text.validate
-
-
-def example(text: str) -> Action:
-    return Action(messages=[text])
+from team_pitfalls.checks.action import Action, Hit
+from team_pitfalls.checks.kind import Cue, Kind
+from team_pitfalls.lessons.check import Check
+from team_pitfalls.lessons.lesson import Lesson
 
 
-def hits(check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
-    for message in action.messages:
-        whole = with_lf(message).strip().encode(errors="replace")
-        title = whole.partition(b"\n")[0].rstrip()
+class RequireMessage(Kind):
+    label = "Require message"
+    metavar = "REGEX"
+    about = "every commit message matches."
+    about_workflow = True
+
+    def validate(self, check: Check) -> None:
         for pattern in check.patterns:
-            # The title is tried alone, so that `$` can mean its end.
-            if not any(map(globs.regex(pattern).search, (title, whole))):
-                yield Hit(f'the message "{shorten(title.decode(), 72)}" does not match {pattern}')
+            regexes.compiled(pattern)
 
+    def example(self, text: str) -> Action:
+        return Action(messages=[text])
 
-def cues(check: Check, lesson: Lesson) -> Iterator[Cue]:
-    yield Cue("shell", [["git"], ["commit"]])
+    def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
+        for message in action.messages:
+            whole = with_lf(message).strip()
+            title = whole.partition("\n")[0].rstrip()
+            for pattern in check.patterns:
+                # The title is tried alone, so that `$` can mean its end.
+                if not regexes.search(pattern, title) and not regexes.search(pattern, whole):
+                    yield Hit(f'the message "{shorten(title, 72)}" does not match {pattern}')
+
+    def cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
+        yield Cue("shell", [["git"], ["commit"]])

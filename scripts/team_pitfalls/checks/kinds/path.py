@@ -3,24 +3,40 @@
 from collections.abc import Iterator
 
 from team_pitfalls.base import globs
-from team_pitfalls.checks.action import Action, Cue, FileChange, Hit
-from team_pitfalls.lessons.lesson import Check, Lesson
+from team_pitfalls.checks.action import Action, Hit
+from team_pitfalls.checks.kind import Cue, Kind
+from team_pitfalls.git.file_change import FileChange
+from team_pitfalls.lessons.check import Check
+from team_pitfalls.lessons.lesson import Lesson
 
 
-def validate(check: Check) -> None:
-    for glob in check.patterns:
-        globs.source(glob)
+class ForbidPath(Kind):
+    label = "Forbid path"
+    metavar = "GLOB"
+    about = "a change to such a file."
+
+    def validate(self, check: Check) -> None:
+        for glob in check.patterns:
+            globs.regex_of(glob)
+
+    def example(self, text: str) -> Action:
+        return Action(changes=[FileChange(text.removeprefix("./"))])
+
+    def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
+        for change in action.changes:
+            if globs.matches(check.patterns, change.path):
+                yield Hit("changes a protected file", change.path)
+
+    def cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
+        return map(Cue.for_glob, check.patterns)
+
+    def covers(self, new: Check, old: Check) -> bool:
+        return globs.surely_covers(new.patterns, old.patterns)
+
+    def globs_in(self, check: Check) -> tuple[str, ...]:
+        return check.patterns
 
 
-def example(text: str) -> Action:
-    return Action(changes=[FileChange(text.removeprefix("./"))])
-
-
-def hits(check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
-    for change in action.changes:
-        if globs.matches(check.patterns, change.path):
-            yield Hit("changes a protected file", change.path)
-
-
-def cues(check: Check, lesson: Lesson) -> Iterator[Cue]:
-    return (Cue("file", [[globs.literal_in(glob)]]) for glob in check.patterns)
+def protecting(paths: tuple[str, ...]) -> Check:
+    """A check of this kind, for a constraint that is not on file."""
+    return Check("path", paths)

@@ -1,4 +1,4 @@
-"""`pitfalls hook HOST`: an event in, a reply out, and always exit 0.
+"""`pitfalls hook CLIENT`: an event in, a reply out, and always exit 0.
 
 This runs before every tool call. It loads the rest of the package only when the gate says so.
 """
@@ -8,112 +8,104 @@ import json
 import os
 import sys
 import time
+from collections.abc import Callable
 
+from team_pitfalls.base.disk import is_within
+from team_pitfalls.base.names import REFLECTING
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.clients.client import HOSTS, host_named
-from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, STOP, Event, Reply
-from team_pitfalls.hook.gate.gate import Gate, load_gate, may_write
-from team_pitfalls.store.finding import REFLECTING, find_kb, project_root
-from team_pitfalls.store.sessions import EDITED, Session, in_project, session_of
+from team_pitfalls.clients import CLIENTS
+from team_pitfalls.clients.client import MISSHAPEN, TIMEOUT_SECONDS, Client
+from team_pitfalls.clients.event import AFTER, Event, Reply
+from team_pitfalls.git.folders import project_root
+from team_pitfalls.hook.gate.gate import Gate, load_gate
+from team_pitfalls.store.finding import find_kb, state_of
+from team_pitfalls.store.sessions import Session
 
-TIMEOUT_SECONDS = 10  # as installed
 MAX_EVENT_BYTES = 10_000_000
-BROKEN = "team-pitfalls let this through unchecked"
+UNCHECKED = "team-pitfalls let this through unchecked"
 
 
-def run(args: list[str]) -> None:
-    """Answer the event on stdin, and end the process."""
+class Call:
+    """One run of the hook: its event, and all that the gate has found out about it."""
+
+    def __init__(self, client: Client, event: Event, flags: dict[str, str]) -> None:
+        self.client = client
+        self.event = event
+        self.repo = flags.get("--repo")
+        self.kb = find_kb(flags.get("--kb"), event.cwd)
+        self.project = project_root(event.cwd)
+        self.session = Session.of(state_of(self.kb), event.session)
+        self.gate: Gate | None = load_gate(self.kb, self.project, self.repo)
+
+
+def run(args: list[str], decide: Callable[[Call], Reply]) -> None:
+    """Answer the event on stdin, and end the process. `decide` is for what passes the gate."""
+    name = args[0] if args else ""
+    # If the name is wrong, the user is told in the form that most clients take.
+    client = CLIENTS.get(name) or next(iter(CLIENTS.values()))
     # Gemini CLI does not end a hook at its timeout, so the hook keeps a deadline of its own.
-    _thread.start_new_thread(_give_up, (TIMEOUT_SECONDS - 2,))
+    _thread.start_new_thread(_give_up, (client, TIMEOUT_SECONDS - 2))
+
+    event = None
+    reply = Reply()
     try:
-        reply = _answer(args, sys.stdin.buffer.read(MAX_EVENT_BYTES + 1))
+        data = _read_stdin()
+        if name not in CLIENTS:
+            raise Refusal("usage", f"the hook takes one of: {', '.join(CLIENTS)}")
+        if not os.environ.get(REFLECTING):
+            event = _read_event(client, name, data)
+        if event:
+            reply = _answer(Call(client, event, _flags(args[1:])), decide)
     except Refusal as refusal:
-        reply = {"systemMessage": f"{BROKEN}: {refusal}"}
+        reply = Reply(notice=f"{UNCHECKED}: {refusal}")
     except Exception as error:
-        reply = {"systemMessage": f"{BROKEN}: {type(error).__name__}: {error}"[:500]}
-    _finish(reply)
+        reply = Reply(notice=f"{UNCHECKED}: {type(error).__name__}: {error}"[:500])
+    _finish(client, reply, event)
 
 
-def _answer(args: list[str], data: bytes) -> dict[str, object]:
-    if os.environ.get(REFLECTING):
-        return {}
-    name, *rest = [part for arg in args for part in arg.split("=", arg.startswith("--"))] or [""]
-    flags = dict(zip(rest[::2], rest[1::2], strict=False))
-    if name not in HOSTS:
-        raise Refusal("usage", f"the hook takes one of: {', '.join(HOSTS)}")
-    if len(data) > MAX_EVENT_BYTES:
-        while sys.stdin.buffer.read(1_000_000):
-            continue
-        raise Refusal("too-large", "the event is over the limit of 10 MB")
-    host = host_named(name)
+def _answer(call: Call, decide: Callable[[Call], Reply]) -> Reply:
+    if call.event.kind == AFTER and call.project:
+        for path, _ in call.event.edits:
+            if is_within(os.path.realpath(path), call.project):
+                call.session.mark_edited(call.project)
+    if call.gate and not call.gate.lets_in(call.event, call.client, call.session):
+        return Reply(notice=call.gate.notice)
+    return decide(call)
+
+
+def _read_stdin() -> bytes:
+    data = sys.stdin.buffer.read(MAX_EVENT_BYTES + 1)
+    if len(data) <= MAX_EVENT_BYTES:
+        return data
+    while sys.stdin.buffer.read(1_000_000):  # or the client would meet a broken pipe
+        continue
+    raise Refusal("too-large", "the event is over the limit of 10 MB")
+
+
+def _read_event(client: Client, name: str, data: bytes) -> Event | None:
     try:
-        payload = json.loads(data)
-        event_name = payload["hook_event_name"]
-        if event_name not in host.EVENTS:
-            return {}
-        ids = (str(payload.get(key) or "") for key in ("session_id", "agent_id", "cwd"))
-        event = Event(host.EVENTS[event_name], *ids)
-        event.cwd = event.cwd or os.getcwd()
-        event.repeated = bool(payload.get("stop_hook_active"))
-        if event.kind == PROMPT:
-            event.text = payload["prompt"] + ""
-        elif event.kind in (BEFORE, AFTER):
-            if payload["tool_name"] == host.SHELL:
-                event.command = payload["tool_input"]["command"] + ""
-            elif payload["tool_name"] not in host.EDITORS:
-                return {}
-            host.read_tool(event, payload)
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
+        return client.read_event(json.loads(data))
+    except MISSHAPEN:
         raise Refusal("bad-event", f"this is not an event of {name}, in JSON") from None
-    reply = _reply(event, host.DROPS_EARLY_CONTEXT, flags.get("--kb"), flags.get("--repo"))
-    # This is the one spelling that all three clients take, and Codex refuses any other key.
-    answer: dict[str, object] = {"systemMessage": reply.notice} if reply.notice else {}
-    if reply.block:
-        answer |= {"decision": "block", "reason": reply.block}
-    elif reply.context:
-        context = {"hookEventName": event_name, "additionalContext": reply.context}
-        answer["hookSpecificOutput"] = context
-    return answer
 
 
-def _reply(event: Event, drops_early_context: bool, kb: str | None, repo: str | None) -> Reply:
-    kb, project = find_kb(kb, event.cwd), project_root(event.cwd)
-    session = session_of(kb, event.session)
-    edited = (os.path.realpath(path) for path, _ in event.edits if event.kind == AFTER)
-    if (
-        project
-        and EDITED not in session.turn
-        and any(p.startswith(project + os.sep) for p in edited)
-    ):
-        session.note(EDITED, in_project(project))
-    gate = load_gate(kb, project, repo)
-    if gate and not _matters(event, drops_early_context, gate, session):
-        return Reply(notice=gate.notice)
-    from team_pitfalls.hook.replies import decide
-
-    return decide(event, drops_early_context, kb, repo, session, gate)
+def _flags(args: list[str]) -> dict[str, str]:
+    """`--name value` and `--name=value`. Loading click would take longer than all the rest."""
+    flags = {}
+    rest = iter(args)
+    for arg in rest:
+        name, equals, value = arg.partition("=")
+        flags[name] = value if equals else next(rest, "")
+    return flags
 
 
-def _matters(event: Event, drops_early_context: bool, gate: Gate, session: Session) -> bool:
-    if event.kind == BEFORE:
-        return gate.concerns(event)
-    if event.kind == STOP:
-        return bool(session.turn)
-    if event.kind != AFTER or (drops_early_context and gate.concerns(event)):
-        return True
-    line = event.command or ""
-    has_fix = event.passed is not True and gate.has_cue("output", event.text.lower())
-    first_edit = EDITED not in session.turn and may_write(line)
-    return has_fix or first_edit or "pitfalls" in line or gate.has_cue("ran", line)
-
-
-def _give_up(seconds: int) -> None:
+def _give_up(client: Client, seconds: int) -> None:
     time.sleep(seconds)
-    _finish({"systemMessage": f"{BROKEN}: the hook took over {seconds} seconds"})
+    _finish(client, Reply(notice=f"{UNCHECKED}: the hook took over {seconds} seconds"), None)
 
 
-def _finish(reply: dict[str, object]) -> None:
+def _finish(client: Client, reply: Reply, event: Event | None) -> None:
     try:
-        print(json.dumps(reply), flush=True)
+        print(json.dumps(client.write_reply(reply, event)), flush=True)
     finally:
         os._exit(0)  # tearing the interpreter down would take a tenth of the hook's time

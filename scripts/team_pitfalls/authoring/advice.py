@@ -1,0 +1,73 @@
+"""What the author should hear after a write."""
+
+import os
+from collections.abc import Iterator
+
+from team_pitfalls.authoring.edits import Outcome
+from team_pitfalls.authoring.writer import Written
+from team_pitfalls.base.fault import Fault
+from team_pitfalls.base.text import counted, shorten
+from team_pitfalls.checks.kinds import describe
+from team_pitfalls.lessons.lesson import Lesson, Repo
+from team_pitfalls.recall.briefing import over_budget
+from team_pitfalls.recall.ranking import look_alikes
+from team_pitfalls.store.finding import record_file
+from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.stack import layers_for, seen_from
+
+
+def similar_to(outcome: Outcome, written: Written, scope: Scope) -> list[Lesson]:
+    """The lessons that a new one may repeat."""
+    if outcome.result != "created":
+        return []
+    repo = outcome.lesson.repo or scope.repo
+    layers = [written.layers[name] for name in layers_for(repo)]
+    return look_alikes(layers, _active(written, repo), outcome.lesson)
+
+
+def notes_on(outcome: Outcome, written: Written, similar: list[Lesson]) -> Iterator[str]:
+    """What a write means for agents, where the author may not expect it."""
+    result, lesson = outcome
+    for other in similar:
+        yield f"It looks like {other.key}: {shorten(other.rule, 200)}"
+    if similar:
+        flag = "" if lesson.repo else " --general"
+        yield f"If that is the same: pitfalls retire {lesson.key} --into {similar[0].key}{flag}"
+
+    if lesson.repo and lesson.key in seen_from(None, written.layers[None].lessons):
+        is_lifted = result in ("retired", "deleted", "merged")
+        yield "The general entry applies here." if is_lifted else "It shadows the general entry."
+    if result in ("retired", "merged") and lesson.check:
+        yield f"Its check is no longer in force ({describe(lesson.check)})."
+
+    if result != "created" or not lesson.in_force:
+        return
+    if lesson.level == "consider":
+        yield "It loads when relevant; at --level directive, it would load always."
+    if lesson.check:
+        examples = counted(len(lesson.check.catches + lesson.check.allows), "example")
+        yield f"Its check {'blocks' if lesson.blocks else 'warns'}, and passed its {examples}."
+
+
+def faults_met(written: Written) -> Iterator[Fault]:
+    """What is wrong in the files that the writer read."""
+    for layer in written.layers.values():
+        yield from layer.faults
+
+
+def budgets_passed(written: Written, scope: Scope) -> Iterator[str]:
+    """A warning for each repo whose always-loaded lessons have outgrown the budget."""
+    grown = [lesson.repo or scope.repo for _, lesson in written.outcomes if lesson.always_loaded]
+    for repo in dict.fromkeys(grown):
+        if said := over_budget(_active(written, repo), repo, scope.settings.budget):
+            yield said
+
+
+def has_hooks() -> bool:
+    """Whether `install` was ever run, without which no check stops anything."""
+    return os.path.exists(record_file())
+
+
+def _active(written: Written, repo: Repo) -> list[Lesson]:
+    stack = [lesson for name in layers_for(repo) for lesson in written.layers[name].lessons]
+    return list(seen_from(repo, stack).values())

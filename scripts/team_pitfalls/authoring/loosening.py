@@ -1,0 +1,42 @@
+"""What counts as loosening. `diff` labels it for a reviewer, and a hook keeps it from an agent."""
+
+from collections.abc import Iterator
+
+from team_pitfalls.base import globs
+from team_pitfalls.checks.kinds import kind_of
+from team_pitfalls.lessons.check import Check
+from team_pitfalls.lessons.lesson import Lesson, Lessons, strength
+from team_pitfalls.store.stack import meaning_of
+
+
+def is_looser(new: Lesson | None, old: Lesson) -> bool:
+    """Whether a lesson that takes another's place may say or stop less than that did."""
+    if new is None or not new.in_force:
+        return True
+    if strength(new.level) < strength(old.level):
+        return True
+    return not _reaches_as_far(new, old) or not _stops_as_much(new.check, old.check)
+
+
+def loosened_constraints(before: Lessons, after: Lessons) -> Iterator[Lesson]:
+    """The constraints that a change lifts or loosens, in their own layer or by a shadow."""
+    for id in before.keys() | after.keys():
+        if before.get(id) == after.get(id):
+            continue
+        repo, key = id
+        old = meaning_of(key, repo, before.get)
+        new = meaning_of(key, repo, after.get)
+        if old and old.in_force and old.blocks and is_looser(new, old):
+            yield old
+
+
+def _reaches_as_far(new: Lesson, old: Lesson) -> bool:
+    if not new.paths:
+        return True
+    return bool(old.paths) and globs.surely_covers(new.paths, old.paths)
+
+
+def _stops_as_much(new: Check | None, old: Check | None) -> bool:
+    if old is None:
+        return True
+    return new is not None and new.kind == old.kind and kind_of(new).covers(new, old)

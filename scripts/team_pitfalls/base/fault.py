@@ -1,0 +1,35 @@
+"""Something wrong in a file, to report and go on from."""
+
+from typing import NamedTuple
+
+from team_pitfalls.base.refusal import Refusal
+
+
+class Fault(NamedTuple):
+    """`key` names the lesson that it is in, where that is known."""
+
+    path: str
+    line: int
+    code: str
+    message: str
+    key: str | None = None
+    severity: str = "error"
+
+    def __str__(self) -> str:
+        return f"{self.path}:{self.line}: {self.code} {self.message}"
+
+    @classmethod
+    def of(cls, refusal: Refusal) -> "Fault":
+        """A refusal that names a file, as a fault."""
+        return cls(refusal.path, refusal.line, refusal.code, refusal.message)
+
+    @property
+    def is_damage(self) -> bool:
+        """Whether rewriting the file would lose something. An unknown field is kept."""
+        return self.code != "unknown-field"
+
+    def refusal(self) -> Refusal:
+        """Why a write cannot go ahead."""
+        code = self.code if self.code == "newer-format" else "damaged"
+        way_out = "Nothing was written. Mend that file first; `pitfalls lint` lists every fault."
+        return Refusal(code, f"{self}\n{way_out}")

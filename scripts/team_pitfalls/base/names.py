@@ -1,0 +1,14 @@
+"""The names that several parts must agree on."""
+
+# In a knowledge base.
+REFERENCES = "references"
+SETTINGS = "pitfalls.toml"
+STATE = ".pitfalls"
+
+# In a project.
+HANDOFF = "SESSION-HANDOFF.md"
+
+# Opens all that we put in front of a model, so that we know our own words in a transcript.
+MARK = "[team-pitfalls]"
+# A variable that is set for a model's command, so that its hooks keep still.
+REFLECTING = "PITFALLS_REFLECTING"

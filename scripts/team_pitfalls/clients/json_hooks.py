@@ -1,0 +1,210 @@
+"""The form of hooks that Claude Code, Codex and Gemini CLI share, each with names of its own."""
+
+import json
+import os
+import re
+from abc import abstractmethod
+
+from team_pitfalls.base.disk import read_or_empty
+from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.names import MARK
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.clients.client import TIMEOUT_SECONDS, Client
+from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, Event, Reply
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import Any
+
+_OURS = r"pitfalls'? hook \w+"
+_CANNOT_START = "team-pitfalls could not start, so no lesson is in force. Run: pitfalls doctor"
+_INJECTED = (
+    r"(?s)<(hook_context|session_context|system-reminder|(?:local-)?command-[a-z]+"
+    r"|task-notification)>.*?(?:</\1>|$)"
+)
+
+
+class JsonHooks(Client):
+    """A client whose settings list commands by event, and which sends each event as JSON."""
+
+    events: dict[str, str]  # our kind for each of its events
+    shell: str  # its tool for commands
+    editors: tuple[str, ...]  # its tools for changing files
+    second = 1  # in its unit for timeouts
+
+    @abstractmethod
+    def read_edits(self, event: Event, payload: Json) -> None:
+        """Fill in the files that an editor changes."""
+
+    @abstractmethod
+    def read_run(self, event: Event, payload: Json) -> None:
+        """Fill in what else is known of a command, such as how it ended."""
+
+    def tools_at(self, name: str) -> tuple[str, ...]:
+        """The tools that concern us at an event."""
+        return (self.shell, *self.editors) if self.events[name] in (BEFORE, AFTER) else ()
+
+    def read_event(self, payload: Json) -> Event | None:
+        name = payload["hook_event_name"]
+        if name not in self.events:
+            return None
+        event = Event(self.events[name], str(payload.get("cwd") or os.getcwd()), name)
+        event.session = str(payload.get("session_id") or "")
+        event.agent = str(payload.get("agent_id") or "")
+        event.repeated = bool(payload.get("stop_hook_active"))
+        if event.kind == PROMPT:
+            event.text = typed_by_user(_text(payload["prompt"]))
+        elif event.kind not in (BEFORE, AFTER):
+            pass
+        elif payload["tool_name"] == self.shell:
+            event.command = _text(payload["tool_input"]["command"])
+            self.read_run(event, payload)
+        elif payload["tool_name"] in self.editors:
+            self.read_edits(event, payload)
+        else:
+            return None
+        return event
+
+    def write_reply(self, reply: Reply, event: Event | None) -> Json:
+        # This is the one spelling that all three clients take, and Codex refuses any other key.
+        answer: Json = {}
+        if reply.notice:
+            answer["systemMessage"] = reply.notice
+        if reply.block:
+            answer |= {"decision": "block", "reason": reply.block}
+        elif reply.context and event:
+            output = {"hookEventName": event.name, "additionalContext": reply.context}
+            answer["hookSpecificOutput"] = output
+        return answer
+
+    def with_hooks(self, settings: Json, command: str) -> Json:
+        # A hook that cannot start would block every prompt, or else pass in silence.
+        notice = json.dumps(self.write_reply(Reply(notice=_CANNOT_START), None))
+        hook = {
+            "type": "command",
+            "command": f"{command} || echo '{notice}' || true",
+            "timeout": TIMEOUT_SECONDS * self.second,
+        }
+        result = self.without_hooks(settings)
+        for name in self.events:
+            group: Json = {"hooks": [hook]}
+            if tools := self.tools_at(name):
+                group = {"matcher": "|".join(tools), **group}
+            result = with_list(result, "hooks", name, [*list_in(result, "hooks", name), group])
+        return result
+
+    def without_hooks(self, settings: Json) -> Json:
+        for name in settings.get("hooks", {}):
+            if not _our_groups(settings, name):
+                continue
+            kept = []
+            for group in list_in(settings, "hooks", name):
+                if others := [hook for hook in group.get("hooks", []) if not _is_ours(hook)]:
+                    kept.append({**group, "hooks": others})
+            settings = with_list(settings, "hooks", name, kept)
+        return settings
+
+    def commands_for(self, settings: Json, kind: str) -> list[str]:
+        is_enabled = settings.get("hooksConfig", {}).get("enabled", True)
+        if not is_enabled or settings.get("disableAllHooks"):
+            raise Refusal("doctor", "turns all hooks off")
+        return [self._command_at(settings, name) for name in self._names_of(kind)]
+
+    def write_event(self, event: Event) -> Json:
+        name = self._names_of(event.kind)[0]
+        payload: Json = {"hook_event_name": name, "session_id": event.session, "cwd": event.cwd}
+        if event.command is None:
+            return payload | {"prompt": event.text}
+        return payload | {"tool_name": self.shell, "tool_input": {"command": event.command}}
+
+    def read_reply(self, answer: Json) -> Reply:
+        context = answer.get("hookSpecificOutput", {}).get("additionalContext", "")
+        block = answer.get("reason", "") if answer.get("decision") == "block" else ""
+        return Reply(context, block, answer.get("systemMessage", ""))
+
+    def folder_of_transcript(self, file: str, head: str) -> str | None:
+        named = re.search(r'"cwd": ?("(?:[^"\\\n]|\\["\\/]|\\u[0-9a-f]{4})*")', head)
+        return str(json.loads(named[1])) if named else None
+
+    def _names_of(self, kind: str) -> list[str]:
+        return [name for name, its_kind in self.events.items() if its_kind == kind]
+
+    def _command_at(self, settings: Json, name: str) -> str:
+        groups = _our_groups(settings, name)
+        if not groups:
+            raise Refusal("doctor", f"has no {name} hook of ours")
+        matcher = groups[0].get("matcher", "")
+        for tool in self.tools_at(name)[:2]:  # the shell, and the editor that every version has
+            if matcher not in ("", "*") and tool not in re.split(r"[|()^$]", matcher):
+                raise Refusal("doctor", f"leaves {tool} out of {name}")
+        return str(next(filter(_is_ours, groups[0]["hooks"]))["command"])
+
+
+def typed_by_user(prompt: str) -> str:
+    """A prompt, less what a client or a hook put around it."""
+    if "<" in prompt:
+        prompt = re.sub(_INJECTED, "", prompt)
+    prompt = prompt.strip()
+    return "" if prompt.startswith((MARK, "[Request interrupted")) else prompt
+
+
+def file_edit(event: Event, given: Json) -> tuple[str, str]:
+    """The file that a write or a replacement changes, and the lines that it adds."""
+    path = os.path.join(event.cwd, given.get("file_path") or given["notebook_path"])
+    old = read_or_empty(path) if event.kind == BEFORE and os.path.isfile(path) else ""
+    new = _text(given.get("content", given.get("new_source", old)))
+    for edit in given.get("edits") or [given]:
+        if "new_string" not in edit:
+            continue
+        before, after = edit.get("old_string", ""), edit["new_string"]
+        if before and before in new:  # whole lines are judged, though an edit may give a part
+            new = new.replace(before, after)
+        else:
+            new += "\n" + _added_lines(before, after)
+    return path, _added_lines(old, new)
+
+
+def text_in(content: object) -> str:
+    """The text of a transcript's content, which may come in parts."""
+    if isinstance(content, list):
+        return "\n".join(part["text"] for part in content if part.get("text"))
+    return _text(content or "")
+
+
+def list_in(settings: Json, table: str, key: str) -> "list[Any]":
+    """A list in a table of the settings."""
+    items = settings.get(table, {}).get(key, [])
+    if not isinstance(items, list):
+        raise TypeError(f"{table}.{key} is not a list")
+    return items
+
+
+def with_list(settings: Json, table: str, key: str, items: "list[Any]") -> Json:
+    """Settings with another such list. An empty list goes, and so does an empty table."""
+    section = {**settings.get(table, {}), key: items}
+    if not items:
+        del section[key]
+    result = {**settings, table: section}
+    if not section:
+        del result[table]
+    return result
+
+
+def _our_groups(settings: Json, name: str) -> list[Json]:
+    groups = list_in(settings, "hooks", name)
+    return [group for group in groups if any(map(_is_ours, group.get("hooks", [])))]
+
+
+def _is_ours(hook: Json) -> bool:
+    return re.search(_OURS, hook.get("command", "")) is not None
+
+
+def _text(value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError("text was expected")
+    return value
+
+
+def _added_lines(old: str, new: str) -> str:
+    had = set(old.splitlines())
+    return "\n".join(line for line in new.splitlines() if line not in had)

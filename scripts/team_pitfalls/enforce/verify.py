@@ -1,0 +1,37 @@
+"""`verify`: running a command, and keeping its outcome as evidence."""
+
+import shlex
+import subprocess
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.checks.passes import Passes
+from team_pitfalls.git.fingerprint import fingerprint
+from team_pitfalls.shell.script import read_shell
+from team_pitfalls.store.scope import Scope
+
+
+class Verified(NamedTuple):
+    """`code` is the command's exit code, as a shell would give it."""
+
+    code: int
+    recorded: bool
+    changed_files: bool
+
+
+def verify(scope: Scope, words: Sequence[str]) -> Verified:
+    """Run a command in the user's terminal."""
+    project = scope.require_project()
+    before = fingerprint(project)
+    try:
+        code = subprocess.run(words).returncode
+    except OSError as error:
+        way_out = "Give the program and its arguments unquoted, as in: verify -- make check"
+        raise Refusal("usage", f"Cannot run {words[0]}: {error.strerror}. {way_out}") from None
+    if code < 0:  # a signal ended it
+        code = 128 - code
+
+    passes = Passes(scope.state, project)
+    recorded = passes.record(read_shell(shlex.join(words)).proves, passed=code == 0)
+    return Verified(code, recorded, code == 0 and passes.files != before)

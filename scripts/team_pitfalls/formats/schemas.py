@@ -1,0 +1,112 @@
+"""The JSON Schemas of a lesson and of a plan's line, which follow from the table of fields.
+
+`make docs` writes them to templates/, for other programs.
+"""
+
+from team_pitfalls.base.json_object import Json
+from team_pitfalls.checks.kinds import KINDS
+from team_pitfalls.lessons.check import CHECK_PARTS
+from team_pitfalls.lessons.field import Field
+from team_pitfalls.lessons.key import MAX_KEY
+from team_pitfalls.lessons.lesson import CONTENT, FIELDS
+from team_pitfalls.lessons.repo import MAX_NAME_BYTES
+
+_DIALECT = "https://json-schema.org/draft/2020-12/schema"
+_TASK = {
+    "description": "One line that names the task.",
+    "type": ["string", "null"],
+    "maxLength": 10_000,
+    "pattern": r"^[^\n]*\S[^\n]*(?!\n)$",
+}
+_NOTE = Field("What happened that time. Never loaded or ranked.")
+_AT = Field("When it was seen, in ISO 8601. The default is now; null records no sighting.")
+_PATTERNS = Field("Command patterns, globs or regexes, by kind.", many=True)
+
+
+def lesson_schema() -> Json:
+    """A lesson, as `pitfalls show --json` prints it."""
+    sighting = {
+        "type": "object",
+        "required": ["at"],
+        "properties": {"at": {"type": "string"}, "task": _TASK, "note": _value(_NOTE)},
+    }
+    return {
+        "$schema": _DIALECT,
+        "title": "An entry, as `pitfalls show --json` prints it",
+        "type": "object",
+        "required": ["key", "rule"],
+        "properties": {
+            **_fields(),
+            "seen": {"type": "array", "items": sighting},
+            "count": {"type": "integer"},
+        },
+    }
+
+
+def plan_schema() -> Json:
+    """One line of a plan."""
+    fields = _fields()
+    can_be_cleared = [name for name in CONTENT if name != "rule"]
+    return {
+        "$schema": _DIALECT,
+        "title": "One line of a plan for `pitfalls apply`",
+        "type": "object",
+        "required": ["key"],
+        "additionalProperties": False,
+        "properties": {
+            "op": {"description": "The default is add.", "enum": ["add", "update", "retire"]},
+            **{name: fields[name] for name in ("key", "repo", *CONTENT, "reason", "into")},
+            "task": _TASK,
+            "note": _value(_NOTE),
+            "at": _value(_AT),
+            "unset": {
+                "description": "For update: fields to clear.",
+                "type": "array",
+                "items": {"enum": can_be_cleared},
+            },
+            "restore": {
+                "description": "For update: bring a retired entry back.",
+                "type": "boolean",
+            },
+            "delete": {"description": "For retire: erase the entry.", "type": "boolean"},
+        },
+    }
+
+
+def _fields() -> Json:
+    key = {"description": "The Pattern-Key, area.symptom.", "type": "string", "maxLength": MAX_KEY}
+    repo = Field("The repo's name, or null for the general layer.", limit=MAX_NAME_BYTES)
+    properties = {"key": key, "repo": _value(repo)}
+    for field in FIELDS:
+        if field.name == "check":
+            properties[field.name] = _check(field)
+        elif field.label or field.content:
+            properties[field.name] = _value(field)
+    return properties
+
+
+def _check(field: Field) -> Json:
+    return {
+        "description": field.about,
+        "type": ["object", "null"],
+        "additionalProperties": False,
+        "properties": {
+            "kind": {"enum": list(KINDS)},
+            "patterns": _value(_PATTERNS),
+            **{part.name: _value(part) for part in CHECK_PARTS},
+        },
+    }
+
+
+def _value(field: Field) -> Json:
+    if field.choices:
+        return {"description": field.about, "enum": [*field.choices, None]}
+    if not field.many:
+        return {"description": field.about, "type": ["string", "null"], "maxLength": field.limit}
+    item = {
+        "description": "It must not be blank.",
+        "type": "string",
+        "maxLength": field.limit,
+        "pattern": r"\S",
+    }
+    return {"description": field.about, "type": ["array", "null"], "items": item}

@@ -1,0 +1,59 @@
+"""Plain questions about a repository."""
+
+from pathlib import Path
+
+from team_pitfalls.git.folders import config_file, git_folder
+from team_pitfalls.git.run import git_answer, git_paths, git_text
+
+
+def setting(root: Path, name: str) -> str | None:
+    """A value in Git's config."""
+    return git_answer(root, "config", "--get", name)
+
+
+def origin_url(root: Path) -> str:
+    """The URL of the remote `origin`, if there is one. Of several, the first is fetched from."""
+    # Naming the file keeps the answer when Git distrusts the folder's owner, as in a container.
+    config = "--file", config_file(root), "--includes"
+    urls = git_answer(root, "config", *config, "--get-all", "remote.origin.url")
+    return (urls or "").partition("\n")[0]
+
+
+def current_branch(root: Path) -> str | None:
+    """The branch that is checked out."""
+    ref = git_answer(root, "symbolic-ref", "--quiet", "HEAD")
+    return ref and ref.removeprefix("refs/heads/")
+
+
+def default_branch(root: Path, remote: str = "origin") -> str | None:
+    """A remote's default branch, as far as this clone knows."""
+    branches = f"refs/remotes/{remote}/"
+    ref = git_answer(root, "symbolic-ref", "--quiet", f"{branches}HEAD")
+    return ref and ref.removeprefix(branches)
+
+
+def commit_at(root: Path, name: str) -> str | None:
+    """The commit that a name stands for."""
+    return git_answer(root, "rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}")
+
+
+def is_merging(root: Path) -> bool:
+    """Whether the next commit is a merge."""
+    return Path(git_folder(root), "MERGE_HEAD").exists()
+
+
+def empty_tree(root: Path) -> str:
+    """The hash of a tree with no files, which depends on the repository's kind of hash."""
+    return git_text(root, "hash-object", "-t", "tree", "--stdin")
+
+
+def project_files(root: Path) -> list[str]:
+    """The files on disk that Git does not ignore."""
+    known = git_paths(root, "ls-files", "--cached", "--others", "--exclude-standard")
+    deleted = git_paths(root, "ls-files", "--deleted")
+    return sorted(set(known) - set(deleted))
+
+
+def tracked_under(root: Path, folder: str) -> list[str]:
+    """The tracked files in a folder, at any depth."""
+    return git_paths(root, "ls-files", "--", folder)

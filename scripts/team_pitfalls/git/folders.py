@@ -1,0 +1,45 @@
+"""Finding a repository's folders. The gate needs them, and cannot wait for Git to start."""
+
+import os
+
+from team_pitfalls.base.disk import read_or_empty, upwards
+
+
+def project_root(start: str | os.PathLike[str]) -> str | None:
+    """The root of the worktree that holds a path."""
+    for folder in upwards(start):
+        dot_git = os.path.join(folder, ".git")
+        if os.path.isfile(dot_git) or os.path.exists(os.path.join(dot_git, "HEAD")):
+            return folder
+    return None
+
+
+def git_folder(root: str | os.PathLike[str]) -> str:
+    """A worktree's own Git folder. In a linked worktree or a submodule, `.git` names it."""
+    dot_git = os.path.join(root, ".git")
+    if not os.path.isfile(dot_git):
+        return os.path.normpath(dot_git)
+    named = read_or_empty(dot_git).removeprefix("gitdir:").strip()
+    return os.path.normpath(os.path.join(root, named))
+
+
+def common_folder(root: str | os.PathLike[str]) -> str:
+    """The Git folder that all worktrees of a repository share."""
+    own = git_folder(root)
+    named = read_or_empty(os.path.join(own, "commondir")).strip()
+    return os.path.normpath(os.path.join(own, named))
+
+
+def config_file(root: str | os.PathLike[str]) -> str:
+    """The file that holds a repository's remotes."""
+    return os.path.join(common_folder(root), "config")
+
+
+def last_fetch(root: str | os.PathLike[str]) -> float:
+    """When a clone last fetched. One that never has is as old as its config."""
+    times = []
+    for folder in git_folder(root), common_folder(root):
+        record = os.path.join(folder, "FETCH_HEAD")
+        if os.path.exists(record) and os.path.getsize(record):  # a failed fetch leaves it empty
+            times.append(os.path.getmtime(record))
+    return max(times, default=os.path.getmtime(config_file(root)))

@@ -1,0 +1,102 @@
+"""One repository's commits and trees: reading them, and making new ones beside the user's work."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+from team_pitfalls.git import facts
+from team_pitfalls.git.folders import git_folder
+from team_pitfalls.git.objects import Objects
+from team_pitfalls.git.run import git_answer, git_paths, git_text
+
+_UNDER_WAY = {
+    "MERGE_HEAD": "merge",
+    "rebase-merge": "rebase",
+    "rebase-apply": "rebase",
+    "CHERRY_PICK_HEAD": "cherry-pick",
+    "REVERT_HEAD": "revert",
+}
+
+
+class Blob(NamedTuple):
+    """A file in a commit."""
+
+    mode: str
+    sha: str
+
+
+class Repository:
+    """Paths start at its root."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def run(self, *args: str) -> str:
+        """The output of a command that must succeed."""
+        return git_text(self.root, *args)
+
+    def ask(self, *args: str) -> str | None:
+        """The output of a command that may have no answer."""
+        return git_answer(self.root, *args)
+
+    def commit_at(self, name: str) -> str | None:
+        """The commit that a name stands for."""
+        return facts.commit_at(self.root, name)
+
+    def contains(self, commit: str, ancestor: str) -> bool:
+        """Whether one commit has another in its history."""
+        return self.ask("merge-base", ancestor, commit) == ancestor
+
+    def verb_under_way(self) -> str | None:
+        """The Git command that has stopped half-way, if one has."""
+        for name, verb in _UNDER_WAY.items():
+            if Path(git_folder(self.root), name).exists():
+                return verb
+        return None
+
+    def tree(self, commit: str, folder: str) -> dict[str, Blob]:
+        """The files in a folder at a commit."""
+        blobs = {}
+        for row in git_paths(self.root, "ls-tree", "-r", commit, "--", folder or "."):
+            info, path = row.split("\t", 1)
+            mode, _, sha = info.split()
+            blobs[path] = Blob(mode, sha)
+        return blobs
+
+    def read(self, blob: Blob) -> bytes:
+        """A file's content."""
+        return self._objects.read(blob.sha)
+
+    def store(self, data: bytes) -> Blob:
+        """Keep some content, for a commit to come."""
+        return Blob("100644", git_text(self.root, "hash-object", "-w", "--stdin", stdin=data))
+
+    def store_file(self, path: str) -> Blob:
+        """Keep a file as `git add` would."""
+        mode = "100755" if (self.root / path).stat().st_mode & 0o100 else "100644"
+        return Blob(mode, self.run("hash-object", "-w", "--", path))
+
+    def commit(
+        self, parents: Sequence[str], changes: Mapping[str, Blob | None], message: str
+    ) -> str:
+        """A commit like its first parent, with some files changed. HEAD and the index stay."""
+        added = []
+        deleted = []
+        for path, blob in changes.items():
+            if blob:
+                added += ["--cacheinfo", f"{blob.mode},{blob.sha},{path}"]
+            else:
+                deleted.append(path)
+        with TemporaryDirectory() as scratch:
+            env = {"GIT_INDEX_FILE": f"{scratch}/index"}
+            git_text(self.root, "read-tree", parents[0] if parents else "--empty", env=env)
+            update = "--add", *added, "--force-remove", "--", *deleted
+            git_text(self.root, "update-index", *update, env=env)
+            tree = git_text(self.root, "write-tree", env=env)
+        return self.run("commit-tree", tree, *(f"-p{parent}" for parent in parents), "-m", message)
+
+    @cached_property
+    def _objects(self) -> Objects:
+        return Objects(self.root)

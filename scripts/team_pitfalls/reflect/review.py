@@ -1,0 +1,75 @@
+"""The review after a task."""
+
+import os
+from collections.abc import Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from team_pitfalls.authoring.promotion import Due, due_here
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.checks.judge import Violation, violations
+from team_pitfalls.clients import CLIENTS
+from team_pitfalls.enforce.actions import file_action
+from team_pitfalls.enforce.project import ProjectView
+from team_pitfalls.git.changes import working_tree
+from team_pitfalls.lessons.key import parse_key
+from team_pitfalls.lessons.sighting import parse_time
+from team_pitfalls.store import journal
+from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.sessions import Session, unreviewed
+
+RECENT = timedelta(hours=1)
+QUESTIONS = (
+    "Did the user correct you, or ask you to remember something?",
+    "Did a command fail in a way that would catch the next agent too?",
+    "Did you learn a fact or a term that the code does not show?",
+    "Did a recorded lesson come up again, or turn out to be wrong?",
+)
+
+
+class Review(NamedTuple):
+    """What was recorded, what the working tree breaks, and what is due to move up."""
+
+    recorded: list[str]
+    violations: list[Violation]
+    due: list[Due]
+
+
+def review(
+    view: ProjectView, recorded: Sequence[str], nothing: str | None, now: datetime
+) -> Review:
+    """Hold the review; with keys or a reason for none, close it. The view has every layer."""
+    if nothing is not None and (recorded or not nothing.strip()):
+        raise Refusal("usage", "Give either --recorded KEY, or --nothing with a reason.")
+    keys = list(map(parse_key, recorded))
+    for key in keys:
+        if not _was_written(view, key, now):
+            way_out = f"Record it first, with: pitfalls add {key}"
+            raise Refusal("not-recorded", f"{key} was not written in the last hour. {way_out}")
+
+    scope = view.scope
+    found = []
+    if scope.project and any(lesson.check for lesson in view.enforced):
+        found = violations(view.enforced, file_action(scope, working_tree(scope.project)))
+    if keys or nothing:
+        for session in _conversations(scope):
+            session.mark_reviewed()
+    return Review(keys, found, due_here(view, now))
+
+
+def _was_written(view: ProjectView, key: str, now: datetime) -> bool:
+    for lesson in view.with_key(key):
+        if any(abs(now - parse_time(sighting.at)) <= RECENT for sighting in lesson.seen):
+            return True
+    return key in journal.noted(view.scope.state, "changed", RECENT.total_seconds())
+
+
+def _conversations(scope: Scope) -> list[Session]:
+    """The one that the shell names; or else the latest in this project that owes a review."""
+    named = []
+    for client in CLIENTS.values():
+        if id := os.environ.get(client.session_variable or ""):
+            named.append(Session.of(scope.state, id))
+    if named or not scope.project:
+        return named
+    return [each for each in unreviewed(scope.state) if each.worked_in(scope.project)][:1]

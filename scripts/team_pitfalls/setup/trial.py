@@ -1,0 +1,65 @@
+"""A scratch knowledge base and project, in which `doctor` tries things."""
+
+import os
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+
+from team_pitfalls.base.installation import own_command
+from team_pitfalls.base.names import REFERENCES, SETTINGS
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.text import shorten
+from team_pitfalls.clients.client import TIMEOUT_SECONDS
+from team_pitfalls.git.run import git
+
+
+class Trial:
+    """A copy of a knowledge base, and an empty project that uses it."""
+
+    def __init__(self, real_kb: Path, scratch: Path) -> None:
+        self.kb = scratch / "kb"
+        self.project = scratch / "pitfalls-doctor"
+        self._env = {"PITFALLS_KB": str(self.kb)}
+        for name, value in os.environ.items():
+            if not name.startswith(("PITFALLS_", "GIT_")):
+                self._env[name] = value
+
+        # The copy can be written to, even where the real one cannot.
+        shutil.copytree(real_kb / REFERENCES, self.kb / REFERENCES, copy_function=shutil.copyfile)
+        for folder, _, _ in os.walk(self.kb):
+            os.chmod(folder, 0o755)
+        for name in "SKILL.md", SETTINGS:
+            if (real_kb / name).exists():
+                shutil.copyfile(real_kb / name, self.kb / name)
+        self.project.mkdir()
+        git(self.project, "init", "--quiet")
+
+    def pitfalls(self, *args: str) -> str:
+        """The output of a command of ours that must succeed."""
+        done = self.shell(f"{own_command()} {shlex.join(args)}")
+        require(done.returncode == 0, f"pitfalls {args[0]} failed: {shorten(done.stderr, 300)}")
+        return done.stdout
+
+    def shell(self, line: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
+        """Run a line in the project."""
+        try:
+            return subprocess.run(
+                line,
+                shell=True,
+                cwd=self.project,
+                env=self._env,
+                input=stdin,
+                capture_output=True,
+                encoding="utf-8",
+                errors="replace",
+                timeout=3 * TIMEOUT_SECONDS,
+            )
+        except subprocess.TimeoutExpired:
+            raise Refusal("doctor", f"this gave no answer in time: {shorten(line, 100)}") from None
+
+
+def require(holds: object, otherwise: str) -> None:
+    """End the trial of one link, unless something holds."""
+    if not holds:
+        raise Refusal("doctor", otherwise)

@@ -1,0 +1,52 @@
+"""The ordered stack of layers, and which lesson wins when several have one key.
+
+In the repo `shop`, the stack is shop's layer and then the general one:
+
+    layer     deps.install   git.push   db.backup
+    shop      active         retired
+    general   active         active     active
+
+`deps.install` means shop's lesson, which shadows the general one. Both other keys mean the general
+lesson, since retiring a shadow lifts it.
+"""
+
+from collections.abc import Callable, Iterable
+
+from team_pitfalls.lessons.lesson import Lesson, LessonId, Repo
+
+Lookup = Callable[[LessonId], Lesson | None]
+
+
+def layers_for(repo: Repo) -> tuple[Repo, ...]:
+    """The layers that a repo sees, the strongest first."""
+    return (None,) if repo is None else (repo, None)
+
+
+def precedence(lesson: Lesson) -> tuple[bool, bool]:
+    """Sorts the lessons that a repo sees: the active before the retired, then by layer."""
+    return not lesson.active, lesson.repo is None
+
+
+def meaning_of(key: str, repo: Repo, lookup: Lookup) -> Lesson | None:
+    """The lesson that a key means in a repo. It is retired only if all with that key are."""
+    candidates = (lookup((layer, key)) for layer in layers_for(repo))
+    return min(filter(None, candidates), key=precedence, default=None)
+
+
+def successor(lesson: Lesson, key: str, lookup: Lookup) -> Lesson | None:
+    """What a key means to a lesson that is merged into it, which is never that lesson itself."""
+
+    def among_others(id: LessonId) -> Lesson | None:
+        return None if id == lesson.id else lookup(id)
+
+    return meaning_of(key, lesson.repo, among_others)
+
+
+def seen_from(repo: Repo, lessons: Iterable[Lesson]) -> dict[str, Lesson]:
+    """The active lessons that a repo sees, by key, its own first."""
+    layers = layers_for(repo)
+    visible = [lesson for lesson in lessons if lesson.repo in layers and lesson.active]
+    winners: dict[str, Lesson] = {}
+    for lesson in sorted(visible, key=precedence):
+        winners.setdefault(lesson.key, lesson)
+    return winners

@@ -1,0 +1,52 @@
+"""Which lessons differ between two states of a knowledge base."""
+
+from collections import Counter
+from typing import NamedTuple
+
+from team_pitfalls.base.json_object import Json
+from team_pitfalls.lessons.lesson import Lesson, Lessons
+from team_pitfalls.team.snapshot import in_layer_order
+
+
+class LessonChange(NamedTuple):
+    """`kind` is added, reworded, changed, retired, restored, deleted or seen."""
+
+    kind: str
+    lesson: Lesson
+    old: Lesson | None
+
+    def to_json(self) -> Json:
+        """The change as `--json` prints it."""
+        return {"kind": self.kind, "key": self.lesson.key, "repo": self.lesson.repo}
+
+
+def changes(before: Lessons, after: Lessons) -> list[LessonChange]:
+    """Each lesson that differs."""
+    found = []
+    for id in in_layer_order({*before, *after}):
+        old, new = before.get(id), after.get(id)
+        if old != new:
+            found.append(LessonChange(_kind(old, new), new or before[id], old))
+    return found
+
+
+def summary(found: list[LessonChange]) -> str:
+    """A commit's subject."""
+    edits = [change for change in found if change.kind != "seen"]
+    if len(edits) == 1:
+        return f"Lessons: {edits[0].kind} {edits[0].lesson.key}"
+    counts = Counter(change.kind for change in found)
+    listed = ", ".join(f"{count} {kind}" for kind, count in counts.items())
+    return f"Lessons: {listed or 'files'}"
+
+
+def _kind(old: Lesson | None, new: Lesson | None) -> str:
+    if new is None:
+        return "deleted"
+    if old is None:
+        return "added" if new.active else "retired"
+    if old.active != new.active:
+        return "restored" if new.active else "retired"
+    if old.without_sightings() == new.without_sightings():
+        return "seen"
+    return "changed" if old.rule == new.rule else "reworded"
