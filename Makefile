@@ -3,7 +3,7 @@ BIN := .venv/bin
 PYTEST := $(BIN)/pytest -q -n auto --dist worksteal
 MEASURED := mkdir -p .cache && COVERAGE_FILE="$(CURDIR)/.cache/coverage" $(PYTEST)
 
-.PHONY: help test test-slow lint lint-pitfalls test-clients bench docs
+.PHONY: help test test-slow fuzz lint lint-pitfalls test-clients bench docs
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1	/p' Makefile | expand -t 16
@@ -13,6 +13,9 @@ test: .venv/dev ## Run the tests; with COVERAGE=1, report branch coverage too
 
 test-slow: .venv/dev ## Run the tests that install packages or take many steps
 	$(PYTEST) -m slow
+
+fuzz: .venv/dev ## Try the bash parser on new scripts for ten minutes, or MINUTES
+	$(BIN)/python -m tests.shell.fuzz $(MINUTES)
 
 lint: .venv/dev ## Run ruff and mypy
 	$(BIN)/ruff check .

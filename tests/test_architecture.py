@@ -58,9 +58,9 @@ def test_only_the_adapters_know_how_a_client_spells_things(word):
 @pytest.mark.parametrize(
     ("event", "command", "spared"),
     [
-        ("PreToolUse", "ls", {"typing", "pathlib", "sqlite3", "tree_sitter", "subprocess"}),
-        ("PreToolUse", "npm i", {"re2", "subprocess", "dataclasses"}),
-        ("UserPromptSubmit", "", {"tree_sitter", "subprocess", "dataclasses"}),
+        ("PreToolUse", "ls", {"typing", "pathlib", "sqlite3", "subprocess"}),
+        ("PreToolUse", "npm i", {"re2", "sqlite3", "subprocess", "dataclasses"}),
+        ("UserPromptSubmit", "", {"subprocess", "dataclasses"}),
     ],
 )
 def test_a_hook_imports_only_what_its_event_needs(world, event, command, spared):

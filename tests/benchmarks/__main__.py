@@ -4,9 +4,9 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks import chart, extremes, relevance, speed
+from tests.benchmarks import chart, extremes, relevance, shell, speed
 
-PARTS = {"speed": speed, "extremes": extremes, "relevance": relevance}
+PARTS = {"speed": speed, "shell": shell, "extremes": extremes, "relevance": relevance}
 
 
 def absolute(path):

@@ -1,4 +1,4 @@
-"""mulch and PLUR, loading context from the same lessons, with no network."""
+"""The peers, with no network: mulch and PLUR load the same lessons, and cc-safety-net denies."""
 
 import json
 import os
@@ -11,7 +11,7 @@ from hashlib import sha256
 
 import yaml
 
-from tests.benchmarks.process import Job
+from tests.benchmarks.process import Job, shell_event
 from tests.world import ROOT
 
 MODULES = ROOT / ".cache/benchmarks/node_modules"
@@ -19,14 +19,28 @@ OFFLINE = ["unshare", "-n" if os.geteuid() == 0 else "-rn"]
 
 
 def jobs(world, lessons, task):
-    node = shutil.which("node")
-    ready = node and MODULES.exists() and shutil.which("unshare")
-    if not ready or subprocess.run([*OFFLINE, "true"]).returncode:
-        print("The peers are left out: they need npm, node and unshare.", file=sys.stderr)
+    if not are_ready():
         return {}
     env = world.env | {"PLUR_DISABLE_EMBEDDINGS": "1"}
     world = replace(world, project=world.repo("peers"), env=env)
-    return _mulch(world, lessons, task) | _plur(world, lessons, task, node)
+    denial = safety_net(world, "cd app && git push -f origin main", '"deny"')
+    others = _mulch(world, lessons, task) | _plur(world, lessons, task, shutil.which("node"))
+    return {"peer: cc-safety-net, denial": denial, **others}
+
+
+def are_ready():
+    ready = shutil.which("node") and MODULES.exists() and shutil.which("unshare")
+    if not ready or subprocess.run([*OFFLINE, "true"]).returncode:
+        print("The peers are left out: they need npm, node and unshare.", file=sys.stderr)
+        return False
+    return True
+
+
+def safety_net(world, line, expect=""):
+    """Its hook for Claude Code, with its built-in rules."""
+    program = MODULES / "cc-safety-net/dist/bin/cc-safety-net.js"
+    command = [*OFFLINE, shutil.which("node"), program, "hook", "--claude-code"]
+    return Job(world, command, expect, shell_event(world, line))
 
 
 def _mulch(world, lessons, task):

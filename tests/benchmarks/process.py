@@ -1,5 +1,6 @@
 """Measuring one whole process."""
 
+import json
 import subprocess
 import sys
 import time
@@ -26,6 +27,9 @@ class Job:
         self._run()
         return time.perf_counter() - start
 
+    def output(self):
+        return self._run()
+
     def megabytes(self):
         peak = int(self._run(sys.executable, "-S", "-c", _PEAK).split()[-1])
         return round(peak / (1e6 if sys.platform == "darwin" else 1e3))
@@ -41,3 +45,9 @@ class Job:
         )
         assert self.expect in done.stdout + done.stderr, done
         return done.stdout
+
+
+def shell_event(world, line):
+    """What Claude Code sends before it runs a line."""
+    event = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(world.project)}
+    return json.dumps(event | {"tool_name": "Bash", "tool_input": {"command": line}})

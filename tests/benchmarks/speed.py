@@ -12,7 +12,7 @@ from tests.world import BIN, World
 
 SIZES, ROUNDS = (1000, 10_000), 21
 TASK = "add a retry to the checkout payment when the database migration hits a timeout"
-TARGETS = {"hook, no check concerned": 2.5, "hook, denial": 6, "hook, prompt": 6}
+TARGETS = {"hook, no check concerned": 2.5, "hook, denial": 4, "hook, prompt": 6}
 TARGETS |= {"precheck": 8, "add": 25, "lint": 90}
 BARE, COLD = "bare Python start", "hook, cold cache"
 OTHER = "other release"

@@ -107,3 +107,96 @@ def test_a_failure_ends_the_evidence_and_keeps_its_exit_code(world, pitfalls, pu
     pitfalls("verify", "--", "make", "check", code=2)
     assert not push()
     pitfalls("verify", "--", "sh", "-c", "exit 7", code=7)
+
+
+@pytest.mark.parametrize(
+    "hide",
+    [
+        "echo '* -diff' > .git/info/attributes",
+        "echo '* binary' > .git/info/attributes",
+        "echo '* diff=quiet' > .git/info/attributes; git config diff.quiet.textconv true",
+        "git config diff.external true; git config diff.noprefix true",
+        "git config core.bigFileThreshold 1",
+    ],
+)
+def test_no_setting_hides_a_line(world, hide):
+    world.add("docs.paths", "No home paths.", *HOME_PATH, *BLOCKS)
+    world.write("a.lock", "ok\n")
+    world.commit()
+    world.run("sh", "-c", hide)
+    world.write("a.lock", "ok\n/home/dev\n")
+    world.write("picture.png", b"\0\n/home/dev\n")
+    assert places(world) == [("a.lock", 2)]
+    world.git("add", "-A")
+    assert places(world, "--staged") == [("a.lock", 2)]
+    world.commit()
+    assert places(world, "--range", "HEAD~..HEAD") == [("a.lock", 2)]
+
+
+def test_no_setting_hides_a_submodule(world):
+    world.add("lib.frozen", "Leave it.", *path_check("lib", "lib"), *BLOCKS)
+    world.commit()
+    world.git("config", "diff.ignoreSubmodules", "all")
+    world.git("update-index", "--add", "--cacheinfo", f"160000,{world.git('rev-parse', '@')},lib")
+    assert places(world, "--staged") == [("lib", None)]
+
+
+@pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
+def test_a_file_that_git_overlooks_is_checked_and_ends_evidence(world, push, flag):
+    world.add("docs.paths", "No home paths.", *HOME_PATH, *BLOCKS)
+    world.write("a.txt", "ok\n")
+    world.commit()
+    world.git("update-index", flag, "a.txt")
+    world.pitfalls("verify", "--", "make", "check")
+    assert push()
+    world.write("a.txt", "/home/dev\n")
+    assert places(world) == [("a.txt", 1)]
+    assert not push()
+
+
+def test_a_merge_answers_for_what_it_adds_itself(world):
+    world.add("docs.paths", "No home paths.", *HOME_PATH, *BLOCKS)
+    world.commit()
+    world.git("switch", "-qc", "side")
+    world.write("side.txt", "/home/theirs\n")
+    world.commit("Side\n\nPitfalls-Skip: docs.paths")
+    world.git("switch", "-q", "main")
+    world.git("merge", "-q", "--no-ff", "--no-commit", "side")
+    assert places(world, "--staged", code=0) == []
+    world.write("side.txt", "/home/theirs\n/home/mine\n")
+    world.git("add", "-A")
+    assert places(world, "--staged") == [("side.txt", 2)]
+    world.commit()
+    assert places(world, "--range", "HEAD") == [("side.txt", 2)]
+
+
+def test_messages_that_git_writes_are_exempt_everywhere(world, pitfalls):
+    check = "--require-message", "^fix: ", "--catches", "wip", "--allows", "fix: it"
+    world.add("git.title", "Say fix.", *check, *BLOCKS)
+    pitfalls("install", "git")
+    world.write("a.txt", "x")
+    world.commit("fix: a")
+    world.git("revert", "--no-commit", "HEAD")
+    world.git("commit", "--no-edit")
+    world.git("commit", "--allow-empty", "--squash", "HEAD", "-m", "More detail")
+    pitfalls("check", "--range", "HEAD")
+    for flags in "--fixup HEAD -m more", "-m 'fixup! fix: a'", "-m \"Merge branch 'side'\"":
+        pitfalls("check", "--command", f"git commit {flags}")
+    pitfalls("check", "--command", "git commit -m 'Merge the two modules'", code=1)
+
+
+def test_a_script_is_known_by_its_path(world, pitfalls):
+    check = "--before", "git push", "--require", "./scripts/test.sh", "--catches", "git push"
+    world.add("ci.test", "Test first.", *check, "--allows", "ls", *BLOCKS)
+    for folder in "scripts", "docs":
+        world.write(f"{folder}/test.sh", "#!/bin/sh\n").chmod(0o755)
+    pitfalls("verify", "--", "./docs/test.sh")
+    assert "verify -- ./scripts/test.sh" in pitfalls("check", "--command", "git push", code=1).out
+    pitfalls("verify", "--", "./test.sh", cwd=world.project / "scripts")
+    pitfalls("check", "--command", "git push")
+
+
+def test_only_an_edit_of_the_project_ends_a_pass_on_record(world, pitfalls, push):
+    pitfalls("verify", "--", "make", "check")
+    for before, code in ("echo x > a", 1), ("git pull", 1), ("date > ignored/a; date > ../a", 0):
+        pitfalls("check", "--command", f"{before} && git push", code=code)

@@ -4,6 +4,7 @@ import pytest
 
 from team_pitfalls.clients.event import BEFORE, Event
 from team_pitfalls.hook.gate.gate import Gate
+from team_pitfalls.shell.writers import writer_words
 
 PROTECTS_A_FILE = {"file": [[["dist"]]]}
 FORBIDS_A_COMMAND = {"shell": [[["git"], ["push", "pull"]]]}
@@ -12,7 +13,7 @@ FORBIDS_A_COMMAND = {"shell": [[["git"], ["push", "pull"]]]}
 def concerns(cues, line):
     event = Event(BEFORE, "/project")
     event.command = line
-    return Gate("/lessons", "/project", cues, "").concerns(event)
+    return Gate("/lessons", "/project", {"cues": cues, "writers": writer_words()}).concerns(event)
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,10 @@
 import json
+import re
 
 import pytest
 
 from tests.hook.events import HOSTS, Client
+from tests.shell.cases import CASE_FILES, read_cases
 from tests.world import BLOCKS, NPM, path_check
 
 FORCE = (
@@ -62,29 +64,6 @@ def test_a_file_answers_to_its_own_project(world):
     assert Client(world, "claude", cwd=world.repo("other")).edit("dist/app.js").block
 
 
-def test_an_edit_is_judged_by_the_whole_lines_that_it_adds(world):
-    world.add(
-        "js.log",
-        "No logs.",
-        "--forbid-text",
-        r"console\.log",
-        "--catches",
-        "console.log",
-        "--allows",
-        "x",
-        *BLOCKS,
-    )
-    file = world.write("a.js", "console.log(1)\nconsole.warn(2)\nlet a\n")
-
-    def denied(old, new):
-        edit = {"file_path": str(file), "old_string": old, "new_string": new}
-        return bool(
-            Client(world, "claude").send("PreToolUse", tool_name="Edit", tool_input=edit).block
-        )
-
-    assert (denied("warn", "log"), denied("let a", "let b")) == (True, False)
-
-
 @each_host
 def test_a_directive_warns_where_the_client_listens(world, host):
     world.add("deps.bun", "Use bun.", *NPM)
@@ -137,6 +116,7 @@ def test_only_the_user_may_loosen_a_constraint(world):
         "cd . && scripts/pitfalls retire --reason x Build.Dist",
         "pitfalls update build.dist --level=directive",
         "pitfalls update build.dist --unset check",
+        "pitfalls update build.dist --rule 'Edit dist by hand.'",
         "pitfalls update build.dist --forbid-path other --catches other",
         "pitfalls add git.force 'Fine here.' --repo shop",
         "pitfalls apply plan.jsonl",
@@ -216,3 +196,45 @@ def test_a_commit_message_is_read_from_stdin_too(world):
     for title in "wip", "fix it":
         reply = Client(world, "claude").shell(f"git commit -F - <<'EOF'\n{title}\nEOF")
         assert bool(reply.block) == (title == "wip")
+
+
+def test_a_line_that_is_not_read_to_its_end_is_told_to_the_user(world):
+    line = "eval " * 100 + "git push -f"
+    assert "did not check all" in Client(world, "claude").shell(line).notice
+    assert "not all of the line" in world.pitfalls("check", "--command", line).err
+
+
+def test_a_hidden_character_in_a_rule_is_told_to_the_user(world):
+    world.edit("git.md", "use --force", "\x1b[31muse\x1b[0m --force")
+    for _ in range(2):
+        assert "U+001B" in Client(world, "claude").shell("git push -f").notice
+
+
+def test_another_project_is_judged_by_its_own_knowledge_base(world):
+    world.env.pop("PITFALLS_KB")
+    blog, blogs_kb = world.repo("blog"), world.root / "blog-kb"
+    world.pitfalls("init", blogs_kb)
+    world.pitfalls("install", "git", "--kb", world.kb)
+    world.pitfalls("install", "git", "--kb", blogs_kb, cwd=blog)
+    world.add("deps.bun", "Use bun.", *NPM, *BLOCKS, cwd=blog)
+    client = Client(world, "claude")
+    for _ in range(2):
+        assert client.shell("cd ../blog && npm i").block
+        assert not client.shell("npm i; cd ../blog && git push -f").block
+
+
+@pytest.mark.slow
+def test_each_case_is_right_through_the_hook(world):
+    cases = [case for name in CASE_FILES for case in read_cases(name)]
+    keys = {case["pattern"]: case["command"] for case in cases if case["blocked"]}
+    for number, pattern in enumerate(dict.fromkeys(case["pattern"] for case in cases)):
+        catches = keys.get(pattern, re.sub(r"\|\S+", "", pattern))
+        check = "--forbid-command", pattern, "--catches", catches, "--allows", "ls"
+        world.add("a.rule", "No.", *check, *BLOCKS, "--repo", f"repo{number}")
+        for case in cases:
+            if case["pattern"] == pattern:
+                event = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": case}
+                args = "hook", "claude", "--repo", f"repo{number}"
+                reply = world.pitfalls(*args, stdin=json.dumps(event)).json
+                assert "systemMessage" not in reply
+                assert ("a.rule" in reply.get("reason", "")) == case["blocked"], case

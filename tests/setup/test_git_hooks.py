@@ -1,3 +1,5 @@
+import re
+
 import pytest
 import yaml
 
@@ -47,7 +49,7 @@ def test_a_push_waits_for_make_check(world):
     world.write("Makefile", "check:\n\t@true\n")
     world.commit()
     with_remote(world)
-    assert "verify -- make check" in world.run("git", "push", "origin", "main", code=1).err
+    assert "verify -- make check" in world.run("git", "push", "origin", "main", code=1).text
     world.pitfalls("verify", "--", "make", "check")
     world.git("push", "origin", "main")
 
@@ -94,3 +96,101 @@ def test_the_pre_commit_manifest_works_in_pre_commit(world, frozen):
     world.commit("🎉 Begin")
     world.write("billing/tax.py", "x")
     assert "billing.frozen" in world.commit("🐛 Tax", code=1).err
+
+
+def husky(world):
+    """What husky 9 writes at each install."""
+    world.git("config", "core.hooksPath", ".husky/_")
+    world.write(".husky/_/.gitignore", "*")
+    dispatch = 's=$(dirname "$0")/../$(basename "$0")\n[ ! -f "$s" ] || sh -e "$s" "$@"\n'
+    world.write(".husky/_/h", dispatch)
+    for name in "pre-commit", "commit-msg", "pre-push":
+        world.write(f".husky/_/{name}", '#!/bin/sh\n. "$(dirname "$0")/h"\n').chmod(0o755)
+
+
+def tracked_folder(world):
+    world.write(".githooks/pre-commit", "#!/bin/sh\n").chmod(0o755)
+    world.commit()
+    world.git("config", "core.hooksPath", ".githooks")
+
+
+def users_folder(world):
+    world.git("config", "--global", "core.hooksPath", world.home / "hooks")
+
+
+@pytest.mark.parametrize("manager", [husky, tracked_folder, users_folder])
+def test_where_others_own_the_hooks_we_say_what_to_add_and_that_works(world, frozen, manager):
+    manager(world)
+    before = world.git("status", "--porcelain", "--ignored")
+    said = world.pitfalls("install", "git", code=2).err
+    assert world.git("status", "--porcelain", "--ignored") == before
+    additions = re.findall(r"(?m)^To (.*):\n  (.*)$", said)
+    assert len(additions) == 3
+    for file, line in additions:
+        world.write(file, f"#!/bin/sh\n{line}\n").chmod(0o755)
+
+    world.write("billing/tax.py", "x")
+    world.commit()  # as for a teammate who has not installed
+    world.pitfalls("install", "git")
+    world.pitfalls("doctor")
+    world.write("billing/tax.py", "y")
+    assert "billing.frozen" in world.commit(code=1).err
+    assert "No knowledge" not in world.commit(cwd=world.repo("hobby")).err
+
+
+def test_with_lefthook_we_say_what_to_add_to_its_settings(world):
+    world.write("lefthook.yml", "")
+    said = world.pitfalls("install", "git", code=2).err
+    settings = yaml.safe_load("\n".join(re.findall(r"(?m)^  (.*)$", said)))
+    assert "git-hook commit-msg '{1}'" in settings["commit-msg"]["commands"]["pitfalls"]["run"]
+
+
+@pytest.mark.parametrize("harm", ["rm pre-push", "chmod -x pre-commit", "echo > commit-msg"])
+def test_doctor_fails_when_a_hook_is_gone_and_install_mends_it(world, harm):
+    world.pitfalls("install", "git")
+    world.run("sh", "-c", harm, cwd=world.project / ".git/hooks")
+    assert "does not run us" in world.pitfalls("doctor", code=1).out
+    world.pitfalls("install", "git")
+    world.pitfalls("doctor")
+
+
+def test_gits_config_is_listed_and_taken_out_again(world):
+    assert "would set pitfalls.command" in world.pitfalls("install", "git", "--dry-run").out
+    world.pitfalls("install", "git")
+    world.pitfalls("uninstall", "git")
+    assert "pitfalls" not in (world.project / ".git/config").read_text()
+
+
+@pytest.mark.parametrize("first", ["pitfalls", "pre-commit"])
+def test_we_live_beside_pre_commit_whichever_came_first(world, frozen, first):
+    world.write(".git/hooks/pre-commit", OWN).chmod(0o755)
+    hook = {"id": "a", "name": "theirs", "entry": "true", "language": "system"}
+    settings = {"repos": [{"repo": "local", "hooks": [hook]}]}
+    world.write(".pre-commit-config.yaml", yaml.dump(settings))
+    if first == "pitfalls":
+        world.pitfalls("install", "git")
+    world.run("pre-commit", "install")
+    world.pitfalls("install", "git")
+    world.pitfalls("doctor")
+    assert "theirs" in world.commit().err
+    assert (world.home / "ran").read_text().split() == ["pre-commit"]
+    world.write("billing/tax.py", "x")
+    assert "billing.frozen" in world.commit(code=1).err
+    world.pitfalls("uninstall", "git")
+    assert "theirs" in world.commit().err
+
+
+def test_a_push_under_pre_commit_is_judged_by_its_branch_and_outlives_the_stash(world):
+    check = "--before", "git push origin main", "--require", "true", "--allows", "ls"
+    world.add("ci.check", "Check first.", *check, "--catches", "git push origin main", *BLOCKS)
+    hooks = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
+    settings = {"repos": [{"repo": "local", "hooks": [hooks[-1] | {"language": "system"}]}]}
+    world.write(".pre-commit-config.yaml", yaml.dump(settings))
+    world.write("README", "x")
+    world.commit()
+    world.run("pre-commit", "install", "-t", "pre-push")
+    with_remote(world)
+    assert "ci.check" in world.run("git", "push", "origin", "main", code=1).text
+    world.write("README", "a draft")
+    world.pitfalls("verify", "--", "true")
+    world.git("push", "origin", "main")

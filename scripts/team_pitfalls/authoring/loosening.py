@@ -19,14 +19,17 @@ def is_looser(new: Lesson | None, old: Lesson) -> bool:
 
 
 def loosened_constraints(before: Lessons, after: Lessons) -> Iterator[Lesson]:
-    """The constraints that a change lifts or loosens, in their own layer or by a shadow."""
+    """The constraints that a change lifts, loosens or rewords, directly or by a shadow."""
     for id in before.keys() | after.keys():
         if before.get(id) == after.get(id):
             continue
         repo, key = id
         old = meaning_of(key, repo, before.get)
         new = meaning_of(key, repo, after.get)
-        if old and old.in_force and old.blocks and is_looser(new, old):
+        if not old or not old.in_force or not old.blocks:
+            continue
+        # No program can tell better words from the opposite ones.
+        if is_looser(new, old) or (new and new.rule != old.rule):
             yield old
 
 

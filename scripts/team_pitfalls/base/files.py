@@ -11,7 +11,8 @@ from team_pitfalls.base.refusal import Refusal
 def replace_files(files: Mapping[Path, str | None], drafts: Path | None = None) -> None:
     """Write each text, or delete for None. All is drafted first, so a full disk changes nothing.
 
-    Drafts go into the folder `drafts`, or else beside their files.
+    A script is executable from its first moment. Drafts go into the folder
+    `drafts`, or else beside their files.
     """
     drafted: dict[Path, Path] = {}
     try:
@@ -62,7 +63,9 @@ def require_writable(path: Path) -> None:
 def _draft(draft: Path, text: str, like: Path) -> None:
     draft.unlink(missing_ok=True)
     with draft.open("wb") as file:
-        if like.exists():
+        if text.startswith("#!"):
+            draft.chmod(0o755)
+        elif like.exists():
             draft.chmod(like.stat().st_mode)
         file.write(text.encode())
         file.flush()

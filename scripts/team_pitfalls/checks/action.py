@@ -7,7 +7,7 @@ from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.shell.command import Command, Words
 
 
-def _nothing_has_passed(words: Words) -> bool:
+def _nothing_has_passed(wanted: frozenset[Words], before: Command) -> bool:
     return False
 
 
@@ -17,8 +17,8 @@ class Action(NamedTuple):
     commands: Sequence[Command] = ()
     changes: Sequence[FileChange] = ()
     messages: Sequence[str] = ()  # of commits
-    # Whether a command is known to have exited 0 on the files as they are.
-    has_passed: Callable[[Words], bool] = _nothing_has_passed
+    # Whether some commands are known to have exited 0, on the files that another will meet.
+    has_passed: Callable[[frozenset[Words], Command], bool] = _nothing_has_passed
 
 
 class Hit(NamedTuple):

@@ -41,13 +41,10 @@ class Violation(NamedTuple):
         if self.lesson.why:
             lines.append(f"  Why: {shorten(self.lesson.why, 300)}")
         lines.append(f"  Here: {join_present(': ', [self.place, self.what])}")
-        return "\n".join(lines)
-
-    @property
-    def way_out(self) -> str | None:
-        """How a person satisfies the check, where the rule may not say."""
         check = self.lesson.check
-        return kind_of(check).way_out(check) if check else None
+        if check and (way_out := kind_of(check).way_out(check)):
+            lines.append(f"  {way_out}")
+        return "\n".join(lines)
 
     def to_json(self) -> Json:
         """The violation as `check --json` prints it."""

@@ -1,7 +1,8 @@
 """Evidence: which commands have passed, and on what content."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from functools import cached_property
+from os import environ
 from pathlib import Path
 
 from team_pitfalls.base.state import State, name_for
@@ -26,14 +27,16 @@ class Passes:
 
     def has_passed(self, words: Words) -> bool:
         """Whether a command's last run exited 0, on the files as they are now."""
-        files_then = self._state.load(self._name).get(digest(words))
-        return files_then is not None and files_then == self.files
+        files_then = str(self._state.load(self._name).get(digest(words), "")).split()
+        # The pre-commit framework hides unstaged edits from the hooks that it runs.
+        return bool(files_then) and self.files in files_then[: 2 if "PRE_COMMIT" in environ else 1]
 
-    def record(self, commands: Iterable[Words], passed: bool) -> bool:
+    def record(self, commands: Collection[Words], passed: bool) -> bool:
         """Keep the outcome of a run. False if it could not be saved."""
         known = self._state.load(self._name)
         for words in commands:
             known.pop(digest(words), None)  # so that the latest come last
-            if passed:
-                known[digest(words)] = self.files
+        if passed and commands:
+            files = f"{self.files} {fingerprint(self._project, without_unstaged=True)}"
+            known |= dict.fromkeys(map(digest, commands), files)
         return self._state.save(self._name, dict(list(known.items())[-KEPT:]))

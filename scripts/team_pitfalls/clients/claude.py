@@ -1,11 +1,14 @@
 """Claude Code."""
 
+import json
 import os
 import re
 from collections.abc import Iterator
 
+from team_pitfalls.base.disk import read_or_empty
+from team_pitfalls.base.edit import Edit
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.clients.client import ALLOWED_VERBS
+from team_pitfalls.clients.client import ALLOWED_VERBS, MISSHAPEN
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
 from team_pitfalls.clients.json_hooks import JsonHooks, file_edit, list_in, text_in, with_list
 
@@ -37,8 +40,9 @@ class Claude(JsonHooks):
         return (self.shell,) if name == _FAILURE else super().tools_at(name)
 
     def read_edits(self, event: Event, payload: Json) -> None:
+        given = payload["tool_input"]
         if event.name != _FAILURE:
-            event.edits = [file_edit(event, payload["tool_input"])]
+            event.edits = [(_cell_edit if "notebook_path" in given else file_edit)(event, given)]
 
     def read_run(self, event: Event, payload: Json) -> None:
         if event.name == _FAILURE:
@@ -82,3 +86,18 @@ class Claude(JsonHooks):
 
     def is_filed_under(self, project: str, file: str, head: str) -> bool:
         return os.path.basename(os.path.dirname(file)) == re.sub("[^A-Za-z0-9]", "-", project)
+
+
+def _cell_edit(event: Event, given: Json) -> tuple[str, Edit]:
+    """A notebook is JSON, so a cell's new source is held against its old source."""
+    path = os.path.join(event.cwd, given["notebook_path"])
+    mode = given.get("edit_mode", "replace")
+    new = "" if mode == "delete" else text_in(given.get("new_source"))
+    try:
+        cells = json.loads(read_or_empty(path))["cells"] if mode == "replace" else []
+        for number, cell in enumerate(cells):
+            if given.get("cell_id") in (cell.get("id", number), f"cell-{number}"):
+                return path, Edit(content=new, old="".join(cell["source"]))
+    except MISSHAPEN:
+        pass
+    return path, Edit(content=new, old="")

@@ -8,7 +8,7 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.clients.client import ALLOWED_VERBS, MISSHAPEN
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
 from team_pitfalls.clients.json_hooks import JsonHooks, text_in
-from team_pitfalls.shell.patch import patched
+from team_pitfalls.shell.patch import edits_in
 
 _TAIL_BYTES = 4_000_000
 _EVENTS = {
@@ -33,8 +33,8 @@ class Codex(JsonHooks):
     transcripts = "sessions/*/*/*/rollout-*.jsonl"
 
     def read_edits(self, event: Event, payload: Json) -> None:
-        for path, added in patched(payload["tool_input"]["command"]):
-            event.edits.append((os.path.join(event.cwd, path), added))
+        for path, edit in edits_in(payload["tool_input"]["command"]):
+            event.edits.append((os.path.join(event.cwd, path), edit))
 
     def read_run(self, event: Event, payload: Json) -> None:
         if event.kind != AFTER:

@@ -1,5 +1,7 @@
 """What passes between a client and us, in terms that no client owns."""
 
+from team_pitfalls.base.edit import Edit
+
 START = "start"
 PROMPT = "prompt"
 BEFORE = "before"  # a tool
@@ -18,7 +20,7 @@ class Event:
         self.agent = ""  # a subagent's id
         self.text = ""  # what the user typed, or a command's output
         self.command: str | None = None
-        self.edits: list[tuple[str, str]] = []  # each file, and the lines added to it
+        self.edits: list[tuple[str, Edit]] = []  # by the full path of each file
         self.passed: bool | None = None  # None when the command's end is not known
         self.repeated = False  # a stop that was held already
 

@@ -5,7 +5,7 @@ import os
 import re
 from abc import abstractmethod
 
-from team_pitfalls.base.disk import read_or_empty
+from team_pitfalls.base.edit import Edit, Replacement
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import MARK
 from team_pitfalls.base.refusal import Refusal
@@ -148,20 +148,18 @@ def typed_by_user(prompt: str) -> str:
     return "" if prompt.startswith((MARK, "[Request interrupted")) else prompt
 
 
-def file_edit(event: Event, given: Json) -> tuple[str, str]:
-    """The file that a write or a replacement changes, and the lines that it adds."""
-    path = os.path.join(event.cwd, given.get("file_path") or given["notebook_path"])
-    old = read_or_empty(path) if event.kind == BEFORE and os.path.isfile(path) else ""
-    new = _text(given.get("content", given.get("new_source", old)))
-    for edit in given.get("edits") or [given]:
-        if "new_string" not in edit:
-            continue
-        before, after = edit.get("old_string", ""), edit["new_string"]
-        if before and before in new:  # whole lines are judged, though an edit may give a part
-            new = new.replace(before, after)
-        else:
-            new += "\n" + _added_lines(before, after)
-    return path, _added_lines(old, new)
+def file_edit(event: Event, given: Json) -> tuple[str, Edit]:
+    """The file that a write or a replacement changes, and how."""
+    path = os.path.join(event.cwd, given["file_path"])
+    if "content" in given:
+        return path, Edit(content=_text(given["content"]))
+    replacements = []
+    for each in given.get("edits") or [given]:
+        is_many = each.get("replace_all") or each.get("allow_multiple")
+        everywhere = bool(is_many or each.get("expected_replacements", 1) > 1)
+        old, new = _text(each.get("old_string", "")), _text(each.get("new_string", ""))
+        replacements.append(Replacement(old, new, everywhere))
+    return path, Edit(replacements=replacements)
 
 
 def text_in(content: object) -> str:
@@ -203,8 +201,3 @@ def _text(value: object) -> str:
     if not isinstance(value, str):
         raise TypeError("text was expected")
     return value
-
-
-def _added_lines(old: str, new: str) -> str:
-    had = set(old.splitlines())
-    return "\n".join(line for line in new.splitlines() if line not in had)

@@ -3,9 +3,9 @@
 import click
 
 from team_pitfalls.commands import options
-from team_pitfalls.commands.output import print_json, say
+from team_pitfalls.commands.output import print_json, say, warn
 from team_pitfalls.commands.violations import exit_if_blocked, print_violations, warn_of_unchecked
-from team_pitfalls.enforce.check import Subjects, check, require_whole
+from team_pitfalls.enforce.check import Subjects, check, require_whole, why_unread
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.store.scope import Scope
 
@@ -37,12 +37,16 @@ def command(
     view = ProjectView(scope)
     if strict:
         require_whole(view)
-    found = check(view, Subjects(line, message, span, staged))
+    subjects = Subjects(line, message, span, staged)
+    found = check(view, subjects)
+    unread = why_unread(view, subjects)
     if as_json:
-        print_json({"violations": [violation.to_json() for violation in found]})
+        print_json({"violations": [violation.to_json() for violation in found], "unread": unread})
     elif found:
         print_violations(found, format)
     else:
         say("No check fired.")
+    if unread:
+        warn(f"not all of the line was checked: {unread}")
     warn_of_unchecked(view)
     exit_if_blocked(found)

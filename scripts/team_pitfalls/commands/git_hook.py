@@ -25,8 +25,5 @@ def command(scope: Scope, name: str, args: tuple[str, ...]) -> None:
     warn_of_unchecked(view)
     blocking = [violation for violation in found if violation.blocks]
     if blocking:
-        for way_out in dict.fromkeys(violation.way_out for violation in found):
-            if way_out:
-                say(way_out)
         say(f"A person may pass this once with {SKIP_VARIABLE}={blocking[0].lesson.key}")
         raise SystemExit(1)

@@ -2,35 +2,108 @@
 
 import glob
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import islice
+from pathlib import Path
 
-from team_pitfalls.base.disk import is_within
-from team_pitfalls.base.names import REFERENCES
+from team_pitfalls.base.disk import is_within, read_or_empty
+from team_pitfalls.base.edit import Edit
+from team_pitfalls.base.names import HANDOFF, REFERENCES
 from team_pitfalls.checks.action import Action
-from team_pitfalls.git.file_change import FileChange, unnumbered
-from team_pitfalls.shell.command import UNKNOWN, Command, Words
-from team_pitfalls.shell.effects import Write, commit_message
-from team_pitfalls.shell.script import read_shell
+from team_pitfalls.checks.evidence import LineEvidence
+from team_pitfalls.enforce.messages import message_of
+from team_pitfalls.git.file_change import FileChange, added_between
+from team_pitfalls.shell.command import UNKNOWN, Command, Words, Write
+from team_pitfalls.shell.script import Script
 from team_pitfalls.store.scope import Scope
 
 MAX_MATCHES = 1000  # of one wildcard
 
 
-def shell_action(scope: Scope, line: str, commands: Sequence[Command] | None = None) -> Action:
-    """A shell line, as it would run in the scope's folder; or only some of its commands."""
-    script = read_shell(line)
-    if commands is None:
-        commands = script.commands
-    changes = [change for write in script.writes for change in _changes(scope, write)]
-    messages = filter(None, (commit_message(each.words, each.stdin) for each in commands))
+class EditedFiles:
+    """The files that a tool call changes. After the fact, what they held before is not known."""
 
-    def has_passed(words: Words) -> bool:
-        from team_pitfalls.checks.passes import Passes  # few lines come to need Git
+    def __init__(self, scope: Scope, after_the_fact: bool = False) -> None:
+        self._scope = scope
+        self._after_the_fact = after_the_fact
+        self._texts: dict[str, tuple[str, str]] = {}  # before and after, by path
+        self._deleted: set[str] = set()
 
-        return scope.project is None or Passes(scope.state, scope.project).has_passed(words)
+    def edit(self, file: str | Path, edit: Edit | None) -> None:
+        """Take in a change. Through a link, it is one to both names."""
+        full = self._scope.cwd / file
+        names = [self._scope.relative(full)]
+        if edit and full.is_symlink():
+            names.append(self._scope.relative(full.resolve()))
+        for name in names:
+            before, after = self._texts.get(name, ("", ""))
+            if edit and not before and not after:
+                before = after = self._text_before(full, edit)
+            if edit and name in self._deleted:
+                self._deleted.remove(name)
+                after = ""
+            self._texts[name] = before, edit.applied_to(after) if edit else after
 
-    return Action(commands, file_action(scope, changes).changes, list(messages), has_passed)
+    def write(self, write: Write) -> None:
+        """Take in what a shell line does."""
+        for name in self._expanded(write.path):
+            if write.source is None:
+                self.edit(name, write.edit)
+            else:
+                for source in self._expanded(write.source):
+                    self._copy(source, name, write.copies)
+            if write.whole_folder and os.path.isfile(name):
+                self._deleted.add(self._scope.relative(name))
+            elif write.whole_folder:
+                self._whole_folder(name)
+
+    def action(self) -> Action:
+        changes = (FileChange(path, added_between(*texts)) for path, texts in self._texts.items())
+        return file_action(self._scope, changes)
+
+    def _copy(self, source: str, target: str, copies: bool) -> None:
+        if os.path.isdir(target) or target.endswith("/"):
+            target = os.path.join(target, os.path.basename(source.rstrip("/")))
+        text = _text_of(Path(source)) if copies else ""
+        self.edit(target, Edit(content=text) if text else None)
+        if os.path.isdir(source):
+            self._texts.setdefault(f"{self._scope.relative(target)}/", ("", ""))
+
+    def _whole_folder(self, folder: str) -> None:
+        path = self._scope.relative(folder)
+        inside = [f"{path}/"]
+        if os.path.isdir(folder) and self._scope.project and not path.startswith("/"):
+            from team_pitfalls.git.facts import tracked_under  # starts Git
+
+            inside += tracked_under(self._scope.project, path)
+        for name in inside:
+            self._texts.setdefault(name, ("", ""))
+
+    def _text_before(self, file: Path, edit: Edit) -> str:
+        if self._after_the_fact:
+            return ""
+        return _text_of(file) if edit.old is None else edit.old
+
+    def _expanded(self, path: str) -> list[str]:
+        spelled = os.path.join(self._scope.cwd, os.path.expanduser(path.replace(UNKNOWN, "*")))
+        if UNKNOWN in path:
+            return [spelled]
+        # Only the line's own wildcards count, and not such a character in the project's path.
+        root = str(self._scope.project or self._scope.cwd)
+        pattern = spelled.replace(root, glob.escape(root), 1)
+        return list(islice(glob.iglob(pattern), MAX_MATCHES)) or [spelled]
+
+
+def shell_action(
+    scope: Scope, script: Script, commands: Sequence[Command], after_the_fact: bool = False
+) -> Action:
+    """What a line writes, and some or all of its commands."""
+    files = EditedFiles(scope, after_the_fact)
+    for write in script.writes:
+        files.write(write)
+    messages = filter(None, (message_of(command, scope.project) for command in commands))
+    evidence = evidence_in(script, scope)
+    return Action(commands, files.action().changes, list(messages), evidence.holds)
 
 
 def file_action(scope: Scope, changes: Iterable[FileChange]) -> Action:
@@ -42,11 +115,30 @@ def file_action(scope: Scope, changes: Iterable[FileChange]) -> Action:
     return Action(changes=checked)
 
 
-def message_action(message: str) -> Action:
-    """A commit's message, unless Git wrote its title for a commit that will be squashed away."""
-    if message.startswith(("fixup! ", "squash! ", "amend! ")):
-        return Action()
-    return Action(messages=[message])
+def evidence_in(script: Script, scope: Scope) -> LineEvidence:
+    """What a line proves in a project, together with the passes on record there."""
+    project = scope.project
+
+    # Few lines come to need Git, so these two import it themselves.
+    def is_edit(write: Write) -> bool:
+        from team_pitfalls.git.facts import is_ignored
+
+        path = path_of(write, scope)
+        if not project or path.startswith("/") or path == HANDOFF:
+            return False
+        return not is_ignored(project, path)
+
+    def on_record(words: Words) -> bool:
+        from team_pitfalls.checks.passes import Passes
+
+        return project is None or Passes(scope.state, project).has_passed(words)
+
+    return LineEvidence(script, scope.relative, is_edit, on_record)
+
+
+def path_of(write: Write, scope: Scope) -> str:
+    """Where a line writes, from the project's root; outside the project, in full."""
+    return scope.relative(os.path.expanduser(write.path.replace(UNKNOWN, "*")))
 
 
 def lessons_folder(scope: Scope) -> str:
@@ -54,27 +146,6 @@ def lessons_folder(scope: Scope) -> str:
     return scope.relative(scope.kb / REFERENCES)
 
 
-def _changes(scope: Scope, write: Write) -> Iterator[FileChange]:
-    source = write.source and write.source.replace(UNKNOWN, "*")
-    for name in _expanded(scope, write.path):
-        is_folder = (scope.cwd / name).is_dir()
-        if source and (is_folder or name.endswith("/")):
-            name = os.path.join(name, os.path.basename(source.rstrip("/")))
-        path = scope.relative(name)
-        yield FileChange(path, unnumbered(write.text or ""))
-
-        if source and (scope.cwd / source).is_dir():
-            yield FileChange(f"{path}/")
-        elif write.whole_folder and not (scope.cwd / name).is_file():
-            yield FileChange(f"{path}/")
-            if is_folder and scope.project and not path.startswith("/"):
-                from team_pitfalls.git.facts import tracked_under
-
-                yield from map(FileChange, tracked_under(scope.project, path))
-
-
-def _expanded(scope: Scope, path: str) -> list[str]:
-    spelled = os.path.expanduser(path).replace(UNKNOWN, "*")
-    if UNKNOWN in path:
-        return [spelled]
-    return list(islice(glob.iglob(spelled, root_dir=scope.cwd), MAX_MATCHES)) or [spelled]
+def _text_of(file: Path) -> str:
+    text = read_or_empty(file) if os.path.isfile(file) else ""
+    return "" if "\0" in text else text  # it is binary

@@ -9,9 +9,11 @@ from team_pitfalls.base.text import did_you_mean
 from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Violation, violations
 from team_pitfalls.checks.proof import why_broken
-from team_pitfalls.enforce.actions import file_action, message_action, shell_action
+from team_pitfalls.enforce.actions import file_action, shell_action
+from team_pitfalls.enforce.messages import checked
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.git import changes
+from team_pitfalls.shell.script import read_shell
 from team_pitfalls.store import journal
 from team_pitfalls.store.listing import repos
 
@@ -30,9 +32,10 @@ def check(view: ProjectView, subjects: Subjects) -> list[Violation]:
     scope = view.scope
     actions = []
     if subjects.line is not None:
-        actions.append(shell_action(scope, subjects.line))
+        script = read_shell(subjects.line, str(scope.cwd))
+        actions.append(shell_action(scope, script, script.commands))
     if subjects.message is not None:
-        actions.append(Action(messages=[subjects.message]))
+        actions.append(Action(messages=checked(subjects.message)))
     if subjects.staged:
         actions.append(file_action(scope, changes.staged(scope.require_project())))
     if subjects == Subjects():
@@ -45,6 +48,11 @@ def check(view: ProjectView, subjects: Subjects) -> list[Violation]:
     if subjects.span is not None:
         found += _in_commits(view, subjects.span)
     return found
+
+
+def why_unread(view: ProjectView, subjects: Subjects) -> str | None:
+    """Why a part of the shell line was not checked, if one was not."""
+    return read_shell(subjects.line or "", str(view.scope.cwd)).unread
 
 
 def note_fired(view: ProjectView, found: Iterable[Violation]) -> None:
@@ -74,8 +82,9 @@ def require_whole(view: ProjectView) -> None:
 def _in_commits(view: ProjectView, span: str) -> Iterator[Violation]:
     lessons = view.enforced
     for commit in changes.commits(view.scope.require_project(), span):
-        files = file_action(view.scope, commit.changes).changes
-        action = message_action(commit.message)._replace(changes=files)
+        action = file_action(view.scope, commit.changes)
+        if not commit.is_merge:
+            action = action._replace(messages=checked(commit.message))
         skip = " ".join(re.findall(r"(?im)^Pitfalls-Skip:(.*)", commit.message))
         for violation in violations(lessons, action, skip):
             yield violation._replace(commit=commit.sha)

@@ -9,11 +9,11 @@ from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Violation, violations
 from team_pitfalls.checks.kinds import kind_of
 from team_pitfalls.checks.passes import Passes
-from team_pitfalls.enforce.actions import file_action, message_action
+from team_pitfalls.enforce.actions import file_action
 from team_pitfalls.enforce.check import note_fired
+from team_pitfalls.enforce.messages import checked, is_merging
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.git import changes
-from team_pitfalls.git.facts import is_merging
 from team_pitfalls.git.run import git
 from team_pitfalls.shell.command import Command, Words
 
@@ -28,13 +28,21 @@ def check_in_hook(view: ProjectView, name: str, args: Sequence[str], refs: str) 
         found += violations(view.enforced, file_action(view.scope, changes.staged(project)))
         found += _before_command(view, ("git", "commit"))
     elif name == "pre-push":
-        branches = [row.split()[2].removeprefix("refs/heads/") for row in refs.splitlines() if row]
-        found += _before_command(view, ("git", "push", *args[:1], *branches))
+        for words in _pushes(args, refs):
+            found += _before_command(view, words)
     elif not is_merging(project):
         message = _message(project, view.scope.cwd / args[0])
-        found += violations(view.enforced, message_action(message))
+        found += violations(view.enforced, Action(messages=checked(message)))
     note_fired(view, found)
     return found
+
+
+def _pushes(args: Sequence[str], refs: str) -> list[Words]:
+    """A command for each branch that is pushed. The pre-commit framework names one in variables."""
+    remote = args[0] if args else os.environ.get("PRE_COMMIT_REMOTE_NAME", "origin")
+    branches = [row.split()[2] for row in refs.splitlines() if row.strip()]
+    branches = branches or [os.environ.get("PRE_COMMIT_REMOTE_BRANCH", "")]
+    return [("git", "push", remote, branch.removeprefix("refs/heads/")) for branch in branches]
 
 
 def _before_command(view: ProjectView, words: Words) -> list[Violation]:
@@ -43,7 +51,11 @@ def _before_command(view: ProjectView, words: Words) -> list[Violation]:
         if lesson.check and kind_of(lesson.check).judges_git_commands:
             lessons.append(lesson)
     passes = Passes(view.scope.state, view.scope.require_project())
-    return violations(lessons, Action([Command(words)], has_passed=passes.has_passed))
+
+    def has_passed(wanted: frozenset[Words], before: Command) -> bool:
+        return all(map(passes.has_passed, wanted))
+
+    return violations(lessons, Action([Command(words)], has_passed=has_passed))
 
 
 def _message(project: Path, file: Path) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.checks.passes import Passes
+from team_pitfalls.enforce.actions import evidence_in
 from team_pitfalls.git.fingerprint import fingerprint
 from team_pitfalls.shell.script import read_shell
 from team_pitfalls.store.scope import Scope
@@ -33,5 +34,7 @@ def verify(scope: Scope, words: Sequence[str]) -> Verified:
         code = 128 - code
 
     passes = Passes(scope.state, project)
-    recorded = passes.record(read_shell(shlex.join(words)).proves, passed=code == 0)
+    script = read_shell(shlex.join(words), str(scope.cwd))
+    ran = evidence_in(script, scope).forms(script.passed(script.on_success))
+    recorded = passes.record(ran, passed=code == 0)
     return Verified(code, recorded, code == 0 and passes.files != before)

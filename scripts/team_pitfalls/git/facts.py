@@ -2,13 +2,18 @@
 
 from pathlib import Path
 
-from team_pitfalls.git.folders import config_file, git_folder
-from team_pitfalls.git.run import git_answer, git_paths, git_text
+from team_pitfalls.git.folders import config_file
+from team_pitfalls.git.run import GitFailed, git_answer, git_paths, git_text
 
 
 def setting(root: Path, name: str) -> str | None:
     """A value in Git's config."""
     return git_answer(root, "config", "--get", name)
+
+
+def own_setting(root: Path, name: str) -> str | None:
+    """A value in the repository's own config, and not the user's."""
+    return git_answer(root, "config", "--local", "--get", name)
 
 
 def origin_url(root: Path) -> str:
@@ -37,9 +42,10 @@ def commit_at(root: Path, name: str) -> str | None:
     return git_answer(root, "rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}")
 
 
-def is_merging(root: Path) -> bool:
-    """Whether the next commit is a merge."""
-    return Path(git_folder(root), "MERGE_HEAD").exists()
+def superproject(root: Path) -> Path | None:
+    """The worktree that has this one as a submodule."""
+    outer = git_answer(root, "rev-parse", "--show-superproject-working-tree")
+    return Path(outer) if outer else None
 
 
 def empty_tree(root: Path) -> str:
@@ -57,3 +63,19 @@ def project_files(root: Path) -> list[str]:
 def tracked_under(root: Path, folder: str) -> list[str]:
     """The tracked files in a folder, at any depth."""
     return git_paths(root, "ls-files", "--", folder)
+
+
+def unwatched_files(root: Path) -> list[str]:
+    """The files on disk whose changes Git has been told to overlook."""
+    # The tag is in lower case for assume-unchanged, and S for skip-worktree.
+    rows = [row for row in git_paths(root, "ls-files", "-v") if row[0].islower() or row[0] == "S"]
+    return [row[2:] for row in rows if (root / row[2:]).exists()]
+
+
+def is_ignored(root: Path, path: str) -> bool:
+    """Whether Git ignores a path."""
+    try:
+        git_text(root, "check-ignore", "--", f"./{path}", env={"GIT_LITERAL_PATHSPECS": "0"})
+    except GitFailed:
+        return False
+    return True

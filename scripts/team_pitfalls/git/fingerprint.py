@@ -6,12 +6,13 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from team_pitfalls.base.names import HANDOFF
+from team_pitfalls.git.facts import unwatched_files
 from team_pitfalls.git.run import git_paths, git_text
 
 _SUBMODULE_MODE = "160000"
 
 
-def fingerprint(root: Path) -> str:
+def fingerprint(root: Path, without_unstaged: bool = False) -> str:
     """A digest of every file that is not ignored, whether or not it is staged or committed.
 
     Git's index already has the hash of each clean file, so only the others are read.
@@ -23,8 +24,10 @@ def fingerprint(root: Path) -> str:
         mode, hashes[path], _ = info.split()
         if mode == _SUBMODULE_MODE:
             unsure.add(path)
-    for path in git_paths(root, "ls-files", "--modified", "--others", "--exclude-standard"):
+    for path in git_paths(root, "ls-files", "--others", "--exclude-standard"):
         unsure.add(path.rstrip("/"))
+    if not without_unstaged:
+        unsure.update(git_paths(root, "ls-files", "--modified"), unwatched_files(root))
     for path in unsure:
         hashes.pop(path, None)
     hashes |= _hashes_on_disk(root, unsure)

@@ -32,7 +32,7 @@ _CHANGES_THE_ANSWER = (
     "GIT_NOGLOB_PATHSPECS",
     "GIT_ICASE_PATHSPECS",
 )
-_GIT = "git", "--no-optional-locks", "--literal-pathspecs", "-c", "core.quotePath=false"
+_GIT = "git", "--no-optional-locks", "--no-replace-objects", "-c", "core.quotePath=false"
 # With no one to answer, a prompt must fail.
 _NO_PROMPTS = {
     "GIT_TERMINAL_PROMPT": "0",
@@ -63,7 +63,7 @@ def git(
     done = subprocess.run(
         [*_GIT, *args],
         cwd=folder,
-        env={**environment(), **(env or {})},
+        env={**environment(), "GIT_LITERAL_PATHSPECS": "1", **(env or {})},
         input=stdin,
         capture_output=True,
     )

@@ -11,7 +11,7 @@ from team_pitfalls.base.files import replace_files
 from team_pitfalls.base.names import HANDOFF
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import join_present, one_line, read_if_there, with_lf
-from team_pitfalls.checks.kinds.evidence import required
+from team_pitfalls.checks.evidence import required
 from team_pitfalls.checks.passes import Passes
 from team_pitfalls.handoff.handoff import (
     CONSTRAINTS,

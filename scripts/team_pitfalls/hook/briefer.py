@@ -11,6 +11,7 @@ from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.recall.briefing import Groups, fit
 from team_pitfalls.recall.precheck import choose, in_play, precheck, symptom_in
 from team_pitfalls.reflect.corrections import is_correction
+from team_pitfalls.store.scope import Scope
 
 MAX_BUDGET = 2000  # leaves room in a reply for the handoff and the reminder
 MID_TASK_BUDGET = 800
@@ -27,12 +28,12 @@ _PRECHECK = "*"  # stands among the shown lessons for the pre-check itself
 class Briefer:
     """Speaks to the agent that an event came from."""
 
-    def __init__(self, call: Call, view: ProjectView) -> None:
+    def __init__(self, call: Call, scope: Scope) -> None:
         self._event = call.event
         self._session = call.session
-        self._view = view
+        self._view = ProjectView(scope)
         self._shown = call.session.shown_to(call.event.agent)
-        self._budget = min(view.scope.settings.budget, MAX_BUDGET)
+        self._budget = min(scope.settings.budget, MAX_BUDGET)
 
     def precheck(self, task: str) -> str:
         """All that there is to know at the start."""

@@ -10,18 +10,21 @@ from team_pitfalls.checks.proof import why_broken
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.git.folders import config_file
 from team_pitfalls.hook.gate.gate import Cues, Gate, save_gate
+from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.layout import REPOS
 from team_pitfalls.lessons.lesson import Lesson
+from team_pitfalls.shell.writers import writer_words
+from team_pitfalls.store import rows
 from team_pitfalls.store.listing import folders, lesson_files
-from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.scope import Scope, outer_project
 from team_pitfalls.store.stack import layers_for
 
 # An upgrade replaces files in these folders of ours, and so makes a new gate.
-_CODE = "checks/kinds", "formats", "hook", "hook/gate", "shell"
+_CODE = "checks/kinds", "formats", "hook", "hook/gate", "lessons", "shell"
 
 
-def rebuild_gate(scope: Scope, repo_flag: str | None) -> tuple[Gate, ProjectView]:
-    """A fresh gate, saved for the next hook, and the view that it was made from."""
+def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
+    """A fresh gate, saved for the next hook."""
     stamps = {path: stamp(path) for path in _sources(scope)}
     view = ProjectView(scope)
     damage = [str(fault) for fault in view.faults]
@@ -33,14 +36,17 @@ def rebuild_gate(scope: Scope, repo_flag: str | None) -> tuple[Gate, ProjectView
         for subject, groups in _cues_of(lesson):
             cues.setdefault(subject, []).append([list(group) for group in groups])
 
+    if scope.project and outer_project(scope.project):
+        cues["file"] = [[]]  # its files answer to lessons that this gate does not know
+
     notice = ""
     if damage:
         lead = f"team-pitfalls: some lessons in {scope.kb} may not be in force. Run: pitfalls lint"
         notice = "\n".join([lead, *damage[:5]])
+    guards = Document("", lessons=tuple(each for each in view.enforced if each.check or each.paths))
+    saved = {"stamps": stamps, "cues": cues, "writers": writer_words(), "notice": notice}
     project = str(scope.project) if scope.project else None
-    gate = Gate(str(scope.kb), project, cues, notice)
-    save_gate(gate, repo_flag, stamps)
-    return gate, view
+    return save_gate(str(scope.kb), project, repo_flag, saved | {"guards": rows.dump(guards)})
 
 
 def _cues_of(lesson: Lesson) -> Iterator[Cue]:

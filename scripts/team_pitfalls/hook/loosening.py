@@ -34,8 +34,8 @@ def why_denied(line: str, scope: Scope, session: Session, read_request: ReadRequ
     """The denial for a shell line that retires, loosens or skips a constraint, if it does."""
     for what in _Guard(line, scope, session).lifted(read_request):
         return (
-            f"{MARK} Denied: this would lift or loosen {what}, and only the user may do that. If "
-            "you think that it is wrong, say so, and leave this command for the user to run."
+            f"{MARK} Denied: this would lift, loosen or reword {what}, and only the user may do "
+            "that. If you think that it is wrong, say so, and leave this command for the user."
         )
     return ""
 
@@ -52,7 +52,7 @@ class _Guard:
         """Each constraint that the line would get round."""
         for value in re.findall(_SKIP, self._line):
             yield from self._constraints & keys_in(value.strip("'\""))
-        for command in read_shell(self._line).commands:
+        for command in read_shell(self._line, str(self._scope.cwd)).commands:
             arguments = _our_arguments(command.words)
             request = read_request(arguments) if arguments else None
             if request and not request.flags.get("dry_run"):

@@ -4,14 +4,12 @@ Each kind imports what it alone needs, since a prompt runs no check and a denial
 """
 
 from team_pitfalls.base.names import MARK
-from team_pitfalls.base.text import clip
+from team_pitfalls.base.text import clip, join_present
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, Reply
-from team_pitfalls.enforce.project import ProjectView
-from team_pitfalls.hook.gate.gate import Gate
 from team_pitfalls.hook.gate.run import Call
 from team_pitfalls.hook.request import ReadRequest
 from team_pitfalls.store import sessions
-from team_pitfalls.store.scope import find_scope
+from team_pitfalls.store.scope import Scope, find_scope
 
 MAX_TOKENS = 2490  # the clients cut a reply at 10,000 bytes
 
@@ -25,94 +23,59 @@ REVIEW = (
 def decide(call: Call, read_request: ReadRequest) -> Reply:
     """The reply to an event that the gate has let in."""
     scope = find_scope(call.event.cwd, call.kb, call.repo, lenient=True)
-    if call.gate:
-        gate, view = call.gate, ProjectView(scope)
-    else:
+    gate = call.gate
+    if gate is None:
         from team_pitfalls.hook.cues import rebuild_gate
 
-        gate, view = rebuild_gate(scope, call.repo)
+        gate = rebuild_gate(scope, call.repo)
 
     if call.event.kind == BEFORE:
-        reply = _before_tool(call, view, read_request)
+        from team_pitfalls.hook.tool_replies import before_tool
+
+        reply = before_tool(call, scope, gate, read_request)
     elif call.event.kind == AFTER:
-        reply = _after_tool(call, view, gate)
+        from team_pitfalls.hook.tool_replies import after_tool
+
+        reply = after_tool(call, scope, gate)
     elif scope.project is None:
         reply = Reply()
     elif call.event.kind == START:
-        reply = _at_start(call, view)
+        reply = _at_start(call, scope)
     elif call.event.kind == PROMPT:
-        reply = _at_prompt(call, view)
+        reply = _at_prompt(call, scope)
     else:
-        reply = _at_stop(call, view)
-    return Reply(clip(reply.context, MAX_TOKENS), clip(reply.block, MAX_TOKENS), gate.notice)
+        reply = _at_stop(call, scope)
+    notice = join_present("\n", [reply.notice, gate.notice])
+    return Reply(clip(reply.context, MAX_TOKENS), clip(reply.block, MAX_TOKENS), notice)
 
 
-def _at_start(call: Call, view: ProjectView) -> Reply:
+def _at_start(call: Call, scope: Scope) -> Reply:
     from team_pitfalls.hook.briefer import Briefer
 
-    sessions.clean_up(view.scope.state)
+    sessions.clean_up(scope.state)
     call.session.start_context(call.event.agent)
     if call.client.drops_early_context:
         return Reply()
-    return Reply(Briefer(call, view).precheck(""))
+    return Reply(Briefer(call, scope).precheck(""))
 
 
-def _at_prompt(call: Call, view: ProjectView) -> Reply:
+def _at_prompt(call: Call, scope: Scope) -> Reply:
     from team_pitfalls.hook.briefer import Briefer
 
     if not call.event.text:
         return Reply()  # our own request for a review, which Gemini CLI hands back as a prompt
     call.session.start_turn()
-    return Reply(Briefer(call, view).about_prompt())
+    return Reply(Briefer(call, scope).about_prompt())
 
 
-def _before_tool(call: Call, view: ProjectView, read_request: ReadRequest) -> Reply:
-    from team_pitfalls.hook.tools import ToolCall
-
-    tool = ToolCall(call, view)
-    if denial := tool.denial():
-        return Reply(block=denial)
-
-    line = call.event.command or ""
-    if "pitfalls" in line.lower():
-        from team_pitfalls.hook.loosening import why_denied
-
-        if denial := why_denied(line, view.scope, call.session, read_request):
-            return Reply(block=denial)
-
-    if call.client.drops_early_context:
-        return Reply()
-    return Reply(tool.warnings() + _about_tool(call, view, tool.files))
-
-
-def _after_tool(call: Call, view: ProjectView, gate: Gate) -> Reply:
-    from team_pitfalls.hook.recording import record
-    from team_pitfalls.hook.tools import ToolCall
-
-    record(call, view.scope, gate)
-    if not call.client.drops_early_context:
-        return Reply(_about_tool(call, view, []))
-    tool = ToolCall(call, view)
-    return Reply(tool.warnings() + _about_tool(call, view, tool.files))
-
-
-def _about_tool(call: Call, view: ProjectView, files: list[str]) -> str:
-    failure = "" if call.event.passed else call.event.text
-    if not view.scope.project or not (failure or files):
-        return ""
-    from team_pitfalls.hook.briefer import Briefer
-
-    return Briefer(call, view).about_tool(files, failure)
-
-
-def _at_stop(call: Call, view: ProjectView) -> Reply:
+def _at_stop(call: Call, scope: Scope) -> Reply:
     session = call.session
     owes_review = {
         "work": session.edited or session.corrected,
         "corrections": session.corrected,
         "off": False,
     }
-    if call.event.repeated or session.held or not owes_review[view.scope.settings.review]:
+    if call.event.repeated or session.held or not owes_review[scope.settings.review]:
         return Reply()
     session.mark_held()
     return Reply(block=REVIEW)

@@ -3,7 +3,6 @@
 import json
 import os
 import shlex
-import shutil
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
@@ -11,7 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from uuid import uuid4
 
-from team_pitfalls.base.files import require_writable
+from team_pitfalls.base.files import replace_files, require_writable
 from team_pitfalls.base.names import REFERENCES, STATE
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import shorten
@@ -23,6 +22,7 @@ from team_pitfalls.git.facts import setting
 from team_pitfalls.git.run import git
 from team_pitfalls.setup import git_hooks
 from team_pitfalls.setup.client_settings import reading, settings_file
+from team_pitfalls.setup.hook_managers import COMMAND, hooks_folder
 from team_pitfalls.setup.install import GIT
 from team_pitfalls.setup.trial import Trial, require
 from team_pitfalls.store.finding import recorded_for
@@ -58,7 +58,7 @@ def diagnose(scope: Scope) -> list[Result]:
         for name, file in _installed(scope):
             hooks = _ClientHooks(scope, trial, name, file)
             results += [_attempt(LOADED, name, hooks.load), _attempt(OBEYED, name, hooks.obey)]
-        if scope.project and git_hooks.is_ours(git_hooks.folder(scope.project) / "pre-commit"):
+        if scope.project and git_hooks.is_expected(scope.project):
             results.append(_attempt(OBEYED, GIT, partial(_commit, scope, trial)))
         if len(results) == 1:
             missing = "no client has the hooks; run: pitfalls install"
@@ -160,19 +160,18 @@ def _notice(reply: Reply) -> str:
 
 
 def _commit(scope: Scope, trial: Trial) -> None:
-    """Run a copy of the project's pre-commit hook on a forbidden change."""
+    """See that each hook reaches us, and run ours on a forbidden change."""
     _require_findable(scope)
     project = scope.require_project()
-    folder = git_hooks.folder(project)
     for name in HOOKS:
-        runs_us = git_hooks.is_ours(folder / name) and os.access(folder / name, os.X_OK)
-        require(runs_us, f"{folder / name} does not run us")
+        cause = f"{hooks_folder(project) / name} does not run us"
+        require(git_hooks.runs_us(project, name), f"{cause}; run: pitfalls install git")
 
-    shutil.copy(folder / "pre-commit", trial.project / "hook")
+    replace_files({trial.project / "hook": git_hooks.script_for("pre-commit")})
     check = "--forbid-path", "hook", "--catches", "hook", "--allows", "other"
     trial.pitfalls("add", "doctor.demo-path", "Leave it.", *_BLOCKS, *check)
-    command = setting(project, git_hooks.COMMAND) or "pitfalls"
-    git(trial.project, "config", git_hooks.COMMAND, command)
+    command = setting(project, COMMAND) or "pitfalls"
+    git(trial.project, "config", COMMAND, command)
     git(trial.project, "add", "hook")
     done = trial.shell("./hook")
     said = shorten(done.stderr, 200)

@@ -50,7 +50,6 @@ def init(folder: Path) -> list[Path]:
         files[path] = f"{read(path).rstrip()}\n{files[path]}"
 
     replace_files(files)
-    (folder / "scripts/pitfalls").chmod(0o755)
     if not project:
         git(folder, "init", "--quiet", "--initial-branch=main")
     register(folder)

@@ -13,13 +13,12 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.clients import CLIENTS
 from team_pitfalls.clients.client import Client
 from team_pitfalls.git.folders import common_folder
-from team_pitfalls.git.run import git
-from team_pitfalls.setup import git_hooks
+from team_pitfalls.setup import git_hooks, steps
 from team_pitfalls.setup.client_settings import dump, reading, settings_file
-from team_pitfalls.setup.steps import Step, take
+from team_pitfalls.setup.steps import Step
 from team_pitfalls.store.finding import DEFAULT, record_file, recorded
-from team_pitfalls.store.scope import Scope, outside_a_project
-from team_pitfalls.team.driver import register
+from team_pitfalls.store.scope import Scope, outside_a_project, project_at
+from team_pitfalls.team.driver import driver_settings
 
 GIT = "git"
 HOSTS = (*CLIENTS, GIT)  # whatever can run our hooks
@@ -41,22 +40,20 @@ def clients_found() -> list[str]:
 
 def install(scope: Scope, names: Sequence[str], project: Path | None, dry_run: bool) -> list[Step]:
     """Add what is missing, to a project's settings or the user's. Gives the changes."""
-    steps: list[Step] = []
+    planned: list[Step] = []
     for name in names:
         if name == GIT:
-            steps += git_hooks.install(scope.require_project())
+            planned += git_hooks.install(scope.require_project())
         else:
-            steps += _add_to_client(name, scope.kb, project)
-    steps.append(_record(scope, for_user=not project and list(names) != [GIT]))
-    steps += _command_link()
-    steps = [step for step in steps if not step.is_done]
-
+            planned += _add_to_client(name, scope.kb, project)
+    planned += _record(scope, for_user=not project and list(names) != [GIT])
+    planned += _command_link()
+    if around := project_at(scope.kb):
+        for setting, value in driver_settings().items():
+            planned += steps.configure(around, setting, value)
     if not dry_run:
-        take(steps)
-        register(scope.kb)
-        if GIT in names:
-            git(scope.require_project(), "config", git_hooks.COMMAND, own_command())
-    return steps
+        steps.take(planned)
+    return planned
 
 
 def uninstall(
@@ -65,15 +62,15 @@ def uninstall(
     """Take our entries out again. Lessons, and the record of where they are, stay."""
     if not here and (from_project or GIT in names):
         raise outside_a_project()
-    steps: list[Step] = []
+    planned: list[Step] = []
     for name in dict.fromkeys(names or HOSTS):
         if name != GIT:
-            steps += _take_from_client(CLIENTS[name], here if from_project else None)
+            planned += _take_from_client(CLIENTS[name], here if from_project else None)
         elif here:
-            steps += git_hooks.uninstall(here)
+            planned += git_hooks.uninstall(here)
     if not dry_run:
-        take(steps)
-    return steps
+        steps.take(planned)
+    return planned
 
 
 def still_to_do(scope: Scope, names: Sequence[str], project: Path | None) -> Iterator[str]:
@@ -100,10 +97,10 @@ def _add_to_client(name: str, kb: Path, project: Path | None) -> Iterator[Step]:
     permission = client.permission_file(project)
     if new != old:
         what = "add the hooks" if permission else "add the hooks and the permission to record"
-        yield Step(file, what, dump(new, file))
+        yield from steps.write(file, what, dump(new, file))
     if permission:
         path, text = permission
-        yield Step(Path(path), "add the permission to record", text)
+        yield from steps.write(Path(path), "add the permission to record", text)
     yield from _skill(kb, Path(client.folder(project), _SKILL), project)
 
 
@@ -111,20 +108,22 @@ def _take_from_client(client: Client, project: Path | None) -> Iterator[Step]:
     file = settings_file(client, project)
     with reading(file) as old:
         new = client.without_hooks(old)
-    if new != old:
-        yield Step(file, "remove the hooks", dump(new, file) if new or file.is_symlink() else None)
+    if new != old and (new or file.is_symlink()):
+        yield from steps.write(file, "remove the hooks", dump(new, file))
+    elif new != old:
+        yield steps.delete(file, "remove the hooks")
 
     folder = Path(client.folder(project))
     if permission := client.permission_file(project):
         path = Path(permission[0])
         if path.exists() and path.is_relative_to(folder):  # else other projects may use it
-            yield Step(path, "remove the permission")
+            yield steps.delete(path, "remove the permission")
 
     skill = folder / _SKILL
     if skill.is_symlink():
-        yield Step(skill, "unlink the skill")
+        yield steps.delete(skill, "unlink the skill")
     elif skill.is_dir() and os.listdir(skill) == ["SKILL.md"]:
-        yield Step(skill / "SKILL.md", "remove the skill")
+        yield steps.delete(skill / "SKILL.md", "remove the skill")
 
 
 def _skill(kb: Path, place: Path, project: Path | None) -> Iterator[Step]:
@@ -134,26 +133,26 @@ def _skill(kb: Path, place: Path, project: Path | None) -> Iterator[Step]:
     can_link = not is_folder and (not project or kb.is_relative_to(project))
     if can_link:
         target = os.path.relpath(kb, place.parent) if project else str(kb)
-        yield Step(place, f"link the skill to {target}", link=target)
+        yield steps.link(place, f"link the skill to {target}", target)
         return
     if place.is_symlink():
-        yield Step(place, "unlink the skill")
+        yield steps.delete(place, "unlink the skill")
     text = read_or_empty(kb / "SKILL.md") or shipped("SKILL.md")
-    yield Step(place / "SKILL.md", "copy the skill", text)
+    yield from steps.write(place / "SKILL.md", "copy the skill", text)
 
 
-def _record(scope: Scope, for_user: bool) -> Step:
+def _record(scope: Scope, for_user: bool) -> Iterator[Step]:
     known = recorded()
     if for_user or DEFAULT not in known:
         known[DEFAULT] = str(scope.kb)
     if scope.project and not for_user:
         known[common_folder(scope.project)] = str(scope.kb)
     text = json.dumps(known, indent=2, ensure_ascii=False) + "\n"
-    return Step(Path(record_file()), f"record the knowledge base {scope.kb}", text)
+    return steps.write(Path(record_file()), f"record the knowledge base {scope.kb}", text)
 
 
 def _command_link() -> Iterator[Step]:
     link = Path(_LOCAL_BIN, "pitfalls").expanduser()
     program, *arguments = shlex.split(own_command())
     if not arguments and not shutil.which("pitfalls") and not link.exists():
-        yield Step(link, f"link the command to {program}", link=program)
+        yield steps.link(link, f"link the command to {program}", program)

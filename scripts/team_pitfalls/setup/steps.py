@@ -1,47 +1,64 @@
-"""One change to the machine, as a value, so that all are planned before any is made."""
+"""Changes to the machine as values, so that all are planned before any is made."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.files import replace_files, unwritable
+from team_pitfalls.git.facts import own_setting
+from team_pitfalls.git.folders import config_file
+from team_pitfalls.git.run import git
 
 
 class Step(NamedTuple):
-    """Writes `text`, makes a `link`, or takes the file at `source`. With none, deletes."""
+    """`what` is done to `path`, in words that follow "would"."""
 
     path: Path
     what: str
-    text: str | None = None
-    link: str | None = None
-    source: Path | None = None
-
-    @property
-    def is_done(self) -> bool:
-        """Whether the file has its text already."""
-        return self.text is not None and read_or_empty(self.path) == self.text
+    do: Callable[[], object]
 
 
 def take(steps: Iterable[Step]) -> None:
     """Make the changes, in order."""
     for step in steps:
         try:
-            _take(step)
+            step.do()
         except OSError as error:
             raise unwritable(step.path, error.strerror) from None
 
 
-def _take(step: Step) -> None:
-    if step.text is not None:
-        replace_files({step.path: step.text})
-        if step.text.startswith("#!"):
-            step.path.chmod(0o755)
-    elif step.source:
-        os.replace(step.source, step.path)
+def write(path: Path, what: str, text: str) -> Iterator[Step]:
+    """A step, unless the file has that text already, and can be run if it is a script."""
+    cannot_run = text.startswith("#!") and not os.access(path, os.X_OK)
+    if read_or_empty(path) != text or cannot_run:
+        yield Step(path, what, lambda: replace_files({path: text}))
+
+
+def link(path: Path, what: str, target: str) -> Step:
+    def make_link() -> None:
+        path.unlink(missing_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.symlink_to(target)
+
+    return Step(path, what, make_link)
+
+
+def move(path: Path, what: str, source: Path) -> Step:
+    return Step(path, what, lambda: source.replace(path))
+
+
+def delete(path: Path, what: str) -> Step:
+    return Step(path, what, lambda: path.unlink(missing_ok=True))
+
+
+def configure(root: Path, name: str, value: str | None) -> Iterator[Step]:
+    """A step that sets or unsets a value in a repository's own config, unless it is so already."""
+    if own_setting(root, name) == value:
+        return
+    config = Path(config_file(root))
+    if value is None:
+        yield Step(config, f"unset {name}", lambda: git(root, "config", "--unset-all", name))
     else:
-        step.path.unlink(missing_ok=True)
-        if step.link:
-            step.path.parent.mkdir(parents=True, exist_ok=True)
-            step.path.symlink_to(step.link)
+        yield Step(config, f"set {name}", lambda: git(root, "config", name, value))

@@ -1,24 +1,46 @@
-"""A command that a shell line would run."""
+"""What a shell line would do: the commands that it runs, and the files that it writes."""
 
 from typing import NamedTuple
 
+from team_pitfalls.base.edit import Edit
 from team_pitfalls.base.text import shorten, visible
 
 Words = tuple[str, ...]
+
 # Stands for the part of a word that only running the line would tell.
 UNKNOWN = "\0"
 
 
 class Command(NamedTuple):
-    """A program and its arguments. `after` has the commands that must have passed by then."""
+    """A program, by its plain name, and its arguments."""
 
     words: Words
-    after: frozenset[Words] = frozenset()
     cwd: str = "."
     stdin: str | None = None
+    program: str = ""  # as it was typed, with its folder
+    position: int = 0  # among the line's commands
+    after: int = 0  # the positions of those that must have passed by then, as bits
+    is_runner: bool = False  # it only runs another command, and exits as that does
+
+
+class Write(NamedTuple):
+    """A file that is written or deleted. The path may have wildcards."""
+
+    path: str
+    edit: Edit | None = None  # what becomes of its text, where that is plain
+    whole_folder: bool = False  # if it is a folder, all that is in it
+    source: str | None = None  # what is copied or moved to it, or into it
+    copies: bool = False
+    position: int = 0  # of the command that writes it
 
 
 def show(words: Words) -> str:
     """A command as a message quotes it."""
     line = " ".join(words).replace(UNKNOWN, "…")
     return f"`{shorten(visible(line), 120)}`"
+
+
+def plain_name(program: str) -> str:
+    """A program without its folder, or the ending that Windows gives it."""
+    name = program.rpartition("/")[2]
+    return name[:-4] if name.endswith((".exe", ".cmd", ".bat")) else name

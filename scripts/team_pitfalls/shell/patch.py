@@ -1,13 +1,37 @@
 """The patches of `apply_patch`, which Codex runs as a tool and from the shell."""
 
+from team_pitfalls.base.edit import Edit, Replacement
 
-def patched(patch: str) -> list[tuple[str, str]]:
-    """Each file that a patch changes, with the lines added to it."""
-    files: list[tuple[str, list[str]]] = []
+
+def edits_in(patch: str) -> list[tuple[str, Edit]]:
+    """Each file that a patch changes, with what it does to it."""
+    sections: list[tuple[str, str, list[str]]] = []
     for line in patch.split("\n"):
         verb, _, path = line.strip().partition(": ")
         if verb in ("*** Add File", "*** Update File", "*** Delete File", "*** Move to"):
-            files.append((path.strip(), []))
-        elif files and line.startswith("+"):
-            files[-1][1].append(line[1:])
-    return [(path, "\n".join(added)) for path, added in files]
+            sections.append((verb, path.strip(), []))
+        elif sections and not line.startswith("***"):
+            sections[-1][2].append(line)
+
+    edits = []
+    for verb, path, lines in sections:
+        if verb == "*** Add File":
+            edits.append((path, Edit(content=_side(lines, "+"))))
+        else:
+            edits.append((path, Edit(replacements=_hunks(lines))))
+    return edits
+
+
+def _hunks(lines: list[str]) -> list[Replacement]:
+    hunks: list[list[str]] = [[]]
+    for line in lines:
+        if line.startswith("@@"):
+            hunks.append([])
+        else:
+            hunks[-1].append(line)
+    return [Replacement(_side(hunk, "-"), _side(hunk, "+")) for hunk in hunks if any(hunk)]
+
+
+def _side(lines: list[str], sign: str) -> str:
+    """The text before a change, or after it."""
+    return "".join(f"{line[1:]}\n" for line in lines if line.startswith((sign, " ")))

@@ -3,25 +3,15 @@
 import re
 import shlex
 from functools import cache
-from itertools import pairwise, takewhile
+from itertools import takewhile
 from typing import NamedTuple
 
-from team_pitfalls.shell.command import Words
+from team_pitfalls.shell.arguments import Arguments, Operand, read_arguments
+from team_pitfalls.shell.command import Words, plain_name
 
 Either = tuple[str, ...]
 
-# Options whose value is prose, which could be taken for an option: `git commit -m '-n is bad'`.
-_TAKES_TEXT = {
-    ("git", "commit"): ("-m", "-F", "-c", "-C", "-u", "-S", "--message", "--author"),
-    ("git", "tag"): ("-m", "-F", "--message"),
-    ("git", "merge"): ("-m", "-F", "--message"),
-    ("git", "push"): ("-o", "--push-option"),
-    ("git", "log"): ("-S", "-G", "--grep"),
-}
-_GLUED_ONLY = "-u", "-S"
-# Before a subcommand, an option is assumed to take the next word, unless it is listed here.
-_TAKES_ONE = {"git": ("-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env")}
-_SWITCHES = "--silent", "--quiet", "--verbose", "--global", "--yes", "--force", "-q", "-y"
+_SIGNS_OF_ANOTHER_SYNTAX = "&&", ";", "$(", ".*", "\\s", "\\b"
 
 
 class Pattern(NamedTuple):
@@ -33,32 +23,42 @@ class Pattern(NamedTuple):
 
     def matches(self, words: Words) -> bool:
         """Whether a command is one that the pattern describes."""
-        if words[0] not in self.program or not self._has_subcommands(words):
+        if words[0] not in self.program:
             return False
-        options, operands = split_options(words)
-        return all(any(_present(word, options, operands) for word in e) for e in self.rest)
+        arguments = read_arguments(words)
+        named = {word.partition("=")[0] for either in self.rest for word in either}
+        if arguments.previews and not arguments.previews & named:
+            return False
+
+        # What a runner runs is part of its line too, as in the pattern `uv run pytest -x`.
+        both = [arguments]
+        if arguments.rest:
+            both.append(read_arguments(("", *arguments.rest)))
+        if not self._has_subcommands([each for part in both for each in part.operands]):
+            return False
+        for either in self.rest:
+            if not any(_has(part, word) for part in both for word in either):
+                return False
+        return True
 
     def needles(self) -> list[Either]:
-        """Text that a matching line must contain. Short options hide in clusters."""
-        plain = (e for e in self.rest if all(word.startswith("--") for word in e))
-        return [
-            self.program,
-            *self.subcommands,
-            *(tuple(w.split("=")[0] for w in e) for e in plain),
-        ]
+        """Text that a matching line must contain. Options hide in clusters and abbreviations."""
+        needles = []
+        for either in self.program, *self.subcommands:
+            # A variable may stand for what is on either side of a slash.
+            needles.append(
+                tuple(max(re.split(r"""[/=\s'"\\]""", word), key=len) for word in either)
+            )
+        return needles
 
-    def _has_subcommands(self, words: Words) -> bool:
+    def _has_subcommands(self, operands: list[Operand]) -> bool:
         wanted = list(self.subcommands)
-        known = _TAKES_ONE.get(words[0])
-        for before, word in pairwise(words):
-            if not wanted or word.startswith(("-", "+")):
-                continue
-            top = known if len(wanted) == len(self.subcommands) else None
-            if top and before in top:
-                continue
-            if word in wanted[0]:
+        for text, may_be_a_value in operands:
+            if not wanted:
+                break
+            if text in wanted[0]:
                 del wanted[0]
-            elif top or not _may_take_next(before):
+            elif not may_be_a_value:
                 return False
         return not wanted
 
@@ -66,57 +66,33 @@ class Pattern(NamedTuple):
 @cache
 def parse_pattern(text: str) -> Pattern:
     """Raises ValueError for what is not a pattern."""
-    parts = [tuple(word.split("|")) for word in shlex.split(text)]
-    if not parts or not all(map(all, parts)) or re.search(r"&&|;|\$\(|\.\*|^\^|\\[sb]", text):
+    has_quotes = any(quote in text for quote in "'\"\\")
+    parts = [tuple(word.split("|")) for word in (shlex.split(text) if has_quotes else text.split())]
+    is_foreign = text.startswith("^") or any(sign in text for sign in _SIGNS_OF_ANOTHER_SYNTAX)
+    if not parts or not all(map(all, parts)) or is_foreign:
         raise ValueError("write a program, subcommands and options, as in: git push --force|-f")
-    if any(word.startswith("-") for word in parts[0]):
+    program, *others = parts
+    if _has_an_option(program):
         raise ValueError("it must start with the program's name")
-    subcommands = tuple(takewhile(lambda either: not either[0].startswith("-"), parts[1:]))
-    program = tuple(word.rpartition("/")[2] for word in parts[0])
-    return Pattern(program, subcommands, tuple(parts[1 + len(subcommands) :]))
+    subcommands = tuple(takewhile(lambda either: not _has_an_option(either), others))
+    return Pattern(tuple(map(plain_name, program)), subcommands, tuple(others[len(subcommands) :]))
 
 
-def split_options(words: Words) -> tuple[list[tuple[str, str]], list[str]]:
-    """A command's options, each with what may be its value, and its other arguments."""
-    takes = next((v for (p, sub), v in _TAKES_TEXT.items() if p == words[0] and sub in words), ())
-    options: list[tuple[str, str]] = []
-    operands: list[str] = []
-    rest = list(reversed(words[1:]))
-    while rest:
-        word = rest.pop()
-        if word == "--":
-            options.append((word, ""))
-            return options, operands + rest[::-1]
-        if not word.startswith("-") or word == "-":
-            operands.append(word)
-            continue
-        name, equals, value = word.partition("=")
-        if not word.startswith("--") and re.match(r"-[A-Za-z0-9]", word):
-            end = next((at + 1 for at, c in enumerate(word) if f"-{c}" in takes), None)
-            letters = name[1:] if end is None else word[1:end]
-            if letters.isalnum():
-                options += [(f"-{letter}", "") for letter in letters]
-            if end:
-                name, equals, value = f"-{word[end - 1]}", word[end:], word[end:]
-                del options[-1:]
-        if not equals and rest and name not in _GLUED_ONLY:
-            value = rest.pop() if name in takes else rest[-1]
-        options.append((name, value))
-    return options, operands
+def _has_an_option(either: Either) -> bool:
+    return any(word.startswith("-") for word in either)
 
 
-def _may_take_next(word: str) -> bool:
-    is_whole = "=" in word or word.startswith("--no-") or word in _SWITCHES
-    return word.startswith("-") and not is_whole
-
-
-def _present(word: str, options: list[tuple[str, str]], operands: list[str]) -> bool:
-    if not word.startswith("-"):
-        return word in operands or any(word == value for _, value in options)
+def _has(arguments: Arguments, word: str) -> bool:
+    if not word.startswith("-") or word == "-":
+        is_operand = any(word == operand.text for operand in arguments.operands)
+        return is_operand or any(word == option.value for option in arguments.options)
     name, equals, value = word.partition("=")
     if equals:
-        return (name, value) in options
-    names = {name for name, _ in options}
-    # `-rf` is also `-r -f`; a longer word, such as find's `-delete`, is one option.
-    cluster = re.fullmatch(r"-[A-Za-z]{2,3}", word) and {f"-{c}" for c in word[1:]} <= names
-    return word in names or bool(cluster)
+        return value in arguments.values(name)
+    if arguments.has(word):
+        return True
+    # `-rf` is also `-r -f`, and `-Xours` is `-X ours`. A longer word, as `-delete`, is one option.
+    is_cluster = len(word) in (3, 4) and word[1:].isalpha()
+    if is_cluster and all(arguments.has(f"-{letter}") for letter in word[1:]):
+        return True
+    return word in arguments.words and word[2:] in arguments.values(word[:2])

@@ -80,6 +80,16 @@ def project_at(path: str | Path) -> Path | None:
     return Path(root) if root else None
 
 
+def outer_project(project: Path) -> Path | None:
+    """The project that has this one as a submodule."""
+    around = project_at(project.parent)
+    if not around or not (around / ".gitmodules").exists():
+        return None
+    from team_pitfalls.git.facts import superproject  # starts Git
+
+    return superproject(project)
+
+
 def outside_a_project() -> Refusal:
     """The refusal for a command that needs a project."""
     return Refusal("no-repo", "This folder is in no Git repository. Run it in the project.")

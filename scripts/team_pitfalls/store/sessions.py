@@ -74,6 +74,17 @@ class Session:
                 shown.update(words[2:])
         return shown
 
+    def warnings_put_off(self, call: str) -> set[str] | None:
+        """The keys that a tool call went against, if it was judged before it ran."""
+        for line in reversed(self._lines):
+            words = line.split(" ")
+            if words[:2] == ["warn", name_for(call)]:
+                return set(words[2:])
+        return None
+
+    def put_off_warnings(self, call: str, keys: set[str]) -> None:
+        self._note(" ".join(["warn", name_for(call), *keys]))
+
     def start_context(self, agent: str) -> None:
         """An agent starts, or has lost what it was told."""
         self._note(f"begin {name_for(agent)}")

@@ -10,7 +10,7 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import decode, read
 from team_pitfalls.formats import conflicts
 from team_pitfalls.formats.conflicts import Side
-from team_pitfalls.git.facts import setting
+from team_pitfalls.git.facts import own_setting
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.git.run import GitFailed, git, git_paths
 from team_pitfalls.lessons.layout import is_index, is_lesson_file
@@ -20,12 +20,19 @@ from team_pitfalls.team.merge_files import merge_files, merge_index
 from team_pitfalls.team.snapshot import is_shared
 
 
+def driver_settings() -> dict[str, str]:
+    """What tells Git the meaning of `merge=pitfalls` in .gitattributes."""
+    return {
+        "merge.pitfalls.name": "team-pitfalls: entry by entry",
+        "merge.pitfalls.driver": f"{own_command().replace('%', '%%')} merge-driver %O %A %B %P",
+    }
+
+
 def register(kb: Path) -> None:
-    """Tell Git what `merge=pitfalls` in .gitattributes means."""
-    command = f"{own_command().replace('%', '%%')} merge-driver %O %A %B %P"
-    if project_root(kb) and setting(kb, "merge.pitfalls.driver") != command:
-        git(kb, "config", "merge.pitfalls.name", "team-pitfalls: entry by entry")
-        git(kb, "config", "merge.pitfalls.driver", command)
+    """Give those settings to the repository around a knowledge base."""
+    for name, value in driver_settings().items():
+        if own_setting(kb, name) != value:
+            git(kb, "config", name, value)
 
 
 def drive(base: Path, ours: Path, theirs: Path, name: str) -> list[str]:

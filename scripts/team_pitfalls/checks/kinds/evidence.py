@@ -1,13 +1,16 @@
 """`--before` with `--require`: fires on a command whose required one has not passed."""
 
+import posixpath
+import shlex
 from collections.abc import Iterator
 
 from team_pitfalls.checks.action import Action, Hit
+from team_pitfalls.checks.evidence import LineEvidence, required
 from team_pitfalls.checks.kind import Cue
 from team_pitfalls.checks.kinds.command import ForbidCommand, is_named
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.shell.command import UNKNOWN, Words, show
+from team_pitfalls.shell.command import Words, show
 from team_pitfalls.shell.script import read_shell
 
 
@@ -20,32 +23,31 @@ class RequireEvidence(ForbidCommand):
 
     def validate(self, check: Check) -> None:
         super().validate(check)
-        if not required(check.require or ""):
+        if not _required(check):
             raise ValueError("--require takes a plain command, or several joined by &&")
+
+    def example(self, text: str) -> Action:
+        script = read_shell(text)
+        return Action(commands=script.commands, has_passed=LineEvidence(script).holds)
 
     def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
         for command in action.commands:
-            if not is_named(command, check):
-                continue
-            still_needed = required(check.require or "") - command.after
-            if not all(map(action.has_passed, still_needed)):
+            if is_named(command, check) and not action.has_passed(_required(check), command):
                 unmet = f"before `{check.require}` has passed on these files"
                 yield Hit(f"runs {show(command.words)} {unmet}")
 
     def cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
         yield from super().cues(check, lesson)
         # A hook must also notice the required command, to record that it passed.
-        for words in required(check.require or ""):
-            yield Cue("ran", [[word] for word in words])
+        for program, *args in _required(check):
+            yield Cue("ran", [[word] for word in (posixpath.basename(program), *args)])
 
     def way_out(self, check: Check) -> str:
-        return f"To record a pass, run: pitfalls verify -- {check.require}"
+        command = check.require or ""
+        if "&&" in command:
+            command = f"sh -c {shlex.quote(command)}"
+        return f"After your last edit, run it alone, or as: pitfalls verify -- {command}"
 
 
-def required(line: str) -> frozenset[Words]:
-    """The commands whose passing a line stands for; none if that is not plain."""
-    script = read_shell(line)
-    has_unknowns = any(UNKNOWN in "".join(command.words) for command in script.commands)
-    if has_unknowns or not script.exact:
-        return frozenset()
-    return script.proves
+def _required(check: Check) -> frozenset[Words]:
+    return required(check.require or "")

@@ -32,7 +32,8 @@ class Call:
         self.client = client
         self.event = event
         self.repo = flags.get("--repo")
-        self.kb = find_kb(flags.get("--kb"), event.cwd)
+        self.kb_flag = flags.get("--kb")
+        self.kb = find_kb(self.kb_flag, event.cwd)
         self.project = project_root(event.cwd)
         self.session = Session.of(state_of(self.kb), event.session)
         self.gate: Gate | None = load_gate(self.kb, self.project, self.repo)

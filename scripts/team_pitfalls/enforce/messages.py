@@ -1,0 +1,46 @@
+"""Which commit messages are checked: the same ones in an agent's hook, in Git's hooks and in CI."""
+
+import os
+from pathlib import Path
+
+from team_pitfalls.git.folders import git_folder
+from team_pitfalls.shell.arguments import read_arguments
+from team_pitfalls.shell.command import UNKNOWN, Command
+
+_TITLES_BY_GIT = (
+    "fixup! ",
+    "squash! ",
+    "amend! ",
+    'Revert "',
+    'Reapply "',
+    "Merge branch ",
+    "Merge branches ",
+    "Merge remote-tracking branch ",
+    "Merge tag ",
+    "Merge commit ",
+    "Merge pull request #",
+    "Squashed commit of the following:",
+)
+
+
+def checked(message: str) -> list[str]:
+    """A message, unless Git wrote its title."""
+    return [] if message.startswith(_TITLES_BY_GIT) else [message]
+
+
+def is_merging(project: Path) -> bool:
+    """Whether the next commit is a merge, whose message is never checked."""
+    return os.path.exists(f"{git_folder(project)}/MERGE_HEAD")
+
+
+def message_of(command: Command, project: Path | None) -> str | None:
+    """The message of a `git commit`, where all of it is known and it is one to check."""
+    arguments = read_arguments(command.words)
+    if arguments.name != "git commit" or arguments.previews or arguments.has("--fixup --squash"):
+        return None
+    message = "\n\n".join(arguments.values("-m --message"))
+    if {"-", "/dev/stdin"}.intersection(arguments.values("-F --file")):
+        message = command.stdin or ""
+    if UNKNOWN in message or not checked(message) or (project and is_merging(project)):
+        return None
+    return message

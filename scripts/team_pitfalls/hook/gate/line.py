@@ -1,0 +1,89 @@
+"""What can be said of a shell line from its text, without parsing it.
+
+Each answer errs to one side only: the gate must never rule out what the judge would catch.
+"""
+
+import os
+import re
+
+from team_pitfalls.base.disk import is_within
+from team_pitfalls.git.folders import project_root
+
+MAX_PATHS = 100
+MAX_FOLDERS = 10
+
+_BREAK = r"""\s;&|<>=/"'\\"""
+# An expansion with other text glued to its start, or to its end.
+_GLUED = rf"""[^{_BREAK}(]["'\\]*[$`]|(?:[)}}`]|\$(?:[0-9@*]|\w++))["'\\]*[^{_BREAK})]"""
+_PASTES_TEXT = "$'", '$"', "+=", "printf", "xargs", "parallel"
+
+
+class Line:
+    """`text` is the line without its quotes, so `g'i't` reads git."""
+
+    def __init__(self, typed: str) -> None:
+        self._typed = typed.replace("\\\n", "")
+        self.text = self._typed.replace("\\", "").replace("'", "").replace('"', "")
+
+    def may_make_up_words(self) -> bool:
+        """Whether a word that it runs may stand nowhere in it: `np{m,x}`, or `a=np; ${a}m`."""
+        typed = self._typed
+        if any(sign in typed for sign in _PASTES_TEXT):
+            return True
+        if "{" in typed and ("," in typed or ".." in typed):
+            return True
+        if "echo" in self.text and re.search(r"\\|-[eE]*n", typed + self.text):
+            return True
+        return ("$" in typed or "`" in typed) and re.search(_GLUED, typed) is not None
+
+    def may_write(self, writers: list[str]) -> bool:
+        """Whether it has a redirection to a file, or one of the words for a writer."""
+        text = self.text
+        if ">" in text and ">" in re.sub(r">&\s*[\d-](?![\w./-])|>\s*/dev/null\b", "", text):
+            return True
+        present = [word for word in writers if word in text]
+        # GNU's may have a g in front, and an option's value may be glued to it.
+        return bool(present and re.search(rf"(?:\bg?|-\w+?)(?:{'|'.join(present)})\b", text))
+
+    def may_leave(self, project: str | None, cwd: str) -> bool:
+        """Whether it names a folder outside a project, or a repository inside it."""
+        text = self.text.replace("$HOME", "~")
+        if "${" in text:
+            text = re.sub(r"\$\{[\w@*\[\]]*:?[-?]", " ", text)  # its default may be a path
+        pieces = re.findall(r"[^\s;&|<>()=$`{}]+", text)
+        if len(pieces) > MAX_PATHS:
+            return True
+        quoted = re.findall(r"""(?<=['"])[^'"]* [^'"]*|(?:\S*\\ )+\S*""", self._typed)
+        pieces += [name.replace("\\", "") for name in quoted[:MAX_PATHS]]
+
+        folders = [cwd]  # in which it may come to stand
+        for piece in pieces:
+            if piece.startswith("-"):
+                piece = piece[2:]  # as in -C../blog
+            if ".." in piece.split("/"):
+                return True
+            for path in _paths_for(piece, folders):
+                root = project_root(path)
+                if root not in (project, None):
+                    return True
+                if os.path.isdir(path) and path not in folders:
+                    folders.append(path)
+                    is_inside = project and is_within(os.path.realpath(path), project)
+                    if not is_inside or len(folders) > MAX_FOLDERS:
+                        return True
+        return False
+
+
+def _paths_for(piece: str, folders: list[str]) -> list[str]:
+    """What a word may name, as far as that exists."""
+    if not piece or "\0" in piece or piece.startswith("/dev/"):
+        return []
+    if piece.startswith("~"):
+        return [os.path.expanduser(piece)]
+    paths = [piece] if piece.startswith("/") else []
+    # What seems absolute may follow a variable, as in $folder/lib.
+    for relative in {piece.lstrip("/"), piece.partition("/")[2]} - {""}:
+        for folder in folders:
+            if os.path.exists(os.path.join(folder, relative.partition("/")[0])):
+                paths.append(os.path.join(folder, relative))
+    return paths

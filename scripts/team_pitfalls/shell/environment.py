@@ -1,0 +1,65 @@
+"""What one shell process knows, as far as the line itself has set it."""
+
+import posixpath
+
+from team_pitfalls.shell.command import UNKNOWN, Words
+from team_pitfalls.shell.syntax import Node
+
+
+class Environment:
+    """Where branches set a variable differently, the last one read is taken."""
+
+    def __init__(self, cwd: str) -> None:
+        self.variables: dict[str, Words] = {"PWD": (cwd,), "HOME": ("~",)}  # as arrays
+        self.functions: dict[str, Node] = {}
+        self.exported = {"PWD", "HOME"}
+        self.arguments: Words | None = None  # $1 and on
+        self.shadowed: dict[str, Words] = {}  # what `local` has hidden, in this function
+        self.folders: Words = ()  # the stack of `pushd`
+        self.errexit = False
+        self.pipefail = False
+
+    @property
+    def cwd(self) -> str:
+        return "".join(self.value("PWD"))
+
+    def value(self, name: str) -> Words:
+        """The elements of a variable or parameter."""
+        if self.arguments is not None and name in ("@", "*"):
+            return self.arguments
+        if self.arguments is not None and name.isdigit() and name.strip("0") and len(name) < 9:
+            return self.arguments[int(name) - 1 : int(name)]
+        return self.variables.get(name, (UNKNOWN,))
+
+    def move_to(self, folder: str) -> None:
+        """Go to a folder, which is named from where the line started."""
+        self.variables["OLDPWD"] = (self.cwd,)
+        self.variables["PWD"] = (folder,)
+
+    def for_subshell(self) -> "Environment":
+        """A copy, whose changes stay its own."""
+        other = Environment(self.cwd)
+        vars(other).update(vars(self))
+        other.variables = dict(self.variables)
+        other.functions = dict(self.functions)
+        other.exported = set(self.exported)
+        other.shadowed = {}
+        return other
+
+    def for_program(self) -> "Environment":
+        """What a program that is started here inherits."""
+        other = Environment(self.cwd)
+        other.exported = set(self.exported)
+        for name in self.exported:
+            if name in self.variables:
+                other.variables[name] = self.variables[name]
+            if name in self.functions:
+                other.functions[name] = self.functions[name]
+        return other
+
+
+def join(cwd: str, path: str) -> str:
+    """A path as it is seen from a folder."""
+    if not path:
+        return cwd
+    return path if path.startswith(("~", UNKNOWN)) else posixpath.join(cwd, path)

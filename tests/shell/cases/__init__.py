@@ -1,0 +1,15 @@
+"""Lines with their right results.
+
+`commands` and `scripts` were labelled by running them in bash on stub programs. `command-forms` is
+model-labelled. They are data: never paste one into a shell.
+"""
+
+import json
+from pathlib import Path
+
+CASE_FILES = "commands", "scripts", "command-forms"
+
+
+def read_cases(name):
+    lines = (Path(__file__).parent / f"{name}.jsonl").read_text().splitlines()
+    return list(map(json.loads, lines))
