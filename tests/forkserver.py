@@ -7,6 +7,7 @@ locale, a terminal, what is imported) needs the installed script instead.
 
 import atexit
 import gc
+import itertools
 import json
 import os
 import pkgutil
@@ -86,6 +87,8 @@ def _be_the_command(argv, cwd, env, folder):
         os.environ.clear()
         os.environ.update(env)
         sys.argv = argv
+        if "KILL_AT" in env:
+            _die_at(int(env["KILL_AT"]))
         import_module("team_pitfalls.__main__").main()
     except SystemExit as end:
         leave(end.code or 0)
@@ -93,6 +96,17 @@ def _be_the_command(argv, cwd, env, folder):
         traceback.print_exc()
         leave(1)
     leave(0)
+
+
+def _die_at(moment):
+    """Be killed just before the n-th step that others can see: a rename, a deletion, a program."""
+    steps = itertools.count()
+
+    def watch(event, args):
+        if event in ("os.rename", "os.remove", "subprocess.Popen") and next(steps) == moment:
+            os.kill(os.getpid(), signal.SIGKILL)
+
+    sys.addaudithook(watch)
 
 
 def _start_coverage():

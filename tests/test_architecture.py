@@ -12,7 +12,7 @@ from tests.world import BLOCKS, NPM, ROOT
 PACKAGE = ROOT / "scripts/team_pitfalls"
 # docs/architecture.md lists the folders in their order.
 FOLDERS = re.findall(r"(?m)^\| `(\w+)/` \|", (ROOT / "docs/architecture.md").read_text())
-SLOW = {"click", "frontmatter", "git", "jsonschema", "markdown_it", "pathspec", "filelock"}
+SLOW = {"click", "frontmatter", "git", "jsonschema", "markdown_it", "pathspec"}
 
 
 def nodes_in(folder):

@@ -1,8 +1,5 @@
 import json
-import os
-import signal
 import subprocess
-import sys
 
 import pytest
 
@@ -201,31 +198,6 @@ def test_32_writers_at_once_lose_nothing(world):
     assert [writer.wait() for writer in writers] == [0] * 32
     assert (len(world.keys()), world.show("a.shared")["count"]) == (17, 17)
     world.pitfalls("lint")
-
-
-KILLED_AT_A_RENAME = """
-import os, sys
-from team_pitfalls.__main__ import main
-
-left = int(sys.argv.pop(1))
-def count(event, args):
-    global left
-    if event == "os.rename" and "references" in str(args[1]) and (left := left - 1) < 0:
-        os.kill(os.getpid(), 9)
-sys.addaudithook(count)
-main()
-"""
-
-
-@pytest.mark.parametrize("renames", [0, 1, 2])
-def test_a_killed_write_leaves_whole_files_and_the_next_heals_the_index(world, renames):
-    world.add("a.old", "Old.")
-    killed = [sys.executable, "-c", KILLED_AT_A_RENAME, renames, "add", "a.new", "New."]
-    world.run(*killed, "--repo", "other", code=-signal.SIGKILL)
-    world.add("b.next", "Next.", "--general")
-    world.pitfalls("lint")
-    assert ("a.new" in world.keys("list", "--all")) == (renames > 0)
-    assert not [name for name in os.listdir(world.kb / "references") if name.startswith(".")]
 
 
 def test_review_accepts_only_what_was_really_written(world, pitfalls):

@@ -4,8 +4,8 @@ import json
 import re
 
 import pytest
-from filelock import FileLock
 
+from team_pitfalls.base.lock import holding
 from team_pitfalls.clients import CLIENTS
 from team_pitfalls.hook.replies import REVIEW
 from tests.world import TOKEN
@@ -143,7 +143,7 @@ def test_if_due_waits_for_conversations_for_time_and_for_another_run(world, pitf
     for number in range(5):
         assert f"{number} of 5" in pitfalls("reflect", "--if-due").err
         converse(world, CORRECTION, name=f"c{number}")
-    with FileLock(next(world.kb.glob(".pitfalls/reflect/*.lock"))):
+    with holding(next(world.kb.glob(".pitfalls/reflect/*.lock")), seconds=0):
         assert "another run" in pitfalls("reflect", "--if-due").err
     assert len(candidates(world, "--if-due")) == 5
     assert "24 hours" in pitfalls("reflect", "--if-due").err

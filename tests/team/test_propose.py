@@ -1,5 +1,7 @@
 """A proposal, from `propose` to the `sync` after its review."""
 
+import shutil
+
 import pytest
 
 from tests.world import BLOCKS
@@ -150,6 +152,61 @@ def test_undoing_a_merged_change_is_pending_but_resetting_the_files_is_not(team,
         world.pitfalls("retire", "git.new", "--general", "--delete")
     else:
         world.kb_git("restore", ".")
+    shutil.rmtree(world.kb / ".pitfalls")
     world.pitfalls("sync")
     assert world.keys() == ["git.force-push" if on_purpose else "git.new"]
     assert len(world.pending()) == 2 * on_purpose
+
+
+def test_what_a_colleague_changed_before_the_proposal_is_not_undone_after_it(team):
+    world, second = team
+    second.pitfalls("update", "git.force-push", "--general", "--why", "It lost a day.")
+    second.pitfalls("sync", "--push")
+    world.pitfalls("update", "git.force-push", "--general", "--tag", "push")
+    squash(second, propose(world))
+    world.pitfalls("update", "git.force-push", "--general", *BLOCKS)
+    world.pitfalls("sync")
+    assert world.show("git.force-push")["why"] == "It lost a day."
+
+
+def test_what_a_colleague_undid_after_the_squash_stays_undone(team):
+    world, second = team
+    world.pitfalls("retire", "git.force-push", "--general", "--reason", "Old.")
+    world.add("a.new", "New.")
+    squash(second, propose(world))
+    second.pitfalls("update", "git.force-push", "--general", "--restore")
+    second.pitfalls("retire", "a.new", "--delete")
+    second.pitfalls("sync", "--push")
+    world.pitfalls("sync")
+    assert world.keys() == ["git.force-push"] and not world.pending()
+
+
+def test_a_proposal_of_the_last_release_is_known_by_its_ref_alone(team):
+    world, reviewer = team
+    world.add("a.new", "New.")
+    squash(reviewer, propose(world), "a.new")
+    shutil.rmtree(world.kb / ".git/pitfalls")
+    world.pitfalls("sync")
+    assert world.lessons() == reviewer.lessons() and not world.kb_git(
+        "for-each-ref", "refs/pitfalls"
+    )
+
+
+def test_a_fork_takes_the_branch_and_the_request_goes_to_the_team(team):
+    world, _ = team
+    script = '#!/bin/sh\necho "$GH_REPO $*" >> "$0.calls"'
+    (gh := world.write("bin/gh", script, world.root)).chmod(0o755)
+    world.env["PATH"] = f"{gh.parent}:{world.env['PATH']}"
+    world.git("clone", "-q", "--bare", world.root / "remote.git", world.root / "fork.git")
+    world.kb_git("remote", "rename", "origin", "upstream")
+    world.kb_git("remote", "add", "origin", "unset")
+    world.kb_git("config", "remote.pushDefault", "origin")
+    for name, owner, folder in ("upstream", "team", "remote"), ("origin", "me", "fork"):
+        world.kb_git("remote", "set-url", name, url := f"git@github.com:{owner}/kb.git")
+        world.kb_git("config", f"url.{world.root}/{folder}.git.insteadOf", url)
+    world.add("a.one", "One.")
+    branch = propose(world)
+    assert branch in world.kb_git("ls-remote", "origin")
+    assert branch not in world.kb_git("ls-remote", "upstream")
+    create = gh.with_suffix(".calls").read_text().splitlines()[-1]
+    assert create.startswith("github.com/team/kb pr create") and f"--head me:{branch}" in create

@@ -134,7 +134,8 @@ def test_trouble_gets_a_way_out_and_changes_nothing(team, verb, harm, way_out):
     assert (world.lessons(), world.kb_git("rev-parse", "HEAD")) == before
 
 
-def test_with_no_terminal_nobody_is_asked_for_credentials(world):
+@pytest.mark.parametrize(("helper", "is_asked"), [("GIT_ASKPASS", True), ("SSH_ASKPASS", False)])
+def test_with_no_terminal_only_gits_own_helper_is_asked_for_credentials(world, helper, is_asked):
     class Locked(BaseHTTPRequestHandler):
         def do_GET(self):
             self.send_response(401)
@@ -146,9 +147,9 @@ def test_with_no_terminal_nobody_is_asked_for_credentials(world):
     with HTTPServer(("127.0.0.1", 0), Locked) as server:
         threading.Thread(target=server.serve_forever, daemon=True).start()
         world.kb_git("remote", "add", "origin", f"http://127.0.0.1:{server.server_port}/kb.git")
-        said = world.pitfalls("sync", env={"GIT_ASKPASS": asks, "SSH_ASKPASS": asks}, code=2).err
+        said = world.pitfalls("sync", env={helper: asks}, code=2).err
         server.shutdown()
-    assert "credentials" in said and not asks.with_suffix(".asked").exists()
+    assert "credentials" in said and asks.with_suffix(".asked").exists() == is_asked
 
 
 def test_a_sighting_follows_its_entry_into_the_one_it_was_merged_with(team):

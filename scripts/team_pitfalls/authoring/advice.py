@@ -27,7 +27,7 @@ def similar_to(outcome: Outcome, written: Written, scope: Scope) -> list[Lesson]
 
 def notes_on(outcome: Outcome, written: Written, similar: list[Lesson]) -> Iterator[str]:
     """What a write means for agents, where the author may not expect it."""
-    result, lesson = outcome
+    result, lesson, _ = outcome
     for other in similar:
         yield f"It looks like {other.key}: {shorten(other.rule, 200)}"
     if similar:
@@ -57,7 +57,7 @@ def faults_met(written: Written) -> Iterator[Fault]:
 
 def budgets_passed(written: Written, scope: Scope) -> Iterator[str]:
     """A warning for each repo whose always-loaded lessons have outgrown the budget."""
-    grown = [lesson.repo or scope.repo for _, lesson in written.outcomes if lesson.always_loaded]
+    grown = [lesson.repo or scope.repo for _, lesson, _ in written.outcomes if lesson.always_loaded]
     for repo in dict.fromkeys(grown):
         if said := over_budget(_active(written, repo), repo, scope.settings.budget):
             yield said

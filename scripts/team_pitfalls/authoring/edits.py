@@ -1,7 +1,7 @@
 """What each write does to the lessons. Nothing here touches a file."""
 
 import shlex
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
@@ -20,8 +20,8 @@ from team_pitfalls.lessons.lesson import (
     layer_name,
     strength,
 )
-from team_pitfalls.lessons.sighting import Sighting, in_order
-from team_pitfalls.store.stack import Lookup, meaning_of, successor
+from team_pitfalls.lessons.sighting import Sighting
+from team_pitfalls.store.stack import Lookup, end_of, meaning_of, successor
 
 
 class Outcome(NamedTuple):
@@ -29,6 +29,7 @@ class Outcome(NamedTuple):
 
     result: str
     lesson: Lesson
+    times_seen: int  # by then. The lesson lacks the sightings that the plan itself has added
 
 
 class Draft:
@@ -38,7 +39,10 @@ class Draft:
     """
 
     def __init__(self, stored: Lookup, hint: Callable[[Op], str], now: str) -> None:
-        self.changed: dict[LessonId, Lesson | None] = {}
+        self._changed: dict[LessonId, Lesson | None] = {}
+        # New sightings wait here, since sorting them in one at a time would take quadratic time.
+        self._new_sightings: dict[LessonId, list[Sighting]] = defaultdict(list)
+        self._on_file: dict[LessonId, Counter[Sighting]] = {}
         self._stored = stored
         self._hint = hint
         self._now = now
@@ -49,16 +53,23 @@ class Draft:
         verbs = {"add": self._add, "update": self._update, "retire": self._retire}
         return verbs[op.verb](op)
 
+    def changed(self) -> dict[LessonId, Lesson | None]:
+        """Each lesson that the writes have changed; None for one that is deleted."""
+        for lesson in filter(None, list(self._changed.values())):
+            self._changed[lesson.id] = self._with_new_sightings(lesson)
+        return self._changed
+
     def _get(self, id: LessonId) -> Lesson | None:
-        if id in self.changed:
-            return self.changed[id]
+        if id in self._changed:
+            return self._changed[id]
         return self._stored(id)
 
-    def _put(self, result: str, lesson: Lesson) -> Outcome:
-        if lesson == self._get(lesson.id):
-            return Outcome("unchanged", lesson)
-        self.changed[lesson.id] = lesson
-        return Outcome(result, lesson)
+    def _put(self, result: str, lesson: Lesson, is_sighted: bool = False) -> Outcome:
+        times_seen = len(lesson.seen) + len(self._new_sightings[lesson.id])
+        if lesson == self._get(lesson.id) and not is_sighted:
+            return Outcome("unchanged", lesson, times_seen)
+        self._changed[lesson.id] = lesson
+        return Outcome(result, lesson, times_seen)
 
     def _add(self, op: Op) -> Outcome:
         values = {name: value for name, value in op.values.items() if value}
@@ -67,16 +78,16 @@ class Draft:
             if "rule" not in values:
                 said = f"There is no entry {op.key}, and a new one needs its RULE"
                 raise Refusal("unknown-key", said + self._hint(op))
-            return self._put("created", self._sighted(_created(op, values), op))
+            return self._sighted("created", _created(op, values), op)
 
         lesson = self._still_active(lesson)
         if lesson.key != op.key:  # it was merged, and the words given are for the old key
-            return self._put("seen", self._sighted(lesson, op))
+            return self._sighted("seen", lesson, op)
         differing = [name for name in values if _differs(getattr(lesson, name), values[name])]
         if differing:
             raise _different_words(lesson, differing, op)
         missing = {name: value for name, value in values.items() if not getattr(lesson, name)}
-        return self._put("seen", self._sighted(_with(lesson, missing), op))
+        return self._sighted("seen", _with(lesson, missing), op)
 
     def _added_to(self, op: Op, has_words: bool) -> Lesson | None:
         """The lesson that an `add` means, if one is on file."""
@@ -103,8 +114,9 @@ class Draft:
         if op.delete and op.into:
             raise Refusal("usage", "--delete erases and --into merges. Give one of them.")
         if op.delete:
-            self.changed[lesson.id] = None
-            return Outcome("deleted", lesson)
+            lesson = self._with_new_sightings(lesson)
+            self._changed[lesson.id] = None
+            return Outcome("deleted", lesson, len(lesson.seen))
         if op.into:
             return self._merge(lesson, op.into, op.reason)
         if not op.reason:
@@ -116,7 +128,8 @@ class Draft:
         if not target or not target.active:
             said = f"{lesson.key} cannot be merged into {into}, which must be another active entry"
             raise Refusal("unknown-key", f"{said} of the same layer or the general one.")
-        self._put("seen", target._replace(seen=in_order(target.seen + lesson.seen)))
+        lesson, target = map(self._with_new_sightings, (lesson, target))
+        self._put("seen", target.with_sightings(target.seen + lesson.seen))
         reason = reason or f"Merged into {into}."
         merged = lesson._replace(status="retired", reason=reason, into=into, seen=())
         return self._put("merged", merged)
@@ -137,22 +150,30 @@ class Draft:
 
     def _still_active(self, lesson: Lesson) -> Lesson:
         """The lesson at which a sighting counts: this one, or what it was merged into."""
-        passed = set()
-        while not lesson.active:
-            passed.add(lesson.id)
-            target = successor(lesson, lesson.into, self._get) if lesson.into else None
-            if not target or target.id in passed:
-                raise _retired(lesson)
-            lesson = target
-        return lesson
+        end = end_of(lesson, self._get)
+        if not end.active:
+            raise _retired(end)
+        return end
 
-    def _sighted(self, lesson: Lesson, op: Op) -> Lesson:
-        if op.sighting is None:
-            return lesson
-        self._given[lesson.id, op.sighting] += 1
-        if op.dated and lesson.seen.count(op.sighting) >= self._given[lesson.id, op.sighting]:
-            return lesson  # this plan has been applied before
-        return lesson._replace(seen=in_order([*lesson.seen, op.sighting]))
+    def _sighted(self, result: str, lesson: Lesson, op: Op) -> Outcome:
+        is_new = op.sighting is not None and self._is_new(op.sighting, lesson, op.dated)
+        if op.sighting and is_new:
+            self._new_sightings[lesson.id].append(op.sighting)
+        return self._put(result, lesson, is_new)
+
+    def _is_new(self, sighting: Sighting, lesson: Lesson, is_dated: bool) -> bool:
+        """Whether a sighting counts. A dated one does not if this plan was applied before."""
+        if not is_dated:
+            return True
+        if lesson.id not in self._on_file:
+            self._on_file[lesson.id] = Counter(lesson.seen)
+        self._given[lesson.id, sighting] += 1
+        return self._given[lesson.id, sighting] > self._on_file[lesson.id][sighting]
+
+    def _with_new_sightings(self, lesson: Lesson) -> Lesson:
+        self._on_file.pop(lesson.id, None)
+        new = self._new_sightings.pop(lesson.id, None)
+        return lesson.with_sightings([*lesson.seen, *new]) if new else lesson
 
 
 def _created(op: Op, values: Json) -> Lesson:

@@ -1,7 +1,7 @@
 """Finding every fault in a knowledge base."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from team_pitfalls.base import globs
@@ -9,18 +9,19 @@ from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.names import REFERENCES
 from team_pitfalls.base.secrets import find_secrets, mask
+from team_pitfalls.base.text import read_bytes
 from team_pitfalls.base.validation import Validator
 from team_pitfalls.checks.proof import check_problems
 from team_pitfalls.formats.index import render_indexes
-from team_pitfalls.formats.parse import parse_file
+from team_pitfalls.formats.parse import parse_bytes
 from team_pitfalls.formats.schemas import lesson_schema
-from team_pitfalls.lessons.document import Document
+from team_pitfalls.lessons.document import LEFT_OUT, Document
 from team_pitfalls.lessons.layout import INDEX, REPOS, home_of, index_of, is_lesson_file, layer_of
 from team_pitfalls.lessons.lesson import Lesson, LessonId, Repo
 from team_pitfalls.recall.briefing import over_budget
-from team_pitfalls.store.listing import all_lesson_files
+from team_pitfalls.store.listing import all_lesson_files, unread
 from team_pitfalls.store.settings import settings_or_defaults
-from team_pitfalls.store.stack import seen_from
+from team_pitfalls.store.stack import end_of, seen_from, successor
 
 _FIX = "run pitfalls lint --fix"
 _SCHEMA = Validator(lesson_schema())
@@ -34,6 +35,7 @@ def lint(kb: Path) -> tuple[list[Fault], int]:
     for document in documents:
         faults += _file_faults(kb, document)
     faults += _duplicates(documents)
+    faults += _circles(documents)
     faults += _stale_indexes(kb, documents)
     faults += _unread_files(kb)
     faults += _budgets(documents, settings.budget)
@@ -45,13 +47,23 @@ def lint(kb: Path) -> tuple[list[Fault], int]:
 
 def read_all(kb: Path) -> list[Document]:
     """Every file of lessons. The cache is not trusted."""
-    return [parse_file(kb, path) for path in all_lesson_files(kb)]
+    documents = []
+    for path in all_lesson_files(kb):
+        try:
+            documents.append(parse_bytes(path, read_bytes(kb / path)))
+        except OSError as error:
+            documents.append(unread(kb, path, error))
+    return documents
 
 
-def wanted_indexes(kb: Path, documents: Iterable[Document]) -> dict[str, str | None]:
+def wanted_indexes(kb: Path, documents: Collection[Document]) -> dict[str, str | None]:
     """What each index should hold; None for that of a repo with no lessons."""
     on_disk = (file.relative_to(kb).as_posix() for file in kb.glob(f"{REPOS}/*/{INDEX}"))
-    return dict.fromkeys(on_disk) | render_indexes(documents)
+    wanted = dict.fromkeys(on_disk) | render_indexes(documents)
+    for document in documents:
+        if document.damage and document.damage.code == LEFT_OUT:
+            wanted.pop(index_of(layer_of(document.path)), None)
+    return wanted
 
 
 def secrets_in(path: str, text: str) -> Iterator[Fault]:
@@ -93,6 +105,17 @@ def _duplicates(documents: Iterable[Document]) -> Iterator[Fault]:
                 yield Fault(document.path, line, "duplicate-key", said, lesson.key)
             else:
                 first[lesson.id] = f"{document.path}:{line}"
+
+
+def _circles(documents: list[Document]) -> Iterator[Fault]:
+    """Lessons that are merged into each other, so that neither is in force."""
+    lessons = {lesson.id: lesson for document in documents for lesson in document.lessons}
+    for document in documents:
+        for lesson, line in zip(document.lessons, document.lines, strict=True):
+            end = end_of(lesson, lessons.get)
+            if not end.active and end.into and successor(end, end.into, lessons.get) == lesson:
+                said = f"{lesson.key} and {end.key} are merged into each other; restore one"
+                yield Fault(document.path, line, "merged-in-a-circle", said, lesson.key)
 
 
 def _stale_indexes(kb: Path, documents: list[Document]) -> Iterator[Fault]:

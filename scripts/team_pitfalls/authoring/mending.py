@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from team_pitfalls.authoring.lint import read_all, wanted_indexes
-from team_pitfalls.authoring.saving import locked, store
+from team_pitfalls.authoring.saving import locked
 from team_pitfalls.formats.render import render_document
 from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.layout import home_of
@@ -14,7 +14,7 @@ from team_pitfalls.lessons.sighting import in_order
 
 def mend(kb: Path) -> list[str]:
     """Normalise, move and reindex what can be read whole. Gives the paths that changed."""
-    with locked(kb):
+    with locked(kb) as saver:
         documents = {document.path: document for document in read_all(kb)}
         placed = _placed(documents)
         files: dict[str, str | None] = {}
@@ -25,7 +25,7 @@ def mend(kb: Path) -> list[str]:
             files[path] = render_document(documents[path])
             if files[path] is None:
                 del documents[path]
-        return store(kb, files | wanted_indexes(kb, documents.values()))
+        return saver.save(files | wanted_indexes(kb, documents.values()))
 
 
 def _placed(documents: Mapping[str, Document]) -> dict[str, list[Lesson]]:

@@ -4,52 +4,53 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
-from team_pitfalls.base.files import holds, replace_files, unwritable
+from team_pitfalls.authoring.transaction import finish, transact
+from team_pitfalls.base.disk import stamp
+from team_pitfalls.base.files import holds
+from team_pitfalls.base.lock import holding
+from team_pitfalls.base.names import SETTINGS
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.lessons.layout import folder_of, layer_of
-from team_pitfalls.lessons.lesson import Repo
-from team_pitfalls.store.finding import state_of
+from team_pitfalls.git.head import HeadMove
+from team_pitfalls.lessons.layout import is_index
+from team_pitfalls.store.listing import all_lesson_files
 
 WAIT_SECONDS = 120
-_UNDER_WAY = "writing.json"
+OVERTAKEN = "overtaken"  # the code of the refusal for a file that changed after it was read
+
+
+class Saver:
+    """The right to replace a knowledge base's files, as long as they stay as they are now."""
+
+    def __init__(self, kb: Path) -> None:
+        self._kb = kb
+        self._stamps = {path: stamp(f"{kb}/{path}") for path in [SETTINGS, *all_lesson_files(kb)]}
+
+    def save(self, files: Mapping[str, str | None], head: HeadMove | None = None) -> list[str]:
+        """Write each text, or delete for None: all, or none. Gives the paths that changed."""
+        changed = {path: text for path, text in files.items() if not holds(self._kb / path, text)}
+        for path in changed:
+            # An editor takes no lock.
+            if not is_index(path) and stamp(self._kb / path) != self._stamps.get(path, ""):
+                said = f"{path} was edited while this ran, so nothing was written. Try again."
+                raise Refusal(OVERTAKEN, said)
+        if changed or head:
+            transact(self._kb, changed, head)
+        self._stamps |= {path: stamp(self._kb / path) for path in changed}
+        return list(changed)
 
 
 @contextmanager
-def locked(kb: Path) -> Iterator[None]:
-    """Hold the knowledge base. The system frees the lock when its holder is killed."""
-    try:
-        lock = FileLock(state_of(kb).prepare("lock"), timeout=WAIT_SECONDS)
-        lock.acquire(poll_interval=0.01)
-    except Timeout:
-        said = f"Another write has held {kb} for {WAIT_SECONDS} seconds. Try again when it ends."
-        raise Refusal("busy", said) from None
-    except OSError as error:
-        raise unwritable(kb, error.strerror) from None
-    try:
-        yield
-    finally:
-        lock.release()
+def locked(kb: Path, seconds: float = WAIT_SECONDS) -> Iterator[Saver]:
+    """Hold the knowledge base. The lock is on its folder, since a lock file could be deleted."""
+    with holding(kb, seconds) as is_held:
+        if not is_held:
+            said = f"Another write has held {kb} for {seconds} seconds. Try again when it ends."
+            raise Refusal("busy", said)
+        finish(kb)
+        yield Saver(kb)
 
 
-def interrupted(kb: Path) -> set[Repo]:
-    """The layers whose index a killed write may have left stale."""
-    return {name or None for name in state_of(kb).load(_UNDER_WAY)}
-
-
-def store(kb: Path, files: Mapping[str, str | None]) -> list[str]:
-    """Write each text, or delete for None, under the lock. Gives the paths that changed."""
-    state = state_of(kb)
-    changed = {path: text for path, text in files.items() if not holds(kb / path, text)}
-    layers = {layer_of(path) for path in changed if "/" in path}
-
-    state.save(_UNDER_WAY, dict.fromkeys(repo or "" for repo in layers | interrupted(kb)))
-    drafts = Path(state.prepare("drafts/0")).parent
-    replace_files({kb / path: text for path, text in changed.items()}, drafts)
-    Path(state.path(_UNDER_WAY)).unlink(missing_ok=True)
-
-    for repo in filter(None, layers):
-        with suppress(OSError):  # it is not empty
-            (kb / folder_of(repo)).rmdir()
-    return list(changed)
+def settle(kb: Path) -> None:
+    """Before reading, see a write to its end. A reader that may not write goes on without."""
+    with suppress(Refusal), locked(kb, seconds=2):
+        pass

@@ -7,17 +7,18 @@ from typing import NamedTuple
 
 from team_pitfalls.authoring.edits import Draft, Outcome
 from team_pitfalls.authoring.plan import Op
-from team_pitfalls.authoring.saving import interrupted, locked, store
+from team_pitfalls.authoring.saving import Saver, locked
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import MAX_FILE_BYTES
 from team_pitfalls.formats.index import render_index
 from team_pitfalls.formats.render import default_header, render_document
-from team_pitfalls.lessons.document import Document
+from team_pitfalls.lessons.document import LEFT_OUT, Document
 from team_pitfalls.lessons.layout import folder_of, home_of, index_of
 from team_pitfalls.lessons.lesson import Lesson, LessonId, Lessons, Repo
 from team_pitfalls.lessons.sighting import format_time
 from team_pitfalls.store import journal
 from team_pitfalls.store.cache import Layer, open_layer
+from team_pitfalls.store.ledger import note_written
 from team_pitfalls.store.listing import folders, repos
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.stack import layers_for
@@ -42,10 +43,11 @@ class Rehearsal(NamedTuple):
 
 def write(scope: Scope, ops: Sequence[Op], now: datetime) -> Written:
     """Make all of the writes, or none."""
-    with locked(scope.kb):
+    with locked(scope.kb) as saver:
         opened = _OpenLayers(scope)
         outcomes, changed = opened.draft(ops, now)
-        opened.save(changed)
+        note_written(scope.kb, [key for _, key in changed])
+        opened.save(changed, saver)
 
     # An add leaves its sighting as proof. Other writes are noted, for `review --recorded`.
     unproved = []
@@ -80,7 +82,7 @@ class _OpenLayers:
         self.kb = scope.kb
         self.layers: dict[Repo, Layer] = {}
         self._places: dict[LessonId, list[_Place]] = defaultdict(list)
-        for repo in *layers_for(scope.repo), *interrupted(scope.kb):
+        for repo in layers_for(scope.repo):
             self.layer(repo)
 
     def layer(self, repo: Repo) -> Layer:
@@ -99,7 +101,7 @@ class _OpenLayers:
                 outcomes.append(draft.apply(op))
             except Refusal as refusal:
                 raise refusal.at(*op.place) from None
-        return outcomes, draft.changed
+        return outcomes, draft.changed()
 
     def documents(self, changed: _Changed) -> list[tuple[Layer, Document]]:
         """The files as they will be. One that gains a lesson comes before one that loses it."""
@@ -116,7 +118,7 @@ class _OpenLayers:
             documents.append((self.layer(repo), old._replace(lessons=tuple(lessons), lines=())))
         return documents
 
-    def save(self, changed: _Changed) -> None:
+    def save(self, changed: _Changed, saver: Saver) -> None:
         documents = self.documents(changed)
         files: dict[str, str | None] = {}
         for layer, document in documents:
@@ -127,7 +129,7 @@ class _OpenLayers:
             files[document.path] = text
             layer.documents[document.path] = document
         deleted = {path for path, text in files.items() if text is None}
-        store(self.kb, files | self._indexes(deleted))
+        saver.save(files | self._indexes(deleted))
         for layer, document in documents:
             layer.wrote(document, files[document.path])
 
@@ -137,6 +139,8 @@ class _OpenLayers:
         listed = [repo for repo in {*repos(self.kb), *self.layers} if repo and repo not in emptied]
         indexes: dict[str, str | None] = {}
         for repo, layer in self.layers.items():
+            if any(fault.code == LEFT_OUT for fault in layer.faults):
+                continue
             path = self._spelled(repo, index_of(repo))
             is_gone = repo is not None and repo in emptied
             indexes[path] = None if is_gone else render_index(repo, layer.lessons, listed)

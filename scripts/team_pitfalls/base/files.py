@@ -1,5 +1,6 @@
 """Replacing files so that a reader, or a crash, only ever sees each one whole."""
 
+import errno
 import os
 from collections.abc import Mapping
 from contextlib import suppress
@@ -7,33 +8,49 @@ from pathlib import Path
 
 from team_pitfalls.base.refusal import Refusal
 
+NO_SPACE = "The disk is full: free some space, and try again."
+
 
 def replace_files(files: Mapping[Path, str | None], drafts: Path | None = None) -> None:
-    """Write each text, or delete for None. All is drafted first, so a full disk changes nothing.
+    """Write each text, or delete for None. All is drafted first, so a full disk changes nothing."""
+    for path, draft in draft_files(files, drafts).items():
+        put_in_place(path, draft)
 
-    A script is executable from its first moment. Drafts go into the folder
-    `drafts`, or else beside their files.
+
+def draft_files(files: Mapping[Path, str | None], folder: Path | None) -> dict[Path, Path | None]:
+    """The draft of each file, in a folder or else beside it; None for one that is to go.
+
+    A script is executable from its first moment.
     """
-    drafted: dict[Path, Path] = {}
+    drafts: dict[Path, Path | None] = {}
     try:
         for number, (path, text) in enumerate(files.items()):
-            path = path.resolve()
-            require_writable(path)
+            require_writable(path.resolve())
             if text is None:
+                drafts[path] = None
                 continue
+            path = path.resolve()
             path.parent.mkdir(parents=True, exist_ok=True)
-            drafted[path] = drafts / str(number) if drafts else path.with_name(f".{path.name}.new")
-            _draft(drafted[path], text, like=path)
-        for path, draft in drafted.items():
-            draft.replace(path)
-        for path, text in files.items():
-            if text is None:
-                path.unlink(missing_ok=True)
+            draft = folder / str(number) if folder else path.with_name(f".{path.name}.new")
+            drafts[path] = draft
+            _draft(draft, text, like=path)
     except OSError as error:
-        for draft in drafted.values():
+        for draft in filter(None, drafts.values()):
             with suppress(OSError):
                 draft.unlink()
-        raise unwritable(Path(error.filename or "the disk"), error.strerror) from None
+        raise unwritable(Path(error.filename or path), error) from None
+    return drafts
+
+
+def put_in_place(path: Path, draft: Path | None) -> None:
+    """Replace a file with its draft, or delete it."""
+    try:
+        if draft:
+            draft.replace(path)
+        else:
+            path.unlink(missing_ok=True)
+    except OSError as error:
+        raise unwritable(path, error) from None
 
 
 def holds(file: Path, text: str | None) -> bool:
@@ -43,10 +60,13 @@ def holds(file: Path, text: str | None) -> bool:
     return file.is_file() and file.read_bytes() == text.encode()
 
 
-def unwritable(path: Path, cause: str | None = None) -> Refusal:
+def unwritable(path: Path, error: OSError | None = None) -> Refusal:
     """The refusal for a place that may not be written."""
+    cause = f"Cannot write to {path}: {error.strerror if error else 'it is read-only'}."
+    if error and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+        return Refusal("read-only", f"{cause} {NO_SPACE}")
     way_out = "Allow writing there; in an agent's sandbox, `pitfalls install` adds the permission."
-    return Refusal("read-only", f"Cannot write to {path}: {cause or 'it is read-only'}. {way_out}")
+    return Refusal("read-only", f"{cause} {way_out}")
 
 
 def require_writable(path: Path) -> None:
@@ -67,6 +87,6 @@ def _draft(draft: Path, text: str, like: Path) -> None:
             draft.chmod(0o755)
         elif like.exists():
             draft.chmod(like.stat().st_mode)
-        file.write(text.encode())
+        file.write(text.encode(errors="surrogateescape"))
         file.flush()
         os.fsync(file.fileno())

@@ -1,5 +1,6 @@
 """The `pitfalls` command: its verbs, loaded one at a time, and how a refusal ends it."""
 
+import errno
 import os
 import sys
 from importlib import import_module
@@ -7,6 +8,7 @@ from typing import NoReturn
 
 import click
 
+from team_pitfalls.base.files import NO_SPACE
 from team_pitfalls.base.outdated import catch_up
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import did_you_mean
@@ -86,7 +88,8 @@ def run() -> NoReturn:
         _refuse(refusal)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        _refuse(Refusal("io", f"{place}{error.strerror}"))
+        way_out = f". {NO_SPACE}" if error.errno in (errno.ENOSPC, errno.EDQUOT) else ""
+        _refuse(Refusal("io", f"{place}{error.strerror}{way_out}"))
     except Exception as error:
         if os.environ.get("PITFALLS_DEBUG"):
             raise

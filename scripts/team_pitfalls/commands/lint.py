@@ -12,7 +12,6 @@ from team_pitfalls.base.text import counted
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import annotation, print_json, say
 from team_pitfalls.store.scope import Scope, project_at
-from team_pitfalls.team.driver import resolve
 
 
 @options.verb("lint --fix", "lint --format github", lenient=True)
@@ -21,7 +20,11 @@ from team_pitfalls.team.driver import resolve
 @options.as_json
 def command(scope: Scope, fix: bool, format: str, as_json: bool) -> None:
     """Check every file of the knowledge base."""
-    fixed = list(dict.fromkeys(resolve(scope.kb) + mend(scope.kb))) if fix else []
+    fixed = []
+    if fix:
+        from team_pitfalls.team.resolve import resolve  # a plain lint has no use for Git
+
+        fixed = list(dict.fromkeys(resolve(scope.kb) + mend(scope.kb)))
     faults, lessons = lint(scope.kb)
     if as_json:
         listed = [fault._asdict() for fault in faults]

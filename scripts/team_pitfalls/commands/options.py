@@ -9,7 +9,8 @@ import click
 
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.store.finding import kb_of_hooks
-from team_pitfalls.store.scope import find_scope
+from team_pitfalls.store.ledger import has_a_transaction
+from team_pitfalls.store.scope import Scope, find_scope
 
 Function = Callable[..., Any]
 
@@ -29,7 +30,7 @@ def verb(
             if hooks and not kb:
                 kb = kb_of_hooks(os.getcwd())
             if scope:
-                function(find_scope(os.getcwd(), kb, repo, general, lenient), **flags)
+                function(_settled(find_scope(os.getcwd(), kb, repo, general, lenient)), **flags)
             else:
                 function(**flags)
 
@@ -46,6 +47,14 @@ def verb(
 def key_argument(required: bool = True) -> Function:
     """KEY, which the shell can complete."""
     return click.argument("key", required=required, shell_complete=_complete_key)
+
+
+def _settled(scope: Scope) -> Scope:
+    if has_a_transaction(scope.kb):
+        from team_pitfalls.authoring.saving import settle  # there hardly ever is one
+
+        settle(scope.kb)
+    return scope
 
 
 def _name_of(function: Function) -> str:

@@ -44,22 +44,22 @@ def warn_after(scope: Scope, written: Written) -> None:
 
 def outcome_json(outcome: Outcome) -> Json:
     """An outcome as `--json` prints it."""
-    result, lesson = outcome
+    result, lesson, times_seen = outcome
     return {
         "result": result,
         "key": lesson.key,
         "repo": lesson.repo,
-        "count": len(lesson.seen),
+        "count": times_seen,
         "file": home_of(lesson),
     }
 
 
 def describe(outcome: Outcome) -> str:
     """What happened, in which layer and file."""
-    result, lesson = outcome
+    result, lesson, times_seen = outcome
     what = f"{click.style(result.capitalize(), fg='green')} {lesson.key}"
     if result == "seen":
-        what += f" again, {counted(len(lesson.seen), 'time')} in all,"
+        what += f" again, {counted(times_seen, 'time')} in all,"
     elif result == "merged":
         what += f" into {lesson.into}"
     return f"{what} in {layer_name(lesson.repo)} ({home_of(lesson)})"

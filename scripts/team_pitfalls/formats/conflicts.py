@@ -6,6 +6,7 @@ from enum import Enum
 from team_pitfalls.base.text import join_present
 
 MARKER = re.compile(r"(?m)^(?:<{7}|\|{7}|>{7})(?: .*)?$|^={7}$")
+_OURS = "<<<<<<< yours"
 
 
 class Side(Enum):
@@ -19,12 +20,17 @@ class Side(Enum):
 
 def mark(ours: str, theirs: str) -> str:
     """Two versions of a text, for a person to choose between."""
-    return join_present("\n", ["<<<<<<< yours", ours, "=======", theirs, ">>>>>>> theirs"])
+    return join_present("\n", [_OURS, ours, "=======", theirs, ">>>>>>> theirs"])
 
 
 def has_markers(text: str) -> bool:
     """Whether a merge has left something in a text."""
     return MARKER.search(text) is not None
+
+
+def has_our_markers(text: str) -> bool:
+    """Whether a merge of ours has left a conflict in a text, which only a person can settle."""
+    return _OURS in text.split("\n")
 
 
 def side(text: str, wanted: Side, keep_lines: bool = False) -> str:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -13,7 +12,7 @@ from team_pitfalls.base import markup
 from team_pitfalls.base.blocks import Block, blocks
 from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import HIDDEN, decode, one_line, read_bytes, why_hidden
+from team_pitfalls.base.text import HIDDEN, decode, one_line, why_hidden
 from team_pitfalls.formats import conflicts
 from team_pitfalls.formats.items import LABELS, Item, build_lesson
 from team_pitfalls.formats.render import FORMAT, FRONT_MATTER, default_header
@@ -29,20 +28,21 @@ _LABELLED = re.compile(
 _ALMOST_HEADING = re.compile(r"#{2,} ?[\w-]+\.\S+$")
 
 
-def parse_file(kb: Path, path: str) -> Document:
-    """The document in a file of a knowledge base."""
-    try:
-        return parse_bytes(path, read_bytes(kb / path))
-    except OSError as error:
-        return Document.unreadable(path, error)
-
-
 def parse_bytes(path: str, data: bytes) -> Document:
     """The document in a file's bytes."""
     try:
-        return parse(path, decode(data, path))
+        text = decode(data, path)
+        refuse_if_emptied(path, text)
     except Refusal as refusal:
         return Document(path, faults=(Fault.of(refusal),))
+    return parse(path, text)
+
+
+def refuse_if_emptied(path: str, text: str) -> None:
+    """We leave no empty file, but a crash or a slip does, and its lessons are then gone."""
+    if not text.strip():
+        said = "the file is empty; bring its lessons back with `git restore`, or delete it"
+        raise Refusal("empty", said, path)
 
 
 def parse(path: str, text: str) -> Document:

@@ -1,5 +1,6 @@
 """Plain questions about a repository."""
 
+import os
 from pathlib import Path
 
 from team_pitfalls.git.folders import config_file
@@ -9,6 +10,11 @@ from team_pitfalls.git.run import GitFailed, git_answer, git_paths, git_text
 def setting(root: Path, name: str) -> str | None:
     """A value in Git's config."""
     return git_answer(root, "config", "--get", name)
+
+
+def is_on(root: Path, name: str) -> bool:
+    """A switch in Git's config."""
+    return git_answer(root, "config", "--type=bool", "--get", name) == "true"
 
 
 def own_setting(root: Path, name: str) -> str | None:
@@ -70,6 +76,12 @@ def unwatched_files(root: Path) -> list[str]:
     # The tag is in lower case for assume-unchanged, and S for skip-worktree.
     rows = [row for row in git_paths(root, "ls-files", "-v") if row[0].islower() or row[0] == "S"]
     return [row[2:] for row in rows if (root / row[2:]).exists()]
+
+
+def left_out(folder: Path) -> list[str]:
+    """The tracked files under a folder that Git keeps off the disk, as in a sparse checkout."""
+    rows = [row for row in git_paths(folder, "ls-files", "-t") if row[0] == "S"]
+    return [row[2:] for row in rows if not os.path.lexists(folder / row[2:])]
 
 
 def is_ignored(root: Path, path: str) -> bool:

@@ -1,10 +1,12 @@
 """Reading what Git has stored, through one long-lived process of GitPython's."""
 
 from pathlib import Path
+from subprocess import PIPE
 
 from git import Git
 
 from team_pitfalls.git.folders import common_folder, git_folder
+from team_pitfalls.git.run import GitFailed
 
 
 class Objects:
@@ -18,8 +20,14 @@ class Objects:
             GIT_COMMON_DIR=common_folder(root),
             GIT_OBJECT_DIRECTORY=f"{common_folder(root)}/objects",
         )
+        self._batch = self._git.cat_file("--batch", istream=PIPE, as_process=True)
 
     def read(self, sha: str) -> bytes:
         """The bytes of a blob."""
-        *_, data = self._git.get_object_data(sha)
-        return data
+        # GitPython's own reader of this stream takes no SHA-256.
+        self._batch.stdin.write(f"{sha}\n".encode())
+        self._batch.stdin.flush()
+        match self._batch.stdout.readline().split():
+            case _, b"blob", size:
+                return bytes(self._batch.stdout.read(int(size) + 1)[:-1])
+        raise GitFailed("cat-file", f"{sha} is missing; run `git fetch`, or `git fsck`")

@@ -26,12 +26,18 @@ class Blob(NamedTuple):
     mode: str
     sha: str
 
+    @property
+    def is_link(self) -> bool:
+        """Whether its content is the path of another file."""
+        return self.mode == "120000"
+
 
 class Repository:
     """Paths start at its root."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
+        self._read: dict[str, bytes] = {}  # most files are the same in each commit
 
     def run(self, *args: str) -> str:
         """The output of a command that must succeed."""
@@ -67,7 +73,9 @@ class Repository:
 
     def read(self, blob: Blob) -> bytes:
         """A file's content."""
-        return self._objects.read(blob.sha)
+        if blob.sha not in self._read:
+            self._read[blob.sha] = self._objects.read(blob.sha)
+        return self._read[blob.sha]
 
     def store(self, data: bytes) -> Blob:
         """Keep some content, for a commit to come."""
@@ -95,7 +103,10 @@ class Repository:
             update = "--add", *added, "--force-remove", "--", *deleted
             git_text(self.root, "update-index", *update, env=env)
             tree = git_text(self.root, "write-tree", env=env)
-        return self.run("commit-tree", tree, *(f"-p{parent}" for parent in parents), "-m", message)
+        flags = [f"-p{parent}" for parent in parents]
+        if facts.is_on(self.root, "commit.gpgSign"):  # commit-tree does not look at it
+            flags.append("-S")
+        return self.run("commit-tree", tree, *flags, "-m", message)
 
     @cached_property
     def _objects(self) -> Objects:

@@ -10,6 +10,7 @@ import sys
 from collections.abc import Mapping
 from pathlib import Path
 
+from team_pitfalls.base.files import NO_SPACE
 from team_pitfalls.base.refusal import Refusal
 
 NETWORK_SECONDS = 120
@@ -25,6 +26,10 @@ _NAMES_A_REPOSITORY = (
     "GIT_GRAFT_FILE",
     "GIT_SHALLOW_FILE",
     "GIT_PREFIX",
+    "GIT_NAMESPACE",
+    "GIT_QUARANTINE_PATH",
+    "GIT_CONFIG",
+    "GIT_REFLOG_ACTION",
 )
 _CHANGES_THE_ANSWER = (
     "GIT_DIFF_OPTS",
@@ -33,21 +38,19 @@ _CHANGES_THE_ANSWER = (
     "GIT_ICASE_PATHSPECS",
 )
 _GIT = "git", "--no-optional-locks", "--no-replace-objects", "-c", "core.quotePath=false"
-# With no one to answer, a prompt must fail.
-_NO_PROMPTS = {
-    "GIT_TERMINAL_PROMPT": "0",
-    "GIT_ASKPASS": "",
-    "GCM_INTERACTIVE": "never",
-    "SSH_ASKPASS_REQUIRE": "never",
-}
+# With no terminal, a prompt must fail. GIT_ASKPASS stays: editors and CI hand over stored
+# credentials with it.
+_NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
 
 
 class GitFailed(Refusal):
     """Git exited with an error. `said` is its reason."""
 
     def __init__(self, verb: str, said: str) -> None:
-        super().__init__("git", f"git {verb} failed: {said}")
         self.said = said
+        self.is_out_of_space = "No space left" in said or "Disk quota exceeded" in said
+        way_out = f"\n{NO_SPACE}" if self.is_out_of_space else ""
+        super().__init__("git", f"git {verb} failed: {said}{way_out}")
 
 
 def environment() -> dict[str, str]:
@@ -100,11 +103,14 @@ def git_over_network(folder: Path, *args: str) -> None:
     if os.isatty(0) and sys.stderr.isatty():
         git(folder, *args)
         return
+    env = environment() | _NO_PROMPTS
+    if "SSH_ASKPASS_REQUIRE" not in env:  # desktops set this one to a dialogue, unasked
+        env |= {"SSH_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never"}
     try:
         done = subprocess.run(
             [*_GIT, *args],
             cwd=folder,
-            env=environment() | _NO_PROMPTS,
+            env=env,
             stdin=subprocess.DEVNULL,
             capture_output=True,
             start_new_session=True,  # so that ssh has no terminal to open

@@ -1,29 +1,58 @@
 """What the URL of a remote says."""
 
 import re
+from typing import NamedTuple
+
+# Hosts that serve SSH for a site of another name.
+_SITES = {
+    "ssh.github.com": "github.com",
+    "altssh.gitlab.com": "gitlab.com",
+    "altssh.bitbucket.org": "bitbucket.org",
+}
+_AZURE_SSH = "ssh.dev.azure.com", "vs-ssh.visualstudio.com"
+
+
+class _Url(NamedTuple):
+    scheme: str  # empty for a path on this machine
+    host: str
+    port: str
+    path: str
 
 
 def address(url: str) -> str:
     """A remote as `host/owner/name`, whichever protocol and credentials it is written with."""
-    url = url.strip().replace("\\", "/")
-    if "://" in url:
-        url = url.partition("://")[2]
-    authority, slash, path = url.partition("/")
-    host, colon, after = authority.rpartition("@")[2].partition(":")
-    is_port = after.isdigit() and slash
-    if colon and not is_port:
-        host = f"{host}/{after}"  # as in git@example.com:team/kb
-    url = host + slash + path
-    return url.rstrip("/.").removesuffix(".git").strip("/")  # `git clone .` leaves a dot
+    _, host, _, path = _parse(url)
+    return f"{host}/{path}".strip("/")
 
 
 def site_of(url: str) -> str | None:
     """A remote's address on the web; None for one on this machine."""
-    if url.startswith(("/", ".", "file:")) or ":" not in url:
+    scheme, host, port, path = _parse(url)
+    if scheme in ("", "file") or not host:
         return None
-    return f"https://{address(url)}"
+    if scheme in ("http", "https"):
+        return f"{scheme}://{host}{port and ':' + port}/{path}"
+    if host.lower() in _AZURE_SSH and path.count("/") == 3:
+        _, organisation, project, name = path.split("/")
+        return f"https://dev.azure.com/{organisation}/{project}/_git/{name}"
+    return f"https://{_SITES.get(host.lower(), host)}/{path}"
 
 
 def without_credentials(url: str) -> str:
     """A web URL that is fit to store."""
     return re.sub(r"^(https?://)[^/]*@", r"\1", url)
+
+
+def _parse(url: str) -> _Url:
+    url = url.strip().replace("\\", "/")
+    scheme, has_scheme, rest = url.partition("://")
+    if has_scheme:
+        authority, _, path = rest.partition("/")
+        host, _, port = authority.rpartition("@")[2].partition(":")
+    elif ":" in url.partition("/")[0]:  # git@example.com:team/kb
+        authority, _, path = url.partition(":")
+        scheme, host, port = "ssh", authority.rpartition("@")[2], ""
+    else:
+        scheme, host, port, path = "", "", "", url
+    path = path.rstrip("/.").removesuffix(".git").strip("/")  # `git clone .` leaves a dot
+    return _Url(scheme.lower(), host, port, path)

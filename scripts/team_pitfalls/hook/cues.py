@@ -15,6 +15,7 @@ from team_pitfalls.lessons.layout import REPOS
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.shell.writers import writer_words
 from team_pitfalls.store import rows
+from team_pitfalls.store.ledger import has_a_transaction
 from team_pitfalls.store.listing import folders, lesson_files
 from team_pitfalls.store.scope import Scope, outer_project
 from team_pitfalls.store.stack import layers_for
@@ -25,6 +26,10 @@ _CODE = "checks/kinds", "formats", "hook", "hook/gate", "lessons", "shell"
 
 def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
     """A fresh gate, saved for the next hook."""
+    if has_a_transaction(scope.kb):
+        from team_pitfalls.authoring.saving import settle  # there hardly ever is one
+
+        settle(scope.kb)
     stamps = {path: stamp(path) for path in _sources(scope)}
     view = ProjectView(scope)
     damage = [str(fault) for fault in view.faults]

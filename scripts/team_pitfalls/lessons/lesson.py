@@ -4,13 +4,14 @@ To add a field, declare it in `Lesson`. Its flag, its Markdown, its merging and 
 schemas follow from its `Field`, and the cache starts afresh whenever this file changes.
 """
 
+from collections.abc import Iterable
 from typing import Annotated, NamedTuple
 
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.field import Field, fields_of
 from team_pitfalls.lessons.key import MAX_KEY, parse_key
-from team_pitfalls.lessons.sighting import Sighting, normal_time
+from team_pitfalls.lessons.sighting import Sighting, in_order, normal_time
 
 Repo = str | None  # a layer: a repo's name, or None for the general one
 LessonId = tuple[Repo, str]  # a layer and a key
@@ -180,6 +181,10 @@ class Lesson(NamedTuple):
     def without_sightings(self) -> "Lesson":
         """What it says, apart from when it came up."""
         return self._replace(seen=())
+
+    def with_sightings(self, seen: Iterable[Sighting]) -> "Lesson":
+        """The same lesson with just these sightings."""
+        return self._replace(seen=in_order(seen))
 
     def to_json(self) -> Json:
         """The lesson as `show --json` prints it."""

@@ -9,10 +9,9 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from filelock import FileLock, Timeout
-
 from team_pitfalls.base.files import replace_files
 from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.lock import holding
 from team_pitfalls.base.names import REFLECTING
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.reflect import progress
@@ -50,10 +49,9 @@ def taking_its_turn(scope: Scope, if_due: bool, asks_model: bool) -> Iterator[st
         return
     with ExitStack() as held:
         if if_due or asks_model:
-            lock = FileLock(scope.state.prepare(progress.state_name(scope, "lock")), timeout=0)
-            try:
-                held.enter_context(lock)
-            except Timeout:
+            lock = Path(scope.state.prepare(progress.state_name(scope, "lock")))
+            lock.touch()
+            if not held.enter_context(holding(lock, seconds=0)):
                 yield "another run is under way"
                 return
         yield progress.why_not_due(scope, time.time()) if if_due else None

@@ -26,7 +26,7 @@ def take(steps: Iterable[Step]) -> None:
         try:
             step.do()
         except OSError as error:
-            raise unwritable(step.path, error.strerror) from None
+            raise unwritable(step.path, error) from None
 
 
 def write(path: Path, what: str, text: str) -> Iterator[Step]:

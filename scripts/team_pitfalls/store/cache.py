@@ -21,7 +21,7 @@ from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.lesson import Lesson, Repo
 from team_pitfalls.store import rows
 from team_pitfalls.store.finding import state_of
-from team_pitfalls.store.listing import lesson_files
+from team_pitfalls.store.listing import lesson_files, unread
 from team_pitfalls.store.words import TOKENIZER, index_text, is_unspaced, searchable
 
 _IN_MEMORY = ":memory:"
@@ -107,7 +107,7 @@ class Layer:
             try:
                 data = read_bytes(f"{kb}/{path}")
             except OSError as error:
-                self.documents[path] = Document.unreadable(path, error)
+                self.documents[path] = unread(kb, path, error)
                 continue
             if checksum == _checksum(data):
                 self.documents[path] = rows.load(path, dumped)

@@ -42,6 +42,22 @@ def successor(lesson: Lesson, key: str, lookup: Lookup) -> Lesson | None:
     return meaning_of(key, lesson.repo, among_others)
 
 
+def chain_from(lesson: Lesson, lookup: Lookup) -> list[Lesson]:
+    """A lesson, what it was merged into, and so on: as far as that leads, and no lesson twice."""
+    chain = [lesson]
+    while not lesson.active and lesson.into:
+        target = successor(lesson, lesson.into, lookup)
+        if not target or any(target.id == each.id for each in chain):
+            break
+        chain.append(lesson := target)
+    return chain
+
+
+def end_of(lesson: Lesson, lookup: Lookup) -> Lesson:
+    """The last of that chain. If it is not active, nothing stands in for the lesson."""
+    return chain_from(lesson, lookup)[-1]
+
+
 def seen_from(repo: Repo, lessons: Iterable[Lesson]) -> dict[str, Lesson]:
     """The active lessons that a repo sees, by key, its own first."""
     layers = layers_for(repo)

@@ -44,6 +44,8 @@ def _units() -> list[Unit]:
 
 
 UNITS = _units()
+# What a lesson says, apart from its sightings and whether it is retired.
+WORDS = [unit for unit in UNITS if unit.merging not in ("counted", "retirement")]
 
 
 class Conflict(NamedTuple):
@@ -79,7 +81,7 @@ def merge_lesson(
 
     base = base or Lesson(ours.key, ours.repo, rule="", type="", level="")
     for unit in UNITS:
-        values = _merge_unit(unit.merging, unit.of(base), unit.of(ours), unit.of(theirs))
+        values = merge_unit(unit.merging, unit.of(base), unit.of(ours), unit.of(theirs))
         if values is not None:
             ours = unit.put(values, ours)
             theirs = unit.put(values, theirs)
@@ -108,8 +110,8 @@ def _outlives_deletion(base: Lesson | None, kept: Lesson | None) -> bool:
     return kept.without_sightings() != base.without_sightings()
 
 
-def _merge_unit(merging: Merging, base: Values, ours: Values, theirs: Values) -> Values | None:
-    """None if a person must choose."""
+def merge_unit(merging: Merging, base: Values, ours: Values, theirs: Values) -> Values | None:
+    """The values with both sides' changes; None if a person must choose."""
     agreed = pick(base, ours, theirs)
     if len(agreed) == 1:
         return agreed[0]

@@ -1,6 +1,7 @@
-"""Merging whole files, lesson by lesson."""
+"""Merging files of lessons: reading them as lessons, and putting the result back into them."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import NamedTuple
 
 from team_pitfalls.base.names import SETTINGS
@@ -8,13 +9,14 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.formats import conflicts, index
 from team_pitfalls.formats.conflicts import Side
 from team_pitfalls.formats.render import default_header, render_body, render_file, render_lesson
-from team_pitfalls.lessons.layout import home_of, layer_of
+from team_pitfalls.lessons.layout import home_of, is_lesson_file, layer_of
 from team_pitfalls.lessons.lesson import Lesson, LessonId, Lessons
-from team_pitfalls.lessons.sighting import in_order
-from team_pitfalls.store.stack import successor
 from team_pitfalls.team import snapshot
-from team_pitfalls.team.merge import Conflict, merge_lesson, merge_sets, pick
-from team_pitfalls.team.snapshot import Files, in_layer_order, parsed, without_indexes
+from team_pitfalls.team.merge import Conflict, merge_sets, pick
+from team_pitfalls.team.merge_all import Sides, merge_all
+from team_pitfalls.team.snapshot import Files, parsed, without_indexes
+
+Merge = Callable[[Lessons, Lessons, Lessons], Sides]
 
 
 class Merged(NamedTuple):
@@ -32,81 +34,72 @@ class _Versions(NamedTuple):
     theirs: str | None
 
 
-class _Placed(NamedTuple):
-    """One side's lessons, and the file of each."""
-
-    lessons: Lessons
-    paths: dict[LessonId, str]
-
-
-def merge_files(base: Files, ours: Files, theirs: Files, since: Lessons | None = None) -> Merged:
-    """Merge every file but the indexes. `since` gives some lessons a later base than `base`."""
-    files: dict[str, str | None] = {}
+def merge_files(base: Files, ours: Files, theirs: Files, merge: Merge = merge_all) -> Merged:
+    """Merge every file but the indexes."""
+    as_they_are: Files = {}  # those that cannot be merged by lesson, and need not be
     by_lesson: dict[str, _Versions] = {}
+    obstacles = {}
     for path in sorted(without_indexes(base | ours | theirs)):
         versions = _Versions(base.get(path), ours.get(path), theirs.get(path))
-        if versions.base == versions.ours == versions.theirs:
-            files[path] = versions.base
-        elif obstacle := _unmergeable(path, versions):
-            files[path], *disagreeing = pick(*versions)
-            if disagreeing:
-                raise obstacle
-        else:
+        obstacle = _unmergeable(path, versions)
+        if not obstacle:
             by_lesson[path] = versions
-
-    old, mine, yours = (_placed(side, list(by_lesson)) for side in (base, ours, theirs))
-    old.lessons.update(since or {})
-    by_path: dict[str, list[Lesson | Conflict]] = defaultdict(list)
-    clashes = []
-    for id in in_layer_order({*mine.lessons, *yours.lessons}):
-        merged = merge_lesson(old.lessons.get(id), mine.lessons.get(id), yours.lessons.get(id))
-        if merged is None:
             continue
-        if isinstance(merged, Conflict):
-            clashes.append(merged)
-        places = [mine.paths.get(id), yours.paths.get(id)]
-        by_path[_file_for(merged, list(filter(None, places)))].append(merged)
+        text, *disagreeing = pick(*versions)
+        if disagreeing:
+            raise obstacle
+        if text is not None:
+            as_they_are[path] = text
+            obstacles[path] = obstacle
 
+    changed = [path for path, versions in by_lesson.items() if len(set(versions)) > 1]
+    for side in ours, theirs:
+        _refuse_a_key_twice({path: side[path] for path in changed if path in side})
+    result = merge(*map(snapshot.lessons, (base, ours, theirs)))
+
+    by_path = _by_path(result, ours, theirs)
+    files = dict(as_they_are)
     for path, versions in by_lesson.items():
-        files[path] = _render(path, by_path[path], versions)
-    return Merged({path: text for path, text in files.items() if text is not None}, clashes)
+        if (text := _render(path, by_path[path], versions)) is not None:
+            files[path] = text
+    for path in filter(is_lesson_file, obstacles):
+        if set(by_path[path]) - set(parsed(path, files[path]).lessons):
+            raise obstacles[path]  # a lesson has moved into it
+    return Merged(files, result.conflicts)
 
 
-def unresolved(files: Files) -> list[Conflict]:
-    """The conflicts whose markers an earlier merge has left in the files."""
-    marked = {path: text for path, text in files.items() if conflicts.has_markers(text)}
-    ours = snapshot.lessons(one_side(marked, Side.OURS))
-    theirs = snapshot.lessons(one_side(marked, Side.THEIRS))
-    disputed = [id for id in {*ours, *theirs} if ours.get(id) != theirs.get(id)]
-    return [Conflict(ours.get(id), theirs.get(id)) for id in in_layer_order(disputed)]
+def with_lessons(files: Files, lessons: Sides, elsewhere: Files) -> Files:
+    """Files that hold other lessons. One that they lack goes where `elsewhere` has it."""
+    by_path = _by_path(lessons, files, elsewhere)
+    old = sides_of(files)
+    result = dict(files)
+    for path in filter(is_lesson_file, {*files, *by_path}):
+        texts = [conflicts.side(files.get(path, ""), side) for side in (Side.OURS, Side.THEIRS)]
+        documents = [parsed(path, text) for text in texts]
+        ids = {lesson.id for document in documents for lesson in document.lessons}
+        if by_path[path] == [_result_for(id, old) for id in sorted(ids, key=lambda id: id[1])]:
+            continue
+        for document in documents:
+            if document.damage:
+                raise document.damage.refusal()
+        result[path] = _render(path, by_path[path], _Versions(*[texts[0] or None] * 3)) or ""
+        if not result[path]:
+            del result[path]
+    return result
+
+
+def sides_of(files: Files) -> Sides:
+    """The lessons in files that may have a conflict's markers."""
+    return Sides(*(snapshot.lessons(one_side(files, side)) for side in (Side.OURS, Side.THEIRS)))
 
 
 def one_side(files: Files, side: Side) -> Files:
     """Files with every conflict settled for one side."""
-    return {path: conflicts.side(text, side) for path, text in files.items()}
-
-
-def with_sightings_moved(files: Files) -> Files:
-    """Files in which what one side saw counts at the lesson that the other merged it into."""
-    lessons = snapshot.lessons(files)
-    changed: Lessons = {}
-    for lesson in lessons.values():
-        if not lesson.into or not lesson.seen:
-            continue
-        target = successor(lesson, lesson.into, (lessons | changed).get)
-        if target and target.active:
-            changed[target.id] = target._replace(seen=in_order({*target.seen, *lesson.seen}))
-            changed[lesson.id] = lesson.without_sightings()
-
-    rewritten = {}
-    for document in snapshot.documents(files):
-        if not any(lesson.id in changed for lesson in document.lessons):
-            continue
-        if document.damage:
-            return files
-        sections = (render_lesson(changed.get(each.id, each)) for each in document.lessons)
-        rewritten[document.path] = render_file(document.path, document.header, sections)
-    return files | rewritten
+    settled = dict(files)
+    for path, text in files.items():
+        if conflicts.has_markers(text):
+            settled[path] = conflicts.side(text, side)
+    return settled
 
 
 def with_indexes(files: Files) -> Files:
@@ -141,26 +134,41 @@ def _unmergeable(path: str, versions: _Versions) -> Refusal | None:
     return None
 
 
-def _placed(files: Files, paths: list[str]) -> _Placed:
-    placed = _Placed({}, {})
-    for path in paths:
-        for lesson in parsed(path, files.get(path, "")).lessons:
-            first = placed.paths.setdefault(lesson.id, path)
-            if placed.lessons.setdefault(lesson.id, lesson) != lesson:
-                said = f"{lesson.key} is on file twice, in {first} and {path}"
+def _refuse_a_key_twice(files: Files) -> None:
+    first: dict[LessonId, tuple[str, Lesson]] = {}
+    for document in snapshot.documents(files):
+        for lesson in document.lessons:
+            path, other = first.setdefault(lesson.id, (document.path, lesson))
+            if other != lesson:
+                said = f"{lesson.key} is on file twice, in {path} and {document.path}"
                 raise Refusal("damaged", f"{said}. Run: pitfalls lint")
-    return placed
 
 
-def _file_for(merged: Lesson | Conflict, places: list[str]) -> str:
-    """Of the files in which the two sides have a lesson, the one where it belongs."""
-    home = home_of(merged.lesson if isinstance(merged, Conflict) else merged)
-    return home if home in places else min(places)
+def _by_path(result: Sides, *sources: Files) -> dict[str, list[Lesson | Conflict]]:
+    """The lessons of each file, in order. Of the files that had one, it goes where it belongs."""
+    places: dict[LessonId, list[str]] = defaultdict(list)
+    for files in sources:
+        for side in Side.OURS, Side.THEIRS:
+            for document in snapshot.documents(one_side(files, side)):
+                for lesson in document.lessons:
+                    places[lesson.id].append(document.path)
+
+    by_path: dict[str, list[Lesson | Conflict]] = defaultdict(list)
+    for id in sorted({*result.ours, *result.theirs}, key=lambda id: id[1]):
+        home = home_of(result.ours.get(id) or result.theirs[id])
+        path = home if home in places[id] else min(places[id], default=home)
+        by_path[path].append(_result_for(id, result))
+    return by_path
+
+
+def _result_for(id: LessonId, result: Sides) -> Lesson | Conflict:
+    conflict = Conflict(result.ours.get(id), result.theirs.get(id))
+    return conflict.lesson if conflict.ours == conflict.theirs else conflict
 
 
 def _render(path: str, merged: list[Lesson | Conflict], versions: _Versions) -> str | None:
     headers = pick(*(parsed(path, text or "").header or "" for text in versions))
-    for text in versions.theirs, versions.ours:
+    for text in (*pick(*versions), versions.theirs, versions.ours):
         document = parsed(path, text or "")
         lessons = sorted(document.lessons, key=lambda lesson: lesson.key)
         if lessons == merged and [document.header] == headers:

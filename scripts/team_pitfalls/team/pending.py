@@ -4,6 +4,8 @@ import re
 
 from team_pitfalls.authoring.lint import secrets_in
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.formats.parse import refuse_if_emptied
+from team_pitfalls.lessons.layout import is_lesson_file
 from team_pitfalls.team import snapshot
 from team_pitfalls.team.changes import LessonChange, changes
 from team_pitfalls.team.clone import Clone
@@ -26,11 +28,19 @@ def compared(clone: Clone, base: str | None, head: str | None) -> tuple[Files, F
 
     if base:
         start = clone.git.ask("merge-base", base, head or "HEAD") or clone.git.commit_at(base)
-    elif upstream := clone.upstream():
+    elif upstream := clone.remote.upstream():
         start = clone.base(upstream)
     else:
         start = clone.git.commit_at("HEAD")
-    return clone.files(start), clone.files(head) if head else snapshot.on_disk(clone.kb)
+    return clone.files(start), clone.files(head) if head else clone.working_files()
+
+
+def own_files(clone: Clone) -> Files:
+    """The files that are to meet upstream's. An emptied one would pass for deleted lessons."""
+    files = clone.working_files()
+    for path in filter(is_lesson_file, files):
+        refuse_if_emptied(path, files[path])
+    return files
 
 
 def refuse_to_share(files: Files, upstream: Files) -> None:

@@ -7,19 +7,19 @@ from typing import NamedTuple
 from team_pitfalls.authoring.saving import locked
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.formats.conflicts import Side
-from team_pitfalls.store import journal
 from team_pitfalls.store.scope import Scope
-from team_pitfalls.team import snapshot
 from team_pitfalls.team.changes import LessonChange, changes, summary
 from team_pitfalls.team.clone import Clone
 from team_pitfalls.team.diff import report
 from team_pitfalls.team.merge import Conflict
 from team_pitfalls.team.merge_files import merge_files, one_side, with_indexes
-from team_pitfalls.team.pending import refuse_to_share
-from team_pitfalls.team.proposals import BRANCH, OPEN, proposal_tip
+from team_pitfalls.team.offers import OPEN, Offer, save_offers
+from team_pitfalls.team.pending import own_files, refuse_to_share
 from team_pitfalls.team.pull_request import PullRequest, open_pull_request
+from team_pitfalls.team.pulls import mended, unmended_pulls
+from team_pitfalls.team.remote import PROPOSAL_BRANCH
 from team_pitfalls.team.snapshot import Files, lessons, without_indexes
-from team_pitfalls.team.upstream import fetch_upstream
+from team_pitfalls.team.upstream import Upstream
 
 
 class Proposed(NamedTuple):
@@ -35,13 +35,15 @@ def propose(scope: Scope) -> Proposed:
     """Rebuild this clone's branch from fresh upstream and the pending changes, and push it."""
     clone = Clone(scope.kb)
     clone.require_ready()
+    clone.remote.fetch(counts_as_sync=False)
     with locked(scope.kb):
-        upstream = fetch_upstream(clone, counts_as_sync=False)
+        upstream = Upstream.at(clone, clone.remote.upstream())
         if not upstream.commit:
             way_out = "Give it its first commit with: pitfalls sync --push"
             raise Refusal("no-upstream", f"The remote has no branch to propose to. {way_out}")
         theirs = clone.files(upstream.commit)
-        files, clashes = upstream.merge(snapshot.on_disk(scope.kb))
+        ours = mended(clone, own_files(clone), unmended_pulls(clone))
+        files, clashes = upstream.merge(ours)
         if clashes or without_indexes(files) == without_indexes(theirs):
             return Proposed([], clashes)
         refuse_to_share(files, theirs)
@@ -51,33 +53,38 @@ def propose(scope: Scope) -> Proposed:
         blobs = clone.to_build_on(upstream.commit)
         message = f"{summary(found)}\n\nProposed on {branch}."
         own = pushed = clone.commit([upstream.commit], clone.with_files(blobs, files), message)
-        tip = proposal_tip(clone)
-        if reviewed := _with_review(clone, files, tip):
+        if reviewed := _with_review(upstream, files):
             files = reviewed
             blobs = clone.with_files(blobs, reviewed)
             pushed = clone.commit([own], blobs, "Keep the reviewer's edits")
 
-        clone.push(pushed, branch, "You need the right to push a branch there.", replacing=tip)
+        # The offer is kept first, so that no kill can leave one that we do not know of.
+        offer = Offer.of(own, upstream.later_base(lessons(ours)), lessons(ours), is_proposal=True)
+        save_offers(clone, [*upstream.offers, offer])
+        clone.remote.push_proposal(pushed, branch)
         clone.git.run("update-ref", OPEN, own)
-        journal.note(scope.state, "changed", [own])  # tells the writes that come after it
+        save_offers(clone, [*upstream.landed, offer])
 
     body = report(lessons(theirs), lessons(files), scope.settings.budget)
-    return Proposed(found, [], branch, open_pull_request(clone, branch, summary(found), body))
+    request = open_pull_request(clone.remote, branch, summary(found), body)
+    return Proposed(found, [], branch, request)
 
 
 def _branch(clone: Clone) -> str:
-    name = clone.setting(BRANCH)
+    name = clone.setting(PROPOSAL_BRANCH)
     if not name:
         user = (clone.setting("user.email") or "").partition("@")[0].lower()
         name = "pitfalls/" + "-".join([*re.findall("[a-z0-9]+", user), secrets.token_hex(3)])
-        clone.git.run("config", BRANCH, name)
+        clone.git.run("config", PROPOSAL_BRANCH, name)
     return name
 
 
-def _with_review(clone: Clone, files: Files, tip: str | None) -> Files | None:
+def _with_review(upstream: Upstream, files: Files) -> Files | None:
     """The files with what a reviewer has pushed to the open branch. Our later words win."""
-    last = clone.git.commit_at(OPEN)
-    if not last or tip in (None, last):
+    clone = upstream.clone
+    last, tip = clone.git.commit_at(OPEN), clone.remote.proposal_tip()
+    is_open = any(offer.commit == last and not offer.landed_at for offer in upstream.offers)
+    if not last or not is_open or not tip or tip in [offer.commit for offer in upstream.offers]:
         return None
     merged = merge_files(clone.files(last), files, clone.files(tip))
     return with_indexes(one_side(merged.files, Side.OURS))

@@ -3,11 +3,10 @@
 import shutil
 import subprocess
 from typing import NamedTuple
-from urllib.parse import quote
+from urllib.parse import quote, urlencode, urlsplit
 
 from team_pitfalls.git.run import NETWORK_SECONDS, environment
-from team_pitfalls.git.urls import site_of
-from team_pitfalls.team.clone import Clone
+from team_pitfalls.team.remote import Remote
 
 MAX_BODY = 60_000  # GitHub takes 65,536 characters
 
@@ -20,18 +19,27 @@ class PullRequest(NamedTuple):
     gh_said: str = ""
 
 
-def open_pull_request(clone: Clone, head: str, title: str, body: str) -> PullRequest:
+def open_pull_request(remote: Remote, branch: str, title: str, body: str) -> PullRequest:
     """The request for a branch that was just pushed. One that is open already is kept."""
-    base = clone.shared_branch()
-    link = _link(clone.setting(f"remote.{clone.remote}.url") or "", base, head)
-    if not shutil.which("gh"):
+    base = remote.shared_branch()
+    team, own = remote.site(remote.name), remote.site(remote.own_name)
+    link = link_for(team, own or team, base, branch) if team else None
+    is_github = not link or "/compare/" in link
+    if not shutil.which("gh") or not is_github:
         return PullRequest(link)
+
+    # Left to itself, gh prefers a remote named `upstream`, which may be a stranger's.
+    env = environment()
+    if team:
+        env["GH_REPO"] = team.partition("://")[2]
+    elif len(remote.names) > 1:
+        return PullRequest(None)
 
     def gh(*args: str, stdin: str = "") -> str:
         done = subprocess.run(
-            ["gh", "pr", *args, "--head", head, "--base", base],
-            cwd=clone.kb,
-            env=environment(),
+            ["gh", "pr", *args, "--base", base],
+            cwd=remote.git.root,
+            env=env,
             input=stdin,
             capture_output=True,
             encoding="utf-8",
@@ -41,19 +49,34 @@ def open_pull_request(clone: Clone, head: str, title: str, body: str) -> PullReq
         return done.stdout.strip()
 
     try:
-        url = gh("list", "--state", "open", "--json", "url", "--jq", ".[].url")
+        url = gh("list", "--state", "open", "--json", "url", "--jq", ".[].url", "--head", branch)
         if not url.startswith("http"):
-            url = gh("create", "--title", title, "--body-file", "-", stdin=body[:MAX_BODY])
+            head = "--head", _github_head(team, own, branch)
+            url = gh("create", "--title", title, "--body-file", "-", *head, stdin=body[:MAX_BODY])
     except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
         return PullRequest(link, gh_said=str(error.stderr or "it gave no answer").strip())
     return PullRequest(url.rpartition("\n")[2], opened=True)
 
 
-def _link(url: str, base: str, head: str) -> str | None:
-    """The page on which a person opens the request, if the remote has a site."""
-    site = site_of(url)
-    if not site:
-        return None
-    if "gitlab" in site.split("/")[2]:
-        return f"{site}/-/merge_requests/new?merge_request%5Bsource_branch%5D={quote(head)}"
-    return f"{site}/compare/{quote(base)}...{quote(head)}?expand=1"
+def link_for(team: str, own: str, base: str, branch: str) -> str:
+    """The page that opens a request. `own` is the site of the branch: the team's, or a fork."""
+    parts = urlsplit(own)
+    if "gitlab" in parts.netloc:
+        return f"{own}/-/merge_requests/new?merge_request%5Bsource_branch%5D={quote(branch)}"
+    if "/_git/" in parts.path:
+        return f"{own}/pullrequestcreate?{urlencode({'sourceRef': branch, 'targetRef': base})}"
+    if parts.netloc == "bitbucket.org":
+        return f"{own}/pull-requests/new?{urlencode({'source': branch, 'dest': base})}"
+    if "bitbucket" in parts.netloc or "/scm/" in parts.path:  # a server of the team's own
+        root, project, name = own.replace("/scm/", "/").rsplit("/", 2)
+        query = urlencode({"sourceBranch": f"refs/heads/{branch}"})
+        return f"{root}/projects/{project}/repos/{name}/pull-requests?create&{query}"
+    head = quote(_github_head(team, own, branch), safe="/:")
+    return f"{team}/compare/{quote(base)}...{head}?expand=1"
+
+
+def _github_head(team: str | None, own: str | None, branch: str) -> str:
+    if not own or own == team:
+        return branch
+    owner = own.split("/")[-2]
+    return f"{owner}:{branch}"

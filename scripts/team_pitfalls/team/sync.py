@@ -3,26 +3,26 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from team_pitfalls.authoring.saving import locked, store
+from team_pitfalls.authoring.saving import OVERTAKEN, locked
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import did_you_mean
 from team_pitfalls.git.facts import empty_tree
+from team_pitfalls.git.head import HeadMove
 from team_pitfalls.git.run import git_paths
 from team_pitfalls.lessons.key import parse_key
 from team_pitfalls.lessons.lesson import LessonId
 from team_pitfalls.store.scope import Scope
-from team_pitfalls.team import snapshot
 from team_pitfalls.team.changes import LessonChange, changes, summary
 from team_pitfalls.team.clone import SYNCED, Blobs, Clone, differing
 from team_pitfalls.team.driver import register
 from team_pitfalls.team.merge import Conflict, pick
-from team_pitfalls.team.merge_files import Merged
-from team_pitfalls.team.pending import pending, refuse_to_share
-from team_pitfalls.team.proposals import LANDED
+from team_pitfalls.team.offers import Offer, save_offers
+from team_pitfalls.team.pending import own_files, pending, refuse_to_share
+from team_pitfalls.team.pulls import mark_mended, mended, unmended_pulls
 from team_pitfalls.team.snapshot import Files, is_shared, lessons
-from team_pitfalls.team.upstream import Upstream, fetch_upstream
+from team_pitfalls.team.upstream import Upstream
 
-ATTEMPTS = 8  # to push, while others keep getting there first
+ATTEMPTS = 8  # while others keep pushing first, or an editor keeps saving
 
 
 class Synced(NamedTuple):
@@ -34,45 +34,24 @@ class Synced(NamedTuple):
     conflicts: list[Conflict]
 
 
-class _Exchange(NamedTuple):
-    """What the working tree and HEAD are to become."""
-
-    merged: Merged
-    unshared: list[LessonChange]
-    head: str | None
-    other_files: list[str]
-
-
 def sync(scope: Scope, discard: Sequence[str], push: bool) -> Synced:
     """Merge upstream into the working tree. Files change last, after all that can fail."""
     clone = Clone(scope.kb)
     clone.require_ready()
-    with locked(scope.kb):
-        ours = snapshot.on_disk(scope.kb)
-        dropped = [_pending_id(clone, scope, parse_key(key)) for key in discard]
-        upstream = fetch_upstream(clone, counts_as_sync=True)
-        for attempt in range(1, ATTEMPTS + 1):
-            try:
-                exchange = _exchange(upstream, ours, dropped, push)
-                break
-            except Refusal as refusal:
-                if refusal.code != "rejected" or attempt == ATTEMPTS:
-                    raise
-                tried, upstream = upstream, fetch_upstream(clone, counts_as_sync=True)
-                if upstream.commit == tried.commit:
-                    raise  # nobody got there first, so the remote has another reason
-
-        store(scope.kb, dict.fromkeys(ours) | exchange.merged.files)
-        _move_to(clone, exchange.head, exchange.other_files)
-        for proposal in upstream.landed:
-            clone.git.run("update-ref", "-d", f"{LANDED}/{proposal}")
-        register(scope.kb)
-
-    files, conflicts = exchange.merged
-    pulled = changes(lessons(ours), lessons(files))
-    if push and not conflicts:
-        return Synced(pulled, exchange.unshared, [], [])
-    return Synced(pulled, [], exchange.unshared, conflicts)
+    dropped = [_pending_id(clone, scope, parse_key(key)) for key in discard]
+    # No write has to wait for the fetch, since the files are read after it.
+    clone.remote.fetch(counts_as_sync=True)
+    for _ in range(ATTEMPTS - 1):
+        tried = clone.remote.upstream()
+        try:
+            return _exchange(clone, dropped, push)
+        except Refusal as refusal:
+            if refusal.code == "rejected":
+                clone.remote.fetch(counts_as_sync=True)
+            somebody_was_first = refusal.code == "rejected" and clone.remote.upstream() != tried
+            if not somebody_was_first and refusal.code != OVERTAKEN:
+                raise
+    return _exchange(clone, dropped, push)
 
 
 def _pending_id(clone: Clone, scope: Scope, key: str) -> LessonId:
@@ -89,16 +68,36 @@ def _pending_id(clone: Clone, scope: Scope, key: str) -> LessonId:
     return named[0].id
 
 
-def _exchange(
-    upstream: Upstream, ours: Files, dropped: Sequence[LessonId], push: bool
-) -> _Exchange:
-    merged = upstream.merge(ours, dropped)
-    unshared = changes(lessons(upstream.clone.files(upstream.commit)), lessons(merged.files))
-    head = _joined(upstream, dropped)
-    other_files = _other_files(upstream.clone, head)
-    if push and not merged.conflicts:
-        head = _pushed(upstream, head, merged.files, summary(unshared))
-    return _Exchange(merged, unshared, head, other_files)
+def _exchange(clone: Clone, dropped: Sequence[LessonId], push: bool) -> Synced:
+    with locked(clone.kb) as saver:
+        upstream = Upstream.at(clone, clone.remote.upstream())
+        before = own_files(clone)
+        pulls = unmended_pulls(clone)
+        ours = mended(clone, before, pulls)
+        files, conflicts = upstream.merge(ours, dropped)
+        unshared = changes(lessons(clone.files(upstream.commit)), lessons(files))
+
+        head = _joined(upstream, dropped)
+        move = _move_to(clone, head)
+        is_pushing = push and not conflicts
+        if is_pushing:
+            move = _move_to(clone, _pushed(upstream, head, ours, files, summary(unshared)))
+
+        changed = [path for path in {*before, *files} if before.get(path) != files.get(path)]
+        by_git = move.checked_out if move else []
+        written = [path for path in sorted(changed) if clone.prefix + path not in by_git]
+        saver.save({path: files.get(path) for path in written}, move)
+        mark_mended(clone, pulls)
+        still_open = [offer for offer in upstream.offers if not offer.landed_at and not is_pushing]
+        save_offers(clone, still_open)
+        register(clone.kb)
+        if move and not clone.setting(f"branch.{clone.remote.branch}.remote"):
+            _track_upstream(clone)
+
+    pulled = changes(lessons(before), lessons(files))
+    if is_pushing:
+        return Synced(pulled, unshared, [], [])
+    return Synced(pulled, [], unshared, conflicts)
 
 
 def _joined(upstream: Upstream, dropped: Sequence[LessonId] = ()) -> str | None:
@@ -113,7 +112,7 @@ def _joined(upstream: Upstream, dropped: Sequence[LessonId] = ()) -> str | None:
 
     committed = upstream.merge(clone.files(head), dropped)
     files = clone.files(theirs) if committed.conflicts else committed.files
-    others = _merge_others(clone.blobs(base), clone.blobs(head), clone.blobs(theirs))
+    others = _merge_others(clone, clone.blobs(base), clone.blobs(head), clone.blobs(theirs))
     blobs = clone.with_files(others, files)
     if only_lessons:
         return clone.commit([head, theirs], blobs, "Merge the team's lessons")
@@ -128,59 +127,60 @@ def _changes_only_the_knowledge_base(clone: Clone, commit: str) -> bool:
     return all(path.startswith(clone.prefix) for path in touched)
 
 
-def _merge_others(base: Blobs, ours: Blobs, theirs: Blobs) -> Blobs:
+def _merge_others(clone: Clone, base: Blobs, ours: Blobs, theirs: Blobs) -> Blobs:
+    with_lessons = {*clone.holders(ours).values(), *clone.holders(theirs).values()}
     merged = {}
     for path in {*ours, *theirs}:
         *disagreeing, blob = pick(base.get(path), ours.get(path), theirs.get(path))
-        if disagreeing and not is_shared(path):
+        if disagreeing and not is_shared(path) and path not in with_lessons:
             raise Refusal("diverged", f"Both sides changed {path}. Merge it with: git pull")
         if blob:
             merged[path] = blob
     return merged
 
 
-def _other_files(clone: Clone, head: str | None) -> list[str]:
-    """The files other than lessons that moving HEAD will replace. None may have edits."""
-    changed = differing(clone.blobs(clone.git.commit_at("HEAD")), clone.blobs(head))
-    paths = [clone.prefix + path for path in changed if not is_shared(path)]
-    if paths and (dirty := clone.git.run("status", "--porcelain", "--", *paths)):
-        said = "Upstream changed files that you have edited. Commit or undo your edits first:"
-        raise Refusal("diverged", f"{said}\n{dirty}")
-    return paths
+def _move_to(clone: Clone, head: str | None) -> HeadMove | None:
+    """What brings HEAD to a commit, with the files other than lessons. None may have edits."""
+    old = clone.git.commit_at("HEAD")
+    if not head or head == old:
+        return None
+    before, after = clone.blobs(old), clone.blobs(head)
+    written_by_us = clone.holders(before).values()
+    others = []
+    for path in differing(before, after):
+        becomes_a_link = path in after and after[path].is_link
+        if becomes_a_link or not (is_shared(path) or path in written_by_us):
+            others.append(clone.prefix + path)
+    move = HeadMove(old, head, others)
+    if edited := move.edited(clone.git.root):
+        said = "Upstream changed files that you have edited. Commit, move or undo yours first:"
+        raise Refusal("diverged", "\n".join([said, *edited]))
+    return move
 
 
-def _pushed(upstream: Upstream, head: str | None, files: Files, message: str) -> str | None:
+def _pushed(
+    upstream: Upstream, head: str | None, ours: Files, files: Files, message: str
+) -> str | None:
     """Push the merged files, and give the commit for HEAD."""
     clone = upstream.clone
     refuse_to_share(files, clone.files(upstream.commit))
     # Local commits go along only where all of them are the knowledge base's, and meant for it.
-    takes_head = not clone.prefix and clone.branch == clone.shared_branch()
+    takes_head = not clone.prefix and clone.remote.branch == clone.remote.shared_branch()
     if not takes_head and not upstream.commit:
         raise Refusal("no-upstream", "The remote is empty. Push the project first, with git push.")
 
     parent = head if takes_head else upstream.commit
     commit = clone.commit([parent], clone.with_files(clone.to_build_on(parent), files), message)
     if commit != upstream.commit:
-        way_out = "If the branch is protected, use: pitfalls propose"
-        clone.push(commit, clone.shared_branch(), way_out)
-    if not takes_head:
-        return _joined(upstream._replace(commit=commit))
-    _track_upstream(clone)
-    return commit
-
-
-def _move_to(clone: Clone, head: str | None, other_files: list[str]) -> None:
-    old = clone.git.commit_at("HEAD")
-    if not head or head == old:
-        return
-    if other_files:
-        clone.git.run("restore", f"--source={head}", "--staged", "--worktree", "--", *other_files)
-    clone.git.run("update-ref", "-m", "pitfalls sync", "HEAD", head)
-    if moved := differing(clone.blobs(old), clone.blobs(head)):
-        clone.git.run("reset", "--quiet", "--", *(clone.prefix + path for path in moved))
-    if not old:
-        _track_upstream(clone)
+        # If we are killed after the push, the next sync must know what it carried.
+        mine = lessons(ours)
+        offer = Offer.of(commit, upstream.later_base(mine), mine, is_proposal=False)
+        save_offers(clone, [*upstream.offers, offer])
+        clone.remote.push_lessons(commit)
+    return commit if takes_head else _joined(upstream._replace(commit=commit))
 
 
 def _track_upstream(clone: Clone) -> None:
-    clone.git.ask("branch", "--set-upstream-to", f"{clone.remote}/{clone.shared_branch()}")
+    remote = clone.remote
+    if remote.branch == remote.shared_branch():
+        clone.git.ask("branch", "--set-upstream-to", f"{remote.name}/{remote.shared_branch()}")

@@ -1,92 +1,73 @@
-"""What the team has, as just fetched, and how this clone's lessons meet it."""
+"""What the team has, and how this clone's lessons meet it."""
 
-import math
 from collections.abc import Collection
 from typing import NamedTuple
 
-from team_pitfalls.formats import conflicts
-from team_pitfalls.formats.conflicts import Side
-from team_pitfalls.formats.render import render_file, render_lesson
-from team_pitfalls.lessons.layout import is_lesson_file
 from team_pitfalls.lessons.lesson import LessonId, Lessons
-from team_pitfalls.store import journal
-from team_pitfalls.store.finding import state_of
-from team_pitfalls.team import proposals
 from team_pitfalls.team.clone import Clone
-from team_pitfalls.team.merge_files import (
-    Merged,
-    merge_files,
-    unresolved,
-    with_indexes,
-    with_sightings_moved,
-)
-from team_pitfalls.team.snapshot import Files, lessons, parsed
+from team_pitfalls.team.landing import base_after, landing_of
+from team_pitfalls.team.merge_all import Sides, merge_all
+from team_pitfalls.team.merge_files import Merged, merge_files, sides_of, with_indexes, with_lessons
+from team_pitfalls.team.moves import moves_between, without_moves
+from team_pitfalls.team.offers import Offer, load_offers, written_since
+from team_pitfalls.team.snapshot import Files, lessons
 
 
 class Upstream(NamedTuple):
-    """Upstream's commit, the base that we share with it, and the proposals that it took."""
+    """Upstream's commit, the base that we share with it, and our offers that the base lacks."""
 
     clone: Clone
     commit: str | None
     base: str | None
-    landed: list[str]
+    offers: list[Offer]
+
+    @classmethod
+    def at(cls, clone: Clone, commit: str | None, head: str = "HEAD") -> "Upstream":
+        """Upstream as of a commit, with what had become of our offers by then."""
+        base = clone.base(commit, head)
+        offers = []
+        for offer in load_offers(clone):
+            landed_at = offer.landed_at or (commit and landing_of(clone, offer, commit))
+            is_in_base = landed_at and base and clone.git.contains(base, landed_at)
+            if not is_in_base and (landed_at or offer.is_proposal):
+                offers.append(offer._replace(landed_at=landed_at))
+        return cls(clone, commit, base, offers)
+
+    @property
+    def landed(self) -> list[Offer]:
+        """The offers that upstream has taken."""
+        commit, git = self.commit or "", self.clone.git
+        return [
+            each for each in self.offers if each.landed_at and git.contains(commit, each.landed_at)
+        ]
 
     def merge(self, ours: Files, discard: Collection[LessonId] = ()) -> Merged:
         """Our files with upstream's changes. Where a reviewer reworded us, their words win."""
         base = self.clone.files(self.base)
-        theirs = self.clone.files(self.commit)
-        ours = _reverted(ours, base, discard)
-        since = self._later_bases(lessons(base), lessons(ours), lessons(theirs), discard)
-        files, clashes = merge_files(base, ours, theirs, since)
-        return Merged(with_indexes(with_sightings_moved(files)), clashes or unresolved(files))
+        if discard:
+            ours = _reverted(ours, base, discard)
 
-    def _later_bases(
-        self, old: Lessons, mine: Lessons, theirs: Lessons, discard: Collection[LessonId]
-    ) -> Lessons:
-        """For each lesson that reached upstream by a proposal, the base to merge it from."""
-        bases = dict(old)
-        for proposal in self.landed:
-            rewritten = self._written_since(proposal)
-            for _, proposed, _ in proposals.offered_in(self.clone, proposal):
-                id = proposed.id
-                if id not in theirs:
-                    continue
-                if proposed.key in rewritten and id not in discard:
-                    bases[id] = proposals.base_with_accepted(bases.get(id), proposed, theirs[id])
-                if id in mine:
-                    sides = mine[id], theirs[id]
-                    bases[id] = proposals.base_with_reviewed(bases.get(id), proposed, *sides)
-        return bases
+        def from_later_base(_: Lessons, mine: Lessons, theirs: Lessons) -> Sides:
+            return merge_all(self.later_base(mine, discard), mine, theirs)
 
-    def _written_since(self, proposal: str) -> list[str]:
-        """The keys updated or retired after a proposal. Files that were only reset undo nothing."""
-        keys = journal.noted(state_of(self.clone.kb), "changed", math.inf)
-        return keys[keys.index(proposal) :] if proposal in keys else []
+        files, clashes = merge_files(base, ours, self.clone.files(self.commit), from_later_base)
+        return Merged(with_indexes(files), clashes or sides_of(files).conflicts)
 
-
-def fetch_upstream(clone: Clone, counts_as_sync: bool) -> Upstream:
-    """Fetch, and find out what became of this clone's proposal."""
-    clone.fetch(counts_as_sync)
-    commit = clone.upstream()
-    return Upstream(clone, commit, clone.base(commit), proposals.landed(clone, commit))
+    def later_base(self, mine: Lessons, discard: Collection[LessonId] = ()) -> Lessons:
+        """The base's lessons, with what has reached upstream by our offers."""
+        base = lessons(self.clone.files(self.base))
+        for offer in self.landed:
+            written = set(written_since(self.clone, offer.commit)) - {key for _, key in discard}
+            base = base_after(self.clone, offer, base, mine, written)
+        return base
 
 
 def _reverted(files: Files, base: Files, ids: Collection[LessonId]) -> Files:
     """Files in which some lessons are as the base has them, even if they are in conflict."""
-    result = dict(files)
-    for path in filter(is_lesson_file, {*files, *base}):
-        mine = parsed(path, files.get(path, ""))
-        old = parsed(path, base.get(path, ""))
-        keys = {lesson.key for lesson in mine.lessons + old.lessons if lesson.id in ids}
-        if not keys:
-            continue
-        other_side = parsed(path, conflicts.side(files.get(path, ""), Side.THEIRS))
-        disputed = {lesson.key for lesson in set(other_side.lessons) ^ set(mine.lessons)}
-        if mine.damage and (other_side.damage or not disputed or disputed - keys):
-            raise mine.damage.refusal()
-
-        kept = [lesson for lesson in mine.lessons if lesson.key not in keys]
-        kept += [lesson for lesson in old.lessons if lesson.key in keys]
-        kept.sort(key=lambda lesson: lesson.key)
-        result[path] = render_file(path, mine.header, map(render_lesson, kept))
-    return result
+    old = lessons(base)
+    sides = []
+    for side in sides_of(files):
+        moves = [move for move in moves_between(old, side) if {move.origin, move.target} & {*ids}]
+        kept = {id: each for id, each in without_moves(side, moves).items() if id not in ids}
+        sides.append(kept | {id: old[id] for id in ids if id in old})
+    return with_lessons(files, Sides(*sides), base)
