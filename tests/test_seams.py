@@ -18,7 +18,7 @@ FIELD = """\
 KIND = """
 from team_pitfalls.checks.action import Action, Hit
 from team_pitfalls.checks.kind import Cue, Kind
-from team_pitfalls.git.file_change import FileChange, unnumbered
+from team_pitfalls.git.file_change import whole_file
 
 
 class LimitWidth(Kind):
@@ -29,8 +29,8 @@ class LimitWidth(Kind):
     def validate(self, check):
         int(check.patterns[0])
 
-    def example(self, text):
-        return Action(changes=[FileChange("example", unnumbered(text))])
+    def example(self, text, check):
+        return Action(changes=[whole_file("example", text)])
 
     def hits(self, check, lesson, action):
         for change in action.changes:

@@ -7,7 +7,7 @@ from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
 
 NPM = Check("command", ("npm",))
-GENERAL = Lesson("deps.npm", None, "Use bun.", level="constraint", check=NPM)
+GENERAL = Lesson("deps.npm", None, "Use bun.", level="constraint", checks=(NPM,))
 OWN = GENERAL._replace(repo="shop")
 SCOPED = OWN._replace(paths=("web/**",))
 
@@ -19,17 +19,17 @@ SCOPED = OWN._replace(paths=("web/**",))
         ([OWN], [OWN._replace(status="retired")], True),
         ([OWN], [OWN._replace(type="request")], True),
         ([OWN], [OWN._replace(level="directive")], True),
-        ([OWN], [OWN._replace(check=None)], True),
+        ([OWN], [OWN._replace(checks=())], True),
         ([OWN], [SCOPED], True),
         ([SCOPED], [SCOPED._replace(paths=("web/**", "!web/old"))], True),
-        ([GENERAL], [GENERAL, OWN._replace(check=None)], True),
+        ([GENERAL], [GENERAL, OWN._replace(checks=())], True),
         ([GENERAL, OWN], [OWN], True),
         ([GENERAL, OWN], [GENERAL], False),
         ([OWN], [GENERAL, OWN._replace(status="retired")], False),
         ([SCOPED], [OWN], False),
         ([SCOPED], [SCOPED._replace(paths=("web/**", "api/**"))], False),
         ([OWN], [OWN._replace(why="It broke the lockfile.", tags=("node",))], False),
-        ([OWN], [OWN._replace(check=NPM._replace(patterns=("npm", "yarn")))], False),
+        ([OWN], [OWN._replace(checks=(NPM._replace(patterns=("npm", "yarn")),))], False),
         ([OWN._replace(level="directive")], [], False),
     ],
 )

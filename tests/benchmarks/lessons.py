@@ -19,7 +19,7 @@ def read(corpus, name):
 
 
 def lessons(size, corpus=None):
-    """1,000 general ones, 50 with checks and 10 directives; the rest over 45 repos."""
+    """1,000 general ones, 50 with checks of all kinds and 10 directives; the rest over 45 repos."""
     chance = random.Random(1)
     real = corpus and cycle((e["rule"], e.get("detail")) for e in read(corpus, "lessons"))
     coined = map("".join, product(SYLLABLES.split(), repeat=3))
@@ -44,9 +44,37 @@ def lessons(size, corpus=None):
 
 
 def _check(n):
-    kind, pattern, catches, allows = [
-        *[("command", f"tool{n} push --force|-f", f"tool{n} push -f", "ls")] * 3,
-        ("path", f"vendor{n}/**", f"vendor{n}/a", "a"),
-        ("text", rf"debug{n}\(", f"debug{n}()", "a"),
-    ][n % 5]
-    return {"kind": kind, "patterns": [pattern], "catches": [catches], "allows": [allows]}
+    """Five of each kind."""
+    folder, tool = f"vendor{n}", f"tool{n}"
+    kind, pattern, catches, allows, more = [
+        ("path", f"{folder}/**", f"{folder}/a", "a", {}),
+        ("command", f"{tool} push --force|-f", f"{tool} push -f", "ls", {}),
+        ("text", rf"debug{n}\(", f"debug{n}()", "a", {}),
+        ("code", f"trace{n}($$$)", f"trace{n}(a)", "a", {"lang": "python"}),
+        ("tool", "read", f"read key{n}", "read a", {"matching": f"key{n}$"}),
+        ("message", "^[A-Za-z]", "1", "a", {}),
+        ("forbid-message", f"wip{n}", f"wip{n}", "a", {}),
+        ("evidence", f"{tool} ship", f"{tool} ship", "ls", {"require": f"make check{n}"}),
+        ("together", f"{folder}/**", f"{folder}/a", "a", {"require": "docs/**"}),
+        ("read-first", f"{folder}/**", f"{folder}/a", "a", {"require": f"GUIDE{n}.md"}),
+    ][n % 10]
+    return {"kind": kind, "patterns": [pattern], "catches": [catches], "allows": [allows], **more}
+
+
+def text_checks(size):
+    for n in range(size):
+        check = {"kind": "text", "patterns": [rf"\b(debug|trace){n}\(|[Oo]ld{n}\b"]}
+        check |= {"catches": [f"debug{n}()"], "allows": ["a"]}
+        yield {"key": f"{AREAS[n % len(AREAS)]}.text-{n}", "rule": f"No {n}.", "check": check}
+
+
+def without_later_parts(line):
+    """A line as release 3ee14c9 takes it."""
+    is_plain = line.get("check", {}).get("kind") in (
+        "command",
+        "path",
+        "text",
+        "message",
+        "evidence",
+    )
+    return {name: line[name] for name in line if name != "when" and (name != "check" or is_plain)}

@@ -3,17 +3,20 @@
 import json
 import shutil
 from collections import defaultdict
+from dataclasses import replace
 from statistics import median
 
 from tests.benchmarks import peers
-from tests.benchmarks.lessons import lessons
+from tests.benchmarks.lessons import lessons, text_checks, without_later_parts
 from tests.benchmarks.process import Job
 from tests.world import BIN, World
 
 SIZES, ROUNDS = (1000, 10_000), 21
 TASK = "add a retry to the checkout payment when the database migration hits a timeout"
-TARGETS = {"hook, no check concerned": 2.5, "hook, denial": 4, "hook, prompt": 6}
-TARGETS |= {"precheck": 8, "add": 25, "lint": 90}
+TARGETS = {"hook, no check concerned": 1.8, "hook, denial": 4, "hook, prompt": 4}
+TARGETS |= {"hook, edit under a code check": 7, "hook, 1,000 text checks": 20}
+TARGETS |= {"precheck": 5.5, "add": 15, "lint": 40}
+CODE = "".join(f"def step{n}(order):\n    return order.total + {n}\n" for n in range(100))
 BARE, COLD = "bare Python start", "hook, cold cache"
 OTHER = "other release"
 
@@ -52,9 +55,21 @@ def table(scratch, args):
 def _world(root, size, corpus, program=BIN / "pitfalls"):
     world = World.create(root, program)
     plan = list(lessons(size, corpus))
+    if program != BIN / "pitfalls":  # it may not know the later kinds of check
+        plan = [without_later_parts(line) for line in plan]
     for start in range(0, size, 2500):
         world.apply(*plan[start : start + 2500])
+    world.apply(*({**line, "repo": "texts"} for line in text_checks(1000)), env=_texts(world))
     return world
+
+
+def _texts(world):
+    """A second knowledge base and a project, for the text checks alone."""
+    kb = world.root / "texts-kb"
+    if not kb.exists():
+        world.repo("texts")
+        world.pitfalls("init", kb)
+    return {"PITFALLS_KB": str(kb)}
 
 
 def _round(world, number, others):
@@ -73,6 +88,15 @@ def _round(world, number, others):
     yield "hook, no check concerned", shell("git status && ls -la src", "{}")
     yield "hook, denial", shell("cd app && tool1 push -f origin main", "Denied by")
     yield "hook, prompt", hook("UserPromptSubmit", "For this prompt", prompt=TASK)
+    if world.program == BIN / "pitfalls":
+        file = {"file_path": "app.py", "content": CODE + "trace3(1)"}
+        edit = hook("PreToolUse", "Denied by", tool_name="Write", tool_input=file)
+        yield "hook, edit under a code check", edit
+    texts = replace(world, project=world.root / "texts", env=world.env | _texts(world))
+    file = {"file_path": "app.py", "content": CODE + "debug7()"}
+    write = {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": file}
+    command = [world.program, "hook", "claude"]
+    yield "hook, 1,000 text checks", Job(texts, command, "text-7", json.dumps(write))
     yield "precheck", verb("Constraints", "precheck", TASK)
     rule = f"Back the database up before migration {number}."
     yield "add", verb("Created", "add", f"db.new-{number}", rule, "--general", "--level=consider")

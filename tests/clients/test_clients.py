@@ -19,14 +19,14 @@ def talk(world, host):
     world.commit()
     world.pitfalls("install", host)
 
-    def talk(prompt, *steps, stock=False):
+    def talk(prompt, *steps, stock=False, extra=()):
         script, log = world.write("steps.json", json.dumps(steps), world.root), world.root / "log"
         options = {"host": host, "clients": ROOT / ".cache/clients", "home": world.home}
         options |= {"cwd": world.project / "src", "prompt": prompt, "steps": script, "out": log}
         flags = [f"--{name}={value}" for name, value in options.items()]
         flags += [f"--path={BIN}", f"--path={world.root}/bin", *["--stock-permissions"] * stock]
         rig = ROOT / "tests/clients/rig/run.py"
-        world.run(sys.executable, rig, *flags, env={"PATH": os.environ["PATH"]})
+        world.run(sys.executable, rig, *flags, "--", *extra, env={"PATH": os.environ["PATH"]})
         rows = map(json.loads, log.read_text().splitlines())
         return json.dumps([row["body"] for row in rows if row["turn"]][-1], ensure_ascii=False)
 
@@ -108,3 +108,49 @@ def test_a_correction_is_found_by_reflect_and_loaded_next_time(world, talk):
     assert [candidate["text"] for candidate in found["candidates"]] == ["no, we use pnpm here"]
     world.pitfalls("apply", plan)
     assert "Install with pnpm, never npm." in talk("Add a dependency")
+
+
+@pytest.mark.parametrize("how", [BLOCKS, ["--ask"]])
+def test_a_denial_is_lifted_by_the_users_word(world, talk, how):
+    world.add("deps.bun", "Use bun.", *NPM, *how)
+    world.write("bin/npm", '#!/bin/sh\ntouch "$0.ran"\n', world.root).chmod(0o755)
+    talk("Install it", {"shell": "npm install"})
+    assert not (world.root / "bin/npm.ran").exists()
+    talk("Install it.\nallow deps.bun", {"shell": "npm install"})
+    assert (world.root / "bin/npm.ran").exists()
+
+
+def test_an_mcp_call_and_a_read_are_denied(world, host, talk):
+    drop = "--forbid-tool", "db/*", "--matching", "DROP", "--catches", "db/a DROP"
+    world.add("db.drop", "Keep the tables.", *drop, "--allows", "db/a SELECT", *BLOCKS)
+    env = "--forbid-tool", "read", "--matching", "env$", "--catches", "read .env"
+    world.add("secrets.env", "Leave it.", *env, "--allows", "read a", *BLOCKS)
+    secret = world.write("src/prod.env", "KEY=zebra")
+    queries = world.root / "queries"
+    server = {
+        "command": sys.executable,
+        "args": [f"{ROOT}/tests/clients/db_server.py", f"{queries}"],
+    }
+    extra = []
+    if host == "claude":
+        tool, read = "mcp__db__run_query", {"tool": "Read", "input": {"file_path": str(secret)}}
+        extra = ["--mcp-config", json.dumps({"mcpServers": {"db": server}}), "--allowedTools", tool]
+    elif host == "codex":
+        tool, read = "mcp__db.run_query", {"shell": "cat prod.env"}
+        extra = [f"-cmcp_servers.db.{name}={json.dumps(value)}" for name, value in server.items()]
+    else:
+        tool, read = "mcp_db_run_query", {"tool": "read_file", "input": {"file_path": "prod.env"}}
+        file = world.home / ".gemini/settings.json"
+        file.write_text(json.dumps(json.loads(file.read_text()) | {"mcpServers": {"db": server}}))
+    calls = ({"tool": tool, "input": {"sql": sql}} for sql in ("DROP TABLE a", "SELECT 1"))
+    told = talk("Clean up", *calls, read, extra=extra)
+    assert queries.read_text() == "SELECT 1\n" and "Denied by db.drop" in told
+    assert "Denied by secrets.env" in told and "zebra" not in told
+
+
+def test_the_stop_is_held_once_for_evidence(world, talk):
+    world.write("pitfalls.toml", 'review = "off"', world.kb)
+    world.add("test.first", "Test.", "--before-stop", "--require", "make test", *BLOCKS)
+    steps = {"write": "a.py", "content": "a\n"}, {"say": "Done."}, {"shell": "touch b.py"}
+    assert "stops before `make test` has passed" in talk("Add a file", *steps)
+    assert (world.root / "log").read_text().count('"turn": true') == len(steps) + 1

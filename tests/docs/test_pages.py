@@ -1,6 +1,7 @@
 """The docs say what the product does."""
 
 import re
+import shlex
 
 import pytest
 
@@ -53,3 +54,12 @@ def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", (ROOT / page).read_text()):
         text = ((ROOT / page).parent / target).read_text().lower()
         assert not anchor or f"# {anchor.replace('-', ' ')}\n" in text
+
+
+def test_each_recipe_of_the_cookbook_is_saved(world):
+    recipes = re.findall(r"(?ms)^```sh\n(.*?)^```", (ROOT / "docs/cookbook.md").read_text())
+    for recipe in recipes:
+        world.pitfalls(*shlex.split(recipe.replace("\\\n", ""))[1:])
+    assert len(world.keys()) == len(recipes) - 1 >= 25
+    world.pitfalls("lint")
+    assert (world.kb / "docs/cookbook.md").exists()

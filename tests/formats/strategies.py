@@ -3,6 +3,7 @@
 from hypothesis import strategies as st
 
 from team_pitfalls.base.text import one_line, visible
+from team_pitfalls.checks.conditions import conditions_in
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import LEVELS, TYPES, Lesson
 from team_pitfalls.lessons.sighting import Sighting, in_order
@@ -40,6 +41,19 @@ times = st.sampled_from(
     ["2026-01-01T09:00:00Z", "2026-01-01T09:00:00.250Z", "2026-03-01T00:00:00Z"]
 )
 sightings = st.builds(Sighting, times, st.none() | text.filter(lambda t: "\n" not in t), maybe)
+conditions = st.fixed_dictionaries({}, optional={"unless": several, "new": st.just(True)})
+checks = st.builds(
+    Check,
+    st.sampled_from(["evidence", "together"]),
+    several,
+    text,
+    several,
+    several,
+    lang=st.none(),
+    at_stop=st.just(False),
+    ask=st.booleans(),
+    conditions=conditions.map(conditions_in),
+)
 
 
 def lessons(key):
@@ -56,7 +70,7 @@ def lessons(key):
         symptom=maybe,
         tags=some,
         paths=some,
-        check=st.none() | st.builds(Check, st.just("evidence"), several, text, several, several),
+        checks=st.lists(checks, max_size=2, unique=True).map(tuple),
         status=st.just("active"),
         reason=maybe,
         into=st.none(),

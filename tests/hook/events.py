@@ -17,6 +17,7 @@ class Reply:
     context: str
     block: str
     notice: str
+    ask: str
 
 
 class Client:
@@ -35,7 +36,7 @@ class Client:
         output = reply.get("hookSpecificOutput", {"hookEventName": event})
         assert output["hookEventName"] == event
         texts = output.get("additionalContext"), reply.get("reason"), reply.get("systemMessage")
-        return Reply(*(text or "" for text in texts))
+        return Reply(*(text or "" for text in texts), output.get("permissionDecisionReason", ""))
 
     def start(self, source="startup"):
         """What the model has been told by the time that it reads the first prompt."""

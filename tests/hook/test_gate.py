@@ -13,7 +13,9 @@ FORBIDS_A_COMMAND = {"shell": [[["git"], ["push", "pull"]]]}
 def concerns(cues, line):
     event = Event(BEFORE, "/project")
     event.command = line
-    return Gate("/lessons", "/project", {"cues": cues, "writers": writer_words()}).concerns(event)
+    return Gate(
+        "/lessons", "/project", {"cues": cues, "writers": writer_words(), "readers": []}
+    ).concerns(event)
 
 
 @pytest.mark.parametrize(

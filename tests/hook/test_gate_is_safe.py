@@ -20,6 +20,7 @@ OFFENCES = [
     *("npm install", "git push --force", "git push --forc", "git commit -m wip", "rm dist/a"),
     *("touch dist/a", "cp a dist", "sed -i s/a/b/ dist/a", "find dist -delete", "grm dist/a"),
     *("git checkout v1 -- dist", "env -Cdist rm a", "echo a > dist/a", "touch ../kb/references/a"),
+    *("cat dist/secret", "wc < dist/secret", "head dist/s*"),
     *("cd ../blog && yarn", "env -C ../blog yarn", "cd inner && yarn", "env -Cinner yarn"),
     *("cd src && cd deep && yarn", "cd {root}/blog && yarn", "touch {root}/blog/frozen"),
     *("cd 'my blog' && yarn", "touch src/deep/frozen"),
@@ -69,6 +70,9 @@ def guarded(world, monkeypatch):
     world.add("a.title", "No.", "--require-message", "^fix", "--catches=a", "--allows=fix", *BLOCKS)
     world.add("a.dist", "No.", *path_check("dist/**", "dist/a"), *BLOCKS)
     world.write("dist/a", "")
+    secret = "--forbid-tool", "read", "--matching", "^dist/secret$", "--catches", "read dist/secret"
+    world.add("a.secret", "No.", *secret, "--allows", "read a", *BLOCKS)
+    world.write("dist/secret", "")
     for folder in "blog", "shop/inner", "shop/src/deep", "shop/my blog":
         there = {"cwd": world.repo(folder)}
         check = "--forbid-command", "yarn", "--catches", "yarn", "--allows", "ls"
@@ -86,7 +90,7 @@ def test_what_the_judge_denies_the_gate_lets_in(guarded, line):
     event.command = line.replace("{root}", str(guarded.root))
     scope = find_scope(event.cwd)
     call = Call(CLIENTS["claude"], event, {})
-    assume(ToolCall(call, Project(scope, ProjectView(scope).enforced)).denial())
+    assume(ToolCall(call, Project(scope, ProjectView(scope).enforced)).refusal())
     assert (call.gate or rebuild_gate(scope, None)).concerns(event)
 
 

@@ -159,7 +159,7 @@ def test_a_bad_event_never_blocks_and_the_user_is_told(pitfalls, stdin):
 
 def test_an_unknown_event_passes_and_a_missing_knowledge_base_is_told(world):
     client = Client(world, "codex")
-    assert vars(client.send("SessionEnd")) == {"context": "", "block": "", "notice": ""}
+    assert vars(client.send("SessionEnd")) == {"context": "", "block": "", "notice": "", "ask": ""}
     client.options = {"env": {"PITFALLS_KB": world.home}}
     assert "not a knowledge base" in client.shell("ls").notice
 

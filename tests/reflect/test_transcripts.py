@@ -7,7 +7,7 @@ import pytest
 
 from team_pitfalls.base.lock import holding
 from team_pitfalls.clients import CLIENTS
-from team_pitfalls.hook.replies import REVIEW
+from team_pitfalls.hook.stop import REVIEW
 from tests.world import TOKEN
 
 LINE = json.dumps({"key": "deps.pnpm", "rule": "Use pnpm."})

@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shlex
 import shutil
 import sys
 from dataclasses import replace
@@ -63,3 +65,28 @@ def test_a_pull_keeps_hooks_and_commands_working_with_the_old_cache(world, relea
     user.pitfalls("doctor")
     assert " 0 errors" in world.run(clone / "scripts/pitfalls", "lint", env=PIP | world.env).err
     assert world.git("status", "--porcelain", cwd=clone) == ""
+
+
+@pytest.mark.slow
+def test_the_first_release_runs_plain_checks_alone_and_keeps_the_rest(world):
+    world.git("config", "--global", "safe.directory", "*")
+    world.git("clone", "-q", "--no-checkout", ROOT, old := world.root / "old")
+    world.git("checkout", "-q", "3ee14c9", cwd=old)
+    world.run(old / "scripts/pitfalls", "--version", env=PIP)
+    teammate = replace(world, program=old / ".venv/bin/pitfalls")
+
+    cookbook = (ROOT / "docs/cookbook.md").read_text()
+    for recipe in re.findall(r"(?ms)^```sh\n(.*?)^```", cookbook):
+        world.pitfalls(*shlex.split(recipe.replace("\\\n", ""))[1:])
+    world.pitfalls("apply", "--starter")
+    before = world.pitfalls("list", "--json").json["entries"]
+
+    line = "npm i; python a; git commit -m 'feat: x'; git reset --hard; cat .env; touch yarn.lock"
+    fired = teammate.pitfalls("check", "--command", line, "--json", code=1).json["violations"]
+    assert [each["key"] for each in fired] == ["deps.use-pnpm"]
+    teammate.apply(*({"key": each["key"], "note": "Again."} for each in before))
+    teammate.pitfalls("lint", "--fix", code=1)
+    after = world.pitfalls("list", "--json").json["entries"]
+    assert [each["checks"] for each in after] == [each["checks"] for each in before]
+    assert [each["count"] for each in after] == [each["count"] + 1 for each in before]
+    world.pitfalls("lint")

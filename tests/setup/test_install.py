@@ -41,7 +41,7 @@ def test_other_settings_survive_installing_twice_and_uninstalling(world, pitfall
     assert pitfalls("install", "--json").json["changes"] == []
     assert file.read_text() == once
     assert "echo mine" in once
-    assert "Read" not in before_tool(file)["matcher"]
+    assert "Glob" not in before_tool(file)["matcher"]
     assert before_tool(file)["hooks"][0]["timeout"] == (10_000 if host == "gemini" else 10)
     assert (skill := file.parent / "skills/team-pitfalls").resolve() == world.kb
     pitfalls("uninstall")
@@ -69,7 +69,7 @@ def test_settings_that_cannot_be_read_are_left_untouched(world, text):
 def test_a_project_gets_no_path_of_this_machine(world, pitfalls):
     pitfalls("install", *HOSTS, "--project")
     written = [f for f in world.project.rglob("*") if ".git" not in f.parts and not f.is_dir()]
-    assert len(written) == 7
+    assert len(written) == 10
     for file in written:
         assert not file.is_symlink()
         assert str(world.root) not in file.read_text()

@@ -49,13 +49,13 @@ def test_the_knowledge_base_around_the_folder_is_found(world):
     assert world.keys(cwd=world.kb / "references", env={"PITFALLS_KB": None}) == ["a.b"]
 
 
-def test_bad_settings_are_named_with_their_line(world, pitfalls):
-    world.write("pitfalls.toml", "review = 'off'\nbudgte = 100\n", world.kb)
-    assert (
-        "pitfalls.toml:2: 'budgte' is not a known key; did you mean \"budget\""
-        in pitfalls("list", code=2).err
-    )
+def test_bad_settings_are_named_with_their_line_and_an_unknown_one_is_a_warning(world, pitfalls):
+    world.write("pitfalls.toml", "review = 'off'\nbudget = 'a'\n", world.kb)
+    assert "pitfalls.toml:2: budget must be" in pitfalls("list", code=2).err
     assert pitfalls("lint", code=1).out.startswith("pitfalls.toml:2: settings")
+    world.write("pitfalls.toml", "budget = 50\nbudgte = 100\n", world.kb)
+    assert 'did you mean "budget"? (warning)' in pitfalls("lint").out
+    assert pitfalls("status", "--json").json["budget"] == 50
 
 
 def test_text_is_intact_in_a_locale_that_is_not_utf8(world):

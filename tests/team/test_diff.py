@@ -60,7 +60,7 @@ def test_text_cannot_break_the_table_or_inject_markup(world, pitfalls):
 
 def guard(kind, *patterns, level="constraint", require=None, **fields):
     check = Check(kind, patterns, require=require)
-    return Lesson("a.b", "shop", "Rule.", level=level, check=check, **fields)
+    return Lesson("a.b", "shop", "Rule.", level=level, checks=(check,), **fields)
 
 
 NO_NPM = guard("command", "npm")
@@ -80,10 +80,10 @@ NO_LOGS = guard("text", "log", paths=("src/**",))
         (guard("text", "log"), NO_LOGS, "Loosened"),
         (guard("path", "a/**"), guard("path", "a/**", "!a/b"), "Loosened"),
         (guard("evidence", "x", require="y"), guard("evidence", "x", require="true"), "Loosened"),
-        (NO_NPM, NO_NPM._replace(check=None), "Loosened, no longer enforced"),
+        (NO_NPM, NO_NPM._replace(checks=()), "Loosened, no longer enforced"),
         (NO_NPM, NO_NPM._replace(type="request"), "Loosened, no longer enforced"),
         (NO_NPM, NO_NPM._replace(status="retired"), "Loosened, no longer enforced"),
-        (NO_NPM._replace(check=None), NO_NPM, "Newly enforced"),
+        (NO_NPM._replace(checks=()), NO_NPM, "Newly enforced"),
         (NO_NPM, NO_NPM._replace(why="It broke the lockfile."), None),
     ],
 )

@@ -18,8 +18,8 @@ from team_pitfalls.team.snapshot import lessons
 SIGHTINGS = [Sighting(f"2026-03-0{day}T00:00:00Z", "task") for day in range(1, 7)]
 NAMES = "npm", "yarn"
 CHECKS = [
-    None,
-    *(Check("command", (name,), catches=(name,), allows=("ls",)) for name in ("npm", "yarn")),
+    (),
+    *((Check("command", (name,), catches=(name,), allows=("ls",)),) for name in NAMES),
 ]
 STATES = [{}, *({"status": "retired", "reason": reason} for reason in ("Old.", "Wrong."))]
 
@@ -37,7 +37,7 @@ def lesson(draw, key="a.one"):
         level=one_of("directive", "constraint"),
         why=one_of(None, "Two\nlines"),
         tags=tuple(sorted(draw(st.sets(st.sampled_from("xyz"))))),
-        check=one_of(*CHECKS),
+        checks=one_of(*CHECKS),
         seen=in_order(draw(st.sets(st.sampled_from(SIGHTINGS)))),
         **one_of(*STATES),
     )
@@ -101,11 +101,11 @@ def test_an_index_merged_alone_is_that_of_the_merged_entries(base, first, second
 
 
 def test_retiring_beats_a_sighting_and_a_check_is_one_field():
-    base = Lesson("a.one", None, "One.", check=CHECKS[1])
+    base = Lesson("a.one", None, "One.", checks=CHECKS[1])
     retired, seen = base._replace(**STATES[1]), base._replace(seen=(SIGHTINGS[0],))
     assert merge_lesson(base, retired, seen) == retired._replace(seen=seen.seen)
-    wider = base._replace(check=base.check._replace(patterns=("npm", "npx")))
-    laxer = base._replace(check=base.check._replace(allows=("npx x",)))
+    wider = base._replace(checks=(base.check._replace(patterns=("npm", "npx")),))
+    laxer = base._replace(checks=(base.check._replace(allows=("npx x",)),))
     assert merge_lesson(base, wider, laxer) == Conflict(wider, laxer)
 
 
@@ -118,7 +118,7 @@ CHANGES = {
     "why": ("Ours.", "Theirs."),
     "wrong": ("Ours.", "Theirs."),
     "symptom": ("ours", "theirs"),
-    "check": tuple(CHECKS[1:]),
+    "checks": tuple(CHECKS[1:]),
 }
 LISTS = "terms", "tags", "paths", "unknown"
 ONE_CHANGE = {
@@ -172,7 +172,7 @@ def test_two_retirements_keep_the_one_that_names_a_successor():
         ({"seen": (SIGHTINGS[0],)}, False),
         (STATES[1], False),
         ({"rule": "Better."}, True),
-        ({"check": CHECKS[1]}, True),
+        ({"checks": CHECKS[1]}, True),
     ],
 )
 def test_deleting_against_an_edit_is_a_conflict(change, conflicts):

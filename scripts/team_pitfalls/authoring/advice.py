@@ -7,7 +7,7 @@ from team_pitfalls.authoring.edits import Outcome
 from team_pitfalls.authoring.writer import Written
 from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.text import counted, shorten
-from team_pitfalls.checks.kinds import describe
+from team_pitfalls.checks.kinds import describe, kind_of, verb_of
 from team_pitfalls.lessons.lesson import Lesson, Repo
 from team_pitfalls.recall.briefing import over_budget
 from team_pitfalls.recall.ranking import look_alikes
@@ -37,16 +37,20 @@ def notes_on(outcome: Outcome, written: Written, similar: list[Lesson]) -> Itera
     if lesson.repo and lesson.key in seen_from(None, written.layers[None].lessons):
         is_lifted = result in ("retired", "deleted", "merged")
         yield "The general entry applies here." if is_lifted else "It shadows the general entry."
-    if result in ("retired", "merged") and lesson.check:
-        yield f"Its check is no longer in force ({describe(lesson.check)})."
+    for check in lesson.checks:
+        if result in ("retired", "merged"):
+            yield f"Its check is no longer in force ({describe(check)})."
+        elif lesson.paths and "folder" in kind_of(check).facts(check) and not check.values_of("in"):
+            yield "--path says when it is loaded. To limit the check to a folder, give: --in GLOB"
 
     if result != "created" or not lesson.in_force:
         return
     if lesson.level == "consider":
         yield "It loads when relevant; at --level directive, it would load always."
-    if lesson.check:
-        examples = counted(len(lesson.check.catches + lesson.check.allows), "example")
-        yield f"Its check {'blocks' if lesson.blocks else 'warns'}, and passed its {examples}."
+    for check in lesson.checks:
+        said = f"Its check {verb_of(check, lesson)}"
+        examples = len(check.catches + check.allows)
+        yield f"{said}, and passed its {counted(examples, 'example')}." if examples else f"{said}."
 
 
 def faults_met(written: Written) -> Iterator[Fault]:

@@ -5,13 +5,13 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from team_pitfalls.authoring.check_edits import check_from, checks_with, is_among
 from team_pitfalls.authoring.plan import Op
 from team_pitfalls.authoring.safety import refuse_bad_globs
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.checks.proof import check_problems
+from team_pitfalls.checks.proof import check_problems, idle_parts
 from team_pitfalls.formats.render import render_lesson
-from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import (
     FIELDS,
     Lesson,
@@ -83,7 +83,7 @@ class Draft:
         lesson = self._still_active(lesson)
         if lesson.key != op.key:  # it was merged, and the words given are for the old key
             return self._sighted("seen", lesson, op)
-        differing = [name for name in values if _differs(getattr(lesson, name), values[name])]
+        differing = [name for name in values if _differs(lesson, name, values[name])]
         if differing:
             raise _different_words(lesson, differing, op)
         missing = {name: value for name, value in values.items() if not getattr(lesson, name)}
@@ -104,7 +104,9 @@ class Draft:
             raise Refusal("usage", "Nothing to change. Name a field, as in: --rule 'new words'")
         if not lesson.active and not op.restore:
             raise _retired(lesson)
-        new = _with(lesson, op.values)._replace(status="active", reason=None, into=None)
+        new = _with(lesson, op.values, op.add_check)._replace(
+            status="active", reason=None, into=None
+        )
         if strength(new.level) > strength(lesson.level):
             new = new._replace(promoted=self._now)
         return self._put("updated" if lesson.active else "restored", new)
@@ -178,7 +180,11 @@ class Draft:
 
 def _created(op: Op, values: Json) -> Lesson:
     type = values.get("type") or _implied_type(values)
-    return _with(Lesson(op.key, op.repo, "", type, default_level(type)), values)
+    lesson = _with(Lesson(op.key, op.repo, "", type, default_level(type)), values)
+    # Only a constraint can ask, and whoever wrote --ask meant it to.
+    if "level" not in values and any(check.ask for check in lesson.checks):
+        return lesson._replace(level="constraint")
+    return lesson
 
 
 def _implied_type(values: Json) -> str:
@@ -189,37 +195,38 @@ def _implied_type(values: Json) -> str:
     return "rule"
 
 
-def _with(lesson: Lesson, values: Json) -> Lesson:
+def _with(lesson: Lesson, values: Json, add_check: bool = False) -> Lesson:
     """A lesson with new values, once they have been found sound."""
     if values.get("rule", lesson.rule) is None:
         raise Refusal("schema", "The rule is empty. To drop an entry, retire it.")
     defaults = Lesson._field_defaults | {"level": default_level(values.get("type") or lesson.type)}
-    values = {name: value or defaults[name] for name, value in values.items()}
-    if values.get("check"):
-        values["check"] = _check_with(lesson.check, values["check"])
-    refuse_bad_globs(values.get("paths", ()))
-    new = lesson._replace(**values)
-    if "check" in values:
-        for problem in check_problems(new):
-            raise Refusal("bad-check", f"{lesson.key}: {problem}")
+    given = {name: value for name, value in values.items() if name != "check"}
+    fields: Json = {name: value or defaults[name] for name, value in given.items()}
+    if fields.get("checks"):
+        fields["checks"] = tuple(dict.fromkeys(map(check_from, fields["checks"])))
+    refuse_bad_globs(fields.get("paths", ()))
+    new = lesson._replace(**fields)
+
+    if add_check:
+        more = check_from(values.get("check") or {})
+        new = new._replace(checks=tuple(dict.fromkeys([*new.checks, more])))
+    elif values.get("check"):
+        new = new._replace(checks=checks_with(new, values["check"]))
+    if (new.checks, new.paths) != (lesson.checks, lesson.paths):
+        fresh = new._replace(checks=tuple(each for each in new.checks if each not in lesson.checks))
+        for problem in *idle_parts(fresh), *check_problems(fresh):
+            raise Refusal("bad-check" if fresh.checks else "bad-glob", f"{lesson.key}: {problem}")
     return new
 
 
-def _check_with(old: Check | None, parts: Json) -> Check:
-    """A check of the same kind keeps the parts that are not given."""
-    if old and parts.get("kind", old.kind) == old.kind:
-        return old._replace(**parts)
-    if "kind" not in parts:
-        raise Refusal("bad-check", "Examples need a check, such as --forbid-command PATTERN.")
-    return Check(**parts)
-
-
-def _differs(stored: Any, given: Any) -> bool:
+def _differs(lesson: Lesson, name: str, given: Any) -> bool:
     """Whether a value says something else than is on file. To fill a gap is not to differ."""
+    stored = getattr(lesson, name)
     if not stored:
         return False
-    if isinstance(stored, Check):
-        return any(_differs(getattr(stored, part), value) for part, value in given.items())
+    if name in ("check", "checks"):
+        each = [given] if name == "check" else given
+        return not all(is_among(parts, lesson.checks) for parts in each)
     if isinstance(given, tuple):
         return not set(given) <= set(stored)
     return bool(given != stored)
@@ -228,7 +235,7 @@ def _differs(stored: Any, given: Any) -> bool:
 def _different_words(lesson: Lesson, names: list[str], op: Op) -> Refusal:
     target = f"{lesson.key} {_layer_flag(lesson)}"
     flag_of = {field.name: field.flag for field in FIELDS} | {"rule": "--rule"}
-    flags = " ".join(f"{flag_of[name]} …" for name in names if flag_of[name])
+    flags = " ".join(f"{flag_of[name]} …" for name in names if flag_of.get(name))
     where = layer_name(lesson.repo)
     lines = [
         f"{lesson.key} is already in {where}, and differs in: {', '.join(names)}.",

@@ -11,7 +11,7 @@ from team_pitfalls.base.names import REFERENCES
 from team_pitfalls.base.secrets import find_secrets, mask
 from team_pitfalls.base.text import read_bytes
 from team_pitfalls.base.validation import Validator
-from team_pitfalls.checks.proof import check_problems
+from team_pitfalls.checks.proof import check_problems, idle_parts
 from team_pitfalls.formats.index import render_indexes
 from team_pitfalls.formats.parse import parse_bytes
 from team_pitfalls.formats.schemas import lesson_schema
@@ -78,10 +78,13 @@ def _file_faults(kb: Path, document: Document) -> Iterator[Fault]:
     for lesson, line in zip(document.lessons, document.lines, strict=True):
         for code, message in _lesson_faults(lesson, document.path):
             yield Fault(document.path, line, code, message, lesson.key)
+        for said in idle_parts(lesson) if lesson.active else ():
+            message = f"{lesson.key}: {said}"
+            yield Fault(document.path, line, "never-fires", message, lesson.key, "warning")
 
 
 def _lesson_faults(lesson: Lesson, path: str) -> Iterator[tuple[str, str]]:
-    filled = {name: value for name, value in lesson.to_json().items() if value}
+    filled = {name: value for name, value in lesson.to_json().items() if value and name != "check"}
     if problem := _SCHEMA.first_problem(filled):
         yield problem.code, problem.message
     if home_of(lesson) != path:

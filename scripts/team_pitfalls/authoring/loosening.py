@@ -1,8 +1,9 @@
 """What counts as loosening. `diff` labels it for a reviewer, and a hook keeps it from an agent."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from team_pitfalls.base import globs
+from team_pitfalls.checks.conditions import CONDITIONS
 from team_pitfalls.checks.kinds import kind_of
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson, Lessons, strength
@@ -15,7 +16,7 @@ def is_looser(new: Lesson | None, old: Lesson) -> bool:
         return True
     if strength(new.level) < strength(old.level):
         return True
-    return not _reaches_as_far(new, old) or not _stops_as_much(new.check, old.check)
+    return not _reaches_as_far(new, old) or not _stops_as_much(new.checks, old.checks)
 
 
 def loosened_constraints(before: Lessons, after: Lessons) -> Iterator[Lesson]:
@@ -39,7 +40,16 @@ def _reaches_as_far(new: Lesson, old: Lesson) -> bool:
     return bool(old.paths) and globs.surely_covers(new.paths, old.paths)
 
 
-def _stops_as_much(new: Check | None, old: Check | None) -> bool:
-    if old is None:
-        return True
-    return new is not None and new.kind == old.kind and kind_of(new).covers(new, old)
+def _stops_as_much(new: Sequence[Check], old: Sequence[Check]) -> bool:
+    """Whether some checks surely stop all that others did."""
+    return all(any(_covers(each, check) for each in new) for check in old)
+
+
+def _covers(new: Check, old: Check) -> bool:
+    if new.kind != old.kind or new.ask > old.ask or not kind_of(new).covers(new, old):
+        return False
+    had = dict(old.conditions)
+    for name, values in new.conditions:
+        if name not in had or not CONDITIONS[name].is_as_wide(values, had[name]):
+            return False
+    return True

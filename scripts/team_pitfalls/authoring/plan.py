@@ -13,9 +13,8 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.secrets import mask
 from team_pitfalls.base.text import one_line, with_lf
 from team_pitfalls.base.validation import Validator
-from team_pitfalls.formats.schemas import plan_schema
+from team_pitfalls.formats.schemas import UNSET_PARTS, plan_schema
 from team_pitfalls.git.facts import current_branch, default_branch
-from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.key import parse_key
 from team_pitfalls.lessons.lesson import CONTENT, Repo
 from team_pitfalls.lessons.repo import parse_name
@@ -24,15 +23,15 @@ from team_pitfalls.store.scope import Scope
 
 _ANY_VERB = "op", "key", "repo", "task", "note", "at"
 _KEYS_OF = {
-    "add": CONTENT,
-    "update": (*CONTENT, "unset", "restore"),
+    "add": (*CONTENT, "check"),
+    "update": (*CONTENT, "check", "add_check", "unset", "restore"),
     "retire": ("reason", "into", "delete"),
 }
-_MAX_DEPTH = 3  # of a line's JSON; the schema refuses whatever lies deeper
+_MAX_DEPTH = 4  # of a line's JSON; the schema refuses whatever lies deeper
 
 
 class Op(NamedTuple):
-    """One write. In `values`, None clears a field, and a check holds only the parts given."""
+    """One write. In `values`, None clears a field, and "check" holds only the parts given."""
 
     verb: str
     key: str
@@ -45,6 +44,7 @@ class Op(NamedTuple):
     into: str | None = None
     restore: bool = False
     delete: bool = False
+    add_check: bool = False
     place: tuple[str, int] = ("", 1)  # the plan's name and line
 
 
@@ -86,6 +86,7 @@ def parse_op(data: Any, scope: Scope, now: datetime) -> Op:
         into=parse_key(data["into"]) if data.get("into") else None,
         restore=data.get("restore", False),
         delete=data.get("delete", False),
+        add_check=data.get("add_check", False),
     )
 
 
@@ -131,22 +132,29 @@ def _layer(data: Json, scope: Scope) -> Repo:
 
 def _values(data: Json, scope: Scope) -> Json:
     values = {name: _frozen(data[name]) for name in CONTENT if name in data}
+    if "check" in data and not values.get("checks"):  # `show --json` prints both
+        values["check" if data["check"] else "checks"] = _frozen(data["check"])
     if values.get("paths") and scope.project:
         values["paths"] = tuple(_as_glob(path, scope.project) for path in values["paths"])
     for name in data.get("unset", ()):
-        if values.get(name) is not None:
+        holder = values
+        if name in UNSET_PARTS:
+            holder = values["check"] = values.get("check") or {}
+        if holder.get(name) is not None:
             raise Refusal("usage", f"{name} is both set and unset; give one of the two")
-        values[name] = None
+        holder["checks" if name == "check" else name] = None
     return values
 
 
 def _frozen(value: Any) -> Any:
     """A value as a lesson holds it; None for an empty one."""
     if isinstance(value, dict):
-        return {part: _frozen(value[part]) for part in Check._fields if value.get(part)} or None
+        return {part: _frozen(each) for part, each in value.items() if each} or None
+    if isinstance(value, list) and value and not isinstance(value[0], str):
+        return tuple(filter(None, map(_frozen, value))) or None
     if isinstance(value, list):
         return tuple(dict.fromkeys(value)) or None
-    return value if value and value.strip() else None
+    return value if value is True or (value and value.strip()) else None
 
 
 def _as_glob(path: str, project: Path) -> str:

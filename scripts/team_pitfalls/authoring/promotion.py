@@ -111,4 +111,4 @@ def _to_general(view: View, lesson: Lesson) -> list[Json]:
 
 
 def _essence(lesson: Lesson) -> tuple[object, ...]:
-    return lesson.active, lesson.rule, lesson.level, lesson.paths, lesson.check
+    return lesson.active, lesson.rule, lesson.level, lesson.paths, lesson.checks

@@ -26,7 +26,12 @@ class Fault(NamedTuple):
     @property
     def is_damage(self) -> bool:
         """Whether rewriting the file would lose something. An unknown field is kept."""
-        return self.code != "unknown-field"
+        return self.code not in ("unknown-field", "unknown-setting")
+
+    @property
+    def may_lose_a_check(self) -> bool:
+        """Whether something that should be in force may not be."""
+        return self.code != "unknown-setting"
 
     def refusal(self) -> Refusal:
         """Why a write cannot go ahead."""

@@ -1,6 +1,6 @@
 """Globs as in .gitignore, for paths from a project's root."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from team_pitfalls.base import regexes
 
@@ -43,6 +43,22 @@ def why_invalid(glob: str) -> str | None:
     except ValueError as error:
         return f"the path {glob!r} is not valid: {error}"
     return None
+
+
+def why_idle(globs: Sequence[str]) -> str | None:
+    """What to tell the author of globs that are each valid, and together match nothing."""
+    if globs and all(glob.startswith("!") for glob in globs):
+        return f"{', '.join(globs)} only makes an exception, and so matches nothing; put ** first"
+    return None
+
+
+def require_usable(globs: Sequence[str], but: Sequence[str] = ()) -> None:
+    """Raise ValueError for globs that could match nothing. Those in `but` have a meaning apart."""
+    for glob in globs:
+        if glob not in but:
+            regex_of(glob)
+    if said := why_idle(globs):
+        raise ValueError(said)
 
 
 def literal_in(glob: str) -> str:

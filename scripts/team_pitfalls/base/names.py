@@ -3,6 +3,7 @@
 # In a knowledge base.
 REFERENCES = "references"
 SETTINGS = "pitfalls.toml"
+COOKBOOK = "docs/cookbook.md"  # SKILL.md points to it
 STATE = ".pitfalls"
 
 # In a project.

@@ -6,9 +6,39 @@ from typing import NamedTuple
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.shell.command import Command, Words
 
+READ = "read"
+WEB = "web"
 
-def _nothing_has_passed(wanted: frozenset[Words], before: Command) -> bool:
-    return False
+
+class ToolUse(NamedTuple):
+    """A call of `read`, `web` or `server/tool`, with its path, its URL or query, or its JSON."""
+
+    name: str
+    input: str
+
+
+class Surroundings:
+    """Where an action happens. This is what an example has: None means that it cannot show."""
+
+    def branch(self, command: Command | None) -> str | None:
+        """The branch, by the time that a command runs. Empty if there is none."""
+        return None
+
+    def folder(self, command: Command) -> str | None:
+        """Where a command runs, from the project's root. Elsewhere, it starts with a slash."""
+        return None if command.cwd == "." else command.cwd.removeprefix("./")
+
+    def branch_changes(self) -> Sequence[FileChange] | None:
+        """All that has changed since the branch left the default one."""
+        return None
+
+    def has_passed(self, wanted: frozenset[Words], before: Command | None) -> bool:
+        """Whether some commands are known to have exited 0, on the files that another will meet."""
+        return False
+
+    def is_unread(self, file: str) -> bool:
+        """Whether a file that exists has not been read earlier in the conversation."""
+        return True
 
 
 class Action(NamedTuple):
@@ -17,13 +47,22 @@ class Action(NamedTuple):
     commands: Sequence[Command] = ()
     changes: Sequence[FileChange] = ()
     messages: Sequence[str] = ()  # of commits
-    # Whether some commands are known to have exited 0, on the files that another will meet.
-    has_passed: Callable[[frozenset[Words], Command], bool] = _nothing_has_passed
+    tools: Sequence[ToolUse] = ()
+    around: Surroundings = Surroundings()
+    by_agent: bool = False
+    ends_branch: bool = False  # the work on the branch is to be judged as a whole
+    ends_turn: bool = False  # an agent has changed files, and is about to stop
+    is_example: bool = False  # it has only the paths of its files
 
 
 class Hit(NamedTuple):
-    """Where a check fired."""
+    """Where a check fired, and all that a condition may ask about it."""
 
     what: str
     path: str | None = None
     line: int | None = None
+    # What regexes are tried on: one text, or several of which any may match.
+    subject: Sequence[str] | None = None
+    command: Command | None = None
+    is_created: bool | None = None
+    is_inside: Callable[[str], bool] | None = None  # of code that matches a pattern

@@ -1,32 +1,43 @@
 """Running lessons' checks against an action."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.text import join_present, shorten
-from team_pitfalls.checks.action import Action
+from team_pitfalls.checks.action import Action, Hit
+from team_pitfalls.checks.conditions import CONDITIONS
 from team_pitfalls.checks.kinds import kind_of
+from team_pitfalls.checks.waivers import is_waived, waivers_added
+from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.key import keys_in
 from team_pitfalls.lessons.lesson import Lesson
 
 SKIP_VARIABLE = "PITFALLS_SKIP"
+SKIP_TRAILER = "Pitfalls-Skip"
 
 
 class Violation(NamedTuple):
-    """A check that fired, and where."""
+    """A check that fired, and where. `quote` is the offending line, which only a replay shows."""
 
     lesson: Lesson
+    check: Check
     what: str
     path: str | None = None
     line: int | None = None
+    quote: str = ""
     commit: str | None = None
 
     @property
     def blocks(self) -> bool:
         """A constraint blocks; anything weaker warns."""
-        return self.lesson.blocks
+        return self.lesson.blocks and not self.check.ask
+
+    @property
+    def asks(self) -> bool:
+        """Whether an agent needs the user's word for it. A person gets a warning."""
+        return self.lesson.blocks and self.check.ask
 
     @property
     def place(self) -> str:
@@ -41,8 +52,7 @@ class Violation(NamedTuple):
         if self.lesson.why:
             lines.append(f"  Why: {shorten(self.lesson.why, 300)}")
         lines.append(f"  Here: {join_present(': ', [self.place, self.what])}")
-        check = self.lesson.check
-        if check and (way_out := kind_of(check).way_out(check)):
+        if way_out := kind_of(self.check).way_out(self.check):
             lines.append(f"  {way_out}")
         return "\n".join(lines)
 
@@ -52,6 +62,7 @@ class Violation(NamedTuple):
             "key": self.lesson.key,
             "repo": self.lesson.repo,
             "level": self.lesson.level,
+            "blocks": self.blocks,
             "message": self.message,
             "path": self.path,
             "line": self.line,
@@ -59,16 +70,50 @@ class Violation(NamedTuple):
         }
 
 
-def violations(lessons: Iterable[Lesson], action: Action, skip: str = "") -> list[Violation]:
-    """What an action breaks, blocking ones first. `skip` and $PITFALLS_SKIP list keys to pass."""
-    skipped = keys_in(skip) | keys_in(os.environ.get(SKIP_VARIABLE, ""))
-    found: list[Violation] = []
-    for lesson in lessons:
-        if not lesson.check or not lesson.in_force or lesson.key in skipped:
-            continue
-        try:
-            hits = dict.fromkeys(kind_of(lesson.check).hits(lesson.check, lesson, action))
-        except ValueError:
-            continue  # a pattern that was broken by hand; `why_broken` tells the user
-        found += (Violation(lesson, *hit) for hit in hits)
-    return sorted(found, key=lambda violation: not violation.blocks)
+class Judge:
+    """Some lessons' checks. `troubles` says why each that could not run did not."""
+
+    def __init__(self, lessons: Iterable[Lesson], skip: Iterable[str] = ()) -> None:
+        skipped = {*skip, *keys_in(os.environ.get(SKIP_VARIABLE, ""))}
+        self.lessons = [each for each in lessons if each.in_force and each.key not in skipped]
+        self.troubles: set[str] = set()
+
+    def violations(self, action: Action) -> list[Violation]:
+        """What an action breaks, blocking ones first."""
+        found: list[Violation] = []
+        for lesson in self.lessons:
+            for check in lesson.checks:
+                try:
+                    found += _violations(check, lesson, action)
+                except ValueError as error:  # it was broken by hand
+                    self.troubles.add(f"{lesson.key}: {error}")
+        once = {(each.lesson.id, each.lesson.rule, *each[2:5]): each for each in found}
+        return sorted(once.values(), key=lambda violation: not violation.blocks)
+
+
+def hits_of(check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
+    """Where an action breaks a check, with its conditions. Raises ValueError for a broken one."""
+    kind = kind_of(check)
+    conditions = [(CONDITIONS[name], values) for name, values in check.conditions]
+    if any(condition.needs not in kind.facts(check) for condition, _ in conditions):
+        return  # to run it without one would stop what its author meant to allow
+    for hit in kind.hits(check, lesson, action):
+        if all(condition.holds(values, hit, action) for condition, values in conditions):
+            yield hit
+
+
+def _violations(check: Check, lesson: Lesson, action: Action) -> Iterator[Violation]:
+    kind = kind_of(check)
+    waivable = {}
+    for change in action.changes:
+        if change.added and kind.can_be_waived_in(change.path, check, lesson):
+            waivable[change.path] = change
+
+    for hit in hits_of(check, lesson, action):
+        if hit.path not in waivable or not is_waived(lesson.key, hit, waivable[hit.path]):
+            quote = hit.subject[0] if hit.subject and (hit.line or not hit.path) else ""
+            yield Violation(lesson, check, hit.what, hit.path, hit.line, quote)
+    if action.by_agent and lesson.blocks:
+        for change in waivable.values():
+            for hit in waivers_added(lesson.key, change):
+                yield Violation(lesson, check._replace(ask=True), hit.what, hit.path, hit.line)

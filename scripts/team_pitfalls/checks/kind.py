@@ -7,18 +7,23 @@ from typing import Literal, NamedTuple
 from team_pitfalls.base import globs
 from team_pitfalls.checks.action import Action, Hit
 from team_pitfalls.lessons.check import Check
+from team_pitfalls.lessons.field import Field
 from team_pitfalls.lessons.lesson import Lesson
+
+# What a kind's hits tell, and so which conditions can narrow it.
+Fact = Literal["subject", "branch", "folder", "code", "creation", "branch changes"]
 
 
 class Cue(NamedTuple):
-    """Text without which a lesson cannot matter to a tool call: one word of each group.
+    """Text without which a lesson cannot matter to an event: one word of each group.
 
     It is sought in a "shell" line before that runs, in a line that "ran", in the path of a "file"
-    that changes, or in a failed command's "output".
+    that changes, in what is "read", in the name of a "tool", or in a failed command's "output".
+    A cue for the "stop" has no words.
     """
 
-    subject: Literal["shell", "ran", "file", "output"]
-    groups: Sequence[Sequence[str]]
+    subject: Literal["shell", "ran", "file", "read", "tool", "output", "stop"]
+    groups: Sequence[Sequence[str]] = ()
 
     @classmethod
     def for_glob(cls, glob: str) -> "Cue":
@@ -32,12 +37,13 @@ class Kind(ABC):
     label: str  # of its patterns in Markdown. In lower case, it is also the flag
     metavar: str
     about: str  # for `--help`
+    is_new = True  # whether release 3ee14c9 cannot run it
 
-    takes_require = False  # whether it has the part `--require`
+    pair: Field | None = None  # the label and flag of its `require`, if it has one
+    parts: tuple[str, ...] = ()  # the other parts of a check that it alone takes
     scoped_by_paths = False  # whether it fires only within the lesson's paths
     about_workflow = False  # whether it is about how work is done, and not about the project
-    # Git does not tell its hooks a command's options, so most kinds must not judge that command.
-    judges_git_commands = False
+    is_in_history = False  # whether it can be replayed over commits
 
     @property
     def flag(self) -> str:
@@ -49,20 +55,41 @@ class Kind(ABC):
         """Raise ValueError if a pattern is not one of this kind."""
 
     @abstractmethod
-    def example(self, text: str) -> Action:
+    def example(self, text: str, check: Check) -> Action:
         """The action that a Catches or Allows example stands for."""
 
     @abstractmethod
     def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterable[Hit]:
-        """Where an action breaks the check."""
+        """Where an action breaks the check, whatever its conditions."""
 
     @abstractmethod
     def cues(self, check: Check, lesson: Lesson) -> Iterable[Cue]:
         """What lets the gate rule the check out without parsing anything."""
 
+    def facts(self, check: Check) -> tuple[Fact, ...]:
+        """What its hits tell."""
+        return "subject", "branch"
+
+    def why_idle(self, check: Check) -> str | None:
+        """Why a check that is well formed could still never fire."""
+        return None
+
     def covers(self, new: Check, old: Check) -> bool:
-        """Whether one check of this kind surely fires wherever another does."""
-        return set(old.patterns) <= set(new.patterns) and new.require == old.require
+        """Whether one check of this kind surely fires wherever another does, conditions aside."""
+        has_same_parts = (new.require, new.lang) == (old.require, old.lang)
+        return has_same_parts and set(old.patterns) <= set(new.patterns)
+
+    def judges_git_commands(self, check: Check) -> bool:
+        """Whether it can judge a commit or push in Git's hooks, which are not told the options."""
+        return False
+
+    def can_be_waived_in(self, path: str, check: Check, lesson: Lesson) -> bool:
+        """Whether a comment in a file could waive it."""
+        return False
+
+    def met_by(self, check: Check, action: Action) -> str | None:
+        """What an action does that a conversation must remember, since the check waits for it."""
+        return None
 
     def globs_in(self, check: Check) -> Sequence[str]:
         """The check's globs, which the cache keeps ready for use."""

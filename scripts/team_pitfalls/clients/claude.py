@@ -30,6 +30,9 @@ class Claude(JsonHooks):
     events = _EVENTS
     shell = "Bash"
     editors = "Write", "Edit", "MultiEdit", "NotebookEdit"
+    readers = "Read", "Grep"
+    web = "WebFetch", "WebSearch"
+    can_ask = True
     session_variable = "CLAUDE_CODE_SESSION_ID"
     folder_name = ".claude"
     settings_file = "settings.json"

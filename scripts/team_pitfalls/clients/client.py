@@ -22,6 +22,7 @@ class Client(ABC):
     # Its events in, and our replies out.
 
     drops_early_context = False  # whether it drops context given at the start or before a tool
+    can_ask = False  # whether it asks the user before a tool, and denies if nobody is there
     session_variable: str | None = None  # names the conversation in the agent's shell
 
     @abstractmethod
@@ -63,6 +64,10 @@ class Client(ABC):
     @abstractmethod
     def commands_for(self, settings: Json, kind: str) -> list[str]:
         """Our command for each event of a kind. Raises a Refusal if one would not run."""
+
+    @abstractmethod
+    def sees_other_tools(self, settings: Json) -> bool:
+        """Whether our hook runs before reads and MCP calls too. An old install's does not."""
 
     @abstractmethod
     def write_event(self, event: Event) -> Json:

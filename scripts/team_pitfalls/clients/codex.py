@@ -26,6 +26,7 @@ class Codex(JsonHooks):
     events = _EVENTS
     shell = "Bash"
     editors = ("apply_patch",)
+    # It has no tool for reading, and asked to ask, it runs the tool.
     session_variable = "CODEX_SESSION_ID"
     folder_name = ".codex"
     settings_file = "hooks.json"

@@ -21,17 +21,19 @@ class Event:
         self.text = ""  # what the user typed, or a command's output
         self.command: str | None = None
         self.edits: list[tuple[str, Edit]] = []  # by the full path of each file
+        self.tools: list[tuple[str, str]] = []  # "read", "web" or "server/tool", with its input
         self.passed: bool | None = None  # None when the command's end is not known
         self.repeated = False  # a stop that was held already
 
 
 class Reply:
-    """`context` and `block` reach the model; `notice` reaches only the user."""
+    """`context` and `block` reach the model; `notice` and the question `ask` reach the user."""
 
-    def __init__(self, context: str = "", block: str = "", notice: str = "") -> None:
+    def __init__(self, context: str = "", block: str = "", notice: str = "", ask: str = "") -> None:
         self.context = context
         self.block = block
         self.notice = notice
+        self.ask = ask
 
 
 class Message:

@@ -32,6 +32,10 @@ class Gemini(JsonHooks):
     events = _EVENTS
     shell = "run_shell_command"
     editors = "write_file", "replace"
+    readers = "read_file", "read_many_files"
+    web = "web_fetch", "google_web_search"
+    mcp_start = "mcp_"
+    # It can ask, but hangs where there is no terminal.
     second = 1000
     drops_early_context = True
     folder_name = ".gemini"
@@ -42,6 +46,11 @@ class Gemini(JsonHooks):
     def read_edits(self, event: Event, payload: Json) -> None:
         if not (payload.get("tool_response") or {}).get("error"):
             event.edits = [file_edit(event, payload["tool_input"])]
+
+    def mcp_name(self, payload: Json) -> str:
+        if names := payload.get("mcp_context"):
+            return f"{names['server_name']}/{names['tool_name']}"
+        return str(payload["tool_name"]).removeprefix(self.mcp_start).replace("_", "/", 1)
 
     def read_run(self, event: Event, payload: Json) -> None:
         given = payload["tool_input"]

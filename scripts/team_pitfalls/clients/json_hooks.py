@@ -30,6 +30,9 @@ class JsonHooks(Client):
     events: dict[str, str]  # our kind for each of its events
     shell: str  # its tool for commands
     editors: tuple[str, ...]  # its tools for changing files
+    readers: tuple[str, ...] = ()  # its tools for reading files
+    web: tuple[str, ...] = ()  # and for the web
+    mcp_start = "mcp__"  # of the name of each MCP tool
     second = 1  # in its unit for timeouts
 
     @abstractmethod
@@ -42,7 +45,28 @@ class JsonHooks(Client):
 
     def tools_at(self, name: str) -> tuple[str, ...]:
         """The tools that concern us at an event."""
-        return (self.shell, *self.editors) if self.events[name] in (BEFORE, AFTER) else ()
+        others = *self.readers, *self.web, f"{self.mcp_start}.*"
+        is_told_late = self.events[name] == AFTER and self.drops_early_context
+        if self.events[name] == BEFORE or is_told_late:
+            return self.shell, *self.editors, *others
+        return (self.shell, *self.editors) if self.events[name] == AFTER else ()
+
+    def mcp_name(self, payload: Json) -> str:
+        """An MCP tool as `server/tool`."""
+        return str(payload["tool_name"]).removeprefix(self.mcp_start).replace("__", "/", 1)
+
+    def read_tools(self, event: Event, payload: Json) -> list[tuple[str, str]]:
+        """The reads, uses of the web and MCP calls that another tool makes."""
+        name, given = payload["tool_name"], payload.get("tool_input") or {}
+        if name in self.readers:
+            paths = _texts_at(given, "file_path", "path", "absolute_path", "include", "paths")
+            return [("read", os.path.join(event.cwd, path)) for path in paths]
+        if name in self.web:
+            return [("web", text) for text in _texts_at(given, "url", "query", "prompt")[:1]]
+        if name.startswith(self.mcp_start):
+            arguments = json.dumps(given, ensure_ascii=False, separators=(",", ":"))
+            return [(self.mcp_name(payload), arguments)]
+        return []
 
     def read_event(self, payload: Json) -> Event | None:
         name = payload["hook_event_name"]
@@ -61,6 +85,8 @@ class JsonHooks(Client):
             self.read_run(event, payload)
         elif payload["tool_name"] in self.editors:
             self.read_edits(event, payload)
+        elif tools := self.read_tools(event, payload):
+            event.tools = tools
         else:
             return None
         return event
@@ -72,8 +98,12 @@ class JsonHooks(Client):
             answer["systemMessage"] = reply.notice
         if reply.block:
             answer |= {"decision": "block", "reason": reply.block}
-        elif reply.context and event:
-            output = {"hookEventName": event.name, "additionalContext": reply.context}
+        elif event and (reply.context or reply.ask):
+            output = {"hookEventName": event.name}
+            if reply.context:
+                output["additionalContext"] = reply.context
+            if reply.ask:
+                output |= {"permissionDecision": "ask", "permissionDecisionReason": reply.ask}
             answer["hookSpecificOutput"] = output
         return answer
 
@@ -109,6 +139,11 @@ class JsonHooks(Client):
         if not is_enabled or settings.get("disableAllHooks"):
             raise Refusal("doctor", "turns all hooks off")
         return [self._command_at(settings, name) for name in self._names_of(kind)]
+
+    def sees_other_tools(self, settings: Json) -> bool:
+        groups = _our_groups(settings, self._names_of(BEFORE)[0])
+        matchers = [group.get("matcher", "") for group in groups]
+        return any(matcher in ("", "*") or self.mcp_start in matcher for matcher in matchers)
 
     def write_event(self, event: Event) -> Json:
         name = self._names_of(event.kind)[0]
@@ -195,6 +230,13 @@ def _our_groups(settings: Json, name: str) -> list[Json]:
 
 def _is_ours(hook: Json) -> bool:
     return re.search(_OURS, hook.get("command", "")) is not None
+
+
+def _texts_at(given: Json, *keys: str) -> list[str]:
+    values = [given[key] for key in keys if given.get(key)]
+    return [
+        _text(each) for value in values for each in (value if isinstance(value, list) else [value])
+    ]
 
 
 def _text(value: object) -> str:

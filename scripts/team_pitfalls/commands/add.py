@@ -20,12 +20,13 @@ from team_pitfalls.store.scope import Scope
 @lesson_flags
 @click.option("--task", help="The task in which it came up; by default, the branch.")
 @click.option("--note", help="What happened this time. Never loaded.")
+@options.dry_run
 @options.general
 @options.as_json
-def command(scope: Scope, as_json: bool, **flags: Any) -> None:
+def command(scope: Scope, dry_run: bool, as_json: bool, **flags: Any) -> None:
     """Record a lesson, or count one that came up again.
 
     KEY is area.symptom. On a known key, this adds a sighting and fills empty fields; a value that
     differs is refused. Naming a repo with --repo lets its entry shadow a general one.
     """
-    write_lines(scope, [plan_line("add", flags)], as_json)
+    write_lines(scope, [plan_line("add", flags)], as_json, dry_run)

@@ -2,10 +2,11 @@
 
 import click
 
+from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn
 from team_pitfalls.commands.violations import exit_if_blocked, print_violations, warn_of_unchecked
-from team_pitfalls.enforce.check import Subjects, check, require_whole, why_unread
+from team_pitfalls.enforce.check import Subjects, check, judge_for, require_whole, why_unread
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.store.scope import Scope
 
@@ -17,6 +18,7 @@ from team_pitfalls.store.scope import Scope
 @click.option("--message", metavar="TEXT", help="A commit message.")
 @click.option("--staged", is_flag=True, help="What the next commit would change.")
 @click.option("--range", "span", metavar="A..B", help="Each commit of a range.")
+@click.option("--key", "keys", metavar="KEY", multiple=True, help="Only this lesson's checks.")
 @click.option("--strict", is_flag=True, help="Refuse a repo with no layer, or a damaged file.")
 @options.output_format
 @options.as_json
@@ -26,6 +28,7 @@ def command(
     message: str | None,
     staged: bool,
     span: str | None,
+    keys: tuple[str, ...],
     strict: bool,
     format: str,
     as_json: bool,
@@ -38,8 +41,11 @@ def command(
     if strict:
         require_whole(view)
     subjects = Subjects(line, message, span, staged)
-    found = check(view, subjects)
-    unread = why_unread(view, subjects)
+    judge = judge_for(view, keys)
+    found = check(scope, judge, subjects)
+    if strict and judge.troubles:
+        raise Refusal("damaged", f"Some checks cannot run: {min(judge.troubles)}")
+    unread = why_unread(scope, subjects)
     if as_json:
         print_json({"violations": [violation.to_json() for violation in found], "unread": unread})
     elif found:
@@ -48,5 +54,5 @@ def command(
         say("No check fired.")
     if unread:
         warn(f"not all of the line was checked: {unread}")
-    warn_of_unchecked(view)
+    warn_of_unchecked(view, judge)
     exit_if_blocked(found)

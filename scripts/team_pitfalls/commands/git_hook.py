@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from team_pitfalls.checks.judge import SKIP_VARIABLE
+from team_pitfalls.checks.judge import SKIP_VARIABLE, Judge
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import say
 from team_pitfalls.commands.violations import print_violations, warn_of_unchecked
@@ -20,9 +20,10 @@ def command(scope: Scope, name: str, args: tuple[str, ...]) -> None:
     """Run the checks that one of Git's hooks can see."""
     view = ProjectView(scope)
     refs = sys.stdin.read() if name == "pre-push" and not sys.stdin.isatty() else ""
-    found = check_in_hook(view, name, args, refs)
+    judge = Judge(view.enforced)
+    found = check_in_hook(scope, judge, name, args, refs)
     print_violations(found)
-    warn_of_unchecked(view)
+    warn_of_unchecked(view, judge)
     blocking = [violation for violation in found if violation.blocks]
     if blocking:
         say(f"A person may pass this once with {SKIP_VARIABLE}={blocking[0].lesson.key}")

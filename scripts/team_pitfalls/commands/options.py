@@ -15,6 +15,25 @@ from team_pitfalls.store.scope import Scope, find_scope
 Function = Callable[..., Any]
 
 
+class Grouped(click.Option):
+    """An option that `--help` lists under a heading."""
+
+    def __init__(self, *args: Any, group: str, **settings: Any) -> None:
+        super().__init__(*args, **settings)
+        self.group = group
+
+
+class _Verb(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        groups: dict[str, list[tuple[str, str]]] = {}
+        for param in self.get_params(ctx):
+            if record := param.get_help_record(ctx):
+                groups.setdefault(getattr(param, "group", "Options"), []).append(record)
+        for title in sorted(groups, key=lambda title: title == "Options"):
+            with formatter.section(title):
+                formatter.write_dl(groups[title])
+
+
 def verb(
     *examples: str, scope: bool = True, lenient: bool = False, hooks: bool = False, **extra: Any
 ) -> Callable[[Function], click.Command]:
@@ -34,7 +53,7 @@ def verb(
             else:
                 function(**flags)
 
-        command: click.Command = click.command(_name_of(function), epilog=epilog, **extra)(call)
+        command = click.command(_name_of(function), _Verb, epilog=epilog, **extra)(call)
         command.params += [
             click.Option(["--repo"], metavar="NAME", help="The repo, if not this folder's."),
             click.Option(["--kb"], metavar="DIR", help="The knowledge base."),
@@ -77,6 +96,7 @@ def _complete_key(ctx: click.Context, param: click.Parameter, typed: str) -> lis
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 general = click.option("--general", is_flag=True, help="The general layer, for every repo.")
 dry_run = click.option("--dry-run", is_flag=True, help="Show what would change, and stop.")
+starter = click.option("--starter", is_flag=True, help="Add the lessons that most teams want.")
 every_layer = click.option("--all", "every", is_flag=True, help="Every layer and status.")
 output_format = click.option(
     "--format",

@@ -15,14 +15,16 @@ from team_pitfalls.store.scope import Scope
     "update git.force-push --general --unset check",
 )
 @options.key_argument()
-@click.option("--rule", help="The new wording.")
+@click.option("--rule", cls=options.Grouped, group="The lesson", help="The new wording.")
 @lesson_flags
 @click.option(
-    "--unset", metavar="FIELD", multiple=True, help="Clear a field, such as why or check."
+    "--unset", metavar="FIELD", multiple=True, help="Clear a field, such as why, check or unless."
 )
 @click.option("--restore", is_flag=True, help="Bring a retired entry back.")
+@click.option("--add-check", is_flag=True, help="Add the check to those that it has.")
+@options.dry_run
 @options.general
 @options.as_json
-def command(scope: Scope, as_json: bool, **flags: Any) -> None:
+def command(scope: Scope, dry_run: bool, as_json: bool, **flags: Any) -> None:
     """Replace fields of an entry that has changed."""
-    write_lines(scope, [plan_line("update", flags)], as_json)
+    write_lines(scope, [plan_line("update", flags)], as_json, dry_run)

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import click
 
-from team_pitfalls.checks.judge import Violation
+from team_pitfalls.checks.judge import Judge, Violation
 from team_pitfalls.commands.output import annotation, warn, warn_of_faults
 from team_pitfalls.enforce.check import broken_checks
 from team_pitfalls.enforce.project import ProjectView
@@ -22,10 +22,12 @@ def print_violations(found: Iterable[Violation], format: str = "text") -> None:
             click.echo(f"{click.style(label, fg=colour, bold=True)} {key}: {message}")
 
 
-def warn_of_unchecked(view: ProjectView) -> None:
+def warn_of_unchecked(view: ProjectView, judge: Judge) -> None:
     """Tell of the lessons and checks that could not take part."""
     warn_of_faults(view.faults)
-    for said in broken_checks(view):
+    broken = list(broken_checks(view))
+    keys = {said.partition(": ")[0] for said in broken}
+    for said in broken + [each for each in judge.troubles if each.partition(": ")[0] not in keys]:
         warn(said)
 
 

@@ -15,12 +15,19 @@ from team_pitfalls.commands.output import print_json, warn, warn_of_faults
 from team_pitfalls.lessons.layout import home_of
 from team_pitfalls.lessons.lesson import layer_name
 from team_pitfalls.store.scope import Scope
+from team_pitfalls.team.pin import REQUIREMENTS, needs_a_later_release, pins_first_release
 
 
-def write_lines(scope: Scope, lines: Sequence[Json], as_json: bool) -> None:
+def write_lines(scope: Scope, lines: Sequence[Json], as_json: bool, dry_run: bool = False) -> None:
     """Make some writes, and report the first, which is the one that was asked for."""
     now = datetime.now(UTC)
-    written = write(scope, [parse_op(line, scope, now) for line in lines], now)
+    ops = [parse_op(line, scope, now) for line in lines]
+    if dry_run:
+        from team_pitfalls.commands.rehearsing import show_rehearsal  # a plain write needs no Git
+
+        show_rehearsal(scope, ops, now, as_json)
+        return
+    written = write(scope, ops, now)
     outcome = written.outcomes[0]
     similar = advice.similar_to(outcome, written, scope)
     if as_json:
@@ -40,6 +47,11 @@ def warn_after(scope: Scope, written: Written) -> None:
     warn_of_faults(advice.faults_met(written))
     for said in advice.budgets_passed(written, scope):
         warn(said)
+    if needs_a_later_release(each.lesson for each in written.outcomes) and pins_first_release(
+        scope.kb
+    ):
+        cause = f"{REQUIREMENTS} pins a release whose lint fails on what was just written"
+        warn(f"{cause}. `pitfalls propose` raises the pin; teammates should upgrade too.")
 
 
 def outcome_json(outcome: Outcome) -> Json:

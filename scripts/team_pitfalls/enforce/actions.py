@@ -8,12 +8,12 @@ from pathlib import Path
 
 from team_pitfalls.base.disk import is_within, read_or_empty
 from team_pitfalls.base.edit import Edit
-from team_pitfalls.base.names import HANDOFF, REFERENCES
-from team_pitfalls.checks.action import Action
-from team_pitfalls.checks.evidence import LineEvidence
+from team_pitfalls.checks.action import READ, Action, ToolUse
 from team_pitfalls.enforce.messages import message_of
+from team_pitfalls.enforce.surroundings import InProject, lessons_folder
 from team_pitfalls.git.file_change import FileChange, added_between
-from team_pitfalls.shell.command import UNKNOWN, Command, Words, Write
+from team_pitfalls.shell.arguments import read_arguments
+from team_pitfalls.shell.command import UNKNOWN, Command, Write
 from team_pitfalls.shell.script import Script
 from team_pitfalls.store.scope import Scope
 
@@ -28,6 +28,7 @@ class EditedFiles:
         self._after_the_fact = after_the_fact
         self._texts: dict[str, tuple[str, str]] = {}  # before and after, by path
         self._deleted: set[str] = set()
+        self._created: set[str] = set()
 
     def edit(self, file: str | Path, edit: Edit | None) -> None:
         """Take in a change. Through a link, it is one to both names."""
@@ -36,6 +37,8 @@ class EditedFiles:
         if edit and full.is_symlink():
             names.append(self._scope.relative(full.resolve()))
         for name in names:
+            if self._after_the_fact or not os.path.lexists(full):
+                self._created.add(name)
             before, after = self._texts.get(name, ("", ""))
             if edit and not before and not after:
                 before = after = self._text_before(full, edit)
@@ -46,20 +49,27 @@ class EditedFiles:
 
     def write(self, write: Write) -> None:
         """Take in what a shell line does."""
-        for name in self._expanded(write.path):
+        for name in _expanded(write.path, self._scope):
             if write.source is None:
                 self.edit(name, write.edit)
             else:
-                for source in self._expanded(write.source):
+                for source in _expanded(write.source, self._scope):
                     self._copy(source, name, write.copies)
+            if write.whole_folder:  # it is deleted, or moved away
+                self._created.discard(self._scope.relative(name))
             if write.whole_folder and os.path.isfile(name):
                 self._deleted.add(self._scope.relative(name))
             elif write.whole_folder:
                 self._whole_folder(name)
 
-    def action(self) -> Action:
-        changes = (FileChange(path, added_between(*texts)) for path, texts in self._texts.items())
-        return file_action(self._scope, changes)
+    def changes(self) -> list[FileChange]:
+        changes = []
+        for path, (before, after) in self._texts.items():
+            is_created = path in self._created
+            changes.append(
+                FileChange(path, added_between(before, after), is_created, after.__str__)
+            )
+        return checked_changes(self._scope, changes)
 
     def _copy(self, source: str, target: str, copies: bool) -> None:
         if os.path.isdir(target) or target.endswith("/"):
@@ -68,6 +78,9 @@ class EditedFiles:
         self.edit(target, Edit(content=text) if text else None)
         if os.path.isdir(source):
             self._texts.setdefault(f"{self._scope.relative(target)}/", ("", ""))
+            for file in islice(Path(source).rglob("*"), MAX_MATCHES):
+                if file.is_file():
+                    self.edit(Path(target, file.relative_to(source)), None)
 
     def _whole_folder(self, folder: str) -> None:
         path = self._scope.relative(folder)
@@ -84,66 +97,59 @@ class EditedFiles:
             return ""
         return _text_of(file) if edit.old is None else edit.old
 
-    def _expanded(self, path: str) -> list[str]:
-        spelled = os.path.join(self._scope.cwd, os.path.expanduser(path.replace(UNKNOWN, "*")))
-        if UNKNOWN in path:
-            return [spelled]
-        # Only the line's own wildcards count, and not such a character in the project's path.
-        root = str(self._scope.project or self._scope.cwd)
-        pattern = spelled.replace(root, glob.escape(root), 1)
-        return list(islice(glob.iglob(pattern), MAX_MATCHES)) or [spelled]
-
 
 def shell_action(
     scope: Scope, script: Script, commands: Sequence[Command], after_the_fact: bool = False
 ) -> Action:
-    """What a line writes, and some or all of its commands."""
+    """What a line reads and writes, and some or all of its commands."""
     files = EditedFiles(scope, after_the_fact)
     for write in script.writes:
         files.write(write)
     messages = filter(None, (message_of(command, scope.project) for command in commands))
-    evidence = evidence_in(script, scope)
-    return Action(commands, files.action().changes, list(messages), evidence.holds)
+    return Action(
+        commands,
+        files.changes(),
+        list(messages),
+        reads_in([path for typed in script.reads for path in _expanded(typed, scope)], scope),
+        InProject(scope, script),
+        ends_branch=any(map(_pushes, commands)),
+    )
 
 
 def file_action(scope: Scope, changes: Iterable[FileChange]) -> Action:
-    """Changes to files. Lessons quote what they forbid, so their text is not checked."""
+    """Changes to a project's files."""
+    return Action(changes=checked_changes(scope, changes), around=InProject(scope))
+
+
+def checked_changes(scope: Scope, changes: Iterable[FileChange]) -> list[FileChange]:
+    """Lessons quote what they forbid, so their text is not checked."""
     lessons = lessons_folder(scope)
-    checked = []
-    for change in changes:
-        checked.append(FileChange(change.path) if is_within(change.path, lessons) else change)
-    return Action(changes=checked)
+    return [each._replace(added=()) if is_within(each.path, lessons) else each for each in changes]
 
 
-def evidence_in(script: Script, scope: Scope) -> LineEvidence:
-    """What a line proves in a project, together with the passes on record there."""
-    project = scope.project
-
-    # Few lines come to need Git, so these two import it themselves.
-    def is_edit(write: Write) -> bool:
-        from team_pitfalls.git.facts import is_ignored
-
-        path = path_of(write, scope)
-        if not project or path.startswith("/") or path == HANDOFF:
-            return False
-        return not is_ignored(project, path)
-
-    def on_record(words: Words) -> bool:
-        from team_pitfalls.checks.passes import Passes
-
-        return project is None or Passes(scope.state, project).has_passed(words)
-
-    return LineEvidence(script, scope.relative, is_edit, on_record)
+def reads_in(paths: Iterable[str], scope: Scope) -> list[ToolUse]:
+    """The reads of some files. Through a link, it is one of both names."""
+    names = []
+    for path in paths:
+        names += [scope.relative(path), scope.relative((scope.cwd / path).resolve())]
+    return [ToolUse(READ, name) for name in dict.fromkeys(names)]
 
 
-def path_of(write: Write, scope: Scope) -> str:
-    """Where a line writes, from the project's root; outside the project, in full."""
-    return scope.relative(os.path.expanduser(write.path.replace(UNKNOWN, "*")))
+def _pushes(command: Command) -> bool:
+    arguments = read_arguments(command.words)
+    return (
+        arguments.name == "git push" and not arguments.previews and not arguments.has("-d --delete")
+    )
 
 
-def lessons_folder(scope: Scope) -> str:
-    """Where the lessons are, spelled as the path of a change would be."""
-    return scope.relative(scope.kb / REFERENCES)
+def _expanded(path: str, scope: Scope) -> list[str]:
+    spelled = os.path.join(scope.cwd, os.path.expanduser(path.replace(UNKNOWN, "*")))
+    if UNKNOWN in path:
+        return [spelled]
+    # Only the line's own wildcards count, and not such a character in the project's path.
+    root = str(scope.project or scope.cwd)
+    pattern = spelled.replace(root, glob.escape(root), 1)
+    return list(islice(glob.iglob(pattern), MAX_MATCHES)) or [spelled]
 
 
 def _text_of(file: Path) -> str:

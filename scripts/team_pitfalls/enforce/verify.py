@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.checks.passes import Passes
-from team_pitfalls.enforce.actions import evidence_in
+from team_pitfalls.enforce.surroundings import evidence_in
 from team_pitfalls.git.fingerprint import fingerprint
 from team_pitfalls.shell.script import read_shell
 from team_pitfalls.store.scope import Scope

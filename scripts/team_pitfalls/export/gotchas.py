@@ -56,7 +56,7 @@ def _section_of(lesson: Lesson) -> str:
     area = area_of(lesson.key)
     if area in _AGENT_AREAS:
         return _AGENT
-    if area in _WORKFLOW_AREAS or (lesson.check and kind_of(lesson.check).about_workflow):
+    if area in _WORKFLOW_AREAS or any(kind_of(check).about_workflow for check in lesson.checks):
         return _WORKFLOW
     return _PROJECT
 

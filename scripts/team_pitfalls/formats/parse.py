@@ -15,7 +15,7 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import HIDDEN, decode, one_line, why_hidden
 from team_pitfalls.formats import conflicts
 from team_pitfalls.formats.items import LABELS, Item, build_lesson
-from team_pitfalls.formats.render import FORMAT, FRONT_MATTER, default_header
+from team_pitfalls.formats.render import FORMAT, FRONT_MATTER, NESTED, YES, default_header
 from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.key import parse_key
 from team_pitfalls.lessons.layout import layer_of
@@ -158,7 +158,7 @@ class _Reader:
             raise Refusal("schema", f"{self.key} has no rule; put one paragraph under its heading")
         items = []
         for block in body[1:]:
-            if item := self._item(block):
+            if item := _item(block, self.lines):
                 items.append(item)
             else:
                 said = "this is neither the rule nor a field; make it one, as in - **Why:** text"
@@ -168,21 +168,6 @@ class _Reader:
             raise Refusal("cut-off", said, line=end)
         rule = markup.from_paragraph(one_line(body[0].text))
         return build_lesson(self.key, self.repo, rule, items, self._report)
-
-    def _item(self, block: Block) -> Item | None:
-        if block.tag != "li" or not block.leaves or block.leaves[0].type != "inline":
-            return None
-        first, *rest = block.leaves
-        labelled = _LABELLED.fullmatch(_unwrapped(first.text))
-        if not labelled:
-            return None
-        below = None
-        if len(rest) == 1 and rest[0].type == "fence":
-            below = rest[0].text.removesuffix("\n")
-        elif rest:
-            below = dedent("\n".join(self.lines[first.end : block.end])).strip("\n")
-        source = _with_dash("\n".join(self.lines[block.start : block.end]))
-        return Item(block.start + 1, labelled["label"], labelled["text"].strip(), below, source)
 
     def _hidden_text(self, start: int, end: int) -> Iterator[Refusal]:
         for at in range(start, end):
@@ -200,6 +185,28 @@ class _Reader:
 
     def _report(self, line: int, code: str, message: str) -> None:
         self.faults.append(Fault(self.path, line, code, message, self.key))
+
+
+def _item(block: Block, lines: list[str], offset: int = 0) -> Item | None:
+    """The item in a block of some lines, which start at a line of the file."""
+    if block.tag != "li" or not block.leaves or block.leaves[0].type != "inline":
+        return None
+    first, *rest = block.leaves
+    labelled = _LABELLED.fullmatch(_unwrapped(first.text))
+    if not labelled:
+        return None
+    below = None
+    nested: tuple[Item | None, ...] = ()
+    under = lines[first.end : block.end]
+    if len(rest) == 1 and rest[0].type == "fence":
+        below = rest[0].text.removesuffix("\n")
+    elif rest:
+        below = dedent("\n".join(under)).strip("\n")
+    if rest and labelled["label"].lower() == NESTED.lower():
+        nested = tuple(_item(each, under, offset + first.end) for each in blocks("\n".join(under)))
+    source = _with_dash("\n".join(lines[block.start : block.end]))
+    line = offset + block.start + 1
+    return Item(line, labelled["label"], labelled["text"].strip(), below, source, nested)
 
 
 def _belongs_in_a_lesson(line: str) -> bool:
@@ -221,6 +228,6 @@ def _with_dash(item: str) -> str:
 
 def _stops_short(last_line: str, items: list[Item]) -> bool:
     """A missing final newline is a habit of editors, unless the text visibly breaks off too."""
-    if items and items[-1].label.lower() in ("seen", "level", "type", "status"):
+    if items and items[-1].label.lower() in ("seen", "level", "type", "status", "load"):
         return False  # such a value would not be read if it were cut
-    return last_line.strip()[-1:] not in ".!?`)。！？）"
+    return not last_line.endswith(f"** {YES}") and last_line.strip()[-1:] not in ".!?`)。！？）"

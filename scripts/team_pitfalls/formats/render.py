@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator
 
 from team_pitfalls.base import markup
-from team_pitfalls.checks.kinds import kind_of
+from team_pitfalls.checks.conditions import CONDITIONS
+from team_pitfalls.checks.kinds import is_plain, kind_of
 from team_pitfalls.lessons.check import CHECK_PARTS, Check
 from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.field import Field
@@ -11,6 +12,8 @@ from team_pitfalls.lessons.lesson import FIELDS, Lesson
 from team_pitfalls.lessons.sighting import Sighting
 
 FORMAT = 1
+NESTED = "Check"  # the label under which a check's items stand
+YES = "yes"  # the value of a switch
 FRONT_MATTER = f"---\nformat: {FORMAT}\n---"
 
 
@@ -44,8 +47,10 @@ def render_body(lesson: Lesson) -> str:
         value = getattr(lesson, field.name)
         if field.label and value and value != field.unsaid:
             items += _field(field.label, field, value)
-    if lesson.check:
-        items += _check(lesson.check)
+    # Release 3ee14c9 runs one check that is written plainly. It keeps nested ones, and runs none.
+    plain = next(filter(is_plain, lesson.checks), None)
+    for check in lesson.checks:
+        items += _check(check) if check is plain else [_nested(check)]
     items += lesson.unknown
     items += map(_sighting, lesson.seen)
     return markup.paragraph(lesson.rule) + "\n\n" + "\n".join(items)
@@ -60,14 +65,35 @@ def _field(label: str, field: Field, value: str | tuple[str, ...]) -> list[str]:
 
 
 def _check(check: Check) -> Iterator[str]:
-    """Each pattern and example has an item of its own."""
+    """Each pattern, condition and example has an item of its own."""
+    kind = kind_of(check)
     for pattern in check.patterns:
-        yield _item(kind_of(check).label, pattern)
+        yield _item(kind.label, pattern)
+    if check.require:
+        yield _item((kind.pair and kind.pair.label) or "Require", check.require)
     for part in CHECK_PARTS:
-        value = getattr(check, part.name)
-        for each in value if part.many else [value]:
-            if part.label and each:
-                yield _item(part.label, each, part.code)
+        if part.is_new:
+            yield from _part(part, getattr(check, part.name))
+    for name, values in check.conditions:
+        yield from _part(CONDITIONS[name].field, values or True)
+    for part in CHECK_PARTS:
+        if not part.is_new:
+            yield from _part(part, getattr(check, part.name))
+
+
+def _part(part: Field, value: bool | str | tuple[str, ...] | None) -> Iterator[str]:
+    for each in value if isinstance(value, tuple) else [value]:
+        if part.label and each:
+            yield (
+                _item(part.label, YES, code=False)
+                if each is True
+                else _item(part.label, each, part.code)
+            )
+
+
+def _nested(check: Check) -> str:
+    lines = "\n".join(_check(check)).split("\n")
+    return "\n".join([f"- **{NESTED}:** {check.kind}", *(line and f"  {line}" for line in lines)])
 
 
 def _item(label: str, value: str, code: bool = True) -> str:

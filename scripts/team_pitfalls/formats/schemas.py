@@ -4,6 +4,7 @@
 """
 
 from team_pitfalls.base.json_object import Json
+from team_pitfalls.checks.conditions import CONDITIONS
 from team_pitfalls.checks.kinds import KINDS
 from team_pitfalls.lessons.check import CHECK_PARTS
 from team_pitfalls.lessons.field import Field
@@ -20,6 +21,8 @@ _TASK = {
 }
 _NOTE = Field("What happened that time. Never loaded or ranked.")
 _AT = Field("When it was seen, in ISO 8601. The default is now; null records no sighting.")
+# The parts of a check that `unset` can take out.
+UNSET_PARTS = (*CONDITIONS, *(part.name for part in CHECK_PARTS if part.is_switch))
 _PATTERNS = Field("Command patterns, globs or regexes, by kind.", many=True)
 
 
@@ -46,7 +49,7 @@ def lesson_schema() -> Json:
 def plan_schema() -> Json:
     """One line of a plan."""
     fields = _fields()
-    can_be_cleared = [name for name in CONTENT if name != "rule"]
+    can_be_cleared = [name for name in CONTENT if name != "rule"] + ["check", *UNSET_PARTS]
     return {
         "$schema": _DIALECT,
         "title": "One line of a plan for `pitfalls apply`",
@@ -55,7 +58,7 @@ def plan_schema() -> Json:
         "additionalProperties": False,
         "properties": {
             "op": {"description": "The default is add.", "enum": ["add", "update", "retire"]},
-            **{name: fields[name] for name in ("key", "repo", *CONTENT, "reason", "into")},
+            **{name: fields[name] for name in ("key", "repo", *CONTENT, "check", "reason", "into")},
             "task": _TASK,
             "note": _value(_NOTE),
             "at": _value(_AT),
@@ -68,6 +71,10 @@ def plan_schema() -> Json:
                 "description": "For update: bring a retired entry back.",
                 "type": "boolean",
             },
+            "add_check": {
+                "description": "For update: `check` is one more, and changes none.",
+                "type": "boolean",
+            },
             "delete": {"description": "For retire: erase the entry.", "type": "boolean"},
         },
     }
@@ -78,27 +85,39 @@ def _fields() -> Json:
     repo = Field("The repo's name, or null for the general layer.", limit=MAX_NAME_BYTES)
     properties = {"key": key, "repo": _value(repo)}
     for field in FIELDS:
-        if field.name == "check":
-            properties[field.name] = _check(field)
+        if field.name == "checks":
+            properties["check"] = _check(
+                "The first of its checks. In a plan, only the parts given."
+            )
+            properties["checks"] = {"type": ["array", "null"], "items": _check(field.about)}
         elif field.label or field.content:
             properties[field.name] = _value(field)
     return properties
 
 
-def _check(field: Field) -> Json:
+def _check(about: str) -> Json:
     return {
-        "description": field.about,
+        "description": about,
         "type": ["object", "null"],
         "additionalProperties": False,
         "properties": {
             "kind": {"enum": list(KINDS)},
             "patterns": _value(_PATTERNS),
             **{part.name: _value(part) for part in CHECK_PARTS},
+            **{name: _condition(each.field) for name, each in CONDITIONS.items()},
         },
     }
 
 
+def _condition(field: Field) -> Json:
+    if field.is_switch:
+        return _value(field)
+    return _value(field) | {"type": ["array", "string", "null"], "maxLength": field.limit}
+
+
 def _value(field: Field) -> Json:
+    if field.is_switch:
+        return {"description": field.about, "type": ["boolean", "null"]}
     if field.choices:
         return {"description": field.about, "enum": [*field.choices, None]}
     if not field.many:

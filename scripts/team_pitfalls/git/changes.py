@@ -4,6 +4,7 @@ import os
 import re
 import shutil
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -11,13 +12,15 @@ from typing import NamedTuple
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import read_bytes
-from team_pitfalls.git.facts import commit_at, empty_tree, unwatched_files
-from team_pitfalls.git.file_change import AddedLine, FileChange, added_between
+from team_pitfalls.git.facts import commit_at, default_branch, empty_tree, unwatched_files
+from team_pitfalls.git.file_change import FileChange, added_between
 from team_pitfalls.git.folders import common_folder, git_folder
-from team_pitfalls.git.patches import NAMES, PATCH, changes_in, text_of
+from team_pitfalls.git.patches import NAMES, PATCH, STATUSES, changes_in, text_of
 from team_pitfalls.git.run import git, git_answer, git_paths
 
 _LOG = "log", "--reverse", "--root", "--no-show-signature", "--no-notes", "--encoding=UTF-8"
+_INDEX = "--cached"
+_Variables = Mapping[str, str] | None
 
 
 class Commit(NamedTuple):
@@ -34,32 +37,65 @@ def staged(root: Path) -> list[FileChange]:
     index = _index_being_committed()
     merged = read_or_empty(f"{git_folder(root)}/MERGE_HEAD").split()
     if merged:
-        return _own_to_a_merge(root, ["HEAD", *merged], "--cached", index)
-    return _diff(root, "--cached", env=index)
+        return _own_to_a_merge(root, ["HEAD", *merged], _INDEX, index)
+    return _diff(root, None, _INDEX, index)
 
 
-def working_tree(root: Path) -> list[FileChange]:
-    """All that differs from the last commit, with the files that Git does not track yet."""
-    last = commit_at(root, "HEAD") or empty_tree(root)
+def working_tree(root: Path, since: str | None = None) -> list[FileChange]:
+    """All that differs from a commit, by default the last, with the files that are not tracked."""
+    since = since or commit_at(root, "HEAD") or empty_tree(root)
     with TemporaryDirectory() as scratch:
-        changes = _diff(root, last, env=_index_that_watches_all(root, scratch))
+        changes = _diff(root, since, None, _index_that_watches_all(root, scratch))
     for path in git_paths(root, "ls-files", "--others", "--exclude-standard"):
-        changes.append(FileChange(path, _lines_of(root / path)))
+        read = partial(_text_at, root, None, None, path)
+        changes.append(FileChange(path, added_between("", read()), True, read))
     return changes
+
+
+def in_range(root: Path, span: str) -> list[FileChange]:
+    """What a range changes as a whole, from where it left its base."""
+    start, *end = re.split(r"\.{2,3}", span, maxsplit=1)
+    if not end:
+        return _diff(root, empty_tree(root), start)
+    head = end[0] or "HEAD"
+    base = git_answer(root, "merge-base", "--end-of-options", start or "HEAD", head)
+    return _diff(root, base or empty_tree(root), commit_at(root, head))
+
+
+def branch_start(root: Path, commit: str) -> str | None:
+    """Where a commit's branch left the default one, as the team has that."""
+    default = default_branch(root)
+    for name in [default] if default else ["main", "master"]:
+        for branch in f"refs/remotes/origin/{name}", f"refs/heads/{name}":
+            if start := git_answer(root, "merge-base", branch, commit):
+                return start
+    return None
 
 
 def commits(root: Path, span: str) -> Iterator[Commit]:
     """The commits of a range, oldest first."""
     _require_whole(root, span)
+    return _commits(root, "--end-of-options", span)
 
+
+def last_commits(root: Path, number: int) -> list[Commit]:
+    """The latest commits but merges, the latest first. Where a clone is cut off, they end."""
+    if not commit_at(root, "HEAD"):
+        return []
+    found = _commits(root, f"--max-count={number}", "--no-merges", "HEAD")
+    cut_off = _cut_off(root)
+    return [commit for commit in found if commit.sha not in cut_off][::-1]
+
+
+def _commits(root: Path, *which: str) -> Iterator[Commit]:
     def log(*args: str) -> bytes:
-        return git(root, *_LOG, *args, "--end-of-options", span, "--")
+        return git(root, *_LOG, *args, *which, "--")
 
     # A NUL cannot be in a name or a message, or start a patch's line, so it marks each commit.
-    paths: dict[bytes, list[str]] = {}
-    for chunk in log("--no-merges", "-z", "--format=%x00%x00%H", *NAMES).split(b"\0\0"):
-        sha, *names = chunk.strip(b"\0").split(b"\0")
-        paths[sha] = [os.fsdecode(name.removeprefix(b"\n")) for name in names]
+    listed: dict[bytes, list[str]] = {}
+    for chunk in log("--no-merges", "-z", "--format=%x00%x00%H", *STATUSES).split(b"\0\0"):
+        sha, *fields = chunk.strip(b"\0").split(b"\0")
+        listed[sha] = list(map(os.fsdecode, fields))
     _, *parts = re.split(rb"(?m)^\0(\w+)$", log("--no-merges", "--format=%x00%H", *PATCH))
     patches = dict(zip(parts[::2], parts[1::2], strict=True))
 
@@ -69,33 +105,42 @@ def commits(root: Path, span: str) -> Iterator[Commit]:
         if len(parents) > 1:
             changes = _own_to_a_merge(root, list(map(bytes.decode, parents)), sha.decode())
         else:
-            changes = changes_in(paths[sha], patches[sha])
+            read = partial(_text_at, root, sha.decode(), None)
+            changes = changes_in(listed[sha], patches[sha], read)
         yield Commit(sha.decode(), text_of(message), changes, len(parents) > 1)
 
 
 def _own_to_a_merge(
-    root: Path, parents: Sequence[str], result: str, env: Mapping[str, str] | None = None
+    root: Path, parents: Sequence[str], result: str, env: _Variables = None
 ) -> list[FileChange]:
     """A merge answers only for the lines that no side had, and for files that no side changed."""
-    sides = [(result, parent) if result == "--cached" else (parent, result) for parent in parents]
+    sides = [_ends(parent, result) for parent in parents]
     paths = set(git_paths(root, "diff", *NAMES, *sides[0], "--", env=env))
     for side in sides[1:]:
         paths &= set(git_paths(root, "diff", *NAMES, *side, "--", env=env))
     if not paths:
         return []
 
-    by_parent = [dict(_diff(root, *side, env=env)) for side in sides]
+    by_parent = [
+        {each.path: each for each in _diff(root, parent, result, env)} for parent in parents
+    ]
     disputed = git_paths(root, "diff", *NAMES, parents[0], parents[1], "--")
     changes = []
     for path in sorted(paths):
-        added = sorted(set.intersection(*(set(side[path]) for side in by_parent)))
+        versions = [side[path] for side in by_parent]
+        added = sorted(set.intersection(*(set(each.added) for each in versions)))
         if added or path not in disputed:
-            changes.append(FileChange(path, added))
+            is_created = all(each.is_created for each in versions)
+            changes.append(versions[0]._replace(added=added, is_created=is_created))
     return changes
 
 
+def _cut_off(root: Path) -> set[str]:
+    return set(read_or_empty(f"{common_folder(root)}/shallow").split())
+
+
 def _require_whole(root: Path, span: str) -> None:
-    cut_off = set(read_or_empty(f"{common_folder(root)}/shallow").split())
+    cut_off = _cut_off(root)
     deepen = "This clone is shallow: run `git fetch --unshallow`, or check out with fetch-depth: 0."
     listed = git_answer(root, "rev-list", "--end-of-options", span, "--")
     if listed is None:
@@ -122,13 +167,26 @@ def _index_that_watches_all(root: Path, scratch: str) -> dict[str, str]:
     return env
 
 
-def _diff(root: Path, *args: str, env: Mapping[str, str] | None = None) -> list[FileChange]:
-    paths = git_paths(root, "diff", *NAMES, *args, "--", env=env)
-    return changes_in(paths, git(root, "diff", *PATCH, *args, "--", env=env))
+def _diff(root: Path, old: str | None, new: str | None, env: _Variables = None) -> list[FileChange]:
+    """The changes up to a commit, the index, or for None the working tree."""
+    listed = git_paths(root, "diff", *STATUSES, *_ends(old, new), "--", env=env)
+    patch = git(root, "diff", *PATCH, *_ends(old, new), "--", env=env)
+    return changes_in(listed, patch, partial(_text_at, root, new, env))
 
 
-def _lines_of(file: Path) -> list[AddedLine]:
-    if file.is_symlink() or not file.is_file():
-        return []
-    data = read_bytes(file)
-    return [] if b"\0" in data else added_between("", text_of(data))
+def _ends(old: str | None, new: str | None) -> list[str]:
+    ends = [new, old] if new == _INDEX else [old, new]
+    return [end for end in ends if end]
+
+
+def _text_at(root: Path, where: str | None, env: _Variables, path: str) -> str:
+    file = root / path
+    if where:
+        data = git(
+            root, "cat-file", "blob", f"{':0' if where == _INDEX else where}:{path}", env=env
+        )
+    elif file.is_file() and not file.is_symlink():
+        data = read_bytes(file)
+    else:
+        return ""
+    return "" if b"\0" in data else text_of(data)

@@ -36,6 +36,11 @@ def current_branch(root: Path) -> str | None:
     return ref and ref.removeprefix("refs/heads/")
 
 
+def is_a_branch(root: Path, name: str) -> bool:
+    """Whether `git checkout` would take a name for a branch, here or at `origin`."""
+    return any(commit_at(root, f"refs/{place}/{name}") for place in ("heads", "remotes/origin"))
+
+
 def default_branch(root: Path, remote: str = "origin") -> str | None:
     """A remote's default branch, as far as this clone knows."""
     branches = f"refs/remotes/{remote}/"

@@ -5,10 +5,10 @@ line is added, and a line that is kept is not, even if it has moved or its line 
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
-AddedLine = tuple[int | None, str]  # its number in the new file, where known, and its text
+AddedLine = tuple[int, str]  # its number in the new file, and its text
 
 
 class FileChange(NamedTuple):
@@ -16,6 +16,17 @@ class FileChange(NamedTuple):
 
     path: str
     added: Sequence[AddedLine] = ()
+    is_created: bool = False  # or renamed to this path
+    read: Callable[[], str] = str  # gives its text afterwards, which may take a while
+
+    def added_text(self) -> str:
+        """The added lines as one text."""
+        return "\n".join([line for _, line in self.added])
+
+
+def whole_file(path: str, text: str) -> FileChange:
+    """The creation of a file."""
+    return FileChange(path, added_between("", text), True, lambda: text)
 
 
 def added_between(old: str, new: str) -> list[AddedLine]:
@@ -38,11 +49,6 @@ def net_added(removed: Iterable[str], added: Iterable[AddedLine]) -> list[AddedL
         else:
             lines.append((number, line))
     return lines
-
-
-def unnumbered(text: str) -> list[AddedLine]:
-    """Added text whose place in the file is not known."""
-    return [(None, line) for line in lines_of(text)]
 
 
 def lines_of(text: str) -> list[str]:

@@ -2,11 +2,14 @@
 
 import codecs
 import os
+from collections.abc import Callable
+from functools import lru_cache, partial
 
 from team_pitfalls.git.file_change import AddedLine, FileChange, net_added
 
 _HIDES_NOTHING = "--no-relative", "--ignore-submodules=none", "--no-ext-diff"
 NAMES = "--name-only", "--no-renames", *_HIDES_NOTHING
+STATUSES = "--name-status", "--no-renames", *_HIDES_NOTHING
 PATCH = (
     "--patch",
     "--text",  # or `-diff` in .gitattributes would hide a file's lines
@@ -22,14 +25,18 @@ PATCH = (
 )
 
 
-def changes_in(paths: list[str], patch: bytes) -> list[FileChange]:
-    """Each path, with the lines that the patch adds to it. A file with a NUL is binary."""
+def changes_in(listed: list[str], patch: bytes, read: Callable[[str], str]) -> list[FileChange]:
+    """Each path that `STATUSES` lists, with the lines that the patch adds. A NUL means binary."""
     added = {}
     for section in (b"\n" + patch).split(b"\ndiff --git ")[1:]:
         header, _, hunks = section.partition(b"\n@@ ")
         if hunks and b"\0" not in hunks:
             added[_path_in(header)] = _added_in(b"@@ " + hunks)
-    return [FileChange(path, added.get(path, ())) for path in paths]
+    changes = []
+    for status, path in zip(listed[::2], listed[1::2], strict=True):
+        text = lru_cache(partial(read, path))
+        changes.append(FileChange(path, added.get(path, ()), status.strip() == "A", text))
+    return changes
 
 
 def text_of(data: bytes) -> str:

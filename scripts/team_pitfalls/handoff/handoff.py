@@ -57,7 +57,7 @@ class Handoff(NamedTuple):
         for item in self.items(CONSTRAINTS):
             if paths := protected_paths(item):
                 check = protecting(paths)
-                guards.append(Lesson(KEY, repo, item, level="constraint", why=why, check=check))
+                guards.append(Lesson(KEY, repo, item, level="constraint", why=why, checks=(check,)))
         return guards
 
     def describe(self, project: Path) -> str:

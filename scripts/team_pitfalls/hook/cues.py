@@ -6,13 +6,14 @@ from team_pitfalls.base.disk import PACKAGE, stamp
 from team_pitfalls.base.names import HANDOFF, SETTINGS
 from team_pitfalls.checks.kind import Cue
 from team_pitfalls.checks.kinds import kind_of
-from team_pitfalls.checks.proof import why_broken
+from team_pitfalls.checks.proof import why_broken, why_off
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.git.folders import config_file
 from team_pitfalls.hook.gate.gate import Cues, Gate, save_gate
 from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.layout import REPOS
 from team_pitfalls.lessons.lesson import Lesson
+from team_pitfalls.shell.readers import reader_words
 from team_pitfalls.shell.writers import writer_words
 from team_pitfalls.store import rows
 from team_pitfalls.store.ledger import has_a_transaction
@@ -21,7 +22,7 @@ from team_pitfalls.store.scope import Scope, outer_project
 from team_pitfalls.store.stack import layers_for
 
 # An upgrade replaces files in these folders of ours, and so makes a new gate.
-_CODE = "checks/kinds", "formats", "hook", "hook/gate", "lessons", "shell"
+_CODE = "checks/conditions", "checks/kinds", "formats", "hook", "hook/gate", "lessons", "shell"
 
 
 def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
@@ -32,14 +33,14 @@ def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
         settle(scope.kb)
     stamps = {path: stamp(path) for path in _sources(scope)}
     view = ProjectView(scope)
-    damage = [str(fault) for fault in view.faults]
+    damage = [str(fault) for fault in view.faults if fault.may_lose_a_check]
     cues: Cues = {}
     for lesson in view.enforced:
-        if lesson.check and (cause := why_broken(lesson.check)):
-            damage.append(f"{lesson.key}: {cause}")
-            lesson = lesson._replace(check=None)
+        damage += why_off(lesson)
         for subject, groups in _cues_of(lesson):
-            cues.setdefault(subject, []).append([list(group) for group in groups])
+            cue = [list(group) for group in groups]
+            if cue not in cues.setdefault(subject, [])[-20:]:  # many text checks have the same
+                cues[subject].append(cue)
 
     if scope.project and outer_project(scope.project):
         cues["file"] = [[]]  # its files answer to lessons that this gate does not know
@@ -48,15 +49,19 @@ def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
     if damage:
         lead = f"team-pitfalls: some lessons in {scope.kb} may not be in force. Run: pitfalls lint"
         notice = "\n".join([lead, *damage[:5]])
-    guards = Document("", lessons=tuple(each for each in view.enforced if each.check or each.paths))
-    saved = {"stamps": stamps, "cues": cues, "writers": writer_words(), "notice": notice}
+    guards = Document(
+        "", lessons=tuple(each for each in view.enforced if each.checks or each.paths)
+    )
+    saved = {"stamps": stamps, "cues": cues, "notice": notice}
+    saved |= {"writers": writer_words(), "readers": reader_words()}
     project = str(scope.project) if scope.project else None
     return save_gate(str(scope.kb), project, repo_flag, saved | {"guards": rows.dump(guards)})
 
 
 def _cues_of(lesson: Lesson) -> Iterator[Cue]:
-    if lesson.check:
-        yield from kind_of(lesson.check).cues(lesson.check, lesson)
+    for check in lesson.checks:
+        if not why_broken(check):
+            yield from kind_of(check).cues(check, lesson)
     yield from map(Cue.for_glob, lesson.paths)
     if lesson.symptom:
         yield Cue("output", [[word] for word in lesson.symptom.lower().split()])

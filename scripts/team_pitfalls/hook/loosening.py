@@ -17,15 +17,18 @@ from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import MARK
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.checks.judge import SKIP_VARIABLE
+from team_pitfalls.checks.judge import SKIP_TRAILER, SKIP_VARIABLE
+from team_pitfalls.clients import CLIENTS
 from team_pitfalls.hook.request import ReadRequest, Request
 from team_pitfalls.lessons.key import keys_in
+from team_pitfalls.shell.arguments import read_arguments
 from team_pitfalls.shell.command import UNKNOWN, Command, Words
 from team_pitfalls.shell.script import read_shell
 from team_pitfalls.store.scope import Scope, find_scope
 from team_pitfalls.store.sessions import Session
 from team_pitfalls.store.view import View
 
+_MAX_FED = 100_000  # characters of a file
 # An assignment, or else quoted text, in which there is none.
 _SKIP = rf"""(?:^|[\s;&|(]){SKIP_VARIABLE}=("[^"]*"|'[^']*'|\S*)|"(?:[^"\\]|\\.)*"|'[^']*'"""
 
@@ -53,16 +56,43 @@ class _Guard:
         for value in re.findall(_SKIP, self._line):
             yield from self._constraints & keys_in(value.strip("'\""))
         for command in read_shell(self._line, str(self._scope.cwd)).commands:
+            yield from self._constraints & self._passed_by(command)
             arguments = _our_arguments(command.words)
             request = read_request(arguments) if arguments else None
             if request and not request.flags.get("dry_run"):
                 yield from self._lifted_by(request, command)
 
+    def _passed_by(self, command: Command) -> set[str]:
+        """The keys that a command skips by a trailer, or allows in the user's name."""
+        program = command.words[0]
+        fed = command.text
+        for file in self._files_named(command):
+            fed += "\n" + read_or_empty(file)[:_MAX_FED]
+        if command.stdin and UNKNOWN in command.stdin:
+            fed += "\n" + self._line
+        if program == "git":
+            is_writing = {"commit", "merge", "interpret-trailers"}.intersection(command.words)
+            trailers = re.findall(rf"(?i){SKIP_TRAILER}\s*[:=](.*)", fed + "\n" + self._line)
+            return keys_in(_words(" ".join(trailers))) if is_writing else set()
+        is_our_hook = (_our_arguments(command.words) or ())[:1] == ("hook",)
+        if is_our_hook or program.partition("-")[0] in CLIENTS:
+            return keys_in(
+                _words(" ".join(re.findall(r"(?i)allow:?\s(.*)", fed + "\n" + self._line)))
+            )
+        return set()
+
+    def _files_named(self, command: Command) -> list[str]:
+        """What a command may take its text from: a message's file, or whatever the line reads."""
+        named = read_arguments(command.words).values("-F --file")
+        reads = read_shell(self._line, str(self._scope.cwd)).reads
+        files = [os.path.join(self._folder(command), name) for name in [*named, *reads][:20]]
+        return list(filter(os.path.isfile, files))
+
     def _lifted_by(self, request: Request, command: Command) -> Iterator[str]:
         if request.write:
             yield from self._rehearsed(request.write, request, command)
         elif request.verb == "apply":
-            for write in self._plan(request.flags["plan"], command):
+            for write in self._plan(request.flags["plan"] or "", command):
                 yield from self._rehearsed(write, request, command)
         elif request.verb == "sync":
             yield from self._constraints & keys_in(" ".join(request.flags["discard"]))
@@ -101,6 +131,11 @@ class _Guard:
         if UNKNOWN in command.cwd:
             return str(self._scope.cwd)
         return str(self._scope.cwd / os.path.expanduser(command.cwd))
+
+
+def _words(text: str) -> str:
+    """Text without the quotes and escapes that may stand around a key."""
+    return re.sub(r"\\n|[^\w.-]", " ", text)
 
 
 def _our_arguments(words: Words) -> Words | None:

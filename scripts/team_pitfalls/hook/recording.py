@@ -1,6 +1,6 @@
 """Noting what a finished command did: it edited files, held a review, passed or failed."""
 
-from team_pitfalls.enforce.actions import evidence_in, path_of
+from team_pitfalls.enforce.surroundings import evidence_in, path_of
 from team_pitfalls.hook.gate.gate import Gate
 from team_pitfalls.hook.gate.run import Call
 from team_pitfalls.hook.tools import project_of

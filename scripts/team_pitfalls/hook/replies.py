@@ -3,21 +3,17 @@
 Each kind imports what it alone needs, since a prompt runs no check and a denial ranks nothing.
 """
 
-from team_pitfalls.base.names import MARK
 from team_pitfalls.base.text import clip, join_present
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, Reply
+from team_pitfalls.hook.gate.gate import Gate
 from team_pitfalls.hook.gate.run import Call
 from team_pitfalls.hook.request import ReadRequest
+from team_pitfalls.hook.stop import at_stop, note_files
+from team_pitfalls.lessons.key import keys_allowed_in
 from team_pitfalls.store import sessions
 from team_pitfalls.store.scope import Scope, find_scope
 
 MAX_TOKENS = 2490  # the clients cut a reply at 10,000 bytes
-
-REVIEW = (
-    f"{MARK} Before you stop, review this turn. If you were corrected, or learned something that "
-    "the next task needs, record it with pitfalls add, then run: pitfalls review --recorded KEY\n"
-    "If not, run: pitfalls review --nothing 'the reason'"
-)
 
 
 def decide(call: Call, read_request: ReadRequest) -> Reply:
@@ -42,11 +38,14 @@ def decide(call: Call, read_request: ReadRequest) -> Reply:
     elif call.event.kind == START:
         reply = _at_start(call, scope)
     elif call.event.kind == PROMPT:
-        reply = _at_prompt(call, scope)
+        reply = _at_prompt(call, scope, gate)
     else:
-        reply = _at_stop(call, scope)
+        reply = at_stop(call, scope, gate)
     notice = join_present("\n", [reply.notice, gate.notice])
-    return Reply(clip(reply.context, MAX_TOKENS), clip(reply.block, MAX_TOKENS), notice)
+    context, block, ask = (
+        clip(text, MAX_TOKENS) for text in (reply.context, reply.block, reply.ask)
+    )
+    return Reply(context, block, notice, ask)
 
 
 def _at_start(call: Call, scope: Scope) -> Reply:
@@ -59,23 +58,13 @@ def _at_start(call: Call, scope: Scope) -> Reply:
     return Reply(Briefer(call, scope).precheck(""))
 
 
-def _at_prompt(call: Call, scope: Scope) -> Reply:
+def _at_prompt(call: Call, scope: Scope, gate: Gate) -> Reply:
     from team_pitfalls.hook.briefer import Briefer
 
     if not call.event.text:
         return Reply()  # our own request for a review, which Gemini CLI hands back as a prompt
-    call.session.start_turn()
+    if not call.event.agent:  # what a subagent is told is not the user's word
+        call.session.start_turn(keys_allowed_in(call.event.text))
+        if gate.cues.get("stop"):
+            note_files(call, scope)
     return Reply(Briefer(call, scope).about_prompt())
-
-
-def _at_stop(call: Call, scope: Scope) -> Reply:
-    session = call.session
-    owes_review = {
-        "work": session.edited or session.corrected,
-        "corrections": session.corrected,
-        "off": False,
-    }
-    if call.event.repeated or session.held or not owes_review[scope.settings.review]:
-        return Reply()
-    session.mark_held()
-    return Reply(block=REVIEW)

@@ -2,6 +2,7 @@
 
 from team_pitfalls.clients.event import Event, Reply
 from team_pitfalls.hook.gate.gate import Gate
+from team_pitfalls.hook.gate.line import Line
 from team_pitfalls.hook.gate.run import Call
 from team_pitfalls.hook.recording import record
 from team_pitfalls.hook.request import ReadRequest
@@ -13,19 +14,21 @@ from team_pitfalls.store.scope import Scope
 def before_tool(call: Call, scope: Scope, gate: Gate, read_request: ReadRequest) -> Reply:
     """A denial; or warnings, and the lessons for the files that it changes."""
     tool = _judged(call, scope, gate)
-    if denial := tool.denial():
-        return Reply(block=denial)
+    refusal = tool.refusal()
+    if refusal and refusal.block:
+        return refusal
 
     line = call.event.command or ""
-    if "pitfalls" in line.lower():
+    if Line(line).may_loosen():
         from team_pitfalls.hook.loosening import why_denied  # loads the writer
 
         if denial := why_denied(line, scope, call.session, read_request):
             return Reply(block=denial)
 
-    reply = Reply()
-    if tool.unread:
-        reply.notice = f"team-pitfalls did not check all of this command: {tool.unread}."
+    tool.note_reads()
+    reply = refusal or Reply()
+    if tool.unchecked:
+        reply.notice = f"team-pitfalls did not check all of this call: {'; '.join(tool.unchecked)}."
     if call.client.drops_early_context:
         keys = {violation.lesson.key for violation in tool.violations}
         call.session.put_off_warnings(_name_of(call.event), keys)
@@ -59,4 +62,4 @@ def _lessons_for(call: Call, scope: Scope, files: list[str]) -> str:
 
 
 def _name_of(event: Event) -> str:
-    return event.command or " ".join(path for path, _ in event.edits)
+    return event.command or " ".join(name for name, _ in [*event.edits, *event.tools])

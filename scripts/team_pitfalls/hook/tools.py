@@ -5,14 +5,16 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from team_pitfalls.base.disk import is_within
 from team_pitfalls.base.names import MARK
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.checks.action import Action
-from team_pitfalls.checks.judge import Violation, violations
-from team_pitfalls.clients.event import AFTER
-from team_pitfalls.enforce.actions import EditedFiles, lessons_folder, shell_action
+from team_pitfalls.checks.action import READ, Action, ToolUse
+from team_pitfalls.checks.judge import Judge, Violation
+from team_pitfalls.checks.kinds import kind_of
+from team_pitfalls.clients.event import AFTER, Reply
+from team_pitfalls.enforce.actions import EditedFiles, reads_in, shell_action
+from team_pitfalls.enforce.surroundings import InProject
 from team_pitfalls.handoff import handoff
+from team_pitfalls.hook import own_files
 from team_pitfalls.hook.gate.run import Call
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.shell.command import UNKNOWN
@@ -21,10 +23,6 @@ from team_pitfalls.store import journal
 from team_pitfalls.store.scope import Scope, find_scope, outer_project, project_at
 
 MAX_TOLD = 3
-DIRECT_EDIT = (
-    f"{MARK} Lessons are not edited by hand: the writer checks them and keeps the indexes. Use "
-    "pitfalls add KEY 'rule', pitfalls update KEY --rule 'new words' or pitfalls retire KEY."
-)
 
 
 class Project(NamedTuple):
@@ -41,33 +39,55 @@ class ToolCall:
         self._call = call
         self._scope = own.scope
         self._projects = {own.scope.project: own}
-        self._edits_lessons = False
-        self.violations: list[Violation] = []
+        self._refused = ""  # why a file of ours may not be changed
         self._files: list[str] = []  # that it changes in the agent's own project
-        self.unread: str | None = None  # why a part of its shell line was not checked
-        for project, action in self._actions():
-            paths = [change.path for change in action.changes]
-            lessons = lessons_folder(project.scope)
-            self._edits_lessons |= any(is_within(path, lessons) for path in paths)
-            self.violations += violations(project.lessons, action)
-            if project is own:
-                self._files += paths
+        self._actions = list(self._find_actions())
+        self.violations: list[Violation] = []
+        self.unchecked: list[str] = []  # why a part of it was not checked
+        if call.event.command:
+            unread = read_shell(call.event.command, str(own.scope.cwd)).unread
+            self.unchecked += filter(None, [unread])
 
-    def denial(self) -> str:
-        """Why the call may not run, if it may not."""
-        if self._edits_lessons:
-            return DIRECT_EDIT
-        blocking = [violation for violation in self.violations if violation.blocks]
-        if any(violation.lesson.key == handoff.KEY for violation in blocking):
+        for project, action in self._actions:
+            judge = Judge(project.lessons, skip=call.session.allowed)
+            self.violations += judge.violations(action)
+            self.unchecked += judge.troubles
+            has_constraints = any(lesson.blocks for lesson in project.lessons)
+            for change in action.changes:
+                refused = own_files.why_denied(change, project.scope, has_constraints)
+                self._refused = self._refused or refused
+            if project is own:
+                self._files += [change.path for change in action.changes]
+
+    def refusal(self) -> Reply | None:
+        """A denial, or a question for the user, if the call may not just run."""
+        if self._refused:
+            return Reply(block=self._refused)
+        binding = [violation for violation in self.violations if violation.lesson.blocks]
+        if not binding:
+            return None
+        if any(violation.lesson.key == handoff.KEY for violation in binding):
             self._call.session.mark_handoff_denied()
-        return self._tell("Denied by", blocking)
+        if self._call.client.can_ask and all(violation.asks for violation in binding):
+            return Reply(ask=self._tell("This needs your word, by", binding))
+        keys = " ".join(dict.fromkeys(violation.lesson.key for violation in binding))
+        way_out = f"If it must be done, ask the user. They lift this for a turn with: allow {keys}"
+        return Reply(block=self._tell("Denied by", binding) + way_out)
 
     def warnings(self, only: set[str] | None = None) -> str:
         """What the call goes against, short of a constraint; or `only` some keys of that."""
-        weaker = [violation for violation in self.violations if not violation.blocks]
+        weaker = [violation for violation in self.violations if not violation.lesson.blocks]
         if only is not None:
             weaker = [violation for violation in weaker if violation.lesson.key in only]
         return self._tell("This goes against", weaker)
+
+    def note_reads(self) -> None:
+        """Remember which of the files that must be read first the call reads."""
+        for project, action in self._actions:
+            checks = [check for lesson in project.lessons for check in lesson.checks]
+            for check in checks if action.tools else ():
+                if file := kind_of(check).met_by(check, action):
+                    self._call.session.mark_read(project.scope.project, file)
 
     def files_with_lessons(self) -> list[str]:
         """The files that it changes, if any lesson here has paths."""
@@ -82,7 +102,7 @@ class ToolCall:
         lines = [f"{MARK} {lead} {key}: {each.message}\n" for (key, _), each in first.items()]
         return "".join(lines[:MAX_TOLD])
 
-    def _actions(self) -> Iterator[tuple[Project, Action]]:
+    def _find_actions(self) -> Iterator[tuple[Project, Action]]:
         event = self._call.event
         if event.command is not None:
             yield from self._shell_actions(read_shell(event.command, str(self._scope.cwd)))
@@ -90,16 +110,28 @@ class ToolCall:
             for project in self._projects_at(os.path.dirname(path)):
                 files = EditedFiles(project.scope, event.kind == AFTER)
                 files.edit(path, edit)
-                yield project, files.action()
+                yield project, self._by_agent(project, Action(changes=files.changes()))
+        for name, given in event.tools:
+            if name == READ:
+                project = self._projects_at(os.path.dirname(given))[0]
+                tools = reads_in([given], project.scope)
+            else:
+                project, tools = self._project(self._scope.project), [ToolUse(name, given)]
+            yield project, self._by_agent(project, Action(tools=tools))
 
     def _shell_actions(self, script: Script) -> Iterator[tuple[Project, Action]]:
-        self.unread = script.unread
         folders = {command.cwd for command in script.commands}
         folders |= {os.path.dirname(write.path) for write in script.writes}
+        folders |= set(map(os.path.dirname, script.reads))
         homes = {folder: self._projects_at(folder)[0] for folder in folders}
-        for project in self._projects.values():
+        for project in list(self._projects.values()):
             own = [command for command in script.commands if homes[command.cwd] is project]
-            yield project, shell_action(project.scope, script, own, self._call.event.kind == AFTER)
+            action = shell_action(project.scope, script, own, self._call.event.kind == AFTER)
+            yield project, self._by_agent(project, action, script)
+
+    def _by_agent(self, project: Project, action: Action, script: Script | None = None) -> Action:
+        around = InProject(project.scope, script, self._call.session)
+        return action._replace(by_agent=True, around=around)
 
     def _projects_at(self, folder: str) -> list[Project]:
         """A folder's project; and if that is a submodule, each project around it."""

@@ -1,9 +1,11 @@
-"""A lesson's check as data. What each kind of check does is in checks/kinds/."""
+"""A lesson's check as data. What its kind and its conditions do is in checks/."""
 
 from typing import Annotated, NamedTuple
 
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.lessons.field import Field, fields_of
+
+Conditions = tuple[tuple[str, tuple[str, ...]], ...]  # by name, in order; a switch has no values
 
 
 class Check(NamedTuple):
@@ -13,14 +15,8 @@ class Check(NamedTuple):
     patterns: tuple[str, ...] = ()  # their label and flag are the kind's
     require: Annotated[
         str | None,
-        Field(
-            "What must have passed on the files as they are.",
-            label="Require",
-            flag="--require",
-            metavar="CMD",
-            code=True,
-        ),
-    ] = None
+        Field("The second of a pair: what must have passed, changed too, or been read.", code=True),
+    ] = None  # its label and flag are the kind's too
     catches: Annotated[
         tuple[str, ...],
         Field(
@@ -41,6 +37,30 @@ class Check(NamedTuple):
             code=True,
         ),
     ] = ()
+    lang: Annotated[
+        str | None,
+        Field(
+            "The language of the code.", "Language", "--lang", "L", normalise=str.lower, is_new=True
+        ),
+    ] = None
+    at_stop: Annotated[
+        bool,
+        Field(
+            "A turn that changed files waits for --require.",
+            label="Before stop",
+            flag="--before-stop",
+            is_new=True,
+        ),
+    ] = False
+    ask: Annotated[
+        bool,
+        Field("Ask the user, in place of a flat block.", label="Ask", flag="--ask", is_new=True),
+    ] = False
+    conditions: Conditions = ()
+
+    def values_of(self, condition: str) -> tuple[str, ...]:
+        """What a condition is given; nothing if the check does not have it."""
+        return dict(self.conditions).get(condition, ())
 
     def to_json(self) -> Json:
         """The check as `show --json` prints it."""
@@ -48,10 +68,14 @@ class Check(NamedTuple):
         for name, value in self._asdict().items():
             if isinstance(value, tuple):
                 data[name] = list(value)
-            elif value is not None:
+            elif value:
                 data[name] = value
+        for name, values in data.pop("conditions"):
+            is_one_glob = len(values) == 1 and name in _MOSTLY_ONE
+            data[name] = values[0] if is_one_glob else list(values) or True
         return data
 
 
-# What a check has beside its kind and patterns.
+# What a check has beside its kind, its patterns and its conditions.
 CHECK_PARTS = fields_of(Check)
+_MOSTLY_ONE = "on_branch", "in", "if_changed"

@@ -11,6 +11,7 @@ Merging = Literal[
     "latest",  # the later time
     "retirement",  # with the other fields of this kind, as one value
     "counted",  # as items, of which there may be several alike
+    "checks",  # as items, unless both changed the same one
 ]
 # The columns of the word index. A word counts most in the first, and least in the last.
 Ranking = Literal["labels", "rule", "why"]
@@ -31,9 +32,11 @@ class Field(NamedTuple):
     normalise: Callable[[str], str] | None = None  # raises for what is no such value
     merging: Merging = "whole"
     ranking: Ranking | None = None
-    # These two follow from the declaration that the row stands in.
+    is_new: bool = False  # release 3ee14c9 does not know it
+    # These follow from the declaration that the row stands in.
     name: str = ""
     many: bool = False
+    is_switch: bool = False
 
 
 def fields_of(record: type) -> tuple[Field, ...]:
@@ -43,5 +46,5 @@ def fields_of(record: type) -> tuple[Field, ...]:
         match get_args(annotation):
             case value_type, Field() as field:
                 is_list = getattr(value_type, "__origin__", None) is tuple
-                table.append(field._replace(name=name, many=is_list))
+                table.append(field._replace(name=name, many=is_list, is_switch=value_type is bool))
     return tuple(table)

@@ -140,10 +140,10 @@ class Lesson(NamedTuple):
         ),
     ] = None
     # The last three have no label, since each is written in a form of its own.
-    check: Annotated[
-        Check | None,
-        Field("What stops the mistake."),  # merged whole: half of each side's would prove nothing
-    ] = None
+    checks: Annotated[
+        tuple[Check, ...],
+        Field("What stops the mistake.", merging="checks"),
+    ] = ()
     unknown: Annotated[
         tuple[str, ...],
         Field("A later release's fields, as they were written.", content=False, merging="items"),
@@ -157,6 +157,11 @@ class Lesson(NamedTuple):
     def id(self) -> LessonId:
         """What tells it from every other lesson."""
         return self.repo, self.key
+
+    @property
+    def check(self) -> Check | None:
+        """The first of its checks."""
+        return self.checks[0] if self.checks else None
 
     @property
     def active(self) -> bool:
@@ -193,6 +198,7 @@ class Lesson(NamedTuple):
             data[name] = list(value) if isinstance(value, tuple) else value
         del data["unknown"]
         data["check"] = self.check and self.check.to_json()
+        data["checks"] = [check.to_json() for check in self.checks]
         data["seen"] = [sighting._asdict() for sighting in self.seen]
         data["count"] = len(self.seen)
         return data

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from team_pitfalls.authoring.promotion import Due, due_here
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.checks.judge import Violation, violations
+from team_pitfalls.checks.judge import Judge, Violation
 from team_pitfalls.clients import CLIENTS
-from team_pitfalls.enforce.actions import file_action
+from team_pitfalls.enforce.check import working_tree
 from team_pitfalls.enforce.project import ProjectView
-from team_pitfalls.git.changes import working_tree
 from team_pitfalls.lessons.key import parse_key
 from team_pitfalls.lessons.sighting import parse_time
 from team_pitfalls.store import journal
@@ -50,7 +49,8 @@ def review(
     scope = view.scope
     found = []
     if scope.project and any(lesson.check for lesson in view.enforced):
-        found = violations(view.enforced, file_action(scope, working_tree(scope.project)))
+        allowed = [key for session in _conversations(scope) for key in session.allowed]
+        found = Judge(view.enforced, skip=allowed).violations(working_tree(scope))
     if keys or nothing:
         for session in _conversations(scope):
             session.mark_reviewed()

@@ -14,12 +14,15 @@ from team_pitfalls.base.files import replace_files, require_writable
 from team_pitfalls.base.names import REFERENCES, STATE
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import shorten
+from team_pitfalls.checks.kinds import kind_of
+from team_pitfalls.checks.proof import why_broken
 from team_pitfalls.clients import CLIENTS
 from team_pitfalls.clients.client import MISSHAPEN
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Reply
 from team_pitfalls.enforce.in_git_hooks import HOOKS
 from team_pitfalls.git.facts import setting
 from team_pitfalls.git.run import git
+from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.setup import git_hooks
 from team_pitfalls.setup.client_settings import reading, settings_file
 from team_pitfalls.setup.hook_managers import COMMAND, hooks_folder
@@ -134,6 +137,11 @@ class _ClientHooks:
         reply = self._send(BEFORE, "doctor", "doctor-demo")
         require(_RULE in reply.block, f"a forbidden command was not denied{_notice(reply)}")
         require(not self._send(BEFORE, "doctor", "true").block, "a harmless command was denied")
+        if any(map(_watches_other_tools, View(self._scope).in_force)):
+            with reading(self._file) as settings:
+                cause = f"{self._file} leaves out reads and MCP calls, which a check needs to see"
+                way_out = f"run: pitfalls install {self._name}"
+                require(self._client.sees_other_tools(settings), f"{cause}; {way_out}")
 
     def _command(self, kind: str) -> str:
         with reading(self._file) as settings:
@@ -153,6 +161,12 @@ class _ClientHooks:
             return self._client.read_reply(json.loads(done.stdout or "{}"))
         except MISSHAPEN:
             raise Refusal("doctor", f"the {kind} hook printed something that is not JSON") from None
+
+
+def _watches_other_tools(lesson: Lesson) -> bool:
+    checks = [check for check in lesson.checks if not why_broken(check)]
+    cues = [cue for check in checks for cue in kind_of(check).cues(check, lesson)]
+    return any(cue.subject in ("read", "tool") for cue in cues)
 
 
 def _notice(reply: Reply) -> str:

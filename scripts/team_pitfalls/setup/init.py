@@ -1,28 +1,25 @@
 """A new knowledge base, from the templates."""
 
 import json
-from importlib.metadata import distribution
 from pathlib import Path
-from urllib.parse import unquote, urlsplit
 
 from team_pitfalls.base.files import replace_files
 from team_pitfalls.base.installation import shipped
+from team_pitfalls.base.names import COOKBOOK
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import read
 from team_pitfalls.formats.index import render_index
-from team_pitfalls.git.facts import commit_at, origin_url
 from team_pitfalls.git.run import git
-from team_pitfalls.git.urls import site_of, without_credentials
 from team_pitfalls.lessons.layout import index_of
 from team_pitfalls.store.finding import is_kb
 from team_pitfalls.store.scope import project_at
 from team_pitfalls.team.driver import register
-
-REQUIREMENTS = "scripts/requirements.txt"
+from team_pitfalls.team.pin import REQUIREMENTS, own_source
 
 _PIN = "# The release of team-pitfalls that CI and scripts/pitfalls install."
 _TEMPLATES = {
     "SKILL.md": "SKILL.md",
+    COOKBOOK: COOKBOOK,
     "scripts/pitfalls": "scripts/pitfalls",
     "Makefile": "templates/Makefile",
     ".gitattributes": "templates/gitattributes",
@@ -54,23 +51,6 @@ def init(folder: Path) -> list[Path]:
         git(folder, "init", "--quiet", "--initial-branch=main")
     register(folder)
     return list(files)
-
-
-def own_source() -> str:
-    """A requirement that installs this very release again. The name alone could be anyone's."""
-    installed = distribution("team-pitfalls")
-    origin = json.loads(installed.read_text("direct_url.json") or "{}")
-    if not origin:
-        return f"team-pitfalls=={installed.version}"
-    url = without_credentials(origin["url"])
-    if vcs := origin.get("vcs_info"):
-        # With "name @" in front, an older pip refuses git+file:
-        return f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
-    folder = Path(unquote(urlsplit(url).path))
-    is_clone = "dir_info" in origin and project_at(folder) == folder
-    if is_clone and (site := site_of(origin_url(folder))):  # CI cannot reach this machine
-        return f"git+{site}@{commit_at(folder, 'HEAD')}"
-    return url
 
 
 def _github_files(kb: Path, root: Path) -> dict[Path, str]:

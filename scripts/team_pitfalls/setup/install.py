@@ -9,6 +9,7 @@ from pathlib import Path
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.installation import own_command, shipped
+from team_pitfalls.base.names import COOKBOOK, REFERENCES
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.clients import CLIENTS
 from team_pitfalls.clients.client import Client
@@ -122,8 +123,9 @@ def _take_from_client(client: Client, project: Path | None) -> Iterator[Step]:
     skill = folder / _SKILL
     if skill.is_symlink():
         yield steps.delete(skill, "unlink the skill")
-    elif skill.is_dir() and os.listdir(skill) == ["SKILL.md"]:
-        yield steps.delete(skill / "SKILL.md", "remove the skill")
+    elif not (skill / REFERENCES).exists():  # it is our copy, and no knowledge base
+        for file in filter(Path.exists, (skill / "SKILL.md", skill / COOKBOOK)):
+            yield steps.delete(file, "remove the skill")
 
 
 def _skill(kb: Path, place: Path, project: Path | None) -> Iterator[Step]:
@@ -139,6 +141,7 @@ def _skill(kb: Path, place: Path, project: Path | None) -> Iterator[Step]:
         yield steps.delete(place, "unlink the skill")
     text = read_or_empty(kb / "SKILL.md") or shipped("SKILL.md")
     yield from steps.write(place / "SKILL.md", "copy the skill", text)
+    yield from steps.write(place / COOKBOOK, "copy the skill's page on checks", shipped(COOKBOOK))
 
 
 def _record(scope: Scope, for_user: bool) -> Iterator[Step]:

@@ -21,6 +21,14 @@ class Command(NamedTuple):
     position: int = 0  # among the line's commands
     after: int = 0  # the positions of those that must have passed by then, as bits
     is_runner: bool = False  # it only runs another command, and exits as that does
+    lead: Words = ()  # the assignments and wrappers before it
+
+    @property
+    def text(self) -> str:
+        """All of it as one text, with what it is fed: `HUSKY=0 git commit -m x`."""
+        line = " ".join([*self.lead, self.program or self.words[0], *self.words[1:]])
+        fed = (self.stdin or "").replace(UNKNOWN, "").rstrip("\n")
+        return (f"{line}\n{fed}" if fed else line).replace(UNKNOWN, "…")
 
 
 class Write(NamedTuple):

@@ -12,6 +12,7 @@ from team_pitfalls.shell.expansion import Expander
 from team_pitfalls.shell.flow import NEVER, Flow
 from team_pitfalls.shell.output import printed_by
 from team_pitfalls.shell.parser import DECLARERS
+from team_pitfalls.shell.readers import reads_of
 from team_pitfalls.shell.runners import Inner, inner_commands
 from team_pitfalls.shell.syntax import Assignment, Redirect, Redirected, Simple, Substitution
 from team_pitfalls.shell.walk import Context, ControlFlow
@@ -21,11 +22,12 @@ _JUMPS = "exit", "return", "break", "continue"
 
 
 class Walk(ControlFlow):
-    """Gathers the `commands` and `writes` of a line."""
+    """Gathers the `commands`, `writes` and `reads` of a line."""
 
     def __init__(self, cwd: str) -> None:
         super().__init__(cwd)
         self._texts: dict[str, str] = {}  # of the files that the line has written, and of `<(…)`
+        self.reads: list[str] = []
         self._open_functions: set[str] = set()
         self._last_substitution: Flow | None = None
 
@@ -56,9 +58,11 @@ class Walk(ControlFlow):
         newly_exported = hidden.keys() - self.environment.exported
         for assignment in node.assignments:
             self._assign(assignment, flow)
+        assigned = tuple(f"{name}={' '.join(self.environment.value(name))}" for name in hidden)
         if is_declaration:
-            words += tuple(f"{name}={' '.join(self.environment.value(name))}" for name in hidden)
+            words += assigned
         else:
+            context = context._replace(lead=context.lead + assigned)
             self.environment.exported |= newly_exported
 
         outcome = self._redirecting(
@@ -137,7 +141,10 @@ class Walk(ControlFlow):
     def _input(self, operator: str, target: str) -> str:
         if operator == "<<<":
             return target + "\n"
-        return target if operator.startswith("<<") else self._read(target)
+        if operator.startswith("<<"):
+            return target
+        self.reads.append(join(self.environment.cwd, target))
+        return self._read(target)
 
     def _call(self, words: Words, flow: Flow, context: Context) -> Flow:
         """Run a function of that name, or else a builtin or program."""
@@ -169,8 +176,10 @@ class Walk(ControlFlow):
             position=len(self.commands),
             after=flow.either or 0,
             is_runner=any(inner.faithful for inner in inners),
+            lead=context.lead,
         )
         self.commands.append(command)
+        self.reads += [join(command.cwd, path) for path in reads_of(arguments)]
         for write in writes_of(arguments, context.stdin):
             source = write.source and join(command.cwd, write.source)
             path = join(command.cwd, write.path)
@@ -198,6 +207,8 @@ class Walk(ControlFlow):
     def _run_inner(self, inner: Inner, command: Command, flow: Flow, context: Context) -> Flow:
         if inner.takes_stdin:
             context = context._replace(stdin=None)
+        if not isinstance(inner.runs, str):  # a shell is no wrapper of the commands in its source
+            context = context._replace(lead=context.lead + _wrapper(command, inner.runs))
 
         def follow() -> Flow:
             if isinstance(inner.runs, str):
@@ -238,6 +249,15 @@ class Walk(ControlFlow):
         self._texts[path] = (
             self.limits.spend_on(write.edit.applied_to(old)) if write.edit else UNKNOWN
         )
+
+
+def _wrapper(outer: Command, inner: Words) -> Words:
+    """The words of a command before the one that it runs: `uv run` of `uv run python a.py`."""
+    words = outer.program, *outer.words[1:]
+    if words[-len(inner) :] == inner:
+        return words[: -len(inner)]
+    starts = (at for at, word in enumerate(words) if at and word.startswith(inner[0]))
+    return words[: next(starts, 1)]
 
 
 def _status(jump: str, args: list[str], flow: Flow) -> Flow:

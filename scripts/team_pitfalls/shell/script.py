@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import NamedTuple
 
-from team_pitfalls.shell.command import Command, Write
+from team_pitfalls.shell.command import UNKNOWN, Command, Write
 from team_pitfalls.shell.execution import Walk
 from team_pitfalls.shell.limits import TooMuch
 
@@ -15,6 +15,7 @@ class Script(NamedTuple):
     writes: list[Write]
     on_success: int  # the positions of the commands that passed if the line exits 0, as bits
     unread: str | None
+    reads: list[str]  # the paths may have wildcards
 
     def passed(self, positions: int) -> list[Command]:
         """The commands that `on_success`, or a command's `after`, stands for."""
@@ -36,4 +37,10 @@ def read_shell(line: str, cwd: str = ".") -> Script:
     if walk.bad_lines and not unread:
         on_success = 0
         unread = f"line {walk.bad_lines[0]} of it, or of a script in it, is not valid bash"
-    return Script(walk.commands, walk.writes, on_success, unread)
+    return Script(
+        walk.commands,
+        walk.writes,
+        on_success,
+        unread,
+        [each for each in walk.reads if UNKNOWN not in each],
+    )

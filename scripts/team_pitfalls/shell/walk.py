@@ -34,6 +34,7 @@ class Context(NamedTuple):
     stdin: str | None
     stdout: list[str]
     is_tested: bool = False  # its failure is a condition, so `set -e` lets it pass
+    lead: tuple[str, ...] = ()  # the assignments and wrappers that the command stands behind
 
 
 class ControlFlow(ABC):

@@ -178,7 +178,7 @@ def layer_of_lessons(repo: Repo, lessons: Iterable[Lesson]) -> Layer:
 @cache
 def version() -> str:
     """Follows the code that decides what a cache holds: the fields, the kinds and the parser."""
-    files = source_files("base", "lessons", "checks/kinds", "formats", "store")
+    files = source_files("base", "lessons", "checks/conditions", "checks/kinds", "formats", "store")
     return format(crc32(" ".join(map(stamp, files)).encode()), "08x")
 
 

@@ -12,7 +12,7 @@ from team_pitfalls.lessons.lesson import FIELDS, Lesson
 from team_pitfalls.lessons.sighting import Sighting
 
 _LISTS = [Lesson._fields.index(field.name) for field in FIELDS if field.many]
-_CHECK = Lesson._fields.index("check")
+_CHECKS = Lesson._fields.index("checks")
 _SEEN = Lesson._fields.index("seen")
 
 
@@ -39,15 +39,20 @@ def lesson_from(row: list[Any]) -> Lesson:
     row[_SEEN] = map(Sighting._make, row[_SEEN])
     for at in _LISTS:
         row[at] = tuple(row[at])
-    if row[_CHECK]:
-        parts = (tuple(part) if isinstance(part, list) else part for part in row[_CHECK])
-        row[_CHECK] = Check._make(parts)
+    if row[_CHECKS]:
+        row[_CHECKS] = tuple(Check._make(map(_frozen, check)) for check in row[_CHECKS])
     return Lesson._make(row)
 
 
-def _globs_in(lesson: Lesson) -> list[str]:
-    if not lesson.check:
-        return list(lesson.paths)
-    from team_pitfalls.checks.kinds import kind_of  # a prompt, which reads the cache, runs no check
+def _frozen(value: Any) -> Any:
+    return tuple(map(_frozen, value)) if isinstance(value, list) else value
 
-    return [*lesson.paths, *kind_of(lesson.check).globs_in(lesson.check)]
+
+def _globs_in(lesson: Lesson) -> list[str]:
+    if not lesson.checks:
+        return list(lesson.paths)
+    from team_pitfalls.checks.kinds import (
+        globs_in,
+    )  # a prompt, which reads the cache, runs no check
+
+    return [*lesson.paths, *(glob for check in lesson.checks for glob in globs_in(check))]

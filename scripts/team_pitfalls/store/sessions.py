@@ -20,6 +20,9 @@ _CORRECTED = "corrected"
 _REVIEWED = "reviewed"
 _HELD = "held"
 _HANDOFF_DENIED = "handoff.constraint"
+_ALLOWED = "allowed"
+_FILES = "files"
+_READ = "read"
 
 
 class Session:
@@ -39,6 +42,21 @@ class Session:
     def edited(self) -> bool:
         """Whether this turn has changed the project since its last review."""
         return _EDITED in self._since(_TURN, _REVIEWED)
+
+    @property
+    def edited_in_turn(self) -> bool:
+        """Whether this turn has changed the project, reviewed or not."""
+        return _EDITED in self._since(_TURN)
+
+    @property
+    def files_at_prompt(self) -> str | None:
+        """The project's fingerprint when this turn began, if that was taken."""
+        return next(iter(self._values(_FILES, self._since(_TURN))), None)
+
+    @property
+    def allowed(self) -> list[str]:
+        """The keys whose checks the user has lifted for this turn."""
+        return self._values(_ALLOWED, self._since(_TURN))
 
     @property
     def corrected(self) -> bool:
@@ -65,6 +83,10 @@ class Session:
         """Whether it ever edited a project, or was corrected there."""
         return _project_line(project) in self._lines
 
+    def has_read(self, project: os.PathLike[str] | None, file: str) -> bool:
+        """Whether it has read a file that a check waits for."""
+        return name_for(f"{project} {file}") in self._values(_READ, self._lines)
+
     def shown_to(self, agent: str) -> set[str]:
         """What an agent has been told since its context last began."""
         shown: set[str] = set()
@@ -89,8 +111,15 @@ class Session:
         """An agent starts, or has lost what it was told."""
         self._note(f"begin {name_for(agent)}")
 
-    def start_turn(self) -> None:
-        self._note(_TURN)
+    def start_turn(self, allowed: list[str]) -> None:
+        self._note(_TURN, *(f"{_ALLOWED} {key}" for key in allowed))
+
+    def mark_files(self, fingerprint: str) -> None:
+        self._note(f"{_FILES} {fingerprint}")
+
+    def mark_read(self, project: os.PathLike[str] | None, file: str) -> None:
+        if not self.has_read(project, file):
+            self._note(f"{_READ} {name_for(f'{project} {file}')}")
 
     def mark_shown(self, agent: str, marks: list[str]) -> None:
         if marks:
@@ -111,6 +140,9 @@ class Session:
 
     def mark_handoff_denied(self) -> None:
         self._note(_HANDOFF_DENIED)
+
+    def _values(self, name: str, lines: list[str]) -> list[str]:
+        return [line.removeprefix(f"{name} ") for line in lines if line.startswith(f"{name} ")]
 
     def _since(self, *starts: str) -> list[str]:
         """The lines after the last that is one of `starts`."""

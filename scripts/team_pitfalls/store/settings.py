@@ -11,7 +11,7 @@ from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import SETTINGS
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import decode, read_bytes, shorten
+from team_pitfalls.base.text import decode, did_you_mean, read_bytes, shorten
 from team_pitfalls.store.finding import state_of
 
 
@@ -38,7 +38,7 @@ class Settings(NamedTuple):
     repos: Mapping[str, str] = MappingProxyType({})
     promote: Promotion = Promotion()
     reflect: Reflection = Reflection()
-    fault: Fault | None = None  # why the defaults stand in for the file
+    fault: Fault | None = None  # why the defaults stand in for the file, or for a part of it
 
 
 def load_settings(kb: Path) -> Settings:
@@ -49,7 +49,8 @@ def load_settings(kb: Path) -> Settings:
     values = state_of(kb).remember("cache/settings.json", source, lambda: _parse(source))
     promote = Promotion(**values.pop("promote", {}))
     reflect = Reflection(**values.pop("reflect", {}))
-    return Settings(**values, promote=promote, reflect=reflect)
+    unknown = values.pop("unknown", None)
+    return Settings(**values, promote=promote, reflect=reflect, fault=unknown and Fault(*unknown))
 
 
 def settings_or_defaults(kb: Path) -> Settings:
@@ -74,9 +75,27 @@ def _parse(source: str) -> Json:
         typed = shorten(repr(source.split("\n")[line - 1]), 80)  # repr shows what is invisible
         raise Refusal("settings", f"{typed} is not TOML: {error}", SETTINGS, line) from None
     schema = json.loads(shipped("templates/settings.schema.json"))
+    unknown = _drop_unknown(values, schema, source)
     if problem := Validator(schema).first_problem(values):
         raise Refusal("settings", problem.message, SETTINGS, _line_of(problem.field, source))
-    return values
+    return values | {"unknown": unknown}
+
+
+def _drop_unknown(table: Json, schema: Json, source: str) -> Fault | None:
+    """Take out what a later release may know. Gives the warning for the first of it."""
+    known = schema.get("properties", {})
+    faults = []
+    for name in list(table) if known else ():
+        if name not in known:
+            del table[name]
+            said = (
+                f"{shorten(name, 40)!r} is not a known setting{did_you_mean(name.lower(), known)}"
+            )
+            line = _line_of(name, source)
+            faults.append(Fault(SETTINGS, line, "unknown-setting", said, severity="warning"))
+        elif isinstance(table[name], dict):
+            faults += filter(None, [_drop_unknown(table[name], known[name], source)])
+    return next(iter(faults), None)
 
 
 def _line_of(name: str, source: str) -> int:

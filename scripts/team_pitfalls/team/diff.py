@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from team_pitfalls.authoring.loosening import is_looser
 from team_pitfalls.base import markup
 from team_pitfalls.base.text import counted, one_line, visible
-from team_pitfalls.checks.kinds import describe, kind_of
+from team_pitfalls.checks.kinds import describe, kind_of, verb_of
 from team_pitfalls.lessons.lesson import FIELDS, Lesson, Lessons, Repo
 from team_pitfalls.recall.briefing import always_loaded_cost
 from team_pitfalls.recall.ranking import look_alikes
@@ -93,13 +93,15 @@ def _enforcement(edits: list[LessonChange], before: Lessons, after: Lessons) -> 
 
 
 def _guard(lesson: Lesson | None) -> str:
-    if not (lesson and lesson.check and lesson.in_force):
+    if not lesson or not lesson.in_force:
         return ""
-    verb = "blocks" if lesson.blocks else "warns"
-    guard = f"{verb} ({markup.span(one_line(describe(lesson.check)))})"
-    if lesson.paths and kind_of(lesson.check).scoped_by_paths:
-        guard += f" in {_text(lesson.paths)}"
-    return guard
+    guards = []
+    for check in lesson.checks:
+        guard = f"{verb_of(check, lesson)} ({markup.span(one_line(describe(check)))})"
+        if lesson.paths and kind_of(check).scoped_by_paths:
+            guard += f" in {_text(lesson.paths)}"
+        guards.append(guard)
+    return " and ".join(guards)
 
 
 def _shadows(edits: list[LessonChange], after: Lessons) -> Iterator[str]:

@@ -13,6 +13,7 @@ from collections.abc import Hashable, Iterable
 from typing import Any, NamedTuple, TypeVar
 
 from team_pitfalls.base.json_object import Json
+from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.field import Merging
 from team_pitfalls.lessons.lesson import FIELDS, Lesson
 from team_pitfalls.lessons.sighting import Sighting, in_order
@@ -121,11 +122,29 @@ def merge_unit(merging: Merging, base: Values, ours: Values, theirs: Values) -> 
             return (items,) if items or merging == "items" else None
         case "counted":
             return (_merge_sightings(base[0], ours[0], theirs[0]),)
+        case "checks":
+            checks = _merge_checks(base[0], ours[0], theirs[0])
+            return None if checks is None else (checks,)
         case "latest":
             return max(ours, theirs, key=lambda values: values[0] or "")
         case "retirement" if ours[0] == theirs[0] == "retired":
             return max(ours, theirs, key=_says_most)
     return None
+
+
+def _merge_checks(*versions: tuple[Check, ...]) -> tuple[Check, ...] | None:
+    """A check merges whole: half of each side's would prove nothing."""
+    base, ours, theirs = versions
+    added = [[check for check in side if check not in base] for side in (ours, theirs)]
+    both_changed_one = any(check not in ours and check not in theirs for check in base)
+    # Each side's first check of a kind is more likely two tries at one thing than two things.
+    both_began = not base and {each.kind for each in ours} & {each.kind for each in theirs}
+    if both_changed_one or both_began:
+        is_one_within = all(check in theirs for check in ours) or all(c in ours for c in theirs)
+        if not is_one_within or (both_changed_one and not all(added) and any(added)):
+            return None
+    kept = [check for check in base if check in ours and check in theirs]
+    return (*kept, *sorted({*added[0], *added[1]}, key=repr))
 
 
 def _says_most(retirement: Values) -> tuple[str, str]:

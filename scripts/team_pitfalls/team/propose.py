@@ -9,12 +9,13 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.formats.conflicts import Side
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.team.changes import LessonChange, changes, summary
-from team_pitfalls.team.clone import Clone
+from team_pitfalls.team.clone import Blobs, Clone
 from team_pitfalls.team.diff import report
 from team_pitfalls.team.merge import Conflict
 from team_pitfalls.team.merge_files import merge_files, one_side, with_indexes
 from team_pitfalls.team.offers import OPEN, Offer, save_offers
 from team_pitfalls.team.pending import own_files, refuse_to_share
+from team_pitfalls.team.pin import REQUIREMENTS, needs_a_later_release, raised
 from team_pitfalls.team.pull_request import PullRequest, open_pull_request
 from team_pitfalls.team.pulls import mended, unmended_pulls
 from team_pitfalls.team.remote import PROPOSAL_BRANCH
@@ -50,7 +51,7 @@ def propose(scope: Scope) -> Proposed:
 
         found = changes(lessons(theirs), lessons(files))
         branch = _branch(clone)
-        blobs = clone.to_build_on(upstream.commit)
+        blobs = _with_pin_raised(clone, clone.to_build_on(upstream.commit), files)
         message = f"{summary(found)}\n\nProposed on {branch}."
         own = pushed = clone.commit([upstream.commit], clone.with_files(blobs, files), message)
         if reviewed := _with_review(upstream, files):
@@ -77,6 +78,15 @@ def _branch(clone: Clone) -> str:
         name = "pitfalls/" + "-".join([*re.findall("[a-z0-9]+", user), secrets.token_hex(3)])
         clone.git.run("config", PROPOSAL_BRANCH, name)
     return name
+
+
+def _with_pin_raised(clone: Clone, blobs: Blobs, files: Files) -> Blobs:
+    """The request's own CI must install a release that knows what the request adds."""
+    if REQUIREMENTS not in blobs or not needs_a_later_release(lessons(files).values()):
+        return blobs
+    old = clone.git.read(blobs[REQUIREMENTS]).decode(errors="replace")
+    new = raised(old)
+    return blobs if new == old else blobs | {REQUIREMENTS: clone.git.store(new.encode())}
 
 
 def _with_review(upstream: Upstream, files: Files) -> Files | None:

@@ -1,19 +1,30 @@
 """The table of kinds, by the name that each has in JSON."""
 
+from team_pitfalls.checks.conditions import CONDITIONS
 from team_pitfalls.checks.kind import Kind
+from team_pitfalls.checks.kinds.code import ForbidCode
 from team_pitfalls.checks.kinds.command import ForbidCommand
 from team_pitfalls.checks.kinds.evidence import RequireEvidence
-from team_pitfalls.checks.kinds.message import RequireMessage
+from team_pitfalls.checks.kinds.message import ForbidMessage, RequireMessage
 from team_pitfalls.checks.kinds.path import ForbidPath
+from team_pitfalls.checks.kinds.read_first import ReadFirst
 from team_pitfalls.checks.kinds.text import ForbidText
-from team_pitfalls.lessons.check import Check
+from team_pitfalls.checks.kinds.together import ChangeTogether
+from team_pitfalls.checks.kinds.tool import ForbidTool
+from team_pitfalls.lessons.check import CHECK_PARTS, Check
+from team_pitfalls.lessons.lesson import Lesson
 
 KINDS: dict[str, Kind] = {
     "command": ForbidCommand(),
     "path": ForbidPath(),
     "text": ForbidText(),
+    "code": ForbidCode(),
+    "tool": ForbidTool(),
     "message": RequireMessage(),
+    "forbid-message": ForbidMessage(),
     "evidence": RequireEvidence(),
+    "together": ChangeTogether(),
+    "read-first": ReadFirst(),
 }
 
 
@@ -22,9 +33,38 @@ def kind_of(check: Check) -> Kind:
     return KINDS[check.kind]
 
 
+def is_plain(check: Check) -> bool:
+    """Whether release 3ee14c9 can run all of a check."""
+    has_a_new_part = any(part.is_new and getattr(check, part.name) for part in CHECK_PARTS)
+    return not (kind_of(check).is_new or check.conditions or has_a_new_part)
+
+
 def describe(check: Check) -> str:
     """A check in one line."""
-    text = f"{kind_of(check).label.lower()}: {'; '.join(check.patterns)}"
+    kind = kind_of(check)
+    parts = [(kind.label, check.patterns)] if check.patterns else []
+    for part in CHECK_PARTS:
+        value = getattr(check, part.name)
+        if part.is_new and part.label and value:
+            parts.append((part.label, () if part.is_switch else (value,)))
     if check.require:
-        text += f", require: {check.require}"
-    return text
+        parts.append(((kind.pair and kind.pair.label) or "Require", (check.require,)))
+    for name, values in check.conditions:
+        parts.append((CONDITIONS[name].field.label or name, values))
+    texts = [f"{label.lower()}: {'; '.join(values)}".removesuffix(": ") for label, values in parts]
+    return ", ".join(texts)
+
+
+def globs_in(check: Check) -> list[str]:
+    """Every glob of a check and its conditions."""
+    found = list(kind_of(check).globs_in(check))
+    for name, values in check.conditions:
+        found += CONDITIONS[name].globs_in(values)
+    return found
+
+
+def verb_of(check: Check, lesson: Lesson) -> str:
+    """What a check does when it fires."""
+    if not lesson.blocks:
+        return "warns"
+    return "asks" if check.ask else "blocks"

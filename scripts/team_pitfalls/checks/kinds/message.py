@@ -1,4 +1,4 @@
-"""`--require-message`: fires on a commit message that does not match."""
+"""`--require-message` and `--forbid-message`: what a commit message must have, or lack."""
 
 from collections.abc import Iterator
 
@@ -13,24 +13,45 @@ from team_pitfalls.lessons.lesson import Lesson
 class RequireMessage(Kind):
     label = "Require message"
     metavar = "REGEX"
-    about = "every commit message matches."
+    about = "Every commit message matches."
+    is_new = False
     about_workflow = True
+    is_in_history = True
 
     def validate(self, check: Check) -> None:
         for pattern in check.patterns:
             regexes.compiled(pattern)
 
-    def example(self, text: str) -> Action:
+    def example(self, text: str, check: Check) -> Action:
         return Action(messages=[text])
 
     def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
-        for message in action.messages:
-            whole = with_lf(message).strip()
-            title = whole.partition("\n")[0].rstrip()
+        for title, whole in map(_texts, action.messages):
             for pattern in check.patterns:
-                # The title is tried alone, so that `$` can mean its end.
                 if not regexes.search(pattern, title) and not regexes.search(pattern, whole):
-                    yield Hit(f'the message "{shorten(title, 72)}" does not match {pattern}')
+                    what = f'the message "{shorten(title, 72)}" does not match {pattern}'
+                    yield Hit(what, subject=[title, whole])
 
     def cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
         yield Cue("shell", [["git"], ["commit"]])
+
+
+class ForbidMessage(RequireMessage):
+    label = "Forbid message"
+    about = "A commit message, or a line of one, that matches."
+    is_new = True
+
+    def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
+        for title, whole in map(_texts, action.messages):
+            for pattern in check.patterns:
+                # A trailer is a line of its own, so `^` may mean the start of any.
+                for text in *whole.split("\n"), whole:
+                    if regexes.search(pattern, text):
+                        yield Hit(f"the message matches {pattern}", subject=[text, title, whole])
+                        break
+
+
+def _texts(message: str) -> tuple[str, str]:
+    """The title is tried alone too, so that `$` can mean its end."""
+    whole = with_lf(message).strip()
+    return whole.partition("\n")[0].rstrip(), whole

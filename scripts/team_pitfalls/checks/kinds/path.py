@@ -4,39 +4,61 @@ from collections.abc import Iterator
 
 from team_pitfalls.base import globs
 from team_pitfalls.checks.action import Action, Hit
-from team_pitfalls.checks.kind import Cue, Kind
+from team_pitfalls.checks.kind import Cue, Fact, Kind
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
 
 
-class ForbidPath(Kind):
-    label = "Forbid path"
+class AboutFiles(Kind):
+    """A kind whose patterns are globs."""
+
     metavar = "GLOB"
-    about = "a change to such a file."
 
     def validate(self, check: Check) -> None:
-        for glob in check.patterns:
+        for glob in self.globs_in(check):
             globs.regex_of(glob)
 
-    def example(self, text: str) -> Action:
-        return Action(changes=[FileChange(text.removeprefix("./"))])
-
-    def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
-        for change in action.changes:
-            if globs.matches(check.patterns, change.path):
-                yield Hit("changes a protected file", change.path)
-
-    def cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
-        return map(Cue.for_glob, check.patterns)
+    def why_idle(self, check: Check) -> str | None:
+        return globs.why_idle(check.patterns)
 
     def covers(self, new: Check, old: Check) -> bool:
-        return globs.surely_covers(new.patterns, old.patterns)
+        return new.require == old.require and globs.surely_covers(new.patterns, old.patterns)
 
     def globs_in(self, check: Check) -> tuple[str, ...]:
         return check.patterns
 
 
+class ForbidPath(AboutFiles):
+    label = "Forbid path"
+    about = "A change to such a file."
+    is_new = False
+    is_in_history = True
+
+    def example(self, text: str, check: Check) -> Action:
+        return Action(changes=[FileChange(text.removeprefix("./"), is_created=True)])
+
+    def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
+        for change in action.changes:
+            path = change.path
+            if globs.matches(check.patterns, path):
+                what = "changes a protected file"
+                if check.conditions and change.is_created:
+                    what = "creates a file where none may be, or with such a name"
+                yield Hit(what, path, subject=[path], is_created=change.is_created)
+
+    def cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
+        return map(Cue.for_glob, check.patterns)
+
+    def facts(self, check: Check) -> tuple[Fact, ...]:
+        return "subject", "branch", "creation"
+
+
 def protecting(paths: tuple[str, ...]) -> Check:
     """A check of this kind, for a constraint that is not on file."""
     return Check("path", paths)
+
+
+def paths_in(example: str) -> list[str]:
+    """The paths of an example that has several, with spaces between."""
+    return [path.removeprefix("./") for path in example.split()]

@@ -17,6 +17,8 @@ from team_pitfalls.store.finding import state_of
 from team_pitfalls.store.sessions import Session
 
 Cues = dict[str, list[list[list[str]]]]  # by subject; each cue is groups of alternatives
+# The path of each file that an agent may not change has one of these.
+_OURS = REFERENCES, "pitfalls", "settings", "hooks"
 
 
 class Gate:
@@ -27,6 +29,7 @@ class Gate:
         self.project = project
         self.cues: Cues = saved["cues"]
         self.writers: list[str] = saved["writers"]  # the words for changing a file
+        self.readers: list[str] = saved["readers"]  # and those for reading one
         self.notice: str = saved.get("notice", "")  # of damage in the knowledge base
         # The lessons that bear on tool calls, left as text. They spare a denial the cache.
         self.guards: str = saved.get("guards", "")
@@ -36,7 +39,7 @@ class Gate:
         if event.kind == BEFORE:
             return self.concerns(event)
         if event.kind == STOP:
-            return session.edited or session.corrected
+            return session.edited or session.corrected or "stop" in self.cues
         if event.kind == AFTER:
             is_told_now = client.drops_early_context and self.concerns(event)
             return is_told_now or self._may_have_a_sequel(event, session)
@@ -45,10 +48,15 @@ class Gate:
     def concerns(self, event: Event) -> bool:
         """Whether a check, a guard or a path-scoped lesson may apply to a tool call."""
         if event.command is None:
-            return any(self._concerns_file(path) for path, _ in event.edits)
+            is_a_use = any(self._concerns_tool(name, given) for name, given in event.tools)
+            return is_a_use or any(self._concerns_file(path) for path, _ in event.edits)
         line = Line(event.command)
-        if "pitfalls" in line.text.lower() or self.has_cue("shell", line.text):
+        if line.may_loosen() or self.has_cue("shell", line.text):
             return True
+        if "read" in self.cues and line.may_read(self.readers):
+            has_wildcards = any(sign in line.text for sign in "*?[")
+            if has_wildcards or self.has_cue("read", f"{event.cwd} {line.text}"):
+                return True
         if line.may_make_up_words():
             return True
         if self._may_reach_a_guarded_file(line.text, event.cwd) and line.may_write(self.writers):
@@ -67,10 +75,18 @@ class Gate:
         if not self.project or project_root(os.path.dirname(real)) != self.project:
             return True
         both_names = real + path
-        return REFERENCES in both_names or self.has_cue("file", both_names)
+        return any(name in both_names for name in _OURS) or self.has_cue("file", both_names)
+
+    def _concerns_tool(self, name: str, given: str) -> bool:
+        if name != "read":
+            return "tool" in self.cues
+        real = os.path.realpath(given)
+        is_anothers = project_root(os.path.dirname(real)) not in (self.project, None)
+        return is_anothers or self.has_cue("read", real + given)
 
     def _may_reach_a_guarded_file(self, line: str, cwd: str) -> bool:
-        if self.cues.get("file") or REFERENCES in line or os.path.basename(self.kb) in line:
+        names = *_OURS, os.path.basename(self.kb)
+        if self.cues.get("file") or any(name in line for name in names):
             return True
         return is_within(os.path.realpath(cwd), self.kb)
 

@@ -36,6 +36,18 @@ class Line:
             return True
         return ("$" in typed or "`" in typed) and re.search(_GLUED, typed) is not None
 
+    def may_loosen(self) -> bool:
+        """Whether it names us, or has the words by which a user lifts a check."""
+        text = self.text.lower()
+        return "pitfalls" in text or ("allow" in text and bool(re.search(r"allow:?\s+\S+\.", text)))
+
+    def may_read(self, readers: list[str]) -> bool:
+        """Whether it has a redirection from a file, or one of the words for a reader."""
+        if "<" in self.text or ". " in self.text:
+            return True
+        words = set(re.split(r"\W+", self.text))
+        return any(word in words or f"g{word}" in words for word in readers)
+
     def may_write(self, writers: list[str]) -> bool:
         """Whether it has a redirection to a file, or one of the words for a writer."""
         text = self.text

@@ -1,0 +1,18 @@
+"""The general lessons that nearly any team wants."""
+
+import json
+from datetime import datetime
+
+from team_pitfalls.authoring.plan import Op, read_plan
+from team_pitfalls.base.installation import shipped
+from team_pitfalls.store.cache import open_layer
+from team_pitfalls.store.scope import Scope
+
+_FILE = "templates/starter.jsonl"
+
+
+def starter_plan(scope: Scope, now: datetime) -> list[Op]:
+    """The writes for those that are not on file. A team's own words, or its retirement, stand."""
+    known = {lesson.key for lesson in open_layer(scope.kb, None).lessons}
+    lines = [line for line in shipped(_FILE).splitlines() if json.loads(line)["key"] not in known]
+    return read_plan("\n".join(lines), _FILE, scope, now)

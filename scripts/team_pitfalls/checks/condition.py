@@ -1,0 +1,42 @@
+"""What narrows a check. A condition is a class in conditions/, and one row of `CONDITIONS`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+
+from team_pitfalls.checks.action import Action, Hit
+from team_pitfalls.checks.kind import Fact
+from team_pitfalls.lessons.field import Field
+
+Values = tuple[str, ...]
+
+
+class Condition(ABC):
+    """A condition that a hit cannot show, as in an example, holds."""
+
+    field: Field  # its label and flag. With no metavar, it is a switch
+    needs: Fact
+
+    @abstractmethod
+    def holds(self, values: Values, hit: Hit, action: Action) -> bool:
+        """Whether the check fires on a hit."""
+
+    def validate(self, values: Values) -> None:  # noqa: B027
+        """Raise ValueError for a value that cannot be used."""
+
+    def is_as_wide(self, new: Values, old: Values) -> bool:
+        """Whether it surely holds with new values wherever it did with the old."""
+        return set(new) <= set(old)
+
+    def globs_in(self, values: Values) -> Sequence[str]:
+        """Its globs, which the cache keeps ready for use."""
+        return ()
+
+
+def row(label: str, metavar: str, about: str) -> Field:
+    """The field of a condition, whose flag follows from its label."""
+    flag = "--" + label.lower().replace(" ", "-")
+    name = flag[2:].replace("-", "_")
+    is_switch = not metavar
+    return Field(
+        about, label, flag, metavar, code=True, name=name, many=not is_switch, is_switch=is_switch
+    )

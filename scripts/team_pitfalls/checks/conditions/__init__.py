@@ -1,0 +1,35 @@
+"""The table of conditions, by the key that each has in JSON."""
+
+from collections.abc import Mapping
+
+from team_pitfalls.checks.condition import Condition
+from team_pitfalls.checks.conditions.branch import OnBranch
+from team_pitfalls.checks.conditions.changed import IfChanged
+from team_pitfalls.checks.conditions.code import Inside, Outside
+from team_pitfalls.checks.conditions.folder import InFolder
+from team_pitfalls.checks.conditions.new import IsNew
+from team_pitfalls.checks.conditions.regex import Matching, Unless
+from team_pitfalls.lessons.check import Conditions
+
+CONDITIONS: dict[str, Condition] = {
+    "matching": Matching(),
+    "unless": Unless(),
+    "inside": Inside(),
+    "outside": Outside(),
+    "on_branch": OnBranch(),
+    "new": IsNew(),
+    "in": InFolder(),
+    "if_changed": IfChanged(),
+}
+
+
+def conditions_in(parts: Mapping[str, object]) -> Conditions:
+    """The conditions among a check's parts, each of which is a switch, a text or several."""
+    found = []
+    for name in CONDITIONS:
+        value = parts.get(name)
+        if isinstance(value, tuple) and value:
+            found.append((name, value))
+        elif value:
+            found.append((name, (value,) if isinstance(value, str) else ()))
+    return tuple(found)

@@ -1,0 +1,25 @@
+"""`--on-branch`: the branch that the work is on."""
+
+from fnmatch import fnmatchcase
+
+from team_pitfalls.checks.action import Action, Hit
+from team_pitfalls.checks.condition import Condition, Values, row
+
+
+class OnBranch(Condition):
+    field = row("On branch", "GLOB", "Only on such a branch.")
+    needs = "branch"
+
+    def holds(self, values: Values, hit: Hit, action: Action) -> bool:
+        branch = action.around.branch(hit.command)
+        if branch is None:
+            return True
+        return bool(branch) and any(fnmatchcase(branch, glob) for glob in values)
+
+    def validate(self, values: Values) -> None:
+        for glob in values:
+            if glob.startswith("!") or set(glob) & set(" |{^"):
+                raise ValueError(f"no branch is called {glob!r}; give each name or glob separately")
+
+    def is_as_wide(self, new: Values, old: Values) -> bool:
+        return set(new) >= set(old)

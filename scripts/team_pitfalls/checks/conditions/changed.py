@@ -1,0 +1,23 @@
+"""`--if-changed`: what the branch has changed."""
+
+from team_pitfalls.base import globs
+from team_pitfalls.checks.action import Action, Hit
+from team_pitfalls.checks.condition import Condition, Values, row
+
+
+class IfChanged(Condition):
+    field = row("If changed", "GLOB", "For evidence: only if the branch has changed such a file.")
+    needs = "branch changes"
+
+    def holds(self, values: Values, hit: Hit, action: Action) -> bool:
+        changes = action.around.branch_changes()
+        return changes is None or any(globs.matches(values, change.path) for change in changes)
+
+    def validate(self, values: Values) -> None:
+        globs.require_usable(values)
+
+    def is_as_wide(self, new: Values, old: Values) -> bool:
+        return globs.surely_covers(new, old)
+
+    def globs_in(self, values: Values) -> Values:
+        return values

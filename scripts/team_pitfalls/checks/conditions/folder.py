@@ -1,0 +1,40 @@
+"""`--in`: the folder in which a command runs."""
+
+from team_pitfalls.base import globs
+from team_pitfalls.checks.action import Action, Hit
+from team_pitfalls.checks.condition import Condition, Values, row
+
+_ROOT = "/"
+
+
+class InFolder(Condition):
+    field = row("In", "GLOB", "For a command: only in such a folder; / is the root alone.")
+    needs = "folder"
+
+    def holds(self, values: Values, hit: Hit, action: Action) -> bool:
+        folder = hit.command and action.around.folder(hit.command)
+        if folder is None:
+            return True
+        covered = False
+        for glob in values:  # as in any list of globs, a later `!glob` makes an exception
+            if _names(glob.removeprefix("!"), folder):
+                covered = not glob.startswith("!")
+        return covered
+
+    def validate(self, values: Values) -> None:
+        globs.require_usable(values, but=(_ROOT, f"!{_ROOT}"))
+
+    def is_as_wide(self, new: Values, old: Values) -> bool:
+        return globs.surely_covers(new, old)
+
+    def globs_in(self, values: Values) -> list[str]:
+        return [glob.removeprefix("!") for glob in values]
+
+
+def _names(glob: str, folder: str) -> bool:
+    if folder == ".":
+        return glob in (_ROOT, "**", "/**")
+    if glob == _ROOT:
+        return False
+    # `src/**` is what lies in src, and a command that runs there counts as such.
+    return globs.matches([glob], f"{folder}/x" if glob.endswith("/**") else f"{folder}/")

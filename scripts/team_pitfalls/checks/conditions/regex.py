@@ -1,0 +1,28 @@
+"""`--matching` and `--unless`: regexes that the subject of a hit must have, or lack."""
+
+from team_pitfalls.base import regexes
+from team_pitfalls.checks.action import Action, Hit
+from team_pitfalls.checks.condition import Condition, Values, row
+
+
+class Matching(Condition):
+    field = row("Matching", "REGEX", "Only if the subject matches each.")
+    needs = "subject"
+
+    def holds(self, values: Values, hit: Hit, action: Action) -> bool:
+        return hit.subject is None or all(_is_in(regex, hit) for regex in values)
+
+    def validate(self, values: Values) -> None:
+        for regex in values:
+            regexes.compiled(regex)
+
+
+class Unless(Matching):
+    field = row("Unless", "REGEX", "Only if the subject matches none.")
+
+    def holds(self, values: Values, hit: Hit, action: Action) -> bool:
+        return not any(_is_in(regex, hit) for regex in values)
+
+
+def _is_in(regex: str, hit: Hit) -> bool:
+    return any(regexes.search(regex, text) for text in hit.subject or ())

@@ -1,0 +1,49 @@
+"""`--changing` with `--also`: fires on a branch that changes the first, and not the second."""
+
+from collections.abc import Iterator
+
+from team_pitfalls.base import globs
+from team_pitfalls.checks.action import Action, Hit
+from team_pitfalls.checks.kind import Cue, Fact
+from team_pitfalls.checks.kinds.path import AboutFiles, paths_in
+from team_pitfalls.git.file_change import FileChange
+from team_pitfalls.lessons.check import Check
+from team_pitfalls.lessons.field import Field
+from team_pitfalls.lessons.lesson import Lesson
+
+
+class ChangeTogether(AboutFiles):
+    label = "Changing"
+    about = "A change to such a file calls for --also, or for --read-first."
+    pair = Field("What the same branch must change too.", "Also", "--also", "GLOB")
+    is_in_history = True
+
+    def example(self, text: str, check: Check) -> Action:
+        changes = [FileChange(path, is_created=True) for path in paths_in(text)]
+        return Action(changes=changes, ends_branch=True)
+
+    def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
+        if not action.ends_branch:
+            return
+        known = action.around.branch_changes()
+        changes = action.changes if known is None else known
+        if any(globs.matches([check.require or ""], change.path) for change in changes):
+            return
+        what = f"changes with no change to {check.require}"
+        for change in changes:
+            if globs.matches(check.patterns, change.path):
+                added = None if known is None else [line for _, line in change.added]
+                yield Hit(what, change.path, subject=added, is_created=change.is_created)
+
+    def cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
+        yield Cue("stop")
+        yield Cue("shell", [["git"], ["push"]])
+
+    def facts(self, check: Check) -> tuple[Fact, ...]:
+        return "subject", "branch", "creation"
+
+    def why_idle(self, check: Check) -> str | None:
+        return super().why_idle(check) or globs.why_idle([check.require or ""])
+
+    def globs_in(self, check: Check) -> tuple[str, ...]:
+        return *check.patterns, check.require or ""

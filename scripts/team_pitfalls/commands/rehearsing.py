@@ -1,0 +1,27 @@
+"""`--dry-run` of a write: what would change, and what a new check would have caught."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+import click
+
+from team_pitfalls.authoring.plan import Op
+from team_pitfalls.authoring.writer import rehearse
+from team_pitfalls.commands.output import print_json
+from team_pitfalls.enforce.replay import replay
+from team_pitfalls.store.scope import Scope
+from team_pitfalls.team.changes import changes
+from team_pitfalls.team.diff import report
+
+
+def show_rehearsal(scope: Scope, ops: Sequence[Op], now: datetime, as_json: bool) -> None:
+    """Go through some writes, and change nothing."""
+    before, after = rehearse(scope, ops, now)
+    replays = replay(scope, before, after)
+    if as_json:
+        listed = [change.to_json() for change in changes(before, after)]
+        print_json({"changes": listed, "replay": [each.to_json() for each in replays]})
+        return
+    click.echo(report(before, after, scope.settings.budget), nl=False)
+    for each in replays:
+        click.echo("\n" + "\n".join(each.lines()))

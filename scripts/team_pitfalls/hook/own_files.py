@@ -1,0 +1,54 @@
+"""The files of ours that an agent may not change, since that would get it round a constraint."""
+
+import os
+import re
+
+from team_pitfalls.base.disk import is_within, read_or_empty
+from team_pitfalls.base.names import MARK, REFERENCES, SETTINGS
+from team_pitfalls.clients import CLIENTS
+from team_pitfalls.git.file_change import FileChange
+from team_pitfalls.store.finding import record_file
+from team_pitfalls.store.ledger import ledger_of
+from team_pitfalls.store.scope import Scope
+
+DIRECT_EDIT = (
+    f"{MARK} Lessons are not edited by hand: the writer checks them and keeps the indexes. Use "
+    "pitfalls add KEY 'rule', pitfalls update KEY --rule 'new words' or pitfalls retire KEY."
+)
+_USERS_OWN = (
+    f"{MARK} Denied: {{}} holds settings or state of team-pitfalls, and only the user may change "
+    "those. If you think that it is needed, say so."
+)
+_SWITCHES_OFF = r'"disableAllHooks"\s*:\s*true'
+
+
+def why_denied(change: FileChange, scope: Scope, has_constraints: bool) -> str:
+    """The denial for a change, if it is to one of our files."""
+    file = os.path.realpath(os.path.join(scope.project or scope.cwd, change.path))
+    if is_within(os.path.join(scope.project or scope.cwd, change.path), f"{scope.kb}/{REFERENCES}"):
+        return DIRECT_EDIT
+    if not has_constraints:
+        return ""
+    ours = f"{scope.kb}/{SETTINGS}", scope.state.folder, ledger_of(scope.kb).folder, record_file()
+    if any(is_within(file, os.path.realpath(each)) for each in ours) or _unhooks(
+        file, change, scope
+    ):
+        return _USERS_OWN.format(change.path)
+    return ""
+
+
+def _unhooks(file: str, change: FileChange, scope: Scope) -> bool:
+    """Whether a change to a client's settings takes our hooks out, or turns all hooks off."""
+    folders = [
+        client.folder(place) for client in CLIENTS.values() for place in (None, scope.project)
+    ]
+    if not any(is_within(file, os.path.realpath(folder)) for folder in folders):
+        return False
+    before, after = read_or_empty(file), change.read()
+    if re.search(_SWITCHES_OFF, after) and not re.search(_SWITCHES_OFF, before):
+        return True
+    return file.endswith(".json") and _hooks_in(after) < _hooks_in(before)
+
+
+def _hooks_in(settings: str) -> int:
+    return len(re.findall(r"pitfalls'? hook \w+", settings))

@@ -1,0 +1,237 @@
+"""Each kind of check and each condition, as a decision."""
+
+import random
+import re
+
+import pytest
+
+from team_pitfalls.authoring.check_edits import check_from
+from team_pitfalls.authoring.loosening import is_looser
+from team_pitfalls.base import regexes
+from team_pitfalls.checks.action import Action
+from team_pitfalls.checks.judge import Judge
+from team_pitfalls.checks.kinds import kind_of
+from team_pitfalls.checks.proof import idle_parts
+from team_pitfalls.git.file_change import FileChange, added_between
+from team_pitfalls.lessons.key import keys_allowed_in
+from team_pitfalls.lessons.lesson import Lesson
+from team_pitfalls.shell.script import read_shell
+from team_pitfalls.team.merge import Conflict, merge_lesson
+
+
+def check(kind, *patterns, **parts):
+    return check_from({"kind": kind, "patterns": patterns, **parts})
+
+
+def lesson(*checks, **fields):
+    return Lesson("a.b", None, "Rule.", level="constraint", checks=checks, **fields)
+
+
+def edit(path, old, new, by_agent=False):
+    return Action(
+        changes=[FileChange(path, added_between(old, new), read=lambda: new)], by_agent=by_agent
+    )
+
+
+UV = check("command", "python", unless="^uv run ")
+UNWRAP = check("code", "$X.unwrap()", lang="rust", outside="mod tests { $$$ }")
+UNSAFE = check("code", "kind:unsafe_block", lang="rust", unless="SAFETY")
+NESTED = check("code", "kind:function_definition", lang="py", inside="kind:function_definition")
+IN_SRC = check("command", "make", **{"in": "src/**"})
+
+
+@pytest.mark.parametrize(
+    ("tried", "example", "fires"),
+    [
+        (UV, "python a.py", True),
+        (UV, "cd x && uv run python a.py", False),
+        (UV, "bash -c 'uv run python a.py'", False),
+        (UV, "uv run bash -c 'python a.py'", False),
+        (UV, "uv run ls; python a.py", True),
+        (UV, "python - <<E\nuv run x\nE", True),
+        (check("command", "psql", matching=("DROP", "orders")), "psql <<E\nDROP orders\nE", True),
+        (check("command", "psql", matching=("DROP", "orders")), "psql -c 'DROP x'", False),
+        (IN_SRC, "cd src && make", True),
+        (IN_SRC, "make -C src/deep", True),
+        (IN_SRC, "cd srcs && make", False),
+        (UNWRAP, "fn f() { a\n  .unwrap(); }", True),
+        (UNWRAP, 'fn f() { "a.unwrap()"; } // a.unwrap()', False),
+        (UNWRAP, "#[cfg(test)]\nmod tests { mod deep { fn f() { a.unwrap(); } } }", False),
+        (UNSAFE, "fn f() {\n// SAFETY: x\n// more\nlet a = unsafe { g() };\n}", False),
+        (UNSAFE, "fn f() {\n// SAFETY: x\ng();\nunsafe { g() };\n}", True),
+        (UNSAFE, "// SAFETY: x\nfn f() {\nunsafe { g() };\n}", True),
+        (
+            check("code", "eval($$$)", lang="python", unless="why"),
+            "def f():\n  # why\n  eval(a)",
+            False,
+        ),
+        (NESTED, "def f() -> int: pass", False),
+        (NESTED, "def f():\n  def g(): pass", True),
+        (
+            check("code", "fmt.Println($A)", lang="go"),
+            "package m\nfunc f() { fmt.Println(1) }",
+            True,
+        ),
+        (check("code", "gets($A)", lang="c"), "void f() { gets(a); }", True),
+        (check("code", "kind:jsx_element", lang="typescript"), "const a = <b>x</b>", True),
+        (check("tool", "my-db/*"), "my_db/query {}", True),
+        (check("tool", "db/drop_*"), "db/query {}", False),
+        (check("forbid-message", "^Signed"), "Fix\n\nSigned-off-by: x", True),
+        (check("forbid-message", "wip$"), "wipe the cache", False),
+        (check("together", "src/**", require="docs/**"), "src/a docs/a", False),
+        (check("together", "src/**", require="docs/**"), "src/a test/a", True),
+        (check("read-first", "src/**", require="GUIDE.md"), "GUIDE.md src/a", False),
+        (check("read-first", "src/**", require="GUIDE.md"), "sub/GUIDE.md src/a", True),
+    ],
+)
+def test_examples(tried, example, fires):
+    judge = Judge([lesson(tried)])
+    assert bool(judge.violations(kind_of(tried).example(example, tried))) == fires
+    assert not judge.troubles
+
+
+@pytest.mark.parametrize(
+    ("line", "text"),
+    [
+        ("HUSKY=0 git commit -m 'a b'", "HUSKY=0 git commit -m a b"),
+        ("A=1 sudo -u x env B=2 ./run.sh", "A=1 sudo -u x env B=2 ./run.sh"),
+        ("npx prettier@3 --write .", "npx prettier --write ."),
+        ("A=1 sh -c 'true; make'", "A=1 make"),
+        ("A=1 true; make", "make"),
+        ("psql <<'E'\nSELECT 1\nE", "psql\nSELECT 1"),
+    ],
+)
+def test_the_subject_of_a_command(line, text):
+    assert read_shell(line).commands[-1].text == text
+
+
+@pytest.mark.parametrize(
+    ("line", "reads"),
+    [
+        ("cat a b", "a b"),
+        ("cd x && head -n 5 a", "x/a"),
+        ("grep -n KEY a", "a"),
+        ("grep a b", "b"),
+        ("sed -n 1,5p a", "a"),
+        ("wc -l < a", "a"),
+        (". ./a", "a"),
+        ("git show HEAD:a", "a"),
+        ("echo cat a; ls a; grep -l x a; sed -i s/x/y/ a", ""),
+    ],
+)
+def test_plain_reads(line, reads):
+    assert [path.replace("./", "") for path in read_shell(line).reads] == reads.split()
+
+
+def test_code_fires_only_if_the_match_has_an_added_line():
+    judge = Judge([lesson(UNWRAP)])
+    old = "fn f() {\n  a(\n    1,\n  ).unwrap();\n}\n"
+    assert not judge.violations(edit("a.rs", old, old + "fn g() {}\n"))
+    assert not judge.violations(edit("a.md", "", old))
+    assert [each.line for each in judge.violations(edit("a.rs", old, old.replace("1", "2")))] == [2]
+
+
+@pytest.mark.parametrize("tried", [UNWRAP, check("text", "unwrap")])
+@pytest.mark.parametrize(
+    ("text", "is_waived"),
+    [
+        ("fn f() { a.unwrap(); } // pitfalls: allow a.b", True),
+        ("/* pitfalls: allow x.y, a.b. It cannot fail. */\nfn f() { a.unwrap(); }", True),
+        ("// pitfalls: allow a.b\n\nfn f() { a.unwrap(); }", False),
+        ("fn f() { a.unwrap(); } // pitfalls: allow a.bc", False),
+    ],
+)
+def test_a_waiver_covers_its_line_and_the_next_and_an_agent_must_ask(tried, text, is_waived):
+    judge = Judge([lesson(tried)])
+    assert bool(judge.violations(edit("a.rs", "", text))) != is_waived
+    if is_waived:
+        assert [each.asks for each in judge.violations(edit("a.rs", "", text, True))] == [True]
+        assert not judge.violations(edit("a.rs", text, text + "\nfn g() {}", True))
+
+
+@pytest.mark.parametrize(
+    ("idle", "cause"),
+    [
+        (lesson(check("path", "!a")), "only makes an exception"),
+        (lesson(check("text", "a"), paths=("!a", "!b")), "only makes an exception"),
+        (lesson(check("code", "a", lang="pyhton")), 'did you mean "python"'),
+        (lesson(check("text", "a", new=True)), "--new means nothing"),
+        (lesson(check("path", "a", inside="b")), "--inside means nothing"),
+        (lesson(check("evidence", at_stop=True, require="make", unless="a")), "--unless means"),
+        (lesson(check("text", "a", lang="go")), "--lang goes with --forbid-code"),
+        (lesson(check("tool", "WebFetch")), "server/tool"),
+    ],
+)
+def test_what_could_never_fire_is_named(idle, cause):
+    assert cause in "".join(idle_parts(idle))
+
+
+def command(**parts):
+    return check("command", "npm", **parts)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "loosens"),
+    [
+        ([command()], [command(unless="a")], True),
+        ([command()], [command(ask=True)], True),
+        ([command()], [command(on_branch="main")], True),
+        ([command(unless=("a", "b"))], [command(unless="a")], False),
+        ([command(matching="a")], [command(matching=("a", "b"))], True),
+        ([command(on_branch="main")], [command(on_branch=("main", "dev"))], False),
+        ([command(ask=True, unless="a")], [command()], False),
+        ([command()], [UV, command()], False),
+        ([command(), UV], [command()], True),
+        ([UNWRAP], [UNWRAP._replace(lang="go")], True),
+        (
+            [check("evidence", "a", at_stop=True, require="b")],
+            [check("evidence", "a", require="b")],
+            True,
+        ),
+    ],
+)
+def test_loosening(old, new, loosens):
+    assert is_looser(lesson(*new), lesson(*old)) == loosens
+
+
+@pytest.mark.parametrize(
+    ("base", "ours", "theirs", "merged"),
+    [
+        ([UV], [UV, UNWRAP], [UV, UNSAFE], {UV, UNWRAP, UNSAFE}),
+        ([UV, UNWRAP], [IN_SRC, UNWRAP], [UV, UNSAFE], {IN_SRC, UNSAFE}),
+        ([UV], [], [UV, UNSAFE], {UNSAFE}),
+        ([], [UV], [UNSAFE], {UV, UNSAFE}),
+        ([UV], [], [IN_SRC], None),
+        ([UV], [command()], [IN_SRC], None),
+    ],
+)
+def test_checks_merge_each_as_a_whole(base, ours, theirs, merged):
+    result = merge_lesson(lesson(*base), lesson(*ours), lesson(*theirs))
+    assert (None if isinstance(result, Conflict) else set(result.checks)) == merged
+
+
+@pytest.mark.parametrize(
+    ("prompt", "keys"),
+    [
+        ("allow git.push", ["git.push"]),
+        ("Fine, do it.\r\n Allow `Git.Push`, db.drop。", ["db.drop", "git.push"]),
+        ("do not allow git.push", []),
+        ("allow git.push only if tests pass", []),
+        ("> allow git.push", []),
+    ],
+)
+def test_only_a_line_of_its_own_allows_a_key(prompt, keys):
+    assert sorted(keys_allowed_in(prompt)) == keys
+
+
+def test_the_quick_look_at_all_lines_never_misses_one():
+    chance = random.Random(0)
+    pieces = [*"aab.^$|?*+()", r"\.", r"\b", r"\x61", "[ab]", "[^a]", "{0,1}", "{2}", "(?i)", r"\A"]
+    for _ in range(5000):
+        pattern = "".join(chance.choices(pieces, k=chance.randint(1, 5)))
+        lines = ["".join(chance.choices("abA. ", k=chance.randint(0, 4))) for _ in range(3)]
+        try:
+            matches = any(regexes.search(pattern, line) for line in lines)
+        except (ValueError, re.error):
+            continue
+        assert not matches or regexes.may_match_a_line(pattern, "\n".join(lines)), pattern
