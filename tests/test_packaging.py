@@ -18,7 +18,7 @@ PIP = {**os.environ, "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
 def source(world):
     """A repository with the working tree's files."""
     folder = world.repo("team-pitfalls")
-    for name in "scripts", "templates":
+    for name in "scripts", "templates", "docs":
         shutil.copytree(ROOT / name, folder / name, ignore=shutil.ignore_patterns("__pycache__"))
     for name in "pyproject.toml", "README.md", "SKILL.md":
         shutil.copy(ROOT / name, folder)

@@ -54,7 +54,7 @@ class Parrot(JsonHooks):
     editors = ()
     folder_name = ".parrot"
     settings_file = "cage.json"
-    transcripts = "logs/*.jsonl"
+    transcripts = ("logs/*.jsonl",)
 
     def read_edits(self, event, payload):
         pass

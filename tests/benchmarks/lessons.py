@@ -36,6 +36,7 @@ def lessons(size, corpus=None):
         line = {"key": f"{AREAS[n % len(AREAS)]}.lesson-{n}", "rule": rule, "why": why}
         line |= {"repo": None if n < 1000 else "shop" if n % 45 == 0 else f"repo{n % 45}"}
         line |= {"tags": chance.sample(words[30:], 2), "level": "consider"}
+        line["when"] = [sentence(5, chinese) for chinese in (False, False, False, True, True)]
         if n < 50:
             line |= {"rule": f"Never do thing {n}.", "level": "constraint", "check": _check(n)}
         elif n < 60:

@@ -65,6 +65,13 @@ IN_SRC = check("command", "make", **{"in": "src/**"})
             "def f():\n  # why\n  eval(a)",
             False,
         ),
+        (UNSAFE, "fn f() {\n// SAFETY: x\n#[allow(a)]\nlet a = unsafe { g() };\n}", False),
+        (
+            check("code", "kind:comment", lang="python", matching="^# a", unless="a"),
+            "# a\n# b",
+            False,
+        ),
+        (check("command", "make test"), "make lint test", True),
         (NESTED, "def f() -> int: pass", False),
         (NESTED, "def f():\n  def g(): pass", True),
         (

@@ -137,6 +137,7 @@ def test_an_mcp_call_and_a_read_are_denied(world, host, talk):
         extra = ["--mcp-config", json.dumps({"mcpServers": {"db": server}}), "--allowedTools", tool]
     elif host == "codex":
         tool, read = "mcp__db.run_query", {"shell": "cat prod.env"}
+        server["default_tools_approval_mode"] = "approve"
         extra = [f"-cmcp_servers.db.{name}={json.dumps(value)}" for name, value in server.items()]
     else:
         tool, read = "mcp_db_run_query", {"tool": "read_file", "input": {"file_path": "prod.env"}}

@@ -3,7 +3,7 @@ import time
 
 import pytest
 
-from tests.world import BLOCKS
+from tests.world import BLOCKS, NPM
 
 
 def loaded(world, *args):
@@ -106,3 +106,23 @@ def test_a_path_may_be_given_in_full_or_with_brackets_in_its_name(world, pitfall
         world.add(f"ui.k{number}", "Mind it.", "--path", path)
     assert len(pitfalls("precheck", "--file", file, "--json").json["directives"]) == 2
     assert not pitfalls("precheck", "--file", "app/i/page.tsx", "--json").json["directives"]
+
+
+def test_load_overrides_the_level_and_add_asks_for_phrases(world, pitfalls):
+    world.add(
+        "deps.bun", "Use bun.", *NPM, *BLOCKS, "--load", "relevant", "--when", "add a library"
+    )
+    world.add("env.demo", "It is cedar.", "--type", "fact", "--load", "always")
+    told = pitfalls("precheck").out
+    assert "cedar" in told and "deps.bun" not in told
+    told = pitfalls("precheck", "add a date library").out
+    assert "deps.bun" in told and "add a library" not in told
+    pitfalls("check", "--command", "npm i", code=1)
+    assert "--when" in pitfalls("add", "env.port", "It is 81.", "--type", "fact").out
+    assert "--when" not in pitfalls("add", "a.rule", "Always so.").out
+
+
+def test_a_retired_lesson_is_named_when_it_comes_back_under_another_key(world, pitfalls):
+    world.add("deps.pnpm", "Use pnpm instead of npm.")
+    pitfalls("retire", "deps.pnpm", "--reason", "We moved to bun.")
+    assert "retired: We moved to bun." in pitfalls("add", "a.b", "Use pnpm instead of npm.").out

@@ -17,6 +17,9 @@ from team_pitfalls.reflect.corrections import is_correction
         "不对，金额用分",
         "以后提交前先跑测试",
         "别改生成的文件",
+        "不對，請改用 pnpm",
+        "違う、そのファイルは編集しないで",
+        "아니, npm 말고 pnpm 써",
     ],
 )
 def test_a_correction(turn):
@@ -31,6 +34,8 @@ def test_a_correction(turn):
         'the banner should say "do not reply"',
         "Error: this is not a function",
         "what's wrong with the build?",
+        "Our checkout page is slow, can you profile it",
+        "No hay prisa, gracias",
         "没错，继续",
         "这两个接口有什么区别？",
     ],
@@ -39,6 +44,11 @@ def test_not_a_correction(turn):
     assert not is_correction(turn)
 
 
-def test_the_agents_reply_tells_a_bare_statement_from_an_answer():
-    assert is_correction("port 8443", "I set the port to 80.", "Switching to 8443.")
-    assert not is_correction("port 8443", "Which port is it?", "Trying 8443.")
+def test_the_agents_reply_can_tell():
+    assert is_correction("port 8443", after="Sorry, switching to 8443.")
+    assert not is_correction("port 8443", after="Trying 8443.")
+
+
+def test_a_first_prompt_corrects_nothing_unless_it_says_to_remember():
+    assert not is_correction("Do not add any commentary.", is_first=True)
+    assert is_correction("Remember that we deploy on Tuesdays", is_first=True)

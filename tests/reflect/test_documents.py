@@ -67,7 +67,7 @@ def test_the_projects_guides_are_read_without_what_export_wrote(world, pitfalls)
     world.add("a.one", "Exported words.")
     guides = "CONTRIBUTING.md", "AGENTS.md", "gotchas.md", ".github/workflows/ci.yml"
     for name in (*guides, "README.md"):
-        world.write(name, f"- Said in {name}\n")
+        world.write(name, f"- run: make {name}\n")
     pitfalls("export")
     found = pitfalls("reflect", "--json").json["candidates"]
     assert {(c["kind"], c["source"]) for c in found} == {("document", name) for name in guides}
@@ -92,3 +92,66 @@ def test_findings_are_reported_and_nothing_is_merged(world, pitfalls):
         "skill": ["big.k0", "big.k1"],
     }
     assert world.lessons() == before
+
+
+RULE_FILES = {
+    "AGENTS.md": ("See [the index](notes/index.md) and [the manual](docs/a.md).", []),
+    "web/app/CLAUDE.md": ("Use hooks.", ["web/app/**"]),
+    ".cursor/rules/a.mdc": (
+        "---\nglobs: *.{ts,tsx}, src/**\n---\nBe strict.",
+        ["*.ts", "*.tsx", "src/**"],
+    ),
+    "api/.claude/rules/b.md": ('---\npaths:\n  - "db/**"\n---\nReversible.', ["api/db/**"]),
+    ".github/instructions/c.instructions.md": ('---\napplyTo: "**"\n---\nBe kind.', []),
+    ".claude/hookify.d.local.md": ("---\npattern: dropdb\n---\nRestore it.", []),
+    ".mulch/expertise/db.jsonl": (
+        '{"content": "Cents.", "recorded_at": "x", "files": ["a"]}',
+        ["a"],
+    ),
+    "notes/index.md": ("- [One](one.md)", []),
+    "notes/one.md": ("A note.", []),
+}
+
+
+def test_rule_files_are_found_at_any_depth_with_their_paths(world, pitfalls):
+    for name, (text, _) in RULE_FILES.items():
+        world.write(name, text)
+    for name in "docs/a.md", "vendor/x/AGENTS.md", ".github/workflows/nightly.yml":
+        world.write(name, "on: schedule\njobs:\n  - run: make noise")
+    found = pitfalls("reflect", "--json").json["candidates"]
+    assert {each["source"]: each["paths"] for each in found} == {
+        name: paths for name, (_, paths) in RULE_FILES.items()
+    }
+
+
+def test_a_long_file_comes_in_pages_and_a_model_gets_them_all(world, pitfalls):
+    rules = [f"- Module {number} keeps its settings beside its tests." for number in range(700)]
+    world.write("CLAUDE.md", "\n".join(rules))
+    pages = [pitfalls("reflect").out]
+    while "next page" in pages[-1]:
+        pages.append(pitfalls("reflect").out)
+    assert len(pages) > 1 and all("".join(pages).count(rule) == 1 for rule in rules)
+    assert "shown before" in pitfalls("reflect").err
+    pitfalls("reflect", "CLAUDE.md", "--with", f"cat >> {world.root}/sent; echo NOTHING")
+    assert all(rule in (world.root / "sent").read_text() for rule in rules)
+
+
+def test_the_brief_asks_for_missing_phrases_a_batch_at_a_time(world, pitfalls):
+    facts = [{"key": f"env.k{n:02}", "rule": f"Fact {n}.", "type": "fact"} for n in range(20)]
+    world.apply(*facts, {"key": "a.always", "rule": "Always."})
+    brief = pitfalls("reflect").out
+    assert "env.k14 (repo" in brief and "env.k15 (repo" not in brief and "a.always" not in brief
+    world.apply(*({"op": "update", "key": each["key"], "when": ["x"]} for each in facts[:15]))
+    assert "env.k19 (repo" in pitfalls("reflect").out
+
+
+def test_an_imported_error_has_a_symptom_and_a_reused_number_merges_nothing(world, pitfalls):
+    entry = "## [ERR-20260301-001] a b\n\n### Summary\n{}\n\n### Error\n```\n{}\n```\n\n"
+    errors = entry.format("Clamp it.", "OverflowError: not finite at /tmp/a.py") + entry.format(
+        "B.", "b"
+    )
+    world.write("ERRORS.md", errors)
+    pitfalls("reflect", "ERRORS.md", "--plan", "plan")
+    pitfalls("apply", "plan")
+    found = pitfalls("list", "--json").json["entries"]
+    assert [each["symptom"] for each in found] == ["OverflowError: not finite at", None]

@@ -147,3 +147,46 @@ def test_if_due_waits_for_conversations_for_time_and_for_another_run(world, pitf
         assert "another run" in pitfalls("reflect", "--if-due").err
     assert len(candidates(world, "--if-due")) == 5
     assert "24 hours" in pitfalls("reflect", "--if-due").err
+
+
+def test_every_turn_is_shown_once_and_none_counts_as_read_before(world, pitfalls):
+    converse(world, *(("user", f"turn {number}. " + "long " * 150) for number in range(40)))
+    first = pitfalls("reflect").out
+    assert "next page" in first
+    pages = first + pitfalls("reflect").out
+    assert sorted(map(int, re.findall(r"turn (\d+)", pages))) == list(range(40))
+    assert not candidates(world)
+
+
+def test_only_what_a_person_typed_is_the_users(world):
+    refusal = "The user doesn't want to proceed with this tool use. So the user said:\n"
+    rows = [
+        {
+            "type": "user",
+            "message": {"content": "<ide_opened_file>a.py</ide_opened_file>Add a page"},
+        },
+        {"type": "user", "message": {"content": "<bash-stdout>no, not found</bash-stdout>"}},
+        {"type": "api-request-blob", "message": {"content": "no, a copy"}},
+        {"attachment": {"type": "queued_command", "prompt": "no, done", "commandMode": "task"}},
+        {"attachment": {"type": "queued_command", "prompt": "no, in red", "commandMode": "prompt"}},
+        {
+            "type": "user",
+            "message": {"content": [{"is_error": True, "content": refusal + "no, ask"}]},
+        },
+    ]
+    file = world.write("t.jsonl", "\n".join(map(json.dumps, rows)), world.root)
+    assert [text for _, text in candidates(world, file)] == ["no, in red", "no, ask", "Add a page"]
+
+
+def test_an_archived_conversation_is_read_and_not_twice(world):
+    name = "2026-01-02T10-00-00-01a2af14-fb1b-7372-b0b3-15a5039f0ebd"
+    asked = (
+        "user",
+        "# Context from my IDE setup:\n\n## Open tabs:\n- a\n\n## My request for Codex:\nHi",
+    )
+    read, unread = (converse(world, asked, host="codex", name=name + end) for end in "ab")
+    (archive := world.home / ".codex/archived_sessions").mkdir()
+    unread.rename(archive / unread.name)
+    assert candidates(world) == [("turn", "Hi")] * 2
+    read.rename(archive / read.name)
+    assert not candidates(world)

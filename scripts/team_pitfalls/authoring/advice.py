@@ -22,7 +22,10 @@ def similar_to(outcome: Outcome, written: Written, scope: Scope) -> list[Lesson]
         return []
     repo = outcome.lesson.repo or scope.repo
     layers = [written.layers[name] for name in layers_for(repo)]
-    return look_alikes(layers, _active(written, repo), outcome.lesson)
+    retired = [
+        each for layer in layers for each in layer.lessons if not each.active and not each.into
+    ]
+    return look_alikes(layers, _active(written, repo) + retired, outcome.lesson)
 
 
 def notes_on(outcome: Outcome, written: Written, similar: list[Lesson]) -> Iterator[str]:
@@ -30,6 +33,9 @@ def notes_on(outcome: Outcome, written: Written, similar: list[Lesson]) -> Itera
     result, lesson, _ = outcome
     for other in similar:
         yield f"It looks like {other.key}: {shorten(other.rule, 200)}"
+        if not other.active:
+            yield f"That one was retired: {shorten(other.reason or '', 200)}"
+    similar = [other for other in similar if other.active]
     if similar:
         flag = "" if lesson.repo else " --general"
         yield f"If that is the same: pitfalls retire {lesson.key} --into {similar[0].key}{flag}"
@@ -45,12 +51,24 @@ def notes_on(outcome: Outcome, written: Written, similar: list[Lesson]) -> Itera
 
     if result != "created" or not lesson.in_force:
         return
-    if lesson.level == "consider":
+    if lesson.level == "consider" and not lesson.load:
         yield "It loads when relevant; at --level directive, it would load always."
     for check in lesson.checks:
         said = f"Its check {verb_of(check, lesson)}"
         examples = len(check.catches + check.allows)
         yield f"{said}, and passed its {counted(examples, 'example')}." if examples else f"{said}."
+
+
+def why_hard_to_find(outcome: Outcome) -> str | None:
+    """What to tell the author of a lesson that few requests would bring to mind."""
+    if outcome.result != "created" or not outcome.lesson.lacks_phrases:
+        return None
+    flags = f"{outcome.lesson.key}{'' if outcome.lesson.repo else ' --general'}"
+    return (
+        "It has no phrases, so only its own words bring it to mind. Give three requests at which "
+        "it should, and two in each other language of the team: "
+        f"pitfalls update {flags} --when '…'"
+    )
 
 
 def faults_met(written: Written) -> Iterator[Fault]:

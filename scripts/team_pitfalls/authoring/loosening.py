@@ -14,7 +14,8 @@ def is_looser(new: Lesson | None, old: Lesson) -> bool:
     """Whether a lesson that takes another's place may say or stop less than that did."""
     if new is None or not new.in_force:
         return True
-    if strength(new.level) < strength(old.level):
+    is_loaded_less = new.load == "relevant" and old.load != "relevant" and old.level != "consider"
+    if strength(new.level) < strength(old.level) or is_loaded_less:
         return True
     return not _reaches_as_far(new, old) or not _stops_as_much(new.checks, old.checks)
 

@@ -136,6 +136,8 @@ def _values(data: Json, scope: Scope) -> Json:
         values["check" if data["check"] else "checks"] = _frozen(data["check"])
     if values.get("paths") and scope.project:
         values["paths"] = tuple(_as_glob(path, scope.project) for path in values["paths"])
+    if values.get("source"):
+        values["source"] = _as_source(values["source"], scope)
     for name in data.get("unset", ()):
         holder = values
         if name in UNSET_PARTS:
@@ -155,6 +157,15 @@ def _frozen(value: Any) -> Any:
     if isinstance(value, list):
         return tuple(dict.fromkeys(value)) or None
     return value if value is True or (value and value.strip()) else None
+
+
+def _as_source(file: str, scope: Scope) -> str:
+    """A file by its path from the project's root, also if it is given in full or from here."""
+    is_from_here = (scope.cwd / file).exists() and not Path(scope.project or "", file).exists()
+    path = scope.relative(file) if is_from_here or os.path.isabs(file) else os.path.normpath(file)
+    if path.startswith(("/", "../")):
+        raise Refusal("usage", f"The source {file} is outside the project. Name a file in it.")
+    return path
 
 
 def _as_glob(path: str, project: Path) -> str:

@@ -1,6 +1,8 @@
 """Globs as in .gitignore, for paths from a project's root."""
 
+import re
 from collections.abc import Iterable, Sequence
+from itertools import islice, product
 
 from team_pitfalls.base import regexes
 
@@ -61,6 +63,16 @@ def require_usable(globs: Sequence[str], but: Sequence[str] = ()) -> None:
         raise ValueError(said)
 
 
+def split_list(text: str) -> list[str]:
+    """The globs in a list as editors write it: `src/**, *.{ts,tsx}` has three."""
+    found: list[str] = []
+    for glob in re.findall(r"(?:\{[^{}]*\}|[^,])+", text):
+        parts = re.split(r"\{([^{}]*)\}", glob.strip().removeprefix("./"))
+        choices = [part.split(",") if at % 2 else [part] for at, part in enumerate(parts)]
+        found += map("".join, islice(product(*choices), 50))
+    return list(filter(None, found))
+
+
 def literal_in(glob: str) -> str:
     """Some text that every path it matches contains: `vendor` for `**/vendor/*.[ch]`."""
     before_brackets = glob.removeprefix("!").partition("[")[0]
@@ -76,6 +88,8 @@ def _translate(glob: str) -> str:
 
     if "{" in glob and "," in glob:
         raise ValueError("globs have no {a,b} form; give each alternative separately")
+    if re.search(r", |,\S*\*|\*\S*,", glob):
+        raise ValueError("a comma divides nothing here; give each glob separately")
     if glob.startswith(("./", "~/")) or ".." in glob.split("/"):
         raise ValueError("a glob starts at the project's root, as in billing/** or /README.md")
     regex, _ = GitIgnoreSpecPattern.pattern_to_regex(glob)

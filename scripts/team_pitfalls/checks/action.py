@@ -52,6 +52,7 @@ class Action(NamedTuple):
     by_agent: bool = False
     ends_branch: bool = False  # the work on the branch is to be judged as a whole
     ends_turn: bool = False  # an agent has changed files, and is about to stop
+    is_allowed: bool = False  # it is an example that must not fire
     is_example: bool = False  # it has only the paths of its files
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import join_present, shorten
 from team_pitfalls.checks.action import Action, Hit
 from team_pitfalls.checks.conditions import CONDITIONS
@@ -19,7 +20,7 @@ SKIP_TRAILER = "Pitfalls-Skip"
 
 
 class Violation(NamedTuple):
-    """A check that fired, and where. `quote` is the offending line, which only a replay shows."""
+    """A check that fired, and where. `quote` is the offending message, for a replay."""
 
     lesson: Lesson
     check: Check
@@ -52,6 +53,8 @@ class Violation(NamedTuple):
         if self.lesson.why:
             lines.append(f"  Why: {shorten(self.lesson.why, 300)}")
         lines.append(f"  Here: {join_present(': ', [self.place, self.what])}")
+        if self.asks:
+            lines.append("  An agent needs the user's word for this.")
         if way_out := kind_of(self.check).way_out(self.check):
             lines.append(f"  {way_out}")
         return "\n".join(lines)
@@ -85,7 +88,7 @@ class Judge:
             for check in lesson.checks:
                 try:
                     found += _violations(check, lesson, action)
-                except ValueError as error:  # it was broken by hand
+                except (ValueError, Refusal) as error:  # it was broken by hand, or Git failed
                     self.troubles.add(f"{lesson.key}: {error}")
         once = {(each.lesson.id, each.lesson.rule, *each[2:5]): each for each in found}
         return sorted(once.values(), key=lambda violation: not violation.blocks)
@@ -111,7 +114,7 @@ def _violations(check: Check, lesson: Lesson, action: Action) -> Iterator[Violat
 
     for hit in hits_of(check, lesson, action):
         if hit.path not in waivable or not is_waived(lesson.key, hit, waivable[hit.path]):
-            quote = hit.subject[0] if hit.subject and (hit.line or not hit.path) else ""
+            quote = hit.subject[0] if hit.subject and not hit.path else ""
             yield Violation(lesson, check, hit.what, hit.path, hit.line, quote)
     if action.by_agent and lesson.blocks:
         for change in waivable.values():

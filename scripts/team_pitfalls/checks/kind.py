@@ -91,6 +91,14 @@ class Kind(ABC):
         """What an action does that a conversation must remember, since the check waits for it."""
         return None
 
+    def files_needed(self, check: Check) -> Sequence[str]:
+        """Globs that must each match a file of the project, or the check has gone stale."""
+        return ()
+
+    def commands_needed(self, check: Check) -> Sequence[str]:
+        """The shell lines that it has people run."""
+        return ()
+
     def globs_in(self, check: Check) -> Sequence[str]:
         """The check's globs, which the cache keeps ready for use."""
         return ()

@@ -79,17 +79,19 @@ def check_problems(lesson: Lesson) -> Iterator[str]:
 def _wrong_examples(check: Check, lesson: Lesson) -> Iterator[str]:
     anywhere = lesson._replace(paths=())  # an example of text is in no file
 
-    def fires_on(example: str) -> bool:
-        return any(hits_of(check, anywhere, kind_of(check).example(example, check)))
+    def fires_on(example: str, is_allowed: bool = False) -> bool:
+        action = kind_of(check).example(example, check)._replace(is_allowed=is_allowed)
+        return any(hits_of(check, anywhere, action))
 
     way_out = "mend one of the two"
     for example in check.catches:
         if not fires_on(example):
             yield f"the check does not catch {shorten(example, 120)!r}; {way_out}"
-    if check.conditions:
+    needs = {CONDITIONS[name].needs for name, _ in check.conditions}
+    if needs & {"branch", "creation", "branch changes"}:
         way_out += ". An example shows no branch, and no file's age or content"
     for example in check.allows:
-        if fires_on(example):
+        if fires_on(example, is_allowed=True):
             yield f"the check fires on the allowed example {shorten(example, 120)!r}; {way_out}"
 
 

@@ -43,6 +43,7 @@ _ALSO_CALLED = {
 }
 # Alone, `f(x)` reads as a declaration in these, and would match no call.
 _AROUND_A_CALL = {"go": "func f() {{ {} }}", "c": "void f() {{ {}; }}", "cpp": "void f() {{ {}; }}"}
+_ABOVE = "comment|attribute_item|decorator"  # the kinds of node that belong to the code below
 _BY_KIND = "kind:"
 
 
@@ -84,12 +85,14 @@ class Source:
         return any(first <= start and end <= last for first, last in around)
 
     def with_comment(self, match: Match) -> str:
-        """Some code, after the comments that stand just above its first line."""
+        """Some code, after the comments that stand just above its first line, or its attributes."""
         texts = [match.text]
         first = match.lines[0]
-        for node in match.node, *match.node.ancestors():
+        for node in [] if "comment" in match.node.kind() else [match.node, *match.node.ancestors()]:
             above = node.prev()
-            while above and "comment" in above.kind() and _match(above).lines[-1] == first - 1:
+            while (
+                above and re.search(_ABOVE, above.kind()) and _match(above).lines[-1] == first - 1
+            ):
                 texts.insert(0, above.text().rstrip("\n"))
                 first = _match(above).lines[0]
                 above = above.prev()
@@ -125,6 +128,14 @@ def endings_of(language: str | None) -> dict[str, str]:
 def grammar_for(path: str, language: str | None) -> str:
     """How to parse a file, if it is in a language."""
     return endings_of(language).get("." + path.rpartition(".")[2], "")
+
+
+def has_words_of(pattern: str, text: str) -> bool:
+    """Whether a text has each name that a pattern spells out, without which it cannot match."""
+    is_plain = not pattern.startswith(_BY_KIND) and not re.search(r"#|//|/\*", pattern)
+    return not is_plain or all(
+        word in text for word in re.findall(r"(?<![\w$])[A-Za-z_]\w+", pattern)
+    )
 
 
 def _rule(pattern: str, grammar: str) -> dict[str, Any]:

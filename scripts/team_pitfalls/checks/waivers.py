@@ -12,7 +12,7 @@ _WAIVER = r"(?i)pitfalls: *allow +([\w.-]+(?:[, ]+[\w.-]+)*)"
 
 def is_waived(key: str, hit: Hit, change: FileChange) -> bool:
     """Whether a hit has a waiver."""
-    if not hit.line:
+    if not hit.line or "allow" not in change.read().lower():
         return False
     near = lines_of(change.read())[max(hit.line - 2, 0) : hit.line]
     return any(key in _waived_by(line) for line in near)

@@ -13,6 +13,7 @@ from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Even
 from team_pitfalls.clients.json_hooks import JsonHooks, file_edit, list_in, text_in, with_list
 
 _FAILURE = "PostToolUseFailure"
+_REFUSAL = r"(?s)The user doesn.t want to proceed .*?the user said:\s*(.*)"
 _PERMISSIONS = [f"Bash(pitfalls {verb} *)" for verb in ALLOWED_VERBS]
 _EVENTS = {
     "SessionStart": START,
@@ -37,7 +38,7 @@ class Claude(JsonHooks):
     folder_name = ".claude"
     settings_file = "settings.json"
     finds_project_from_subfolders = False
-    transcripts = "projects/*/*.jsonl"
+    transcripts = ("projects/*/*.jsonl",)
 
     def tools_at(self, name: str) -> tuple[str, ...]:
         return (self.shell,) if name == _FAILURE else super().tools_at(name)
@@ -72,20 +73,27 @@ class Claude(JsonHooks):
         return settings if kept == allowed else with_list(settings, "permissions", "allow", kept)
 
     def messages_in(self, row: Json) -> Iterator[Message]:
-        if "message" not in row or row.get("isMeta") or row.get("isCompactSummary"):
+        queued = row.get("attachment") or {}
+        is_typed = queued.get("commandMode", "prompt") == "prompt" and not row.get("isSidechain")
+        if queued.get("type") == "queued_command" and is_typed:  # while the agent worked
+            yield Message("interjected", text_in(queued.get("prompt")))
+        is_the_clients = row.get("isMeta") or row.get("isCompactSummary")
+        if row.get("type") not in ("user", "assistant") or is_the_clients:
             return
         content = row["message"].get("content") or []
         if isinstance(content, str):
             content = [{"type": "text", "text": content}]
         for part in content:
             if part.get("type") == "text" and not row.get("isSidechain"):
-                yield Message("user" if row.get("type") == "user" else "agent", part["text"])
+                yield Message("user" if row["type"] == "user" else "agent", part["text"])
             elif part.get("name") == self.shell:
                 yield Message("ran", part["input"].get("command", ""), part.get("id"))
             elif part.get("is_error"):
                 output = text_in(part.get("content"))
                 if output.startswith("Exit code"):  # a denial is an error too
                     yield Message("failed", output, part.get("tool_use_id"))
+                elif said := re.match(_REFUSAL, output):
+                    yield Message("interjected", said[1])
 
     def is_filed_under(self, project: str, file: str, head: str) -> bool:
         return os.path.basename(os.path.dirname(file)) == re.sub("[^A-Za-z0-9]", "-", project)

@@ -79,7 +79,7 @@ class Client(ABC):
 
     # Its transcripts.
 
-    transcripts: str  # a glob, from the user's folder
+    transcripts: tuple[str, ...] = ()  # globs, from the user's folder
 
     @abstractmethod
     def messages_in(self, row: Json) -> Iterator[Message]:

@@ -31,7 +31,7 @@ class Codex(JsonHooks):
     folder_name = ".codex"
     settings_file = "hooks.json"
     needs_approval = "Approve the hooks with /hooks in Codex. Until then it skips them in silence."
-    transcripts = "sessions/*/*/*/rollout-*.jsonl"
+    transcripts = "sessions/*/*/*/rollout-*.jsonl", "archived_sessions/**/rollout-*.jsonl"
 
     def read_edits(self, event: Event, payload: Json) -> None:
         for path, edit in edits_in(payload["tool_input"]["command"]):

@@ -23,6 +23,7 @@ class Event:
         self.edits: list[tuple[str, Edit]] = []  # by the full path of each file
         self.tools: list[tuple[str, str]] = []  # "read", "web" or "server/tool", with its input
         self.passed: bool | None = None  # None when the command's end is not known
+        self.resumes = False  # a start that goes on from an earlier conversation
         self.repeated = False  # a stop that was held already
 
 
@@ -39,8 +40,9 @@ class Reply:
 class Message:
     """A part of a transcript.
 
-    `role` is "user", "agent", "ran" with a command, or "failed" with its output. `id` ties a
-    failure to its command, and tells a row that is repeated.
+    `role` is "user", "interjected" with a user's words in the middle of a turn, "agent", "ran" with
+    a command, or "failed" with its output. `id` ties a failure to its command, and tells a row that
+    is repeated.
     """
 
     def __init__(self, role: str, text: str, id: str | None = None) -> None:

@@ -41,7 +41,7 @@ class Gemini(JsonHooks):
     folder_name = ".gemini"
     settings_file = "settings.json"
     finds_project_from_subfolders = False
-    transcripts = "tmp/*/chats/session-*.jsonl"
+    transcripts = ("tmp/*/chats/session-*.jsonl",)
 
     def read_edits(self, event: Event, payload: Json) -> None:
         if not (payload.get("tool_response") or {}).get("error"):

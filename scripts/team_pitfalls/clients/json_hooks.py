@@ -7,10 +7,10 @@ from abc import abstractmethod
 
 from team_pitfalls.base.edit import Edit, Replacement
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.base.names import MARK
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.clients.client import TIMEOUT_SECONDS, Client
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, Event, Reply
+from team_pitfalls.clients.typed import typed_by_user
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,10 +18,6 @@ if TYPE_CHECKING:
 
 _OURS = r"pitfalls'? hook \w+"
 _CANNOT_START = "team-pitfalls could not start, so no lesson is in force. Run: pitfalls doctor"
-_INJECTED = (
-    r"(?s)<(hook_context|session_context|system-reminder|(?:local-)?command-[a-z]+"
-    r"|task-notification)>.*?(?:</\1>|$)"
-)
 
 
 class JsonHooks(Client):
@@ -76,6 +72,7 @@ class JsonHooks(Client):
         event.session = str(payload.get("session_id") or "")
         event.agent = str(payload.get("agent_id") or "")
         event.repeated = bool(payload.get("stop_hook_active"))
+        event.resumes = payload.get("source") in ("resume", "compact")
         if event.kind == PROMPT:
             event.text = typed_by_user(_text(payload["prompt"]))
         elif event.kind not in (BEFORE, AFTER):
@@ -173,14 +170,6 @@ class JsonHooks(Client):
             if matcher not in ("", "*") and tool not in re.split(r"[|()^$]", matcher):
                 raise Refusal("doctor", f"leaves {tool} out of {name}")
         return str(next(filter(_is_ours, groups[0]["hooks"]))["command"])
-
-
-def typed_by_user(prompt: str) -> str:
-    """A prompt, less what a client or a hook put around it."""
-    if "<" in prompt:
-        prompt = re.sub(_INJECTED, "", prompt)
-    prompt = prompt.strip()
-    return "" if prompt.startswith((MARK, "[Request interrupted")) else prompt
 
 
 def file_edit(event: Event, given: Json) -> tuple[str, Edit]:

@@ -13,7 +13,7 @@ from team_pitfalls.store.scope import Scope
 @options.verb(
     "add deps.use-pnpm 'Install with pnpm, not npm.' --why 'npm broke the lockfile.'",
     "add deps.use-pnpm --note 'Happened again in the CI image.'",
-    "add env.demo 'The demo environment is cedar.' --type fact --tag demo --tag 演示",
+    "add env.demo 'The demo environment is cedar.' --type fact --when 'deploy for the sales call'",
 )
 @options.key_argument()
 @click.argument("rule", required=False)

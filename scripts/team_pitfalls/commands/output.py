@@ -2,12 +2,17 @@
 
 import json
 import sys
-from collections.abc import Iterable
+import time
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeVar
 
 import click
 
 from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.json_object import Json
+
+T = TypeVar("T")
+_PATIENCE_SECONDS = 3
 
 
 def print_json(value: Json) -> None:
@@ -18,6 +23,16 @@ def print_json(value: Json) -> None:
 def say(message: str) -> None:
     """A message for the person."""
     click.echo(message, err=True)
+
+
+def progress(label: str, items: Sequence[T]) -> Iterator[T]:
+    """Pass some items on. If that takes long, say every few seconds how far it is."""
+    told = time.monotonic()
+    for done, item in enumerate(items):
+        if time.monotonic() - told > _PATIENCE_SECONDS:
+            say(f"{label}: {done:,} of {len(items):,}")
+            told = time.monotonic()
+        yield item
 
 
 def warn(message: object) -> None:

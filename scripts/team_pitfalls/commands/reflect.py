@@ -46,23 +46,36 @@ def command(
                 print_json({"candidates": [], "findings": [], "plan": []})
             return
         view = View(scope, every_layer=True)
-        reflection = reflect(view, named, plan, Model(model, timeout) if model else None, say)
+        asked = Model(model, timeout) if model else None
+        reflection = reflect(view, named, plan, asked, as_json, say)
     _show(reflection, plan, as_json)
     warn_of_faults(view.faults)
 
 
 def _show(reflection: Reflection, plan_file: Path | None, as_json: bool) -> None:
     harvest = reflection.harvest
-    if plan_file:
+    if plan_file and reflection.brief and not reflection.plan:
+        say(
+            f"{plan_file} is empty: a model must write it. Give an agent this brief, or use --with."
+        )
+    elif plan_file:
         lines = counted(len(reflection.plan), "line")
         say(f"Wrote {lines}. Read it: pitfalls apply {plan_file} --dry-run")
+
     if as_json:
         candidates = [candidate._asdict() for candidate in harvest.candidates]
         findings = [finding._asdict() for finding in reflection.findings]
-        print_json({"candidates": candidates, "findings": findings, "plan": reflection.plan})
+        found = {"candidates": candidates, "findings": findings, "plan": reflection.plan}
+        print_json(found | {"left": reflection.left})
     elif reflection.brief:
         click.echo(reflection.brief, nl=False)
         if harvest.records and not plan_file:
             say(f"{counted(len(harvest.records), 'entry')} need no model; --plan FILE writes them.")
     elif not plan_file:
         click.echo(reflection.plan_text, nl=False)
+
+    left = [counted(reflection.left, "more item")] if reflection.left else []
+    left += [counted(harvest.waiting, "conversation")] if harvest.waiting else []
+    if left:
+        said = f"{' and '.join(left)} did not fit. Run this again for the next page."
+        click.echo(f"\n{said}", err=not reflection.brief)

@@ -37,6 +37,8 @@ def write_lines(scope: Scope, lines: Sequence[Json], as_json: bool, dry_run: boo
             click.echo(describe(each))
         for note in advice.notes_on(outcome, written, similar):
             click.echo(f"  {note}")
+    if said := advice.why_hard_to_find(outcome):
+        click.echo(f"  {said}", err=as_json)
     warn_after(scope, written)
     if "check" in lines[0] and not advice.has_hooks():
         warn("no hook runs this check yet; a person adds them with: pitfalls install")

@@ -1,6 +1,7 @@
 """Which commit messages are checked: the same ones in an agent's hook, in Git's hooks and in CI."""
 
 import os
+import re
 from pathlib import Path
 
 from team_pitfalls.git.folders import git_folder
@@ -41,6 +42,9 @@ def message_of(command: Command, project: Path | None) -> str | None:
     message = "\n\n".join(arguments.values("-m --message"))
     if {"-", "/dev/stdin"}.intersection(arguments.values("-F --file")):
         message = command.stdin or ""
+    if message and (trailers := arguments.values("--trailer")):
+        spelled = (re.sub(r"^([\w-]+)\s*[=:]\s*", r"\1: ", each) for each in trailers)
+        message += "\n\n" + "\n".join(spelled)
     if UNKNOWN in message or not checked(message) or (project and is_merging(project)):
         return None
     return message

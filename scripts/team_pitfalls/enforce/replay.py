@@ -1,6 +1,8 @@
 """Trying new checks on a project's history, so that their author sees the false alarms first."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import product
 from typing import NamedTuple
 
 from team_pitfalls.base.json_object import Json
@@ -12,13 +14,17 @@ from team_pitfalls.checks.kinds import describe, kind_of
 from team_pitfalls.enforce.actions import checked_changes
 from team_pitfalls.enforce.messages import checked
 from team_pitfalls.git.changes import Commit, last_commits
-from team_pitfalls.git.file_change import FileChange
+from team_pitfalls.git.file_change import FileChange, lines_of
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson, Lessons
 from team_pitfalls.store.scope import Scope
 
 COMMITS = 200
 SHOWN = 10
+
+Progress = Callable[
+    [list[Commit]], Iterable[Commit]
+]  # passes the commits on, and shows how far it is
 
 
 class Replay(NamedTuple):
@@ -29,6 +35,16 @@ class Replay(NamedTuple):
     commits: int | None
     found: list[Violation]
 
+    @property
+    def shown(self) -> list[Violation]:
+        """The first offence of each commit, then the second, so that no commit fills the list."""
+        places: Counter[str | None] = Counter()
+        ranked = []
+        for violation in self.found:
+            places[violation.commit] += 1
+            ranked.append((places[violation.commit], violation))
+        return [violation for _, violation in sorted(ranked, key=lambda pair: pair[0])[:SHOWN]]
+
     def lines(self) -> Iterator[str]:
         """The count, and the first offences."""
         name = f"{self.lesson.key} ({shorten(describe(self.check), 80)})"
@@ -38,20 +54,20 @@ class Replay(NamedTuple):
         hit = len({violation.commit for violation in self.found})
         times, commits = counted(len(self.found), "time"), counted(self.commits, "commit")
         yield f"{name} would have fired {times}, in {hit} of the last {commits}."
-        for violation in self.found[:SHOWN]:
+        for violation in self.shown:
             yield "  " + join_present(": ", [visible(violation.place), _quote(violation)])
 
     def to_json(self) -> Json:
         """The replay as `--json` prints it."""
         hits = [
             {"commit": each.commit, "path": each.path, "line": each.line, "text": _quote(each)}
-            for each in self.found[:SHOWN]
+            for each in self.shown
         ]
         about = {"key": self.lesson.key, "repo": self.lesson.repo, "kind": self.check.kind}
         return about | {"commits": self.commits, "count": len(self.found), "hits": hits}
 
 
-def replay(scope: Scope, before: Lessons, after: Lessons) -> list[Replay]:
+def replay(scope: Scope, before: Lessons, after: Lessons, progress: Progress) -> list[Replay]:
     """Each check that a change adds or alters, on the latest commits. Each counts as a branch."""
     replays = []
     for id, lesson in after.items():
@@ -67,11 +83,10 @@ def replay(scope: Scope, before: Lessons, after: Lessons) -> list[Replay]:
     if not scope.project or not any(map(can_show, replays)):
         return replays
     commits = last_commits(scope.project, COMMITS)
-    for commit in commits:
-        action = _action(scope, commit)
-        for each in filter(can_show, replays):
+    for commit in progress(commits):
+        for action, each in product(_actions(scope, commit), filter(can_show, replays)):
             found = Judge([each.lesson]).violations(action)
-            each.found.extend(violation._replace(commit=commit.sha) for violation in found)
+            each.found.extend(_quoted(violation, commit) for violation in found)
     return [each._replace(commits=len(commits)) if can_show(each) else each for each in replays]
 
 
@@ -83,10 +98,20 @@ class _OneCommit(Surroundings):
         return self._changes
 
 
-def _action(scope: Scope, commit: Commit) -> Action:
+def _actions(scope: Scope, commit: Commit) -> Iterator[Action]:
+    """One for each file, so that it is parsed once for all checks, and one for the whole."""
     changes = checked_changes(scope, commit.changes)
-    messages = checked(commit.message)
-    return Action((), changes, messages, around=_OneCommit(changes), ends_branch=True)
+    for change in changes:
+        yield Action(changes=[change])
+    yield Action(messages=checked(commit.message), around=_OneCommit(changes), ends_branch=True)
+
+
+def _quoted(violation: Violation, commit: Commit) -> Violation:
+    quote = violation.quote
+    for change in commit.changes:
+        if violation.line and change.path == violation.path:
+            quote = lines_of(change.read())[violation.line - 1]
+    return violation._replace(commit=commit.sha, quote=quote)
 
 
 def _quote(violation: Violation) -> str:

@@ -1,6 +1,7 @@
 """Plain questions about a repository."""
 
 import os
+from datetime import UTC, datetime
 from pathlib import Path
 
 from team_pitfalls.git.folders import config_file
@@ -51,6 +52,12 @@ def default_branch(root: Path, remote: str = "origin") -> str | None:
 def commit_at(root: Path, name: str) -> str | None:
     """The commit that a name stands for."""
     return git_answer(root, "rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}")
+
+
+def last_changed(root: Path, path: str) -> datetime:
+    """When a commit last changed a file; for one that none has, long ago."""
+    seconds = git_answer(root, "log", "-1", "--no-show-signature", "--format=%at", "--", path)
+    return datetime.fromtimestamp(int(seconds or 0), UTC)
 
 
 def superproject(root: Path) -> Path | None:

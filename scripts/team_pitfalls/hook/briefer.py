@@ -19,7 +19,8 @@ MID_TASK_BUDGET = 800
 REMINDER = (
     f"{MARK} If that corrected you in a way that will hold next time, record it now. How to act "
     "is a rule: pitfalls add area.symptom 'What to do.' --why 'What happened.' What is so is a "
-    "fact: add --type fact. Look for a key first: pitfalls search 'words'"
+    "fact: add --type fact. Give each --when 'a request at which it should come to mind', three "
+    "times, and twice in each other language of the team. Look for a key first: pitfalls search"
 )
 
 _PRECHECK = "*"  # stands among the shown lessons for the pre-check itself
@@ -41,14 +42,14 @@ class Briefer:
         self._session.mark_shown(self._event.agent, [*map(_mark, briefing.lessons), _PRECHECK])
         return self._view.handoff_lead() + briefing.text
 
-    def about_prompt(self) -> str:
+    def about_prompt(self, is_first: bool) -> str:
         """The lessons that a prompt calls for, and after a correction, how to record it."""
         prompt = self._event.text
         if _PRECHECK in self._shown:
             told = self._tell("For this prompt", choose(self._view, prompt, [], False))
         else:
             told = self.precheck(prompt)
-        if is_correction(prompt):
+        if is_correction(prompt, is_first=is_first):
             self._session.mark_corrected(self._view.scope.require_project())
             told += REMINDER
         return told

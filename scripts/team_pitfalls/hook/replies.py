@@ -53,6 +53,8 @@ def _at_start(call: Call, scope: Scope) -> Reply:
 
     sessions.clean_up(scope.state)
     call.session.start_context(call.event.agent)
+    if call.event.resumes:
+        call.session.mark_resumed()
     if call.client.drops_early_context:
         return Reply()
     return Reply(Briefer(call, scope).precheck(""))
@@ -63,8 +65,9 @@ def _at_prompt(call: Call, scope: Scope, gate: Gate) -> Reply:
 
     if not call.event.text:
         return Reply()  # our own request for a review, which Gemini CLI hands back as a prompt
+    is_first = not call.session.has_a_past or bool(call.event.agent)
     if not call.event.agent:  # what a subagent is told is not the user's word
         call.session.start_turn(keys_allowed_in(call.event.text))
         if gate.cues.get("stop"):
             note_files(call, scope)
-    return Reply(Briefer(call, scope).about_prompt())
+    return Reply(Briefer(call, scope).about_prompt(is_first))

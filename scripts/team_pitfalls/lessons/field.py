@@ -13,8 +13,8 @@ Merging = Literal[
     "counted",  # as items, of which there may be several alike
     "checks",  # as items, unless both changed the same one
 ]
-# The columns of the word index. A word counts most in the first, and least in the last.
-Ranking = Literal["labels", "rule", "why"]
+# The columns of the word index. Each item of a "phrase" is also scored as a unit.
+Ranking = Literal["labels", "rule", "why", "phrase"]
 
 
 class Field(NamedTuple):

@@ -118,6 +118,20 @@ class Lesson(NamedTuple):
             ranking="labels",
         ),
     ] = ()
+    when: Annotated[
+        tuple[str, ...],
+        Field(
+            "A request, in a user's words, at which it should come to mind.",
+            label="When",
+            flag="--when",
+            metavar="PHRASE",
+            code=True,
+            limit=300,
+            merging="items",
+            ranking="phrase",
+            is_new=True,
+        ),
+    ] = ()
     paths: Annotated[
         tuple[str, ...],
         Field(
@@ -129,6 +143,28 @@ class Lesson(NamedTuple):
             merging="scope",
         ),
     ] = ()
+    load: Annotated[
+        str | None,
+        Field(
+            "When it is loaded, if not as its level says.",
+            label="Load",
+            flag="--load",
+            choices=("always", "relevant"),
+            is_new=True,
+        ),
+    ] = None
+    source: Annotated[
+        str | None,
+        Field(
+            "The project's file in which the rule is written.",
+            label="Source",
+            flag="--source",
+            metavar="FILE",
+            code=True,
+            limit=1000,
+            is_new=True,
+        ),
+    ] = None
     promoted: Annotated[
         str | None,
         Field(
@@ -181,7 +217,18 @@ class Lesson(NamedTuple):
     @property
     def always_loaded(self) -> bool:
         """Whether it is loaded before every task."""
-        return self.level != "consider" and not self.paths and self.in_force
+        return self._loads_unasked and not self.paths and self.in_force
+
+    @property
+    def lacks_phrases(self) -> bool:
+        """Whether only its own words can bring it to mind."""
+        has_a_cue = self.when or self.paths or self.terms or self.symptom
+        is_loaded_by_its_file = self.source and self.load == "relevant"
+        return self.in_force and not (self._loads_unasked or has_a_cue or is_loaded_by_its_file)
+
+    @property
+    def _loads_unasked(self) -> bool:
+        return self.load == "always" if self.load else self.level != "consider"
 
     def without_sightings(self) -> "Lesson":
         """What it says, apart from when it came up."""

@@ -18,7 +18,8 @@ from team_pitfalls.recall.briefing import (
     fit,
     title_for,
 )
-from team_pitfalls.recall.ranking import MAX_QUERY_CHARACTERS, Match, rank
+from team_pitfalls.recall.ranking import Match, rank
+from team_pitfalls.recall.request import MAX_CHARACTERS, request_in
 from team_pitfalls.store.naming import remote_of
 from team_pitfalls.store.scope import Scope, project_at
 from team_pitfalls.store.stack import precedence
@@ -49,7 +50,7 @@ def choose(view: View, task: str, files: Sequence[str], always_loaded: bool = Tr
         return precedence(lesson), -scores.get(lesson.key, 0), -len(lesson.seen), lesson.key
 
     named = {lesson.key for lesson in pool if any(mentions(task, term) for term in lesson.terms)}
-    relevant = _relevant_keys(match for match in matches if match.lesson.key not in named)
+    relevant = relevant_keys(match for match in matches if match.lesson.key not in named)
     folded_task = one_line(task.lower())
 
     groups: Groups = {CONSTRAINTS: [], TERMS: [], DIRECTIVES: [], RELEVANT: []}
@@ -79,12 +80,12 @@ def symptom_in(lesson: Lesson, output: str) -> bool:
     return lesson.symptom is not None and one_line(lesson.symptom.lower()) in output
 
 
-def _relevant_keys(matches: Iterable[Match]) -> set[str]:
+def relevant_keys(matches: Iterable[Match]) -> set[str]:
     """Of the lessons that are only to be considered, the best few; of the stronger ones, all."""
     optional = []
     binding = []
     for lesson, _, relevant in matches:
-        if relevant and lesson.level == "consider":
+        if relevant and (lesson.level == "consider" or lesson.load == "relevant"):
             optional.append(lesson.key)
         elif relevant:
             binding.append(lesson.key)
@@ -93,7 +94,7 @@ def _relevant_keys(matches: Iterable[Match]) -> set[str]:
 
 def _paths_in(task: str) -> list[str]:
     paths = []
-    for word in re.findall(r"[A-Za-z0-9_./-]+", task[:MAX_QUERY_CHARACTERS]):
+    for word in re.findall(r"[A-Za-z0-9_./-]+", task[:MAX_CHARACTERS] + " " + request_in(task)):
         if re.search(r"\w/|\.\w", word) and len(word) < 200:
             paths.append(word.rstrip("."))
     return paths[:20]

@@ -1,27 +1,33 @@
 """Ranking lessons against a query, and finding the ones that look alike.
 
-The score is BM25 over weighted columns. FTS5's own cannot span two layers, and has no floor.
+The score is BM25 over weighted columns, plus a bonus for the one phrase of `when` that the query
+covers best. FTS5's own score cannot span two layers, and has no floor. A word that one lesson alone
+has scores about 1, among 10 lessons as among 10,000.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from math import inf, log, sqrt
+from collections.abc import Iterable, Sequence
+from math import log, sqrt
 from typing import NamedTuple
 
 from team_pitfalls.lessons.lesson import Lesson, LessonId
+from team_pitfalls.recall.request import request_in
 from team_pitfalls.store.cache import Layer, Use
 from team_pitfalls.store.stack import precedence
-from team_pitfalls.store.words import mentions, stems, substance
+from team_pitfalls.store.words import is_vague, mentions, stems, substance
 
-COLUMN_WEIGHTS = {"labels": 1.5, "rule": 1.0, "why": 0.25}
+COLUMN_WEIGHTS = {"labels": 1.5, "rule": 1.0, "why": 0.8, "phrase": 1.0}
+WHOLE_PHRASE = 0.5  # the words of a phrase that is covered in full count this much more
 SATURATION = 0.7
 LENGTH_BIAS = 0.4
-USUAL_WORDS = 20  # in a rule
-MAX_QUERY_CHARACTERS = 2000
-RUNNER_UP = 0.4  # a lesson with this share of the best score is relevant too
-MOST_OF_QUERY = 0.6  # and so is one that has this share of the query's words
+USUAL_WORDS = 35  # in a rule and its evidence
+
+MOST_OF_QUERY = 0.6  # a lesson with this share of the query's words needs no other floor
+WITHOUT_PHRASES = 0.75  # of the floor, since such a lesson has fewer words to match by chance
+
 ALIKE = 0.38
 ALIKE_IN_ONE_WORD = 0.6
+PARAPHRASE = 0.3  # of a new lesson's words
 
 
 class Match(NamedTuple):
@@ -34,36 +40,48 @@ class Match(NamedTuple):
 
 def rank(layers: Sequence[Layer], lessons: Iterable[Lesson], query: str) -> list[Match]:
     """The lessons that share a word with the query, best first."""
-    query = query[:MAX_QUERY_CHARACTERS]
+    query = request_in(query)
     (wanted,) = stems([query])
     pool = {lesson.id: lesson for lesson in lessons}
+    scores, shared = _scores(layers, pool, wanted)
+    ranked = sorted(scores, key=lambda id: (-scores[id], precedence(pool[id]), id[1]))
+    if not ranked:
+        return []
 
-    scores: dict[LessonId, float] = defaultdict(float)
-    shared: dict[LessonId, float] = defaultdict(float)
-    for stem, holders in sorted(_weights(layers, pool, wanted).items()):
-        says = substance(stem)
-        worth = sqrt(says) * _rarity(len(holders), len(pool)) / _rarity(1, len(pool))
-        for id, weight in holders.items():
-            scores[id] += worth * weight * (SATURATION + 1) / (weight + SATURATION)
-            shared[id] += says
-
+    best = ranked[0]
     asked = sum(map(substance, wanted))
-    best = max(scores.values(), default=0)
-    bar = best * RUNNER_UP if best >= _floor(asked) else inf
+    floor = _floor(asked) * (1 if pool[best].when else WITHOUT_PHRASES)
+    is_a_follow_up = all(map(is_vague, wanted))  # "ok, go ahead"
+    says_enough = scores[best] >= max(floor, 0.7) or shared[best] >= MOST_OF_QUERY * max(1, asked)
+
     matches = []
-    for id, score in scores.items():
-        has_most_words = shared[id] >= MOST_OF_QUERY * max(1, asked)
+    for place, id in enumerate(ranked):
+        # Each further lesson must come closer to the best: 45% for the second, 55% for the third.
+        is_close = scores[id] >= scores[best] * min(0.35 + 0.1 * place, 0.9)
         is_tagged = any(mentions(query, tag) for tag in pool[id].tags)
-        matches.append(Match(pool[id], score, score >= bar or has_most_words or is_tagged))
-    return sorted(matches, key=_best_first)
+        is_relevant = says_enough and is_close and not is_a_follow_up
+        matches.append(Match(pool[id], scores[id], is_relevant or is_tagged))
+    return matches
 
 
 def look_alikes(layers: Sequence[Layer], lessons: Iterable[Lesson], new: Lesson) -> list[Lesson]:
-    """Up to three other lessons in much the same words. They may still say the opposite."""
+    """Up to three other lessons in much the same words, or for much the same requests.
+
+    They may still say the opposite.
+    """
     others = (lesson for lesson in lessons if lesson.key != new.key)
-    near = [match.lesson for match in rank(layers, others, new.rule)[:8]]
-    own, *theirs = stems(lesson.rule for lesson in [new, *near])
-    alike = [lesson for lesson, words in zip(near, theirs, strict=True) if are_alike(own, words)]
+    near = [match.lesson for match in rank(layers, others, " ".join([new.rule, *new.when]))[:8]]
+    rule, *rules = stems(lesson.rule for lesson in [new, *near])
+    phrases, *their_phrases = stems(" ".join(lesson.when) for lesson in [new, *near])
+    alike = []
+    for place, lesson in enumerate(near):
+        if are_alike(rule, rules[place]) or are_alike(phrases, their_phrases[place]):
+            alike.append(lesson)
+        elif place == 0 and lesson.when:
+            # Other words for the same thing tend to be the words of its phrases.
+            common = sum(map(substance, (rule | phrases) & (rules[0] | their_phrases[0])))
+            if common >= max(3, PARAPHRASE * sum(map(substance, rule | phrases))):
+                alike.append(lesson)
     return alike[:3]
 
 
@@ -75,28 +93,42 @@ def are_alike(one: set[str], other: set[str]) -> bool:
     return common > bar * sqrt(sizes)
 
 
-def _weights(
-    layers: Sequence[Layer], pool: Mapping[LessonId, Lesson], wanted: Collection[str]
-) -> dict[str, dict[LessonId, float]]:
-    """For each stem, how much of it each lesson has."""
-    weights: dict[str, dict[LessonId, float]] = defaultdict(lambda: defaultdict(float))
+def _scores(
+    layers: Sequence[Layer], pool: dict[LessonId, Lesson], wanted: set[str]
+) -> tuple[dict[LessonId, float], dict[LessonId, float]]:
+    """Each lesson's score, and how much of the query's substance it has."""
+    uses: dict[str, dict[LessonId, list[Use]]] = defaultdict(lambda: defaultdict(list))
     for layer in layers:
         for use in layer.uses(wanted):
-            id = layer.repo, use.key
-            if id in pool:
-                weights[use.stem][id] += _weight(use)
-    return weights
+            if (layer.repo, use.key) in pool:
+                uses[use.stem][layer.repo, use.key].append(use)
+
+    scores: dict[LessonId, float] = defaultdict(float)
+    shared: dict[LessonId, float] = defaultdict(float)
+    in_phrase: dict[tuple[LessonId, int, int], list[float]] = defaultdict(list)
+    for stem, holders in sorted(uses.items()):
+        says = substance(stem)
+        worth = sqrt(says) * _rarity(len(holders), len(pool)) / _rarity(1, len(pool))
+        for id, found in holders.items():
+            weight = 0.0
+            for use in found:
+                weight += _weight(use)
+                if use.column == "phrase":
+                    in_phrase[id, use.row, use.size].append(worth)
+            scores[id] += worth * weight * (SATURATION + 1) / (weight + SATURATION)
+            shared[id] += says
+
+    bonus: dict[LessonId, float] = defaultdict(float)
+    for (id, _, size), worths in in_phrase.items():
+        bonus[id] = max(bonus[id], WHOLE_PHRASE * sum(worths) * len(worths) / size)
+    return {id: score + bonus[id] for id, score in scores.items()}, shared
 
 
 def _weight(use: Use) -> float:
     weight = use.times * COLUMN_WEIGHTS[use.column]
-    if use.column == "rule":
+    if use.column in ("rule", "why"):
         weight /= 1 + LENGTH_BIAS * (use.size / USUAL_WORDS - 1)
     return weight
-
-
-def _best_first(match: Match) -> tuple[object, ...]:
-    return -match.score, precedence(match.lesson), match.lesson.key
 
 
 def _rarity(holders: int, lessons: int) -> float:
@@ -107,7 +139,6 @@ def _rarity(holders: int, lessons: int) -> float:
 def _floor(asked: float) -> float:
     """The score that the best lesson needs, for a query with so many words of substance.
 
-    A word that one lesson alone has scores about 1, among 10 lessons as among 10,000. That will do
-    for a short query; a longer one must share more than a chance word.
+    One rare word will do for a short query. A longer one must share more than a chance word.
     """
-    return max(0.7, min(0.3 * asked, 0.55 + 0.25 * sqrt(asked)))
+    return min(0.4 * asked, 1.2 + 0.15 * sqrt(asked))

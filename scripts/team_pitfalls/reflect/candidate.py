@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from team_pitfalls.base.secrets import mask
+from team_pitfalls.base.state import name_for
 from team_pitfalls.base.text import BYTES_PER_TOKEN, clip, visible, with_lf
 
 MAX_TOKENS = 300
@@ -13,12 +14,18 @@ Tell = Callable[[str], None]  # passes a note on to the user
 
 
 class Candidate(NamedTuple):
-    """`context` is what the agent said around a user's turn."""
+    """`context` is what the agent said around a user's turn, or the heading above a passage."""
 
     source: str
     kind: str
     text: str
     context: str = ""
+    paths: tuple[str, ...] = ()  # that a document's rules apply to
+
+    @property
+    def id(self) -> str:
+        """What tells it from any other."""
+        return name_for(f"{self.source} {self.text} {self.context}")
 
 
 def safe(text: str, budget: int = MAX_TOKENS) -> str:

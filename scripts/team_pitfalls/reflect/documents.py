@@ -1,54 +1,69 @@
-"""Prose as a source: the project's own guides, and lesson files with no fixed form."""
+"""A file with no fixed form, as items for a model to read."""
 
+import json
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from team_pitfalls.base.secrets import mask
 from team_pitfalls.base.text import BYTES_PER_TOKEN, tokens
 from team_pitfalls.export.gotchas import without_ours
 from team_pitfalls.reflect.candidate import MAX_TOKENS, Candidate, safe
+from team_pitfalls.reflect.rule_files import is_ci, scope_of
 
-_GUIDES = re.compile(
-    r"(?:\.github/|docs/)?(?:contributing(?:\.\w+)?|pull_request_template(?:/.*)?\.md)"
-    r"|\.github/workflows/(?!pitfalls\.yml).*\.ya?ml|\.gitlab-ci\.yml|(?:agents|claude|gotchas)\.md",
-    re.IGNORECASE,
-)
-
-
-def project_documents(project: Path) -> list[Path]:
-    """The files in which a project already says how work is done."""
-    files = {*project.glob("*"), *project.glob("docs/*"), *project.glob(".github/**/*")}
-    guides = {}
-    for file in sorted(files, key=_gotchas_then_prose_first):
-        if _GUIDES.fullmatch(file.relative_to(project).as_posix()) and file.is_file():
-            guides[file.resolve()] = file  # CLAUDE.md is often a link to AGENTS.md
-    return list(guides.values())
+_COMMAND = r"(?m)^[ \t-]*(?:run|script): +([^|>\n$]+)$"
+_MAX_COMMANDS = 12  # of one workflow
+# The fields of mulch's records that hold words.
+_MULCH_TEXTS = "name", "title", "content", "description", "resolution", "rationale"
 
 
 def passages(name: str, text: str) -> Iterator[Candidate]:
     """A document in pieces, cut at line ends, without what `export` put there."""
+    if is_ci(name):
+        text = _what_ci_runs(text)
+    paths = scope_of(name, text)
+    heading = ""
     piece: list[str] = []
     size = 0
-    for line in _lines(mask(without_ours(text))):
-        if size + tokens(line) >= MAX_TOKENS or (line.startswith("#") and size > MAX_TOKENS / 2):
-            yield from _passage(name, piece)
+    for line in [*_lines(mask(without_ours(text))), None]:
+        is_full = line is None or size + tokens(line) >= MAX_TOKENS
+        if is_full or (line and line.startswith("#") and size > MAX_TOKENS / 2):
+            if any(not each.startswith("#") for each in piece):
+                under = "" if piece[0].startswith("#") else safe(heading, 30)
+                yield Candidate(name, "document", safe("\n".join(piece)), under, paths)
+            heading = next((each for each in reversed(piece) if each.startswith("#")), heading)
             piece, size = [], 0
-        piece.append(line)
-        size += tokens(line) + 1
-    yield from _passage(name, piece)
+        if line:
+            piece.append(line)
+            size += tokens(line) + 1
+
+
+def mulch_records(name: str, text: str) -> list[Candidate]:
+    """The records of a file of mulch's; none if it is another kind of JSON Lines."""
+    found: list[Candidate] = []
+    for line in filter(str.strip, text.split("\n")):
+        try:
+            record = dict(json.loads(line))
+        except (ValueError, TypeError):
+            continue
+        texts = [str(record[field]) for field in _MULCH_TEXTS if record.get(field)]
+        if texts and "recorded_at" in record:
+            files = record.get("files")
+            paths = tuple(map(str, files)) if isinstance(files, list) else ()
+            pieces = passages(name, f"{record.get('type', 'note')}: " + "\n".join(texts))
+            found += (piece._replace(paths=paths) for piece in pieces)
+    return found
+
+
+def _what_ci_runs(workflow: str) -> str:
+    """Of a workflow, only the plain commands that a change must pass say how work is done."""
+    is_a_gate = "jobs:" not in workflow or re.search(r"\b(?:pull_request|push)\b", workflow)
+    commands = list(dict.fromkeys(map(str.strip, re.findall(_COMMAND, workflow))))
+    if not is_a_gate or not commands:
+        return ""
+    return "CI runs: " + "; ".join(commands[:_MAX_COMMANDS])
 
 
 def _lines(text: str) -> Iterator[str]:
     for line in filter(None, map(str.rstrip, text.split("\n"))):
         width = MAX_TOKENS * BYTES_PER_TOKEN // (1 if line.isascii() else 4)
         yield from (line[at : at + width] for at in range(0, len(line), width))
-
-
-def _passage(name: str, lines: list[str]) -> Iterator[Candidate]:
-    if any(not line.startswith("#") for line in lines):
-        yield Candidate(name, "document", safe("\n".join(lines)))
-
-
-def _gotchas_then_prose_first(file: Path) -> tuple[bool, bool, Path]:
-    return file.name.lower() != "gotchas.md", file.suffix != ".md", file

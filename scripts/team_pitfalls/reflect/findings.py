@@ -1,17 +1,15 @@
-"""What a person should look at in the lessons that are already on file."""
+"""What `reflect` puts before a model: what needs attention, and guesses that it can judge."""
 
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime
-from typing import NamedTuple
 
 from team_pitfalls.authoring.promotion import due_here
-from team_pitfalls.git.facts import project_files
 from team_pitfalls.lessons.key import area_of
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.recall.precheck import in_play
 from team_pitfalls.recall.ranking import are_alike
+from team_pitfalls.reflect.attention import Finding, attention
 from team_pitfalls.store.view import View
 from team_pitfalls.store.words import stems
 
@@ -19,20 +17,12 @@ SKILL_SIZE = 8
 _NEGATION = r"\b(?:never|not|no|avoid|stop|without|instead of)\b|n['’]t\b|不|别|禁止|避免|勿"
 
 
-class Finding(NamedTuple):
-    """`kind` is look-alike, contradiction, missing-path, promotion or skill."""
-
-    kind: str
-    keys: list[str]
-    message: str
-
-
 def findings(view: View, now: datetime) -> list[Finding]:
     """Every finding. The view must have every layer."""
     lessons = view.in_force
     found = [Finding("promotion", [each.key], str(each)) for each in due_here(view, now)]
+    found += attention(view)
     found += sorted(_pairs(lessons), key=lambda finding: finding.kind)
-    found += _missing_paths(view)
     for area, size in Counter(area_of(lesson.key) for lesson in lessons).items():
         if size >= SKILL_SIZE:
             keys = [lesson.key for lesson in lessons if area_of(lesson.key) == area]
@@ -71,15 +61,3 @@ def _stance(rule: str) -> list[set[str]]:
         wanted.append(before)
         banned += after
     return stems([" ".join(wanted), " ".join(banned)])
-
-
-def _missing_paths(view: View) -> Iterator[Finding]:
-    scoped = [lesson for lesson in view.in_force if lesson.repo and lesson.paths]
-    if not view.scope.project or not scoped:
-        return
-    files = project_files(view.scope.project)
-    for lesson in scoped:
-        for glob in lesson.paths:
-            if not glob.startswith("!") and not in_play(lesson._replace(paths=(glob,)), files):
-                said = f"{lesson.key} is scoped to {glob}, which matches no file"
-                yield Finding("missing-path", [lesson.key], said)

@@ -40,6 +40,7 @@ class Record(NamedTuple):
     id: str
     fields: Json
     dates: list[str]
+    has_own_key: bool  # or else its key was made from its serial number
 
 
 def read_ledger(name: str, text: str) -> list[Record]:
@@ -106,12 +107,25 @@ def _record(name: str, heading: re.Match[str], parts: _Parts) -> Record:
         "type": _TYPES.get(heading["kind"], "rule"),
         "level": "directive" if heading["title"].strip() == "correction" else "consider",
         "why": join_present("\n\n", evidence)[:_MAX_TEXT],
+        "symptom": _symptom(parts.get("error", "")) if heading["kind"] == "ERR" else None,
         "wrong": parts.get("错误做法", "")[:_MAX_TEXT],
         "tags": list(filter(None, (shorten(tag.strip("` "), 100) for tag in tags))),
     }
     filled = {name: value for name, value in fields.items() if value}
+    has_own_key = not str(fields["key"]).endswith(heading["id"].lower())
     dates = _given(parts, _DATES) or re.findall(r"\d{8}", heading["id"])
-    return Record(heading["id"], filled, _one_time_a_day(dates))
+    return Record(heading["id"], filled, _one_time_a_day(dates), has_own_key)
+
+
+def _symptom(error: str) -> str | None:
+    """The line of an error's output that names it, less any place or number that will differ."""
+    lines = [line.strip() for line in error.split("\n") if not line.lstrip().startswith("```")]
+    telling = [line for line in lines if re.search(r"(?i)error|exception|fail|fatal|denied", line)]
+    for line in [*reversed(telling), *filter(None, lines)][:1]:
+        lasting = max(re.split(r"\S*[/\\]\S*|\S*\d{3,}\S*", line), key=len).strip(" :,'`")
+        if len(lasting) >= 12:
+            return lasting[:200]
+    return None
 
 
 def _given(parts: _Parts, labels: Iterable[str]) -> list[str]:

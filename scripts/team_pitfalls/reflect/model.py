@@ -29,7 +29,7 @@ class Model(NamedTuple):
     seconds: float
 
 
-def ask_model(scope: Scope, model: Model, brief: str, tell: Tell) -> list[Json]:
+def ask_model(scope: Scope, model: Model, brief: str, so_far: list[Json], tell: Tell) -> list[Json]:
     """The plan that a model gives for a brief. One that does not apply is sent back."""
     request = f"{brief}\nReply with the plan alone.\n"
     prompt = request
@@ -37,19 +37,20 @@ def ask_model(scope: Scope, model: Model, brief: str, tell: Tell) -> list[Json]:
         tell(f"Asking the model (call {call} of at most {MAX_CALLS})")
         reply = mask(_run(model, prompt))
         try:
-            return _plan_in(reply, scope)
+            return _plan_in(reply, so_far, scope)
         except Refusal as refusal:
             fault = shorten(str(refusal), 1000)
             prompt = f"{request}\nYour last plan was refused: {fault}\n"
     raise Refusal("model", f"The model gave no valid plan in {MAX_CALLS} calls: {fault}")
 
 
-def _plan_in(reply: str, scope: Scope) -> list[Json]:
+def _plan_in(reply: str, so_far: list[Json], scope: Scope) -> list[Json]:
     lines = [line for line in map(str.strip, reply.split("\n")) if line.startswith("{")]
     if not lines and NOTHING not in reply.replace("`", " ").replace(".", " ").split():
         raise Refusal("bad-plan", "the reply has no line of JSON")
     now = datetime.now(UTC)
-    rehearse(scope, read_plan("\n".join(lines), "reply", scope, now), now)
+    earlier = read_plan("\n".join(map(json.dumps, so_far)), "plan", scope, now)
+    rehearse(scope, earlier + read_plan("\n".join(lines), "reply", scope, now), now)
     return list(map(json.loads, lines))
 
 

@@ -7,41 +7,47 @@ from pathlib import Path
 
 from team_pitfalls.base import text
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import counted, tokens
+from team_pitfalls.base.text import counted
 from team_pitfalls.clients import CLIENTS
 from team_pitfalls.reflect.candidate import KINDS, Candidate, Tell, safe
-from team_pitfalls.reflect.conversation import Conversation
-from team_pitfalls.reflect.documents import passages, project_documents
+from team_pitfalls.reflect.conversation import KEPT, Conversation
+from team_pitfalls.reflect.documents import mulch_records, passages
 from team_pitfalls.reflect.ledgers import Record, read_ledger
-from team_pitfalls.reflect.progress import unread
-from team_pitfalls.reflect.transcripts import named_transcript, searched
+from team_pitfalls.reflect.progress import Progress
+from team_pitfalls.reflect.rule_files import project_documents
+from team_pitfalls.reflect.transcripts import Transcript, named_transcript, searched
 from team_pitfalls.store.scope import Scope
 
 
 @dataclass
 class Harvest:
-    """`ends` says how far each of the repo's transcripts has now been read."""
+    """`waiting` counts the conversations that were left for a later run."""
 
     candidates: list[Candidate] = field(default_factory=list)
     records: list[tuple[str, Record]] = field(default_factory=list)
-    ends: dict[str, int] = field(default_factory=dict)
+    conversations: dict[Transcript, Conversation] = field(default_factory=dict)
+    waiting: int = 0
 
 
-def gather(scope: Scope, named: Sequence[Path], budget: int, tell: Tell) -> Harvest:
+def gather(scope: Scope, named: Sequence[Path], progress: Progress, tell: Tell) -> Harvest:
     """The candidates in the named files; with none named, in the repo's transcripts and guides."""
     harvest = Harvest()
-    if named:
-        conversations = list(_named_conversations(named, tell))
-        for file in named:
-            if file.suffix != ".jsonl":
-                _read_file(harvest, scope, file)
-    else:
-        conversations = list(_new_conversations(scope, budget, tell))
-        harvest.ends = {str(each.file): each.end for each in conversations}
+    transcripts = []
+    for file in named:
+        if file.suffix == ".jsonl" and (transcript := named_transcript(file)):
+            transcripts.append(transcript)
+        else:
+            _read_file(harvest, scope, file, tell)
+    if not named:
+        transcripts = progress.unread()
+        if not transcripts:
+            tell("No new transcript of this repo. Looked in:\n  " + "\n  ".join(searched()))
         _read_guides(harvest, scope, tell)
+    _read_conversations(harvest, transcripts, progress, tell)
 
+    conversations = list(harvest.conversations.values())
     for conversation in reversed(conversations):
-        harvest.candidates += [*conversation.corrections, *reversed(conversation.turns)]
+        harvest.candidates += [*conversation.corrections, *conversation.turns]
     harvest.candidates += _repeated_failures(conversations)
     harvest.candidates.sort(key=lambda candidate: KINDS.index(candidate.kind))
     if skipped := sum(conversation.skipped for conversation in conversations):
@@ -49,47 +55,40 @@ def gather(scope: Scope, named: Sequence[Path], budget: int, tell: Tell) -> Harv
     return harvest
 
 
-def _named_conversations(named: Sequence[Path], tell: Tell) -> Iterator[Conversation]:
-    for file in named:
-        if file.suffix != ".jsonl":
-            continue
-        if transcript := named_transcript(file):
-            yield Conversation(transcript, 0, tell)
-        else:
-            *others, last = (client.title for client in CLIENTS.values())
-            tell(f"{file} has no message in the form of {', '.join(others)} or {last}.")
-
-
-def _new_conversations(scope: Scope, budget: int, tell: Tell) -> Iterator[Conversation]:
-    waiting = unread(scope)
-    if not waiting:
-        tell("No new transcript of this repo. Looked in:\n  " + "\n  ".join(map(str, searched())))
-    for done, (transcript, start) in enumerate(waiting.items()):
-        if budget <= 0:  # a correction that the brief has no room for must not count as read
-            left = counted(len(waiting) - done, "conversation")
-            tell(f"The brief is full; {left} left for later.")
+def _read_conversations(
+    harvest: Harvest, transcripts: list[Transcript], progress: Progress, tell: Tell
+) -> None:
+    turns = 0
+    for done, transcript in enumerate(transcripts):
+        if turns >= KEPT:
+            harvest.waiting += len(transcripts) - done
             return
         if done and done % 50 == 0:
-            tell(f"Read {done} of {len(waiting)} conversations")
-        conversation = Conversation(transcript, start, tell)
-        yield conversation
-        for correction in conversation.corrections:
-            budget -= 2 * tokens(correction.text + correction.context) + 20
+            tell(f"Read {done} of {len(transcripts)} conversations")
+        conversation = Conversation(transcript, progress.start_of(transcript), tell)
+        harvest.conversations[transcript] = conversation
+        harvest.waiting += not conversation.is_whole
+        turns += len(conversation.turns) + len(conversation.corrections)
 
 
 def _read_guides(harvest: Harvest, scope: Scope, tell: Tell) -> None:
-    if not scope.project:
-        return
-    for file in project_documents(scope.project):
+    for file in project_documents(scope.project) if scope.project else ():
         try:
-            _read_file(harvest, scope, file)
+            _read_file(harvest, scope, file, tell)
         except Refusal as refusal:
             tell(f"Skipped {refusal}")
 
 
-def _read_file(harvest: Harvest, scope: Scope, file: Path) -> None:
+def _read_file(harvest: Harvest, scope: Scope, file: Path, tell: Tell) -> None:
     name = scope.relative(file)
     source = text.read(file)
+    if file.suffix == ".jsonl":
+        found = mulch_records(name, source)
+        if not found and source.strip():
+            titles = ", ".join(client.title for client in CLIENTS.values() if client.transcripts)
+            tell(f"{file} has no message in the form of {titles}, and no record of mulch's.")
+        harvest.candidates += found
+        return
     records = read_ledger(name, source)
     if not records:
         harvest.candidates += passages(name, source)

@@ -25,19 +25,32 @@ class Transcript(NamedTuple):
     file: Path
     client: Client
 
+    @property
+    def id(self) -> str:
+        """What it is known by, also after a client has moved it to an archive."""
+        has_its_id_in_its_name = len(self.file.stem) >= 36
+        return self.file.name if has_its_id_in_its_name else str(self.file)
 
-def searched() -> list[Path]:
+    @property
+    def size(self) -> int:
+        return self.file.stat().st_size
+
+
+def searched() -> list[str]:
     """The patterns under which transcripts are sought."""
-    return [Path(client.user_folder(), client.transcripts) for client in CLIENTS.values()]
+    return [
+        f"{each.user_folder()}/{glob}" for each in CLIENTS.values() for glob in each.transcripts
+    ]
 
 
 def find_transcripts(scope: Scope) -> list[Transcript]:
     """The repo's transcripts, oldest first."""
     found = []
     for client in CLIENTS.values():
-        for file in Path(client.user_folder()).glob(client.transcripts):
-            if file.is_file() and _is_about(Transcript(file, client), scope):
-                found.append(Transcript(file, client))
+        for glob in client.transcripts:
+            for file in Path(client.user_folder()).glob(glob):
+                if file.is_file() and _is_about(Transcript(file, client), scope):
+                    found.append(Transcript(file, client))
     return sorted(found, key=lambda transcript: os.path.getmtime(transcript.file))
 
 
@@ -55,7 +68,8 @@ class Reader:
     """`end` is where the next run goes on; `skipped` counts the lines that could not be read."""
 
     def __init__(self, transcript: Transcript, start: int, tell: Tell) -> None:
-        self.end = start
+        self.start = self.end = start  # of the row that was read last
+        self.size = transcript.size
         self.skipped = 0
         self._transcript = transcript
         self._tell = tell
@@ -63,7 +77,7 @@ class Reader:
     def messages(self) -> Iterator[Message]:
         """Each message from the start on."""
         file, client = self._transcript
-        size = os.path.getsize(file)
+        size = self.size
         with file.open("rb") as stream:
             stream.seek(self.end if self.end <= size else 0)
             while line := stream.readline(MAX_FILE_BYTES):
@@ -74,7 +88,7 @@ class Reader:
                         return  # still being written, perhaps: it is read again next time
                 if stream.tell() // _PROGRESS_BYTES > self.end // _PROGRESS_BYTES:
                     self._tell(f"Reading {file.name}: {stream.tell() / size:.0%}")
-                self.end = stream.tell()
+                self.start, self.end = self.end, stream.tell()
                 yield from found or ()
 
 

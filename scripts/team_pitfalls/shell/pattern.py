@@ -34,7 +34,10 @@ class Pattern(NamedTuple):
         both = [arguments]
         if arguments.rest:
             both.append(read_arguments(("", *arguments.rest)))
-        if not self._has_subcommands([each for part in both for each in part.operands]):
+        operands = [each for part in both for each in part.operands]
+        if arguments.name == "make":  # its operands are targets, of which any may be the one
+            operands = [Operand(each.text, may_be_a_value=True) for each in operands]
+        if not self._has_subcommands(operands):
             return False
         for either in self.rest:
             if not any(_has(part, word) for part in both for word in either):

@@ -30,20 +30,24 @@ _TABLES = f"""
     PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS files (path PRIMARY KEY, checksum, document);
     CREATE TABLE IF NOT EXISTS indexed (id INTEGER PRIMARY KEY, path, key, checksum, size);
-    CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5(labels, rule, why, tokenize='{TOKENIZER}');
+    CREATE VIRTUAL TABLE IF NOT EXISTS words
+        USING fts5(labels, rule, why, phrase, tokenize='{TOKENIZER}');
+    CREATE INDEX IF NOT EXISTS by_path ON indexed (path);
     CREATE VIRTUAL TABLE IF NOT EXISTS uses USING fts5vocab(words, instance);
 """
+_INSERT_WORDS = "INSERT INTO words (rowid, labels, rule, why, phrase) VALUES (?, ?, ?, ?, ?)"
 _USES = """
-    SELECT :stem, key, size, col, count(*) FROM uses JOIN indexed ON id = doc
+    SELECT :stem, key, id, size, col, count(*) FROM uses JOIN indexed ON id = doc
     WHERE term BETWEEN :stem AND :last GROUP BY doc, col
 """
 
 
 class Use(NamedTuple):
-    """How often a stem stands in one column of a lesson, whose rule has `size` words."""
+    """How often a stem stands in one column of a row, which has `size` words beside its labels."""
 
     stem: str
     key: str
+    row: int
     size: int
     column: str
     times: int
@@ -133,15 +137,19 @@ class Layer:
         stale = dict(run("SELECT checksum, id FROM indexed WHERE path = ?", [document.path]))
         by_key = {lesson.key: lesson for lesson in document.lessons}
         for lesson in by_key.values():
-            columns = searchable(lesson)
-            checksum = _checksum("\0".join(columns).encode())
-            if stale.pop(checksum, None):
-                continue
-            labels, rule, why = map(index_text, columns)
-            about = [document.path, lesson.key, checksum, rule.count(" ") + 1]
-            id = run("INSERT INTO indexed VALUES (NULL, ?, ?, ?, ?)", about).lastrowid
-            words = [id, labels, rule, why]
-            run("INSERT INTO words (rowid, labels, rule, why) VALUES (?, ?, ?, ?)", words)
+            for columns in searchable(lesson):
+                checksum = _checksum("\0".join([lesson.key, *columns]).encode())
+                if stale.pop(checksum, None):
+                    continue
+                labels, rule, why, phrase = map(index_text, columns)
+                about = [
+                    document.path,
+                    lesson.key,
+                    checksum,
+                    len(f"{rule} {why} {phrase}".split()) or 1,
+                ]
+                id = run("INSERT INTO indexed VALUES (NULL, ?, ?, ?, ?)", about).lastrowid
+                run(_INSERT_WORDS, [id, labels, rule, why, phrase])
         for id in stale.values():
             run("DELETE FROM indexed WHERE id = ?", [id])
             run("DELETE FROM words WHERE rowid = ?", [id])

@@ -20,6 +20,7 @@ _CORRECTED = "corrected"
 _REVIEWED = "reviewed"
 _HELD = "held"
 _HANDOFF_DENIED = "handoff.constraint"
+_RESUMED = "resumed"
 _ALLOWED = "allowed"
 _FILES = "files"
 _READ = "read"
@@ -42,6 +43,11 @@ class Session:
     def edited(self) -> bool:
         """Whether this turn has changed the project since its last review."""
         return _EDITED in self._since(_TURN, _REVIEWED)
+
+    @property
+    def has_a_past(self) -> bool:
+        """Whether the agent has done anything yet that a prompt could correct."""
+        return any(line in self._lines for line in (_TURN, _RESUMED, _EDITED))
 
     @property
     def edited_in_turn(self) -> bool:
@@ -113,6 +119,9 @@ class Session:
 
     def start_turn(self, allowed: list[str]) -> None:
         self._note(_TURN, *(f"{_ALLOWED} {key}" for key in allowed))
+
+    def mark_resumed(self) -> None:
+        self._note(_RESUMED)
 
     def mark_files(self, fingerprint: str) -> None:
         self._note(f"{_FILES} {fingerprint}")

@@ -27,19 +27,22 @@ _PARTICLES = "的了吗呢吧啊把和与及"
 _VAGUE = frozenset(
     """add alwai back chang check code creat file find fix get give go help implement keep look make
     need never new next put run see set show start take thing time try two updat us user wai work
-    write 代码 文件 问题 功能 使用 修改 添加 用户 项目 实现 新增 必须
+    write ahead continu cool done fine good great lgtm nice ok okai proce right sound sure thank
+    wait yeah yep ye 好的 继续 谢谢 这样 没问 代码 文件 问题 功能 使用 修改 添加 用户 项目 实现
+    新增 必须
     """.split()  # noqa: SIM905
 )
 _VAGUE_CHARACTERS = "一个这那给是在都就要我你"
 
 
-def searchable(lesson: Lesson) -> list[str]:
-    """A lesson's text for each column of the index: its labels, its rule and its evidence."""
-    columns = {"labels": [lesson.key], "rule": [], "why": []}
+def searchable(lesson: Lesson) -> list[list[str]]:
+    """A lesson's rows in the index: one for all of its own words, and one for each phrase."""
+    columns = {"labels": [lesson.key], "rule": [], "why": [], "phrase": []}
     for field in FIELDS:
         if field.ranking and (value := getattr(lesson, field.name)):
             columns[field.ranking] += value if field.many else [value]
-    return [" ".join(texts) for texts in columns.values()]
+    phrases = [["", "", "", phrase] for phrase in columns.pop("phrase")]
+    return [[*(" ".join(texts) for texts in columns.values()), ""], *phrases]
 
 
 def index_text(text: str) -> str:
@@ -88,6 +91,11 @@ def substance(stem: str) -> float:
     if stem in _VAGUE or len(stem) == 1 or is_small_number:
         return 0.3
     return 1
+
+
+def is_vague(stem: str) -> bool:
+    """Whether a stem says nothing of a topic."""
+    return substance(stem) < 0.5
 
 
 def mentions(text: str, term: str) -> bool:

@@ -13,8 +13,11 @@ class InFolder(Condition):
 
     def holds(self, values: Values, hit: Hit, action: Action) -> bool:
         folder = hit.command and action.around.folder(hit.command)
-        if folder is None:
-            return True
+        if folder is None:  # an example with no `cd` may be anywhere, or is meant for the root
+            return not action.is_allowed or self._covers(values, ".")
+        return self._covers(values, folder)
+
+    def _covers(self, values: Values, folder: str) -> bool:
         covered = False
         for glob in values:  # as in any list of globs, a later `!glob` makes an exception
             if _names(glob.removeprefix("!"), folder):

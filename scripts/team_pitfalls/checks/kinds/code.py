@@ -7,7 +7,7 @@ from team_pitfalls.base.text import did_you_mean, shorten
 from team_pitfalls.checks.action import Action, Hit
 from team_pitfalls.checks.kind import Cue, Fact, Kind
 from team_pitfalls.checks.kinds.text import is_in_scope
-from team_pitfalls.checks.syntax import LANGUAGES, endings_of, grammar_for, parsed
+from team_pitfalls.checks.syntax import LANGUAGES, endings_of, grammar_for, has_words_of, parsed
 from team_pitfalls.git.file_change import FileChange, whole_file
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
@@ -56,9 +56,11 @@ class ForbidCode(Kind):
 
 
 def _hits_in(change: FileChange, check: Check) -> Iterator[Hit]:
-    source = parsed(change.read(), grammar_for(change.path, check.lang), check.lang or "")
+    text = change.read()
     added = {number for number, _ in change.added}
-    for pattern in check.patterns:
+    # Parsing a large file takes long, and most do not even have the pattern's words.
+    for pattern in (each for each in check.patterns if has_words_of(each, text)):
+        source = parsed(text, grammar_for(change.path, check.lang), check.lang or "")
         for match in source.matches(pattern):
             if added.isdisjoint(match.lines):
                 continue

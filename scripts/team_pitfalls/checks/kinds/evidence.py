@@ -59,6 +59,9 @@ class RequireEvidence(ForbidCommand):
     def judges_git_commands(self, check: Check) -> bool:
         return not needs_of(check) & {"subject", "folder"}
 
+    def commands_needed(self, check: Check) -> list[str]:
+        return [check.require or ""]
+
     def way_out(self, check: Check) -> str:
         command = check.require or ""
         if "&&" in command:

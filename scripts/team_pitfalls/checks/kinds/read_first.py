@@ -45,6 +45,9 @@ class ReadFirst(AboutFiles):
     def globs_in(self, check: Check) -> tuple[str, ...]:
         return *check.patterns, _anchored(check)
 
+    def files_needed(self, check: Check) -> tuple[str, ...]:
+        return self.globs_in(check)
+
     def way_out(self, check: Check) -> str:
         return f"Read {check.require}, then make the change."
 

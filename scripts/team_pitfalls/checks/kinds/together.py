@@ -45,5 +45,8 @@ class ChangeTogether(AboutFiles):
     def why_idle(self, check: Check) -> str | None:
         return super().why_idle(check) or globs.why_idle([check.require or ""])
 
+    def files_needed(self, check: Check) -> tuple[str, ...]:
+        return check.patterns
+
     def globs_in(self, check: Check) -> tuple[str, ...]:
         return *check.patterns, check.require or ""

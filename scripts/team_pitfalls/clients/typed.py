@@ -1,0 +1,40 @@
+"""Telling what a person typed from what a client or an editor put around it."""
+
+import re
+
+from team_pitfalls.base.names import MARK
+
+_TAGS = (
+    r"hook_context|session_context|environment_context|system[-_]reminder|system_notification"
+    r"|(?:local-)?command-[a-z]+|bash-[a-z]+|ide_[a-z_]+|task-notification|teammate-message"
+    r"|user_shell_command|user_instructions|turn_aborted|subagent_notification|current_datetime"
+    r"|user-prompt-submit-hook|attached_files|skill"
+)
+_INJECTED = rf"(?s)<({_TAGS})(?: [^>]*)?>.*?(?:</\1>|$)"
+# What follows the first is the request, and what follows the second is not.
+_REQUEST_BELOW = (
+    r"(?s)^# (?:Context from my IDE|Files mentioned by the user).*?^## My request[^\n]*\n"
+)
+_FILES_BELOW = "--- Content from referenced files ---"
+_NOTICES = (
+    MARK,
+    "[Request interrupted",
+    "Caveat: The messages below",
+    "This session is being continued from",
+    "Stop hook feedback",
+    "# AGENTS.md instructions",
+    "Here is the user's editor context",
+    "Here is a summary of changes in the user's editor context",
+    "I ran the following shell command",
+    "System: ",
+)
+
+
+def typed_by_user(prompt: str) -> str:
+    """A prompt, less what a client or a hook put around it."""
+    if "<" in prompt:
+        prompt = re.sub(_INJECTED, "", prompt)
+    prompt = prompt.partition(_FILES_BELOW)[0].strip()
+    if prompt.startswith("# "):
+        prompt = re.sub(_REQUEST_BELOW, "", prompt, flags=re.MULTILINE).strip()
+    return "" if prompt.startswith(_NOTICES) else prompt
