@@ -34,10 +34,24 @@ _CUES = (
     "怎么又|怎麼又|谁让你|誰讓你|我们不|我們不|我们用|我們用|项目用|專案用|里用|用中文|而不是|一律|"
     "都走|还是不|還是不|しないで|じゃなくて|ではなく|말고|하지 마"
 )
+# Most corrections have no such word. They speak of what the agent did, or of how things are done.
+_OF_THE_AGENT = (
+    r"\byou(?:'ve|'re)? (?:\w+(?:ed|ing)|got|been|made|put|wrote|ran|took|can't)\b|\bdid you\b"
+    r"|^your |, yours?\b|\bi (?:was asking|never said)|didn't i |\b(?:are|were) you \w+ing\b"
+    r"|你(?:这|這|又|刚|剛|全|把|改|写|寫|加|删|刪|用|编|确定|確定)|让你|讓你|^又"
+)
+_OF_THE_TEAM = (
+    r"^(?:we|that's|that|those|it's) (?!need|should|can|want|have|will|also|work|look|is all)"
+    r"|(?:^|, )(?:never|drop the|go back|restore|leave \S+ alone)\b"
+    r"|\b(?:aren't|isn't|not) allowed|\bdoesn't exist|\brather than|\bconvention\b|(?:only|actually)$"
+    r"|^(?:我们|我們)(?!需要|要|来|來|先)|，(?:不是|不要|别|別|不能|用不)|才[对對]|不[对對]|不能[动動改用]"
+)
 # These only look like cues.
 _IDIOMS = (
     "no, thank|no problem|not yet|not bad|not sure|not now|never mind|don't worry|don't know|"
-    "not urgent|should we|不错|不錯|是不是|不要紧|别急|別急|错误|錯誤|别的|別的"
+    "not urgent|should we|do we |no, go|no, i |no, there|no, we don't have|nope, have|you were right|"
+    "that's all|that's it|that's fine|that's great|that's good|that's right|that's perfect|no rush|"
+    "不错|不錯|是不是|不要紧|别急|別急|错误|錯誤|别的|別的|对不对|對不對"
 )
 _NEW_WORK = "add ", "write ", "create ", "implement ", "build ", "explain ", "帮我", "幫我"
 _QUOTED = r'"[^"\n]*"|“[^”\n]*”|「[^」\n]*」'
@@ -57,6 +71,8 @@ def is_correction(turn: str, after: str = "", is_first: bool = False) -> bool:
     for idiom in _IDIOMS.split("|"):
         text = text.replace(idiom, "_")
     opens = text.removeprefix("please ").startswith(tuple(_OPENERS.split("|")))
+    if re.search(f"{_OF_THE_AGENT}|{_OF_THE_TEAM}", text):
+        return True
     return opens or _has(_CUES, f"{text}.") or _has(_ADMISSIONS, _plain(after)[:40])
 
 
