@@ -22,7 +22,7 @@ def test_a_repo_may_be_allowed_what_the_general_rule_forbids(world, pitfalls):
 def test_a_directive_warns_and_a_retired_check_is_silent(world, pitfalls):
     world.add("deps.bun", "Use bun.", *NPM)
     assert pitfalls("check", "--command", "npm i").out.startswith("warning deps.bun")
-    assert pitfalls("status", "--json").json["fired"] == {"deps.bun": 1}
+    assert pitfalls("status", "--json").json["fired"] == {}  # trying a line is no mistake
     pitfalls("retire", "deps.bun", "--reason", "Back to npm.")
     assert places(world, "--command", "npm i", code=0) == []
 

@@ -14,7 +14,7 @@ def concerns(cues, line):
     event = Event(BEFORE, "/project")
     event.command = line
     return Gate(
-        "/lessons", "/project", {"cues": cues, "writers": writer_words(), "readers": []}
+        {"team": "/lessons"}, "/project", {"cues": cues, "writers": writer_words(), "readers": []}
     ).concerns(event)
 
 

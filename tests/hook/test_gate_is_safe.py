@@ -12,6 +12,7 @@ from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.hook.cues import rebuild_gate
 from team_pitfalls.hook.gate.run import Call
 from team_pitfalls.hook.tools import Project, ToolCall
+from team_pitfalls.store.finding import find_kbs
 from team_pitfalls.store.scope import find_scope
 from tests.world import BLOCKS, path_check
 
@@ -89,7 +90,7 @@ def test_what_the_judge_denies_the_gate_lets_in(guarded, line):
     event = Event(BEFORE, str(guarded.project))
     event.command = line.replace("{root}", str(guarded.root))
     scope = find_scope(event.cwd)
-    call = Call(CLIENTS["claude"], event, {})
+    call = Call(CLIENTS["claude"], event, {}, find_kbs(None, event.cwd))
     assume(ToolCall(call, Project(scope, ProjectView(scope).enforced)).refusal())
     assert (call.gate or rebuild_gate(scope, None)).concerns(event)
 

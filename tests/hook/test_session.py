@@ -93,6 +93,7 @@ def test_the_review_setting(world, setting, held):
     world.write("pitfalls.toml", f"review = '{setting}'\n", world.kb)
     edited, corrected = Client(world, "claude", "a"), Client(world, "claude", "b")
     edited.edited("a.py")
+    corrected.start()
     corrected.prompt("不对，要用 pnpm")
     assert [bool(client.stop().block) for client in (edited, corrected)] == held
 

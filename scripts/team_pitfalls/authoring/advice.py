@@ -5,27 +5,26 @@ from collections.abc import Iterator
 
 from team_pitfalls.authoring.edits import Outcome
 from team_pitfalls.authoring.writer import Written
+from team_pitfalls.base import globs
 from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.text import counted, shorten
 from team_pitfalls.checks.kinds import describe, kind_of, verb_of
 from team_pitfalls.lessons.lesson import Lesson, Repo
 from team_pitfalls.recall.briefing import over_budget
 from team_pitfalls.recall.ranking import look_alikes
-from team_pitfalls.store.finding import record_file
+from team_pitfalls.store.record import record_file
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.stack import layers_for, seen_from
+from team_pitfalls.store.view import View
 
 
 def similar_to(outcome: Outcome, written: Written, scope: Scope) -> list[Lesson]:
     """The lessons that a new one may repeat."""
     if outcome.result != "created":
         return []
-    repo = outcome.lesson.repo or scope.repo
-    layers = [written.layers[name] for name in layers_for(repo)]
-    retired = [
-        each for layer in layers for each in layer.lessons if not each.active and not each.into
-    ]
-    return look_alikes(layers, _active(written, repo) + retired, outcome.lesson)
+    view = _view(written, scope, outcome.lesson.repo)
+    retired = [each for each in view.stored if not each.active and not each.into]
+    return look_alikes(view.layers, view.seen + retired, outcome.lesson)
 
 
 def notes_on(outcome: Outcome, written: Written, similar: list[Lesson]) -> Iterator[str]:
@@ -35,12 +34,14 @@ def notes_on(outcome: Outcome, written: Written, similar: list[Lesson]) -> Itera
         yield f"It looks like {other.key}: {shorten(other.rule, 200)}"
         if not other.active:
             yield f"That one was retired: {shorten(other.reason or '', 200)}"
-    similar = [other for other in similar if other.active]
+    similar = [each for each in similar if each.active and each.stored_in == lesson.stored_in]
     if similar:
         flag = "" if lesson.repo else " --general"
         yield f"If that is the same: pitfalls retire {lesson.key} --into {similar[0].key}{flag}"
 
-    if lesson.repo and lesson.key in seen_from(None, written.layers[None].lessons):
+    layers = [each for each in written.layers.values() if each.stored_in == lesson.stored_in]
+    general = seen_from(None, (each for layer in layers for each in layer.lessons))
+    if lesson.repo and lesson.key in general:
         is_lifted = result in ("retired", "deleted", "merged")
         yield "The general entry applies here." if is_lifted else "It shadows the general entry."
     for check in lesson.checks:
@@ -71,6 +72,24 @@ def why_hard_to_find(outcome: Outcome) -> str | None:
     )
 
 
+def globs_that_miss(outcome: Outcome, scope: Scope) -> Iterator[str]:
+    """A warning for each of a new lesson's paths that matches no file of the project."""
+    lesson = outcome.lesson
+    if not lesson.paths or not lesson.repo or not scope.project or scope.named:
+        return
+    from team_pitfalls.git.facts import project_files
+
+    files = project_files(scope.project)
+    here = scope.relative(scope.cwd)
+    for glob in lesson.paths:
+        if files and globs.matches_none(glob, files):
+            folders = ["**"] if here == "." else [here, "**"]
+            others = (f"{folder}/{glob.lstrip('/')}" for folder in folders)
+            better = [each for each in others if not globs.matches_none(each, files)]
+            hint = f"; {better[0]} would" if better else ""
+            yield f"{glob} matches no file, since a glob starts at the project's root{hint}"
+
+
 def faults_met(written: Written) -> Iterator[Fault]:
     """What is wrong in the files that the writer read."""
     for layer in written.layers.values():
@@ -81,7 +100,7 @@ def budgets_passed(written: Written, scope: Scope) -> Iterator[str]:
     """A warning for each repo whose always-loaded lessons have outgrown the budget."""
     grown = [lesson.repo or scope.repo for _, lesson, _ in written.outcomes if lesson.always_loaded]
     for repo in dict.fromkeys(grown):
-        if said := over_budget(_active(written, repo), repo, scope.settings.budget):
+        if said := over_budget(_view(written, scope, repo).seen, repo, scope.settings.budget):
             yield said
 
 
@@ -90,6 +109,10 @@ def has_hooks() -> bool:
     return os.path.exists(record_file())
 
 
-def _active(written: Written, repo: Repo) -> list[Lesson]:
-    stack = [lesson for name in layers_for(repo) for lesson in written.layers[name].lessons]
-    return list(seen_from(repo, stack).values())
+def _view(written: Written, scope: Scope, repo: Repo) -> View:
+    """The lessons as a repo now sees them."""
+    bases = [
+        each if repo in each.stack else each._replace(stack=layers_for(repo))
+        for each in scope.bases
+    ]
+    return View(scope._replace(bases=tuple(bases)), opened=written.layers)

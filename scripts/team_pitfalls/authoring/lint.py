@@ -5,11 +5,10 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
 from team_pitfalls.base import globs
-from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.names import REFERENCES
 from team_pitfalls.base.secrets import find_secrets, mask
-from team_pitfalls.base.text import read_bytes
+from team_pitfalls.base.text import with_lf
 from team_pitfalls.base.validation import Validator
 from team_pitfalls.checks.proof import check_problems, idle_parts
 from team_pitfalls.formats.index import render_indexes
@@ -19,7 +18,7 @@ from team_pitfalls.lessons.document import LEFT_OUT, Document
 from team_pitfalls.lessons.layout import INDEX, REPOS, home_of, index_of, is_lesson_file, layer_of
 from team_pitfalls.lessons.lesson import Lesson, LessonId, Repo
 from team_pitfalls.recall.briefing import over_budget
-from team_pitfalls.store.listing import all_lesson_files, unread
+from team_pitfalls.store.listing import all_lesson_files, read_file, unread
 from team_pitfalls.store.settings import settings_or_defaults
 from team_pitfalls.store.stack import end_of, seen_from, successor
 
@@ -50,7 +49,7 @@ def read_all(kb: Path) -> list[Document]:
     documents = []
     for path in all_lesson_files(kb):
         try:
-            documents.append(parse_bytes(path, read_bytes(kb / path)))
+            documents.append(parse_bytes(path, read_file(kb, path)))
         except OSError as error:
             documents.append(unread(kb, path, error))
     return documents
@@ -74,7 +73,7 @@ def secrets_in(path: str, text: str) -> Iterator[Fault]:
 
 def _file_faults(kb: Path, document: Document) -> Iterator[Fault]:
     yield from document.faults
-    yield from secrets_in(document.path, read_or_empty(kb / document.path))
+    yield from secrets_in(document.path, _text_of(kb, document.path))
     for lesson, line in zip(document.lessons, document.lines, strict=True):
         for code, message in _lesson_faults(lesson, document.path):
             yield Fault(document.path, line, code, message, lesson.key)
@@ -124,11 +123,18 @@ def _circles(documents: list[Document]) -> Iterator[Fault]:
 def _stale_indexes(kb: Path, documents: list[Document]) -> Iterator[Fault]:
     unknowable = {index_of(layer_of(document.path)) for document in documents if document.damage}
     for path, text in wanted_indexes(kb, documents).items():
-        found = read_or_empty(kb / path).removeprefix("\ufeff").rstrip().split("\n")
+        found = _text_of(kb, path).removeprefix("\ufeff").rstrip().split("\n")
         wanted = (text or "").rstrip().split("\n")
         if found != wanted and path not in unknowable:
             line = _first_difference(found, wanted)
             yield Fault(path, line, "stale-index", f"the index does not match the entries; {_FIX}")
+
+
+def _text_of(kb: Path, path: str) -> str:
+    try:
+        return with_lf(read_file(kb, path).decode(errors="replace"))
+    except OSError:
+        return ""
 
 
 def _first_difference(one: list[str], other: list[str]) -> int:

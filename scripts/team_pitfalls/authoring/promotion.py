@@ -9,8 +9,8 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.lessons.lesson import CONTENT, LEVELS, Lesson, Repo, strength
 from team_pitfalls.lessons.sighting import parse_time
+from team_pitfalls.store.finding import PROJECT, TEAM
 from team_pitfalls.store.settings import Promotion
-from team_pitfalls.store.stack import layers_for
 from team_pitfalls.store.view import View
 
 GENERAL = "general"
@@ -44,10 +44,12 @@ def recurs(lesson: Lesson, now: datetime, bar: Promotion) -> bool:
 
 def due_here(view: View, now: datetime) -> list[Due]:
     """What is due among the lessons that a repo sees. The view must have every layer."""
-    due = [*_due_to_rise(view.stored, now, view.scope.settings.promote), *_shared(view.stored)]
-    if view.scope.repo is None:
-        return due
-    return [each for each in due if each.repo in layers_for(view.scope.repo)]
+    found = []
+    for base in view.scope.bases:
+        lessons = [lesson for lesson in view.stored if lesson.stored_in == base.kind]
+        due = [*_due_to_rise(lessons, now, base.settings.promote), *_shared(lessons)]
+        found += [each for each in due if view.scope.repo is None or each.repo in base.stack]
+    return found
 
 
 def promotion(view: View, lesson: Lesson, to: str | None, check: Json, now: datetime) -> list[Json]:
@@ -96,7 +98,12 @@ def _shared(lessons: Iterable[Lesson]) -> Iterator[Due]:
 
 def _to_general(view: View, lesson: Lesson) -> list[Json]:
     """Copies that say the same merge into the general lesson. One that differs is a shadow."""
-    namesakes = view.with_key(lesson.key)
+    if lesson.stored_in == PROJECT and view.scope.base(TEAM):
+        said = (
+            f"{lesson.key} is this project's own. Record it anew under another key, with --general"
+        )
+        raise Refusal("usage", f"{said}, to give it to the team's other repos.")
+    namesakes = [each for each in view.with_key(lesson.key) if each.stored_in == lesson.stored_in]
     if any(other.repo is None for other in namesakes):
         said = f"The general layer has {lesson.key} already. Change it with: pitfalls update"
         raise Refusal("exists", f"{said} {lesson.key} --general")

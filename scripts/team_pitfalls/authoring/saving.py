@@ -12,6 +12,7 @@ from team_pitfalls.base.names import SETTINGS
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.git.head import HeadMove
 from team_pitfalls.lessons.layout import is_index
+from team_pitfalls.store.finding import refuse_a_link
 from team_pitfalls.store.listing import all_lesson_files
 
 WAIT_SECONDS = 120
@@ -27,6 +28,8 @@ class Saver:
 
     def save(self, files: Mapping[str, str | None], head: HeadMove | None = None) -> list[str]:
         """Write each text, or delete for None: all, or none. Gives the paths that changed."""
+        for path in files:
+            refuse_a_link(self._kb, path)
         changed = {path: text for path, text in files.items() if not holds(self._kb / path, text)}
         for path in changed:
             # An editor takes no lock.

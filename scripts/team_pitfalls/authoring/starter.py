@@ -5,14 +5,14 @@ from datetime import datetime
 
 from team_pitfalls.authoring.plan import Op, read_plan
 from team_pitfalls.base.installation import shipped
-from team_pitfalls.store.cache import open_layer
 from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.view import View
 
 _FILE = "templates/starter.jsonl"
 
 
 def starter_plan(scope: Scope, now: datetime) -> list[Op]:
     """The writes for those that are not on file. A team's own words, or its retirement, stand."""
-    known = {lesson.key for lesson in open_layer(scope.kb, None).lessons}
+    known = {lesson.key for lesson in View(scope).stored if lesson.repo is None}
     lines = [line for line in shipped(_FILE).splitlines() if json.loads(line)["key"] not in known]
     return read_plan("\n".join(lines), _FILE, scope, now)

@@ -11,13 +11,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from team_pitfalls.base.files import draft_files, put_in_place, replace_files, unwritable
+from team_pitfalls.base.files import NO_SPACE, draft_files, put_in_place, replace_files
 from team_pitfalls.base.names import REFERENCES, SETTINGS
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.state import State
 from team_pitfalls.git.head import HeadMove
 from team_pitfalls.lessons.layout import REPOS
-from team_pitfalls.store.finding import state_of
+from team_pitfalls.store.finding import PROJECT, kind_of_kb, state_of
 from team_pitfalls.store.ledger import TRANSACTION, places_for_a_transaction
 
 _PROGRESS = "transaction.done"  # has a byte for each file that is in place
@@ -71,17 +71,18 @@ def _can_complete(changes: list[_Change], now: Mapping[str, str | None], done: i
     return not is_undone and not is_edited
 
 
-def _record(kb: Path, text: str) -> State:
-    *better, last = places_for_a_transaction(kb)
-    for place in better:
-        with suppress(Refusal):
-            return _record_at(place, text)
-    return _record_at(last, text)
-
-
-def _record_at(place: State, text: str) -> State:
-    replace_files({Path(place.path(_PROGRESS)): "", Path(place.path(TRANSACTION)): text})
-    return place
+def _record(kb: Path, text: str) -> State | None:
+    """Where the record was put. A sandbox may leave no place, and each file is still whole."""
+    for place in places_for_a_transaction(kb):
+        try:
+            files = {Path(place.prepare(_PROGRESS)): "", Path(place.prepare(TRANSACTION)): text}
+            replace_files(files)
+        except (OSError, Refusal) as error:
+            if NO_SPACE in str(error):
+                raise
+        else:
+            return place
+    return None
 
 
 def _close(kb: Path, place: State | None, paths: list[str], head: HeadMove | None) -> None:
@@ -95,11 +96,14 @@ def _close(kb: Path, place: State | None, paths: list[str], head: HeadMove | Non
             Path(place.path(name)).unlink(missing_ok=True)
 
 
-def _drafts_folder(kb: Path) -> Path:
+def _drafts_folder(kb: Path) -> Path | None:
+    """None to draft beside each file. Git's folder may be read-only, or on another disk."""
+    if kind_of_kb(kb) == PROJECT:
+        return None
     try:
         return Path(state_of(kb).prepare("drafts/0")).parent
-    except OSError as error:
-        raise unwritable(kb, error) from None
+    except OSError:
+        return None
 
 
 def _is_ours(path: str) -> bool:

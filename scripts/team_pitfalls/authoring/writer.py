@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from datetime import datetime
 from typing import NamedTuple
 
 from team_pitfalls.authoring.edits import Draft, Outcome
 from team_pitfalls.authoring.plan import Op
+from team_pitfalls.authoring.routing import Router
 from team_pitfalls.authoring.saving import Saver, locked
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import MAX_FILE_BYTES
@@ -17,12 +19,13 @@ from team_pitfalls.lessons.layout import folder_of, home_of, index_of
 from team_pitfalls.lessons.lesson import Lesson, LessonId, Lessons, Repo
 from team_pitfalls.lessons.sighting import format_time
 from team_pitfalls.store import journal
-from team_pitfalls.store.cache import Layer, open_layer
+from team_pitfalls.store.cache import Layer
 from team_pitfalls.store.ledger import note_written
 from team_pitfalls.store.listing import folders, repos
-from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.naming import note_owner
+from team_pitfalls.store.scope import Base, Scope
 from team_pitfalls.store.stack import layers_for
-from team_pitfalls.store.view import key_hint
+from team_pitfalls.store.view import Opened, key_hint, layer_in
 
 _Changed = dict[LessonId, Lesson | None]  # None for a lesson that is deleted
 
@@ -31,11 +34,11 @@ class Written(NamedTuple):
     """What each write did, and the layers that were read, as they now are."""
 
     outcomes: list[Outcome]
-    layers: dict[Repo, Layer]
+    layers: Opened
 
 
 class Rehearsal(NamedTuple):
-    """Every lesson as it is, and as some writes would leave it."""
+    """The lessons of the knowledge bases concerned, as they are and as some writes leave them."""
 
     before: Lessons
     after: Lessons
@@ -43,11 +46,14 @@ class Rehearsal(NamedTuple):
 
 def write(scope: Scope, ops: Sequence[Op], now: datetime) -> Written:
     """Make all of the writes, or none."""
-    with locked(scope.kb) as saver:
-        opened = _OpenLayers(scope)
-        outcomes, changed = opened.draft(ops, now)
-        note_written(scope.kb, [key for _, key in changed])
-        opened.save(changed, saver)
+    with ExitStack() as held:
+        # All take these in one order, so no two writers can wait for each other.
+        savers = {base.kind: held.enter_context(locked(base.folder)) for base in scope.bases}
+        opened: Opened = {}
+        outcomes, drafts = _draft(scope, ops, now, opened)
+        rendered = [(each, each.render()) for each in drafts]
+        for each, files in rendered:
+            each.save(files, savers[each.base.kind])
 
     # An add leaves its sighting as proof. Other writes are noted, for `review --recorded`.
     unproved = []
@@ -55,19 +61,43 @@ def write(scope: Scope, ops: Sequence[Op], now: datetime) -> Written:
         if op.verb != "add" or op.key != outcome.lesson.key:
             unproved.append(op.key)
     journal.note(scope.state, "changed", unproved)
-    return Written(outcomes, opened.layers)
+    if scope.project and scope.repo and not scope.named:
+        for each in drafts:
+            if any(repo == scope.repo for repo, _ in each.draft.changed()):
+                note_owner(scope.project, scope.repo, each.base.folder)
+    return Written(outcomes, opened)
 
 
 def rehearse(scope: Scope, ops: Sequence[Op], now: datetime) -> Rehearsal:
     """Go through the writes, with the same refusals, and change nothing."""
-    opened = _OpenLayers(scope)
-    _, changed = opened.draft(ops, now)
-    opened.documents(changed)
+    _, drafts = _draft(scope, ops, now, {})
     before: Lessons = {}
-    for repo in None, *repos(scope.kb):
-        before |= {lesson.id: lesson for lesson in opened.layer(repo).lessons}
+    changed: _Changed = {}
+    for each in drafts:
+        each.documents()
+        changed |= each.draft.changed()
+        for repo in None, *repos(each.kb):
+            before |= {lesson.id: lesson for lesson in each.layer(repo).lessons}
     after = {id: lesson for id, lesson in (before | changed).items() if lesson}
     return Rehearsal(before, after)
+
+
+def _draft(
+    scope: Scope, ops: Iterable[Op], now: datetime, opened: Opened
+) -> tuple[list[Outcome], list["_OpenBase"]]:
+    router = Router(scope, opened)
+    drafts: dict[str, _OpenBase] = {}
+    outcomes = []
+    for op in ops:
+        try:
+            base, op = router.route(op)
+            if base.kind not in drafts:
+                drafts[base.kind] = _OpenBase(base, opened, now)
+            result, lesson, times_seen = drafts[base.kind].draft.apply(op)
+        except Refusal as refusal:
+            raise refusal.at(*op.place) from None
+        outcomes.append(Outcome(result, lesson._replace(stored_in=base.kind), times_seen))
+    return outcomes, list(drafts.values())
 
 
 class _Place(NamedTuple):
@@ -75,36 +105,30 @@ class _Place(NamedTuple):
     lesson: Lesson
 
 
-class _OpenLayers:
-    """The layers that a write reads, with the file of each lesson."""
+class _OpenBase:
+    """The layers of one knowledge base that some writes read, with the file of each lesson."""
 
-    def __init__(self, scope: Scope) -> None:
-        self.kb = scope.kb
+    def __init__(self, base: Base, opened: Opened, now: datetime) -> None:
+        self.base = base
+        self.kb = base.folder
         self.layers: dict[Repo, Layer] = {}
+        self.draft = Draft(self._find, self._hint, format_time(now))
+        self._opened = opened
         self._places: dict[LessonId, list[_Place]] = defaultdict(list)
-        for repo in layers_for(scope.repo):
+        for repo in base.stack:
             self.layer(repo)
 
     def layer(self, repo: Repo) -> Layer:
         if repo not in self.layers:
-            self.layers[repo] = open_layer(self.kb, repo)
+            self.layers[repo] = layer_in(self._opened, self.base, repo)
             for path, document in self.layers[repo].documents.items():
                 for lesson in document.lessons:
                     self._places[lesson.id].append(_Place(path, lesson))
         return self.layers[repo]
 
-    def draft(self, ops: Iterable[Op], now: datetime) -> tuple[list[Outcome], _Changed]:
-        draft = Draft(self._find, self._hint, format_time(now))
-        outcomes = []
-        for op in ops:
-            try:
-                outcomes.append(draft.apply(op))
-            except Refusal as refusal:
-                raise refusal.at(*op.place) from None
-        return outcomes, draft.changed()
-
-    def documents(self, changed: _Changed) -> list[tuple[Layer, Document]]:
+    def documents(self) -> list[tuple[Layer, Document]]:
         """The files as they will be. One that gains a lesson comes before one that loses it."""
+        changed = self.draft.changed()
         arriving: dict[tuple[Repo, str], list[Lesson]] = defaultdict(list)
         for lesson in filter(None, changed.values()):
             arriving[lesson.repo, self._spelled(lesson.repo, home_of(lesson))].append(lesson)
@@ -118,20 +142,25 @@ class _OpenLayers:
             documents.append((self.layer(repo), old._replace(lessons=tuple(lessons), lines=())))
         return documents
 
-    def save(self, changed: _Changed, saver: Saver) -> None:
-        documents = self.documents(changed)
+    def render(self) -> dict[str, str | None]:
+        """The text of each file that changes, which the layers hold from now on."""
         files: dict[str, str | None] = {}
-        for layer, document in documents:
+        for layer, document in self.documents():
             text = render_document(document)
             if text and len(text.encode()) > MAX_FILE_BYTES:
                 said = f"{document.path} would pass the limit of 10 MB; delete retired entries"
                 raise Refusal("too-large", said)
             files[document.path] = text
-            layer.documents[document.path] = document
+            layer.put(document)
+        return files
+
+    def save(self, files: dict[str, str | None], saver: Saver) -> None:
+        note_written(self.kb, [key for _, key in self.draft.changed()])
         deleted = {path for path, text in files.items() if text is None}
         saver.save(files | self._indexes(deleted))
-        for layer, document in documents:
-            layer.wrote(document, files[document.path])
+        for layer in self.layers.values():
+            for path in files.keys() & layer.documents.keys():
+                layer.wrote(layer.documents[path], files[path])
 
     def _indexes(self, deleted: set[str]) -> dict[str, str | None]:
         """The index of each open layer. A repo that is left with no file has none."""

@@ -22,6 +22,13 @@ def matches(globs: Iterable[str], path: str) -> bool:
     return covered
 
 
+def matches_none(glob: str, paths: Iterable[str]) -> bool:
+    """Whether a valid glob, which is no exception, matches none of some paths."""
+    if glob.startswith("!") or why_invalid(glob):
+        return False
+    return not any(matches([glob], path) for path in paths)
+
+
 def surely_covers(new: tuple[str, ...], old: tuple[str, ...]) -> bool:
     """Whether one list of globs matches every path that another does, going by their text."""
     extends_old = new[: len(old)] == old

@@ -7,6 +7,7 @@ COOKBOOK = "docs/cookbook.md"  # SKILL.md points to it
 STATE = ".pitfalls"
 
 # In a project.
+IN_PROJECT = ".lessons"  # its own knowledge base
 HANDOFF = "SESSION-HANDOFF.md"
 
 # Opens all that we put in front of a model, so that we know our own words in a transcript.

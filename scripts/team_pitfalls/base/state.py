@@ -20,8 +20,12 @@ class State:
 
     def prepare(self, name: str) -> str:
         """Like `path`, with its folder made and hidden from Git."""
+        above, own = os.path.split(self.folder)
+        if os.path.realpath(self.path(name)) != os.path.join(os.path.realpath(above), own, name):
+            # A commit can put a link here, and we would write wherever it leads.
+            raise OSError(0, "it is a link", self.path(name))
         os.makedirs(os.path.dirname(self.path(name)), exist_ok=True)
-        if not os.path.exists(self.path(".gitignore")):
+        if not os.path.lexists(self.path(".gitignore")):
             with open(self.path(".gitignore"), "w") as file:
                 file.write("*\n")
         return self.path(name)

@@ -64,6 +64,7 @@ class Violation(NamedTuple):
         return {
             "key": self.lesson.key,
             "repo": self.lesson.repo,
+            "stored_in": self.lesson.stored_in,
             "level": self.lesson.level,
             "blocks": self.blocks,
             "message": self.message,
@@ -90,7 +91,7 @@ class Judge:
                     found += _violations(check, lesson, action)
                 except (ValueError, Refusal) as error:  # it was broken by hand, or Git failed
                     self.troubles.add(f"{lesson.key}: {error}")
-        once = {(each.lesson.id, each.lesson.rule, *each[2:5]): each for each in found}
+        once = {(each.lesson.id, each.lesson.rule, each.blocks, *each[2:5]): each for each in found}
         return sorted(once.values(), key=lambda violation: not violation.blocks)
 
 

@@ -14,6 +14,7 @@ from team_pitfalls.store.scope import Scope
     "add deps.use-pnpm 'Install with pnpm, not npm.' --why 'npm broke the lockfile.'",
     "add deps.use-pnpm --note 'Happened again in the CI image.'",
     "add env.demo 'The demo environment is cedar.' --type fact --when 'deploy for the sales call'",
+    adds=True,
 )
 @options.key_argument()
 @click.argument("rule", required=False)

@@ -18,7 +18,7 @@ from team_pitfalls.store.scope import Scope
 MAX_LISTED = 50
 
 
-@options.verb("apply plan.jsonl --dry-run", "apply plan.jsonl", "apply --starter")
+@options.verb("apply plan.jsonl --dry-run", "apply plan.jsonl", "apply --starter", adds=True)
 @click.argument("plan", required=False)
 @options.starter
 @options.dry_run

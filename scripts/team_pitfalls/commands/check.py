@@ -41,7 +41,7 @@ def command(
     if strict:
         require_whole(view)
     subjects = Subjects(line, message, span, staged)
-    judge = judge_for(view, keys)
+    judge = judge_for(view, keys, span)
     found = check(scope, judge, subjects)
     if strict and judge.troubles:
         raise Refusal("damaged", f"Some checks cannot run: {min(judge.troubles)}")

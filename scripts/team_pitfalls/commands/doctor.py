@@ -7,6 +7,7 @@ from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say
 from team_pitfalls.setup.doctor import LOADED, OBEYED, SAVED, Result, diagnose
 from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.view import View
 
 
 @options.verb("doctor", lenient=True, hooks=True)
@@ -23,6 +24,8 @@ def command(scope: Scope, as_json: bool) -> None:
     for name, client in CLIENTS.items():
         if client.needs_approval and any(result.host == name for result in results):
             say(f"Not checked: {client.needs_approval}")
+    if doubt := View(scope).doubt:
+        say(doubt)
     if any(result.fault for result in results):
         raise SystemExit(1)
 

@@ -10,16 +10,23 @@ from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn_of_faults
 from team_pitfalls.export.export import Target, export
 from team_pitfalls.export.gotchas import GOTCHAS
+from team_pitfalls.export.rule_files import EDITORS
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View
 
 
 @options.verb(
-    "export", "export --into TOOLS.md --area git", "export --skill git-lessons --area git"
+    "export",
+    "export --for cursor",
+    "export --into AGENTS.md --area git",
+    "export --skill git-lessons --area git",
 )
 @click.option("--check", is_flag=True, help="Change nothing, and exit 1 if the export is stale.")
 @click.option("--into", metavar="FILE", type=Path, help="Put a block of rules into this file.")
 @click.option("--skill", metavar="DIR", type=Path, help="Make a skill of one area's lessons.")
+@click.option(
+    "--for", "editors", type=click.Choice(list(EDITORS)), multiple=True, help="Its own rule files."
+)
 @click.option("--area", help="Only the entries of this area.")
 @options.general
 @options.as_json
@@ -28,6 +35,7 @@ def command(
     check: bool,
     into: Path | None,
     skill: Path | None,
+    editors: tuple[str, ...],
     area: str | None,
     as_json: bool,
 ) -> None:
@@ -36,13 +44,19 @@ def command(
     By default: gotchas.md at the project's root, and a pointer to it in AGENTS.md.
     """
     view = View(scope)
-    stale, peoples_lines = export(view, Target(into, skill, area and area.lower()), check)
+    stale, peoples_lines = export(view, Target(into, skill, editors, area and area.lower()), check)
     names = [os.path.relpath(file) for file in stale]
     if as_json:
         print_json({"stale" if check else "written": names})
     elif names:
         for name in names:
-            click.echo(f"{name} is stale; export again" if check else f"Wrote {name}")
+            click.echo(
+                f"{name} is stale; export again"
+                if check
+                else f"Wrote {name}"
+                if os.path.exists(name)
+                else f"Deleted {name}"
+            )
     else:
         click.echo("The export is up to date.")
     if peoples_lines:

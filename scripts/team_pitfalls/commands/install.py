@@ -1,37 +1,59 @@
 """`pitfalls install`."""
 
+import os
 from collections.abc import Sequence
 
 import click
 
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json
-from team_pitfalls.setup.install import HOSTS, clients_found, install, still_to_do
+from team_pitfalls.setup.install import HOSTS, clients_found, install, kb_to_record, still_to_do
 from team_pitfalls.setup.steps import Step
-from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.scope import project_at
 
 hosts = click.argument("hosts", metavar="[HOST]...", nargs=-1, type=click.Choice(HOSTS))
 for_project = click.option("--project", is_flag=True, help="This project's settings, not yours.")
 
 
 @options.verb(
-    "install --kb ~/team-pitfalls", "install claude codex --project", "install git", hooks=True
+    "install",
+    "install --kb ~/lessons --auto-sync",
+    "install claude codex --project",
+    "install git",
+    scope=False,
+    hooks=True,
 )
 @hosts
 @for_project
+@click.option(
+    "--auto-sync/--no-auto-sync",
+    default=None,
+    help="Pull the team's lessons when a conversation starts. Off at first.",
+)
+@click.option(
+    "--firings/--no-firings",
+    default=None,
+    help="Count a check that fired as a sighting, once a week. On at first.",
+)
 @options.dry_run
 @options.as_json
 def command(
-    scope: Scope, hosts: tuple[str, ...], project: bool, dry_run: bool, as_json: bool
+    kb: str | None,
+    hosts: tuple[str, ...],
+    project: bool,
+    dry_run: bool,
+    as_json: bool,
+    **choices: bool | None,
 ) -> None:
     """Add the hooks, so that the loop runs by itself.
 
     HOST is {hosts}. By default: the agent clients found, for this user.
     """
+    lessons, here = kb_to_record(kb, os.getcwd()), project_at(os.getcwd())
     names = [*dict.fromkeys(hosts)] or clients_found()
-    root = scope.require_project() if project else None
-    steps = install(scope, names, root, dry_run)
-    report(steps, list(still_to_do(scope, names, root)), dry_run, as_json)
+    chosen = {name: value for name, value in choices.items() if value is not None}
+    steps = install(lessons, names, here, project, chosen, dry_run)
+    report(steps, list(still_to_do(lessons, names, here if project else None)), dry_run, as_json)
 
 
 command.help = (command.help or "").format(hosts=f"{', '.join(HOSTS[:-1])} or {HOSTS[-1]}")

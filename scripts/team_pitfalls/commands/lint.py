@@ -15,23 +15,31 @@ from team_pitfalls.store.scope import Scope, project_at
 
 
 @options.verb("lint --fix", "lint --format github", lenient=True)
-@click.option("--fix", is_flag=True, help="Normalise, reindex, and merge what Git could not.")
+@click.option("--fix", is_flag=True, help="Normalise, reindex, and finish a merge of Git's.")
 @options.output_format
+@options.personal
 @options.as_json
 def command(scope: Scope, fix: bool, format: str, as_json: bool) -> None:
-    """Check every file of the knowledge base."""
+    """Check the lesson files themselves, in each knowledge base."""
+    faults: list[Fault] = []
     fixed = []
-    if fix:
-        from team_pitfalls.team.resolve import resolve  # a plain lint has no use for Git
+    lessons = 0
+    for base in scope.bases:
+        # With several, a path from the knowledge base would not say which.
+        folder = f"{os.path.relpath(base.folder)}/" if len(scope.bases) > 1 else ""
+        fixed += [folder + path for path in (_fix(base.folder) if fix else ())]
+        found, count = lint(base.folder)
+        lessons += count
+        for fault in found:
+            faults.append(fault._replace(path=folder + fault.path))
+            if not as_json:
+                click.echo(
+                    _annotated(fault, base.folder) if format == "github" else _plain(faults[-1])
+                )
 
-        fixed = list(dict.fromkeys(resolve(scope.kb) + mend(scope.kb)))
-    faults, lessons = lint(scope.kb)
     if as_json:
         listed = [fault._asdict() for fault in faults]
         print_json({"faults": listed, "fixed": fixed, "entries": lessons})
-    else:
-        for fault in faults:
-            click.echo(_annotated(fault, scope.kb) if format == "github" else _plain(fault))
     for path in fixed:
         say(f"Fixed {path}")
     errors = len([fault for fault in faults if fault.severity == "error"])
@@ -39,6 +47,12 @@ def command(scope: Scope, fix: bool, format: str, as_json: bool) -> None:
     say(f"{counted(lessons, 'entry')}, {counted(errors, 'error')}, {counted(warnings, 'warning')}")
     if errors:
         raise SystemExit(1)
+
+
+def _fix(kb: Path) -> list[str]:
+    from team_pitfalls.team.resolve import resolve  # a plain lint has no use for Git
+
+    return list(dict.fromkeys(resolve(kb) + mend(kb)))
 
 
 def _plain(fault: Fault) -> str:

@@ -14,7 +14,7 @@ from team_pitfalls.store.view import View
 def command(scope: Scope, every: bool, as_json: bool) -> None:
     """List the entries as this repo sees them, its own first."""
     view = View(scope, every)
-    lessons = view.stored if every else view.active.values()
+    lessons = view.stored if every else view.seen
     ordered = sorted(lessons, key=lambda each: (each.repo != scope.repo, each.repo or "", each.key))
     print_lessons(ordered, as_json, "No entries yet. Record one with: pitfalls add KEY 'RULE'")
     warn_of_faults(view.faults)

@@ -3,12 +3,13 @@
 import os
 from collections.abc import Callable
 from functools import wraps
+from pathlib import Path
 from typing import Any
 
 import click
 
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.store.finding import kb_of_hooks
+from team_pitfalls.store.finding import NO_KB, is_kb, kb_of_hooks, personal_kb
 from team_pitfalls.store.ledger import has_a_transaction
 from team_pitfalls.store.scope import Scope, find_scope
 
@@ -35,21 +36,37 @@ class _Verb(click.Command):
 
 
 def verb(
-    *examples: str, scope: bool = True, lenient: bool = False, hooks: bool = False, **extra: Any
+    *examples: str,
+    scope: bool = True,
+    lenient: bool = False,
+    hooks: bool = False,
+    adds: bool = False,
+    **extra: Any,
 ) -> Callable[[Function], click.Command]:
     """Declare a verb. It gets its `Scope` first, from the flags that every verb takes.
 
-    A `lenient` verb outlives broken settings; one about `hooks` means their knowledge base.
+    A `lenient` verb outlives broken settings; one about `hooks` means their knowledge base. One
+    that `adds` makes the personal knowledge base when it is first asked for.
     """
     epilog = "\b\nExamples:\n" + "\n".join(f"  pitfalls {example}" for example in examples)
 
     def declare(function: Function) -> click.Command:
         @wraps(function)
-        def call(kb: str | None, repo: str | None, general: bool = False, **flags: Any) -> None:
+        def call(
+            kb: str | None,
+            repo: str | None,
+            general: bool = False,
+            personal: bool = False,
+            **flags: Any,
+        ) -> None:
             if hooks and not kb:
                 kb = kb_of_hooks(os.getcwd())
+            if personal:
+                kb = _personal(kb, may_make_it=adds and not flags.get("dry_run"))
             if scope:
                 function(_settled(find_scope(os.getcwd(), kb, repo, general, lenient)), **flags)
+            elif hooks:
+                function(kb, **flags)
             else:
                 function(**flags)
 
@@ -68,11 +85,27 @@ def key_argument(required: bool = True) -> Function:
     return click.argument("key", required=required, shell_complete=_complete_key)
 
 
-def _settled(scope: Scope) -> Scope:
-    if has_a_transaction(scope.kb):
-        from team_pitfalls.authoring.saving import settle  # there hardly ever is one
+def _personal(kb: str | None, may_make_it: bool) -> str:
+    if kb:
+        raise Refusal("usage", "--kb and --personal name different knowledge bases. Give one.")
+    folder = personal_kb()
+    if not is_kb(folder):
+        if not may_make_it:
+            raise Refusal(
+                NO_KB, "You have no personal lessons yet. Record one with: add --personal"
+            )
+        from team_pitfalls.setup.init import init_personal
 
-        settle(scope.kb)
+        init_personal(Path(folder))
+    return folder
+
+
+def _settled(scope: Scope) -> Scope:
+    for base in scope.bases:
+        if has_a_transaction(base.folder):
+            from team_pitfalls.authoring.saving import settle  # there hardly ever is one
+
+            settle(base.folder)
     return scope
 
 
@@ -94,7 +127,7 @@ def _complete_key(ctx: click.Context, param: click.Parameter, typed: str) -> lis
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
-general = click.option("--general", is_flag=True, help="The general layer, for every repo.")
+personal = click.option("--personal", is_flag=True, help="Your own lessons, which nobody shares.")
 dry_run = click.option("--dry-run", is_flag=True, help="Show what would change, and stop.")
 starter = click.option("--starter", is_flag=True, help="Add the lessons that most teams want.")
 every_layer = click.option("--all", "every", is_flag=True, help="Every layer and status.")
@@ -104,3 +137,9 @@ output_format = click.option(
     default="text",
     help="github prints workflow annotations.",
 )
+
+
+def general(function: Function) -> Function:
+    """The flags that choose a layer and a knowledge base, beside those of every verb."""
+    flag = click.option("--general", is_flag=True, help="The general layer, for every repo.")
+    return flag(personal(function))

@@ -10,6 +10,10 @@ import click
 
 from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.names import IN_PROJECT
+from team_pitfalls.lessons.layout import home_of
+from team_pitfalls.lessons.lesson import Lesson
+from team_pitfalls.store.finding import PERSONAL, PROJECT
 
 T = TypeVar("T")
 _PATIENCE_SECONDS = 3
@@ -33,6 +37,12 @@ def progress(label: str, items: Sequence[T]) -> Iterator[T]:
             say(f"{label}: {done:,} of {len(items):,}")
             told = time.monotonic()
         yield item
+
+
+def place_of(lesson: Lesson) -> str:
+    """A lesson's file, and whose knowledge base that is in, unless it is the team's."""
+    starts = {PROJECT: f"{IN_PROJECT}/", PERSONAL: "personal: "}
+    return starts.get(lesson.stored_in, "") + home_of(lesson)
 
 
 def warn(message: object) -> None:

@@ -11,11 +11,15 @@ from team_pitfalls.team.propose import propose
 from team_pitfalls.team.pull_request import PullRequest
 
 
-@options.verb("propose")
+@options.verb("propose", "propose deps.use-pnpm")
+@click.argument("keys", metavar="[KEY]...", nargs=-1)
 @options.as_json
-def command(scope: Scope, as_json: bool) -> None:
-    """Offer the pending changes as a pull request. HEAD and your files stay."""
-    changes, conflicts, branch, request = propose(scope)
+def command(scope: Scope, keys: tuple[str, ...], as_json: bool) -> None:
+    """Offer the pending changes as a pull request. HEAD and your files stay.
+
+    With keys, only those lessons are offered, and the others stay pending.
+    """
+    changes, conflicts, branch, request = propose(scope, keys)
     if as_json:
         print_json(
             {

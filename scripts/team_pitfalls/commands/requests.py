@@ -11,7 +11,7 @@ from team_pitfalls.shell.command import UNKNOWN, Words
 
 _WRITES = "add", "update", "retire"
 _OTHERS = "apply", "sync", "uninstall", "handoff"
-_NOT_OF_A_WRITE = "kb", "repo", "general", "as_json", "dry_run"
+_NOT_OF_A_WRITE = "kb", "repo", "general", "personal", "as_json", "dry_run"
 
 
 def read_request(words: Words) -> Request | None:

@@ -11,6 +11,7 @@ from team_pitfalls.formats.render import render_body
 from team_pitfalls.lessons.layout import home_of
 from team_pitfalls.lessons.lesson import Lesson, layer_name
 from team_pitfalls.store.scope import Scope
+from team_pitfalls.team.background import sync_quietly
 from team_pitfalls.team.merge import Conflict
 from team_pitfalls.team.sync import Synced, sync
 
@@ -20,10 +21,16 @@ MAX_LISTED = 20
 @options.verb("sync", "sync --discard deps.use-npm", "sync --push", lenient=True)
 @click.option("--discard", metavar="KEY", multiple=True, help="Drop your pending change to it.")
 @click.option("--push", is_flag=True, help="Push the pending changes, with no review.")
+@click.option("--unattended", is_flag=True, hidden=True)  # as a hook starts it
 @options.general
 @options.as_json
-def command(scope: Scope, discard: tuple[str, ...], push: bool, as_json: bool) -> None:
+def command(
+    scope: Scope, discard: tuple[str, ...], push: bool, unattended: bool, as_json: bool
+) -> None:
     """Pull the team's lessons, and merge them entry by entry."""
+    if unattended:
+        sync_quietly(scope)
+        return
     synced = sync(scope, discard, push)
     if as_json:
         lists = synced._asdict()

@@ -9,6 +9,7 @@ from wcwidth import wcswidth
 
 from team_pitfalls.commands.output import print_json, say
 from team_pitfalls.lessons.lesson import Lesson
+from team_pitfalls.store.finding import PERSONAL
 
 _COLOURS = {
     "constraint": "red",
@@ -42,7 +43,10 @@ def print_lessons(lessons: Sequence[Lesson], as_json: bool, nothing: str) -> Non
 
 def _cells(lesson: Lesson) -> tuple[str, ...]:
     level = lesson.level if lesson.active else "retired"
-    return lesson.key, lesson.repo or "general", level, f"{len(lesson.seen)}×"
+    layer = lesson.repo or "general"
+    if lesson.stored_in == PERSONAL:
+        layer += ", personal"
+    return lesson.key, layer, level, f"{len(lesson.seen)}×"
 
 
 def _padded(text: str, width: int) -> str:

@@ -11,7 +11,7 @@ from team_pitfalls.authoring.plan import parse_op
 from team_pitfalls.authoring.writer import Written, write
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.text import counted
-from team_pitfalls.commands.output import print_json, warn, warn_of_faults
+from team_pitfalls.commands.output import place_of, print_json, warn, warn_of_faults
 from team_pitfalls.lessons.layout import home_of
 from team_pitfalls.lessons.lesson import layer_name
 from team_pitfalls.store.scope import Scope
@@ -39,6 +39,9 @@ def write_lines(scope: Scope, lines: Sequence[Json], as_json: bool, dry_run: boo
             click.echo(f"  {note}")
     if said := advice.why_hard_to_find(outcome):
         click.echo(f"  {said}", err=as_json)
+    if "paths" in lines[0]:
+        for said in advice.globs_that_miss(outcome, scope):
+            warn(said)
     warn_after(scope, written)
     if "check" in lines[0] and not advice.has_hooks():
         warn("no hook runs this check yet; a person adds them with: pitfalls install")
@@ -49,11 +52,11 @@ def warn_after(scope: Scope, written: Written) -> None:
     warn_of_faults(advice.faults_met(written))
     for said in advice.budgets_passed(written, scope):
         warn(said)
-    if needs_a_later_release(each.lesson for each in written.outcomes) and pins_first_release(
-        scope.kb
-    ):
-        cause = f"{REQUIREMENTS} pins a release whose lint fails on what was just written"
-        warn(f"{cause}. `pitfalls propose` raises the pin; teammates should upgrade too.")
+    for base in scope.bases:
+        lessons = [each.lesson for each in written.outcomes if each.lesson.stored_in == base.kind]
+        if needs_a_later_release(lessons) and pins_first_release(base.folder):
+            cause = f"{REQUIREMENTS} pins a release whose lint fails on what was just written"
+            warn(f"{cause}. `pitfalls propose` raises the pin; teammates should upgrade too.")
 
 
 def outcome_json(outcome: Outcome) -> Json:
@@ -65,6 +68,7 @@ def outcome_json(outcome: Outcome) -> Json:
         "repo": lesson.repo,
         "count": times_seen,
         "file": home_of(lesson),
+        "stored_in": lesson.stored_in,
     }
 
 
@@ -76,4 +80,4 @@ def describe(outcome: Outcome) -> str:
         what += f" again, {counted(times_seen, 'time')} in all,"
     elif result == "merged":
         what += f" into {lesson.into}"
-    return f"{what} in {layer_name(lesson.repo)} ({home_of(lesson)})"
+    return f"{what} in {layer_name(lesson.repo)} ({place_of(lesson)})"

@@ -6,16 +6,16 @@ from collections.abc import Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 
-from team_pitfalls.base.disk import is_within, read_or_empty
+from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.edit import Edit
 from team_pitfalls.checks.action import READ, Action, ToolUse
 from team_pitfalls.enforce.messages import message_of
-from team_pitfalls.enforce.surroundings import InProject, lessons_folder
+from team_pitfalls.enforce.surroundings import InProject, is_a_lesson_file
 from team_pitfalls.git.file_change import FileChange, added_between
 from team_pitfalls.shell.arguments import read_arguments
 from team_pitfalls.shell.command import UNKNOWN, Command, Write
 from team_pitfalls.shell.script import Script
-from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.scope import Scope, is_in_projects_lessons
 
 MAX_MATCHES = 1000  # of one wildcard
 
@@ -69,7 +69,7 @@ class EditedFiles:
             changes.append(
                 FileChange(path, added_between(before, after), is_created, after.__str__)
             )
-        return checked_changes(self._scope, changes)
+        return changes
 
     def _copy(self, source: str, target: str, copies: bool) -> None:
         if os.path.isdir(target) or target.endswith("/"):
@@ -101,7 +101,7 @@ class EditedFiles:
 def shell_action(
     scope: Scope, script: Script, commands: Sequence[Command], after_the_fact: bool = False
 ) -> Action:
-    """What a line reads and writes, and some or all of its commands."""
+    """What a line reads and writes, lessons too, and some or all of its commands."""
     files = EditedFiles(scope, after_the_fact)
     for write in script.writes:
         files.write(write)
@@ -122,9 +122,11 @@ def file_action(scope: Scope, changes: Iterable[FileChange]) -> Action:
 
 
 def checked_changes(scope: Scope, changes: Iterable[FileChange]) -> list[FileChange]:
-    """Lessons quote what they forbid, so their text is not checked."""
-    lessons = lessons_folder(scope)
-    return [each._replace(added=()) if is_within(each.path, lessons) else each for each in changes]
+    """Lessons quote what they forbid, so their text is not checked; a project's own, not at all."""
+    work = [each for each in changes if not is_in_projects_lessons(each.path)]
+    return [
+        each._replace(added=()) if is_a_lesson_file(each.path, scope) else each for each in work
+    ]
 
 
 def reads_in(paths: Iterable[str], scope: Scope) -> list[ToolUse]:

@@ -9,7 +9,7 @@ from team_pitfalls.base.text import did_you_mean
 from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import SKIP_TRAILER, Judge, Violation
 from team_pitfalls.checks.proof import why_off
-from team_pitfalls.enforce.actions import file_action, shell_action
+from team_pitfalls.enforce.actions import checked_changes, file_action, shell_action
 from team_pitfalls.enforce.messages import checked
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.enforce.surroundings import InProject
@@ -17,6 +17,7 @@ from team_pitfalls.git import changes
 from team_pitfalls.lessons.key import keys_in
 from team_pitfalls.shell.script import read_shell
 from team_pitfalls.store import journal
+from team_pitfalls.store.finding import PROJECT
 from team_pitfalls.store.listing import repos
 from team_pitfalls.store.scope import Scope
 
@@ -30,11 +31,17 @@ class Subjects(NamedTuple):
     staged: bool = False
 
 
-def judge_for(view: ProjectView, keys: Sequence[str] = ()) -> Judge:
-    """A judge with every lesson in force, or with only some."""
+def judge_for(view: ProjectView, keys: Sequence[str], span: str | None) -> Judge:
+    """A judge with only some lessons; or with all that are in force, or were at a range's base."""
     if not keys:
-        return Judge(view.enforced)
-    lessons = list(map(view.find, keys))
+        lessons = view.enforced
+        if span is not None and view.scope.project:
+            from team_pitfalls.enforce.base_lessons import lessons_at_base  # loads the parser
+
+            lessons += [each for each in lessons_at_base(view.scope, span) if each not in lessons]
+        return Judge(lessons)
+    found = [view.find(key) for key in keys]
+    lessons = [each for one in found for each in view.seen if each.key == one.key] or found
     for lesson in lessons:
         if not lesson.checks or not lesson.in_force:
             raise Refusal(
@@ -48,7 +55,8 @@ def check(scope: Scope, judge: Judge, subjects: Subjects) -> list[Violation]:
     actions = []
     if subjects.line is not None:
         script = read_shell(subjects.line, str(scope.cwd))
-        actions.append(shell_action(scope, script, script.commands))
+        action = shell_action(scope, script, script.commands)
+        actions.append(action._replace(changes=checked_changes(scope, action.changes)))
     if subjects.message is not None:
         actions.append(Action(messages=checked(subjects.message), around=InProject(scope)))
     if subjects.staged:
@@ -59,7 +67,6 @@ def check(scope: Scope, judge: Judge, subjects: Subjects) -> list[Violation]:
     found = []
     for action in actions:
         found += judge.violations(action)
-    note_fired(scope, found)
     if subjects.span is not None:
         found += _in_commits(scope, judge, subjects.span)
     return found
@@ -77,8 +84,8 @@ def why_unread(scope: Scope, subjects: Subjects) -> str | None:
 
 
 def note_fired(scope: Scope, found: Iterable[Violation]) -> None:
-    """Count each lesson that fired, for `status`."""
-    journal.note(scope.state, "fired", {violation.lesson.key for violation in found})
+    """Count each lesson that stopped real work, or warned of it, for `status`."""
+    journal.note_fired(scope.state, scope.repo, {violation.lesson.key for violation in found})
 
 
 def broken_checks(view: ProjectView) -> Iterator[str]:
@@ -91,7 +98,7 @@ def require_whole(view: ProjectView) -> None:
     """Refuse to pass, as CI might, only because lessons are missing or damaged."""
     known = repos(view.scope.kb)
     repo = view.scope.repo
-    if repo not in known:
+    if repo not in known and not view.scope.base(PROJECT):
         hint = did_you_mean(repo or "", known) or "; name it with --repo, or record a lesson for it"
         said = f"The knowledge base has no layer for {repo or 'this folder'}{hint}"
         raise Refusal("no-layer", said)

@@ -2,6 +2,8 @@
 
 import os
 from collections.abc import Callable, Sequence
+from functools import cache
+from pathlib import Path
 
 from team_pitfalls.base.disk import is_within
 from team_pitfalls.base.names import HANDOFF, REFERENCES
@@ -11,7 +13,7 @@ from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.shell.arguments import read_arguments
 from team_pitfalls.shell.command import UNKNOWN, Command, Words, Write
 from team_pitfalls.shell.script import Script
-from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.scope import Scope, is_in_projects_lessons
 from team_pitfalls.store.sessions import Session
 
 # In CI, HEAD is detached, and these name the branch.
@@ -64,9 +66,10 @@ class InProject(Surroundings):
 
     def branch_changes(self) -> Sequence[FileChange]:
         if self._changes is None:
-            lessons = lessons_folder(self._scope)
             changes = self._read_changes()
-            self._changes = [each for each in changes if not is_within(each.path, lessons)]
+            self._changes = [
+                each for each in changes if not is_a_lesson_file(each.path, self._scope)
+            ]
         return self._changes
 
     def has_passed(self, wanted: frozenset[Words], before: Command | None) -> bool:
@@ -96,7 +99,12 @@ def evidence_in(script: Script, scope: Scope) -> LineEvidence:
         from team_pitfalls.git.facts import is_ignored
 
         path = path_of(write, scope)
-        if not scope.project or path.startswith("/") or path == HANDOFF:
+        if (
+            not scope.project
+            or path.startswith("/")
+            or path == HANDOFF
+            or is_in_projects_lessons(path)
+        ):
             return False
         return not is_ignored(scope.project, path)
 
@@ -108,9 +116,17 @@ def path_of(write: Write, scope: Scope) -> str:
     return scope.relative(os.path.expanduser(write.path.replace(UNKNOWN, "*")))
 
 
-def lessons_folder(scope: Scope) -> str:
-    """Where the lessons are, spelled as the path of a change would be."""
-    return scope.relative(scope.kb / REFERENCES)
+def is_a_lesson_file(path: str, scope: Scope) -> bool:
+    """Whether a change is to the lessons of a knowledge base that lies in the project."""
+    return is_in_projects_lessons(path) or is_within(path, _lessons_folder(scope.kb, scope.project))
+
+
+@cache
+def _lessons_folder(kb: Path, project: Path | None) -> str:
+    folder = kb / REFERENCES
+    return str(
+        folder.relative_to(project) if project and folder.is_relative_to(project) else folder
+    )
 
 
 def _is_on_record(words: Words, scope: Scope) -> bool:

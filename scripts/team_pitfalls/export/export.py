@@ -1,5 +1,6 @@
 """`export`: choosing the lessons, and bringing the files up to date."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,18 +8,22 @@ from team_pitfalls.base.files import holds, replace_files
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import did_you_mean
 from team_pitfalls.export.gotchas import GOTCHAS, gotchas, peoples_lines
+from team_pitfalls.export.rule_files import EDITORS, rule_files
 from team_pitfalls.export.skill import skill
-from team_pitfalls.export.text import plain, with_block
+from team_pitfalls.export.text import with_block, with_scope
 from team_pitfalls.lessons.key import area_of
+from team_pitfalls.lessons.lesson import Lesson
+from team_pitfalls.store.finding import PERSONAL
 from team_pitfalls.store.stack import precedence
 from team_pitfalls.store.view import View
 
 
 class Target(NamedTuple):
-    """Where lessons go: `into` a file as a block, or into a `skill`, or else into gotchas.md."""
+    """Where lessons go: `into` a file, a `skill`, the `editors`' rule files, or else gotchas.md."""
 
     into: Path | None
     skill: Path | None
+    editors: tuple[str, ...]
     area: str | None
 
 
@@ -35,26 +40,45 @@ def export(view: View, target: Target, only_check: bool) -> Exported:
     stale = {file: text for file, text in files.items() if not holds(file, text)}
     if not only_check:
         replace_files(stale)
-    if target.into or target.skill:
-        return Exported(list(stale), 0)
-    return Exported(list(stale), peoples_lines(files[view.scope.require_project() / GOTCHAS]))
+    own = next((text for file, text in files.items() if file.name == GOTCHAS), None)
+    return Exported(list(stale), peoples_lines(own) if own and not target.into else 0)
 
 
-def _files(view: View, target: Target) -> dict[Path, str]:
+def _files(view: View, target: Target) -> Mapping[Path, str | None]:
     area = target.area
     if target.skill and (target.into or not area):
         raise Refusal("usage", "--skill takes --area, and no --into.")
+    if target.editors and (target.into or target.skill or area):
+        raise Refusal("usage", "--for takes no --into, --skill or --area.")
     areas = {area_of(lesson.key) for lesson in view.stored}
     if area and area not in areas:
         raise Refusal("usage", f"No entry here has the area {area}{did_you_mean(area, areas)}")
 
-    lessons = [lesson for lesson in view.in_force if area in (None, area_of(lesson.key))]
+    # These files are committed, and a personal lesson is nobody else's.
+    shared = [
+        each for each in view.in_force if each.stored_in != PERSONAL or view.scope.is_personal
+    ]
+    lessons = [lesson for lesson in shared if area in (None, area_of(lesson.key))]
     if target.skill and area:
         return skill(target.skill, lessons, area)
-    rules = [lesson for lesson in lessons if lesson.always_loaded]
-    rules.sort(key=lambda lesson: (precedence(lesson), lesson.key))
+    rules = sorted(
+        filter(_is_a_standing_rule, lessons), key=lambda each: (precedence(each), each.key)
+    )
     if target.into:
         name = f" rules {area}" if area else " rules"  # each area has a block of its own
-        block = "\n".join(f"- {plain(lesson.rule)}" for lesson in rules)
+        block = "\n".join(f"- {with_scope(lesson)}" for lesson in rules)
         return {target.into: with_block(target.into, name, block)}
-    return gotchas(view.scope.require_project(), rules)
+
+    project = view.scope.require_project()
+    files: dict[Path, str | None] = {}
+    for name, editor in EDITORS.items():
+        # Once an editor has its files, a plain export keeps them fresh too.
+        is_in_use = not target.editors and not area and rule_files(project, editor, [])
+        if name in target.editors or is_in_use:
+            files |= rule_files(project, editor, rules)
+    has_only_editors = target.editors or (files and not (project / GOTCHAS).exists())
+    return files if has_only_editors else files | gotchas(project, rules, area)
+
+
+def _is_a_standing_rule(lesson: Lesson) -> bool:
+    return lesson.always_loaded or lesson.loaded_with_its_files

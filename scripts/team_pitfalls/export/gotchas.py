@@ -7,7 +7,7 @@ from zlib import crc32
 
 from team_pitfalls.base.text import read
 from team_pitfalls.checks.kinds import kind_of
-from team_pitfalls.export.text import as_saved, plain, with_block, without_blocks
+from team_pitfalls.export.text import as_saved, plain, with_block, with_scope, without_blocks
 from team_pitfalls.lessons.key import area_of
 from team_pitfalls.lessons.lesson import Lesson
 
@@ -21,15 +21,15 @@ _WORKFLOW_AREAS = "git", "ci", "pr", "review", "release", "deploy", "workflow"
 _INTRO = "Lines that end in a comment come from `pitfalls export`. Lines of your own are kept."
 _POINTER = f"Read [{GOTCHAS}]({GOTCHAS}) before each task, and follow its rules."
 # A line of ours carries a checksum of its text, which tells when a person has edited it.
-_OURS = re.compile(r"[-*+] (?P<text>.*) <!-- \S+ (?P<checksum>[0-9a-f]{4}) -->\s*")
+_OURS = re.compile(r"[-*+] (?P<text>.*) <!-- (?P<key>\S+) (?P<checksum>[0-9a-f]{4}) -->\s*")
 
 
-def gotchas(project: Path, lessons: Sequence[Lesson]) -> dict[Path, str]:
-    """gotchas.md, and the instruction files that point to it."""
+def gotchas(project: Path, lessons: Sequence[Lesson], area: str | None) -> dict[Path, str]:
+    """gotchas.md, and the files that point to it. With an `area`, the others' lines stay."""
     file = project / GOTCHAS
     old = read(file) if file.exists() else f"# Gotchas\n\n{_INTRO}"
     taken_in = {text for lesson in lessons for text in (lesson.rule, plain(lesson.rule))}
-    lines = [line for line in _own_lines(old) if line[2:].strip() not in taken_in]
+    lines = [line for line in _own_lines(old, area) if line[2:].strip() not in taken_in]
     for section in _PROJECT, _WORKFLOW, _AGENT:
         ours = [_marked(lesson) for lesson in lessons if _section_of(lesson) == section]
         lines = _with_lines_under(section, ours, lines)
@@ -74,7 +74,7 @@ def _with_lines_under(section: str, ours: list[str], lines: list[str]) -> list[s
 
 
 def _marked(lesson: Lesson) -> str:
-    text = plain(lesson.rule)
+    text = with_scope(lesson)
     return f"- {text} <!-- {lesson.key} {_checksum(text)} -->"
 
 
@@ -82,12 +82,12 @@ def _checksum(text: str) -> str:
     return f"{crc32(text.encode()) & 0xFFFF:04x}"
 
 
-def _own_lines(text: str) -> list[str]:
+def _own_lines(text: str, area: str | None = None) -> list[str]:
     """The lines that people wrote. One of ours that they edited is theirs from then on."""
     lines = []
     for line in text.split("\n"):
         ours = _OURS.fullmatch(line)
-        if not ours:
+        if not ours or area not in (None, area_of(ours["key"])):
             lines.append(line)
         elif _checksum(ours["text"]) != ours["checksum"]:
             lines.append(f"- {ours['text']}")

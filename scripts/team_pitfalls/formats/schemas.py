@@ -42,6 +42,7 @@ def lesson_schema() -> Json:
             **_fields(),
             "seen": {"type": "array", "items": sighting},
             "count": {"type": "integer"},
+            "stored_in": {"enum": ["project", "team", "personal"]},
         },
     }
 

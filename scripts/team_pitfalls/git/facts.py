@@ -24,11 +24,20 @@ def own_setting(root: Path, name: str) -> str | None:
 
 
 def origin_url(root: Path) -> str:
-    """The URL of the remote `origin`, if there is one. Of several, the first is fetched from."""
+    """The URL of the remote `origin`, if there is one."""
+    return remote_urls(root).get("origin", "")
+
+
+def remote_urls(root: Path) -> dict[str, str]:
+    """The URL of each remote. Of several, the first is fetched from."""
     # Naming the file keeps the answer when Git distrusts the folder's owner, as in a container.
     config = "--file", config_file(root), "--includes"
-    urls = git_answer(root, "config", *config, "--get-all", "remote.origin.url")
-    return (urls or "").partition("\n")[0]
+    rows = git_answer(root, "config", *config, "--get-regexp", r"^remote\..*\.url$") or ""
+    urls: dict[str, str] = {}
+    for row in rows.splitlines():
+        name, _, url = row.partition(" ")
+        urls.setdefault(name.removeprefix("remote.").removesuffix(".url"), url)
+    return urls
 
 
 def current_branch(root: Path) -> str | None:

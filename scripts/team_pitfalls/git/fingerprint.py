@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
-from team_pitfalls.base.names import HANDOFF
+from team_pitfalls.base.names import HANDOFF, IN_PROJECT
 from team_pitfalls.git.facts import unwatched_files
 from team_pitfalls.git.run import git_paths, git_text
 
@@ -32,7 +32,10 @@ def fingerprint(root: Path, without_unstaged: bool = False) -> str:
         hashes.pop(path, None)
     hashes |= _hashes_on_disk(root, unsure)
     hashes.pop(HANDOFF, None)  # writing down what passed must not end the evidence for it
-    return digest(f"{sha} {path}" for path, sha in sorted(hashes.items()))
+    work = (
+        path for path in sorted(hashes) if not path.startswith(f"{IN_PROJECT}/")
+    )  # nor a lesson
+    return digest(f"{hashes[path]} {path}" for path in work)
 
 
 def digest(parts: Iterable[str]) -> str:

@@ -35,11 +35,11 @@ def config_file(root: str | os.PathLike[str]) -> str:
     return os.path.join(common_folder(root), "config")
 
 
-def last_fetch(root: str | os.PathLike[str]) -> float:
-    """When a clone last fetched. One that never has is as old as its config."""
+def last_fetch(root: str | os.PathLike[str]) -> float | None:
+    """When a clone last fetched, if it has."""
     times = []
     for folder in git_folder(root), common_folder(root):
         record = os.path.join(folder, "FETCH_HEAD")
         if os.path.exists(record) and os.path.getsize(record):  # a failed fetch leaves it empty
             times.append(os.path.getmtime(record))
-    return max(times, default=os.path.getmtime(config_file(root)))
+    return max(times, default=None)

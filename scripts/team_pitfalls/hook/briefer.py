@@ -62,7 +62,7 @@ class Briefer:
         for lesson in self._view.in_force:
             if symptom_in(lesson, output):
                 fixes.append(lesson)
-            elif lesson.paths and in_play(lesson, files):
+            elif lesson.loaded_with_its_files and in_play(lesson, files):
                 scoped.append(lesson)
         self._shown -= set(map(_mark, fixes))  # a fix bears repeating at the failure itself
         return self._tell("Lessons", {"Known fixes:": fixes, "For these files:": scoped})

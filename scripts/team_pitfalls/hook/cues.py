@@ -19,7 +19,6 @@ from team_pitfalls.store import rows
 from team_pitfalls.store.ledger import has_a_transaction
 from team_pitfalls.store.listing import folders, lesson_files
 from team_pitfalls.store.scope import Scope, outer_project
-from team_pitfalls.store.stack import layers_for
 
 # An upgrade replaces files in these folders of ours, and so makes a new gate.
 _CODE = "checks/conditions", "checks/kinds", "formats", "hook", "hook/gate", "lessons", "shell"
@@ -27,10 +26,11 @@ _CODE = "checks/conditions", "checks/kinds", "formats", "hook", "hook/gate", "le
 
 def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
     """A fresh gate, saved for the next hook."""
-    if has_a_transaction(scope.kb):
-        from team_pitfalls.authoring.saving import settle  # there hardly ever is one
+    for base in scope.bases:
+        if has_a_transaction(base.folder):
+            from team_pitfalls.authoring.saving import settle  # there hardly ever is one
 
-        settle(scope.kb)
+            settle(base.folder)
     stamps = {path: stamp(path) for path in _sources(scope)}
     view = ProjectView(scope)
     damage = [str(fault) for fault in view.faults if fault.may_lose_a_check]
@@ -54,8 +54,9 @@ def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
     )
     saved = {"stamps": stamps, "cues": cues, "notice": notice}
     saved |= {"writers": writer_words(), "readers": reader_words()}
+    kbs = {base.kind: str(base.folder) for base in scope.bases}
     project = str(scope.project) if scope.project else None
-    return save_gate(str(scope.kb), project, repo_flag, saved | {"guards": rows.dump(guards)})
+    return save_gate(kbs, project, repo_flag, saved | {"guards": rows.dump(guards)})
 
 
 def _cues_of(lesson: Lesson) -> Iterator[Cue]:
@@ -74,8 +75,9 @@ def _sources(scope: Scope) -> Iterator[str]:
     if scope.project:
         yield f"{scope.project}/{HANDOFF}"
         yield config_file(scope.project)
-    paths = [SETTINGS, REPOS]
-    for repo in layers_for(scope.repo):
-        paths += folders(scope.kb, repo) + lesson_files(scope.kb, repo)
-    for path in paths:
-        yield f"{scope.kb}/{path}"
+    for base in scope.bases:
+        paths = [SETTINGS, REPOS]
+        for repo in base.stack:
+            paths += folders(base.folder, repo) + lesson_files(base.folder, repo)
+        for path in paths:
+            yield f"{base.folder}/{path}"

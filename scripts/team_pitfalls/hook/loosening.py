@@ -24,6 +24,7 @@ from team_pitfalls.lessons.key import keys_in
 from team_pitfalls.shell.arguments import read_arguments
 from team_pitfalls.shell.command import UNKNOWN, Command, Words
 from team_pitfalls.shell.script import read_shell
+from team_pitfalls.store.finding import personal_kb
 from team_pitfalls.store.scope import Scope, find_scope
 from team_pitfalls.store.sessions import Session
 from team_pitfalls.store.view import View
@@ -108,7 +109,9 @@ class _Guard:
         now = datetime.now(UTC)
         try:
             flags = request.flags["repo"], request.flags["general"]
-            scope = find_scope(self._folder(command), str(self._scope.kb), *flags, lenient=True)
+            scope = find_scope(
+                self._folder(command), self._kb_of(request, command), *flags, lenient=True
+            )
             before, after = rehearse(scope, [parse_op(write, scope, now)], now)
         except Refusal as refusal:
             # What is refused now may go through after an earlier command, or with other values.
@@ -117,6 +120,13 @@ class _Guard:
             return
         for lesson in loosened_constraints(before, after):
             yield lesson.key
+
+    def _kb_of(self, request: Request, command: Command) -> str | None:
+        if request.flags.get("personal"):
+            return personal_kb()
+        if named := request.flags["kb"]:
+            return os.path.join(self._folder(command), os.path.expanduser(named))
+        return str(self._scope.kb) if len(self._scope.bases) == 1 else None
 
     def _plan(self, name: str, command: Command) -> Iterator[Json]:
         """The lines of a plan. The same shell line may be about to write its file."""

@@ -7,8 +7,9 @@ from team_pitfalls.base.disk import is_within, read_or_empty
 from team_pitfalls.base.names import MARK, REFERENCES, SETTINGS
 from team_pitfalls.clients import CLIENTS
 from team_pitfalls.git.file_change import FileChange
-from team_pitfalls.store.finding import record_file
+from team_pitfalls.store.finding import state_of
 from team_pitfalls.store.ledger import ledger_of
+from team_pitfalls.store.record import config_folder
 from team_pitfalls.store.scope import Scope
 
 DIRECT_EDIT = (
@@ -24,15 +25,17 @@ _SWITCHES_OFF = r'"disableAllHooks"\s*:\s*true'
 
 def why_denied(change: FileChange, scope: Scope, has_constraints: bool) -> str:
     """The denial for a change, if it is to one of our files."""
-    file = os.path.realpath(os.path.join(scope.project or scope.cwd, change.path))
-    if is_within(os.path.join(scope.project or scope.cwd, change.path), f"{scope.kb}/{REFERENCES}"):
+    typed = os.path.join(scope.project or scope.cwd, change.path)
+    if any(is_within(typed, f"{base.folder}/{REFERENCES}") for base in scope.bases):
         return DIRECT_EDIT
     if not has_constraints:
         return ""
-    ours = f"{scope.kb}/{SETTINGS}", scope.state.folder, ledger_of(scope.kb).folder, record_file()
-    if any(is_within(file, os.path.realpath(each)) for each in ours) or _unhooks(
-        file, change, scope
-    ):
+    ours = [config_folder()]
+    for kb in (base.folder for base in scope.bases):
+        ours += [f"{kb}/{SETTINGS}", state_of(kb).folder, ledger_of(kb).folder]
+    file = os.path.realpath(typed)
+    is_ours = any(is_within(file, os.path.realpath(each)) for each in ours)
+    if is_ours or _unhooks(file, change, scope):
         return _USERS_OWN.format(change.path)
     return ""
 

@@ -6,7 +6,7 @@ from team_pitfalls.hook.gate.run import Call
 from team_pitfalls.hook.tools import project_of
 from team_pitfalls.shell.command import UNKNOWN, Command
 from team_pitfalls.shell.script import read_shell
-from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.scope import Scope, is_in_projects_lessons
 
 
 def record(call: Call, scope: Scope, gate: Gate) -> None:
@@ -15,7 +15,8 @@ def record(call: Call, scope: Scope, gate: Gate) -> None:
     if event.command is None or scope.project is None:
         return
     script = read_shell(event.command, str(scope.cwd))
-    if any(not path_of(write, scope).startswith("/") for write in script.writes):
+    paths = [path_of(write, scope) for write in script.writes]
+    if any(not path.startswith("/") and not is_in_projects_lessons(path) for path in paths):
         call.session.mark_edited(scope.project)
     if event.passed and any(map(_closes_review, script.passed(script.on_success))):
         call.session.mark_reviewed()

@@ -11,14 +11,14 @@ from team_pitfalls.hook.request import ReadRequest
 from team_pitfalls.hook.stop import at_stop, note_files
 from team_pitfalls.lessons.key import keys_allowed_in
 from team_pitfalls.store import sessions
-from team_pitfalls.store.scope import Scope, find_scope
+from team_pitfalls.store.scope import Scope, scope_with
 
 MAX_TOKENS = 2490  # the clients cut a reply at 10,000 bytes
 
 
 def decide(call: Call, read_request: ReadRequest) -> Reply:
     """The reply to an event that the gate has let in."""
-    scope = find_scope(call.event.cwd, call.kb, call.repo, lenient=True)
+    scope = scope_with(call.kbs, call.event.cwd, call.repo)
     gate = call.gate
     if gate is None:
         from team_pitfalls.hook.cues import rebuild_gate
@@ -49,9 +49,12 @@ def decide(call: Call, read_request: ReadRequest) -> Reply:
 
 
 def _at_start(call: Call, scope: Scope) -> Reply:
+    from team_pitfalls.hook.auto_sync import sync_if_due
     from team_pitfalls.hook.briefer import Briefer
 
     sessions.clean_up(scope.state)
+    if not call.event.agent:
+        sync_if_due(scope)
     call.session.start_context(call.event.agent)
     if call.event.resumes:
         call.session.mark_resumed()

@@ -62,6 +62,7 @@ def _unmet(call: Call, scope: Scope, gate: Gate) -> tuple[list[str], list[str]]:
     found = judge.violations(action)
     if not session.held:
         note_fired(scope, found)
+        session.mark_fired(scope.project, [each.lesson.key for each in found])
 
     first = {(each.lesson.key, each.check): each for each in reversed(found)}
     binding: list[str] = []

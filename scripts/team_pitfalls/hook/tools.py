@@ -11,7 +11,7 @@ from team_pitfalls.checks.action import READ, Action, ToolUse
 from team_pitfalls.checks.judge import Judge, Violation
 from team_pitfalls.checks.kinds import kind_of
 from team_pitfalls.clients.event import AFTER, Reply
-from team_pitfalls.enforce.actions import EditedFiles, reads_in, shell_action
+from team_pitfalls.enforce.actions import EditedFiles, checked_changes, reads_in, shell_action
 from team_pitfalls.enforce.surroundings import InProject
 from team_pitfalls.handoff import handoff
 from team_pitfalls.hook import own_files
@@ -20,7 +20,8 @@ from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.shell.command import UNKNOWN
 from team_pitfalls.shell.script import Script, read_shell
 from team_pitfalls.store import journal
-from team_pitfalls.store.scope import Scope, find_scope, outer_project, project_at
+from team_pitfalls.store.finding import PROJECT, TEAM, find_kbs
+from team_pitfalls.store.scope import Scope, outer_project, project_at, scope_with
 
 MAX_TOLD = 3
 
@@ -50,7 +51,8 @@ class ToolCall:
 
         for project, action in self._actions:
             judge = Judge(project.lessons, skip=call.session.allowed)
-            self.violations += judge.violations(action)
+            work = checked_changes(project.scope, action.changes)
+            self.violations += judge.violations(action._replace(changes=work))
             self.unchecked += judge.troubles
             has_constraints = any(lesson.blocks for lesson in project.lessons)
             for change in action.changes:
@@ -98,7 +100,9 @@ class ToolCall:
         first: dict[tuple[str, str], Violation] = {}
         for violation in found:  # the handoff's constraints share a key
             first.setdefault((violation.lesson.key, violation.lesson.rule), violation)
-        journal.note(self._scope.state, "fired", [key for key, _ in first])
+        keys = [key for key, _ in first]
+        journal.note_fired(self._scope.state, self._scope.repo, keys)
+        self._call.session.mark_fired(self._scope.project, keys)
         lines = [f"{MARK} {lead} {key}: {each.message}\n" for (key, _), each in first.items()]
         return "".join(lines[:MAX_TOLD])
 
@@ -146,9 +150,16 @@ class ToolCall:
             from team_pitfalls.enforce.project import ProjectView  # few calls leave their project
 
             try:
-                scope = find_scope(str(root), self._call.kb_flag, lenient=True)
-            except Refusal:  # it has no knowledge base of its own
-                scope = find_scope(str(root), self._call.kb, lenient=True)
+                kbs = find_kbs(self._call.kb_flag, str(root))
+            except Refusal:
+                kbs = {}
+            # With no team's knowledge base of its own, it has that of the agent's project.
+            ours = {kind: kb for kind, kb in self._call.kbs.items() if kind != PROJECT}
+            if not kbs and not ours:
+                return self._projects.setdefault(
+                    root, Project(self._scope._replace(project=root), [])
+                )
+            scope = scope_with(kbs if TEAM in kbs else kbs | ours, str(root))
             self._projects[root] = Project(scope, ProjectView(scope).enforced)
         return self._projects[root]
 

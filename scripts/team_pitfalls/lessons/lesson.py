@@ -188,6 +188,7 @@ class Lesson(NamedTuple):
         tuple[Sighting, ...],
         Field("Each time that it came up.", content=False, merging="counted"),
     ] = ()
+    stored_in: str = "team"  # or "project" or "personal". It follows from where the file lies
 
     @property
     def id(self) -> LessonId:
@@ -218,6 +219,11 @@ class Lesson(NamedTuple):
     def always_loaded(self) -> bool:
         """Whether it is loaded before every task."""
         return self._loads_unasked and not self.paths and self.in_force
+
+    @property
+    def loaded_with_its_files(self) -> bool:
+        """Whether it is loaded whenever a file within its paths is in play."""
+        return bool(self.paths) and self.load != "relevant" and self.in_force
 
     @property
     def lacks_phrases(self) -> bool:

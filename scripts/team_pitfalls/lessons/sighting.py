@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import NamedTuple
 
+FIRED = "Its check fired."  # the note of a sighting that nobody wrote
+
 
 class Sighting(NamedTuple):
     """One time that a lesson came up."""

@@ -7,6 +7,7 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import MARK
 from team_pitfalls.base.text import BYTES_PER_TOKEN, clip, join_present, shorten, tokens
 from team_pitfalls.lessons.lesson import Lesson, Repo, layer_name
+from team_pitfalls.store.finding import PERSONAL
 
 CONSTRAINTS = "Constraints:"
 TERMS = "Terms:"
@@ -68,6 +69,8 @@ def line_for(lesson: Lesson) -> str:
         notes.append(f"in {', '.join(lesson.paths)}")
     if not lesson.repo:
         notes.append("general")
+    if lesson.stored_in == PERSONAL:
+        notes.append("this user's own")
     if about := shorten(join_present("; ", notes), 200):
         return f"- {lesson.key} ({about}): {lesson.rule}"
     return f"- {lesson.key}: {lesson.rule}"

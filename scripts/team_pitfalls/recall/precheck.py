@@ -1,11 +1,12 @@
 """The pre-check: choosing the lessons that a task calls for."""
 
+import os
 import re
 from collections.abc import Iterable, Sequence
 
 from team_pitfalls.base import globs
 from team_pitfalls.base.text import join_present, one_line
-from team_pitfalls.git.folders import last_fetch
+from team_pitfalls.git.folders import config_file, last_fetch
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.recall.briefing import (
     CONSTRAINTS,
@@ -20,7 +21,8 @@ from team_pitfalls.recall.briefing import (
 )
 from team_pitfalls.recall.ranking import Match, rank
 from team_pitfalls.recall.request import MAX_CHARACTERS, request_in
-from team_pitfalls.store.naming import remote_of
+from team_pitfalls.store.finding import PROJECT, TEAM
+from team_pitfalls.store.naming import remotes_of
 from team_pitfalls.store.scope import Scope, project_at
 from team_pitfalls.store.stack import precedence
 from team_pitfalls.store.view import View
@@ -36,7 +38,8 @@ def precheck(view: View, task: str, files: Sequence[str], budget: int, now: floa
     title = title_for(view.scope.repo)
     if not any(groups.values()):
         title += ": none applies"
-    return fit(join_present("\n", [f"{title}.", _not_synced(view.scope, now)]), groups, budget)
+    lead = join_present("\n", [f"{title}.", _not_synced(view.scope, now), view.doubt])
+    return fit(lead, _within_the_projects_budget(groups, view.scope), budget)
 
 
 def choose(view: View, task: str, files: Sequence[str], always_loaded: bool = True) -> Groups:
@@ -47,7 +50,15 @@ def choose(view: View, task: str, files: Sequence[str], always_loaded: bool = Tr
     scores = {match.lesson.key: match.score for match in matches}
 
     def best_first(lesson: Lesson) -> tuple[object, ...]:
-        return precedence(lesson), -scores.get(lesson.key, 0), -len(lesson.seen), lesson.key
+        # The team's constraints are budgeted first, since anyone can commit to a project.
+        goes_first = lesson.blocks and lesson.stored_in == TEAM
+        return (
+            not goes_first,
+            precedence(lesson),
+            -scores.get(lesson.key, 0),
+            -len(lesson.seen),
+            lesson.key,
+        )
 
     named = {lesson.key for lesson in pool if any(mentions(task, term) for term in lesson.terms)}
     relevant = relevant_keys(match for match in matches if match.lesson.key not in named)
@@ -59,7 +70,7 @@ def choose(view: View, task: str, files: Sequence[str], always_loaded: bool = Tr
             groups[CONSTRAINTS if lesson.blocks else TERMS].append(lesson)
         elif (
             (always_loaded and lesson.always_loaded)
-            or lesson.paths
+            or lesson.loaded_with_its_files
             or lesson.key in relevant
             or symptom_in(lesson, folded_task)
         ):
@@ -92,6 +103,19 @@ def relevant_keys(matches: Iterable[Match]) -> set[str]:
     return {*binding, *optional[:MAX_RELEVANT]}
 
 
+def _within_the_projects_budget(groups: Groups, scope: Scope) -> Groups:
+    """Beside another knowledge base, a project's settings govern its own lessons alone."""
+    project = scope.base(PROJECT)
+    if not project or project.settings.budget >= scope.settings.budget:
+        return groups
+    own = {name: [each for each in groups[name] if each.stored_in == PROJECT] for name in groups}
+    kept = fit("", own, project.settings.budget).lessons
+    return {
+        name: [each for each in lessons if each.stored_in != PROJECT or each in kept]
+        for name, lessons in groups.items()
+    }
+
+
 def _paths_in(task: str) -> list[str]:
     paths = []
     for word in re.findall(r"[A-Za-z0-9_./-]+", task[:MAX_CHARACTERS] + " " + request_in(task)):
@@ -102,7 +126,7 @@ def _paths_in(task: str) -> list[str]:
 
 def _not_synced(scope: Scope, now: float) -> str | None:
     root = project_at(scope.kb)
-    if not root or not remote_of(root, scope.state):
+    if not root or scope.main.kind != TEAM or not remotes_of(root, scope.state):
         return None
-    days = int((now - last_fetch(root)) // 86400)
+    days = int((now - (last_fetch(root) or os.path.getmtime(config_file(root)))) // 86400)
     return f"Not synced for {days} days; run: pitfalls sync" if days >= STALE_DAYS else None

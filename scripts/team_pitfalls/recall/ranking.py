@@ -10,7 +10,7 @@ from collections.abc import Iterable, Sequence
 from math import log, sqrt
 from typing import NamedTuple
 
-from team_pitfalls.lessons.lesson import Lesson, LessonId
+from team_pitfalls.lessons.lesson import Lesson, Repo
 from team_pitfalls.recall.request import request_in
 from team_pitfalls.store.cache import Layer, Use
 from team_pitfalls.store.stack import precedence
@@ -29,6 +29,8 @@ ALIKE = 0.38
 ALIKE_IN_ONE_WORD = 0.6
 PARAPHRASE = 0.3  # of a new lesson's words
 
+_Id = tuple[str, Repo, str]  # a knowledge base, a layer and a key
+
 
 class Match(NamedTuple):
     """`relevant` says that lesson and query share enough for it to be loaded unasked."""
@@ -42,9 +44,9 @@ def rank(layers: Sequence[Layer], lessons: Iterable[Lesson], query: str) -> list
     """The lessons that share a word with the query, best first."""
     query = request_in(query)
     (wanted,) = stems([query])
-    pool = {lesson.id: lesson for lesson in lessons}
+    pool = {(lesson.stored_in, lesson.repo, lesson.key): lesson for lesson in lessons}
     scores, shared = _scores(layers, pool, wanted)
-    ranked = sorted(scores, key=lambda id: (-scores[id], precedence(pool[id]), id[1]))
+    ranked = sorted(scores, key=lambda id: (-scores[id], precedence(pool[id]), id[2]))
     if not ranked:
         return []
 
@@ -94,18 +96,19 @@ def are_alike(one: set[str], other: set[str]) -> bool:
 
 
 def _scores(
-    layers: Sequence[Layer], pool: dict[LessonId, Lesson], wanted: set[str]
-) -> tuple[dict[LessonId, float], dict[LessonId, float]]:
+    layers: Sequence[Layer], pool: dict[_Id, Lesson], wanted: set[str]
+) -> tuple[dict[_Id, float], dict[_Id, float]]:
     """Each lesson's score, and how much of the query's substance it has."""
-    uses: dict[str, dict[LessonId, list[Use]]] = defaultdict(lambda: defaultdict(list))
+    uses: dict[str, dict[_Id, list[Use]]] = defaultdict(lambda: defaultdict(list))
     for layer in layers:
         for use in layer.uses(wanted):
-            if (layer.repo, use.key) in pool:
-                uses[use.stem][layer.repo, use.key].append(use)
+            id = layer.stored_in, layer.repo, use.key
+            if id in pool:
+                uses[use.stem][id].append(use)
 
-    scores: dict[LessonId, float] = defaultdict(float)
-    shared: dict[LessonId, float] = defaultdict(float)
-    in_phrase: dict[tuple[LessonId, int, int], list[float]] = defaultdict(list)
+    scores: dict[_Id, float] = defaultdict(float)
+    shared: dict[_Id, float] = defaultdict(float)
+    in_phrase: dict[tuple[_Id, int, int], list[float]] = defaultdict(list)
     for stem, holders in sorted(uses.items()):
         says = substance(stem)
         worth = sqrt(says) * _rarity(len(holders), len(pool)) / _rarity(1, len(pool))
@@ -118,7 +121,7 @@ def _scores(
             scores[id] += worth * weight * (SATURATION + 1) / (weight + SATURATION)
             shared[id] += says
 
-    bonus: dict[LessonId, float] = defaultdict(float)
+    bonus: dict[_Id, float] = defaultdict(float)
     for (id, _, size), worths in in_phrase.items():
         bonus[id] = max(bonus[id], WHOLE_PHRASE * sum(worths) * len(worths) / size)
     return {id: score + bonus[id] for id, score in scores.items()}, shared

@@ -6,6 +6,7 @@ import re
 import shlex
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import datetime
 from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
@@ -19,10 +20,11 @@ from team_pitfalls.checks.proof import why_broken
 from team_pitfalls.git.facts import last_changed, project_files
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.lessons.sighting import parse_time
+from team_pitfalls.lessons.sighting import FIRED, parse_time
 from team_pitfalls.shell.arguments import read_arguments
 from team_pitfalls.shell.command import Words
 from team_pitfalls.shell.script import read_shell
+from team_pitfalls.store.finding import PROJECT
 from team_pitfalls.store.view import View
 
 _MISSING_PHRASES = "missing-phrases"
@@ -46,8 +48,10 @@ def attention(view: View) -> list[Finding]:
     """What has gone stale, clashes, or will not be found."""
     found = list(_clashes(view.in_force))
     project = view.scope.project
-    own = [lesson for lesson in view.in_force if lesson.repo]
-    if project and own:
+    own = [lesson for lesson in view.in_force if lesson.repo or lesson.stored_in == PROJECT]
+    if doubt := view.doubt:
+        found.append(Finding("repo-name", [], doubt))
+    if project and own and not view.scope.named:
         files = project_files(project)
         for lesson in own:
             found += _missing_paths(lesson, files)
@@ -85,20 +89,14 @@ def _forbids(lesson: Lesson, check: Check, other: Check) -> bool:
 
 def _missing_paths(lesson: Lesson, files: list[str]) -> Iterator[Finding]:
     for glob in lesson.paths:
-        if _matches_nothing(glob, files):
+        if globs.matches_none(glob, files):
             said = f"{lesson.key} is scoped to {glob}, which matches no file"
             yield Finding("missing-path", [lesson.key], f"{said}: {_update(lesson)} --path GLOB")
     for check in lesson.checks:
         for glob in kind_of(check).files_needed(check):
-            if _matches_nothing(glob, files):
+            if globs.matches_none(glob, files):
                 said = f"the check of {lesson.key} needs {glob.lstrip('/')}, which matches no file"
                 yield Finding("missing-path", [lesson.key], f"{said}: {_update(lesson)} …")
-
-
-def _matches_nothing(glob: str, files: list[str]) -> bool:
-    if glob.startswith("!") or globs.why_invalid(glob):
-        return False
-    return not any(globs.matches([glob], file) for file in files)
 
 
 def _missing_commands(lesson: Lesson, project: Path, files: list[str]) -> Iterator[Finding]:
@@ -169,12 +167,17 @@ def _changed_sources(lessons: list[Lesson], project: Path) -> Iterator[Finding]:
             yield Finding("missing-path", [each.key for each in taken], f"{said}: {way_out}")
             continue
         changed = last_changed(project, source)
-        stale = [each for each in taken if each.seen and parse_time(each.seen[-1].at) < changed]
+        stale = [each for each in taken if (_last_confirmed(each) or changed) < changed]
         if stale:
             said = f"{source} has changed since {counted(len(stale), 'lesson')} came from it"
             way_out = f"pitfalls reflect {shlex.quote(source)}, or: pitfalls add {stale[0].key}"
             message = f"{said}; go through it again with: {way_out} --note 'It still holds.'"
             yield Finding("changed-source", [each.key for each in stale], message)
+
+
+def _last_confirmed(lesson: Lesson) -> datetime | None:
+    times = [sighting.at for sighting in lesson.seen if sighting.note != FIRED]
+    return parse_time(times[-1]) if times else None
 
 
 def _update(lesson: Lesson) -> str:

@@ -11,7 +11,6 @@ from team_pitfalls.reflect.attention import Finding
 from team_pitfalls.reflect.candidate import Candidate
 from team_pitfalls.reflect.conversation import BRIEF
 from team_pitfalls.reflect.rule_files import is_loaded_by_a_client
-from team_pitfalls.store.stack import layers_for
 from team_pitfalls.store.view import View
 
 BRIEF_TOKENS = 6000  # an agent's shell cuts output near 30,000 characters
@@ -80,7 +79,7 @@ def page(
 
 def _related(view: View, candidates: list[Candidate]) -> Iterator[str]:
     """Retired lessons are among them, so that none comes back under another key."""
-    layers = layers_for(view.scope.repo)
+    layers = {repo for base in view.scope.bases for repo in base.stack}
     pool = [lesson for lesson in view.stored if lesson.repo in layers and not lesson.into]
     found = [rank(view.layers, pool, candidate.text)[:2] for candidate in candidates[:40]]
     best_first = [matches[place].lesson for place in (0, 1) for matches in found if matches[place:]]

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from team_pitfalls.authoring.firings import record_firings
 from team_pitfalls.authoring.promotion import Due, due_here
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.checks.judge import Judge, Violation
@@ -12,10 +13,11 @@ from team_pitfalls.clients import CLIENTS
 from team_pitfalls.enforce.check import working_tree
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.lessons.key import parse_key
-from team_pitfalls.lessons.sighting import parse_time
+from team_pitfalls.lessons.sighting import FIRED, parse_time
 from team_pitfalls.store import journal
+from team_pitfalls.store.finding import state_of
 from team_pitfalls.store.scope import Scope
-from team_pitfalls.store.sessions import Session, unreviewed
+from team_pitfalls.store.sessions import Session, recent
 
 RECENT = timedelta(hours=1)
 QUESTIONS = (
@@ -53,15 +55,18 @@ def review(
         found = Judge(view.enforced, skip=allowed).violations(working_tree(scope))
     if keys or nothing:
         for session in _conversations(scope):
+            record_firings(view, session.fired, now)
             session.mark_reviewed()
     return Review(keys, found, due_here(view, now))
 
 
 def _was_written(view: ProjectView, key: str, now: datetime) -> bool:
     for lesson in view.with_key(key):
-        if any(abs(now - parse_time(sighting.at)) <= RECENT for sighting in lesson.seen):
+        times = [parse_time(sighting.at) for sighting in lesson.seen if sighting.note != FIRED]
+        if any(abs(now - at) <= RECENT for at in times):
             return True
-    return key in journal.noted(view.scope.state, "changed", RECENT.total_seconds())
+    states = (state_of(base.folder) for base in view.scope.bases)
+    return any(key in journal.noted(each, "changed", RECENT.total_seconds()) for each in states)
 
 
 def _conversations(scope: Scope) -> list[Session]:
@@ -72,4 +77,5 @@ def _conversations(scope: Scope) -> list[Session]:
             named.append(Session.of(scope.state, id))
     if named or not scope.project:
         return named
-    return [each for each in unreviewed(scope.state) if each.worked_in(scope.project)][:1]
+    waiting = [each for each in recent(scope.state) if each.owes_review or each.fired]
+    return [each for each in waiting if each.worked_in(scope.project)][:1]

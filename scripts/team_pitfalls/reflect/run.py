@@ -25,7 +25,6 @@ from team_pitfalls.reflect.progress import Progress, state_name, why_not_due
 from team_pitfalls.reflect.rule_files import is_an_index, with_linked_notes
 from team_pitfalls.reflect.sources import Harvest, gather
 from team_pitfalls.store.scope import Scope
-from team_pitfalls.store.stack import layers_for
 from team_pitfalls.store.view import View
 
 MAX_PAGES = 20  # that one run sends to a model
@@ -148,7 +147,7 @@ def _files_in(named: Sequence[Path], plan_file: Path | None) -> list[Path]:
 
 def _ledger_plan(view: View, records: Iterable[tuple[str, Record]], tell: Tell) -> Iterator[Json]:
     """A line for each lesson and each further date. A key that is on file gains only sightings."""
-    layers = layers_for(view.scope.repo)
+    layers = {repo for base in view.scope.bases for repo in base.stack}
     stored = {lesson.key: lesson for lesson in view.stored if lesson.repo in layers} | view.active
     rules = {key: lesson.rule for key, lesson in stored.items()}
     for name, (id, fields, dates, has_own_key) in records:

@@ -4,13 +4,17 @@ from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from team_pitfalls.authoring.promotion import Due, due_here
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.lessons.lesson import Repo
+from team_pitfalls.lessons.lesson import Lesson, Repo
+from team_pitfalls.lessons.sighting import parse_time
 from team_pitfalls.recall.briefing import always_loaded_cost
+from team_pitfalls.reflect.attention import Finding, attention
 from team_pitfalls.store import journal
+from team_pitfalls.store.finding import PERSONAL
 from team_pitfalls.store.listing import repos
 from team_pitfalls.store.sessions import unreviewed
 from team_pitfalls.store.view import View
@@ -18,7 +22,17 @@ from team_pitfalls.team.changes import LessonChange
 from team_pitfalls.team.clone import Clone
 from team_pitfalls.team.pending import pending
 
+WEEKS = 12
+MOST_ACTIVE = 5
 _DAY = 86400
+
+
+class Activity(NamedTuple):
+    """How often a lesson was seen in each of the last weeks, the oldest first."""
+
+    key: str
+    repo: Repo
+    weeks: list[int]
 
 
 @dataclass
@@ -38,6 +52,9 @@ class Status:
     why_pending_is_unknown: str | None
     fired: dict[str, int]  # in 30 days
     unreviewed: int  # conversations, in 24 hours
+    others: dict[str, Path]  # the knowledge bases beside the main one
+    most_active: list[Activity]
+    attention: list[Finding]
 
     def to_json(self) -> Json:
         """The status as `--json` prints it."""
@@ -52,6 +69,8 @@ class Status:
             "due": [each._asdict() for each in self.due],
             "pending": [change.to_json() for change in self.pending],
             "fired": self.fired,
+            "active": [each._asdict() for each in self.most_active],
+            "attention": [each._asdict() for each in self.attention],
         }
 
 
@@ -61,22 +80,37 @@ def status_of(view: View, now: datetime) -> Status:
     unshared = []
     why_unknown = None
     try:
-        unshared = pending(Clone(scope.kb))
+        unshared = pending(Clone(scope.kb)) if scope.main.kind != PERSONAL else []
     except Refusal as refusal:
         why_unknown = str(refusal)
-    own = len([lesson for lesson in view.active.values() if lesson.repo])
+    own = len([lesson for lesson in view.seen if lesson.repo])
     return Status(
         kb=scope.kb,
         repo=scope.repo,
         repos=len(repos(scope.kb)),
         own=own,
-        general=len(view.active) - own,
+        general=len(view.seen) - own,
         total=len([lesson for lesson in view.stored if lesson.active]),
-        tokens=always_loaded_cost(view.active.values(), scope.repo),
+        tokens=always_loaded_cost(view.seen, scope.repo),
         budget=scope.settings.budget,
         due=due_here(view, now),
         pending=unshared,
         why_pending_is_unknown=why_unknown,
-        fired=dict(Counter(journal.noted(scope.state, "fired", 30 * _DAY)).most_common()),
+        fired=dict(Counter(journal.fired_in(scope.state, scope.repo, 30 * _DAY)).most_common()),
         unreviewed=len(unreviewed(scope.state, _DAY)),
+        others={base.kind: base.folder for base in scope.bases if base != scope.main},
+        most_active=_most_active(view.in_force, now),
+        attention=attention(view),
     )
+
+
+def _most_active(lessons: list[Lesson], now: datetime) -> list[Activity]:
+    found = []
+    for lesson in lessons:
+        ages = Counter(max((now - parse_time(each.at)).days, 0) // 7 for each in lesson.seen)
+        found.append(
+            Activity(lesson.key, lesson.repo, [ages[age] for age in reversed(range(WEEKS))])
+        )
+    # The first sighting is only the lesson's own recording.
+    active = [each for each in found if sum(each.weeks) > 1]
+    return sorted(active, key=lambda each: (-sum(each.weeks), each.key))[:MOST_ACTIVE]

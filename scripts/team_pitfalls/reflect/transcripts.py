@@ -116,6 +116,6 @@ def _is_about(transcript: Transcript, scope: Scope) -> bool:
     if folder and os.path.isdir(folder) and (project := project_at(folder)):
         if project == scope.project:
             return True
-        return repo_name(project, scope.settings.repos, scope.state) == scope.repo
+        return repo_name(project, scope.settings.repos, scope.kb) == scope.repo
     root = str(scope.project)
     return client.is_filed_under(root, str(file), head) or is_within(folder or "", root)

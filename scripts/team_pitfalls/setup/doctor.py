@@ -11,7 +11,7 @@ from typing import NamedTuple
 from uuid import uuid4
 
 from team_pitfalls.base.files import replace_files, require_writable
-from team_pitfalls.base.names import REFERENCES, STATE
+from team_pitfalls.base.names import REFERENCES
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import shorten
 from team_pitfalls.checks.kinds import kind_of
@@ -28,7 +28,8 @@ from team_pitfalls.setup.client_settings import reading, settings_file
 from team_pitfalls.setup.hook_managers import COMMAND, hooks_folder
 from team_pitfalls.setup.install import GIT
 from team_pitfalls.setup.trial import Trial, require
-from team_pitfalls.store.finding import recorded_for
+from team_pitfalls.store.finding import project_kb
+from team_pitfalls.store.record import recorded_for
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View
 
@@ -86,8 +87,9 @@ def _write_lessons(trial: Trial) -> None:
 
 def _require_sound(scope: Scope) -> None:
     """The real knowledge base must take a write too."""
-    require_writable(scope.kb / REFERENCES / "any.md")
-    require_writable(scope.kb / STATE / "lock")
+    for base in scope.bases:
+        require_writable(base.folder / REFERENCES / "any.md")
+    require_writable(Path(scope.state.folder, "any"))
     for fault in View(scope).faults:
         require(not fault.is_damage, f"{fault}; run: pitfalls lint")
 
@@ -102,6 +104,8 @@ def _installed(scope: Scope) -> Iterator[tuple[str, Path]]:
 def _require_findable(scope: Scope) -> None:
     """A hook has no --kb and no launcher, so in a project it relies on the record."""
     if scope.cwd.is_relative_to(scope.kb) and scope.project != scope.kb:
+        return
+    if project_kb(scope.project) == str(scope.kb):
         return
     found = os.environ.get("PITFALLS_KB") or recorded_for(str(scope.cwd))
     way_out = f"run: pitfalls install --kb {shlex.quote(str(scope.kb))}"

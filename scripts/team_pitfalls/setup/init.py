@@ -5,27 +5,20 @@ from pathlib import Path
 
 from team_pitfalls.base.files import replace_files
 from team_pitfalls.base.installation import shipped
-from team_pitfalls.base.names import COOKBOOK
+from team_pitfalls.base.names import COOKBOOK, IN_PROJECT
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import read
 from team_pitfalls.formats.index import render_index
 from team_pitfalls.git.run import git
 from team_pitfalls.lessons.layout import index_of
-from team_pitfalls.store.finding import is_kb
+from team_pitfalls.store.finding import PROJECT, is_kb, kind_of_kb
 from team_pitfalls.store.scope import project_at
 from team_pitfalls.team.driver import register
 from team_pitfalls.team.pin import REQUIREMENTS, own_source
 
-_PIN = "# The release of team-pitfalls that CI and scripts/pitfalls install."
-_TEMPLATES = {
-    "SKILL.md": "SKILL.md",
-    COOKBOOK: COOKBOOK,
-    "scripts/pitfalls": "scripts/pitfalls",
-    "Makefile": "templates/Makefile",
-    ".gitattributes": "templates/gitattributes",
-    ".gitignore": "templates/gitignore",
-}
+_PIN = "# The release of team-pitfalls that CI installs."
 _ADDED_TO = ".gitattributes", ".gitignore"
+_WORKFLOW = ".github/workflows/pitfalls.yml"
 
 
 def init(folder: Path) -> list[Path]:
@@ -36,13 +29,19 @@ def init(folder: Path) -> list[Path]:
         raise Refusal("exists", f"{folder} cannot be a folder: a file is in the way.")
 
     project = project_at(folder)
-    files = {folder / path: shipped(template) for path, template in _TEMPLATES.items()}
-    files[folder / index_of(None)] = render_index(None, [])
+    files = _bare_files(folder)
+    files[folder / ".gitattributes"] = shipped("templates/gitattributes")
+    files[folder / ".gitignore"] = shipped("templates/gitignore")
     files[folder / REQUIREMENTS] = f"{_PIN}\n{own_source()}\n"
-    files |= _github_files(folder, project or folder)
+    files[folder / "scripts/pitfalls"] = shipped("scripts/pitfalls")
+    files[folder / "Makefile"] = shipped("templates/Makefile")
+    if kind_of_kb(folder) == PROJECT:
+        files[folder.parent / _WORKFLOW] = shipped("templates/project-workflow.yml")
+    else:
+        files |= _github_files(folder, project or folder)
     for path in filter(Path.exists, files):
         if path.name not in _ADDED_TO:
-            way_out = "Name a new folder, such as: pitfalls init team-pitfalls"
+            way_out = f"Move it, or run `pitfalls init` with no folder, which makes {IN_PROJECT}/."
             raise Refusal("exists", f"{path} exists, and would be overwritten. {way_out}")
         files[path] = f"{read(path).rstrip()}\n{files[path]}"
 
@@ -53,12 +52,22 @@ def init(folder: Path) -> list[Path]:
     return list(files)
 
 
+def init_personal(folder: Path) -> None:
+    """Make the user's own knowledge base, which nobody shares and no CI reads."""
+    replace_files(_bare_files(folder))
+
+
+def _bare_files(folder: Path) -> dict[Path, str]:
+    files = {folder / name: shipped(name) for name in ("SKILL.md", COOKBOOK)}
+    return files | {folder / index_of(None): render_index(None, [])}
+
+
 def _github_files(kb: Path, root: Path) -> dict[Path, str]:
     where = json.dumps(kb.relative_to(root).as_posix(), ensure_ascii=False)
     workflow = shipped("templates/workflow.yml").replace('"."', where)
     # In a larger repository, most pull requests are not about lessons.
     name = "pull_request_template.md" if root == kb else "PULL_REQUEST_TEMPLATE/pitfalls.md"
     return {
-        root / ".github/workflows/pitfalls.yml": workflow,
+        root / _WORKFLOW: workflow,
         root / ".github" / name: shipped("templates/pull_request_template.md"),
     }

@@ -17,8 +17,16 @@ from team_pitfalls.git.folders import common_folder
 from team_pitfalls.setup import git_hooks, steps
 from team_pitfalls.setup.client_settings import dump, reading, settings_file
 from team_pitfalls.setup.steps import Step
-from team_pitfalls.store.finding import DEFAULT, record_file, recorded
-from team_pitfalls.store.scope import Scope, outside_a_project, project_at
+from team_pitfalls.store.finding import TEAM, find_kbs, project_kb
+from team_pitfalls.store.record import (
+    CHOICES,
+    DEFAULT,
+    choices,
+    config_folder,
+    record_file,
+    recorded,
+)
+from team_pitfalls.store.scope import outside_a_project, project_at
 from team_pitfalls.team.driver import driver_settings
 
 GIT = "git"
@@ -39,19 +47,39 @@ def clients_found() -> list[str]:
     return found
 
 
-def install(scope: Scope, names: Sequence[str], project: Path | None, dry_run: bool) -> list[Step]:
+def kb_to_record(given: str | None, cwd: str) -> Path | None:
+    """The knowledge base that hooks could not find by themselves: a project's needs no record."""
+    kbs = find_kbs(given, cwd)
+    found = next(iter(kbs.values())) if given else kbs.get(TEAM)
+    return Path(found) if found else None
+
+
+def install(
+    kb: Path | None,
+    names: Sequence[str],
+    here: Path | None,
+    for_project: bool,
+    chosen: dict[str, bool],
+    dry_run: bool,
+) -> list[Step]:
     """Add what is missing, to a project's settings or the user's. Gives the changes."""
+    if not here and (for_project or GIT in names):
+        raise outside_a_project()
+    project = here if for_project else None
+    own = project_kb(here)
     planned: list[Step] = []
     for name in names:
-        if name == GIT:
-            planned += git_hooks.install(scope.require_project())
-        else:
-            planned += _add_to_client(name, scope.kb, project)
-    planned += _record(scope, for_user=not project and list(names) != [GIT])
+        if name != GIT:
+            skill = Path(own) if own and project else kb
+            planned += _add_to_client(name, skill, project)
+        elif here:
+            planned += git_hooks.install(here)
+    planned += _record(kb, here, for_user=not project and list(names) != [GIT])
+    planned += _choose(chosen)
     planned += _command_link()
-    if around := project_at(scope.kb):
+    for around in {project_at(folder) for folder in (kb, own) if folder}:
         for setting, value in driver_settings().items():
-            planned += steps.configure(around, setting, value)
+            planned += steps.configure(around, setting, value) if around else ()
     if not dry_run:
         steps.take(planned)
     return planned
@@ -74,7 +102,7 @@ def uninstall(
     return planned
 
 
-def still_to_do(scope: Scope, names: Sequence[str], project: Path | None) -> Iterator[str]:
+def still_to_do(kb: Path | None, names: Sequence[str], project: Path | None) -> Iterator[str]:
     """What only the user can do."""
     for client in filter(None, map(CLIENTS.get, names)):
         if client.needs_approval:
@@ -83,12 +111,14 @@ def still_to_do(scope: Scope, names: Sequence[str], project: Path | None) -> Ite
             yield f"Start {client.title} at the project's root: a subfolder has no hooks."
     if not shutil.which("pitfalls"):
         yield f"Put {_LOCAL_BIN} on the PATH of your login shell, so that agents find `pitfalls`."
-    if scope.kb.parent.name == "skills" and scope.kb.parent.parent.name.startswith("."):
-        yield f"Move the knowledge base out of {scope.kb.parent}: a skill update wipes that folder."
+    if kb and kb.parent.name == "skills" and kb.parent.parent.name.startswith("."):
+        yield f"Move the knowledge base out of {kb.parent}: a skill update wipes that folder."
+    if not kb and not project_kb(project_at(os.getcwd())):
+        yield "Run `pitfalls init` in a project that has no .lessons/ yet."
     yield "Run `pitfalls doctor` to see a lesson saved, loaded and obeyed."
 
 
-def _add_to_client(name: str, kb: Path, project: Path | None) -> Iterator[Step]:
+def _add_to_client(name: str, kb: Path | None, project: Path | None) -> Iterator[Step]:
     client = CLIENTS[name]
     # A project's files are shared, so they get no path of this machine.
     program = "pitfalls" if project else own_command()
@@ -128,30 +158,39 @@ def _take_from_client(client: Client, project: Path | None) -> Iterator[Step]:
             yield steps.delete(file, "remove the skill")
 
 
-def _skill(kb: Path, place: Path, project: Path | None) -> Iterator[Step]:
+def _skill(kb: Path | None, place: Path, project: Path | None) -> Iterator[Step]:
     is_folder = place.is_dir() and not place.is_symlink()
     if place.resolve() == kb or (is_folder and (place / "references").is_dir()):
         return
-    can_link = not is_folder and (not project or kb.is_relative_to(project))
-    if can_link:
+    if kb and not is_folder and (not project or kb.is_relative_to(project)):
         target = os.path.relpath(kb, place.parent) if project else str(kb)
         yield steps.link(place, f"link the skill to {target}", target)
         return
     if place.is_symlink():
         yield steps.delete(place, "unlink the skill")
-    text = read_or_empty(kb / "SKILL.md") or shipped("SKILL.md")
+    text = (kb and read_or_empty(kb / "SKILL.md")) or shipped("SKILL.md")
     yield from steps.write(place / "SKILL.md", "copy the skill", text)
     yield from steps.write(place / COOKBOOK, "copy the skill's page on checks", shipped(COOKBOOK))
 
 
-def _record(scope: Scope, for_user: bool) -> Iterator[Step]:
+def _record(kb: Path | None, here: Path | None, for_user: bool) -> Iterator[Step]:
+    """Even an empty record counts: with one, hooks are silent in a project that has no lessons."""
     known = recorded()
-    if for_user or DEFAULT not in known:
-        known[DEFAULT] = str(scope.kb)
-    if scope.project and not for_user:
-        known[common_folder(scope.project)] = str(scope.kb)
+    if kb and (for_user or DEFAULT not in known):
+        known[DEFAULT] = str(kb)
+    if kb and here and not for_user:
+        known[common_folder(here)] = str(kb)
+    what = f"record the knowledge base {kb}" if kb else "record that projects keep their lessons"
     text = json.dumps(known, indent=2, ensure_ascii=False) + "\n"
-    return steps.write(Path(record_file()), f"record the knowledge base {scope.kb}", text)
+    return steps.write(Path(record_file()), what, text)
+
+
+def _choose(chosen: dict[str, bool]) -> Iterator[Step]:
+    changed = [name for name, value in chosen.items() if choices()[name] != value]
+    if changed:
+        words = (f"{name.replace('_', '-')} {'on' if chosen[name] else 'off'}" for name in changed)
+        text = json.dumps(choices() | chosen, indent=2) + "\n"
+        yield from steps.write(Path(config_folder(), CHOICES), f"turn {', '.join(words)}", text)
 
 
 def _command_link() -> Iterator[Step]:

@@ -12,6 +12,7 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import shorten
 from team_pitfalls.clients.client import TIMEOUT_SECONDS
 from team_pitfalls.git.run import git
+from team_pitfalls.store.finding import PROJECT, kind_of_kb
 
 
 class Trial:
@@ -19,14 +20,22 @@ class Trial:
 
     def __init__(self, real_kb: Path, scratch: Path) -> None:
         self.kb = scratch / "kb"
+        links_left_out = _links if kind_of_kb(real_kb) == PROJECT else None
         self.project = scratch / "pitfalls-doctor"
-        self._env = {"PITFALLS_KB": str(self.kb)}
+        self._env = {}
         for name, value in os.environ.items():
             if not name.startswith(("PITFALLS_", "GIT_")):
                 self._env[name] = value
+        # The user's personal lessons stay out of the trial.
+        self._env |= {"PITFALLS_KB": str(self.kb), "XDG_DATA_HOME": str(scratch)}
 
         # The copy can be written to, even where the real one cannot.
-        shutil.copytree(real_kb / REFERENCES, self.kb / REFERENCES, copy_function=shutil.copyfile)
+        shutil.copytree(
+            real_kb / REFERENCES,
+            self.kb / REFERENCES,
+            ignore=links_left_out,
+            copy_function=shutil.copyfile,
+        )
         for folder, _, _ in os.walk(self.kb):
             os.chmod(folder, 0o755)
         for name in "SKILL.md", SETTINGS:
@@ -63,3 +72,7 @@ def require(holds: object, otherwise: str) -> None:
     """End the trial of one link, unless something holds."""
     if not holds:
         raise Refusal("doctor", otherwise)
+
+
+def _links(folder: str, names: list[str]) -> list[str]:
+    return [name for name in names if os.path.islink(os.path.join(folder, name))]

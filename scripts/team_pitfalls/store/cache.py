@@ -9,19 +9,18 @@ import sqlite3
 import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import NamedTuple
 from zlib import crc32
 
 from team_pitfalls.base.disk import source_files, stamp
 from team_pitfalls.base.fault import Fault
-from team_pitfalls.base.text import read_bytes
 from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.lesson import Lesson, Repo
 from team_pitfalls.store import rows
-from team_pitfalls.store.finding import state_of
-from team_pitfalls.store.listing import lesson_files, unread
+from team_pitfalls.store.finding import TEAM, kind_of_kb, state_of
+from team_pitfalls.store.listing import lesson_files, read_file, unread
 from team_pitfalls.store.words import TOKENIZER, index_text, is_unspaced, searchable
 
 _IN_MEMORY = ":memory:"
@@ -58,13 +57,18 @@ class Layer:
 
     def __init__(self, repo: Repo, database: str = _IN_MEMORY) -> None:
         self.repo = repo
+        self.stored_in = TEAM
         self.documents: dict[str, Document] = {}
         self._file = database
-        self._db = sqlite3.connect(database, timeout=1, isolation_level=None)
-        self._db.executescript(_TABLES)
+
+    @cached_property
+    def _db(self) -> sqlite3.Connection:
+        db = sqlite3.connect(self._file, timeout=1, isolation_level=None)
+        db.executescript(_TABLES)
+        return db
 
     def __del__(self) -> None:
-        with suppress(AttributeError):  # it never opened
+        if "_db" in vars(self):
             self._db.close()
 
     @property
@@ -83,7 +87,7 @@ class Layer:
         """Where the lessons have some stems."""
         found: list[Use] = []
         try:
-            for stem in stems:
+            for stem in stems if self.documents else ():
                 # A lone Chinese character stands for the pairs that start with it.
                 is_lone = len(stem) == 1 and is_unspaced(stem)
                 last = stem + "\uffff" if is_lone else stem
@@ -94,22 +98,21 @@ class Layer:
         return found
 
     def wrote(self, document: Document, text: str | None) -> None:
-        """Take in a file that the writer has just rendered, which saves parsing it."""
-        self.documents[document.path] = document
+        """Keep a file that the writer has just rendered, which saves parsing it."""
         # An unknown field is a fault with a line, which only parsing can tell.
         if text is not None and not any(lesson.unknown for lesson in document.lessons):
             with suppress(sqlite3.Error):
                 self.keep(document, _checksum(text.encode()))
 
-    def refresh(self, kb: Path, paths: Iterable[str]) -> None:
+    def refresh(self, kb: Path, paths: Collection[str]) -> None:
         """Read the layer's files, from the cache where they have not changed."""
         cached = {}
-        for path, checksum, dumped in self._db.execute("SELECT * FROM files"):
+        for path, checksum, dumped in self._db.execute("SELECT * FROM files") if paths else ():
             cached[path] = checksum, dumped
         for path in paths:
             checksum, dumped = cached.pop(path, ("", ""))
             try:
-                data = read_bytes(f"{kb}/{path}")
+                data = read_file(kb, path)
             except OSError as error:
                 self.documents[path] = unread(kb, path, error)
                 continue
@@ -120,6 +123,15 @@ class Layer:
                 self.keep(self.documents[path], _checksum(data))
         for deleted in cached:
             self.keep(Document(deleted), None)
+        self.stored_in = kind_of_kb(kb)
+        if self.stored_in != TEAM:
+            for document in list(self.documents.values()):
+                self.put(document)
+
+    def put(self, document: Document) -> None:
+        """Hold a file, each of whose lessons then knows where it is stored."""
+        lessons = tuple(Lesson(*lesson[:-1], self.stored_in) for lesson in document.lessons)
+        self.documents[document.path] = document._replace(lessons=lessons)
 
     def keep(self, document: Document, checksum: str | None) -> None:
         """Index a document's words; with a checksum, keep the document too."""

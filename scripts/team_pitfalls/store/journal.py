@@ -32,3 +32,14 @@ def noted(state: State, what: Happening, seconds: float) -> list[str]:
             case at, happened, key if happened == what and at.isdigit() and int(at) >= since:
                 keys.append(key)
     return keys
+
+
+def note_fired(state: State, repo: str | None, keys: Iterable[str]) -> None:
+    """Add that some checks fired in a repo."""
+    note(state, "fired", (f"{repo}/{key}" for key in keys))
+
+
+def fired_in(state: State, repo: str | None, seconds: float) -> list[str]:
+    """The key of each check that has fired in a repo of late."""
+    lines = noted(state, "fired", seconds)
+    return [line.removeprefix(f"{repo}/") for line in lines if line.startswith(f"{repo}/")]

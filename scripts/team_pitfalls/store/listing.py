@@ -6,11 +6,13 @@ from pathlib import Path
 
 from team_pitfalls.base.disk import names_in
 from team_pitfalls.base.names import REFERENCES
+from team_pitfalls.base.text import read_bytes
 from team_pitfalls.git.folders import git_folder, project_root
 from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.layout import REPOS, is_lesson_file
 from team_pitfalls.lessons.lesson import Repo
 from team_pitfalls.lessons.repo import normal_name
+from team_pitfalls.store.finding import refuse_a_link
 
 
 def folders(kb: Path, repo: Repo) -> list[str]:
@@ -40,6 +42,12 @@ def all_lesson_files(kb: Path) -> list[str]:
     for name in _repo_folders(kb):
         files += _files_in(kb, f"{REPOS}/{name}")
     return files
+
+
+def read_file(kb: Path, path: str) -> bytes:
+    """The bytes of a file of a knowledge base. Raises OSError."""
+    refuse_a_link(kb, path)
+    return read_bytes(f"{kb}/{path}")
 
 
 def unread(kb: Path, path: str, error: OSError) -> Document:

@@ -1,32 +1,72 @@
-"""Where a command stands: its knowledge base, project and repo."""
+"""Where a command stands: its knowledge bases, project and repo."""
 
+import os
 from pathlib import Path
 from typing import NamedTuple
 
+from team_pitfalls.base.names import IN_PROJECT
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.state import State
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.lessons.lesson import Repo
 from team_pitfalls.lessons.repo import parse_name
-from team_pitfalls.store.finding import find_kb, state_of
+from team_pitfalls.store.finding import PERSONAL, PROJECT, TEAM, find_kbs, main_of, no_kb, state_of
+from team_pitfalls.store.listing import repos
 from team_pitfalls.store.naming import repo_name
 from team_pitfalls.store.settings import Settings, load_settings, settings_or_defaults
+from team_pitfalls.store.stack import layers_for
+
+
+class Base(NamedTuple):
+    """A knowledge base. `stack` has the layers of it that apply here, the strongest first."""
+
+    kind: str
+    folder: Path
+    settings: Settings
+    stack: tuple[Repo, ...]
 
 
 class Scope(NamedTuple):
     """`named` says that the user chose the layer; `repo` is then None for the general one."""
 
-    kb: Path
+    bases: tuple[Base, ...]  # the project's, the team's and the user's own, as far as they exist
     cwd: Path
     project: Path | None
     repo: Repo
     named: bool
-    settings: Settings
+    is_chosen: bool = False  # the user has named the main knowledge base
+
+    @property
+    def is_personal(self) -> bool:
+        """Whether the user has asked for their own knowledge base."""
+        return self.is_chosen and self.main.kind == PERSONAL
+
+    @property
+    def main(self) -> Base:
+        """The knowledge base that is shared and keeps the logs: the team's, if there is one."""
+        return self.base(TEAM) or self.bases[0]
+
+    @property
+    def kb(self) -> Path:
+        """The folder of the main knowledge base."""
+        return self.main.folder
 
     @property
     def state(self) -> State:
-        """The knowledge base's cache and logs."""
+        """The logs of conversations, and the evidence."""
         return state_of(self.kb)
+
+    @property
+    def settings(self) -> Settings:
+        """The main settings. A project's cannot take room from the user's own lessons."""
+        settings = self.main.settings
+        if self.main.kind == PROJECT and self.base(PERSONAL):
+            return settings._replace(budget=max(settings.budget, Settings().budget))
+        return settings
+
+    def base(self, kind: str) -> Base | None:
+        """The knowledge base of a kind."""
+        return next((base for base in self.bases if base.kind == kind), None)
 
     def layer_to_write(self) -> Repo:
         """The layer that a write goes to, where that is not in doubt."""
@@ -61,17 +101,42 @@ def find_scope(
     lenient: bool = False,
 ) -> Scope:
     """The scope that a folder and the flags give. `lenient` outlives settings that are broken."""
+    scope = scope_with(find_kbs(kb, cwd), cwd, repo, general, lenient)
+    return scope._replace(is_chosen=bool(kb or os.environ.get("PITFALLS_KB")))
+
+
+def scope_with(
+    kbs: dict[str, str], cwd: str, repo: Repo = None, general: bool = False, lenient: bool = True
+) -> Scope:
+    """The same, with the knowledge bases found already."""
     if general and repo is not None:
         raise Refusal("usage", "--general and --repo name different layers. Give one of them.")
-    base = Path(find_kb(kb, cwd))
+    if not kbs:
+        raise no_kb()
+    read_settings = settings_or_defaults if lenient else load_settings
+    settings = {kind: read_settings(Path(folder)) for kind, folder in kbs.items()}
+    main = main_of(kbs)
     project = project_at(cwd)
-    settings = settings_or_defaults(base) if lenient else load_settings(base)
     named = general or repo is not None
-    if repo is not None:
-        repo = parse_name(repo)
-    elif project and not general:
-        repo = repo_name(project, settings.repos, state_of(base))
-    return Scope(base, Path(cwd).resolve(), project, repo, named, settings)
+
+    own_name = None
+    if project and not general and (repo is None or PROJECT in kbs):
+        own_name = repo_name(project, settings[main].repos, Path(kbs[main]))
+    repo = own_name if repo is None else parse_name(repo)
+
+    bases = []
+    for kind, folder in kbs.items():
+        stack = layers_for(repo)
+        if kind == PROJECT and repo:
+            # It applies whatever the repo is called, unless the user asks about another.
+            layers = repos(Path(folder))
+            is_here = Path(folder).parent == project and repo in (own_name, *layers)
+            if is_here and layers:
+                stack = (*sorted(layers, key=lambda name: name != repo), None)
+            elif not is_here and TEAM in kbs:
+                continue
+        bases.append(Base(kind, Path(folder), settings[kind], stack))
+    return Scope(tuple(bases), Path(cwd).resolve(), project, repo, named)
 
 
 def project_at(path: str | Path) -> Path | None:
@@ -88,6 +153,11 @@ def outer_project(project: Path) -> Path | None:
     from team_pitfalls.git.facts import superproject  # starts Git
 
     return superproject(project)
+
+
+def is_in_projects_lessons(path: str) -> bool:
+    """Whether a path from the project's root is in its knowledge base, and so is no work."""
+    return path.partition("/")[0] == IN_PROJECT
 
 
 def outside_a_project() -> Refusal:

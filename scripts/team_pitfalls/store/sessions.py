@@ -20,6 +20,7 @@ _CORRECTED = "corrected"
 _REVIEWED = "reviewed"
 _HELD = "held"
 _HANDOFF_DENIED = "handoff.constraint"
+_FIRED = "fired"
 _RESUMED = "resumed"
 _ALLOWED = "allowed"
 _FILES = "files"
@@ -86,8 +87,13 @@ class Session:
         return _HANDOFF_DENIED in self._lines
 
     def worked_in(self, project: str | os.PathLike[str]) -> bool:
-        """Whether it ever edited a project, or was corrected there."""
+        """Whether it ever edited a project, or was corrected or stopped there."""
         return _project_line(project) in self._lines
+
+    @property
+    def fired(self) -> list[str]:
+        """The keys whose checks have fired since the last review."""
+        return self._values(_FIRED, self._since(_REVIEWED))
 
     def has_read(self, project: os.PathLike[str] | None, file: str) -> bool:
         """Whether it has read a file that a check waits for."""
@@ -119,6 +125,10 @@ class Session:
 
     def start_turn(self, allowed: list[str]) -> None:
         self._note(_TURN, *(f"{_ALLOWED} {key}" for key in allowed))
+
+    def mark_fired(self, project: os.PathLike[str] | None, keys: list[str]) -> None:
+        if project and (new := set(keys) - set(self.fired)):
+            self._note(*(f"{_FIRED} {key}" for key in sorted(new)), _project_line(project))
 
     def mark_resumed(self) -> None:
         self._note(_RESUMED)
@@ -172,8 +182,12 @@ class Session:
 
 def unreviewed(state: State, seconds: float = MAX_AGE_SECONDS) -> list[Session]:
     """The recent conversations that owe a review, the latest first."""
-    recent = [Session(state, name) for age, name in _logs(state) if age <= seconds]
-    return [session for session in recent if session.owes_review]
+    return [session for session in recent(state, seconds) if session.owes_review]
+
+
+def recent(state: State, seconds: float = MAX_AGE_SECONDS) -> list[Session]:
+    """The recent conversations, the latest first."""
+    return [Session(state, name) for age, name in _logs(state) if age <= seconds]
 
 
 def clean_up(state: State) -> None:

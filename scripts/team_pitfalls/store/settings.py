@@ -11,8 +11,9 @@ from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import SETTINGS
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import decode, did_you_mean, read_bytes, shorten
+from team_pitfalls.base.text import decode, did_you_mean, shorten
 from team_pitfalls.store.finding import state_of
+from team_pitfalls.store.listing import read_file
 
 
 class Promotion(NamedTuple):
@@ -45,7 +46,10 @@ def load_settings(kb: Path) -> Settings:
     """The settings. They are validated once for each change: a hook cannot afford jsonschema."""
     if not (kb / SETTINGS).exists():
         return Settings()
-    source = decode(read_bytes(kb / SETTINGS), SETTINGS)
+    try:
+        source = decode(read_file(kb, SETTINGS), SETTINGS)
+    except OSError as error:
+        raise Refusal("settings", f"cannot read: {error.strerror}", SETTINGS) from None
     values = state_of(kb).remember("cache/settings.json", source, lambda: _parse(source))
     promote = Promotion(**values.pop("promote", {}))
     reflect = Reflection(**values.pop("reflect", {}))

@@ -61,8 +61,13 @@ def end_of(lesson: Lesson, lookup: Lookup) -> Lesson:
 def seen_from(repo: Repo, lessons: Iterable[Lesson]) -> dict[str, Lesson]:
     """The active lessons that a repo sees, by key, its own first."""
     layers = layers_for(repo)
-    visible = [lesson for lesson in lessons if lesson.repo in layers and lesson.active]
-    winners: dict[str, Lesson] = {}
-    for lesson in sorted(visible, key=precedence):
-        winners.setdefault(lesson.key, lesson)
-    return winners
+    return winners(lesson for lesson in lessons if lesson.repo in layers)
+
+
+def winners(stack: Iterable[Lesson]) -> dict[str, Lesson]:
+    """Of the lessons in one stack, the active one that each key means; the repo's first."""
+    found: dict[str, Lesson] = {}
+    for lesson in sorted(stack, key=precedence):
+        if lesson.active:
+            found.setdefault(lesson.key, lesson)
+    return found

@@ -3,9 +3,13 @@
 import re
 
 from team_pitfalls.authoring.lint import secrets_in
+from team_pitfalls.base.names import IN_PROJECT
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.formats.parse import refuse_if_emptied
 from team_pitfalls.lessons.layout import is_lesson_file
+from team_pitfalls.store.finding import PERSONAL, PROJECT, kb_around
+from team_pitfalls.store.record import recorded_for
+from team_pitfalls.store.scope import Scope
 from team_pitfalls.team import snapshot
 from team_pitfalls.team.changes import LessonChange, changes
 from team_pitfalls.team.clone import Clone
@@ -33,6 +37,18 @@ def compared(clone: Clone, base: str | None, head: str | None) -> tuple[Files, F
     else:
         start = clone.git.commit_at("HEAD")
     return clone.files(start), clone.files(head) if head else clone.working_files()
+
+
+def shared_clone(scope: Scope) -> Clone:
+    """The clone that `propose` and `sync` work in."""
+    if scope.main.kind == PERSONAL:
+        raise Refusal("no-kb", "Personal lessons are never shared, and there are no others here.")
+    cwd = str(scope.cwd)
+    is_asked_for = scope.is_chosen or str(scope.kb) in (recorded_for(cwd), kb_around(cwd))
+    if scope.main.kind == PROJECT and not is_asked_for:
+        said = f"The lessons in {IN_PROJECT}/ are shared by this project's own commits."
+        raise Refusal("usage", f"{said} Commit them with your work, and pull as usual.")
+    return Clone(scope.kb)
 
 
 def own_files(clone: Clone) -> Files:

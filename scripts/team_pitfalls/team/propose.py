@@ -2,19 +2,25 @@
 
 import re
 import secrets
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from team_pitfalls.authoring.saving import locked
+from team_pitfalls.base.names import SETTINGS
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.text import did_you_mean
 from team_pitfalls.formats.conflicts import Side
+from team_pitfalls.lessons.key import parse_key
+from team_pitfalls.lessons.lesson import LessonId, Lessons
 from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.stack import chain_from
 from team_pitfalls.team.changes import LessonChange, changes, summary
 from team_pitfalls.team.clone import Blobs, Clone
 from team_pitfalls.team.diff import report
 from team_pitfalls.team.merge import Conflict
 from team_pitfalls.team.merge_files import merge_files, one_side, with_indexes
 from team_pitfalls.team.offers import OPEN, Offer, save_offers
-from team_pitfalls.team.pending import own_files, refuse_to_share
+from team_pitfalls.team.pending import own_files, refuse_to_share, shared_clone
 from team_pitfalls.team.pin import REQUIREMENTS, needs_a_later_release, raised
 from team_pitfalls.team.pull_request import PullRequest, open_pull_request
 from team_pitfalls.team.pulls import mended, unmended_pulls
@@ -32,9 +38,11 @@ class Proposed(NamedTuple):
     request: PullRequest = PullRequest(None)
 
 
-def propose(scope: Scope) -> Proposed:
-    """Rebuild this clone's branch from fresh upstream and the pending changes, and push it."""
-    clone = Clone(scope.kb)
+def propose(scope: Scope, keys: Sequence[str]) -> Proposed:
+    """Rebuild this clone's branch from fresh upstream and the pending changes, or only those
+    to some keys, and push it.
+    """
+    clone = shared_clone(scope)
     clone.require_ready()
     clone.remote.fetch(counts_as_sync=False)
     with locked(scope.kb):
@@ -44,7 +52,12 @@ def propose(scope: Scope) -> Proposed:
             raise Refusal("no-upstream", f"The remote has no branch to propose to. {way_out}")
         theirs = clone.files(upstream.commit)
         ours = mended(clone, own_files(clone), unmended_pulls(clone))
-        files, clashes = upstream.merge(ours)
+        base = upstream.later_base(lessons(ours))
+        held_back = _held_back(lessons(clone.files(upstream.base)), lessons(ours), keys)
+        files, clashes = upstream.merge(ours, held_back)
+        if keys:
+            files.pop(SETTINGS, None)
+            files |= {path: theirs[path] for path in theirs.keys() & {SETTINGS}}
         if clashes or without_indexes(files) == without_indexes(theirs):
             return Proposed([], clashes)
         refuse_to_share(files, theirs)
@@ -60,7 +73,10 @@ def propose(scope: Scope) -> Proposed:
             pushed = clone.commit([own], blobs, "Keep the reviewer's edits")
 
         # The offer is kept first, so that no kill can leave one that we do not know of.
-        offer = Offer.of(own, upstream.later_base(lessons(ours)), lessons(ours), is_proposal=True)
+        before, sent = (
+            {id: side[id] for id in side.keys() - held_back} for side in (base, lessons(ours))
+        )
+        offer = Offer.of(own, before, sent, is_proposal=True)
         save_offers(clone, [*upstream.offers, offer])
         clone.remote.push_proposal(pushed, branch)
         clone.git.run("update-ref", OPEN, own)
@@ -69,6 +85,22 @@ def propose(scope: Scope) -> Proposed:
     body = report(lessons(theirs), lessons(files), scope.settings.budget)
     request = open_pull_request(clone.remote, branch, summary(found), body)
     return Proposed(found, [], branch, request)
+
+
+def _held_back(base: Lessons, ours: Lessons, keys: Sequence[str]) -> set[LessonId]:
+    """The pending changes to other keys. A lesson that was merged takes its successor along."""
+    pending = [change.lesson for change in changes(base, ours)]
+    offered = set()
+    for key in map(parse_key, keys):
+        named = [lesson for lesson in pending if lesson.key == key]
+        if not named:
+            hint = (
+                did_you_mean(key, (each.key for each in pending))
+                or "; `pitfalls status` lists them"
+            )
+            raise Refusal("unknown-key", f"{key} is not among the pending changes{hint}")
+        offered |= {each.id for lesson in named for each in chain_from(lesson, ours.get)}
+    return {lesson.id for lesson in pending} - offered if keys else set()
 
 
 def _branch(clone: Clone) -> str:

@@ -30,7 +30,7 @@ def resolve(kb: Path) -> list[str]:
         files = _merged_again(kb, _unmerged(kb) if clone else {}, is_first_try=bool(pulls))
         changed = {path: text or None for path, text in files.items()}
 
-        with suppress(Refusal):  # a file is damaged, and lint reports that
+        with suppress(Refusal, OSError):  # a file is damaged, and lint reports that
             before = clone.working_files() if clone else on_disk(kb)
             after = {
                 path: text for path, text in (before | files).items() if path not in files or text
@@ -50,7 +50,7 @@ def _merged_again(kb: Path, unmerged: dict[str, _Stages], is_first_try: bool) ->
     """The files that Git could not merge, each merged by lesson."""
     files = {}
     for path in {*all_lesson_files(kb), *unmerged}:
-        text = read_or_empty(kb / path).removeprefix("\ufeff")
+        text = "" if (kb / path).is_symlink() else read_or_empty(kb / path).removeprefix("\ufeff")
         stages = unmerged.get(path, [])
         if conflicts.has_markers(text) and not conflicts.has_our_markers(text):
             versions = stages if _is_untouched(text, stages) else _marked_sides(text)

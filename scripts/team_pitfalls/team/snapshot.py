@@ -5,11 +5,12 @@ from functools import cache
 from pathlib import Path
 
 from team_pitfalls.base.names import REFERENCES, SETTINGS
-from team_pitfalls.base.text import decode, read_bytes
+from team_pitfalls.base.text import decode
 from team_pitfalls.formats.parse import parse
 from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.layout import is_index, is_lesson_file
 from team_pitfalls.lessons.lesson import LessonId, Lessons
+from team_pitfalls.store.listing import read_file
 
 Files = dict[str, str]  # text by path from the knowledge base
 
@@ -27,7 +28,7 @@ def on_disk(kb: Path) -> Files:
     for file in kb / SETTINGS, *(kb / REFERENCES).rglob("*.md"):
         path = file.relative_to(kb).as_posix()
         if is_shared(path) and file.is_file():
-            files[path] = decode(read_bytes(file), path)
+            files[path] = decode(read_file(kb, path), path)
     return files
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from team_pitfalls.authoring.saving import OVERTAKEN, locked
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import did_you_mean
-from team_pitfalls.git.facts import empty_tree
+from team_pitfalls.git.facts import empty_tree, is_on
 from team_pitfalls.git.head import HeadMove
 from team_pitfalls.git.run import git_paths
 from team_pitfalls.lessons.key import parse_key
@@ -17,7 +17,7 @@ from team_pitfalls.team.clone import SYNCED, Blobs, Clone, differing
 from team_pitfalls.team.driver import register
 from team_pitfalls.team.merge import Conflict, pick
 from team_pitfalls.team.offers import Offer, save_offers
-from team_pitfalls.team.pending import own_files, pending, refuse_to_share
+from team_pitfalls.team.pending import own_files, pending, refuse_to_share, shared_clone
 from team_pitfalls.team.pulls import mark_mended, mended, unmended_pulls
 from team_pitfalls.team.snapshot import Files, is_shared, lessons
 from team_pitfalls.team.upstream import Upstream
@@ -34,9 +34,12 @@ class Synced(NamedTuple):
     conflicts: list[Conflict]
 
 
-def sync(scope: Scope, discard: Sequence[str], push: bool) -> Synced:
-    """Merge upstream into the working tree. Files change last, after all that can fail."""
-    clone = Clone(scope.kb)
+def sync(scope: Scope, discard: Sequence[str], push: bool, unattended: bool = False) -> Synced:
+    """Merge upstream into the working tree. Files change last, after all that can fail.
+
+    An `unattended` sync changes nothing if there is a conflict.
+    """
+    clone = shared_clone(scope)
     clone.require_ready()
     dropped = [_pending_id(clone, scope, parse_key(key)) for key in discard]
     # No write has to wait for the fetch, since the files are read after it.
@@ -44,14 +47,14 @@ def sync(scope: Scope, discard: Sequence[str], push: bool) -> Synced:
     for _ in range(ATTEMPTS - 1):
         tried = clone.remote.upstream()
         try:
-            return _exchange(clone, dropped, push)
+            return _exchange(clone, dropped, push, unattended)
         except Refusal as refusal:
             if refusal.code == "rejected":
                 clone.remote.fetch(counts_as_sync=True)
             somebody_was_first = refusal.code == "rejected" and clone.remote.upstream() != tried
             if not somebody_was_first and refusal.code != OVERTAKEN:
                 raise
-    return _exchange(clone, dropped, push)
+    return _exchange(clone, dropped, push, unattended)
 
 
 def _pending_id(clone: Clone, scope: Scope, key: str) -> LessonId:
@@ -68,7 +71,7 @@ def _pending_id(clone: Clone, scope: Scope, key: str) -> LessonId:
     return named[0].id
 
 
-def _exchange(clone: Clone, dropped: Sequence[LessonId], push: bool) -> Synced:
+def _exchange(clone: Clone, dropped: Sequence[LessonId], push: bool, unattended: bool) -> Synced:
     with locked(clone.kb) as saver:
         upstream = Upstream.at(clone, clone.remote.upstream())
         before = own_files(clone)
@@ -76,6 +79,10 @@ def _exchange(clone: Clone, dropped: Sequence[LessonId], push: bool) -> Synced:
         ours = mended(clone, before, pulls)
         files, conflicts = upstream.merge(ours, dropped)
         unshared = changes(lessons(clone.files(upstream.commit)), lessons(files))
+        if unattended and conflicts:
+            return Synced([], [], unshared, conflicts)
+        if unattended and _would_sign(upstream):
+            raise Refusal("git-state", "Merging your commits needs your signature.")
 
         head = _joined(upstream, dropped)
         move = _move_to(clone, head)
@@ -98,6 +105,12 @@ def _exchange(clone: Clone, dropped: Sequence[LessonId], push: bool) -> Synced:
     if is_pushing:
         return Synced(pulled, unshared, [], [])
     return Synced(pulled, [], unshared, conflicts)
+
+
+def _would_sign(upstream: Upstream) -> bool:
+    git, head = upstream.clone.git, upstream.clone.git.commit_at("HEAD")
+    has_diverged = upstream.commit != upstream.base and head != upstream.base
+    return has_diverged and is_on(git.root, "commit.gpgSign")
 
 
 def _joined(upstream: Upstream, dropped: Sequence[LessonId] = ()) -> str | None:

@@ -13,7 +13,7 @@ from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.event import AFTER, BEFORE, STOP, Event
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.hook.gate.line import Line
-from team_pitfalls.store.finding import state_of
+from team_pitfalls.store.finding import main_of, state_of
 from team_pitfalls.store.sessions import Session
 
 Cues = dict[str, list[list[list[str]]]]  # by subject; each cue is groups of alternatives
@@ -24,8 +24,8 @@ _OURS = REFERENCES, "pitfalls", "settings", "hooks"
 class Gate:
     """One project's cues."""
 
-    def __init__(self, kb: str, project: str | None, saved: Json) -> None:
-        self.kb = kb
+    def __init__(self, kbs: dict[str, str], project: str | None, saved: Json) -> None:
+        self.kbs = list(kbs.values())
         self.project = project
         self.cues: Cues = saved["cues"]
         self.writers: list[str] = saved["writers"]  # the words for changing a file
@@ -85,10 +85,10 @@ class Gate:
         return is_anothers or self.has_cue("read", real + given)
 
     def _may_reach_a_guarded_file(self, line: str, cwd: str) -> bool:
-        names = *_OURS, os.path.basename(self.kb)
+        names = *_OURS, *map(os.path.basename, self.kbs)
         if self.cues.get("file") or any(name in line for name in names):
             return True
-        return is_within(os.path.realpath(cwd), self.kb)
+        return any(is_within(os.path.realpath(cwd), kb) for kb in self.kbs)
 
     def _may_have_a_sequel(self, event: Event, session: Session) -> bool:
         """Whether a command that ran calls for a known fix, or has to be recorded."""
@@ -99,21 +99,21 @@ class Gate:
         return is_first_edit or "pitfalls" in line.text or self.has_cue("ran", line.text)
 
 
-def load_gate(kb: str, project: str | None, repo: str | None) -> Gate | None:
+def load_gate(kbs: dict[str, str], project: str | None, repo: str | None) -> Gate | None:
     """The saved gate, unless one of its files has changed."""
-    saved = state_of(kb).load(_name(project, repo))
+    saved = state_of(kbs[main_of(kbs)]).load(_name(kbs, project, repo))
     stamps = saved.get("stamps")
     if not isinstance(stamps, dict) or any(stamp(path) != then for path, then in stamps.items()):
         return None
-    return Gate(kb, project, saved)
+    return Gate(kbs, project, saved)
 
 
-def save_gate(kb: str, project: str | None, repo: str | None, saved: Json) -> Gate:
+def save_gate(kbs: dict[str, str], project: str | None, repo: str | None, saved: Json) -> Gate:
     """Keep a gate. Its "stamps" must be taken before the files are read."""
-    state_of(kb).save(_name(project, repo), saved)
-    return Gate(kb, project, saved)
+    state_of(kbs[main_of(kbs)]).save(_name(kbs, project, repo), saved)
+    return Gate(kbs, project, saved)
 
 
-def _name(project: str | None, repo: str | None) -> str:
+def _name(kbs: dict[str, str], project: str | None, repo: str | None) -> str:
     # Two installations may share a knowledge base, and each knows its own kinds of check.
-    return f"gates/{name_for(f'{project} {repo} {__file__}')}.json"
+    return f"gates/{name_for(f'{kbs} {project} {repo} {__file__}')}.json"

@@ -11,14 +11,16 @@ import time
 from collections.abc import Callable
 
 from team_pitfalls.base.disk import is_within
-from team_pitfalls.base.names import REFLECTING
+from team_pitfalls.base.names import IN_PROJECT, REFLECTING
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.clients import CLIENTS
 from team_pitfalls.clients.client import MISSHAPEN, TIMEOUT_SECONDS, Client
 from team_pitfalls.clients.event import AFTER, Event, Reply
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.hook.gate.gate import Gate, load_gate
-from team_pitfalls.store.finding import find_kb, state_of
+from team_pitfalls.store.finding import PROJECT, find_kbs, main_of, no_kb, project_kb, state_of
+from team_pitfalls.store.notices import take_notice
+from team_pitfalls.store.record import record_file
 from team_pitfalls.store.sessions import Session
 
 MAX_EVENT_BYTES = 10_000_000
@@ -28,15 +30,18 @@ UNCHECKED = "team-pitfalls let this through unchecked"
 class Call:
     """One run of the hook: its event, and all that the gate has found out about it."""
 
-    def __init__(self, client: Client, event: Event, flags: dict[str, str]) -> None:
+    def __init__(
+        self, client: Client, event: Event, flags: dict[str, str], kbs: dict[str, str]
+    ) -> None:
         self.client = client
         self.event = event
         self.repo = flags.get("--repo")
         self.kb_flag = flags.get("--kb")
-        self.kb = find_kb(self.kb_flag, event.cwd)
+        self.kbs = kbs
+        self.state = state_of(kbs[main_of(kbs)])
         self.project = project_root(event.cwd)
-        self.session = Session.of(state_of(self.kb), event.session)
-        self.gate: Gate | None = load_gate(self.kb, self.project, self.repo)
+        self.session = Session.of(self.state, event.session)
+        self.gate: Gate | None = load_gate(kbs, self.project, self.repo)
 
 
 def run(args: list[str], decide: Callable[[Call], Reply]) -> None:
@@ -56,7 +61,7 @@ def run(args: list[str], decide: Callable[[Call], Reply]) -> None:
         if not os.environ.get(REFLECTING):
             event = _read_event(client, name, data)
         if event:
-            reply = _answer(Call(client, event, _flags(args[1:])), decide)
+            reply = _answer(client, event, _flags(args[1:]), decide)
     except Refusal as refusal:
         reply = Reply(notice=f"{UNCHECKED}: {refusal}")
     except Exception as error:
@@ -64,14 +69,50 @@ def run(args: list[str], decide: Callable[[Call], Reply]) -> None:
     _finish(client, reply, event)
 
 
-def _answer(call: Call, decide: Callable[[Call], Reply]) -> Reply:
-    if call.event.kind == AFTER and call.project:
-        for path, _ in call.event.edits:
-            if is_within(os.path.realpath(path), call.project):
+def _answer(
+    client: Client, event: Event, flags: dict[str, str], decide: Callable[[Call], Reply]
+) -> Reply:
+    kbs = find_kbs(flags.get("--kb"), event.cwd)
+    if not kbs:
+        # The hooks are for every project, and many have no lessons. But a call may reach into one.
+        kbs = _kbs_reached(event)
+        if kbs:
+            event.cwd, event.command = _from_its_root(event, os.path.dirname(kbs[PROJECT]))
+        if not kbs and not os.path.exists(record_file()):
+            raise no_kb()
+        if not kbs:
+            return Reply()
+
+    call = Call(client, event, flags, kbs)
+    if event.kind == AFTER and call.project:
+        for path, _ in event.edits:
+            real = os.path.realpath(path)
+            if is_within(real, call.project) and not is_within(
+                real, f"{call.project}/{IN_PROJECT}"
+            ):
                 call.session.mark_edited(call.project)
-    if call.gate and not call.gate.lets_in(call.event, call.client, call.session):
-        return Reply(notice=call.gate.notice)
-    return decide(call)
+    if call.gate and not call.gate.lets_in(event, client, call.session):
+        reply = Reply(notice=call.gate.notice)
+    else:
+        reply = decide(call)
+    reply.notice = f"{reply.notice}\n{take_notice(call.state)}".strip()
+    return reply
+
+
+def _kbs_reached(event: Event) -> dict[str, str]:
+    """The knowledge base of a project that a tool call names, in which the agent does not stand."""
+    words = [word.strip("'\";&|()") for word in (event.command or "").split()[:100]]
+    for path in [*(path for path, _ in event.edits), *(given for _, given in event.tools), *words]:
+        full = os.path.join(event.cwd, os.path.expanduser(path))
+        if "\0" not in full and (kb := project_kb(project_root(full))):
+            return {PROJECT: kb}
+    return {}
+
+
+def _from_its_root(event: Event, root: str) -> tuple[str, str | None]:
+    """The same call, as if the agent stood in the project and had left it first."""
+    quoted = event.cwd.replace("'", "'\\''")
+    return root, event.command and f"cd '{quoted}'\n{event.command}"
 
 
 def _read_stdin() -> bytes:

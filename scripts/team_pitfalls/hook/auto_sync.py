@@ -1,0 +1,30 @@
+"""Setting off a sync when a conversation starts, for a user who has asked for that."""
+
+import os
+import sys
+import time
+
+from team_pitfalls.git.folders import last_fetch
+from team_pitfalls.store.finding import TEAM
+from team_pitfalls.store.naming import remotes_of
+from team_pitfalls.store.record import choices
+from team_pitfalls.store.scope import Scope, project_at
+
+PAUSE_SECONDS = 15 * 60
+
+
+def sync_if_due(scope: Scope) -> None:
+    """Start one, detached, and do not wait for it."""
+    team = scope.base(TEAM)
+    if not team or not choices()["auto_sync"]:
+        return
+    # Inside a larger repository, a sync would put a commit on the user's branch.
+    if project_at(team.folder) != team.folder or not remotes_of(team.folder, scope.state):
+        return
+    if time.time() - (last_fetch(team.folder) or 0) <= PAUSE_SECONDS:
+        return
+    command = [sys.executable, "-P", "-m", "team_pitfalls", "sync", "--unattended"]
+    # A client waits for as long as anything holds the hook's streams open.
+    streams = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
+    arguments = [*command, "--kb", str(team.folder)]
+    os.posix_spawn(sys.executable, arguments, os.environ, file_actions=streams, setsid=True)
