@@ -73,7 +73,7 @@ def lessons(key):
         paths=some,
         load=st.none(),
         source=maybe,
-        stored_in=st.just(""),
+        stored_in=st.just("team"),
         checks=st.lists(checks, max_size=2, unique=True).map(tuple),
         status=st.just("active"),
         reason=maybe,

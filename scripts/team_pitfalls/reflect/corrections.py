@@ -43,15 +43,16 @@ _OF_THE_AGENT = (
 _OF_THE_TEAM = (
     r"^(?:we|that's|that|those|it's) (?!need|should|can|want|have|will|also|work|look|is all)"
     r"|(?:^|, )(?:never|drop the|go back|restore|leave \S+ alone)\b"
-    r"|\b(?:aren't|isn't|not) allowed|\bdoesn't exist|\brather than|\bconvention\b|(?:only|actually)$"
+    r"|\b(?:aren't|isn't|not) allowed|\bdoesn't exist|\brather than|\bconvention\b"
+    r"|(?:only|actually)$"
     r"|^(?:我们|我們)(?!需要|要|来|來|先)|，(?:不是|不要|别|別|不能|用不)|才[对對]|不[对對]|不能[动動改用]"
 )
 # These only look like cues.
 _IDIOMS = (
     "no, thank|no problem|not yet|not bad|not sure|not now|never mind|don't worry|don't know|"
-    "not urgent|should we|do we |no, go|no, i |no, there|no, we don't have|nope, have|you were right|"
+    "not urgent|should we|do we |no, go|no, i |no, there|no, we don't have|nope, have|"
     "that's all|that's it|that's fine|that's great|that's good|that's right|that's perfect|no rush|"
-    "不错|不錯|是不是|不要紧|别急|別急|错误|錯誤|别的|別的|对不对|對不對"
+    "you were right|不错|不錯|是不是|不要紧|别急|別急|错误|錯誤|别的|別的|对不对|對不對"
 )
 _NEW_WORK = "add ", "write ", "create ", "implement ", "build ", "explain ", "帮我", "幫我"
 _QUOTED = r'"[^"\n]*"|“[^”\n]*”|「[^」\n]*」'
