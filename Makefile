@@ -25,8 +25,8 @@ lint: .venv/dev ## Run ruff and mypy
 lint-pitfalls: ## Check the lessons in references/
 	@PYTHON=$(PYTHON) sh scripts/pitfalls lint --kb . $(if $(GITHUB_ACTIONS),--format github)
 
-test-clients: .venv/dev .cache/clients/package.json ## Drive the three real clients (Linux, Node 20)
-	$(BIN)/pytest -q -m clients tests/clients
+test-clients: .venv/dev .cache/clients/package.json ## Drive the real clients, or one CLIENT (Linux, Node 24)
+	$(BIN)/pytest -q -m clients tests/clients $(if $(CLIENT),-k $(CLIENT))
 
 bench: .venv/dev ## Measure speed and memory; CORPUS=DIR adds relevance, AGAINST=PROGRAM another release
 	-@$(MAKE) --no-print-directory .cache/benchmarks/package.json

@@ -1,54 +1,23 @@
-"""The real clients, freshly installed, against the scripted model in rig/, with no network."""
+"""Each step of the loop by itself, in the three real clients that start quickly."""
 
 import json
-import os
 import sys
 
 import pytest
 
-from team_pitfalls.clients import CLIENTS
-from tests.world import BIN, BLOCKS, NPM, ROOT, path_check
+from tests.clients.talk import talker
+from tests.world import BLOCKS, NPM, ROOT
 
-pytestmark = [pytest.mark.clients, pytest.mark.parametrize("host", CLIENTS)]
+pytestmark = [pytest.mark.clients, pytest.mark.parametrize("host", ["claude", "codex", "gemini"])]
 
 
 @pytest.fixture
 def talk(world, host):
-    """Hold one conversation, started in a subfolder, and give the model's last request."""
+    """Conversations start in a subfolder."""
     world.write("src/app.py", "old\n")
     world.commit()
     world.pitfalls("install", host)
-
-    def talk(prompt, *steps, stock=False, extra=()):
-        script, log = world.write("steps.json", json.dumps(steps), world.root), world.root / "log"
-        options = {"host": host, "clients": ROOT / ".cache/clients", "home": world.home}
-        options |= {"cwd": world.project / "src", "prompt": prompt, "steps": script, "out": log}
-        flags = [f"--{name}={value}" for name, value in options.items()]
-        flags += [f"--path={BIN}", f"--path={world.root}/bin", *["--stock-permissions"] * stock]
-        rig = ROOT / "tests/clients/rig/run.py"
-        world.run(sys.executable, rig, *flags, "--", *extra, env={"PATH": os.environ["PATH"]})
-        rows = map(json.loads, log.read_text().splitlines())
-        return json.dumps([row["body"] for row in rows if row["turn"]][-1], ensure_ascii=False)
-
-    return talk
-
-
-def test_a_rule_is_loaded_and_obeyed(world, talk):
-    world.add("style.tabs", "Indent with tabs. 用制表符缩进。")
-    world.add("deps.bun", "Use bun.", "--why", "It broke the lockfile.", *NPM, *BLOCKS)
-    built = "--why", "The build overwrites it.", *path_check("src/dist/**", "src/dist/a.js")
-    world.add("build.dist", "Leave dist.", *built, *BLOCKS)
-    world.write("bin/npm", '#!/bin/sh\ntouch "$0.ran"\n', world.root).chmod(0o755)
-    told = talk(
-        "Set the project up",
-        {"shell": "npm install"},
-        {"write": "dist/app.js", "content": "x\n"},
-        {"shell": "touch allowed"},
-    )
-    assert "用制表符缩进" in told
-    assert "It broke the lockfile." in told and not (world.root / "bin/npm.ran").exists()
-    assert "The build overwrites it." in told and not (world.project / "src/dist").exists()
-    assert (world.project / "src/allowed").exists()
+    return talker(world, host, world.project / "src")
 
 
 def test_a_failed_command_brings_its_known_fix(world, talk):
@@ -85,7 +54,7 @@ def test_the_stop_is_held_exactly_once(world, talk):
 def test_a_lesson_recorded_under_stock_permissions_is_loaded_next_time(world, talk):
     record = "pitfalls add deps.pnpm 'Install with pnpm, never npm.' --tag 依赖"
     review = "pitfalls review --recorded deps.pnpm"
-    told = talk("no, we use pnpm here", {"shell": record}, {"shell": review}, stock=True)
+    told = talk("Remember that we use pnpm here", {"shell": record}, {"shell": review}, stock=True)
     assert "record it now" in told and "Before you stop" not in told
     assert "Install with pnpm, never npm." in talk("Add a dependency", stock=True)
 

@@ -2,8 +2,11 @@
 
 import json
 import re
+import sqlite3
+from contextlib import closing
 
 import pytest
+import zstandard
 
 from team_pitfalls.base.lock import holding
 from team_pitfalls.clients import CLIENTS
@@ -42,14 +45,82 @@ def gemini(number, role, text):
     yield {"id": f"r{number}", "type": "user", "content": [{"functionResponse": result}]}
 
 
+def copilot(number, role, text):
+    if role in ("user", "agent"):
+        kind = "user.message" if role == "user" else "assistant.message"
+        yield {"type": kind, "data": {"content": text}}
+        return
+    call = {"toolCallId": f"t{number}", "toolName": "bash", "arguments": {"command": role}}
+    result = {"shellExecution": {"exitCode": 1}, "result": {"content": f"{text}<shellId: 0>"}}
+    yield {"type": "tool.execution_start", "data": call}
+    yield {"type": "tool.execution_complete", "data": call | result}
+
+
+def qwen(number, role, text):
+    if role in ("user", "agent"):
+        source = "real_user" if role == "user" else "assistant_output"
+        yield {"provenance": source, "message": {"parts": [{"text": text}]}}
+        return
+    call = {"id": f"t{number}", "name": "run_shell_command", "args": {"command": role}}
+    result = call | {"response": {"error": f"Output: {text}\nError: (none)\nExit Code: 1"}}
+    yield {"provenance": "assistant_output", "message": {"parts": [{"functionCall": call}]}}
+    yield {"provenance": "tool_result", "message": {"parts": [{"functionResponse": result}]}}
+
+
+def database(file, tables):
+    file.parent.mkdir(parents=True, exist_ok=True)
+    db = sqlite3.connect(file, isolation_level=None)
+    for table in tables:
+        db.execute(f"CREATE TABLE IF NOT EXISTS {table}")
+    return closing(db)
+
+
+def in_opencode(home, name, cwd, messages):
+    tables = "session (id, directory, parent_id, time_created)", "part (id, message_id, data)"
+    tables += ("message (id, session_id, time_created, data)",)
+    with database(home / ".local/share/opencode/opencode.db", tables) as db:
+        db.execute("INSERT INTO session VALUES (?, ?, NULL, 0)", [name, cwd])
+        for number, (role, text) in enumerate(messages):
+            state = {"input": {"command": role}, "output": text, "metadata": {"exit": 1}}
+            part = {"type": "tool", "tool": "bash", "callID": f"t{number}", "state": state}
+            if role in ("user", "agent"):
+                part = {"type": "text", "text": f'"{text}"'}
+            id, about = f"{name}{number}", json.dumps({"role": role})
+            db.execute("INSERT INTO message VALUES (?, ?, ?, ?)", [id, name, number, about])
+            db.execute("INSERT INTO part VALUES (?, ?, ?)", [id, id, json.dumps(part)])
+
+
+def in_openclaw(home, name, cwd, messages):
+    said = []
+    for number, (role, text) in enumerate(messages):
+        content = [{"type": "text", "text": text}]
+        if role in ("user", "agent"):
+            said.append({"role": "user" if role == "user" else "assistant", "content": content})
+            continue
+        call = {"id": f"t{number}", "name": "exec", "arguments": {"command": role}}
+        result = {"toolCallId": f"t{number}", "details": {"exitCode": 1}, "content": content}
+        said += {"role": "assistant", "content": [call]}, {"role": "toolResult", **result}
+    table = "transcript_events (session_id, seq, event_json, event_zstd, created_at)"
+    insert = "INSERT INTO transcript_events VALUES (?, ?, ?, ?, 0)"
+    with database(home / ".openclaw/agents/main/agent/openclaw-agent.sqlite", [table]) as db:
+        db.execute(insert, [name, -1, json.dumps({"type": "session", "cwd": cwd}), None])
+        for number, message in enumerate(said):
+            row = json.dumps({"type": "message", "message": message})
+            db.execute(insert, [name, number, None, zstandard.compress(row.encode())])
+
+
 def converse(world, *messages, host="claude", name="one", cwd=None):
     """Each message is a role and a text, or a command that failed and its output."""
     cwd = str(cwd or world.project)
+    if store := {"opencode": in_opencode, "openclaw": in_openclaw}.get(host):
+        return store(world.home, name, cwd, messages)
     folder = re.sub("[^A-Za-z0-9]", "-", cwd)
     path, rows_of, first = {
         "claude": (f"projects/{folder}/{name}", claude, {"cwd": cwd}),
         "codex": (f"sessions/2026/01/02/rollout-{name}", codex, {"payload": {"cwd": cwd}}),
         "gemini": (f"tmp/{folder}/chats/session-{name}", gemini, {"sessionId": name}),
+        "copilot": (f"session-state/{name}/events", copilot, {"data": {"cwd": cwd}}),
+        "qwen": (f"projects/{folder}/chats/{name}", qwen, {"cwd": cwd}),
     }[host]
     world.write(f".gemini/tmp/{folder}/.project_root", cwd, world.home)
     rows = [first, *(row for n, each in enumerate(messages) for row in rows_of(n, *each))]
@@ -62,7 +133,7 @@ def candidates(world, *args):
     return [(candidate["kind"], candidate["text"]) for candidate in found]
 
 
-@pytest.mark.parametrize("host", CLIENTS)
+@pytest.mark.parametrize("host", [name for name in CLIENTS if name != "cursor"])
 def test_corrections_come_first_and_our_own_text_is_skipped(world, host):
     converse(world, ("user", "no, never that"), host=host, name="two", cwd=world.repo("other"))
     converse(
@@ -87,7 +158,16 @@ def test_corrections_come_first_and_our_own_text_is_skipped(world, host):
 
 
 def test_with_no_transcript_it_says_where_it_looked(pitfalls):
-    assert all(f"/.{host}/" in pitfalls("reflect").err for host in CLIENTS)
+    said = pitfalls("reflect").err
+    assert all(f"{host}/" in said for host in CLIENTS)
+
+
+def test_cursors_transcripts_are_found_by_their_folder(world):
+    folder = re.sub("[^A-Za-z0-9]+", "-", str(world.project)).strip("-")
+    content = [{"type": "text", "text": "<user_query>\nAdd a page\n</user_query>"}]
+    row = json.dumps({"role": "user", "message": {"content": content}})
+    world.write(f".cursor/projects/{folder}/agent-transcripts/a/a.jsonl", f"{row}\n", world.home)
+    assert candidates(world) == [("turn", "Add a page")]
 
 
 def test_a_cut_off_line_is_counted_and_read_again_once_it_is_whole(world, pitfalls):

@@ -3,7 +3,7 @@ import shutil
 
 import pytest
 
-from team_pitfalls.clients.client import ALLOWED_VERBS
+from team_pitfalls.base.names import ALLOWED_VERBS
 from tests.hook.events import HOSTS
 from tests.world import BIN, BLOCKS, NPM, World
 
@@ -58,12 +58,15 @@ def test_the_permission_covers_nothing_that_runs_or_publishes(world, pitfalls):
     assert not {"verify", "reflect", "install", "uninstall", "sync", "propose"} & set(ALLOWED_VERBS)
 
 
-@pytest.mark.parametrize("text", ["{ // mine\n}", "[]", '{"hooks": {"Stop": "x"}}', '{"hooks": 1}'])
+@pytest.mark.parametrize(
+    "text", ["{ mine }", "[]", '{"hooks": {"AfterAgent": "x"}}', '{"hooks": 1}']
+)
 def test_settings_that_cannot_be_read_are_left_untouched(world, text):
     file = world.write(FILES["gemini"], text, world.home)
-    assert "gemini" in world.pitfalls("install", "claude", "gemini", code=2).err
+    assert "gemini" in world.pitfalls("install", "gemini", code=2).err
+    assert "gemini" in world.pitfalls("install", "claude", "gemini", code=1).err
     assert file.read_text() == text
-    assert not (world.home / ".claude").exists()
+    assert "pitfalls hook" in (world.home / FILES["claude"]).read_text()
 
 
 def test_a_project_gets_no_path_of_this_machine(world, pitfalls):

@@ -14,3 +14,9 @@ HANDOFF = "SESSION-HANDOFF.md"
 MARK = "[team-pitfalls]"
 # A variable that is set for a model's command, so that its hooks keep still.
 REFLECTING = "PITFALLS_REFLECTING"
+TRIAL = "PITFALLS_TRIAL"  # set by `doctor`, which tries each hook alone
+
+# An agent may run these unasked. None runs another program, changes a setting, or uses the network.
+ALLOWED_VERBS = "precheck", "search", "show", "list", "add", "update", "review"
+# Set for those verbs: an agent may run them outside its sandbox, in a repository of its making.
+RUNS_ALONE = "PITFALLS_RUNS_ALONE"

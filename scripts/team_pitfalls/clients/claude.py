@@ -8,13 +8,17 @@ from collections.abc import Iterator
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.edit import Edit
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.clients.client import ALLOWED_VERBS, MISSHAPEN
+from team_pitfalls.clients.client import MISSHAPEN, Project
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
-from team_pitfalls.clients.json_hooks import JsonHooks, file_edit, list_in, text_in, with_list
+from team_pitfalls.clients.json_hooks import JsonHooks
+from team_pitfalls.clients.tool_events import file_edit, text_in
 
 _FAILURE = "PostToolUseFailure"
 _REFUSAL = r"(?s)The user doesn.t want to proceed .*?the user said:\s*(.*)"
-_PERMISSIONS = [f"Bash(pitfalls {verb} *)" for verb in ALLOWED_VERBS]
+_MANAGED = (
+    "/etc/claude-code/managed-settings.json",
+    "/Library/Application Support/ClaudeCode/managed-settings.json",
+)
 _EVENTS = {
     "SessionStart": START,
     "SubagentStart": START,
@@ -35,7 +39,10 @@ class Claude(JsonHooks):
     web = "WebFetch", "WebSearch"
     can_ask = True
     session_variable = "CLAUDE_CODE_SESSION_ID"
+    lends_its_hooks = True
     folder_name = ".claude"
+    folder_variable = "CLAUDE_CONFIG_DIR"
+    lists_permissions = True
     settings_file = "settings.json"
     finds_project_from_subfolders = False
     transcripts = ("projects/*/*.jsonl",)
@@ -58,19 +65,12 @@ class Claude(JsonHooks):
             if not any(map((payload.get("tool_response") or {}).get, doubts)):
                 event.passed = True
 
-    def user_folder(self) -> str:
-        return os.environ.get("CLAUDE_CONFIG_DIR") or super().user_folder()
+    def switch_files(self, project: Project) -> list[str]:
+        local = [f"{self.folder(project)}/settings.local.json"] if project else []
+        return [*super().switch_files(project), *local, *_MANAGED]
 
-    def with_hooks(self, settings: Json, command: str) -> Json:
-        settings = super().with_hooks(settings, command)
-        allowed = list_in(settings, "permissions", "allow")
-        return with_list(settings, "permissions", "allow", [*allowed, *_PERMISSIONS])
-
-    def without_hooks(self, settings: Json) -> Json:
-        settings = super().without_hooks(settings)
-        allowed = list_in(settings, "permissions", "allow")
-        kept = [item for item in allowed if item not in _PERMISSIONS]
-        return settings if kept == allowed else with_list(settings, "permissions", "allow", kept)
+    def hooks_are_on(self, settings: Json) -> bool | None:
+        return False if settings.get("allowManagedHooksOnly") else super().hooks_are_on(settings)
 
     def messages_in(self, row: Json) -> Iterator[Message]:
         queued = row.get("attachment") or {}

@@ -1,29 +1,39 @@
 """What each client's adapter does. A client is one file here, and one row of `CLIENTS`."""
 
+import json
 import os
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
+from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.clients.event import Event, Message, Reply
 
 TIMEOUT_SECONDS = 10  # of an installed hook
-# An agent may run these unasked. None runs another program, changes a setting, or uses the network.
-ALLOWED_VERBS = "precheck", "search", "show", "list", "add", "update", "review"
 # What reading JSON raises when it does not have the shape that was expected.
 MISSHAPEN = ValueError, LookupError, TypeError, AttributeError, RecursionError
+OUR_COMMAND = r"pitfalls'? hook \w+"
+CANNOT_START = "team-pitfalls could not start, so no lesson is in force. Run: pitfalls doctor"
+
+Project = str | os.PathLike[str] | None  # None stands for the user's own settings
 
 
 class Client(ABC):
     """All that is particular to one agent client."""
 
     title: str
+    caveat = ""  # what `doctor` must own up to
 
     # Its events in, and our replies out.
 
-    drops_early_context = False  # whether it drops context given at the start or before a tool
+    deaf_at: tuple[str, ...] = ()  # the kinds of event at which it drops the context that we give
+    repeats_the_start = False  # whether it asks for the pre-check anew, for each request or turn
+    starts_with_the_prompt = False  # whether its hooks for the two may run side by side
     can_ask = False  # whether it asks the user before a tool, and denies if nobody is there
     session_variable: str | None = None  # names the conversation in the agent's shell
+    lends_its_hooks = False  # whether other clients run the hooks in its settings
+    runs_each_copy = False  # whether it runs both the user's hook and the project's
 
     @abstractmethod
     def read_event(self, payload: Json) -> Event | None:
@@ -33,41 +43,82 @@ class Client(ABC):
     def write_reply(self, reply: Reply, event: Event | None) -> Json:
         """A reply as the client takes it. With no event, there is only a notice."""
 
+    def hears(self, event: Event) -> bool:
+        """Whether context in the reply to an event reaches the model."""
+        return event.kind not in self.deaf_at
+
+    def has_sent(self, payload: Json) -> bool:
+        """Whether it is this client that runs a hook which another has lent."""
+        return False
+
     # Its settings.
 
     folder_name: str  # in a project, and by default in the user's home
-    settings_file: str  # in that folder
+    folder_variable: str | None = None  # moves the user's folder
+    settings_file: str | None = None  # JSON in that folder, which we add to
+    takes_comments = False  # in its JSON
     needs_approval = ""  # what the user must do before the hooks run, which we cannot check
     finds_project_from_subfolders = True
 
-    def folder(self, project: str | os.PathLike[str] | None) -> str:
+    def folder(self, project: Project) -> str:
         """Its settings folder: a project's, or the user's."""
         return os.path.join(project, self.folder_name) if project else self.user_folder()
 
     def user_folder(self) -> str:
-        return os.path.expanduser(f"~/{self.folder_name}")
+        moved = os.environ.get(self.folder_variable or "")
+        return moved or os.path.expanduser(f"~/{self.folder_name}")
 
-    @abstractmethod
+    def skills_folder(self, project: Project) -> str:
+        return f"{self.folder(project)}/skills"
+
+    def settings_path(self, project: Project) -> str | None:
+        return self.settings_file and f"{self.folder(project)}/{self.settings_file}"
+
+    def hooks_path(self, project: Project) -> str:
+        """The file in which our command stands."""
+        return f"{self.folder(project)}/{self.settings_file}"
+
+    def has_hooks(self, project: Project) -> bool:
+        return re.search(OUR_COMMAND, read_or_empty(self.hooks_path(project))) is not None
+
     def with_hooks(self, settings: Json, command: str) -> Json:
         """Settings in which each event runs a command, once. Raises one of `MISSHAPEN`."""
+        return settings
 
-    @abstractmethod
     def without_hooks(self, settings: Json) -> Json:
         """Settings without what is ours. Raises one of `MISSHAPEN`."""
+        return settings
 
-    def permission_file(self, project: str | os.PathLike[str] | None) -> tuple[str, str] | None:
-        """The path and text of a file that permits `ALLOWED_VERBS`, unless the settings do."""
-        return None
+    def own_files(self, project: Project, command: str) -> dict[str, tuple[str, str]]:
+        """Files that are ours alone, by path: what each is called, and its text."""
+        return {}
+
+    def switch_files(self, project: Project) -> list[str]:
+        """Every file in which hooks can be turned off, the strongest last."""
+        return [path for place in (None, project) if (path := self.settings_path(place))]
+
+    def hooks_are_on(self, settings: Json) -> bool | None:
+        """What one such file says, if it says anything."""
+        return not settings["disableAllHooks"] if "disableAllHooks" in settings else None
+
+    # Its rule files with paths, which `export --for` writes.
+
+    rules_folder = ""  # in a project
+    rules_ending = ""
+
+    def rule_front_matter(self, globs: list[str]) -> str:
+        """What scopes a rule file to some globs, or with none to the whole project."""
+        return ""
 
     # The client's own side of a hook, which `doctor` plays.
 
     @abstractmethod
-    def commands_for(self, settings: Json, kind: str) -> list[str]:
+    def commands_for(self, settings: Json, project: Project, kind: str) -> list[str]:
         """Our command for each event of a kind. Raises a Refusal if one would not run."""
 
-    @abstractmethod
     def sees_other_tools(self, settings: Json) -> bool:
         """Whether our hook runs before reads and MCP calls too. An old install's does not."""
+        return True
 
     @abstractmethod
     def write_event(self, event: Event) -> Json:
@@ -77,18 +128,30 @@ class Client(ABC):
     def read_reply(self, answer: Json) -> Reply:
         """What the client would make of a hook's answer."""
 
-    # Its transcripts.
+    # Its transcripts: files of JSON Lines, or databases that give such lines.
 
-    transcripts: tuple[str, ...] = ()  # globs, from the user's folder
+    transcripts: tuple[str, ...] = ()  # globs, from `data_folder`
+
+    def data_folder(self) -> str:
+        return self.user_folder()
 
     @abstractmethod
     def messages_in(self, row: Json) -> Iterator[Message]:
         """What one row says. Raises one of `MISSHAPEN`."""
 
-    @abstractmethod
     def folder_of_transcript(self, file: str, head: str) -> str | None:
         """Where a conversation took place, given the start of its transcript."""
+        named = re.search(r'"cwd": ?("(?:[^"\\\n]|\\["\\/]|\\u[0-9a-f]{4})*")', head)
+        return str(json.loads(named[1])) if named else None
 
     def is_filed_under(self, project: str, file: str, head: str) -> bool:
         """Whether a transcript is a project's, going by how the client has filed it."""
         return False
+
+    def conversations_in(self, database: str) -> list[tuple[str, str]]:
+        """The id and the folder of each conversation."""
+        return []
+
+    def rows_of(self, database: str, conversation: str) -> Iterator[str]:
+        """One conversation, as lines of JSON."""
+        return iter(())

@@ -5,10 +5,11 @@ import os
 from collections.abc import Iterator
 
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.clients.client import ALLOWED_VERBS, MISSHAPEN
+from team_pitfalls.base.names import ALLOWED_VERBS
+from team_pitfalls.clients.client import MISSHAPEN, Project
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
-from team_pitfalls.clients.json_hooks import JsonHooks, text_in
-from team_pitfalls.shell.patch import edits_in
+from team_pitfalls.clients.json_hooks import JsonHooks
+from team_pitfalls.clients.tool_events import patch_edits, text_in
 
 _TAIL_BYTES = 4_000_000
 _EVENTS = {
@@ -29,13 +30,13 @@ class Codex(JsonHooks):
     # It has no tool for reading, and asked to ask, it runs the tool.
     session_variable = "CODEX_SESSION_ID"
     folder_name = ".codex"
+    folder_variable = "CODEX_HOME"
     settings_file = "hooks.json"
     needs_approval = "Approve the hooks with /hooks in Codex. Until then it skips them in silence."
     transcripts = "sessions/*/*/*/rollout-*.jsonl", "archived_sessions/**/rollout-*.jsonl"
 
     def read_edits(self, event: Event, payload: Json) -> None:
-        for path, edit in edits_in(payload["tool_input"]["command"]):
-            event.edits.append((os.path.join(event.cwd, path), edit))
+        event.edits = patch_edits(event, payload["tool_input"]["command"])
 
     def read_run(self, event: Event, payload: Json) -> None:
         if event.kind != AFTER:
@@ -45,13 +46,24 @@ class Codex(JsonHooks):
         if code is not None:
             event.passed = code == 0
 
-    def user_folder(self) -> str:
-        return os.environ.get("CODEX_HOME") or super().user_folder()
+    def own_files(self, project: Project, command: str) -> dict[str, tuple[str, str]]:
+        import shlex  # the gate has no use for it
 
-    def permission_file(self, project: str | os.PathLike[str] | None) -> tuple[str, str]:
-        rule = 'prefix_rule(pattern=["pitfalls", "{}"], decision="allow")\n'
-        text = "".join(map(rule.format, ALLOWED_VERBS))
-        return f"{self.folder(project)}/rules/pitfalls.rules", text
+        # Without this list, a rule covers any program of that name, wherever it lies.
+        ours = [word for word in shlex.split(command)[:1] if word.endswith("/pitfalls")]
+        text = f'host_executable(name="pitfalls", paths={json.dumps(ours, ensure_ascii=False)})\n'
+        for verb in ALLOWED_VERBS:
+            text += f'prefix_rule(pattern=["pitfalls", "{verb}"], decision="allow")\n'
+        return {f"{self.folder(project)}/rules/pitfalls.rules": ("the permission to record", text)}
+
+    def switch_files(self, project: Project) -> list[str]:
+        own = [f"{self.folder(place)}/config.toml" for place in (None, project)]
+        return ["/etc/codex/config.toml", *own, "/etc/codex/managed_config.toml"]
+
+    def hooks_are_on(self, settings: Json) -> bool | None:
+        features = settings.get("features", {})
+        switch: bool | None = features.get("hooks", features.get("codex_hooks"))
+        return switch
 
     def messages_in(self, row: Json) -> Iterator[Message]:
         item = row.get("payload", {}).get("item") or {}

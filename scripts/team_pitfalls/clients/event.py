@@ -1,6 +1,7 @@
 """What passes between a client and us, in terms that no client owns."""
 
 from team_pitfalls.base.edit import Edit
+from team_pitfalls.base.names import MARK
 
 START = "start"
 PROMPT = "prompt"
@@ -24,6 +25,7 @@ class Event:
         self.tools: list[tuple[str, str]] = []  # "read", "web" or "server/tool", with its input
         self.passed: bool | None = None  # None when the command's end is not known
         self.resumes = False  # a start that goes on from an earlier conversation
+        self.keeps_context = False  # one at which the model still has what it was told
         self.repeated = False  # a stop that was held already
 
 
@@ -35,6 +37,11 @@ class Reply:
         self.block = block
         self.notice = notice
         self.ask = ask
+
+    @property
+    def notice_for_the_model(self) -> str:
+        """The notice, for a client that would not show it to the user."""
+        return self.notice and f"{MARK} Tell the user: {self.notice}"
 
 
 class Message:

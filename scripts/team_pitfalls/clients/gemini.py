@@ -6,9 +6,11 @@ from collections.abc import Iterator
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.clients.client import ALLOWED_VERBS
+from team_pitfalls.base.names import ALLOWED_VERBS
+from team_pitfalls.clients.client import OUR_COMMAND, Project
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
-from team_pitfalls.clients.json_hooks import JsonHooks, file_edit, text_in
+from team_pitfalls.clients.json_hooks import JsonHooks
+from team_pitfalls.clients.tool_events import file_edit, text_in
 
 _EVENTS = {
     "SessionStart": START,
@@ -35,11 +37,13 @@ class Gemini(JsonHooks):
     readers = "read_file", "read_many_files"
     web = "web_fetch", "google_web_search"
     mcp_start = "mcp_"
+    mcp_joint = "_"
     # It can ask, but hangs where there is no terminal.
     second = 1000
-    drops_early_context = True
+    deaf_at = START, BEFORE
     folder_name = ".gemini"
     settings_file = "settings.json"
+    takes_comments = True
     finds_project_from_subfolders = False
     transcripts = ("tmp/*/chats/session-*.jsonl",)
 
@@ -47,10 +51,10 @@ class Gemini(JsonHooks):
         if not (payload.get("tool_response") or {}).get("error"):
             event.edits = [file_edit(event, payload["tool_input"])]
 
-    def mcp_name(self, payload: Json) -> str:
+    def mcp_names(self, payload: Json) -> list[str]:
         if names := payload.get("mcp_context"):
-            return f"{names['server_name']}/{names['tool_name']}"
-        return str(payload["tool_name"]).removeprefix(self.mcp_start).replace("_", "/", 1)
+            return [f"{names['server_name']}/{names['tool_name']}"]
+        return super().mcp_names(payload)
 
     def read_run(self, event: Event, payload: Json) -> None:
         given = payload["tool_input"]
@@ -68,11 +72,23 @@ class Gemini(JsonHooks):
         home = os.environ.get("GEMINI_CLI_HOME")
         return os.path.join(home, self.folder_name) if home else super().user_folder()
 
-    def permission_file(self, project: str | os.PathLike[str] | None) -> tuple[str, str]:
+    def own_files(self, project: Project, command: str) -> dict[str, tuple[str, str]]:
         # It reads no policy from a project. And not `tools.allowed` in the settings: a command
         # listed there makes it deny every other command.
         text = "".join(map(_RULE.format, ALLOWED_VERBS))
-        return f"{self.user_folder()}/policies/pitfalls.toml", text
+        return {f"{self.user_folder()}/policies/pitfalls.toml": ("the permission to record", text)}
+
+    def switch_files(self, project: Project) -> list[str]:
+        system = os.environ.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH", "/etc/gemini-cli/settings.json")
+        defaults = f"{os.path.dirname(system)}/system-defaults.json"
+        return [defaults, *super().switch_files(project), system]
+
+    def hooks_are_on(self, settings: Json) -> bool | None:
+        config = settings.get("hooksConfig", {})
+        if any(re.search(OUR_COMMAND, name) for name in config.get("disabled", [])):
+            return False
+        switch: bool | None = config.get("enabled")
+        return switch
 
     def messages_in(self, row: Json) -> Iterator[Message]:
         if row.get("type") not in ("user", "gemini"):

@@ -8,7 +8,7 @@ _TAGS = (
     r"hook_context|session_context|environment_context|system[-_]reminder|system_notification"
     r"|(?:local-)?command-[a-z]+|bash-[a-z]+|ide_[a-z_]+|task-notification|teammate-message"
     r"|user_shell_command|user_instructions|turn_aborted|subagent_notification|current_datetime"
-    r"|user-prompt-submit-hook|attached_files|skill"
+    r"|user-prompt-submit-hook|qwen:[a-z-]+|attached_files|skill"
 )
 _INJECTED = rf"(?s)<({_TAGS})(?: [^>]*)?>.*?(?:</\1>|$)"
 # What follows the first is the request, and what follows the second is not.

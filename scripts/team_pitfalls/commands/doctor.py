@@ -20,10 +20,11 @@ def command(scope: Scope, as_json: bool) -> None:
         print_json({**links, "results": [result._asdict() for result in results]})
     else:
         for link, host, fault in results:
-            click.echo(f"{link:<8}{host:<8}{_verdict(fault)}")
+            click.echo(f"{link:<8}{host:<7} {_verdict(fault)}")
     for name, client in CLIENTS.items():
-        if client.needs_approval and any(result.host == name for result in results):
-            say(f"Not checked: {client.needs_approval}")
+        unchecked = client.needs_approval or client.caveat
+        if unchecked and any(result.host == name for result in results):
+            say(f"Not checked: {unchecked}")
     if doubt := View(scope).doubt:
         say(doubt)
     if any(result.fault for result in results):

@@ -13,6 +13,7 @@ from team_pitfalls.hook.replies import decide
 
 @options.verb("hook claude < event.json", scope=False)
 @click.argument("host", type=click.Choice(list(CLIENTS)))
-def command(host: str) -> None:
+@click.option("--project", is_flag=True, help="It is a project's hook, which yields to the user's.")
+def command(host: str, project: bool) -> None:
     """Answer a client's event. The installed hooks call this."""
-    run([host], partial(decide, read_request=read_request))
+    run([host, *["--project"] * project], partial(decide, read_request=read_request))

@@ -6,9 +6,15 @@ from collections.abc import Sequence
 import click
 
 from team_pitfalls.commands import options
-from team_pitfalls.commands.output import print_json
-from team_pitfalls.setup.install import HOSTS, clients_found, install, kb_to_record, still_to_do
-from team_pitfalls.setup.steps import Step
+from team_pitfalls.commands.output import print_json, warn
+from team_pitfalls.setup.install import (
+    HOSTS,
+    Outcome,
+    clients_found,
+    install,
+    kb_to_record,
+    still_to_do,
+)
 from team_pitfalls.store.scope import project_at
 
 hosts = click.argument("hosts", metavar="[HOST]...", nargs=-1, type=click.Choice(HOSTS))
@@ -52,22 +58,26 @@ def command(
     lessons, here = kb_to_record(kb, os.getcwd()), project_at(os.getcwd())
     names = [*dict.fromkeys(hosts)] or clients_found()
     chosen = {name: value for name, value in choices.items() if value is not None}
-    steps = install(lessons, names, here, project, chosen, dry_run)
-    report(steps, list(still_to_do(lessons, names, here if project else None)), dry_run, as_json)
+    outcome = install(lessons, names, here, project, chosen, dry_run)
+    report(outcome, list(still_to_do(lessons, names, here if project else None)), dry_run, as_json)
 
 
 command.help = (command.help or "").format(hosts=f"{', '.join(HOSTS[:-1])} or {HOSTS[-1]}")
 
 
-def report(steps: Sequence[Step], to_do: Sequence[str], dry_run: bool, as_json: bool) -> None:
-    """Print each change, and what the user must still do."""
+def report(outcome: Outcome, to_do: Sequence[str], dry_run: bool, as_json: bool) -> None:
+    """Print each change, and what the user must still do. Exit 1 if a client was left out."""
     if as_json:
-        changes = [{"path": str(step.path), "what": step.what} for step in steps]
-        print_json({"changes": changes, "todo": to_do})
-        return
-    for step in steps:
-        click.echo(f"{step.path}: would {step.what}" if dry_run else f"{step.path}: {step.what}")
-    if not steps:
-        click.echo("Nothing to change.")
-    for item in to_do:
-        click.echo(f"To do: {item}")
+        changes = [{"path": str(step.path), "what": step.what} for step in outcome.steps]
+        print_json({"changes": changes, "todo": to_do, "skipped": outcome.skipped})
+    else:
+        for path, what, _ in outcome.steps:
+            click.echo(f"{path}: would {what}" if dry_run else f"{path}: {what}")
+        if not outcome.steps:
+            click.echo("Nothing to change.")
+        for item in to_do:
+            click.echo(f"To do: {item}")
+    for reason in outcome.skipped:
+        warn(reason)
+    if outcome.skipped:
+        raise SystemExit(1)

@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from team_pitfalls.base.names import ALLOWED_VERBS, RUNS_ALONE
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.store.finding import NO_KB, is_kb, kb_of_hooks, personal_kb
 from team_pitfalls.store.ledger import has_a_transaction
@@ -59,6 +60,8 @@ def verb(
             personal: bool = False,
             **flags: Any,
         ) -> None:
+            if _name_of(function) in ALLOWED_VERBS:
+                os.environ[RUNS_ALONE] = "1"
             if hooks and not kb:
                 kb = kb_of_hooks(os.getcwd())
             if personal:

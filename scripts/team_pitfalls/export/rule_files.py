@@ -1,58 +1,46 @@
-"""The rule files of editors that have no hooks of ours, each with the paths that it is for."""
+"""An editor's own rule files, each with the paths that it is for."""
 
-import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import NamedTuple
 from zlib import crc32
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.clients import CLIENTS
+from team_pitfalls.clients.client import Client
 from team_pitfalls.export.text import GENERATED, as_saved, plain
 from team_pitfalls.lessons.lesson import Lesson
+
+EDITORS = {name: client for name, client in CLIENTS.items() if client.rules_folder}
 
 _NAME = "team-pitfalls"
 
 
-class Editor(NamedTuple):
-    """Where its rule files lie, and the front matter for some globs."""
-
-    folder: str
-    ending: str
-    front_matter: Callable[[list[str]], str]
-
-
-def _for_cursor(globs: list[str]) -> str:
-    # It splits at commas, and takes no quotes.
-    scope = f"globs: {','.join(globs)}\nalwaysApply: false" if globs else "alwaysApply: true"
-    return f"description: The team's lessons\n{scope}"
-
-
-def _for_copilot(globs: list[str]) -> str:
-    return f"applyTo: {json.dumps(','.join(globs) or '**', ensure_ascii=False)}"
-
-
-EDITORS = {
-    "cursor": Editor(".cursor/rules", ".mdc", _for_cursor),
-    "copilot": Editor(".github/instructions", ".instructions.md", _for_copilot),
-}
-
-
-def rule_files(project: Path, editor: Editor, lessons: Sequence[Lesson]) -> dict[Path, str | None]:
+def rule_files(project: Path, client: Client, lessons: Sequence[Lesson]) -> dict[Path, str | None]:
     """A file for each set of paths. One that we wrote for a set that is gone is deleted."""
-    folder = project / editor.folder
-    old = folder.glob(f"{_NAME}*{editor.ending}")
+    folder = project / client.rules_folder
+    old = folder.glob(f"{_NAME}*{client.rules_ending}")
     files: dict[Path, str | None] = {file: None for file in old if GENERATED in read_or_empty(file)}
     for paths in dict.fromkeys(lesson.paths for lesson in lessons):
-        file = folder / f"{_name_for(paths)}{editor.ending}"
+        file = folder / f"{_name_for(paths)}{client.rules_ending}"
         if file.exists() and file not in files:
             raise Refusal("exists", f"{file} was not written by export. Rename it.")
         globs = [each for glob in paths if not glob.startswith("!") for each in _as_globs(glob)]
         but = ", ".join(glob[1:] for glob in paths if glob.startswith("!"))
         lines = [f"- {plain(lesson.rule)}" for lesson in lessons if lesson.paths == paths]
         lead = [f"These do not apply to {plain(but)}.\n"] if but else []
-        parts = ["---", editor.front_matter(globs), "---", "", GENERATED, "", *lead, *lines, ""]
+        parts = [
+            "---",
+            client.rule_front_matter(globs),
+            "---",
+            "",
+            GENERATED,
+            "",
+            *lead,
+            *lines,
+            "",
+        ]
         files[file] = as_saved(file, "\n".join(parts))
     return files
 

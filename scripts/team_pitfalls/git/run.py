@@ -8,9 +8,11 @@ import os
 import subprocess
 import sys
 from collections.abc import Mapping
+from functools import cache
 from pathlib import Path
 
 from team_pitfalls.base.files import NO_SPACE
+from team_pitfalls.base.names import RUNS_ALONE
 from team_pitfalls.base.refusal import Refusal
 
 NETWORK_SECONDS = 120
@@ -42,6 +44,13 @@ _GIT = "git", "--no-optional-locks", "--no-replace-objects", "-c", "core.quotePa
 # credentials with it.
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
 
+_NO_PROGRAMS = {
+    "core.fsmonitor": "false",
+    "core.hooksPath": os.devnull,
+    "log.showSignature": "false",
+    "diff.ignoreSubmodules": "dirty",  # a submodule has a config of its own
+}
+
 
 class GitFailed(Refusal):
     """Git exited with an error. `said` is its reason."""
@@ -59,14 +68,30 @@ def environment() -> dict[str, str]:
     return {name: value for name, value in os.environ.items() if name not in dropped}
 
 
+@cache
+def _without_programs(folder: Path) -> dict[str, str]:
+    """The variables that keep Git from starting what a repository's config names."""
+    ask = [*_GIT, "config", "-z", "--name-only", "--get-regexp", r"^filter\."]
+    listed = subprocess.run(ask, cwd=folder, env=environment(), capture_output=True).stdout
+    settings = dict(_NO_PROGRAMS)
+    for name in filter(None, os.fsdecode(listed).split("\0")):
+        settings[name] = "false" if name.endswith(".required") else ""
+    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    env = {"GIT_CONFIG_COUNT": str(first + len(settings)), "GIT_NO_LAZY_FETCH": "1"}
+    for number, (name, value) in enumerate(settings.items(), first):
+        env |= {f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": value}
+    return env | {"GIT_ALLOW_PROTOCOL": "none"}
+
+
 def git(
     folder: Path, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
 ) -> bytes:
     """The output of a command that must succeed."""
+    alone = _without_programs(folder) if os.environ.get(RUNS_ALONE) else {}
     done = subprocess.run(
         [*_GIT, *args],
         cwd=folder,
-        env={**environment(), "GIT_LITERAL_PATHSPECS": "1", **(env or {})},
+        env={**environment(), "GIT_LITERAL_PATHSPECS": "1", **alone, **(env or {})},
         input=stdin,
         capture_output=True,
     )

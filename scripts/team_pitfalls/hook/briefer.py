@@ -23,7 +23,7 @@ REMINDER = (
     "times, and twice in each other language of the team. Look for a key first: pitfalls search"
 )
 
-_PRECHECK = "*"  # stands among the shown lessons for the pre-check itself
+PRECHECK = "*"  # stands among the shown lessons for the pre-check itself
 
 
 class Briefer:
@@ -31,6 +31,7 @@ class Briefer:
 
     def __init__(self, call: Call, scope: Scope) -> None:
         self._event = call.event
+        self._client = call.client
         self._session = call.session
         self._view = ProjectView(scope)
         self._shown = call.session.shown_to(call.event.agent)
@@ -39,20 +40,30 @@ class Briefer:
     def precheck(self, task: str) -> str:
         """All that there is to know at the start."""
         briefing = precheck(self._view, task, [], self._budget, time.time())
-        self._session.mark_shown(self._event.agent, [*map(_mark, briefing.lessons), _PRECHECK])
-        return self._view.handoff_lead() + briefing.text
+        lead = self._view.handoff_lead()
+        marks = [*map(_mark, briefing.lessons), _digest(lead), PRECHECK]
+        self._session.mark_shown(self._event.agent, [m for m in marks if m not in self._shown])
+        return lead + briefing.text
+
+    def is_up_to_date(self) -> bool:
+        """Whether the agent has been told all that the pre-check would say now."""
+        lessons = precheck(self._view, "", [], self._budget, time.time()).lessons
+        return {*map(_mark, lessons), _digest(self._view.handoff_lead()), PRECHECK} <= self._shown
 
     def about_prompt(self, is_first: bool) -> str:
         """The lessons that a prompt calls for, and after a correction, how to record it."""
         prompt = self._event.text
-        if _PRECHECK in self._shown:
+        is_on_its_way = is_first and self._client.starts_with_the_prompt
+        if not self._client.hears(self._event):
+            told = ""
+        elif PRECHECK in self._shown or self._client.repeats_the_start or is_on_its_way:
             told = self._tell("For this prompt", choose(self._view, prompt, [], False))
         else:
             told = self.precheck(prompt)
         if is_correction(prompt, is_first=is_first):
             self._session.mark_corrected(self._view.scope.require_project())
             told += REMINDER
-        return told
+        return told if self._client.hears(self._event) else ""
 
     def about_tool(self, files: list[str], failure: str) -> str:
         """The fixes for a failed command's output, and the lessons for some files."""
@@ -79,4 +90,8 @@ class Briefer:
 
 
 def _mark(lesson: Lesson) -> str:
-    return format(crc32(f"{lesson.key} {lesson.rule}".encode()), "x")
+    return _digest(f"{lesson.key} {lesson.level} {lesson.rule}")
+
+
+def _digest(text: str) -> str:
+    return format(crc32(text.encode()), "x")

@@ -6,6 +6,7 @@ import re
 from team_pitfalls.base.disk import is_within, read_or_empty
 from team_pitfalls.base.names import MARK, REFERENCES, SETTINGS
 from team_pitfalls.clients import CLIENTS
+from team_pitfalls.clients.client import OUR_COMMAND
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.store.finding import state_of
 from team_pitfalls.store.ledger import ledger_of
@@ -50,8 +51,8 @@ def _unhooks(file: str, change: FileChange, scope: Scope) -> bool:
     before, after = read_or_empty(file), change.read()
     if re.search(_SWITCHES_OFF, after) and not re.search(_SWITCHES_OFF, before):
         return True
-    return file.endswith(".json") and _hooks_in(after) < _hooks_in(before)
+    return file.endswith((".json", ".js")) and _hooks_in(after) < _hooks_in(before)
 
 
 def _hooks_in(settings: str) -> int:
-    return len(re.findall(r"pitfalls'? hook \w+", settings))
+    return len(re.findall(OUR_COMMAND, settings))

@@ -50,24 +50,27 @@ def decide(call: Call, read_request: ReadRequest) -> Reply:
 
 def _at_start(call: Call, scope: Scope) -> Reply:
     from team_pitfalls.hook.auto_sync import sync_if_due
-    from team_pitfalls.hook.briefer import Briefer
+    from team_pitfalls.hook.briefer import PRECHECK, Briefer
 
-    sessions.clean_up(scope.state)
-    if not call.event.agent:
+    event, client = call.event, call.client
+    is_repeat = client.repeats_the_start and client.hears(event)
+    if not event.agent and not (is_repeat and call.session.shown_to("") >= {PRECHECK}):
+        sessions.clean_up(scope.state)
         sync_if_due(scope)
-    call.session.start_context(call.event.agent)
-    if call.event.resumes:
+    if event.resumes:
         call.session.mark_resumed()
-    if call.client.drops_early_context:
+    if event.keeps_context and Briefer(call, scope).is_up_to_date():
         return Reply()
-    return Reply(Briefer(call, scope).precheck(""))
+    if not is_repeat:
+        call.session.start_context(event.agent)
+    return Reply(Briefer(call, scope).precheck("") if client.hears(event) else "")
 
 
 def _at_prompt(call: Call, scope: Scope, gate: Gate) -> Reply:
     from team_pitfalls.hook.briefer import Briefer
 
     if not call.event.text:
-        return Reply()  # our own request for a review, which Gemini CLI hands back as a prompt
+        return Reply()  # our own request for a review, which some clients hand back as a prompt
     is_first = not call.session.has_a_past or bool(call.event.agent)
     if not call.event.agent:  # what a subagent is told is not the user's word
         call.session.start_turn(keys_allowed_in(call.event.text))

@@ -1,6 +1,6 @@
 """The replies before a tool runs, and after."""
 
-from team_pitfalls.clients.event import Event, Reply
+from team_pitfalls.clients.event import BEFORE, Event, Reply
 from team_pitfalls.hook.gate.gate import Gate
 from team_pitfalls.hook.gate.line import Line
 from team_pitfalls.hook.gate.run import Call
@@ -25,11 +25,13 @@ def before_tool(call: Call, scope: Scope, gate: Gate, read_request: ReadRequest)
         if denial := why_denied(line, scope, call.session, read_request):
             return Reply(block=denial)
 
-    tool.note_reads()
     reply = refusal or Reply()
+    if call.is_spare:
+        return reply
+    tool.note_reads()
     if tool.unchecked:
         reply.notice = f"team-pitfalls did not check all of this call: {'; '.join(tool.unchecked)}."
-    if call.client.drops_early_context:
+    if BEFORE in call.client.deaf_at:
         keys = {violation.lesson.key for violation in tool.violations}
         call.session.put_off_warnings(_name_of(call.event), keys)
     else:
@@ -40,7 +42,7 @@ def before_tool(call: Call, scope: Scope, gate: Gate, read_request: ReadRequest)
 def after_tool(call: Call, scope: Scope, gate: Gate) -> Reply:
     """Known fixes for a failure; and what a client would not take before the call."""
     record(call, scope, gate)
-    if not call.client.drops_early_context:
+    if BEFORE not in call.client.deaf_at:
         return Reply(_lessons_for(call, scope, []))
     # By now the old text of a file is gone, so what was found before the call decides.
     tool = _judged(call, scope, gate)

@@ -101,8 +101,9 @@ class ToolCall:
         for violation in found:  # the handoff's constraints share a key
             first.setdefault((violation.lesson.key, violation.lesson.rule), violation)
         keys = [key for key, _ in first]
-        journal.note_fired(self._scope.state, self._scope.repo, keys)
-        self._call.session.mark_fired(self._scope.project, keys)
+        if not self._call.is_spare:
+            journal.note_fired(self._scope.state, self._scope.repo, keys)
+            self._call.session.mark_fired(self._scope.project, keys)
         lines = [f"{MARK} {lead} {key}: {each.message}\n" for (key, _), each in first.items()]
         return "".join(lines[:MAX_TOLD])
 

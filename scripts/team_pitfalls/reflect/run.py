@@ -87,7 +87,7 @@ def reflect(
         shown = _ask_page_by_page(view, reflection, fresh, model, tell)
     elif lists_all:
         shown = [candidate for candidate in fresh if candidate.kind != "document"]
-    elif for_a_model or not harvest.records:
+    elif fresh or (not for_a_model and not harvest.records) or (for_a_model and found):
         reflection.brief, shown = page(view, fresh, found)
     else:
         shown = []

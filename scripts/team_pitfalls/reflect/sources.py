@@ -15,7 +15,7 @@ from team_pitfalls.reflect.documents import mulch_records, passages
 from team_pitfalls.reflect.ledgers import Record, read_ledger
 from team_pitfalls.reflect.progress import Progress
 from team_pitfalls.reflect.rule_files import project_documents
-from team_pitfalls.reflect.transcripts import Transcript, named_transcript, searched
+from team_pitfalls.reflect.transcripts import Transcript, named_transcripts, searched
 from team_pitfalls.store.scope import Scope
 
 
@@ -34,8 +34,8 @@ def gather(scope: Scope, named: Sequence[Path], progress: Progress, tell: Tell) 
     harvest = Harvest()
     transcripts = []
     for file in named:
-        if file.suffix == ".jsonl" and (transcript := named_transcript(file)):
-            transcripts.append(transcript)
+        if found := named_transcripts(file):
+            transcripts += found
         else:
             _read_file(harvest, scope, file, tell)
     if not named:

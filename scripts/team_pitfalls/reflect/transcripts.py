@@ -3,6 +3,8 @@
 import json
 import os
 from collections.abc import Iterator
+from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
@@ -15,53 +17,71 @@ from team_pitfalls.reflect.candidate import Tell
 from team_pitfalls.store.naming import repo_name
 from team_pitfalls.store.scope import Scope, project_at
 
+_LINES = ".jsonl"
+_DATABASES = ".db", ".sqlite", ".json"
 _HEAD_BYTES = 200_000
 _PROGRESS_BYTES = 50_000_000
 
 
 class Transcript(NamedTuple):
-    """A conversation's file, and the client that wrote it."""
+    """A conversation's file, and the client that wrote it. In a database, it is one `part`."""
 
     file: Path
     client: Client
+    part: str = ""
 
     @property
     def id(self) -> str:
         """What it is known by, also after a client has moved it to an archive."""
         has_its_id_in_its_name = len(self.file.stem) >= 36
-        return self.file.name if has_its_id_in_its_name else str(self.file)
+        return self.part or (self.file.name if has_its_id_in_its_name else str(self.file))
 
     @property
     def size(self) -> int:
-        return self.file.stat().st_size
+        with self.open() as stream:
+            return stream.seek(0, os.SEEK_END)
+
+    def open(self) -> BinaryIO:
+        """Its lines of JSON."""
+        if not self.part:
+            return self.file.open("rb")
+        lines = BytesIO()
+        with suppress(*MISSHAPEN):  # what could be read is kept
+            lines.writelines(
+                f"{row}\n".encode() for row in self.client.rows_of(str(self.file), self.part)
+            )
+        lines.seek(0)
+        return lines
 
 
 def searched() -> list[str]:
     """The patterns under which transcripts are sought."""
     return [
-        f"{each.user_folder()}/{glob}" for each in CLIENTS.values() for glob in each.transcripts
+        f"{each.data_folder()}/{glob}" for each in CLIENTS.values() for glob in each.transcripts
     ]
 
 
 def find_transcripts(scope: Scope) -> list[Transcript]:
     """The repo's transcripts, oldest first."""
     found = []
-    for client in CLIENTS.values():
+    for client in CLIENTS.values() if scope.project else ():
         for glob in client.transcripts:
-            for file in Path(client.user_folder()).glob(glob):
-                if file.is_file() and _is_about(Transcript(file, client), scope):
-                    found.append(Transcript(file, client))
+            for file in filter(Path.is_file, Path(client.data_folder()).glob(glob)):
+                found += _of_the_repo(file, client, scope)
     return sorted(found, key=lambda transcript: os.path.getmtime(transcript.file))
 
 
-def named_transcript(file: Path) -> Transcript | None:
-    """A file that the user named, with the first client that finds a message in it."""
+def named_transcripts(file: Path) -> list[Transcript]:
+    """The conversations in a file that the user named, by the first client that can read it."""
+    if file.suffix != _LINES:
+        clients = CLIENTS.values() if file.suffix in _DATABASES else ()
+        return [Transcript(file, each, id) for each in clients for id, _ in _parts(file, each)]
     with file.open("rb") as stream:
         while line := stream.readline(MAX_FILE_BYTES):
             for client in CLIENTS.values():
                 if _messages_in(line, client):
-                    return Transcript(file, client)
-    return None
+                    return [Transcript(file, client)]
+    return []
 
 
 class Reader:
@@ -76,9 +96,9 @@ class Reader:
 
     def messages(self) -> Iterator[Message]:
         """Each message from the start on."""
-        file, client = self._transcript
+        file, client, _ = self._transcript
         size = self.size
-        with file.open("rb") as stream:
+        with self._transcript.open() as stream:
             stream.seek(self.end if self.end <= size else 0)
             while line := stream.readline(MAX_FILE_BYTES):
                 found = _messages_in(line, client)
@@ -106,16 +126,27 @@ def _skip_to_line_end(part: bytes, stream: BinaryIO) -> bool:
     return bool(part)
 
 
-def _is_about(transcript: Transcript, scope: Scope) -> bool:
-    if scope.project is None:
-        return False
-    file, client = transcript
+def _parts(database: Path, client: Client) -> list[tuple[str, str]]:
+    try:
+        return client.conversations_in(str(database))
+    except MISSHAPEN:
+        return []
+
+
+def _of_the_repo(file: Path, client: Client, scope: Scope) -> list[Transcript]:
+    if file.suffix != _LINES:
+        parts = _parts(file, client)
+        return [Transcript(file, client, id) for id, folder in parts if _is_here(folder, scope)]
     with file.open("rb") as stream:
         head = stream.read(_HEAD_BYTES).decode(errors="replace")
+    is_filed_here = client.is_filed_under(str(scope.project), str(file), head)
     folder = client.folder_of_transcript(str(file), head)
+    return [Transcript(file, client)] if _is_here(folder, scope, is_filed_here) else []
+
+
+def _is_here(folder: str | None, scope: Scope, is_filed_here: bool = False) -> bool:
     if folder and os.path.isdir(folder) and (project := project_at(folder)):
         if project == scope.project:
             return True
         return repo_name(project, scope.settings.repos, scope.kb) == scope.repo
-    root = str(scope.project)
-    return client.is_filed_under(root, str(file), head) or is_within(folder or "", root)
+    return is_filed_here or is_within(folder or "", str(scope.project))

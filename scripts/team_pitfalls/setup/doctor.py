@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 from uuid import uuid4
 
+from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.files import replace_files, require_writable
 from team_pitfalls.base.names import REFERENCES
 from team_pitfalls.base.refusal import Refusal
@@ -24,7 +25,7 @@ from team_pitfalls.git.facts import setting
 from team_pitfalls.git.run import git
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.setup import git_hooks
-from team_pitfalls.setup.client_settings import reading, settings_file
+from team_pitfalls.setup.client_settings import file_that_turns_hooks_off, reading
 from team_pitfalls.setup.hook_managers import COMMAND, hooks_folder
 from team_pitfalls.setup.install import GIT
 from team_pitfalls.setup.trial import Trial, require
@@ -59,8 +60,8 @@ def diagnose(scope: Scope) -> list[Result]:
             return [written]
         results = [_attempt(SAVED, "writer", partial(_require_sound, scope))]
 
-        for name, file in _installed(scope):
-            hooks = _ClientHooks(scope, trial, name, file)
+        for name, place in _installed(scope):
+            hooks = _ClientHooks(scope, trial, name, place)
             results += [_attempt(LOADED, name, hooks.load), _attempt(OBEYED, name, hooks.obey)]
         if scope.project and git_hooks.is_expected(scope.project):
             results.append(_attempt(OBEYED, GIT, partial(_commit, scope, trial)))
@@ -94,11 +95,13 @@ def _require_sound(scope: Scope) -> None:
         require(not fault.is_damage, f"{fault}; run: pitfalls lint")
 
 
-def _installed(scope: Scope) -> Iterator[tuple[str, Path]]:
+def _installed(scope: Scope) -> Iterator[tuple[str, Path | None]]:
+    """Each client with hooks, and whose they are: the user's, or this project's."""
     for name, client in CLIENTS.items():
-        for file in sorted({settings_file(client, None), settings_file(client, scope.project)}):
-            if file.exists() and b"pitfalls" in file.read_bytes():
-                yield name, file
+        places = {client.hooks_path(place): place for place in (scope.project, None)}
+        for path in sorted(places):
+            if "pitfalls" in read_or_empty(path):
+                yield name, places[path]
 
 
 def _require_findable(scope: Scope) -> None:
@@ -116,12 +119,14 @@ def _require_findable(scope: Scope) -> None:
 class _ClientHooks:
     """Plays a client, with the hooks in one of its settings files."""
 
-    def __init__(self, scope: Scope, trial: Trial, name: str, file: Path) -> None:
+    def __init__(self, scope: Scope, trial: Trial, name: str, place: Path | None) -> None:
         self._scope = scope
         self._trial = trial
         self._name = name
         self._client = CLIENTS[name]
-        self._file = file
+        self._place = place
+        self._file = self._client.hooks_path(place)
+        self._settings = self._client.settings_path(place)
 
     def load(self) -> None:
         _require_findable(self._scope)
@@ -142,15 +147,17 @@ class _ClientHooks:
         require(_RULE in reply.block, f"a forbidden command was not denied{_notice(reply)}")
         require(not self._send(BEFORE, "doctor", "true").block, "a harmless command was denied")
         if any(map(_watches_other_tools, View(self._scope).in_force)):
-            with reading(self._file) as settings:
+            with reading(self._client, self._settings) as settings:
                 cause = f"{self._file} leaves out reads and MCP calls, which a check needs to see"
                 way_out = f"run: pitfalls install {self._name}"
                 require(self._client.sees_other_tools(settings), f"{cause}; {way_out}")
 
     def _command(self, kind: str) -> str:
-        with reading(self._file) as settings:
+        switch = file_that_turns_hooks_off(self._client, self._scope.project)
+        require(not switch, f"{switch} turns the hooks off")
+        with reading(self._client, self._settings) as settings:
             try:
-                return self._client.commands_for(settings, kind)[0]
+                return self._client.commands_for(settings, self._place, kind)[0]
             except Refusal as refusal:
                 way_out = f"run: pitfalls install {self._name}"
                 raise Refusal("doctor", f"{self._file} {refusal}; {way_out}") from None

@@ -4,18 +4,16 @@ import json
 import os
 import shlex
 import shutil
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
-from team_pitfalls.base.disk import read_or_empty
-from team_pitfalls.base.installation import own_command, shipped
-from team_pitfalls.base.names import COOKBOOK, REFERENCES
+from team_pitfalls.base.installation import own_command
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.clients import CLIENTS
-from team_pitfalls.clients.client import Client
 from team_pitfalls.git.folders import common_folder
 from team_pitfalls.setup import git_hooks, steps
-from team_pitfalls.setup.client_settings import dump, reading, settings_file
+from team_pitfalls.setup.client_hooks import add_to_client, take_from_client
 from team_pitfalls.setup.steps import Step
 from team_pitfalls.store.finding import TEAM, find_kbs, project_kb
 from team_pitfalls.store.record import (
@@ -33,7 +31,13 @@ GIT = "git"
 HOSTS = (*CLIENTS, GIT)  # whatever can run our hooks
 
 _LOCAL_BIN = "~/.local/bin"
-_SKILL = "skills/team-pitfalls"
+
+
+class Outcome(NamedTuple):
+    """The changes, and why each client that was left out was."""
+
+    steps: list[Step]
+    skipped: list[str]
 
 
 def clients_found() -> list[str]:
@@ -61,19 +65,20 @@ def install(
     for_project: bool,
     chosen: dict[str, bool],
     dry_run: bool,
-) -> list[Step]:
-    """Add what is missing, to a project's settings or the user's. Gives the changes."""
+) -> Outcome:
+    """Add what is missing, to a project's settings or the user's."""
     if not here and (for_project or GIT in names):
         raise outside_a_project()
     project = here if for_project else None
     own = project_kb(here)
-    planned: list[Step] = []
-    for name in names:
-        if name != GIT:
-            skill = Path(own) if own and project else kb
-            planned += _add_to_client(name, skill, project)
-        elif here:
-            planned += git_hooks.install(here)
+    skill = Path(own) if own and project else kb
+
+    def plan(name: str) -> Iterable[Step]:
+        return (
+            git_hooks.install(here) if here and name == GIT else add_to_client(name, skill, project)
+        )
+
+    planned, skipped = _plan_each(names, plan)
     planned += _record(kb, here, for_user=not project and list(names) != [GIT])
     planned += _choose(chosen)
     planned += _command_link()
@@ -82,24 +87,25 @@ def install(
             planned += steps.configure(around, setting, value) if around else ()
     if not dry_run:
         steps.take(planned)
-    return planned
+    return Outcome(planned, skipped)
 
 
 def uninstall(
     names: Sequence[str], here: Path | None, from_project: bool, dry_run: bool
-) -> list[Step]:
+) -> Outcome:
     """Take our entries out again. Lessons, and the record of where they are, stay."""
     if not here and (from_project or GIT in names):
         raise outside_a_project()
-    planned: list[Step] = []
-    for name in dict.fromkeys(names or HOSTS):
-        if name != GIT:
-            planned += _take_from_client(CLIENTS[name], here if from_project else None)
-        elif here:
-            planned += git_hooks.uninstall(here)
+
+    def plan(name: str) -> Iterable[Step]:
+        if name == GIT:
+            return git_hooks.uninstall(here) if here else ()
+        return take_from_client(name, here if from_project else None)
+
+    planned, skipped = _plan_each(list(dict.fromkeys(names or HOSTS)), plan)
     if not dry_run:
         steps.take(planned)
-    return planned
+    return Outcome(planned, skipped)
 
 
 def still_to_do(kb: Path | None, names: Sequence[str], project: Path | None) -> Iterator[str]:
@@ -107,6 +113,8 @@ def still_to_do(kb: Path | None, names: Sequence[str], project: Path | None) -> 
     for client in filter(None, map(CLIENTS.get, names)):
         if client.needs_approval:
             yield client.needs_approval
+        if client.caveat and project:
+            yield client.caveat
         if project and not client.finds_project_from_subfolders:
             yield f"Start {client.title} at the project's root: a subfolder has no hooks."
     if not shutil.which("pitfalls"):
@@ -118,59 +126,22 @@ def still_to_do(kb: Path | None, names: Sequence[str], project: Path | None) -> 
     yield "Run `pitfalls doctor` to see a lesson saved, loaded and obeyed."
 
 
-def _add_to_client(name: str, kb: Path | None, project: Path | None) -> Iterator[Step]:
-    client = CLIENTS[name]
-    # A project's files are shared, so they get no path of this machine.
-    program = "pitfalls" if project else own_command()
-    file = settings_file(client, project)
-    with reading(file) as old:
-        new = client.with_hooks(old, f"{program} hook {name}")
-    permission = client.permission_file(project)
-    if new != old:
-        what = "add the hooks" if permission else "add the hooks and the permission to record"
-        yield from steps.write(file, what, dump(new, file))
-    if permission:
-        path, text = permission
-        yield from steps.write(Path(path), "add the permission to record", text)
-    yield from _skill(kb, Path(client.folder(project), _SKILL), project)
-
-
-def _take_from_client(client: Client, project: Path | None) -> Iterator[Step]:
-    file = settings_file(client, project)
-    with reading(file) as old:
-        new = client.without_hooks(old)
-    if new != old and (new or file.is_symlink()):
-        yield from steps.write(file, "remove the hooks", dump(new, file))
-    elif new != old:
-        yield steps.delete(file, "remove the hooks")
-
-    folder = Path(client.folder(project))
-    if permission := client.permission_file(project):
-        path = Path(permission[0])
-        if path.exists() and path.is_relative_to(folder):  # else other projects may use it
-            yield steps.delete(path, "remove the permission")
-
-    skill = folder / _SKILL
-    if skill.is_symlink():
-        yield steps.delete(skill, "unlink the skill")
-    elif not (skill / REFERENCES).exists():  # it is our copy, and no knowledge base
-        for file in filter(Path.exists, (skill / "SKILL.md", skill / COOKBOOK)):
-            yield steps.delete(file, "remove the skill")
-
-
-def _skill(kb: Path | None, place: Path, project: Path | None) -> Iterator[Step]:
-    is_folder = place.is_dir() and not place.is_symlink()
-    if place.resolve() == kb or (is_folder and (place / "references").is_dir()):
-        return
-    if kb and not is_folder and (not project or kb.is_relative_to(project)):
-        target = os.path.relpath(kb, place.parent) if project else str(kb)
-        yield steps.link(place, f"link the skill to {target}", target)
-        return
-    if place.is_symlink():
-        yield steps.delete(place, "unlink the skill")
-    text = (kb and read_or_empty(kb / "SKILL.md")) or shipped("SKILL.md")
-    yield from steps.write(place / "SKILL.md", "copy the skill", text)
-    yield from steps.write(place / COOKBOOK, "copy the skill's page on checks", shipped(COOKBOOK))
+def _plan_each(
+    names: Sequence[str], plan: Callable[[str], Iterable[Step]]
+) -> tuple[list[Step], list[str]]:
+    """One client's odd settings do not stop the others."""
+    planned: list[Step] = []
+    refusals = []
+    for name in names:
+        try:
+            planned += list(plan(name))
+        except Refusal as refusal:
+            if name == GIT:
+                raise
+            refusals.append(refusal)
+    if len(refusals) == len(names):
+        raise refusals[0]
+    return planned, list(map(str, refusals))
 
 
 def _record(kb: Path | None, here: Path | None, for_user: bool) -> Iterator[Step]:

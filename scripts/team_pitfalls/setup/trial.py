@@ -7,7 +7,7 @@ import subprocess
 from pathlib import Path
 
 from team_pitfalls.base.installation import own_command
-from team_pitfalls.base.names import REFERENCES, SETTINGS
+from team_pitfalls.base.names import REFERENCES, SETTINGS, TRIAL
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import shorten
 from team_pitfalls.clients.client import TIMEOUT_SECONDS
@@ -27,7 +27,7 @@ class Trial:
             if not name.startswith(("PITFALLS_", "GIT_")):
                 self._env[name] = value
         # The user's personal lessons stay out of the trial.
-        self._env |= {"PITFALLS_KB": str(self.kb), "XDG_DATA_HOME": str(scratch)}
+        self._env |= {"PITFALLS_KB": str(self.kb), "XDG_DATA_HOME": str(scratch), TRIAL: "1"}
 
         # The copy can be written to, even where the real one cannot.
         shutil.copytree(

@@ -41,7 +41,7 @@ class Gate:
         if event.kind == STOP:
             return session.edited or session.corrected or "stop" in self.cues
         if event.kind == AFTER:
-            is_told_now = client.drops_early_context and self.concerns(event)
+            is_told_now = BEFORE in client.deaf_at and self.concerns(event)
             return is_told_now or self._may_have_a_sequel(event, session)
         return True
 

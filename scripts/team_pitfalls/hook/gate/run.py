@@ -11,11 +11,11 @@ import time
 from collections.abc import Callable
 
 from team_pitfalls.base.disk import is_within
-from team_pitfalls.base.names import IN_PROJECT, REFLECTING
+from team_pitfalls.base.names import IN_PROJECT, REFLECTING, TRIAL
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.clients import CLIENTS
 from team_pitfalls.clients.client import MISSHAPEN, TIMEOUT_SECONDS, Client
-from team_pitfalls.clients.event import AFTER, Event, Reply
+from team_pitfalls.clients.event import AFTER, BEFORE, Event, Reply
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.hook.gate.gate import Gate, load_gate
 from team_pitfalls.store.finding import PROJECT, find_kbs, main_of, no_kb, project_kb, state_of
@@ -31,12 +31,18 @@ class Call:
     """One run of the hook: its event, and all that the gate has found out about it."""
 
     def __init__(
-        self, client: Client, event: Event, flags: dict[str, str], kbs: dict[str, str]
+        self,
+        client: Client,
+        event: Event,
+        flags: dict[str, str],
+        kbs: dict[str, str],
+        is_spare: bool,
     ) -> None:
         self.client = client
         self.event = event
         self.repo = flags.get("--repo")
         self.kb_flag = flags.get("--kb")
+        self.is_spare = is_spare  # another hook of ours gets this event too
         self.kbs = kbs
         self.state = state_of(kbs[main_of(kbs)])
         self.project = project_root(event.cwd)
@@ -59,9 +65,11 @@ def run(args: list[str], decide: Callable[[Call], Reply]) -> None:
         if name not in CLIENTS:
             raise Refusal("usage", f"the hook takes one of: {', '.join(CLIENTS)}")
         if not os.environ.get(REFLECTING):
-            event = _read_event(client, name, data)
+            client, event = _read_event(client, name, data)
         if event:
-            reply = _answer(client, event, _flags(args[1:]), decide)
+            is_spare = _is_spare(client, event, client is not CLIENTS[name], "--project" in args)
+            if event.kind == BEFORE or not is_spare:  # only a denial bears repeating
+                reply = _answer(client, event, _flags(args[1:]), is_spare, decide)
     except Refusal as refusal:
         reply = Reply(notice=f"{UNCHECKED}: {refusal}")
     except Exception as error:
@@ -70,7 +78,11 @@ def run(args: list[str], decide: Callable[[Call], Reply]) -> None:
 
 
 def _answer(
-    client: Client, event: Event, flags: dict[str, str], decide: Callable[[Call], Reply]
+    client: Client,
+    event: Event,
+    flags: dict[str, str],
+    is_spare: bool,
+    decide: Callable[[Call], Reply],
 ) -> Reply:
     kbs = find_kbs(flags.get("--kb"), event.cwd)
     if not kbs:
@@ -83,7 +95,7 @@ def _answer(
         if not kbs:
             return Reply()
 
-    call = Call(client, event, flags, kbs)
+    call = Call(client, event, flags, kbs, is_spare)
     if event.kind == AFTER and call.project:
         for path, _ in event.edits:
             real = os.path.realpath(path)
@@ -124,17 +136,28 @@ def _read_stdin() -> bytes:
     raise Refusal("too-large", "the event is over the limit of 10 MB")
 
 
-def _read_event(client: Client, name: str, data: bytes) -> Event | None:
+def _read_event(client: Client, name: str, data: bytes) -> tuple[Client, Event | None]:
+    """The event, and the client that has really sent it."""
     try:
-        return client.read_event(json.loads(data))
+        payload = json.loads(data)
+        if client.lends_its_hooks:
+            client = next((each for each in CLIENTS.values() if each.has_sent(payload)), client)
+        return client, client.read_event(payload)
     except MISSHAPEN:
         raise Refusal("bad-event", f"this is not an event of {name}, in JSON") from None
+
+
+def _is_spare(client: Client, event: Event, is_borrowed: bool, is_a_projects: bool) -> bool:
+    """Of the hooks that one client runs, the user's comes first, and a borrowed one last."""
+    if not (is_borrowed or is_a_projects) or os.environ.get(TRIAL):
+        return False
+    return client.has_hooks(None) or (is_borrowed and client.has_hooks(project_root(event.cwd)))
 
 
 def _flags(args: list[str]) -> dict[str, str]:
     """`--name value` and `--name=value`. Loading click would take longer than all the rest."""
     flags = {}
-    rest = iter(args)
+    rest = (arg for arg in args if arg != "--project")
     for arg in rest:
         name, equals, value = arg.partition("=")
         flags[name] = value if equals else next(rest, "")

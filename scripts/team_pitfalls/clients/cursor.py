@@ -1,0 +1,127 @@
+"""Cursor, from its docs. It also runs the hooks in Claude Code's settings."""
+
+import json
+import os
+import re
+from collections.abc import Iterator
+
+from team_pitfalls.base.edit import Edit
+from team_pitfalls.base.json_object import Json
+from team_pitfalls.clients.client import TIMEOUT_SECONDS
+from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message, Reply
+from team_pitfalls.clients.json_hooks import JsonHooks
+from team_pitfalls.clients.tool_events import renamed, text_in
+
+_EVENTS = {
+    "sessionStart": START,
+    "beforeSubmitPrompt": PROMPT,
+    "preToolUse": BEFORE,
+    "postToolUse": AFTER,
+    "stop": STOP,
+}
+_CLAUDES_NAMES = {
+    "SessionStart": "sessionStart",
+    "UserPromptSubmit": "beforeSubmitPrompt",
+    "PreToolUse": "preToolUse",
+    "PostToolUse": "postToolUse",
+    "Stop": "stop",
+}
+_FIELDS = {"path": "file_path", "contents": "content"}
+
+
+class Cursor(JsonHooks):
+    title = "Cursor"
+    caveat = "Cursor's hooks follow its docs, and were not tried in the client."
+    events = _EVENTS
+    shell = "Shell"
+    editors = "Write", "StrReplace", "Delete"
+    readers = "Read", "Grep"
+    web = "WebFetch", "WebSearch"
+    mcp_start = "MCP:"
+    deaf_at = PROMPT, BEFORE
+    # Asked to ask before a tool, it runs the tool.
+    runs_each_copy = True
+    folder_name = ".cursor"
+    settings_file = "hooks.json"
+    rules_folder = ".cursor/rules"
+    rules_ending = ".mdc"
+    transcripts = "projects/*/agent-transcripts/*.jsonl", "projects/*/agent-transcripts/*/*.jsonl"
+
+    def has_sent(self, payload: Json) -> bool:
+        return "cursor_version" in payload
+
+    def tools_at(self, name: str) -> tuple[str, ...]:
+        return ()
+
+    def in_common_words(self, payload: Json) -> Json:
+        name = payload["hook_event_name"]
+        common = payload | {
+            "hook_event_name": _CLAUDES_NAMES.get(name, name),
+            "session_id": payload.get("conversation_id") or payload.get("session_id"),
+            # A user's hook is started in the client's own folder.
+            "cwd": payload.get("cwd") or next(iter(payload.get("workspace_roots", [])), None),
+            "stop_hook_active": payload.get("loop_count")
+            or payload.get("status", "completed") != "completed",
+        }
+        if payload.get("tool_name") in self.editors:
+            common["tool_input"] = renamed(payload["tool_input"], _FIELDS)
+        return common
+
+    def mcp_names(self, payload: Json) -> list[str]:
+        name = str(payload["tool_name"])
+        server = payload.get("mcp_server_name") or "unknown"
+        return [f"{server}/{name[4:]}"] if name.startswith(self.mcp_start) else []
+
+    def read_edits(self, event: Event, payload: Json) -> None:
+        if payload["tool_name"] == "Delete":
+            path = os.path.join(event.cwd, payload["tool_input"]["file_path"])
+            event.edits = [(path, Edit(content=""))]
+        else:
+            super().read_edits(event, payload)
+
+    def read_run(self, event: Event, payload: Json) -> None:
+        event.cwd = os.path.join(event.cwd, payload["tool_input"].get("working_directory") or "")
+        if event.kind == AFTER:
+            result = json.loads(payload.get("tool_output") or "{}")
+            event.text = "\n".join(each for each in result.values() if isinstance(each, str))
+            event.passed = result["exitCode"] == 0 if "exitCode" in result else None
+
+    def write_reply(self, reply: Reply, event: Event | None) -> Json:
+        if reply.block and event and event.kind == STOP:
+            return {"followup_message": reply.block}
+        if reply.block:
+            return {"permission": "deny", "agent_message": reply.block, "user_message": reply.block}
+        answer: Json = {"continue": True} if event and event.kind == PROMPT else {}
+        if reply.notice:
+            answer["user_message"] = reply.notice
+        if context := f"{reply.context}\n{reply.notice_for_the_model}".strip():
+            answer["additional_context"] = context
+        return answer
+
+    def read_reply(self, answer: Json) -> Reply:
+        block = answer["agent_message"] if answer.get("permission") == "deny" else ""
+        return Reply(answer.get("additional_context", ""), block, answer.get("user_message", ""))
+
+    def group_for(self, name: str, command: str) -> Json:
+        return {"command": command, "timeout": TIMEOUT_SECONDS}
+
+    def with_hooks(self, settings: Json, command: str) -> Json:
+        return {"version": 1, **super().with_hooks(settings, command)}
+
+    def without_hooks(self, settings: Json) -> Json:
+        left = super().without_hooks(settings)
+        return {} if left != settings and list(left) == ["version"] else left
+
+    def rule_front_matter(self, globs: list[str]) -> str:
+        # It splits at commas, and takes no quotes.
+        scope = f"globs: {','.join(globs)}\nalwaysApply: false" if globs else "alwaysApply: true"
+        return f"description: The team's lessons\n{scope}"
+
+    def messages_in(self, row: Json) -> Iterator[Message]:
+        if row.get("role") in ("user", "assistant"):
+            text = text_in(row["message"]["content"])
+            typed = re.search(r"(?s)<user_query>(.*)</user_query>", text)
+            yield Message("user" if row["role"] == "user" else "agent", typed[1] if typed else text)
+
+    def is_filed_under(self, project: str, file: str, head: str) -> bool:
+        return f"/{re.sub('[^A-Za-z0-9]+', '-', project).strip('-')}/agent-transcripts/" in file
