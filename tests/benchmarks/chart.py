@@ -1,6 +1,6 @@
 """A bar chart in SVG."""
 
-ROW, LEFT, WIDTH = 26, 230, 420
+ROW, LEFT, WIDTH = 26, 280, 370
 
 
 def bars(values):
@@ -9,7 +9,7 @@ def bars(values):
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 700 {height}" width="700"'
         ' font-family="sans-serif" font-size="13">',
         '<rect width="100%" height="100%" fill="#fff"/>',
-        '<text x="12" y="22" font-weight="bold">Bare Python starts, at 1,000 entries</text>',
+        '<text x="12" y="22" font-weight="bold">Bare Python starts, at 1,000 lessons</text>',
     ]
     for number, (name, value) in enumerate(values.items()):
         y, colour = 36 + number * ROW, "#9aa4b2" if name.startswith("peer") else "#2563eb"

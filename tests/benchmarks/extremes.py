@@ -1,8 +1,11 @@
 """Inputs far larger than usual."""
 
 import json
+import shutil
+import time
 
-from tests.benchmarks.process import Job
+from tests.benchmarks.lessons import lessons
+from tests.benchmarks.process import Job, shell_event
 from tests.world import BIN, BLOCKS, World
 
 TEXT = "--forbid-text", "(a+)+b", "--catches", "ab", "--allows", "a", *BLOCKS
@@ -16,6 +19,22 @@ def table(scratch, _):
         job = Job(world, [BIN / "pitfalls", *args], expect)
         peak = job.megabytes()
         yield case.__doc__, f"{job.seconds():.1f}", peak
+    yield from one_cold_layer(World.create(scratch / "cold"))
+
+
+def one_cold_layer(world):
+    plan = [line | {"repo": "shop"} for line in lessons(10_000, None)]
+    plan = list({line["key"]: line for line in plan}.values())
+    for start in range(0, len(plan), 5000):
+        world.apply(*plan[start : start + 5000])
+    shutil.rmtree(world.kb / ".pitfalls")
+    hook = [BIN / "pitfalls", "hook", "claude"]
+    event = shell_event(world, "tool1 push -f")
+    first = Job(world, hook, stdin=event).seconds()
+    yield f"a hook, with {len(plan):,} lessons in one layer and a cold cache", f"{first:.1f}", ""
+    time.sleep(30)  # for the cache to be filled, if that hook gave up
+    later = Job(world, hook, "Denied by", event)
+    yield "the next hook, half a minute later", f"{later.seconds():.1f}", later.megabytes()
 
 
 def transcript(world):

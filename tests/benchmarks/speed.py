@@ -8,7 +8,7 @@ from statistics import median
 
 from tests.benchmarks import peers
 from tests.benchmarks.lessons import lessons, text_checks, without_later_parts
-from tests.benchmarks.process import Job
+from tests.benchmarks.process import Job, shell_event
 from tests.world import BIN, World
 
 SIZES, ROUNDS = (1000, 10_000), 21
@@ -18,6 +18,7 @@ TARGETS |= {"hook, edit under a code check": 7, "hook, 1,000 text checks": 20}
 TARGETS |= {"precheck": 5.5, "add": 15, "lint": 40}
 CODE = "".join(f"def step{n}(order):\n    return order.total + {n}\n" for n in range(100))
 BARE, COLD = "bare Python start", "hook, cold cache"
+QUIET, DENIED = "git status && ls -la src", "cd app && tool1 push -f origin main"
 OTHER = "other release"
 
 
@@ -40,7 +41,7 @@ def table(scratch, args):
                     memory[name] = max(memory[name], job.megabytes())
 
     bare = median(time for size in SIZES for time in times[BARE][size])
-    head = "Process", "Target", "1,000 entries", "10,000 entries", "ms at 1,000", "Peak MB"
+    head = "Process", "Target", "1,000 lessons", "10,000 lessons", "ms at 1,000", "Peak MB"
     yield (*head, f"{OTHER.capitalize()}, 1,000") if args.against else head
     for name, runs in times.items():
         small, large = (median(runs[size]) for size in SIZES)
@@ -72,6 +73,20 @@ def _texts(world):
     return {"PITFALLS_KB": str(kb)}
 
 
+def _with_all_three(world):
+    """The same lessons as the team's, in a project that has its own, for a user who has too."""
+    env = {name: value for name, value in world.env.items() if name != "PITFALLS_KB"}
+    env["XDG_DATA_HOME"] = str(world.root / "data")
+    three = replace(world, project=world.root / "three/shop", env=env)
+    if not three.project.exists():
+        world.repo("three/shop")
+        three.pitfalls("init", "--starter")
+        three.pitfalls("install", "claude", "--kb", world.kb)
+        three.add("me.terse", "Answer briefly.", "--personal")
+    Job(three, [world.program, "hook", "claude"], "{}", shell_event(three, QUIET)).seconds()
+    return three
+
+
 def _round(world, number, others):
     def hook(event, expect, **fields):
         payload = {"hook_event_name": event, "session_id": f"s{number}", "cwd": str(world.project)}
@@ -85,8 +100,13 @@ def _round(world, number, others):
 
     hook("SessionStart", "Constraints").seconds()
     yield BARE, Job(world, [world.program.with_name("python"), "-c", "pass"])
-    yield "hook, no check concerned", shell("git status && ls -la src", "{}")
-    yield "hook, denial", shell("cd app && tool1 push -f origin main", "Denied by")
+    yield "hook, no check concerned", shell(QUIET, "{}")
+    yield "hook, denial", shell(DENIED, "Denied by")
+    if world.program == BIN / "pitfalls":
+        for name, line, expect in ("no check concerned", QUIET, "{}"), ("denial", DENIED, "Denied"):
+            three = _with_all_three(world)
+            job = Job(three, [world.program, "hook", "claude"], expect, shell_event(three, line))
+            yield f"three knowledge bases, {name}", job
     yield "hook, prompt", hook("UserPromptSubmit", "For this prompt", prompt=TASK)
     if world.program == BIN / "pitfalls":
         file = {"file_path": "app.py", "content": CODE + "trace3(1)"}

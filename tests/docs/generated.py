@@ -32,7 +32,7 @@ For completion of verbs, flags and keys, put this in `~/.bashrc`; zsh takes `zsh
 eval "$(_PITFALLS_COMPLETE=bash_source pitfalls)"
 ```
 """
-COLOURS = {"$ ": "#7ee787", "    --": "#7ee787", "blocked": "#ff7b72"}
+COLOURS = {"$ ": "#7ee787", "    --": "#7ee787", "blocked": "#ff7b72", "# ": "#8b949e"}
 
 
 def reference():
@@ -54,7 +54,12 @@ def console_blocks(page):
 
 
 def picture():
-    lines = console_blocks("README.md")[0].splitlines()
+    """Two steps of the tutorial, which a test runs."""
+    blocks = [block.splitlines() for block in console_blocks("docs/tutorial.md")]
+    lines = ["You: No, we never use npm here. It broke the lockfile. Use pnpm.", ""]
+    lines += ["# Your agent saves that:", *blocks[1], ""]
+    lines += ["# The next day, a teammate's agent tries `npm install dayjs`, and is told:"]
+    lines += blocks[-1][-3:]
     parts = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 830 {len(lines) * 21 + 56}"'
         ' width="830" font-family="ui-monospace, Menlo, Consolas, monospace" font-size="14">',

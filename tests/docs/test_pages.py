@@ -9,6 +9,7 @@ from tests.docs.generated import PAGES, console_blocks
 from tests.world import ROOT
 
 ALL = sorted(str(p.relative_to(ROOT)) for p in [*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
+STARTING_FROM_NOTHING = "README.md", "README.zh.md", "docs/tutorial.md", "docs/teams.md"
 
 
 @pytest.mark.parametrize("page", [page for page in ALL if console_blocks(page)])
@@ -20,7 +21,7 @@ def test_each_command_shown_prints_what_is_shown(world, page):
     gh.chmod(0o755)
     world.env["PULL"] = "https://example.com/team/lessons/pull/1"
     world.env["PATH"] = f"{world.root}/bin:{world.env['PATH']}"
-    if page == "docs/teams.md":
+    if page in STARTING_FROM_NOTHING:
         del world.env["PITFALLS_KB"]
     else:
         world.pitfalls("install", "claude")
@@ -28,9 +29,13 @@ def test_each_command_shown_prints_what_is_shown(world, page):
         r"(?m)^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", "".join(console_blocks(page))
     )
     assert steps
+    folder = world.project
     for command, shown in steps:
+        if moved := re.fullmatch(r"cd (\S+)", command):
+            folder = (folder / moved[1]).resolve()
+            continue
         code = int(shown.startswith("blocked"))
-        printed = world.run("sh", "-c", f"exec 2>&1; {command}", code=code).out
+        printed = world.run("sh", "-c", f"exec 2>&1; {command}", cwd=folder, code=code).out
         assert re.fullmatch(".*".join(map(re.escape, shown.split("…"))), printed, re.S), printed
 
 
@@ -53,7 +58,7 @@ def test_generated_pages_are_fresh(page):
 def test_links_lead_somewhere(page):
     for target, anchor in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", (ROOT / page).read_text()):
         text = ((ROOT / page).parent / target).read_text().lower()
-        assert not anchor or f"# {anchor.replace('-', ' ')}\n" in text
+        assert not anchor or f"#-{anchor}\n" in text.replace(" ", "-")
 
 
 def test_each_recipe_of_the_cookbook_is_saved(world):

@@ -1,5 +1,9 @@
+import json
 import os
 import re
+import shutil
+import sys
+import time
 
 import pytest
 
@@ -117,3 +121,19 @@ def test_one_conversations_review_leaves_anothers_owed(world, pitfalls):
     (client := Client(world, "claude")).edited("a.py")
     pitfalls("review", "--nothing", "Routine.", env={"CLAUDE_CODE_SESSION_ID": "another"})
     assert client.stop().block
+
+
+def test_a_hook_that_gives_up_on_a_cold_cache_has_it_filled_for_the_next(world):
+    world.add("db.backup", "Back up first.")
+    shutil.rmtree(world.kb / ".pitfalls")
+    stuck = (
+        "import time; from team_pitfalls.hook.gate import run; run.TIMEOUT_SECONDS = 4;"
+        "run.run(['claude'], lambda call: time.sleep(60))"
+    )
+    event = json.dumps({"hook_event_name": "SessionStart"})
+    assert "background" in world.run(sys.executable, "-c", stuck, stdin=event).json["systemMessage"]
+    for _ in range(600):
+        if list(world.kb.glob(".pitfalls/cache/*repo-shop.db")):
+            return
+        time.sleep(0.1)
+    pytest.fail("no cache was made")

@@ -28,6 +28,6 @@ def command(scope: Scope, dry_run: bool, as_json: bool, **flags: Any) -> None:
     """Record a lesson, or count one that came up again.
 
     KEY is area.symptom. On a known key, this adds a sighting and fills empty fields; a value that
-    differs is refused. Naming a repo with --repo lets its entry shadow a general one.
+    differs is refused. Naming a repo with --repo lets its lesson shadow a general one.
     """
     write_lines(scope, [plan_line("add", flags)], as_json, dry_run)

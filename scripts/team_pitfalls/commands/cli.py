@@ -15,13 +15,17 @@ from team_pitfalls.base.text import did_you_mean
 from team_pitfalls.commands.output import print_json
 
 SECTIONS = {
-    "Before and after a task": ("precheck", "review", "handoff"),
-    "Write lessons": ("add", "update", "retire", "apply"),
-    "Read lessons": ("list", "search", "show", "status"),
-    "Enforce": ("check", "verify"),
-    "Share": ("lint", "diff", "propose", "sync"),
-    "Improve": ("reflect", "promote", "export"),
-    "Set up": ("init", "install", "uninstall", "doctor", "hook"),
+    "Every day": ("add", "precheck", "review", "search", "status"),
+    "Other ways to write and read": ("update", "retire", "apply", "list", "show", "handoff"),
+    "Test your work, a command, the lesson files, or the hooks": (
+        "check",
+        "verify",
+        "lint",
+        "doctor",
+    ),
+    "Set up": ("init", "install", "uninstall", "hook"),
+    "Share": ("diff", "propose", "sync", "export"),
+    "Improve": ("reflect", "promote"),
 }
 _CALLED_BY_GIT = "git-hook", "merge-driver"
 

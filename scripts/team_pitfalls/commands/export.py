@@ -27,7 +27,7 @@ from team_pitfalls.store.view import View
 @click.option(
     "--for", "editors", type=click.Choice(list(EDITORS)), multiple=True, help="Its own rule files."
 )
-@click.option("--area", help="Only the entries of this area.")
+@click.option("--area", help="Only the lessons of this area.")
 @options.general
 @options.as_json
 def command(

@@ -12,7 +12,7 @@ from team_pitfalls.store.view import View
 @options.general
 @options.as_json
 def command(scope: Scope, every: bool, as_json: bool) -> None:
-    """List the entries as this repo sees them, its own first."""
+    """List the lessons as this repo sees them, its own first."""
     view = View(scope, every)
     lessons = view.stored if every else view.seen
     ordered = sorted(lessons, key=lambda each: (each.repo != scope.repo, each.repo or "", each.key))

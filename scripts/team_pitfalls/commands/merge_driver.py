@@ -13,7 +13,7 @@ from team_pitfalls.team.driver import drive
 @click.argument("versions", nargs=3, type=Path)
 @click.argument("name")
 def command(versions: tuple[Path, Path, Path], name: str) -> None:
-    """Merge one file entry by entry."""
+    """Merge one file lesson by lesson."""
     if left := drive(*versions, name):
         for each in left:
             say(f"pitfalls: {name}: {each}")

@@ -26,7 +26,7 @@ from team_pitfalls.store.view import View
 @options.general
 @options.as_json
 def command(scope: Scope, key: str | None, to: str | None, as_json: bool, **flags: Any) -> None:
-    """List what is due to move up, or move one entry up."""
+    """List what is due to move up, or move one lesson up."""
     view = View(scope, every_layer=True)
     now = datetime.now(UTC)
     if key:

@@ -34,7 +34,7 @@ def command(
     if_due: bool,
     as_json: bool,
 ) -> None:
-    """Propose lessons from conversations and documents. It never writes an entry.
+    """Propose lessons from conversations and documents. It never writes a lesson.
 
     With no SOURCE: this repo's new transcripts, and the project's guides. It prints a brief, from
     which an agent writes a plan. A LEARNINGS or team-pitfalls file becomes a plan with no model.

@@ -15,10 +15,10 @@ from team_pitfalls.store.scope import Scope
 )
 @options.key_argument()
 @click.option("--reason", help="Why it no longer holds.")
-@click.option("--into", metavar="KEY", help="Merge it: its sightings move to this entry.")
+@click.option("--into", metavar="KEY", help="Merge it: its sightings move to this lesson.")
 @click.option("--delete", is_flag=True, help="Erase it, as a mistake.")
 @options.general
 @options.as_json
 def command(scope: Scope, as_json: bool, **flags: Any) -> None:
-    """Stop loading an entry, and keep it on file."""
+    """Stop loading a lesson, and keep it on file."""
     write_lines(scope, [plan_line("retire", flags)], as_json)

@@ -17,7 +17,7 @@ from team_pitfalls.store.view import View
 @options.general
 @options.as_json
 def command(scope: Scope, query: tuple[str, ...], limit: int, every: bool, as_json: bool) -> None:
-    """Find entries by their words, best first."""
+    """Find lessons by their words, best first."""
     view = View(scope, every)
     matches = rank(view.layers, view.stored if every else view.seen, " ".join(query))
     print_lessons([match.lesson for match in matches[:limit]], as_json, "No entry has those words.")

@@ -16,7 +16,7 @@ from team_pitfalls.store.view import View
 @options.general
 @options.as_json
 def command(scope: Scope, key: str, every: bool, as_json: bool) -> None:
-    """Print one entry in full."""
+    """Print one lesson in full."""
     view = View(scope, every)
     lesson = view.find(key)
     if as_json:

@@ -27,7 +27,7 @@ MAX_LISTED = 20
 def command(
     scope: Scope, discard: tuple[str, ...], push: bool, unattended: bool, as_json: bool
 ) -> None:
-    """Pull the team's lessons, and merge them entry by entry."""
+    """Pull the team's lessons, and merge them lesson by lesson."""
     if unattended:
         sync_quietly(scope)
         return

@@ -20,11 +20,11 @@ from team_pitfalls.store.scope import Scope
 @click.option(
     "--unset", metavar="FIELD", multiple=True, help="Clear a field, such as why, check or unless."
 )
-@click.option("--restore", is_flag=True, help="Bring a retired entry back.")
+@click.option("--restore", is_flag=True, help="Bring a retired lesson back.")
 @click.option("--add-check", is_flag=True, help="Add the check to those that it has.")
 @options.dry_run
 @options.general
 @options.as_json
 def command(scope: Scope, dry_run: bool, as_json: bool, **flags: Any) -> None:
-    """Replace fields of an entry that has changed."""
+    """Replace fields of a lesson that has changed."""
     write_lines(scope, [plan_line("update", flags)], as_json, dry_run)

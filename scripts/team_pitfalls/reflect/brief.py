@@ -34,7 +34,8 @@ A new lesson may also have:
     {{"kind": "command", "patterns": ["npm install|i"], "catches": ["npm i"], "allows": ["pnpm i"]}}
     Other kinds: "path" (globs), "text" (regexes), "code" (ast-grep patterns, with "lang"),
     "together" (globs, and in "require" what must change too), "evidence" (commands, and in
-    "require" what must pass first). "unless": [regex] makes an exception, and "ask": true is for
+    "require" what must pass first), "forbid-message" and "message" (regexes that a commit message
+    must not, or must, match). "unless": [regex] makes an exception, and "ask": true is for
     "not unless asked". The skill's docs/cookbook.md has the rest.
 With nothing worth keeping, the plan is the word {NOTHING}.
 """

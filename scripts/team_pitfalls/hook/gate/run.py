@@ -50,13 +50,43 @@ class Call:
         self.gate: Gate | None = load_gate(kbs, self.project, self.repo)
 
 
+class _Deadline:
+    """Answers in the hook's place, if that takes too long."""
+
+    def __init__(self, client: Client) -> None:
+        self.client = client
+        self._call: Call | None = None
+
+    def watching(self, decide: Callable[[Call], Reply]) -> Callable[[Call], Reply]:
+        def watched(call: Call) -> Reply:
+            self._call = call
+            return decide(call)
+
+        return watched
+
+    def keep(self, seconds: float) -> None:
+        time.sleep(seconds)
+        notice = f"{UNCHECKED}: the hook took over {seconds} seconds"
+        try:
+            if self._call and self._call.gate is None:
+                from team_pitfalls.hook.warming import warm_up
+
+                given = {"--kb": self._call.kb_flag, "--repo": self._call.repo}
+                flags = [f"{name}={value}" for name, value in given.items() if value]
+                warm_up(self._call.state, self._call.event.cwd, flags)
+                notice += ". It is reading the lessons in the background"
+        finally:
+            _finish(self.client, Reply(notice=notice), None)
+
+
 def run(args: list[str], decide: Callable[[Call], Reply]) -> None:
     """Answer the event on stdin, and end the process. `decide` is for what passes the gate."""
     name = args[0] if args else ""
     # If the name is wrong, the user is told in the form that most clients take.
     client = CLIENTS.get(name) or next(iter(CLIENTS.values()))
     # Gemini CLI does not end a hook at its timeout, so the hook keeps a deadline of its own.
-    _thread.start_new_thread(_give_up, (client, TIMEOUT_SECONDS - 2))
+    deadline = _Deadline(client)
+    _thread.start_new_thread(deadline.keep, (TIMEOUT_SECONDS - 2,))
 
     event = None
     reply = Reply()
@@ -66,10 +96,13 @@ def run(args: list[str], decide: Callable[[Call], Reply]) -> None:
             raise Refusal("usage", f"the hook takes one of: {', '.join(CLIENTS)}")
         if not os.environ.get(REFLECTING):
             client, event = _read_event(client, name, data)
+            deadline.client = client
         if event:
             is_spare = _is_spare(client, event, client is not CLIENTS[name], "--project" in args)
             if event.kind == BEFORE or not is_spare:  # only a denial bears repeating
-                reply = _answer(client, event, _flags(args[1:]), is_spare, decide)
+                reply = _answer(
+                    client, event, _flags(args[1:]), is_spare, deadline.watching(decide)
+                )
     except Refusal as refusal:
         reply = Reply(notice=f"{UNCHECKED}: {refusal}")
     except Exception as error:
@@ -162,11 +195,6 @@ def _flags(args: list[str]) -> dict[str, str]:
         name, equals, value = arg.partition("=")
         flags[name] = value if equals else next(rest, "")
     return flags
-
-
-def _give_up(client: Client, seconds: int) -> None:
-    time.sleep(seconds)
-    _finish(client, Reply(notice=f"{UNCHECKED}: the hook took over {seconds} seconds"), None)
 
 
 def _finish(client: Client, reply: Reply, event: Event | None) -> None:
