@@ -124,6 +124,9 @@ def test_each_case_is_judged_as_it_is_labelled(name, count):
     [
         ("git clean -f", "git clean -fd --dry-run", False),
         ("git clean -f", "git clean -fn", False),
+        ("terraform apply", "terraform -chdir=infra apply", True),
+        ("terraform apply", "terraform apply -refresh", True),
+        ("terraform apply", "terraform apply -h", False),
         ("git clean -f", "git clean -f --dry-run --no-dry-run", True),
         ("git clean --dry-run", "git clean --dry-run", True),
         ("kubectl delete", "kubectl delete pod a --dry-run=client", False),

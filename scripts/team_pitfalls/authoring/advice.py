@@ -86,8 +86,12 @@ def globs_that_miss(outcome: Outcome, scope: Scope) -> Iterator[str]:
             folders = ["**"] if here == "." else [here, "**"]
             others = (f"{folder}/{glob.lstrip('/')}" for folder in folders)
             better = [each for each in others if not globs.matches_none(each, files)]
-            hint = f"; {better[0]} would" if better else ""
-            yield f"{glob} matches no file, since a glob starts at the project's root{hint}"
+            hint = (
+                f", since a glob starts at the project's root; {better[0]} would"
+                if better
+                else " yet"
+            )
+            yield f"{glob} matches no file{hint}"
 
 
 def faults_met(written: Written) -> Iterator[Fault]:

@@ -157,7 +157,9 @@ class Arguments:
             if not letter.isalnum():
                 return None
             switches.append(Option(f"-{letter}"))
-        if len(switches) > 1:
+        # `-chdir=x` is one option. So is `-refresh`, for a program that knows `-help`.
+        is_one_option = "=" in word or "-help" in _listed(self.row.previews)
+        if len(switches) > 1 and not is_one_option:
             self.options += switches
         return None
 
