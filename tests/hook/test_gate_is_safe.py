@@ -90,7 +90,7 @@ def test_what_the_judge_denies_the_gate_lets_in(guarded, line):
     event = Event(BEFORE, str(guarded.project))
     event.command = line.replace("{root}", str(guarded.root))
     scope = find_scope(event.cwd)
-    call = Call(CLIENTS["claude"], event, {}, find_kbs(None, event.cwd))
+    call = Call(CLIENTS["claude"], event, {}, find_kbs(None, event.cwd), is_spare=False)
     assume(ToolCall(call, Project(scope, ProjectView(scope).enforced)).refusal())
     assert (call.gate or rebuild_gate(scope, None)).concerns(event)
 

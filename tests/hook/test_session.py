@@ -20,7 +20,7 @@ def test_rules_arrive_once_and_again_after_the_context_is_lost(world, client):
     world.add("a.rule", "Mind the gap.")
     assert client.start().count("Mind the gap.") == 1
     assert client.prompt("Mind the gap, again").context.count("a.rule") == 0
-    assert "Mind the gap." in client.start("resume" if client.host == "gemini" else "compact")
+    assert "Mind the gap." in client.start("clear" if client.host == "gemini" else "compact")
     if client.host != "gemini":
         assert "Mind the gap." in client.send("SubagentStart", agent_id="sub").context
 
