@@ -53,17 +53,18 @@ class Briefer:
     def about_prompt(self, is_first: bool) -> str:
         """The lessons that a prompt calls for, and after a correction, how to record it."""
         prompt = self._event.text
-        is_on_its_way = is_first and self._client.starts_with_the_prompt
+        corrects = is_correction(prompt, is_first=is_first)
+        if corrects:
+            self._session.mark_corrected(self._view.scope.require_project())
         if not self._client.hears(self._event):
-            told = ""
-        elif PRECHECK in self._shown or self._client.repeats_the_start or is_on_its_way:
+            return ""
+
+        is_on_its_way = is_first and self._client.starts_with_the_prompt
+        if PRECHECK in self._shown or self._client.repeats_the_start or is_on_its_way:
             told = self._tell("For this prompt", choose(self._view, prompt, [], False))
         else:
             told = self.precheck(prompt)
-        if is_correction(prompt, is_first=is_first):
-            self._session.mark_corrected(self._view.scope.require_project())
-            told += REMINDER
-        return told if self._client.hears(self._event) else ""
+        return told + REMINDER if corrects else told
 
     def about_tool(self, files: list[str], failure: str) -> str:
         """The fixes for a failed command's output, and the lessons for some files."""

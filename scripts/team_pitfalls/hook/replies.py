@@ -54,7 +54,7 @@ def _at_start(call: Call, scope: Scope) -> Reply:
 
     event, client = call.event, call.client
     is_repeat = client.repeats_the_start and client.hears(event)
-    if not event.agent and not (is_repeat and call.session.shown_to("") >= {PRECHECK}):
+    if not event.agent and not (is_repeat and PRECHECK in call.session.shown_to("")):
         sessions.clean_up(scope.state)
         sync_if_due(scope)
     if event.resumes:
