@@ -1,5 +1,7 @@
 import os
+import sqlite3
 import time
+from contextlib import closing
 
 import pytest
 
@@ -89,6 +91,16 @@ def test_the_cache_follows_the_files_and_may_be_spoiled(world, pitfalls):
         cache.write_bytes(b"not a database" * 100)
     assert "birch" in pitfalls("precheck").out
     assert world.lessons() == before
+
+
+def test_a_search_outlives_a_cache_whose_index_is_spoiled(world):
+    world.add("a.b", "Use cedar.", "--general")
+    world.pitfalls("list")
+    (cache,) = world.kb.glob(".pitfalls/cache/*general.db")
+    with closing(sqlite3.connect(cache)) as db, db:
+        db.execute("UPDATE words_data SET block = x'ffffffff' WHERE id > 10")
+    assert world.keys("search", "cedar") == ["a.b"]
+    assert not cache.exists()
 
 
 def test_a_week_without_sync_is_one_line(team):

@@ -26,7 +26,7 @@ from team_pitfalls.store.naming import remotes_of
 from team_pitfalls.store.scope import Scope, project_at
 from team_pitfalls.store.stack import precedence
 from team_pitfalls.store.view import View
-from team_pitfalls.store.words import mentions
+from team_pitfalls.store.words import mentioned
 
 MAX_RELEVANT = 5
 STALE_DAYS = 7
@@ -60,12 +60,13 @@ def choose(view: View, task: str, files: Sequence[str], always_loaded: bool = Tr
             lesson.key,
         )
 
-    named = {lesson.key for lesson in pool if any(mentions(task, term) for term in lesson.terms)}
+    terms = mentioned(task, (term for lesson in pool for term in lesson.terms))
+    named = {lesson.key for lesson in pool if not terms.isdisjoint(lesson.terms)}
     relevant = relevant_keys(match for match in matches if match.lesson.key not in named)
     folded_task = one_line(task.lower())
 
     groups: Groups = {CONSTRAINTS: [], TERMS: [], DIRECTIVES: [], RELEVANT: []}
-    for lesson in sorted(pool, key=best_first):
+    for lesson in pool:
         if lesson.key in named:
             groups[CONSTRAINTS if lesson.blocks else TERMS].append(lesson)
         elif (
@@ -75,7 +76,7 @@ def choose(view: View, task: str, files: Sequence[str], always_loaded: bool = Tr
             or symptom_in(lesson, folded_task)
         ):
             groups[HEADINGS[lesson.level]].append(lesson)
-    return groups
+    return {heading: sorted(lessons, key=best_first) for heading, lessons in groups.items()}
 
 
 def in_play(lesson: Lesson, files: Iterable[str]) -> bool:

@@ -12,9 +12,9 @@ from typing import NamedTuple
 
 from team_pitfalls.lessons.lesson import Lesson, Repo
 from team_pitfalls.recall.request import request_in
-from team_pitfalls.store.cache import Layer, Use
+from team_pitfalls.store.cache import Layer
 from team_pitfalls.store.stack import precedence
-from team_pitfalls.store.words import is_vague, mentions, stems, substance
+from team_pitfalls.store.words import is_vague, mentioned, stems, substance
 
 COLUMN_WEIGHTS = {"labels": 1.5, "rule": 1.0, "why": 0.8, "phrase": 1.0}
 WHOLE_PHRASE = 0.5  # the words of a phrase that is covered in full count this much more
@@ -30,6 +30,7 @@ ALIKE_IN_ONE_WORD = 0.6
 PARAPHRASE = 0.3  # of a new lesson's words
 
 _Id = tuple[str, Repo, str]  # a knowledge base, a layer and a key
+_Phrase = tuple[_Id, int, int]  # its lesson, its row in the index, and its number of words
 
 
 class Match(NamedTuple):
@@ -56,11 +57,12 @@ def rank(layers: Sequence[Layer], lessons: Iterable[Lesson], query: str) -> list
     is_a_follow_up = all(map(is_vague, wanted))  # "ok, go ahead"
     says_enough = scores[best] >= max(floor, 0.7) or shared[best] >= MOST_OF_QUERY * max(1, asked)
 
+    tags = mentioned(query, {tag for id in ranked for tag in pool[id].tags})
     matches = []
     for place, id in enumerate(ranked):
         # Each further lesson must come closer to the best: 45% for the second, 55% for the third.
         is_close = scores[id] >= scores[best] * min(0.35 + 0.1 * place, 0.9)
-        is_tagged = any(mentions(query, tag) for tag in pool[id].tags)
+        is_tagged = not tags.isdisjoint(pool[id].tags)
         is_relevant = says_enough and is_close and not is_a_follow_up
         matches.append(Match(pool[id], scores[id], is_relevant or is_tagged))
     return matches
@@ -99,39 +101,45 @@ def _scores(
     layers: Sequence[Layer], pool: dict[_Id, Lesson], wanted: set[str]
 ) -> tuple[dict[_Id, float], dict[_Id, float]]:
     """Each lesson's score, and how much of the query's substance it has."""
-    uses: dict[str, dict[_Id, list[Use]]] = defaultdict(lambda: defaultdict(list))
-    for layer in layers:
-        for use in layer.uses(wanted):
-            id = layer.stored_in, layer.repo, use.key
-            if id in pool:
-                uses[use.stem][id].append(use)
-
     scores: dict[_Id, float] = defaultdict(float)
     shared: dict[_Id, float] = defaultdict(float)
-    in_phrase: dict[tuple[_Id, int, int], list[float]] = defaultdict(list)
-    for stem, holders in sorted(uses.items()):
+    in_phrase: dict[_Phrase, list[float]] = defaultdict(list)
+    for stem in sorted(wanted):
+        weights, phrases = _holders(layers, pool, stem)
         says = substance(stem)
-        worth = sqrt(says) * _rarity(len(holders), len(pool)) / _rarity(1, len(pool))
-        for id, found in holders.items():
-            weight = 0.0
-            for use in found:
-                weight += _weight(use)
-                if use.column == "phrase":
-                    in_phrase[id, use.row, use.size].append(worth)
+        worth = sqrt(says) * _rarity(len(weights), len(pool)) / _rarity(1, len(pool))
+        for id, weight in weights.items():
             scores[id] += worth * weight * (SATURATION + 1) / (weight + SATURATION)
             shared[id] += says
+        for phrase in phrases:
+            in_phrase[phrase].append(worth)
 
     bonus: dict[_Id, float] = defaultdict(float)
     for (id, _, size), worths in in_phrase.items():
         bonus[id] = max(bonus[id], WHOLE_PHRASE * sum(worths) * len(worths) / size)
-    return {id: score + bonus[id] for id, score in scores.items()}, shared
+    for id, more in bonus.items():
+        scores[id] += more
+    return scores, shared
 
 
-def _weight(use: Use) -> float:
-    weight = use.times * COLUMN_WEIGHTS[use.column]
-    if use.column in ("rule", "why"):
-        weight /= 1 + LENGTH_BIAS * (use.size / USUAL_WORDS - 1)
-    return weight
+def _holders(
+    layers: Sequence[Layer], pool: dict[_Id, Lesson], stem: str
+) -> tuple[dict[_Id, float], set[_Phrase]]:
+    """How much a stem weighs in each lesson that has it, and the phrases that it stands in."""
+    weights: dict[_Id, float] = defaultdict(float)
+    phrases = set()
+    for layer in layers:
+        for key, row, size, column in layer.uses(stem):
+            id = layer.stored_in, layer.repo, key
+            if id not in pool:
+                continue
+            weight = COLUMN_WEIGHTS[column]
+            if column == "phrase":
+                phrases.add((id, row, size))
+            elif column != "labels":
+                weight /= 1 + LENGTH_BIAS * (size / USUAL_WORDS - 1)
+            weights[id] += weight
+    return weights, phrases
 
 
 def _rarity(holders: int, lessons: int) -> float:

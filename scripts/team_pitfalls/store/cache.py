@@ -11,7 +11,6 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
-from typing import NamedTuple
 from zlib import crc32
 
 from team_pitfalls.base.disk import source_files, stamp
@@ -36,20 +35,12 @@ _TABLES = f"""
 """
 _INSERT_WORDS = "INSERT INTO words (rowid, labels, rule, why, phrase) VALUES (?, ?, ?, ?, ?)"
 _USES = """
-    SELECT :stem, key, id, size, col, count(*) FROM uses JOIN indexed ON id = doc
-    WHERE term BETWEEN :stem AND :last GROUP BY doc, col
+    SELECT key, id, size, col FROM uses JOIN indexed ON id = doc WHERE term BETWEEN ? AND ?
 """
 
-
-class Use(NamedTuple):
-    """How often a stem stands in one column of a row, which has `size` words beside its labels."""
-
-    stem: str
-    key: str
-    row: int
-    size: int
-    column: str
-    times: int
+# A place where a stem stands: the lesson's key, the row, how many words that has beside its labels,
+# and the column. A common word has thousands, so they stay as SQLite gives them.
+Use = tuple[str, int, int, str]
 
 
 class Layer:
@@ -83,19 +74,21 @@ class Layer:
         for document in self.documents.values():
             yield from document.faults
 
-    def uses(self, stems: Collection[str]) -> list[Use]:
-        """Where the lessons have some stems."""
-        found: list[Use] = []
+    def uses(self, stem: str) -> list[Use]:
+        """Each place in its lessons where a stem stands."""
+        if not self.documents:
+            return []
+        # A lone Chinese character stands for the pairs that start with it.
+        is_lone = len(stem) == 1 and is_unspaced(stem)
+        last = stem + "\uffff" if is_lone else stem
         try:
-            for stem in stems if self.documents else ():
-                # A lone Chinese character stands for the pairs that start with it.
-                is_lone = len(stem) == 1 and is_unspaced(stem)
-                last = stem + "\uffff" if is_lone else stem
-                found += map(Use._make, self._db.execute(_USES, {"stem": stem, "last": last}))
+            return self._db.execute(_USES, [stem, last]).fetchall()
         except sqlite3.Error as error:
+            if self._file == _IN_MEMORY:
+                raise
             _discard_if_corrupt(self._file, error)
-            return layer_of_lessons(self.repo, self.lessons).uses(stems)
-        return found
+            self._index_in_memory()
+            return self.uses(stem)
 
     def wrote(self, document: Document, text: str | None) -> None:
         """Keep a file that the writer has just rendered, which saves parsing it."""
@@ -142,6 +135,14 @@ class Layer:
                 row = [document.path, checksum, rows.dump(document)]
                 self._db.execute("INSERT INTO files VALUES (?, ?, ?)", row)
             self._index(document)
+
+    def _index_in_memory(self) -> None:
+        """Go on without the file."""
+        self._db.close()
+        del self._db
+        self._file = _IN_MEMORY
+        for document in self.documents.values():
+            self.keep(document, None)
 
     def _index(self, document: Document) -> None:
         """Index the lessons whose words have changed, and drop those that are gone."""

@@ -47,7 +47,7 @@ def searchable(lesson: Lesson) -> list[list[str]]:
 
 def index_text(text: str) -> str:
     """Text as FTS5 should see it."""
-    return " ".join(words(text))
+    return " ".join(words(text)) if text else ""
 
 
 def words(text: str) -> list[str]:
@@ -98,20 +98,10 @@ def is_vague(stem: str) -> bool:
     return substance(stem) < 0.5
 
 
-def mentions(text: str, term: str) -> bool:
-    """Whether a text has a term in it as a word, in the singular or plural."""
-    text = one_line(fold(text).lower())
-    term = one_line(fold(term).lower())
-    if term not in text:
-        return False
-    # Only where the term starts or ends in a Latin letter must a word start or end there.
-    letter = "[a-z0-9]"
-    pattern = re.escape(term)
-    if re.match(letter, term):
-        pattern = f"(?<!{letter}){pattern}"
-    if re.match(letter, term[-1:]):
-        pattern = f"{pattern}(?:e?s)?(?!{letter})"
-    return re.search(pattern, text) is not None
+def mentioned(text: str, terms: Iterable[str]) -> set[str]:
+    """The terms that a text has in it as words, in the singular or plural."""
+    text = _plain(text)
+    return {term for term in terms if _has_word(text, _plain(term))}
 
 
 def fold(text: str) -> str:
@@ -122,6 +112,23 @@ def fold(text: str) -> str:
 def is_unspaced(character: str) -> bool:
     """Whether a character is Chinese, Japanese or Korean."""
     return character >= "\u2e80"
+
+
+def _plain(text: str) -> str:
+    return one_line(fold(text).lower())
+
+
+def _has_word(text: str, term: str) -> bool:
+    if term not in text:
+        return False
+    # Only where the term starts or ends in a Latin letter must a word start or end there.
+    letter = "[a-z0-9]"
+    pattern = re.escape(term)
+    if re.match(letter, term):
+        pattern = f"(?<!{letter}){pattern}"
+    if re.match(letter, term[-1:]):
+        pattern = f"{pattern}(?:e?s)?(?!{letter})"
+    return re.search(pattern, text) is not None
 
 
 def _camel_case_parts(word: str) -> list[str]:
