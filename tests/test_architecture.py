@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from team_pitfalls.clients import CLIENTS
+from team_pitfalls.clients.table import CLIENTS
 from tests.world import BLOCKS, NPM, ROOT
 
 PACKAGE = ROOT / "scripts/team_pitfalls"

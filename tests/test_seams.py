@@ -136,7 +136,7 @@ def test_a_kind_of_check_is_one_file_and_one_row(package, extended):
 @pytest.mark.slow
 def test_a_client_is_one_file_and_one_row(package, extended):
     (package / "clients/parrot.py").write_text(CLIENT)
-    add_row(package / "clients/__init__.py", "clients.parrot", "Parrot", '"parrot": Parrot()')
+    add_row(package / "clients/table.py", "clients.parrot", "Parrot", '"parrot": Parrot()')
 
     extended.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
     extended.pitfalls("install", "parrot")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from team_pitfalls.clients import CLIENTS
+from team_pitfalls.clients.table import CLIENTS
 from tests.clients.talk import talker
 from tests.world import BLOCKS, NPM, path_check
 

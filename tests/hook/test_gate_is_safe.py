@@ -6,8 +6,8 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from team_pitfalls.clients import CLIENTS
 from team_pitfalls.clients.event import BEFORE, Event
+from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.hook.cues import rebuild_gate
 from team_pitfalls.hook.gate.run import Call

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from team_pitfalls.clients import CLIENTS
+from team_pitfalls.clients.table import CLIENTS
 from tests.hook.events import Client
 from tests.world import BLOCKS, NPM
 

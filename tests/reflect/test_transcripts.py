@@ -9,7 +9,7 @@ import pytest
 import zstandard
 
 from team_pitfalls.base.lock import holding
-from team_pitfalls.clients import CLIENTS
+from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.hook.stop import REVIEW
 from tests.world import TOKEN
 

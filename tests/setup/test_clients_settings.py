@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from team_pitfalls.base.commented_json import rewritten, without_comments
-from team_pitfalls.clients import CLIENTS
+from team_pitfalls.clients.table import CLIENTS
 from tests.world import BIN, BLOCKS, path_check
 
 values = st.recursive(

@@ -2,7 +2,7 @@
 
 import click
 
-from team_pitfalls.clients import CLIENTS
+from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say
 from team_pitfalls.setup.doctor import LOADED, OBEYED, SAVED, Result, diagnose

@@ -4,7 +4,7 @@ from functools import partial
 
 import click
 
-from team_pitfalls.clients import CLIENTS
+from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.commands import options
 from team_pitfalls.commands.requests import read_request
 from team_pitfalls.hook.gate.run import run

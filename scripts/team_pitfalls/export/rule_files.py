@@ -7,8 +7,8 @@ from zlib import crc32
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.clients import CLIENTS
 from team_pitfalls.clients.client import Client
+from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.export.text import GENERATED, as_saved, plain
 from team_pitfalls.lessons.lesson import Lesson
 

@@ -18,7 +18,7 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import MARK
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.checks.judge import SKIP_TRAILER, SKIP_VARIABLE
-from team_pitfalls.clients import CLIENTS
+from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.hook.request import ReadRequest, Request
 from team_pitfalls.lessons.key import keys_in
 from team_pitfalls.shell.arguments import read_arguments

@@ -5,8 +5,8 @@ import re
 
 from team_pitfalls.base.disk import is_within, read_or_empty
 from team_pitfalls.base.names import MARK, REFERENCES, SETTINGS
-from team_pitfalls.clients import CLIENTS
 from team_pitfalls.clients.client import OUR_COMMAND
+from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.store.finding import state_of
 from team_pitfalls.store.ledger import ledger_of

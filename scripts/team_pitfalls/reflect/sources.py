@@ -8,7 +8,7 @@ from pathlib import Path
 from team_pitfalls.base import text
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import counted
-from team_pitfalls.clients import CLIENTS
+from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.reflect.candidate import KINDS, Candidate, Tell, safe
 from team_pitfalls.reflect.conversation import KEPT, Conversation
 from team_pitfalls.reflect.documents import mulch_records, passages

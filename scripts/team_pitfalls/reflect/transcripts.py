@@ -10,9 +10,9 @@ from typing import BinaryIO, NamedTuple
 
 from team_pitfalls.base.disk import is_within
 from team_pitfalls.base.text import MAX_FILE_BYTES
-from team_pitfalls.clients import CLIENTS
 from team_pitfalls.clients.client import MISSHAPEN, Client
 from team_pitfalls.clients.event import Message
+from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.reflect.candidate import Tell
 from team_pitfalls.store.naming import repo_name
 from team_pitfalls.store.scope import Scope, project_at

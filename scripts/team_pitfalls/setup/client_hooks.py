@@ -7,7 +7,7 @@ from pathlib import Path
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.installation import own_command, shipped
 from team_pitfalls.base.names import COOKBOOK, REFERENCES
-from team_pitfalls.clients import CLIENTS
+from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.setup import steps
 from team_pitfalls.setup.client_settings import dump, has_comments, reading
 from team_pitfalls.setup.steps import Step

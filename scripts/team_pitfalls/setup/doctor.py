@@ -17,9 +17,9 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import shorten
 from team_pitfalls.checks.kinds import kind_of
 from team_pitfalls.checks.proof import why_broken
-from team_pitfalls.clients import CLIENTS
 from team_pitfalls.clients.client import MISSHAPEN
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Reply
+from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.enforce.in_git_hooks import HOOKS
 from team_pitfalls.git.facts import setting
 from team_pitfalls.git.run import git

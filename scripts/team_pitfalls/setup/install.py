@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from team_pitfalls.base.installation import own_command
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.clients import CLIENTS
+from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.git.folders import common_folder
 from team_pitfalls.setup import git_hooks, steps
 from team_pitfalls.setup.client_hooks import add_to_client, take_from_client

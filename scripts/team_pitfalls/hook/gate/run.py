@@ -13,9 +13,9 @@ from collections.abc import Callable
 from team_pitfalls.base.disk import is_within
 from team_pitfalls.base.names import IN_PROJECT, REFLECTING, TRIAL
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.clients import CLIENTS
 from team_pitfalls.clients.client import MISSHAPEN, TIMEOUT_SECONDS, Client
 from team_pitfalls.clients.event import AFTER, BEFORE, Event, Reply
+from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.hook.gate.gate import Gate, load_gate
 from team_pitfalls.store.finding import PROJECT, find_kbs, main_of, no_kb, project_kb, state_of
