@@ -65,6 +65,9 @@ class Parrot(JsonHooks):
     def messages_in(self, row):
         if "heard" in row:
             yield Message("user", row["heard"])
+
+
+CLIENT = Parrot()
 """
 
 
@@ -136,7 +139,7 @@ def test_a_kind_of_check_is_one_file_and_one_row(package, extended):
 @pytest.mark.slow
 def test_a_client_is_one_file_and_one_row(package, extended):
     (package / "clients/parrot.py").write_text(CLIENT)
-    add_row(package / "clients/table.py", "clients.parrot", "Parrot", '"parrot": Parrot()')
+    add_row(package / "clients/table.py", "clients", "parrot", '"parrot": parrot.CLIENT')
 
     extended.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
     extended.pitfalls("install", "parrot")

@@ -39,7 +39,7 @@ class Claude(JsonHooks):
     web = "WebFetch", "WebSearch"
     can_ask = True
     session_variable = "CLAUDE_CODE_SESSION_ID"
-    lends_its_hooks = True
+    borrowers = "copilot", "cursor"
     folder_name = ".claude"
     folder_variable = "CLAUDE_CONFIG_DIR"
     lists_permissions = True
@@ -112,3 +112,6 @@ def _cell_edit(event: Event, given: Json) -> tuple[str, Edit]:
     except MISSHAPEN:
         pass
     return path, Edit(content=new, old="")
+
+
+CLIENT = Claude()

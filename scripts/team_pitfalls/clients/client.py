@@ -6,7 +6,7 @@ import re
 from abc import ABC, abstractmethod
 from collections.abc import Iterator
 
-from team_pitfalls.base.disk import read_or_empty
+from team_pitfalls.base.disk import PACKAGE, read_or_empty
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.clients.event import Event, Message, Reply
 
@@ -32,7 +32,7 @@ class Client(ABC):
     starts_with_the_prompt = False  # whether its hooks for the two may run side by side
     can_ask = False  # whether it asks the user before a tool, and denies if nobody is there
     session_variable: str | None = None  # names the conversation in the agent's shell
-    lends_its_hooks = False  # whether other clients run the hooks in its settings
+    borrowers: tuple[str, ...] = ()  # the other clients that run the hooks in its settings
     runs_each_copy = False  # whether it runs both the user's hook and the project's
 
     @abstractmethod
@@ -155,3 +155,11 @@ class Client(ABC):
     def rows_of(self, database: str, conversation: str) -> Iterator[str]:
         """One conversation, as lines of JSON."""
         return iter(())
+
+
+def client_named(name: str) -> Client | None:
+    """A row of `CLIENTS`, from the file of its name. A hook cannot wait for all the others."""
+    if not name.isalpha() or not os.path.exists(f"{PACKAGE}/clients/{name}.py"):
+        return None
+    module = __import__(f"team_pitfalls.clients.{name}", fromlist=["CLIENT"])
+    return getattr(module, "CLIENT", None)

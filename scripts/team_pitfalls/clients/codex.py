@@ -92,3 +92,6 @@ def _exit_code(transcript: str, call: str) -> int | None:
         except MISSHAPEN:
             continue
     return None
+
+
+CLIENT = Codex()

@@ -129,3 +129,6 @@ class Copilot(JsonHooks):
         elif kind == "tool.execution_complete" and data.get("shellExecution", {}).get("exitCode"):
             output = data["result"]["content"].rpartition("<shellId")[0]
             yield Message("failed", output, data["toolCallId"])
+
+
+CLIENT = Copilot()

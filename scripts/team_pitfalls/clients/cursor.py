@@ -125,3 +125,6 @@ class Cursor(JsonHooks):
 
     def is_filed_under(self, project: str, file: str, head: str) -> bool:
         return f"/{re.sub('[^A-Za-z0-9]+', '-', project).strip('-')}/agent-transcripts/" in file
+
+
+CLIENT = Cursor()

@@ -115,3 +115,6 @@ class Gemini(JsonHooks):
         import hashlib  # the gate has no use for it
 
         return hashlib.sha256(os.fsencode(project)).hexdigest() in head[:1000]
+
+
+CLIENT = Gemini()

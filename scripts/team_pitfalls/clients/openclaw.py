@@ -169,3 +169,6 @@ class OpenClaw(Plugin):
 def _plain(id: str) -> str:
     """The client drops underscores from an id when it replays a call."""
     return id.replace("_", "")
+
+
+CLIENT = OpenClaw()

@@ -134,3 +134,6 @@ def _exported(file: str) -> Json:
     """What `opencode export` has printed."""
     with open(file, "rb") as stream:
         return dict(json.load(stream))
+
+
+CLIENT = OpenCode()

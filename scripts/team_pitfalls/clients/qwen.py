@@ -89,3 +89,6 @@ class Qwen(JsonHooks):
                 yield Message("ran", call["args"].get("command", ""), call.get("id"))
             elif failed := re.search(_ENDED, str(result.get("response", {}).get("error"))):
                 yield Message("failed", failed[1], result.get("id"))
+
+
+CLIENT = Qwen()

@@ -9,7 +9,6 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, Event
 from team_pitfalls.clients.typed import typed_by_user
-from team_pitfalls.shell.patch import edits_in
 
 
 class ToolEvents(Client):
@@ -111,6 +110,8 @@ def file_edit(event: Event, given: Json) -> tuple[str, Edit]:
 
 def patch_edits(event: Event, patch: str) -> list[tuple[str, Edit]]:
     """The files that a patch changes, and how."""
+    from team_pitfalls.shell.patch import edits_in  # few events have a patch
+
     return [(os.path.join(event.cwd, path), edit) for path, edit in edits_in(patch)]
 
 

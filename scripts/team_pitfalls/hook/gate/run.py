@@ -13,12 +13,11 @@ from collections.abc import Callable
 from team_pitfalls.base.disk import is_within
 from team_pitfalls.base.names import IN_PROJECT, REFLECTING, TRIAL
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.clients.client import MISSHAPEN, TIMEOUT_SECONDS, Client
+from team_pitfalls.clients.client import MISSHAPEN, TIMEOUT_SECONDS, Client, client_named
 from team_pitfalls.clients.event import AFTER, BEFORE, Event, Reply
-from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.hook.gate.gate import Gate, load_gate
-from team_pitfalls.store.finding import PROJECT, find_kbs, main_of, no_kb, project_kb, state_of
+from team_pitfalls.store.finding import find_kbs, main_of, no_kb, state_of
 from team_pitfalls.store.notices import take_notice
 from team_pitfalls.store.record import record_file
 from team_pitfalls.store.sessions import Session
@@ -71,9 +70,7 @@ class _Deadline:
             if self._call and self._call.gate is None:
                 from team_pitfalls.hook.warming import warm_up
 
-                given = {"--kb": self._call.kb_flag, "--repo": self._call.repo}
-                flags = [f"{name}={value}" for name, value in given.items() if value]
-                warm_up(self._call.state, self._call.event.cwd, flags)
+                warm_up(self._call)
                 notice += ". It is reading the lessons in the background"
         finally:
             _finish(self.client, Reply(notice=notice), None)
@@ -82,8 +79,9 @@ class _Deadline:
 def run(args: list[str], decide: Callable[[Call], Reply]) -> None:
     """Answer the event on stdin, and end the process. `decide` is for what passes the gate."""
     name = args[0] if args else ""
+    named = client_named(name)
     # If the name is wrong, the user is told in the form that most clients take.
-    client = CLIENTS.get(name) or next(iter(CLIENTS.values()))
+    client = named or next(iter(_all_clients().values()))
     # Gemini CLI does not end a hook at its timeout, so the hook keeps a deadline of its own.
     deadline = _Deadline(client)
     _thread.start_new_thread(deadline.keep, (TIMEOUT_SECONDS - 2,))
@@ -92,13 +90,13 @@ def run(args: list[str], decide: Callable[[Call], Reply]) -> None:
     reply = Reply()
     try:
         data = _read_stdin()
-        if name not in CLIENTS:
-            raise Refusal("usage", f"the hook takes one of: {', '.join(CLIENTS)}")
+        if not named:
+            raise Refusal("usage", f"the hook takes one of: {', '.join(_all_clients())}")
         if not os.environ.get(REFLECTING):
             client, event = _read_event(client, name, data)
             deadline.client = client
         if event:
-            is_spare = _is_spare(client, event, client is not CLIENTS[name], "--project" in args)
+            is_spare = _is_spare(client, event, client is not named, "--project" in args)
             if event.kind == BEFORE or not is_spare:  # only a denial bears repeating
                 reply = _answer(
                     client, event, _flags(args[1:]), is_spare, deadline.watching(decide)
@@ -119,10 +117,9 @@ def _answer(
 ) -> Reply:
     kbs = find_kbs(flags.get("--kb"), event.cwd)
     if not kbs:
-        # The hooks are for every project, and many have no lessons. But a call may reach into one.
-        kbs = _kbs_reached(event)
-        if kbs:
-            event.cwd, event.command = _from_its_root(event, os.path.dirname(kbs[PROJECT]))
+        from team_pitfalls.hook.gate.reach import follow_into_a_project
+
+        kbs = follow_into_a_project(event)
         if not kbs and not os.path.exists(record_file()):
             raise no_kb()
         if not kbs:
@@ -144,20 +141,10 @@ def _answer(
     return reply
 
 
-def _kbs_reached(event: Event) -> dict[str, str]:
-    """The knowledge base of a project that a tool call names, in which the agent does not stand."""
-    words = [word.strip("'\";&|()") for word in (event.command or "").split()[:100]]
-    for path in [*(path for path, _ in event.edits), *(given for _, given in event.tools), *words]:
-        full = os.path.join(event.cwd, os.path.expanduser(path))
-        if "\0" not in full and (kb := project_kb(project_root(full))):
-            return {PROJECT: kb}
-    return {}
+def _all_clients() -> dict[str, Client]:
+    from team_pitfalls.clients.table import CLIENTS
 
-
-def _from_its_root(event: Event, root: str) -> tuple[str, str | None]:
-    """The same call, as if the agent stood in the project and had left it first."""
-    quoted = event.cwd.replace("'", "'\\''")
-    return root, event.command and f"cd '{quoted}'\n{event.command}"
+    return CLIENTS
 
 
 def _read_stdin() -> bytes:
@@ -173,8 +160,9 @@ def _read_event(client: Client, name: str, data: bytes) -> tuple[Client, Event |
     """The event, and the client that has really sent it."""
     try:
         payload = json.loads(data)
-        if client.lends_its_hooks:
-            client = next((each for each in CLIENTS.values() if each.has_sent(payload)), client)
+        for borrower in map(client_named, client.borrowers):
+            if borrower and borrower.has_sent(payload):
+                return borrower, borrower.read_event(payload)
         return client, client.read_event(payload)
     except MISSHAPEN:
         raise Refusal("bad-event", f"this is not an event of {name}, in JSON") from None
