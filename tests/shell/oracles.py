@@ -9,7 +9,7 @@ from tempfile import mkdtemp
 from team_pitfalls.shell.limits import Limits
 from team_pitfalls.shell.parser import Parser
 from team_pitfalls.shell.script import read_shell
-from team_pitfalls.shell.syntax import Redirect, Simple, literal
+from team_pitfalls.shell.syntax import Simple, literal
 from tests.shell import generator
 
 # All that a script can start, beside the stub.
@@ -98,8 +98,8 @@ def _ours(node):
     declarers = "export", "local", "declare", "typeset", "readonly", "let", "nameref"
     if isinstance(node, Simple) and node.words and literal(node.words[0]) not in declarers:
         yield len(node.words)
-    if isinstance(node, Redirect):
-        yield from _ours(node.target)
+    if hasattr(node, "__dict__"):
+        yield from _ours(list(vars(node).values()))
     elif isinstance(node, tuple | list):
         for child in node:
             yield from _ours(child)

@@ -249,7 +249,7 @@ class Parser(WordParser):
                 break
             command.words.append(word)
 
-        if not any(command):
+        if not (command.assignments or command.words or command.redirects):
             raise BadSyntax
         if len(command.words) == 1 and self.sees("(") and self.take_match(r"\([ \t]*\)"):
             return self._function(command.words[0])

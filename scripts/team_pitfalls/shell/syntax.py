@@ -1,4 +1,7 @@
-"""The syntax tree of a bash script."""
+"""The syntax tree of a bash script.
+
+The nodes are plain classes: declaring them as named tuples takes a hook longer than parsing.
+"""
 
 from typing import NamedTuple
 
@@ -10,35 +13,40 @@ class Text(NamedTuple):
     quoted: bool
 
 
-class Variable(NamedTuple):
+class Variable:
     """`$name`, or `${name[element] operator operand}`. Arithmetic is one with no name."""
 
-    name: str
-    quoted: bool
-    element: str = ""
-    operator: str = ""
-    operand: "Word" = ()
+    def __init__(
+        self, name: str, quoted: bool, element: str = "", operator: str = "", operand: "Word" = ()
+    ) -> None:
+        self.name = name
+        self.quoted = quoted
+        self.element = element
+        self.operator = operator
+        self.operand = operand
 
 
-class Substitution(NamedTuple):
+class Substitution:
     """`kind` is "$" for `$(…)` and backticks, and "<" or ">" for a process substitution."""
 
-    body: "Node"
-    quoted: bool
-    kind: str = "$"
+    def __init__(self, body: "Node", quoted: bool, kind: str = "$") -> None:
+        self.body = body
+        self.quoted = quoted
+        self.kind = kind
 
 
 Part = Text | Variable | Substitution
 Word = tuple[Part, ...]
 
 
-class Assignment(NamedTuple):
+class Assignment:
     """`name=word`, `name+=word`, or with several words or none, `name=(…)`."""
 
-    name: str
-    words: list[Word]
-    is_array: bool
-    appends: bool
+    def __init__(self, name: str, words: list[Word], is_array: bool, appends: bool) -> None:
+        self.name = name
+        self.words = words
+        self.is_array = is_array
+        self.appends = appends
 
 
 class Redirect:
@@ -50,61 +58,73 @@ class Redirect:
         self.target = target
 
 
-class Simple(NamedTuple):
+class Simple:
     """A command. The assignments of `export` and its kin are among `assignments`."""
 
-    assignments: list[Assignment]
-    words: list[Word]
-    redirects: list[Redirect]
+    def __init__(
+        self, assignments: list[Assignment], words: list[Word], redirects: list[Redirect]
+    ) -> None:
+        self.assignments = assignments
+        self.words = words
+        self.redirects = redirects
 
 
-class Pipeline(NamedTuple):
-    stages: list["Node"]
-    negated: bool
+class Pipeline:
+    def __init__(self, stages: list["Node"], negated: bool) -> None:
+        self.stages = stages
+        self.negated = negated
 
 
-class Chain(NamedTuple):
+class Chain:
     """Commands, each with the operator before it: ";", "&&" or "||"."""
 
-    links: list[tuple[str, "Node"]]
+    def __init__(self, links: list[tuple[str, "Node"]]) -> None:
+        self.links = links
 
 
-class Subshell(NamedTuple):
-    body: "Node"
-    in_background: bool = False
+class Subshell:
+    def __init__(self, body: "Node", in_background: bool = False) -> None:
+        self.body = body
+        self.in_background = in_background
 
 
-class Branches(NamedTuple):
+class Branches:
     """`if` and `case`: conditions with their bodies. An `else` has no condition."""
 
-    branches: list[tuple["Node | None", "Node"]]
+    def __init__(self, branches: list[tuple["Node | None", "Node"]]) -> None:
+        self.branches = branches
 
 
-class For(NamedTuple):
-    variable: str
-    words: list[Word]
-    body: "Node"
+class For:
+    def __init__(self, variable: str, words: list[Word], body: "Node") -> None:
+        self.variable = variable
+        self.words = words
+        self.body = body
 
 
-class While(NamedTuple):
-    condition: "Node"
-    body: "Node"
+class While:
+    def __init__(self, condition: "Node", body: "Node") -> None:
+        self.condition = condition
+        self.body = body
 
 
-class Test(NamedTuple):
+class Test:
     """`[[ … ]]`, `(( … ))` or the patterns of a `case`: words that are expanded and never run."""
 
-    words: list[Word]
+    def __init__(self, words: list[Word]) -> None:
+        self.words = words
 
 
-class Function(NamedTuple):
-    name: str
-    body: "Node"
+class Function:
+    def __init__(self, name: str, body: "Node") -> None:
+        self.name = name
+        self.body = body
 
 
-class Redirected(NamedTuple):
-    body: "Node"
-    redirects: list[Redirect]
+class Redirected:
+    def __init__(self, body: "Node", redirects: list[Redirect]) -> None:
+        self.body = body
+        self.redirects = redirects
 
 
 Node = Simple | Pipeline | Chain | Subshell | Branches | For | While | Test | Function | Redirected

@@ -87,17 +87,17 @@ class ControlFlow(ABC):
                     return self._while(node, flow, context)
                 case Redirected():
                     return self.redirected(node, flow, context)
-                case Function(name, body):
+                case Function(name=name, body=body):
                     self.environment.functions[name] = body
                     return flow.succeeding()
                 case Pipeline(negated=True):
                     return self._pipeline(node, flow, context._replace(is_tested=True)).negated()
                 case Pipeline():
                     flow = self._pipeline(node, flow, context)
-                case Subshell(body, in_background):
+                case Subshell(body=body, in_background=in_background):
                     after = self.in_subshell(lambda: self.node(body, flow, context))
                     flow = flow.succeeding() if in_background else after
-                case Test(words):
+                case Test(words=words):
                     self.expander(flow).arguments(words)
                     context.stdout.append(UNKNOWN)  # what is printed from here on may not be
                     flow = flow.undecided()
