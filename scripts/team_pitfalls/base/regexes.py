@@ -1,7 +1,7 @@
 """Users' regexes. They run as RE2, in linear time, so that none can hang a hook."""
 
 import re
-from functools import cache
+from functools import lru_cache
 from typing import Any
 
 # A class, a count, an escape with its digits or name, or one character.
@@ -43,7 +43,7 @@ def literal_in(pattern: str) -> str:
     return max(runs, key=len)
 
 
-@cache
+@lru_cache(maxsize=400)  # one takes some 25 kB, and a hook may run a thousand
 def compiled(pattern: str) -> Any:
     """A pattern that runs over bytes. Raises ValueError."""
     import re2  # a hook that judges only commands has no use for it
