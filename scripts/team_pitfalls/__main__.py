@@ -29,7 +29,10 @@ def main() -> None:
     else:
         from team_pitfalls.commands import cli
 
-        cli.run()
+        try:
+            cli.run()
+        finally:
+            gc.freeze()  # or Python searches all that was loaded for cycles, only to exit
 
 
 def _decide(call: "Call") -> "Reply":
