@@ -5,8 +5,9 @@ from datetime import UTC, datetime, timedelta
 import pytest
 
 from team_pitfalls.authoring.promotion import recurs
+from team_pitfalls.base.times import format_time
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.lessons.sighting import Sighting, format_time
+from team_pitfalls.lessons.sighting import Sighting
 from team_pitfalls.store.settings import Promotion
 from tests.world import NPM
 

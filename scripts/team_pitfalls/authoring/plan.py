@@ -12,13 +12,14 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.secrets import mask
 from team_pitfalls.base.text import one_line, with_lf
+from team_pitfalls.base.times import format_time, parse_time
 from team_pitfalls.base.validation import Validator
 from team_pitfalls.formats.schemas import UNSET_PARTS, plan_schema
 from team_pitfalls.git.facts import current_branch, default_branch
 from team_pitfalls.lessons.key import parse_key
 from team_pitfalls.lessons.lesson import CONTENT, Repo
 from team_pitfalls.lessons.repo import parse_name
-from team_pitfalls.lessons.sighting import Sighting, format_time, parse_time
+from team_pitfalls.lessons.sighting import Sighting
 from team_pitfalls.store.scope import Scope
 
 _ANY_VERB = "op", "key", "repo", "task", "note", "at"

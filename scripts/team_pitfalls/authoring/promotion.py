@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.times import parse_time
 from team_pitfalls.lessons.lesson import CONTENT, LEVELS, Lesson, Repo, strength
-from team_pitfalls.lessons.sighting import parse_time
 from team_pitfalls.store.finding import PROJECT, TEAM
 from team_pitfalls.store.settings import Promotion
 from team_pitfalls.store.view import View

@@ -12,12 +12,12 @@ from team_pitfalls.authoring.routing import Router
 from team_pitfalls.authoring.saving import Saver, locked
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import MAX_FILE_BYTES
+from team_pitfalls.base.times import format_time
 from team_pitfalls.formats.index import render_index
 from team_pitfalls.formats.render import default_header, render_document
 from team_pitfalls.lessons.document import LEFT_OUT, Document
 from team_pitfalls.lessons.layout import folder_of, home_of, index_of
 from team_pitfalls.lessons.lesson import Lesson, LessonId, Lessons, Repo
-from team_pitfalls.lessons.sighting import format_time
 from team_pitfalls.store import journal
 from team_pitfalls.store.cache import Layer
 from team_pitfalls.store.ledger import note_written

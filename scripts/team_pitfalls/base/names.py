@@ -9,6 +9,7 @@ STATE = ".pitfalls"
 # In a project.
 IN_PROJECT = ".lessons"  # its own knowledge base
 HANDOFF = "SESSION-HANDOFF.md"
+HANDOFF_KEY = "handoff.constraint"  # under which its constraints are enforced
 
 # Opens all that we put in front of a model, so that we know our own words in a transcript.
 MARK = "[team-pitfalls]"

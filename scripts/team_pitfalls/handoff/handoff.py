@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from team_pitfalls.base import markup
-from team_pitfalls.base.names import HANDOFF, MARK
+from team_pitfalls.base.names import HANDOFF, HANDOFF_KEY, MARK
 from team_pitfalls.base.text import clip, tokens
 from team_pitfalls.lessons.lesson import Lesson, Repo
 
-KEY = "handoff.constraint"  # under which its constraints are enforced
 BUDGET = 400
 
 GOAL = "Goal"
@@ -57,7 +56,9 @@ class Handoff(NamedTuple):
         for item in self.items(CONSTRAINTS):
             if paths := protected_paths(item):
                 check = protecting(paths)
-                guards.append(Lesson(KEY, repo, item, level="constraint", why=why, checks=(check,)))
+                guards.append(
+                    Lesson(HANDOFF_KEY, repo, item, level="constraint", why=why, checks=(check,))
+                )
         return guards
 
     def describe(self, project: Path) -> str:

@@ -8,7 +8,6 @@ from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, Reply
 from team_pitfalls.hook.gate.gate import Gate
 from team_pitfalls.hook.gate.run import Call
 from team_pitfalls.hook.request import ReadRequest
-from team_pitfalls.hook.stop import at_stop, note_files
 from team_pitfalls.lessons.key import keys_allowed_in
 from team_pitfalls.store import sessions
 from team_pitfalls.store.scope import Scope, scope_with
@@ -40,6 +39,8 @@ def decide(call: Call, read_request: ReadRequest) -> Reply:
     elif call.event.kind == PROMPT:
         reply = _at_prompt(call, scope, gate)
     else:
+        from team_pitfalls.hook.stop import at_stop
+
         reply = at_stop(call, scope, gate)
     notice = join_present("\n", [reply.notice, gate.notice])
     context, block, ask = (
@@ -67,13 +68,22 @@ def _at_start(call: Call, scope: Scope) -> Reply:
 
 
 def _at_prompt(call: Call, scope: Scope, gate: Gate) -> Reply:
-    from team_pitfalls.hook.briefer import Briefer
-
     if not call.event.text:
         return Reply()  # our own request for a review, which some clients hand back as a prompt
     is_first = not call.session.has_a_past or bool(call.event.agent)
-    if not call.event.agent:  # what a subagent is told is not the user's word
-        call.session.start_turn(keys_allowed_in(call.event.text))
-        if gate.cues.get("stop"):
-            note_files(call, scope)
+    if call.event.agent:  # what a subagent is told is not the user's word
+        return _about_prompt(call, scope, is_first)
+    call.session.start_turn(keys_allowed_in(call.event.text))
+    if not gate.cues.get("stop"):
+        return _about_prompt(call, scope, is_first)
+    from team_pitfalls.base.forks import meanwhile
+    from team_pitfalls.hook.stop import note_files
+
+    with meanwhile(lambda: note_files(call, scope)):
+        return _about_prompt(call, scope, is_first)
+
+
+def _about_prompt(call: Call, scope: Scope, is_first: bool) -> Reply:
+    from team_pitfalls.hook.briefer import Briefer
+
     return Reply(Briefer(call, scope).about_prompt(is_first))

@@ -4,7 +4,6 @@ from team_pitfalls.clients.event import BEFORE, Event, Reply
 from team_pitfalls.hook.gate.gate import Gate
 from team_pitfalls.hook.gate.line import Line
 from team_pitfalls.hook.gate.run import Call
-from team_pitfalls.hook.recording import record
 from team_pitfalls.hook.request import ReadRequest
 from team_pitfalls.hook.tools import Project, ToolCall
 from team_pitfalls.store import rows
@@ -41,6 +40,8 @@ def before_tool(call: Call, scope: Scope, gate: Gate, read_request: ReadRequest)
 
 def after_tool(call: Call, scope: Scope, gate: Gate) -> Reply:
     """Known fixes for a failure; and what a client would not take before the call."""
+    from team_pitfalls.hook.recording import record
+
     record(call, scope, gate)
     if BEFORE not in call.client.deaf_at:
         return Reply(_lessons_for(call, scope, []))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from team_pitfalls.base.names import MARK
+from team_pitfalls.base.names import HANDOFF_KEY, MARK
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.checks.action import READ, Action, ToolUse
 from team_pitfalls.checks.judge import Judge, Violation
@@ -13,7 +13,6 @@ from team_pitfalls.checks.kinds import kind_of
 from team_pitfalls.clients.event import AFTER, Reply
 from team_pitfalls.enforce.actions import EditedFiles, checked_changes, reads_in, shell_action
 from team_pitfalls.enforce.surroundings import InProject
-from team_pitfalls.handoff import handoff
 from team_pitfalls.hook import own_files
 from team_pitfalls.hook.gate.run import Call
 from team_pitfalls.lessons.lesson import Lesson
@@ -68,7 +67,7 @@ class ToolCall:
         binding = [violation for violation in self.violations if violation.lesson.blocks]
         if not binding:
             return None
-        if any(violation.lesson.key == handoff.KEY for violation in binding):
+        if any(violation.lesson.key == HANDOFF_KEY for violation in binding):
             self._call.session.mark_handoff_denied()
         if self._call.client.can_ask and all(violation.asks for violation in binding):
             return Reply(ask=self._tell("This needs your word, by", binding))

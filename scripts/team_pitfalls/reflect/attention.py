@@ -14,13 +14,14 @@ from typing import NamedTuple
 from team_pitfalls.base import globs, markup
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.text import counted
+from team_pitfalls.base.times import parse_time
 from team_pitfalls.checks.judge import hits_of
 from team_pitfalls.checks.kinds import kind_of
 from team_pitfalls.checks.proof import why_broken
 from team_pitfalls.git.facts import last_changed, project_files
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.lessons.sighting import FIRED, parse_time
+from team_pitfalls.lessons.sighting import FIRED
 from team_pitfalls.shell.arguments import read_arguments
 from team_pitfalls.shell.command import Words
 from team_pitfalls.shell.script import read_shell

@@ -8,12 +8,13 @@ from typing import NamedTuple
 from team_pitfalls.authoring.firings import record_firings
 from team_pitfalls.authoring.promotion import Due, due_here
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.times import parse_time
 from team_pitfalls.checks.judge import Judge, Violation
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.enforce.check import working_tree
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.lessons.key import parse_key
-from team_pitfalls.lessons.sighting import FIRED, parse_time
+from team_pitfalls.lessons.sighting import FIRED
 from team_pitfalls.store import journal
 from team_pitfalls.store.finding import state_of
 from team_pitfalls.store.scope import Scope

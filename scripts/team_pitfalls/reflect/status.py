@@ -9,8 +9,8 @@ from typing import NamedTuple
 from team_pitfalls.authoring.promotion import Due, due_here
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.times import parse_time
 from team_pitfalls.lessons.lesson import Lesson, Repo
-from team_pitfalls.lessons.sighting import parse_time
 from team_pitfalls.recall.briefing import always_loaded_cost
 from team_pitfalls.reflect.attention import Finding, attention
 from team_pitfalls.store import journal

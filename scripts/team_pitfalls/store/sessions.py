@@ -6,6 +6,7 @@ Hooks run side by side and take no lock, so each only appends a line.
 import os
 import time
 
+from team_pitfalls.base.names import HANDOFF_KEY
 from team_pitfalls.base.state import State, name_for
 
 MAX_BYTES = 50_000
@@ -19,7 +20,7 @@ _EDITED = "edited"
 _CORRECTED = "corrected"
 _REVIEWED = "reviewed"
 _HELD = "held"
-_HANDOFF_DENIED = "handoff.constraint"
+_HANDOFF_DENIED = HANDOFF_KEY
 _FIRED = "fired"
 _RESUMED = "resumed"
 _ALLOWED = "allowed"
