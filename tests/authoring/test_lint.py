@@ -18,7 +18,10 @@ def lessons(world):
     ("old", "new", "fault", "mechanical"),
     [
         ("directive", "urgent", "git.md:21: schema", False),
-        ("Sign tags.", "x" * 1001, "git.md:17: too-long", False),
+        ("Sign tags.", "x" * 1001, "git.md:17: too-long rule has", False),
+        (SEEN, f"- **When:** a, {'x' * 301}\n{SEEN}", "git.md:17: too-long when has", False),
+        ("in `t`", f"in `t`: {'x' * 10_001}", "git.md:17: too-long note has", False),
+        ("Sign tags.", "\u3000", "git.md:17: schema git.tags has no rule", False),
         (
             SEEN,
             SEEN + "- **Levl:** x\n",

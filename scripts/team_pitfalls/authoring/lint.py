@@ -9,7 +9,7 @@ from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.names import REFERENCES
 from team_pitfalls.base.secrets import find_secrets, mask
 from team_pitfalls.base.text import with_lf
-from team_pitfalls.base.validation import Validator
+from team_pitfalls.base.validation import Problem, Validator
 from team_pitfalls.checks.proof import check_problems, idle_parts
 from team_pitfalls.formats.index import render_indexes
 from team_pitfalls.formats.parse import parse_bytes
@@ -23,7 +23,14 @@ from team_pitfalls.store.settings import settings_or_defaults
 from team_pitfalls.store.stack import end_of, seen_from, successor
 
 _FIX = "run pitfalls lint --fix"
-_SCHEMA = Validator(lesson_schema())
+# The parser reads only valid values for these, or they follow from the others.
+_SURE = "key", "type", "level", "status", "load", "check", "count", "stored_in"
+# One for each other field, or for its items. A lesson as a whole takes three times as long.
+_VALIDATORS = {
+    name: Validator(schema.get("items", schema), name)
+    for name, schema in lesson_schema()["properties"].items()
+    if name not in _SURE
+}
 
 
 def lint(kb: Path) -> tuple[list[Fault], int]:
@@ -83,8 +90,9 @@ def _file_faults(kb: Path, document: Document) -> Iterator[Fault]:
 
 
 def _lesson_faults(lesson: Lesson, path: str) -> Iterator[tuple[str, str]]:
-    filled = {name: value for name, value in lesson.to_json().items() if value and name != "check"}
-    if problem := _SCHEMA.first_problem(filled):
+    if not lesson.rule:
+        yield "schema", f"{lesson.key} has no rule; put one paragraph under its heading"
+    if problem := _first_problem(lesson):
         yield problem.code, problem.message
     if home_of(lesson) != path:
         yield "wrong-file", f"{lesson.key} belongs in {home_of(lesson)}; {_FIX}"
@@ -96,6 +104,16 @@ def _lesson_faults(lesson: Lesson, path: str) -> Iterator[tuple[str, str]]:
             yield "bad-check", f"{lesson.key}: {said}"
     elif not lesson.reason:
         yield "schema", f"{lesson.key} is retired, so it needs a Reason"
+
+
+def _first_problem(lesson: Lesson) -> Problem | None:
+    values = lesson.to_json()
+    for name, validator in _VALIDATORS.items():
+        items = values[name] if isinstance(values[name], list) else [values[name]]
+        for item in filter(None, items):
+            if problem := validator.first_problem(item):
+                return problem
+    return None
 
 
 def _duplicates(documents: Iterable[Document]) -> Iterator[Fault]:

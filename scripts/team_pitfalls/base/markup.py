@@ -6,6 +6,7 @@ SPAN = r"(?<!`)(?P<ticks>`+)(?!`)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)"
 # The start of a heading, list, rule, quote, fence, HTML block, link definition or conflict marker.
 _BLOCK = r"(?:#{1,6}(?: |$)|[-+*](?: |$)|[-*_ ]{3,}$|[<>]|```|~~~|={7}|\|{7}|\[.*\]:)"
 _INLINE = r"[\\`*\[\]<>&~$]|(?<![^\W_])_|_(?![^\W_])"  # inside a word, _ is plain
+_ANY_SIGN = r"[\\`*\[\]<>&~$_@]"  # whatever a caller escapes is one of these
 _NUMBERED = r"[.)](?: |$)"
 
 
@@ -51,6 +52,8 @@ def inline(line: str, special: str = _INLINE) -> str:
     def escaped(found: re.Match[str]) -> str:
         return found[0] if found["code"] else "\\" + found[0]
 
+    if not re.search(_ANY_SIGN, line):
+        return line  # an index has thousands of lines, and most have no markup
     return re.sub(rf"{SPAN}|{special}", escaped, line)
 
 

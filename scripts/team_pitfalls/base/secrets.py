@@ -22,8 +22,10 @@ SHAPES = {
     # A placeholder, such as user:password@ or user:$PASS@, has no digit or is not literal.
     "a password in a URL": r"(?<=://)[\w.%-]{0,60}:(?=[^\s/@]{0,60}\d)[^\s/@$<{*]{8,80}@",
 }
+# Each shape starts a word, in ASCII, and has no space early on. To ask that first is much quicker.
+_START = r"(?<![A-Za-z0-9])(?=[!-~]\S{9}|Bearer )"
 _SECRET = re.compile(
-    r"(?<![A-Za-z0-9])(?:" + "|".join(f"({shape})" for shape in SHAPES.values()) + ")", re.ASCII
+    _START + "(?:" + "|".join(f"({shape})" for shape in SHAPES.values()) + ")", re.ASCII
 )
 
 

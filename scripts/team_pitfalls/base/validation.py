@@ -17,21 +17,22 @@ class Problem(NamedTuple):
 
 
 class Validator:
-    """Holds values to one schema."""
+    """Holds values to one schema. `name` is for one that describes a single field."""
 
-    def __init__(self, schema: Json) -> None:
+    def __init__(self, schema: Json, name: str = "") -> None:
+        self._name = name
         self._validator = Draft202012Validator(schema)
 
     def first_problem(self, value: object) -> Problem | None:
         """What is wrong with a value, if anything is."""
         for error in self._validator.iter_errors(value):
-            return _explain(error)
+            return _explain(error, self._name)
         return None
 
 
-def _explain(error: ValidationError) -> Problem:
+def _explain(error: ValidationError, name: str) -> Problem:
     names = [part for part in error.path if isinstance(part, str)]
-    field = names[-1] if names else ""
+    field = names[-1] if names else name
     value = error.instance
     limit = error.validator_value
     match error.validator, error.schema, value, limit:
@@ -39,7 +40,7 @@ def _explain(error: ValidationError) -> Problem:
             said = f"{field} has {len(value):,} characters, over the limit of {limit:,}; shorten it"
             return Problem(field, "too-long", said)
         case "additionalProperties", {"properties": dict(known)}, dict(), _:
-            field = next(name for name in value if name not in known)
+            field = next(key for key in value if key not in known)
             hint = did_you_mean(field.lower(), known) or f"; the keys are {', '.join(known)}"
             said = f"{shorten(field, 40)!r} is not a known key{hint}"
         case "enum", _, _, list():
