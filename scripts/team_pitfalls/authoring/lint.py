@@ -7,6 +7,7 @@ from pathlib import Path
 from team_pitfalls.base import globs
 from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.names import REFERENCES
+from team_pitfalls.base.progress import with_progress
 from team_pitfalls.base.secrets import find_secrets, mask
 from team_pitfalls.base.text import with_lf
 from team_pitfalls.base.validation import Problem, Validator
@@ -38,7 +39,7 @@ def lint(kb: Path) -> tuple[list[Fault], int]:
     documents = read_all(kb)
     settings = settings_or_defaults(kb)
     faults = [settings.fault] if settings.fault else []
-    for document in documents:
+    for document in with_progress("Checking files", documents):
         faults += _file_faults(kb, document)
     faults += _duplicates(documents)
     faults += _circles(documents)
@@ -54,7 +55,7 @@ def lint(kb: Path) -> tuple[list[Fault], int]:
 def read_all(kb: Path) -> list[Document]:
     """Every file of lessons. The cache is not trusted."""
     documents = []
-    for path in all_lesson_files(kb):
+    for path in with_progress("Reading files", all_lesson_files(kb)):
         try:
             documents.append(parse_bytes(path, read_file(kb, path)))
         except OSError as error:

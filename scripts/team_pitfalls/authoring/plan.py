@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from team_pitfalls.authoring.safety import refuse_unsafe
 from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.progress import with_progress
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.secrets import mask
 from team_pitfalls.base.text import one_line, with_lf
@@ -52,7 +53,7 @@ class Op(NamedTuple):
 def read_plan(text: str, name: str, scope: Scope, now: datetime) -> list[Op]:
     """The writes in JSON Lines, or a refusal with the line of the first that is wrong."""
     ops: list[Op] = []
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(with_progress("Reading lines", text.split("\n")), 1):
         if not line.strip():
             continue
         try:

@@ -10,6 +10,7 @@ from team_pitfalls.authoring.edits import Draft, Outcome
 from team_pitfalls.authoring.plan import Op
 from team_pitfalls.authoring.routing import Router
 from team_pitfalls.authoring.saving import Saver, locked
+from team_pitfalls.base.progress import with_progress
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import MAX_FILE_BYTES
 from team_pitfalls.base.times import format_time
@@ -88,7 +89,7 @@ def _draft(
     router = Router(scope, opened)
     drafts: dict[str, _OpenBase] = {}
     outcomes = []
-    for op in ops:
+    for op in with_progress("Writing lessons", ops):
         try:
             base, op = router.route(op)
             if base.kind not in drafts:

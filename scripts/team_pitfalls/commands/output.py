@@ -2,9 +2,7 @@
 
 import json
 import sys
-import time
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TypeVar
+from collections.abc import Iterable
 
 import click
 
@@ -15,9 +13,6 @@ from team_pitfalls.lessons.layout import home_of
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.store.finding import PERSONAL, PROJECT
 
-T = TypeVar("T")
-_PATIENCE_SECONDS = 3
-
 
 def print_json(value: Json) -> None:
     """One object."""
@@ -27,16 +22,6 @@ def print_json(value: Json) -> None:
 def say(message: str) -> None:
     """A message for the person."""
     click.echo(message, err=True)
-
-
-def progress(label: str, items: Sequence[T]) -> Iterator[T]:
-    """Pass some items on. If that takes long, say every few seconds how far it is."""
-    told = time.monotonic()
-    for done, item in enumerate(items):
-        if time.monotonic() - told > _PATIENCE_SECONDS:
-            say(f"{label}: {done:,} of {len(items):,}")
-            told = time.monotonic()
-        yield item
 
 
 def place_of(lesson: Lesson) -> str:

@@ -2,13 +2,12 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from functools import partial
 
 import click
 
 from team_pitfalls.authoring.plan import Op
 from team_pitfalls.authoring.writer import rehearse
-from team_pitfalls.commands.output import print_json, progress
+from team_pitfalls.commands.output import print_json
 from team_pitfalls.enforce.replay import replay
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.team.changes import changes
@@ -18,7 +17,7 @@ from team_pitfalls.team.diff import report
 def show_rehearsal(scope: Scope, ops: Sequence[Op], now: datetime, as_json: bool) -> None:
     """Go through some writes, and change nothing."""
     before, after = rehearse(scope, ops, now)
-    replays = replay(scope, before, after, partial(progress, "Replaying"))
+    replays = replay(scope, before, after)
     if as_json:
         listed = [change.to_json() for change in changes(before, after)]
         print_json({"changes": listed, "replay": [each.to_json() for each in replays]})

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from team_pitfalls.base.progress import with_progress
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import did_you_mean
 from team_pitfalls.checks.action import Action
@@ -115,7 +116,7 @@ def _in_commits(scope: Scope, judge: Judge, span: str) -> Iterator[Violation]:
     project = scope.require_project()
     around = InProject(scope, changes=lambda: changes.in_range(project, span))
     skipped_anywhere = set()
-    for commit in changes.commits(project, span):
+    for commit in with_progress("Checking commits", changes.commits(project, span)):
         action = file_action(scope, commit.changes)._replace(around=around)
         if not commit.is_merge:
             action = action._replace(messages=checked(commit.message))

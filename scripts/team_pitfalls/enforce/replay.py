@@ -1,11 +1,12 @@
 """Trying new checks on a project's history, so that their author sees the false alarms first."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import product
 from typing import NamedTuple
 
 from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.progress import with_progress
 from team_pitfalls.base.secrets import mask
 from team_pitfalls.base.text import counted, join_present, shorten, visible
 from team_pitfalls.checks.action import Action, Surroundings
@@ -21,10 +22,6 @@ from team_pitfalls.store.scope import Scope
 
 COMMITS = 200
 SHOWN = 10
-
-Progress = Callable[
-    [list[Commit]], Iterable[Commit]
-]  # passes the commits on, and shows how far it is
 
 
 class Replay(NamedTuple):
@@ -67,7 +64,7 @@ class Replay(NamedTuple):
         return about | {"commits": self.commits, "count": len(self.found), "hits": hits}
 
 
-def replay(scope: Scope, before: Lessons, after: Lessons, progress: Progress) -> list[Replay]:
+def replay(scope: Scope, before: Lessons, after: Lessons) -> list[Replay]:
     """Each check that a change adds or alters, on the latest commits. Each counts as a branch."""
     replays = []
     for id, lesson in after.items():
@@ -83,7 +80,7 @@ def replay(scope: Scope, before: Lessons, after: Lessons, progress: Progress) ->
     if not scope.project or not any(map(can_show, replays)):
         return replays
     commits = last_commits(scope.project, COMMITS)
-    for commit in progress(commits):
+    for commit in with_progress("Replaying commits", commits):
         for action, each in product(_actions(scope, commit), filter(can_show, replays)):
             found = Judge([each.lesson]).violations(action)
             each.found.extend(_quoted(violation, commit) for violation in found)

@@ -15,6 +15,7 @@ from zlib import crc32
 
 from team_pitfalls.base.disk import source_files, stamp
 from team_pitfalls.base.fault import Fault
+from team_pitfalls.base.progress import with_progress
 from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.lesson import Lesson, Repo
 from team_pitfalls.store import rows
@@ -102,7 +103,7 @@ class Layer:
         cached = {}
         for path, checksum, dumped in self._db.execute("SELECT * FROM files") if paths else ():
             cached[path] = checksum, dumped
-        for path in paths:
+        for path in with_progress("Reading files", paths):
             checksum, dumped = cached.pop(path, ("", ""))
             try:
                 data = read_file(kb, path)
