@@ -6,6 +6,7 @@ import re
 from team_pitfalls.base.disk import is_within, read_or_empty
 from team_pitfalls.base.names import MARK, REFERENCES, SETTINGS
 from team_pitfalls.clients.client import OUR_COMMAND
+from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.store.finding import state_of
 from team_pitfalls.store.ledger import ledger_of
@@ -42,9 +43,6 @@ def why_denied(change: FileChange, scope: Scope, has_constraints: bool) -> str:
 
 def _unhooks(file: str, change: FileChange, scope: Scope) -> bool:
     """Whether a change to a client's settings takes our hooks out, or turns all hooks off."""
-    from team_pitfalls.clients.table import (
-        CLIENTS,
-    )  # a call that changes no file has no use for them
 
     folders = [
         client.folder(place) for client in CLIENTS.values() for place in (None, scope.project)

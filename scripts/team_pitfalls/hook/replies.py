@@ -3,19 +3,23 @@
 Each kind imports what it alone needs, since a prompt runs no check and a denial ranks nothing.
 """
 
+from typing import TYPE_CHECKING
+
 from team_pitfalls.base.text import clip, join_present
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, Reply
 from team_pitfalls.hook.gate.gate import Gate
 from team_pitfalls.hook.gate.run import Call
-from team_pitfalls.hook.request import ReadRequest
 from team_pitfalls.lessons.key import keys_allowed_in
 from team_pitfalls.store import sessions
 from team_pitfalls.store.scope import Scope, scope_with
 
+if TYPE_CHECKING:
+    from team_pitfalls.hook.request import ReadRequest
+
 MAX_TOKENS = 2490  # the clients cut a reply at 10,000 bytes
 
 
-def decide(call: Call, read_request: ReadRequest) -> Reply:
+def decide(call: Call, read_request: "ReadRequest") -> Reply:
     """The reply to an event that the gate has let in."""
     scope = scope_with(call.kbs, call.event.cwd, call.repo)
     gate = call.gate

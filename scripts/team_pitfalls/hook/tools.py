@@ -13,7 +13,7 @@ from team_pitfalls.checks.kinds import kind_of
 from team_pitfalls.clients.event import AFTER, Reply
 from team_pitfalls.enforce.actions import EditedFiles, checked_changes, reads_in, shell_action
 from team_pitfalls.enforce.surroundings import InProject
-from team_pitfalls.hook import own_files
+from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.hook.gate.run import Call
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.shell.command import UNKNOWN
@@ -53,10 +53,7 @@ class ToolCall:
             work = checked_changes(project.scope, action.changes)
             self.violations += judge.violations(action._replace(changes=work))
             self.unchecked += judge.troubles
-            has_constraints = any(lesson.blocks for lesson in project.lessons)
-            for change in action.changes:
-                refused = own_files.why_denied(change, project.scope, has_constraints)
-                self._refused = self._refused or refused
+            self._refused = self._refused or _why_refused(project, action.changes)
             if project is own:
                 self._files += [change.path for change in action.changes]
 
@@ -162,6 +159,17 @@ class ToolCall:
             scope = scope_with(kbs if TEAM in kbs else kbs | ours, str(root))
             self._projects[root] = Project(scope, ProjectView(scope).enforced)
         return self._projects[root]
+
+
+def _why_refused(project: Project, changes: Sequence[FileChange]) -> str:
+    """The denial for the first change to a file of ours."""
+    if not changes:
+        return ""
+    from team_pitfalls.hook.own_files import why_denied  # loads every client
+
+    has_constraints = any(lesson.blocks for lesson in project.lessons)
+    denials = (why_denied(change, project.scope, has_constraints) for change in changes)
+    return next(filter(None, denials), "")
 
 
 def project_of(scope: Scope, folder: str) -> Path | None:
