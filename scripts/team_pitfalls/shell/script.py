@@ -4,8 +4,6 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from team_pitfalls.shell.command import UNKNOWN, Command, Write
-from team_pitfalls.shell.execution import Walk
-from team_pitfalls.shell.limits import TooMuch
 
 
 class Script(NamedTuple):
@@ -25,6 +23,10 @@ class Script(NamedTuple):
 @lru_cache(maxsize=64)
 def read_shell(line: str, cwd: str = ".") -> Script:
     """What a line would do, if it were started in a folder."""
+    # The parser is a dozen files, and neither an edit nor most writes have a line to read.
+    from team_pitfalls.shell.execution import Walk
+    from team_pitfalls.shell.limits import TooMuch
+
     walk = Walk(cwd)
     on_success = 0
     unread = None
