@@ -83,7 +83,7 @@ def test_retire_restore_merge_and_delete(world, pitfalls):
     pitfalls("lint")
 
 
-def test_a_new_type_moves_the_entry_and_unset_clears_a_field(world, pitfalls):
+def test_a_new_type_moves_the_lesson_and_unset_clears_a_field(world, pitfalls):
     world.add("biz.gmv", "Sales less refunds.", "--term", "GMV", "--why", "Finance says so.")
     assert b"biz.gmv" in world.lessons()["references/repos/shop/glossary.md"]
     pitfalls("update", "biz.gmv", "--type", "rule", "--unset", "why")

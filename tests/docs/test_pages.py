@@ -39,7 +39,7 @@ def test_each_command_shown_prints_what_is_shown(world, page):
         assert re.fullmatch(".*".join(map(re.escape, shown.split("…"))), printed, re.S), printed
 
 
-def test_the_format_page_shows_a_valid_entry_plan_and_settings(world, pitfalls):
+def test_the_format_page_shows_a_valid_lesson_plan_and_settings(world, pitfalls):
     shown = dict(re.findall(r"(?ms)^```(\w+)\n(.*?)^```", (ROOT / "docs/format.md").read_text()))
     file = world.write("references/db.md", shown["markdown"], world.kb)
     world.write("pitfalls.toml", shown["toml"], world.kb)

@@ -55,7 +55,7 @@ def test_a_correction_brings_a_short_reminder_and_no_word_is_kept(world, client)
     assert not re.search(b"pnpm|ghp_", kept)
 
 
-def test_a_scoped_entry_comes_at_first_touch_and_a_fix_at_its_failure(world, client):
+def test_a_scoped_lesson_comes_at_first_touch_and_a_fix_at_its_failure(world, client):
     world.add("db.backup", "Back up first.", "--path", "db/**")
     world.add("deps.protocol", "Use pnpm.", "--symptom", "Unsupported URL Type")
     assert ["Back up" in client.edited(name) for name in ("a.py", "db/1.sql", "db/2.sql")] == [

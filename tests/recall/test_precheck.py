@@ -33,7 +33,7 @@ def test_the_budget_is_spent_in_order_with_the_repo_first(world, pitfalls):
 
 
 @pytest.mark.parametrize("budget", [1, 12, 40, 333, 2000])
-def test_the_budget_is_never_exceeded_and_no_entry_is_cut(world, pitfalls, budget):
+def test_the_budget_is_never_exceeded_and_no_lesson_is_cut(world, pitfalls, budget):
     world.apply(*({"key": f"a.k{n}", "rule": f"第{n}条规则，不可省略。"} for n in range(500)))
     world.add("z.last", "The one constraint.", *BLOCKS)
     told = pitfalls("precheck", "--budget", budget).out
@@ -66,7 +66,7 @@ def test_words_are_found_in_any_form_and_script(world):
     assert world.keys("search", '"webhook* OR (NEAR') == ["f.en"]
 
 
-def test_paths_load_an_entry_only_when_a_file_is_in_play(world):
+def test_paths_load_a_lesson_only_when_a_file_is_in_play(world):
     world.add("db.backup", "Back up before a migration.", "--path", "db/**")
     assert loaded(world, "write a migration") == []
     assert loaded(world, "tidy up", "--file", "db/001.sql") == ["db.backup"]

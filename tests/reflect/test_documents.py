@@ -1,4 +1,4 @@
-"""`reflect` on files, and its findings about the entries."""
+"""`reflect` on files, and its findings about the lessons."""
 
 import pytest
 

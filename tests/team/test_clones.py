@@ -76,7 +76,7 @@ def test_three_lessons_on_each_side_make_six(team, how):
 
 
 @pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
-def test_plain_git_shows_two_rewordings_as_a_conflict_on_that_entry(team, how):
+def test_plain_git_shows_two_rewordings_as_a_conflict_on_that_lesson(team, how):
     first, second = team
     second.pitfalls("sync")
     for clone, words in (first, "One\nway"), (second, "Another\nway"):

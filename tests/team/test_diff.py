@@ -29,7 +29,7 @@ def test_a_reviewer_sees_words_checks_shadows_look_alikes_and_cost(world, pitfal
         "| reworded | `a.word` | shop | directive: Better words. Was: word. |",
         "- Loosened, no longer enforced: `deps.npm` (legacy) blocks (`forbid command: npm`)",
         "- Newly enforced: `deps.bun` (shop) warns",
-        "- `deps.npm` (legacy) shadows the general entry",
+        "- `deps.npm` (legacy) shadows the general lesson",
         "- `deps.bun` (shop) looks like `deps.npm`",
         "of 2,000 tokens always loaded",
         "Seen again: `a.seen` (shop) +2.",

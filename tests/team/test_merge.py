@@ -56,7 +56,7 @@ maybe = st.none() | lesson()
 
 
 @given(maybe, maybe, maybe)
-def test_merging_an_entry_is_symmetric(base, ours, theirs):
+def test_merging_a_lesson_is_symmetric(base, ours, theirs):
     one, other = merge_lesson(base, ours, theirs), merge_lesson(base, theirs, ours)
     assert one == (Conflict(*other[::-1]) if isinstance(other, Conflict) else other)
 
@@ -83,7 +83,7 @@ def test_sightings_add_up_and_a_shared_one_counts_once(base, ours, theirs):
 
 
 @given(files(), files(), files())
-def test_an_index_merged_alone_is_that_of_the_merged_entries(base, first, second):
+def test_an_index_merged_alone_is_that_of_the_merged_lessons(base, first, second):
     # Each side changes lessons that the other leaves alone.
     def changed(by, keys):
         kept = [e for e in lessons(base).values() if e.key not in keys]

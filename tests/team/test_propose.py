@@ -130,7 +130,7 @@ def test_a_rejected_change_stays_until_it_is_discarded(team):
     assert world.pending() == ["a.kept"]
 
 
-def test_a_colleagues_change_to_the_same_entry_is_not_taken_for_a_review(team):
+def test_a_colleagues_change_to_the_same_lesson_is_not_taken_for_a_review(team):
     world, second = team
     for clone, words in (world, "Mine."), (second, "Theirs."):
         clone.pitfalls("update", "git.force-push", "--general", "--rule", words, *BLOCKS)

@@ -23,7 +23,7 @@ def test_pending_changes_survive_a_sync(team):
     second.pitfalls("lint")
 
 
-def test_two_rewordings_stop_on_that_entry_alone(team):
+def test_two_rewordings_stop_on_that_lesson_alone(team):
     first, second = team
     first.add("git.npm", "Use bun.", "--general", *NPM, *BLOCKS)
     for clone, words in (first, "Use a lease."), (second, "Ask first."):
@@ -152,7 +152,7 @@ def test_with_no_terminal_only_gits_own_helper_is_asked_for_credentials(world, h
     assert "credentials" in said and asks.with_suffix(".asked").exists() == is_asked
 
 
-def test_a_sighting_follows_its_entry_into_the_one_it_was_merged_with(team):
+def test_a_sighting_follows_its_lesson_into_the_one_it_was_merged_with(team):
     first, second = team
     first.add("git.lease", "Use a lease.")
     first.pitfalls("sync", "--push")

@@ -43,7 +43,7 @@ def notes_on(outcome: Outcome, written: Written, similar: list[Lesson]) -> Itera
     general = seen_from(None, (each for layer in layers for each in layer.lessons))
     if lesson.repo and lesson.key in general:
         is_lifted = result in ("retired", "deleted", "merged")
-        yield "The general entry applies here." if is_lifted else "It shadows the general entry."
+        yield "The general lesson applies here." if is_lifted else "It shadows the general lesson."
     for check in lesson.checks:
         if result in ("retired", "merged"):
             yield f"Its check is no longer in force ({describe(check)})."

@@ -76,7 +76,7 @@ class Draft:
         lesson = self._added_to(op, has_words="rule" in values)
         if lesson is None:
             if "rule" not in values:
-                said = f"There is no entry {op.key}, and a new one needs its RULE"
+                said = f"There is no lesson {op.key}, and a new one needs its RULE"
                 raise Refusal("unknown-key", said + self._hint(op))
             return self._sighted("created", _created(op, values), op)
 
@@ -128,7 +128,7 @@ class Draft:
     def _merge(self, lesson: Lesson, into: str, reason: str | None) -> Outcome:
         target = successor(lesson, into, self._get)
         if not target or not target.active:
-            said = f"{lesson.key} cannot be merged into {into}, which must be another active entry"
+            said = f"{lesson.key} cannot be merged into {into}, which must be another active lesson"
             raise Refusal("unknown-key", f"{said} of the same layer or the general one.")
         lesson, target = map(self._with_new_sightings, (lesson, target))
         self._put("seen", target.with_sightings(target.seen + lesson.seen))
@@ -144,10 +144,10 @@ class Draft:
         if elsewhere:
             raise Refusal(
                 "general-entry",
-                f"{op.key} is a general entry, shared by every repo. To {op.verb} it, add "
+                f"{op.key} is a general lesson, shared by every repo. To {op.verb} it, add "
                 f"--general. To differ in this repo alone: {_shadow_command(op)}",
             )
-        said = f"There is no entry {op.key} in {layer_name(op.repo)}"
+        said = f"There is no lesson {op.key} in {layer_name(op.repo)}"
         raise Refusal("unknown-key", said + self._hint(op))
 
     def _still_active(self, lesson: Lesson) -> Lesson:
@@ -198,7 +198,7 @@ def _implied_type(values: Json) -> str:
 def _with(lesson: Lesson, values: Json, add_check: bool = False) -> Lesson:
     """A lesson with new values, once they have been found sound."""
     if values.get("rule", lesson.rule) is None:
-        raise Refusal("schema", "The rule is empty. To drop an entry, retire it.")
+        raise Refusal("schema", "The rule is empty. To drop a lesson, retire it.")
     defaults = Lesson._field_defaults | {"level": default_level(values.get("type") or lesson.type)}
     given = {name: value for name, value in values.items() if name != "check"}
     fields: Json = {name: value or defaults[name] for name, value in given.items()}

@@ -146,7 +146,7 @@ def _stale_indexes(kb: Path, documents: list[Document]) -> Iterator[Fault]:
         wanted = (text or "").rstrip().split("\n")
         if found != wanted and path not in unknowable:
             line = _first_difference(found, wanted)
-            yield Fault(path, line, "stale-index", f"the index does not match the entries; {_FIX}")
+            yield Fault(path, line, "stale-index", f"the index does not match the lessons; {_FIX}")
 
 
 def _text_of(kb: Path, path: str) -> str:
@@ -167,7 +167,7 @@ def _unread_files(kb: Path) -> Iterator[Fault]:
     for file in (kb / REFERENCES).rglob("*.md"):
         path = file.relative_to(kb).as_posix()
         if not is_lesson_file(path) and file.name != INDEX and not file.name.startswith("."):
-            said = f"no entry is read from here; move it to {REFERENCES}/ or {REPOS}/NAME/"
+            said = f"no lesson is read from here; move it to {REFERENCES}/ or {REPOS}/NAME/"
             yield Fault(path, 1, "wrong-file", said, severity="warning")
 
 

@@ -149,7 +149,7 @@ class _OpenBase:
         for layer, document in self.documents():
             text = render_document(document)
             if text and len(text.encode()) > MAX_FILE_BYTES:
-                said = f"{document.path} would pass the limit of 10 MB; delete retired entries"
+                said = f"{document.path} would pass the limit of 10 MB; delete retired lessons"
                 raise Refusal("too-large", said)
             files[document.path] = text
             layer.put(document)

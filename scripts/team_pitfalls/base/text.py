@@ -92,12 +92,8 @@ def why_hidden(character: str) -> str:
 
 
 def counted(number: int, noun: str) -> str:
-    """A number with its noun: "1 entry", "2 entries"."""
-    if number == 1:
-        return f"1 {noun}"
-    if noun.endswith("ry"):
-        return f"{number} {noun[:-1]}ies"
-    return f"{number} {noun}s"
+    """A number with its noun: "1 lesson", "2 lessons"."""
+    return f"1 {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:

@@ -44,7 +44,7 @@ def command(scope: Scope, fix: bool, format: str, as_json: bool) -> None:
         say(f"Fixed {path}")
     errors = len([fault for fault in faults if fault.severity == "error"])
     warnings = len(faults) - errors
-    say(f"{counted(lessons, 'entry')}, {counted(errors, 'error')}, {counted(warnings, 'warning')}")
+    say(f"{counted(lessons, 'lesson')}, {counted(errors, 'error')}, {counted(warnings, 'warning')}")
     if errors:
         raise SystemExit(1)
 

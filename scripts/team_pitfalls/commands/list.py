@@ -16,5 +16,5 @@ def command(scope: Scope, every: bool, as_json: bool) -> None:
     view = View(scope, every)
     lessons = view.stored if every else view.seen
     ordered = sorted(lessons, key=lambda each: (each.repo != scope.repo, each.repo or "", each.key))
-    print_lessons(ordered, as_json, "No entries yet. Record one with: pitfalls add KEY 'RULE'")
+    print_lessons(ordered, as_json, "No lessons yet. Record one with: pitfalls add KEY 'RULE'")
     warn_of_faults(view.faults)

@@ -70,7 +70,8 @@ def _show(reflection: Reflection, plan_file: Path | None, as_json: bool) -> None
     elif reflection.brief:
         click.echo(reflection.brief, nl=False)
         if harvest.records and not plan_file:
-            say(f"{counted(len(harvest.records), 'entry')} need no model; --plan FILE writes them.")
+            ready = counted(len(harvest.records), "lesson")
+            say(f"--plan FILE would write {ready}, with no need of a model.")
     elif not plan_file:
         click.echo(reflection.plan_text, nl=False)
 

@@ -20,5 +20,7 @@ def command(scope: Scope, query: tuple[str, ...], limit: int, every: bool, as_js
     """Find lessons by their words, best first."""
     view = View(scope, every)
     matches = rank(view.layers, view.stored if every else view.seen, " ".join(query))
-    print_lessons([match.lesson for match in matches[:limit]], as_json, "No entry has those words.")
+    print_lessons(
+        [match.lesson for match in matches[:limit]], as_json, "No lesson has those words."
+    )
     warn_of_faults(view.faults)

@@ -31,7 +31,7 @@ def command(scope: Scope, as_json: bool) -> None:
 
 
 def _show(status: Status) -> None:
-    size = f"{counted(status.total, 'entry')}, {counted(status.repos, 'repo')}"
+    size = f"{counted(status.total, 'lesson')}, {counted(status.repos, 'repo')}"
     others = [f"{folder} ({kind})" for kind, folder in status.others.items()]
     _row("Knowledge base", f"{status.kb} ({size})", *others)
     own = f"{status.own} in repo {status.repo}, " if status.repo else ""

@@ -60,7 +60,7 @@ def _show(synced: Synced, push: bool) -> None:
         if old and kind == "reworded":
             line += f"; it was: {old.rule}"
         click.echo(line)
-    changed = counted(len(synced.pulled), "entry")
+    changed = counted(len(synced.pulled), "lesson")
     line = f"Synced: {changed} changed here, {len(synced.pushed)} pushed, "
     line += f"{len(synced.pending)} pending."
     if push and not synced.conflicts:

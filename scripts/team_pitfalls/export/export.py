@@ -52,7 +52,7 @@ def _files(view: View, target: Target) -> Mapping[Path, str | None]:
         raise Refusal("usage", "--for takes no --into, --skill or --area.")
     areas = {area_of(lesson.key) for lesson in view.stored}
     if area and area not in areas:
-        raise Refusal("usage", f"No entry here has the area {area}{did_you_mean(area, areas)}")
+        raise Refusal("usage", f"No lesson here has the area {area}{did_you_mean(area, areas)}")
 
     # These files are committed, and a personal lesson is nobody else's.
     shared = [

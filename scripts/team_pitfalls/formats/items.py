@@ -51,7 +51,7 @@ def build_lesson(key: str, repo: Repo, rule: str, items: list[Item], report: Rep
     """The lesson that the items describe. Raises a Refusal at a value that cannot be read."""
     kinds = sorted({_PLAIN_KINDS[_label(item)] for item in items if _label(item) in _PLAIN_KINDS})
     if len(kinds) > 1:
-        said = f"an entry has one kind of plain check, not {' and '.join(kinds)}; split it"
+        said = f"a lesson has one kind of plain check, not {' and '.join(kinds)}; split it"
         raise Refusal("schema", said, line=items[0].line)
     plain = [item for item in items if kinds and _label(item) in _OF_A_PLAIN_CHECK]
 

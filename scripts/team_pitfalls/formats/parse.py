@@ -136,7 +136,7 @@ class _Reader:
             self._report(hidden.line, hidden.code, hidden.message)
         for at in range(body, end):
             if _belongs_in_a_lesson(self.lines[at]):
-                said = "an entry starts with a heading: ## area.symptom"
+                said = "a lesson starts with a heading: ## area.symptom"
                 self._report(at + 1, "stray-text", said)
                 break
         front = "\n".join(line.rstrip() for line in self.lines[:body] if line.strip())
@@ -164,7 +164,7 @@ class _Reader:
                 said = "this is neither the rule nor a field; make it one, as in - **Why:** text"
                 self._report(block.start + 1, "stray-text", said)
         if end == len(self.lines) and _stops_short(self.lines[-1], items):
-            said = "the file stops in the middle of an entry; if it is whole, end it with a newline"
+            said = "the file stops in the middle of a lesson; if it is whole, end it with a newline"
             raise Refusal("cut-off", said, line=end)
         rule = markup.from_paragraph(one_line(body[0].text))
         return build_lesson(self.key, self.repo, rule, items, self._report)

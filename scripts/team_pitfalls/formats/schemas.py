@@ -35,7 +35,7 @@ def lesson_schema() -> Json:
     }
     return {
         "$schema": _DIALECT,
-        "title": "An entry, as `pitfalls show --json` prints it",
+        "title": "A lesson, as `pitfalls show --json` prints it",
         "type": "object",
         "required": ["key", "rule"],
         "properties": {
@@ -69,14 +69,14 @@ def plan_schema() -> Json:
                 "items": {"enum": can_be_cleared},
             },
             "restore": {
-                "description": "For update: bring a retired entry back.",
+                "description": "For update: bring a retired lesson back.",
                 "type": "boolean",
             },
             "add_check": {
                 "description": "For update: `check` is one more, and changes none.",
                 "type": "boolean",
             },
-            "delete": {"description": "For retire: erase the entry.", "type": "boolean"},
+            "delete": {"description": "For retire: erase the lesson.", "type": "boolean"},
         },
     }
 

@@ -92,7 +92,7 @@ def over_budget(
     cost = always_loaded_cost((each for each in lessons if level in (None, each.level)), repo)
     if cost <= budget:
         return None
-    which = f"the {level}s" if level else "the always-loaded entries"
+    which = f"the {level}s" if level else "the always-loaded lessons"
     return (
         f"{which} of {layer_name(repo)} need {cost:,} tokens, and the budget is {budget:,}; "
         "merge, retire or lower some, or give them paths"

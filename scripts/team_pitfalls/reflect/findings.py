@@ -26,7 +26,7 @@ def findings(view: View, now: datetime) -> list[Finding]:
     for area, size in Counter(area_of(lesson.key) for lesson in lessons).items():
         if size >= SKILL_SIZE:
             keys = [lesson.key for lesson in lessons if area_of(lesson.key) == area]
-            said = f"{area} has {size} entries: pitfalls export --skill DIR --area {area}"
+            said = f"{area} has {size} lessons: pitfalls export --skill DIR --area {area}"
             found.append(Finding("skill", keys, said))
     return found
 

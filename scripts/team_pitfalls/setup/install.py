@@ -93,7 +93,7 @@ def install(
 def uninstall(
     names: Sequence[str], here: Path | None, from_project: bool, dry_run: bool
 ) -> Outcome:
-    """Take our entries out again. Lessons, and the record of where they are, stay."""
+    """Take our settings out again. Lessons, and the record of where they are, stay."""
     if not here and (from_project or GIT in names):
         raise outside_a_project()
 

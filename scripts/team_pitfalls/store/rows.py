@@ -51,8 +51,7 @@ def _frozen(value: Any) -> Any:
 def _globs_in(lesson: Lesson) -> list[str]:
     if not lesson.checks:
         return list(lesson.paths)
-    from team_pitfalls.checks.kinds import (
-        globs_in,
-    )  # a prompt, which reads the cache, runs no check
+    # A prompt, which reads the cache, runs no check.
+    from team_pitfalls.checks.kinds import globs_in
 
     return [*lesson.paths, *(glob for check in lesson.checks for glob in globs_in(check))]

@@ -89,7 +89,7 @@ class View:
             if fault.key == key:
                 raise Refusal("damaged", f"{key} cannot be read: {fault}")
         hint = key_hint(self.scope.kb, key, [lesson.key for lesson in self.stored])
-        raise Refusal("unknown-key", f"There is no entry {key} here{hint}")
+        raise Refusal("unknown-key", f"There is no lesson {key} here{hint}")
 
 
 def layer_in(opened: Opened, base: Base, repo: Repo) -> Layer:

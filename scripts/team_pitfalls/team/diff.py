@@ -16,7 +16,7 @@ from team_pitfalls.team.changes import LessonChange, changes
 
 MAX_COMPARED = 200  # new lessons for which look-alikes are sought
 
-_TABLE_HEAD = "| Change | Entry | Where | What agents are told |\n|---|---|---|---|"
+_TABLE_HEAD = "| Change | Lesson | Where | What agents are told |\n|---|---|---|---|"
 # The rule and the check each have a place of their own in the report.
 _LISTED_FIELDS = [field.name for field in FIELDS if field.content and field.label] + ["reason"]
 
@@ -111,7 +111,7 @@ def _shadows(edits: list[LessonChange], after: Lessons) -> Iterator[str]:
             continue
         if lesson.repo:
             verb = "no longer shadows" if kind in ("retired", "deleted") else "shadows"
-            yield f"{_name(lesson)} {verb} the general entry: {_text(general.rule)}"
+            yield f"{_name(lesson)} {verb} the general lesson: {_text(general.rule)}"
         elif repos := _repos_that_shadow(lesson.key, after):
             yield f"{_name(lesson)} does not reach {_text(repos)}, where it is shadowed"
 
@@ -137,7 +137,7 @@ def _look_alikes(edits: list[LessonChange], after: Lessons) -> Iterator[str]:
                 told.add((lesson.id, other.id))
                 yield f"{_name(lesson)} looks like {_name(other)}: {_text(other.rule)}"
     if rest := fresh[MAX_COMPARED:]:
-        yield f"{counted(len(rest), 'other entry')} not compared"
+        yield f"{counted(len(rest), 'other lesson')} not compared"
 
 
 def _costs(

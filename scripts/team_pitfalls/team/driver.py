@@ -19,7 +19,7 @@ from team_pitfalls.team.snapshot import is_shared
 def driver_settings() -> dict[str, str]:
     """What tells Git the meaning of `merge=pitfalls` in .gitattributes."""
     return {
-        "merge.pitfalls.name": "team-pitfalls: entry by entry",
+        "merge.pitfalls.name": "team-pitfalls: lesson by lesson",
         "merge.pitfalls.driver": f"{own_command().replace('%', '%%')} merge-driver %O %A %B %P",
     }
 
