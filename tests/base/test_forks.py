@@ -1,6 +1,7 @@
 """Work that a child process does during a block."""
 
 import os
+import signal
 
 import pytest
 
@@ -20,3 +21,13 @@ def test_the_work_is_done_once_elsewhere_by_the_end_of_the_block(tmp_path):
 def test_its_error_is_raised_here(tmp_path):
     with pytest.raises(FileNotFoundError), meanwhile((tmp_path / "absent").read_text):
         pass
+
+
+def test_a_caller_that_ignores_its_children_changes_nothing(tmp_path):
+    before = signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    try:
+        with meanwhile((tmp_path / "done").touch):
+            pass
+    finally:
+        signal.signal(signal.SIGCHLD, before)
+    assert os.listdir(tmp_path) == ["done"]

@@ -27,6 +27,14 @@ def meanwhile(work: Callable[[], None]) -> Iterator[None]:
     try:
         yield
     finally:
-        _, status = os.waitpid(child, 0)
-    if status:
+        has_succeeded = _wait_for(child)
+    if not has_succeeded:
         work()
+
+
+def _wait_for(child: int) -> bool:
+    try:
+        _, status = os.waitpid(child, 0)
+    except ChildProcessError:  # where SIGCHLD is ignored, it has ended and left no status
+        return False
+    return status == 0
