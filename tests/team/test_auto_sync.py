@@ -52,7 +52,7 @@ def test_no_sync_starts_without_the_flag_or_soon_after_the_last(team, monkeypatc
     _, second = team
     started = []
     monkeypatch.setenv("XDG_CONFIG_HOME", str(second.home / ".config"))
-    monkeypatch.setattr(auto_sync.os, "posix_spawn", lambda *args, **_: started.append(args))
+    monkeypatch.setattr(auto_sync, "start_detached", lambda *args: started.append(args))
     scope = find_scope(str(second.project), str(second.kb))
 
     auto_sync.sync_if_due(scope)

@@ -1,10 +1,9 @@
 """Setting off a sync when a conversation starts, for a user who has asked for that."""
 
-import os
-import sys
 import time
 
 from team_pitfalls.git.folders import last_fetch
+from team_pitfalls.hook.detached import start_detached
 from team_pitfalls.store.finding import TEAM
 from team_pitfalls.store.naming import remotes_of
 from team_pitfalls.store.record import choices
@@ -23,8 +22,4 @@ def sync_if_due(scope: Scope) -> None:
         return
     if time.time() - (last_fetch(team.folder) or 0) <= PAUSE_SECONDS:
         return
-    command = [sys.executable, "-P", "-m", "team_pitfalls", "sync", "--unattended"]
-    # A client waits for as long as anything holds the hook's streams open.
-    streams = [(os.POSIX_SPAWN_OPEN, number, os.devnull, os.O_RDWR, 0) for number in range(3)]
-    arguments = [*command, "--kb", str(team.folder)]
-    os.posix_spawn(sys.executable, arguments, os.environ, file_actions=streams, setsid=True)
+    start_detached(["sync", "--unattended", "--kb", str(team.folder)], str(scope.cwd))

@@ -1,11 +1,10 @@
 """After a hook has given up on a cold cache, a process with no deadline fills it for the next."""
 
 import os
-import subprocess
-import sys
 import time
 from contextlib import suppress
 
+from team_pitfalls.hook.detached import start_detached
 from team_pitfalls.hook.gate.run import Call
 
 _FILE = "warming"
@@ -20,13 +19,4 @@ def warm_up(call: Call) -> None:
     call.state.write(_FILE, "")
     given = {"--kb": call.kb_flag, "--repo": call.repo}
     flags = [f"{name}={value}" for name, value in given.items() if value]
-    nowhere = subprocess.DEVNULL  # a client waits for as long as anything holds the hook's streams
-    command = [sys.executable, "-P", "-m", "team_pitfalls", "list", "--json", *flags]
-    subprocess.Popen(
-        command,
-        cwd=call.event.cwd,
-        stdin=nowhere,
-        stdout=nowhere,
-        stderr=nowhere,
-        start_new_session=True,
-    )
+    start_detached(["list", "--json", *flags], call.event.cwd)
