@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -20,6 +21,15 @@ GITCONFIG = "[user]\nname = Tester\nemail = tester@example.com\n[init]\ndefaultB
 
 def path_check(glob, caught):
     return "--forbid-path", glob, "--catches", caught, "--allows", "elsewhere.txt"
+
+
+def eventually(condition):
+    """For the work of a detached process, which cannot be waited for."""
+    for _ in range(600):
+        if found := condition():
+            return found
+        time.sleep(0.1)
+    raise AssertionError("the detached process did not do its work")
 
 
 def _spawn(argv, cwd, env, stdin):

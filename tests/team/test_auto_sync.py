@@ -1,18 +1,7 @@
 """A lesson reaches a teammate who types nothing."""
 
-import time
-
 from tests.hook.events import Client
-from tests.world import BLOCKS, NPM
-
-
-def eventually(condition):
-    """The sync is detached, so there is no process to wait for."""
-    for _ in range(600):
-        if found := condition():
-            return found
-        time.sleep(0.1)
-    raise AssertionError("the sync did not end")
+from tests.world import BLOCKS, NPM, eventually
 
 
 def test_one_persons_correction_is_a_denial_in_anothers_conversation(team):
