@@ -110,3 +110,16 @@ def test_a_fork_that_would_get_none_of_the_teams_lessons_is_told(world):
     world.git("remote", "add", "origin", "https://example.com/me/shop-fork.git")
     (finding,) = world.pitfalls("status", "--json").json["attention"]
     assert finding["kind"] == "repo-name" and "[repos]" in finding["message"]
+
+
+def test_a_project_that_gets_another_name_keeps_its_history_and_its_firings(alone):
+    alone.add("deps.npm", "Use bun.", *BLOCKS, *NPM)
+    alone.write("dist/a.js", "built")
+    alone.commit()
+    Client(alone, "claude").shell("npm i")
+    alone.git("remote", "add", "origin", "https://example.com/team/store.git")
+    Client(alone, "claude", "two").shell("npm i")
+
+    assert alone.pitfalls("status", "--json").json["fired"] == {"deps.npm": 2}
+    tried = alone.pitfalls("add", "a.b", "B.", *path_check("dist/**", "dist/a"), "--dry-run")
+    assert "would have fired 1 time" in tried.out

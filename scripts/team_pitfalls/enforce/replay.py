@@ -75,7 +75,7 @@ def replay(scope: Scope, before: Lessons, after: Lessons) -> list[Replay]:
                 replays.append(Replay(lesson._replace(checks=(check,)), check, None, []))
 
     def can_show(each: Replay) -> bool:
-        return kind_of(each.check).is_in_history and each.lesson.repo in (None, scope.repo)
+        return kind_of(each.check).is_in_history and each.lesson.repo in scope.layers
 
     if not scope.project or not any(map(can_show, replays)):
         return replays

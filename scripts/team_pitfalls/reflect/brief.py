@@ -80,7 +80,7 @@ def page(
 
 def _related(view: View, candidates: list[Candidate]) -> Iterator[str]:
     """Retired lessons are among them, so that none comes back under another key."""
-    layers = {repo for base in view.scope.bases for repo in base.stack}
+    layers = view.scope.layers
     pool = [lesson for lesson in view.stored if lesson.repo in layers and not lesson.into]
     found = [rank(view.layers, pool, candidate.text)[:2] for candidate in candidates[:40]]
     best_first = [matches[place].lesson for place in (0, 1) for matches in found if matches[place:]]

@@ -147,7 +147,7 @@ def _files_in(named: Sequence[Path], plan_file: Path | None) -> list[Path]:
 
 def _ledger_plan(view: View, records: Iterable[tuple[str, Record]], tell: Tell) -> Iterator[Json]:
     """A line for each lesson and each further date. A key that is on file gains only sightings."""
-    layers = {repo for base in view.scope.bases for repo in base.stack}
+    layers = view.scope.layers
     stored = {lesson.key: lesson for lesson in view.stored if lesson.repo in layers} | view.active
     rules = {key: lesson.rule for key, lesson in stored.items()}
     for name, (id, fields, dates, has_own_key) in records:

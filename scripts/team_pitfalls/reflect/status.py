@@ -84,6 +84,7 @@ def status_of(view: View, now: datetime) -> Status:
     except Refusal as refusal:
         why_unknown = str(refusal)
     own = len([lesson for lesson in view.seen if lesson.repo])
+    names = {scope.repo, *filter(None, scope.layers)}
     return Status(
         kb=scope.kb,
         repo=scope.repo,
@@ -96,7 +97,7 @@ def status_of(view: View, now: datetime) -> Status:
         due=due_here(view, now),
         pending=unshared,
         why_pending_is_unknown=why_unknown,
-        fired=dict(Counter(journal.fired_in(scope.state, scope.repo, 30 * _DAY)).most_common()),
+        fired=dict(Counter(journal.fired_in(scope.state, names, 30 * _DAY)).most_common()),
         unreviewed=len(unreviewed(scope.state, _DAY)),
         others={base.kind: base.folder for base in scope.bases if base != scope.main},
         most_active=_most_active(view.in_force, now),

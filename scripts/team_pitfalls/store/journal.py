@@ -39,7 +39,8 @@ def note_fired(state: State, repo: str | None, keys: Iterable[str]) -> None:
     note(state, "fired", (f"{repo}/{key}" for key in keys))
 
 
-def fired_in(state: State, repo: str | None, seconds: float) -> list[str]:
-    """The key of each check that has fired in a repo of late."""
-    lines = noted(state, "fired", seconds)
-    return [line.removeprefix(f"{repo}/") for line in lines if line.startswith(f"{repo}/")]
+def fired_in(state: State, names: Iterable[str | None], seconds: float) -> list[str]:
+    """The key of each check that has fired of late in a repo, under any of its names."""
+    wanted = set(map(str, names))
+    firings = (line.partition("/") for line in noted(state, "fired", seconds))
+    return [key for repo, _, key in firings if repo in wanted]

@@ -64,6 +64,11 @@ class Scope(NamedTuple):
             return settings._replace(budget=max(settings.budget, Settings().budget))
         return settings
 
+    @property
+    def layers(self) -> set[Repo]:
+        """The layers that apply here. A project's own may bear a name that the repo had before."""
+        return {repo for base in self.bases for repo in base.stack}
+
     def base(self, kind: str) -> Base | None:
         """The knowledge base of a kind."""
         return next((base for base in self.bases if base.kind == kind), None)
