@@ -70,6 +70,21 @@ def test_a_dry_run_replays_history_and_only_it_quotes_a_line(world):
     assert "a.py:1" in said and "secret" not in said and "a.text" not in said
 
 
+def test_a_dry_run_shows_the_spaces_at_the_ends_of_a_regex(world):
+    check = "--require-message", r"^SHOP-\d+: ", "--catches", "Pay", "--allows", "SHOP-1: Pay"
+    said = world.pitfalls("add", "git.ticket", "Name the ticket.", *check, "--dry-run").out
+    assert said.count(r"'^SHOP-\d+: '") == 2
+
+
+def test_update_says_whether_a_check_was_replaced_or_added(world):
+    world.add("a.b", "B.", *EVAL)
+    said = world.pitfalls("update", "a.b", *NPM).out
+    assert "one check is now this: forbid command: npm. It warns, and passed its 2" in said
+    said = world.pitfalls("update", "a.b", "--add-check", *EVAL).out
+    assert "The added check warns, and passed its 2 examples." in said
+    assert "check" not in world.pitfalls("update", "a.b", "--why", "So.").out
+
+
 def test_update_cannot_tell_which_of_several_checks_is_meant(world):
     world.add("a.b", "B.", *EVAL)
     world.pitfalls("update", "a.b", "--add-check", *NPM)

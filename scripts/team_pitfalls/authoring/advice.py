@@ -9,6 +9,7 @@ from team_pitfalls.base import globs
 from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.text import counted, shorten
 from team_pitfalls.checks.kinds import describe, kind_of, verb_of
+from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson, Repo
 from team_pitfalls.recall.briefing import over_budget
 from team_pitfalls.recall.ranking import look_alikes
@@ -55,9 +56,18 @@ def notes_on(outcome: Outcome, written: Written, similar: list[Lesson]) -> Itera
     if lesson.level == "consider" and not lesson.load:
         yield "It loads when relevant; at --level directive, it would load always."
     for check in lesson.checks:
-        said = f"Its check {verb_of(check, lesson)}"
-        examples = len(check.catches + check.allows)
-        yield f"{said}, and passed its {counted(examples, 'example')}." if examples else f"{said}."
+        yield f"Its check {_what_it_does(check, lesson)}."
+
+
+def note_on_update(outcome: Outcome, is_added: bool) -> str | None:
+    """What came of the check that an update gave, which is the lesson's last."""
+    result, lesson, _ = outcome
+    if result != "updated" or not lesson.checks or not lesson.in_force:
+        return None
+    does = _what_it_does(lesson.checks[-1], lesson)
+    if is_added:
+        return f"The added check {does}."
+    return f"Its one check is now this: {describe(lesson.checks[-1])}. It {does}."
 
 
 def why_hard_to_find(outcome: Outcome) -> str | None:
@@ -111,6 +121,11 @@ def budgets_passed(written: Written, scope: Scope) -> Iterator[str]:
 def has_hooks() -> bool:
     """Whether `install` was ever run, without which no check stops anything."""
     return os.path.exists(record_file())
+
+
+def _what_it_does(check: Check, lesson: Lesson) -> str:
+    verb, examples = verb_of(check, lesson), len(check.catches + check.allows)
+    return f"{verb}, and passed its {counted(examples, 'example')}" if examples else verb
 
 
 def _view(written: Written, scope: Scope, repo: Repo) -> View:

@@ -37,6 +37,8 @@ def write_lines(scope: Scope, lines: Sequence[Json], as_json: bool, dry_run: boo
             click.echo(describe(each))
         for note in advice.notes_on(outcome, written, similar):
             click.echo(f"  {note}")
+        if "check" in lines[0] and (said := advice.note_on_update(outcome, ops[0].add_check)):
+            click.echo(f"  {said}")
     if said := advice.why_hard_to_find(outcome):
         click.echo(f"  {said}", err=as_json)
     if "paths" in lines[0]:

@@ -135,7 +135,7 @@ class Lesson(NamedTuple):
     paths: Annotated[
         tuple[str, ...],
         Field(
-            "Load it only when such a file is in play.",
+            "Load it only when such a file is in play. It limits a text or code check too.",
             label="Paths",
             flag="--path",
             metavar="GLOB",

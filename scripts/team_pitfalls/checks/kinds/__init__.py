@@ -51,8 +51,13 @@ def describe(check: Check) -> str:
         parts.append(((kind.pair and kind.pair.label) or "Require", (check.require,)))
     for name, values in check.conditions:
         parts.append((CONDITIONS[name].field.label or name, values))
-    texts = [f"{label.lower()}: {'; '.join(values)}".removesuffix(": ") for label, values in parts]
-    return ", ".join(texts)
+    return ", ".join(_describe_part(label, values) for label, values in parts)
+
+
+def _describe_part(label: str, values: tuple[str, ...]) -> str:
+    # A space at either end of a regex counts, and only quotes show it.
+    shown = [value if value == value.strip() else f"'{value}'" for value in values]
+    return f"{label.lower()}: {'; '.join(shown)}" if values else label.lower()
 
 
 def globs_in(check: Check) -> list[str]:
