@@ -138,6 +138,12 @@ def test_code_fires_only_if_the_match_has_an_added_line():
     assert [each.line for each in judge.violations(edit("a.rs", old, old.replace("1", "2")))] == [2]
 
 
+def test_code_that_matches_two_patterns_is_one_offence():
+    judge = Judge([lesson(check("code", "eval($$$)", "eval($X)", lang="python"))])
+    found = judge.violations(edit("a.py", "", "eval(a)\neval(b, c)\n"))
+    assert [each.line for each in found] == [1, 2]
+
+
 @pytest.mark.parametrize("tried", [UNWRAP, check("text", "unwrap")])
 @pytest.mark.parametrize(
     ("text", "is_waived"),

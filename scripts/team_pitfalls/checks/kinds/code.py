@@ -58,12 +58,14 @@ class ForbidCode(Kind):
 def _hits_in(change: FileChange, check: Check) -> Iterator[Hit]:
     text = change.read()
     added = {number for number, _ in change.added}
+    reported = set()  # code that matches several patterns is one offence
     # Parsing a large file takes long, and most do not even have the pattern's words.
     for pattern in (each for each in check.patterns if has_words_of(each, text)):
         source = parsed(text, grammar_for(change.path, check.lang), check.lang or "")
         for match in source.matches(pattern):
-            if added.isdisjoint(match.lines):
+            if added.isdisjoint(match.lines) or match.span in reported:
                 continue
+            reported.add(match.span)
             yield Hit(
                 f"adds code matching {shorten(pattern, 80)}",
                 change.path,
