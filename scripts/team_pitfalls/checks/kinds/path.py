@@ -44,7 +44,7 @@ class ForbidPath(AboutFiles):
             if globs.matches(check.patterns, path):
                 what = "changes a protected file"
                 if check.conditions and change.is_created:
-                    what = "creates a file where none may be, or with such a name"
+                    what = "creates a file at a forbidden path"
                 yield Hit(what, path, subject=[path], is_created=change.is_created)
 
     def cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
