@@ -49,8 +49,10 @@ def fuzz(minutes, bash):
     counts = Counter()
     slowest = 0
     while time.monotonic() < deadline:
-        counts["scripts run in bash"] += bash.compare_commands(seed) + bash.compare_passes(seed)
-        if shutil.which("shfmt"):
+        is_valid = bash.compare_commands(seed)
+        counts["scripts run in bash"] += is_valid + bash.compare_passes(seed)
+        # shfmt takes some that bash refuses, such as nested here-documents with one delimiter.
+        if is_valid and shutil.which("shfmt"):
             counts["parsed by shfmt"] += compare_with_shfmt(generator.script(seed))
         for _ in range(50):
             seed += 1
