@@ -130,6 +130,21 @@ def test_plain_reads(line, reads):
     assert [path.replace("./", "") for path in read_shell(line).reads] == reads.split()
 
 
+@pytest.mark.parametrize(
+    ("conditions", "is_created", "what"),
+    [
+        ({"new": True}, True, "creates a file at a forbidden path"),
+        ({"unless": "^db/"}, True, "creates a file at a forbidden path"),
+        ({"unless": "^db/"}, False, "changes a protected file"),
+        ({}, True, "changes a protected file"),
+    ],
+)
+def test_a_path_check_says_what_was_done(conditions, is_created, what):
+    tried = check("path", "*.sql", **conditions)
+    action = Action(changes=[FileChange("a.sql", is_created=is_created)])
+    assert [hit.what for hit in kind_of(tried).hits(tried, lesson(tried), action)] == [what]
+
+
 def test_code_fires_only_if_the_match_has_an_added_line():
     judge = Judge([lesson(UNWRAP)])
     old = "fn f() {\n  a(\n    1,\n  ).unwrap();\n}\n"
