@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
+from team_pitfalls.authoring.copies import find_copies
 from team_pitfalls.base import globs
 from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.names import REFERENCES
@@ -42,6 +43,7 @@ def lint(kb: Path) -> tuple[list[Fault], int]:
     for document in with_progress("Checking files", documents):
         faults += _file_faults(kb, document)
     faults += _duplicates(documents)
+    faults += _same_words(documents)
     faults += _circles(documents)
     faults += _stale_indexes(kb, documents)
     faults += _unread_files(kb)
@@ -126,6 +128,21 @@ def _duplicates(documents: Iterable[Document]) -> Iterator[Fault]:
                 yield Fault(document.path, line, "duplicate-key", said, lesson.key)
             else:
                 first[lesson.id] = f"{document.path}:{line}"
+
+
+def _same_words(documents: list[Document]) -> Iterator[Fault]:
+    places: dict[LessonId, tuple[str, int]] = {}
+    lessons = []
+    for document in documents:
+        for lesson, line in zip(document.lessons, document.lines, strict=True):
+            places[lesson.id] = document.path, line
+            lessons.append(lesson)
+
+    for merge in find_copies(lessons):
+        path, line = places[merge.copy.id]
+        cause = f"{merge.copy.key} has the words of {merge.original.key}, so they load twice"
+        message = f"{cause}; run {merge.command}"
+        yield Fault(path, line, "same-words", message, merge.copy.key, "warning")
 
 
 def _circles(documents: list[Document]) -> Iterator[Fault]:

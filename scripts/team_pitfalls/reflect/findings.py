@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 
+from team_pitfalls.authoring.copies import plan_merge
 from team_pitfalls.authoring.promotion import due_here
 from team_pitfalls.lessons.key import area_of
 from team_pitfalls.lessons.lesson import Lesson
@@ -48,7 +49,7 @@ def _pair(one: Lesson, other: Lesson) -> Finding:
     (wants, bans), (also_wants, also_bans) = map(_stance, (one.rule, other.rule))
     if (wants - bans) & (also_bans - also_wants) or (also_wants - also_bans) & (bans - wants):
         return Finding("contradiction", keys, f"{names} may contradict each other; read both")
-    said = f"{names} look alike; if they say the same: pitfalls retire {other.key} --into {one.key}"
+    said = f"{names} look alike; if they say the same: {plan_merge(one, other).command}"
     return Finding("look-alike", keys, said)
 
 
