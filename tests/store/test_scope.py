@@ -62,3 +62,27 @@ def test_text_is_intact_in_a_locale_that_is_not_utf8(world):
     env = {"LC_ALL": "C", "LANG": None, "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
     world.cold.add("git.强推", "🛑 不要强制推送", env=env)
     assert "git.强推: 🛑 不要强制推送" in world.cold.pitfalls("precheck", env=env).out
+
+
+@pytest.mark.parametrize("origin", [None, "https://example.com/acme/our-fork"])
+def test_the_tools_own_lessons_load_in_a_clone_of_any_name(world, origin):
+    world.add("a.b", "Rule.", "--repo", "team-pitfalls")
+    world.write("scripts/team_pitfalls/__init__.py", "", world.kb)
+    if origin:
+        world.kb_git("remote", "add", "origin", origin)
+    assert world.keys(cwd=world.kb) == ["a.b"]
+    assert world.keys() == []
+
+
+def test_a_knowledge_base_that_misses_its_own_lessons_needs_attention(world, pitfalls):
+    def findings():
+        return [
+            each["kind"] for each in pitfalls("status", "--json", cwd=world.kb).json["attention"]
+        ]
+
+    world.add("a.b", "Rule.")
+    world.kb_git("remote", "add", "origin", "https://example.com/me/shop-lessons")
+    assert findings() == []
+    world.add("a.c", "Rule.", "--repo", "lessons")
+    world.kb_git("remote", "add", "upstream", "https://example.com/team/lessons")
+    assert findings() == ["repo-name"]

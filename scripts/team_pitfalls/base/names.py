@@ -1,5 +1,7 @@
 """The names that several parts must agree on."""
 
+TOOL = "team-pitfalls"
+
 # In a knowledge base.
 REFERENCES = "references"
 SETTINGS = "pitfalls.toml"

@@ -76,10 +76,14 @@ def kb_of_hooks(cwd: str) -> str | None:
     People set up and upgrade from that checkout, and do not mean to switch to its lessons.
     """
     around = kb_around(cwd)
-    in_checkout = around and os.path.isdir(f"{around}/scripts/team_pitfalls")
-    if in_checkout and not os.environ.get("PITFALLS_KB"):
+    if around and is_the_tools_checkout(around) and not os.environ.get("PITFALLS_KB"):
         return recorded_for(cwd)
     return None
+
+
+def is_the_tools_checkout(folder: str | os.PathLike[str]) -> bool:
+    """Whether a folder is a clone of this tool."""
+    return os.path.isdir(f"{folder}/scripts/team_pitfalls")
 
 
 def is_kb(folder: str | os.PathLike[str]) -> bool:

@@ -6,12 +6,12 @@ from pathlib import Path
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.base.names import SETTINGS
+from team_pitfalls.base.names import SETTINGS, TOOL
 from team_pitfalls.base.state import State, name_for
 from team_pitfalls.git.folders import common_folder, config_file
 from team_pitfalls.git.urls import address
 from team_pitfalls.lessons.repo import normal_name
-from team_pitfalls.store.finding import state_of
+from team_pitfalls.store.finding import is_the_tools_checkout, state_of
 from team_pitfalls.store.listing import lesson_files, repos
 
 _OWNERS = "owners.json"  # by layer, the remote of the project that first wrote to it here
@@ -19,6 +19,14 @@ _OWNERS = "owners.json"  # by layer, the remote of the project that first wrote 
 
 def repo_name(root: Path, aliases: Mapping[str, str], kb: Path) -> str:
     """The name of the repo at `root`: the same from each of its worktrees."""
+    name = _name_by_git(root, aliases, kb)
+    # The tool's own lessons are about its code, whatever a clone or a fork of it is called.
+    if is_the_tools_checkout(root) and lesson_files(kb, TOOL) and not lesson_files(kb, name):
+        return TOOL
+    return name
+
+
+def _name_by_git(root: Path, aliases: Mapping[str, str], kb: Path) -> str:
     remotes = remotes_of(root, state_of(kb))
     if not remotes or ("origin" not in remotes and lesson_files(kb, _folder_name(root))):
         return _folder_name(root)
@@ -68,7 +76,9 @@ def doubt_about(root: Path, repo: str, aliases: Mapping[str, str], kb: Path) -> 
 
     other_names = [_folder_name(root), *map(_last_part, remotes.values())]
     for layer in repos(kb):
-        if layer in other_names or f"-{layer}-" in f"-{repo}-".replace("_", "-").replace(".", "-"):
+        is_part_of_the_name = f"-{layer}-" in f"-{repo}-".replace("_", "-").replace(".", "-")
+        # A knowledge base called shop-lessons has lessons for shop, and is not that repo.
+        if layer in other_names or (is_part_of_the_name and root != kb):
             cause = f"There are no lessons for {repo}, but there are for {layer}."
             way_out = f'put "{remote}" = "{layer}" under [repos] in {SETTINGS}'
             return f"{cause} If that is this repo, {way_out if remote else 'give it its remote'}."

@@ -70,9 +70,9 @@ class View:
     def doubt(self) -> str | None:
         """Why the repo's name may be getting it no lessons of the team's, or the wrong ones."""
         scope, team = self.scope, self.scope.base(TEAM)
-        if not team or scope.named or not scope.repo or scope.project in (None, team.folder):
+        if not team or scope.named or not scope.repo or not scope.project:
             return None
-        return doubt_about(scope.require_project(), scope.repo, team.settings.repos, team.folder)
+        return doubt_about(scope.project, scope.repo, team.settings.repos, team.folder)
 
     def with_key(self, key: str) -> list[Lesson]:
         """Each stored lesson that has a key."""
