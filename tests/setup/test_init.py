@@ -18,3 +18,29 @@ def test_inside_a_project_it_makes_no_repository_and_overwrites_nothing(world, p
     world.write("Makefile", "all:\n")
     assert "Makefile exists" in pitfalls("init", ".", code=2).err
     assert not (world.project / "SKILL.md").exists()
+
+
+def test_it_names_the_lint_command_that_works_in_the_project(world, pitfalls):
+    world.env["PITFALLS_KB"] = None
+    command = pitfalls("init").err.partition("from here: ")[2].splitlines()[0]
+    assert "0 errors" in world.run("sh", "-c", command).err
+    world.write(".lessons/references/git.md", "## not a key\n")
+    assert "references/git.md:" in world.run("sh", "-c", command, code=2).out
+
+
+def test_a_general_lesson_in_a_project_is_said_to_stay_there(world, pitfalls):
+    world.env["PITFALLS_KB"] = None
+    pitfalls("init")
+    world.commit()
+    general = "add", "git.one", "One.", "--general"
+    assert "in this project only" in pitfalls(*general, "--dry-run").out
+    assert "reaches no other repository" in pitfalls(*general).err
+    assert "reaches no other" in world.apply({"key": "git.two", "repo": None, "rule": "Two."}).err
+    assert "reaches no other" not in pitfalls("add", "git.three", "Three.").err
+    world.commit()
+    report = pitfalls("diff", "HEAD~", "HEAD").out
+    assert "in this project only" in report and "every repo" not in report
+
+    pitfalls("install", "claude", "--kb", world.kb)
+    assert "reaches no other" not in pitfalls("add", "git.four", "Four.", "--general").err
+    assert world.keys(cwd=world.repo("blog")) == ["git.four"]

@@ -7,12 +7,14 @@ from team_pitfalls.authoring.edits import Outcome
 from team_pitfalls.authoring.writer import Written
 from team_pitfalls.base import globs
 from team_pitfalls.base.fault import Fault
+from team_pitfalls.base.names import IN_PROJECT
 from team_pitfalls.base.text import counted, shorten
 from team_pitfalls.checks.kinds import describe, kind_of, verb_of
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson, Repo
 from team_pitfalls.recall.briefing import over_budget
 from team_pitfalls.recall.ranking import look_alikes
+from team_pitfalls.store.finding import PROJECT
 from team_pitfalls.store.record import record_file
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.stack import layers_for, seen_from
@@ -116,6 +118,18 @@ def budgets_passed(written: Written, scope: Scope) -> Iterator[str]:
     for repo in dict.fromkeys(grown):
         if said := over_budget(_view(written, scope, repo).seen, repo, scope.settings.budget):
             yield said
+
+
+def why_not_shared(written: Written) -> str | None:
+    """What to tell the author of a general lesson that went into a project's own lessons."""
+    for result, lesson, _ in written.outcomes:
+        if result == "created" and lesson.repo is None and lesson.stored_in == PROJECT:
+            return (
+                f"A general lesson in this project's {IN_PROJECT}/ reaches no other repository. "
+                "To share it, record it in a knowledge base of the team's instead: make one with "
+                "`pitfalls init ~/lessons`, then run `pitfalls install --kb ~/lessons`."
+            )
+    return None
 
 
 def has_hooks() -> bool:

@@ -76,7 +76,8 @@ def rehearse(scope: Scope, ops: Sequence[Op], now: datetime) -> Rehearsal:
     changed: _Changed = {}
     for each in drafts:
         each.documents()
-        changed |= each.draft.changed()
+        for id, lesson in each.draft.changed().items():
+            changed[id] = lesson and lesson._replace(stored_in=each.base.kind)
         for repo in None, *repos(each.kb):
             before |= {lesson.id: lesson for lesson in each.layer(repo).lessons}
     after = {id: lesson for id, lesson in (before | changed).items() if lesson}

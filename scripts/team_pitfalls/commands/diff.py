@@ -4,6 +4,7 @@ import click
 
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn_of_faults
+from team_pitfalls.lessons.lesson import marked_as_stored_in
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.team import snapshot
 from team_pitfalls.team.changes import changes
@@ -22,7 +23,8 @@ def command(scope: Scope, base: str | None, head: str | None, as_json: bool) -> 
     By default, the pending changes. As in a pull request, BASE counts from where HEAD left it.
     """
     old, new = compared(Clone(scope.kb), base, head)
-    before, after = snapshot.lessons(old), snapshot.lessons(new)
+    before = marked_as_stored_in(scope.main.kind, snapshot.lessons(old))
+    after = marked_as_stored_in(scope.main.kind, snapshot.lessons(new))
     if as_json:
         print_json({"changes": [change.to_json() for change in changes(before, after)]})
     else:

@@ -46,12 +46,21 @@ def command(folder: Path | None, starter: bool, as_json: bool) -> None:
         say(f"Next: commit {IN_PROJECT} and .github. Each person runs `pitfalls install` once.")
     else:
         say(f"Next: pitfalls install --kb {shlex.quote(str(folder))}")
+    say(f"To check the lesson files from here: {_lint_command(kb)}")
     if is_a_projects_root:
         say(f"If you meant lessons for this project alone, `pitfalls init` makes {IN_PROJECT}/.")
     if "file:" in own_source():
         form = "git+https://HOST/OWNER/team-pitfalls@COMMIT"
         pin = os.path.relpath(kb / REQUIREMENTS)
         warn(f"{pin} names a path on this machine; for CI, change it to {form}")
+
+
+def _lint_command(kb: Path) -> str:
+    """The Makefile lies in the knowledge base, so a project's own `make` lacks the target."""
+    folder = os.path.relpath(kb)
+    if folder == ".":
+        return "make lint-pitfalls"
+    return f"make -C {shlex.quote(folder)} lint-pitfalls"
 
 
 def _in_this_project() -> Path:

@@ -11,7 +11,7 @@ from team_pitfalls.authoring.plan import parse_op
 from team_pitfalls.authoring.writer import Written, write
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.text import counted
-from team_pitfalls.commands.output import place_of, print_json, warn, warn_of_faults
+from team_pitfalls.commands.output import place_of, print_json, say, warn, warn_of_faults
 from team_pitfalls.lessons.layout import home_of
 from team_pitfalls.lessons.lesson import layer_name
 from team_pitfalls.store.scope import Scope
@@ -50,7 +50,9 @@ def write_lines(scope: Scope, lines: Sequence[Json], as_json: bool, dry_run: boo
 
 
 def warn_after(scope: Scope, written: Written) -> None:
-    """Tell of damaged files, and of always-loaded lessons that have outgrown the budget."""
+    """Tell of what may surprise the author: a lesson's reach, damage, the budget and the pin."""
+    if note := advice.why_not_shared(written):
+        say(f"  {note}")
     warn_of_faults(advice.faults_met(written))
     for said in advice.budgets_passed(written, scope):
         warn(said)

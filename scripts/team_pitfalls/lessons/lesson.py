@@ -17,6 +17,7 @@ Repo = str | None  # a layer: a repo's name, or None for the general one
 LessonId = tuple[Repo, str]  # a layer and a key
 
 TYPES = "rule", "fact", "term", "error", "request"
+GLOSSARY_TYPES = "term", "fact"
 LEVELS = "consider", "directive", "constraint"  # weakest first
 
 
@@ -262,6 +263,11 @@ Lessons = dict[LessonId, Lesson]
 FIELDS = fields_of(Lesson)
 # The fields that `add` and `update` set.
 CONTENT = tuple(field.name for field in FIELDS if field.content)
+
+
+def marked_as_stored_in(kind: str, lessons: Lessons) -> Lessons:
+    """Lessons that know which kind of knowledge base holds them. A file does not say."""
+    return {id: lesson._replace(stored_in=kind) for id, lesson in lessons.items()}
 
 
 def default_level(type: str) -> str:

@@ -11,12 +11,18 @@ from team_pitfalls.lessons.lesson import FIELDS, Lesson, Lessons, Repo
 from team_pitfalls.recall.briefing import always_loaded_cost
 from team_pitfalls.recall.ranking import look_alikes
 from team_pitfalls.store.cache import Layer, layer_of_lessons
+from team_pitfalls.store.finding import PERSONAL, PROJECT, TEAM
 from team_pitfalls.store.stack import layers_for, meaning_of, seen_from
 from team_pitfalls.team.changes import LessonChange, changes
 
 MAX_COMPARED = 200  # new lessons for which look-alikes are sought
 
 _TABLE_HEAD = "| Change | Lesson | Where | What agents are told |\n|---|---|---|---|"
+_GENERAL_REACH = {
+    TEAM: "every repo",
+    PROJECT: "general, in this project only",
+    PERSONAL: "every repo, for you alone",
+}
 # The rule and the check each have a place of their own in the report.
 _LISTED_FIELDS = [field.name for field in FIELDS if field.content and field.label] + ["reason"]
 
@@ -46,11 +52,16 @@ def _section(title: str, lines: Iterable[str]) -> list[str]:
 
 def _row(change: LessonChange) -> str:
     lesson = change.lesson
-    where = _text(lesson.repo or "every repo")
+    where = _text(_reach(lesson))
     if lesson.paths:
         where += f", in {_text(lesson.paths)}"
     cells = change.kind, markup.span(lesson.key), where, " ".join(_what_is_told(change))
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
+
+
+def _reach(lesson: Lesson) -> str:
+    """Whom a lesson's layer is for."""
+    return lesson.repo or _GENERAL_REACH[lesson.stored_in]
 
 
 def _what_is_told(change: LessonChange) -> Iterator[str]:
@@ -144,14 +155,14 @@ def _costs(
     edits: list[LessonChange], before: Lessons, after: Lessons, budget: int
 ) -> Iterator[str]:
     """The layers whose cost changed, and the repos that a general lesson takes over the budget."""
-    edited = [change.lesson.repo for change in edits]
+    edited = {change.lesson.repo: _reach(change.lesson) for change in edits}
     reached = sorted({repo for repo, _ in after if repo}) if None in edited else []
     for repo in dict.fromkeys([*edited, *reached]):
         was = always_loaded_cost(seen_from(repo, before.values()).values(), repo)
         now = always_loaded_cost(seen_from(repo, after.values()).values(), repo)
         if was == now:
             continue
-        layer = _text(repo or "every repo")
+        layer = _text(edited.get(repo, repo))
         line = f"{layer}: {was:,} → {now:,} of {budget:,} tokens always loaded"
         if now > budget:
             yield f"{line}, **over the budget**"
