@@ -138,3 +138,9 @@ def test_a_retired_lesson_is_named_when_it_comes_back_under_another_key(world, p
     world.add("deps.pnpm", "Use pnpm instead of npm.")
     pitfalls("retire", "deps.pnpm", "--reason", "We moved to bun.")
     assert "retired: We moved to bun." in pitfalls("add", "a.b", "Use pnpm instead of npm.").out
+
+
+def test_a_term_comes_with_what_it_was_mistaken_for(world, pitfalls):
+    world.add("biz.gmv", "Orders paid.", "--term", "GMV", "--wrong", "Revenue\nafter refunds.")
+    loaded = pitfalls("precheck", "chart the GMV").out
+    assert "- biz.gmv (GMV): Orders paid. Mistaken for: Revenue after refunds.\n" in loaded

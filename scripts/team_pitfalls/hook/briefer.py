@@ -8,7 +8,7 @@ from team_pitfalls.base.text import one_line
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.hook.gate.run import Call
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.recall.briefing import Groups, fit
+from team_pitfalls.recall.briefing import Groups, fit, line_for
 from team_pitfalls.recall.precheck import choose, in_play, precheck, symptom_in
 from team_pitfalls.reflect.corrections import is_correction
 from team_pitfalls.store.scope import Scope
@@ -91,7 +91,7 @@ class Briefer:
 
 
 def _mark(lesson: Lesson) -> str:
-    return _digest(f"{lesson.key} {lesson.level} {lesson.rule}")
+    return _digest(f"{lesson.level} {line_for(lesson)}")
 
 
 def _digest(text: str) -> str:

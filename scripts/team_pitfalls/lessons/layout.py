@@ -2,7 +2,7 @@
 
 from team_pitfalls.base.names import REFERENCES
 from team_pitfalls.lessons.key import area_of
-from team_pitfalls.lessons.lesson import Lesson, Repo
+from team_pitfalls.lessons.lesson import GLOSSARY_TYPES, Lesson, Repo
 from team_pitfalls.lessons.repo import normal_name
 
 REPOS = f"{REFERENCES}/repos"
@@ -23,7 +23,7 @@ def home_of(lesson: Lesson) -> str:
     """The file in which a lesson belongs."""
     if lesson.repo is None:
         name = area_of(lesson.key)
-    elif lesson.type in ("term", "fact"):
+    elif lesson.type in GLOSSARY_TYPES:
         name = "glossary"
     else:
         name = "corrections"

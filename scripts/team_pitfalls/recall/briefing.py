@@ -6,7 +6,7 @@ from typing import NamedTuple
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import MARK
 from team_pitfalls.base.text import BYTES_PER_TOKEN, clip, join_present, shorten, tokens
-from team_pitfalls.lessons.lesson import Lesson, Repo, layer_name
+from team_pitfalls.lessons.lesson import GLOSSARY_TYPES, Lesson, Repo, layer_name
 from team_pitfalls.store.finding import PERSONAL
 
 CONSTRAINTS = "Constraints:"
@@ -71,9 +71,12 @@ def line_for(lesson: Lesson) -> str:
         notes.append("general")
     if lesson.stored_in == PERSONAL:
         notes.append("this user's own")
+    words = lesson.rule
+    if lesson.wrong and (lesson.terms or lesson.type in GLOSSARY_TYPES):
+        words += f" Mistaken for: {shorten(lesson.wrong, 300)}"
     if about := shorten(join_present("; ", notes), 200):
-        return f"- {lesson.key} ({about}): {lesson.rule}"
-    return f"- {lesson.key}: {lesson.rule}"
+        return f"- {lesson.key} ({about}): {words}"
+    return f"- {lesson.key}: {words}"
 
 
 def always_loaded_cost(lessons: Iterable[Lesson], repo: Repo) -> int:
