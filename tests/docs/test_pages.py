@@ -34,7 +34,7 @@ def test_each_command_shown_prints_what_is_shown(world, page):
         if moved := re.fullmatch(r"cd (\S+)", command):
             folder = (folder / moved[1]).resolve()
             continue
-        code = int(shown.startswith("blocked"))
+        code = 2 if "make: ***" in shown else int(shown.startswith("blocked"))
         printed = world.run("sh", "-c", f"exec 2>&1; {command}", cwd=folder, code=code).out
         assert re.fullmatch(".*".join(map(re.escape, shown.split("…"))), printed, re.S), printed
 
