@@ -17,7 +17,7 @@ jobs:
           python-version: "3.12"
       - run: pip install --prefer-binary -r .lessons/scripts/requirements.txt
       - run: pitfalls lint --format github
-      - run: pitfalls check --strict --format github --range "origin/$GITHUB_BASE_REF..HEAD"
+      - run: pitfalls check --strict --format github --base "origin/$GITHUB_BASE_REF"
       - name: Show the reviewer what agents will now be told
         if: ${{ !cancelled() }}
         run: pitfalls diff "origin/$GITHUB_BASE_REF" HEAD >> "$GITHUB_STEP_SUMMARY"

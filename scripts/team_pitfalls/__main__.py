@@ -7,7 +7,7 @@ import sys
 TYPE_CHECKING = False  # importing typing would cost every hook half a Python start
 if TYPE_CHECKING:
     from team_pitfalls.clients.event import Reply
-    from team_pitfalls.hook.gate.run import Call
+    from team_pitfalls.hook.gate.call import Call
     from team_pitfalls.hook.request import Request
     from team_pitfalls.shell.command import Words
 

@@ -4,9 +4,15 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks import chart, extremes, relevance, shell, speed
+from tests.benchmarks import chart, extremes, relevance, shell, speed, watching
 
-PARTS = {"speed": speed, "shell": shell, "extremes": extremes, "relevance": relevance}
+PARTS = {
+    "speed": speed,
+    "watching": watching,
+    "shell": shell,
+    "extremes": extremes,
+    "relevance": relevance,
+}
 
 
 def absolute(path):

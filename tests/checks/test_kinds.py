@@ -12,8 +12,8 @@ from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Judge
 from team_pitfalls.checks.kinds import kind_of
 from team_pitfalls.checks.proof import idle_parts
-from team_pitfalls.git.file_change import FileChange, added_between
-from team_pitfalls.lessons.key import keys_allowed_in
+from team_pitfalls.git.content import Content
+from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.shell.script import read_shell
 from team_pitfalls.team.merge import Conflict, merge_lesson
@@ -28,9 +28,8 @@ def lesson(*checks, **fields):
 
 
 def edit(path, old, new, by_agent=False):
-    return Action(
-        changes=[FileChange(path, added_between(old, new), read=lambda: new)], by_agent=by_agent
-    )
+    change = FileChange(path, Content.from_text(old), Content.from_text(new))
+    return Action(changes=[change], by_agent=by_agent)
 
 
 UV = check("command", "python", unless="^uv run ")
@@ -141,7 +140,8 @@ def test_plain_reads(line, reads):
 )
 def test_a_path_check_says_what_was_done(conditions, is_created, what):
     tried = check("path", "*.sql", **conditions)
-    action = Action(changes=[FileChange("a.sql", is_created=is_created)])
+    before = None if is_created else Content.from_text("old")
+    action = Action(changes=[FileChange("a.sql", before, Content.from_text("new"))])
     assert [hit.what for hit in kind_of(tried).hits(tried, lesson(tried), action)] == [what]
 
 
@@ -236,20 +236,6 @@ def test_loosening(old, new, loosens):
 def test_checks_merge_each_as_a_whole(base, ours, theirs, merged):
     result = merge_lesson(lesson(*base), lesson(*ours), lesson(*theirs))
     assert (None if isinstance(result, Conflict) else set(result.checks)) == merged
-
-
-@pytest.mark.parametrize(
-    ("prompt", "keys"),
-    [
-        ("allow git.push", ["git.push"]),
-        ("Fine, do it.\r\n Allow `Git.Push`, db.drop。", ["db.drop", "git.push"]),
-        ("do not allow git.push", []),
-        ("allow git.push only if tests pass", []),
-        ("> allow git.push", []),
-    ],
-)
-def test_only_a_line_of_its_own_allows_a_key(prompt, keys):
-    assert sorted(keys_allowed_in(prompt)) == keys
 
 
 def test_the_quick_look_at_all_lines_never_misses_one():

@@ -60,7 +60,9 @@ def test_a_range_is_judged_commit_by_commit(world, pitfalls):
         world.commit(message)
     (found,) = pitfalls("check", "--range", "HEAD~2..HEAD", "--json", code=1).json["violations"]
     assert (found["path"], found["commit"]) == ("a,b.md", world.git("rev-parse", "HEAD~"))
-    (line,) = pitfalls("check", "--range", "HEAD", "--format", "github", code=1).out.splitlines()
+    printed = pitfalls("check", "--range", "HEAD", "--format", "github", code=1).out
+    line, notice = printed.splitlines()
+    assert notice.startswith("::notice file=c.md,line=1,title=docs.paths::")
     assert line.startswith("::error file=a%2Cb.md,line=1,title=docs.paths::No home paths.%0A")
     world.git("clone", "-q", "--depth=1", f"file://{world.project}", shallow := world.root / "cut")
     assert "shallow" in pitfalls("check", "--range", "HEAD~2..HEAD", cwd=shallow, code=2).err

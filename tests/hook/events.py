@@ -68,6 +68,24 @@ class Client:
             return self.shell(command, "PostToolUseFailure", error=f"Exit code {code}\n{output}")
         return self.shell(command, "PostToolUse", tool_response={"stdout": output})
 
+    def run(self, line, code=0):
+        """Really run a line of the test's own between its two hooks, and give the second reply."""
+        assert not self.shell(line).block
+        self.world.run("sh", "-c", line, cwd=self.cwd, code=code)
+        return self.ran(line, code)
+
+    def script(self, line):
+        """The same, as a script on disk, whose lines no hook can read."""
+        return self.run(f"sh {self.world.write('script.sh', line, self.world.root)}")
+
+    def write(self, name, text):
+        """Really write a file with the edit tool, unless that is denied. Gives the first reply."""
+        before = self.edit(name, text=text)
+        if not before.block:
+            self.world.write(name, text)
+            self.edit(name, text=text, event="PostToolUse")
+        return before
+
     def edit(self, *names, text="x", event="PreToolUse"):
         paths = [str(self.world.project / name) for name in names]
         if self.host == "codex":

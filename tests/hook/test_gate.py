@@ -4,6 +4,7 @@ import pytest
 
 from team_pitfalls.clients.event import BEFORE, Event
 from team_pitfalls.hook.gate.gate import Gate
+from team_pitfalls.hook.gate.line import Line
 from team_pitfalls.shell.writers import writer_words
 
 PROTECTS_A_FILE = {"file": [[["dist"]]]}
@@ -64,3 +65,27 @@ def test_a_line_that_only_reads_does_not(line):
 )
 def test_a_command_matters_only_with_a_word_of_each_group(line, matters):
     assert concerns(FORBIDS_A_COMMAND, line) == matters
+
+
+@pytest.mark.parametrize(
+    ("line", "may_do_work"),
+    [
+        ("git status && ls -la src", False),
+        ("cd src; grep -rn 'a > b' . 2>/dev/null | head -20", False),
+        ("sed -n '1,20p' a.py; cat \"$HOME/a b\"", False),
+        ("git -C app diff $(git merge-base main HEAD) --stat", False),
+        ("git stash && git pull --rebase && git stash pop", False),
+        ("make", True),
+        ("cat a > b", True),
+        ("sed -i s/a/b/ a", True),
+        ("find . -name a -delete", True),
+        ("ls | xargs touch", True),
+        ('echo "$(./generate)"', True),
+        ("echo `./generate`", True),
+        ("git apply a.patch", True),
+        ("git rebase --exec make main", True),
+        ("cat <<END | python\nprint(1)\nEND", True),
+    ],
+)
+def test_only_a_line_that_may_do_work_costs_a_look(line, may_do_work):
+    assert Line(line).may_do_work() == may_do_work

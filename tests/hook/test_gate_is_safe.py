@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 
 from team_pitfalls.clients.event import BEFORE, Event
 from team_pitfalls.clients.table import CLIENTS
-from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.hook.cues import rebuild_gate
-from team_pitfalls.hook.gate.run import Call
-from team_pitfalls.hook.tools import Project, ToolCall
+from team_pitfalls.hook.gate.call import Call
+from team_pitfalls.hook.projects import Projects
+from team_pitfalls.hook.tools import ToolCall
 from team_pitfalls.store.finding import find_kbs
 from team_pitfalls.store.scope import find_scope
 from tests.world import BLOCKS, path_check
@@ -91,8 +91,11 @@ def test_what_the_judge_denies_the_gate_lets_in(guarded, line):
     event.command = line.replace("{root}", str(guarded.root))
     scope = find_scope(event.cwd)
     call = Call(CLIENTS["claude"], event, {}, find_kbs(None, event.cwd), is_spare=False)
-    assume(ToolCall(call, Project(scope, ProjectView(scope).enforced)).refusal())
-    assert (call.gate or rebuild_gate(scope, None)).concerns(event)
+    gate = call.gate or rebuild_gate(scope, None)
+    tool = ToolCall(call, Projects(call, scope, gate))
+    tool.check()
+    assume(tool.breaches or tool.why_refused())
+    assert gate.concerns(event)
 
 
 def test_an_ordinary_line_is_ruled_out(guarded):

@@ -115,7 +115,7 @@ def test_the_stop_is_held_once_for_all_that_is_unmet_and_then_the_user_is_told(w
     client.prompt("What is this?")
     assert not client.stop().block
     client.prompt("Generate the code")
-    world.write("src/a.py", "by a program that no hook saw")
+    client.script("mkdir src; echo a > src/a.py")
     held = client.stop().block
     assert "test.first" in held and "docs.too" in held
     world.write("docs/a.md", "Docs")

@@ -111,7 +111,7 @@ def test_outside_a_repository_only_general_checks_hold(world):
 
 def test_old_conversations_are_cleaned_up(world):
     Client(world, "claude", "../../escape").start()
-    (old,) = (world.kb / ".pitfalls/sessions").iterdir()
+    (old,) = (world.home / ".local/state/team-pitfalls/sessions").iterdir()
     os.utime(old, (0, 0))
     Client(world, "claude", "new").start()
     assert not old.exists()

@@ -11,9 +11,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from team_pitfalls.base.files import NO_SPACE, draft_files, put_in_place, replace_files
+from team_pitfalls.base.files import draft_files, put_in_place, replace_files
 from team_pitfalls.base.names import REFERENCES, SETTINGS
-from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.refusal import NO_SPACE, Refusal
 from team_pitfalls.base.state import State
 from team_pitfalls.git.head import HeadMove
 from team_pitfalls.lessons.layout import REPOS

@@ -1,6 +1,7 @@
 """Quick looks at files and folders that may be absent."""
 
 import os
+import stat
 
 # The folder of this package.
 PACKAGE = os.path.dirname(os.path.dirname(__file__))
@@ -29,7 +30,18 @@ def stamp(path: str | os.PathLike[str]) -> str:
         found = os.stat(path)
     except OSError:
         return ""
-    return f"{found.st_size} {found.st_ino} {found.st_mtime_ns} {found.st_ctime_ns}"
+    return _describe(found)
+
+
+def stamp_of_file(path: str) -> str:
+    """Like `stamp`, for a path that Git lists: a link is not followed, and a folder is a whole."""
+    try:
+        found = os.lstat(path)
+    except OSError:
+        return ""
+    if stat.S_ISDIR(found.st_mode):
+        return "folder"
+    return _describe(found)
 
 
 def upwards(start: str | os.PathLike[str]) -> list[str]:
@@ -53,3 +65,7 @@ def source_files(*folders: str) -> list[str]:
             if name.endswith(".py"):
                 files.append(f"{PACKAGE}/{folder}/{name}")
     return files
+
+
+def _describe(found: os.stat_result) -> str:
+    return f"{found.st_size} {found.st_ino} {found.st_mtime_ns} {found.st_ctime_ns}"

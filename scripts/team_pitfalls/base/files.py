@@ -6,9 +6,7 @@ from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from team_pitfalls.base.refusal import Refusal
-
-NO_SPACE = "The disk is full: free some space, and try again."
+from team_pitfalls.base.refusal import NO_SPACE, Refusal
 
 
 def replace_files(files: Mapping[Path, str | None], drafts: Path | None = None) -> None:

@@ -1,5 +1,7 @@
 """The one way to say no."""
 
+NO_SPACE = "The disk is full: free some space, and try again."
+
 
 class Refusal(Exception):
     """Nothing was changed. The message gives the cause and the way out."""

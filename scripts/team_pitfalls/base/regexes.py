@@ -23,6 +23,7 @@ def may_match_a_line(pattern: str, lines: str) -> bool:
     return minds_the_edges or search(f"(?m){pattern}", lines)
 
 
+@lru_cache(maxsize=400)
 def literal_in(pattern: str) -> str:
     """Some text that every match contains: `.env` for `(^|/)\\.env$`. It may be empty."""
     if "(?" in pattern.replace("(?:", "") or "\\Q" in pattern:

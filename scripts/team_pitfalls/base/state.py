@@ -54,6 +54,14 @@ class State:
             return False
         return True
 
+    def delete(self, name: str) -> bool:
+        """Remove a piece. False if it is gone already, or that is not allowed."""
+        try:
+            os.unlink(self.path(name))
+        except OSError:
+            return False
+        return True
+
     def load(self, name: str) -> Json:
         """A saved object, or an empty one."""
         try:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterable
+from zlib import crc32
 
 from team_pitfalls.base.refusal import Refusal
 
@@ -89,6 +90,11 @@ def why_hidden(character: str) -> str:
     if "\ud800" <= character <= "\udfff":
         return "has bytes that are not UTF-8; send it as UTF-8"
     return f"has U+{ord(character):04X}, which hides text from a reviewer; remove it"
+
+
+def checksum(text: str) -> str:
+    """A short text that tells one text from another, without giving it away."""
+    return format(crc32(text.encode(errors="replace")), "x")
 
 
 def counted(number: int, noun: str) -> str:

@@ -1,8 +1,9 @@
 """What a check looks at, and what it finds."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from team_pitfalls.base import globs
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.shell.command import Command, Words
 
@@ -29,7 +30,7 @@ class Surroundings:
         return None if command.cwd == "." else command.cwd.removeprefix("./")
 
     def branch_changes(self) -> Sequence[FileChange] | None:
-        """All that has changed since the branch left the default one."""
+        """All that has changed since the branch left its base."""
         return None
 
     def has_passed(self, wanted: frozenset[Words], before: Command | None) -> bool:
@@ -65,5 +66,15 @@ class Hit(NamedTuple):
     # What regexes are tried on: one text, or several of which any may match.
     subject: Sequence[str] | None = None
     command: Command | None = None
-    is_created: bool | None = None
     is_inside: Callable[[str], bool] | None = None  # of code that matches a pattern
+    last_line: int | None = None
+    change: FileChange | None = None
+    identity: str = ""  # tells a match or a message from the others, wherever it moves in its file
+    is_waived: bool = False
+
+
+def changed_files(patterns: Sequence[str], changes: Iterable[FileChange]) -> Iterator[FileChange]:
+    """The files that match some globs, and have really changed. No other file is read."""
+    for change in changes:
+        if globs.matches(patterns, change.path) and change.is_own:
+            yield change

@@ -1,22 +1,19 @@
 """Running lessons' checks against an action."""
 
-import os
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import join_present, shorten
 from team_pitfalls.checks.action import Action, Hit
-from team_pitfalls.checks.conditions import CONDITIONS
+from team_pitfalls.checks.conditions import CONDITIONS, meets_conditions
 from team_pitfalls.checks.kinds import kind_of
-from team_pitfalls.checks.waivers import is_waived, waivers_added
+from team_pitfalls.checks.waivers import find_new_waivers
+from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.lessons.check import Check
-from team_pitfalls.lessons.key import keys_in
 from team_pitfalls.lessons.lesson import Lesson
 
-SKIP_VARIABLE = "PITFALLS_SKIP"
-SKIP_TRAILER = "Pitfalls-Skip"
+Excuse = Literal["waiver", "trailer", "user"]
 
 
 class Violation(NamedTuple):
@@ -29,6 +26,9 @@ class Violation(NamedTuple):
     line: int | None = None
     quote: str = ""
     commit: str | None = None
+    change: FileChange | None = None
+    identity: str = ""  # as its hit has it
+    excused_by: Excuse | None = None
 
     @property
     def blocks(self) -> bool:
@@ -75,49 +75,72 @@ class Violation(NamedTuple):
 
 
 class Judge:
-    """Some lessons' checks. `troubles` says why each that could not run did not."""
+    """Some lessons' checks.
 
-    def __init__(self, lessons: Iterable[Lesson], skip: Iterable[str] = ()) -> None:
-        skipped = {*skip, *keys_in(os.environ.get(SKIP_VARIABLE, ""))}
-        self.lessons = [each for each in lessons if each.in_force and each.key not in skipped]
+    `troubles` says why each check that could not run did not, and `unread` why a file was left out.
+    """
+
+    def __init__(self, lessons: Iterable[Lesson]) -> None:
+        self.lessons = [lesson for lesson in lessons if lesson.in_force]
         self.troubles: set[str] = set()
+        self.unread: set[str] = set()
+
+    def find_all(self, action: Action) -> Iterator[Violation]:
+        """What an action breaks, waived or not. The quick checks answer first."""
+        checks = [(lesson, check) for lesson in self.lessons for check in lesson.checks]
+        reported = set()
+        for lesson, check in sorted(checks, key=lambda pair: kind_of(pair[1]).is_slow):
+            try:
+                found = list(self._run(check, lesson, action))
+            except Exception as error:  # one check's failure must not discard what others find
+                self.troubles.add(f"{lesson.key}: {str(error) or type(error).__name__}")
+                continue
+            for violation in found:
+                offence = lesson.id, lesson.rule, violation.blocks, violation.what, violation.place
+                if offence not in reported:
+                    reported.add(offence)
+                    yield violation
 
     def violations(self, action: Action) -> list[Violation]:
-        """What an action breaks, blocking ones first."""
-        found: list[Violation] = []
-        for lesson in self.lessons:
-            for check in lesson.checks:
-                try:
-                    found += _violations(check, lesson, action)
-                except (ValueError, Refusal) as error:  # it was broken by hand, or Git failed
-                    self.troubles.add(f"{lesson.key}: {error}")
-        once = {(each.lesson.id, each.lesson.rule, each.blocks, *each[2:5]): each for each in found}
-        return sorted(once.values(), key=lambda violation: not violation.blocks)
+        """What an action breaks with no waiver, blocking ones first."""
+        return blocking_first(found for found in self.find_all(action) if not found.excused_by)
+
+    def _run(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Violation]:
+        for hit in hits_of(check, lesson, action):
+            yield _violation(lesson, check, hit)
+        for change in action.changes:
+            if not kind_of(check).reads_file(change.path, check, lesson):
+                continue
+            if change.is_unreadable:
+                self.unread.add(f"{change.path} is too large for a check to read")
+            elif action.by_agent and lesson.blocks and change.can_gain_text:
+                for hit in find_new_waivers(lesson.key, change):
+                    yield _violation(lesson, check._replace(ask=True), hit)
 
 
 def hits_of(check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
     """Where an action breaks a check, with its conditions. Raises ValueError for a broken one."""
     kind = kind_of(check)
-    conditions = [(CONDITIONS[name], values) for name, values in check.conditions]
-    if any(condition.needs not in kind.facts(check) for condition, _ in conditions):
+    if any(CONDITIONS[name].needs not in kind.facts(check) for name, _ in check.conditions):
         return  # to run it without one would stop what its author meant to allow
     for hit in kind.hits(check, lesson, action):
-        if all(condition.holds(values, hit, action) for condition, values in conditions):
+        if meets_conditions(check, hit, action):
             yield hit
 
 
-def _violations(check: Check, lesson: Lesson, action: Action) -> Iterator[Violation]:
-    kind = kind_of(check)
-    waivable = {}
-    for change in action.changes:
-        if change.added and kind.can_be_waived_in(change.path, check, lesson):
-            waivable[change.path] = change
+def blocking_first(found: Iterable[Violation]) -> list[Violation]:
+    return sorted(found, key=lambda violation: not violation.blocks)
 
-    for hit in hits_of(check, lesson, action):
-        if hit.path not in waivable or not is_waived(lesson.key, hit, waivable[hit.path]):
-            quote = hit.subject[0] if hit.subject and not hit.path else ""
-            yield Violation(lesson, check, hit.what, hit.path, hit.line, quote)
-    if action.by_agent and lesson.blocks:
-        for change in waivable.values():
-            for hit in waivers_added(lesson.key, change):
-                yield Violation(lesson, check._replace(ask=True), hit.what, hit.path, hit.line)
+
+def _violation(lesson: Lesson, check: Check, hit: Hit) -> Violation:
+    return Violation(
+        lesson,
+        check,
+        hit.what,
+        hit.path,
+        hit.line,
+        quote=hit.subject[0] if hit.subject and not hit.path else "",
+        change=hit.change,
+        identity=hit.identity,
+        excused_by="waiver" if hit.is_waived else None,
+    )

@@ -18,17 +18,29 @@ class Cue(NamedTuple):
     """Text without which a lesson cannot matter to an event: one word of each group.
 
     It is sought in a "shell" line before that runs, in a line that "ran", in the path of a "file"
-    that changes, in what is "read", in the name of a "tool", or in a failed command's "output".
-    A cue for the "stop" has no words.
+    that a tool is about to change, in the path of a file that is "watched" during a call, in what
+    is "read", in the name of a "tool", or in a failed command's "output". A cue for the "stop" has
+    no words.
     """
 
-    subject: Literal["shell", "ran", "file", "read", "tool", "output", "stop"]
+    subject: Literal["shell", "ran", "file", "watched", "read", "tool", "output", "stop"]
     groups: Sequence[Sequence[str]] = ()
 
     @classmethod
     def for_glob(cls, glob: str) -> "Cue":
         """The cue for a change to such a file."""
         return cls("file", [[globs.literal_in(glob)]])
+
+
+# The lines that commit or publish changes, and so are judged on all that they carry.
+CARRYING_CUES = Cue("shell", [["git"], ["commit", "push"]]), Cue("shell", [["gh"], ["create"]])
+
+
+def cues_for_files(patterns: Sequence[str], endings: Sequence[str] = ("",)) -> list[Cue]:
+    """The cues of a check that judges such files, whichever program changes them."""
+    words = [globs.literal_in(glob) for glob in patterns if not glob.startswith("!")]
+    groups = [words or [""], endings]
+    return [Cue("file", groups), Cue("watched", groups), *CARRYING_CUES]
 
 
 class Kind(ABC):
@@ -44,6 +56,7 @@ class Kind(ABC):
     scoped_by_paths = False  # whether it fires only within the lesson's paths
     about_workflow = False  # whether it is about how work is done, and not about the project
     is_in_history = False  # whether it can be replayed over commits
+    is_slow = False  # whether it reads files, and so runs after the others
 
     @property
     def flag(self) -> str:
@@ -83,8 +96,8 @@ class Kind(ABC):
         """Whether it can judge a commit or push in Git's hooks, which are not told the options."""
         return False
 
-    def can_be_waived_in(self, path: str, check: Check, lesson: Lesson) -> bool:
-        """Whether a comment in a file could waive it."""
+    def reads_file(self, path: str, check: Check, lesson: Lesson) -> bool:
+        """Whether it looks into a file's text, where a comment can waive it."""
         return False
 
     def met_by(self, check: Check, action: Action) -> str | None:

@@ -1,29 +1,52 @@
 """`pitfalls: allow KEY` in a file, which waives a check on that line and the next."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 
 from team_pitfalls.checks.action import Hit
-from team_pitfalls.git.file_change import FileChange, lines_of
+from team_pitfalls.git.file_change import FileChange, split_lines
 from team_pitfalls.lessons.key import keys_in
 
+ADDS_A_WAIVER = "adds a waiver of this constraint"
 _WAIVER = r"(?i)pitfalls: *allow +([\w.-]+(?:[, ]+[\w.-]+)*)"
 
 
-def is_waived(key: str, hit: Hit, change: FileChange) -> bool:
-    """Whether a hit has a waiver."""
-    if not hit.line or "allow" not in change.read().lower():
-        return False
-    near = lines_of(change.read())[max(hit.line - 2, 0) : hit.line]
-    return any(key in _waived_by(line) for line in near)
-
-
-def waivers_added(key: str, change: FileChange) -> Iterator[Hit]:
-    """Each new waiver of a key."""
-    if key in change.added_text().lower().replace("_", "-"):
-        for number, line in change.added:
+def waived_lines(key: str, text: str) -> set[int]:
+    """The numbers of the lines on which a key is waived."""
+    numbers: set[int] = set()
+    if _may_name(key, text):
+        for number, line in enumerate(split_lines(text), 1):
             if key in _waived_by(line):
-                yield Hit("adds a waiver of this constraint", change.path, number)
+                numbers.update((number, number + 1))
+    return numbers
+
+
+def find_new_waivers(key: str, change: FileChange) -> Iterator[Hit]:
+    """Each new waiver of a key. One that a formatter has rewritten is not new."""
+    if not _may_name(key, change.added_text):
+        return
+
+    def count_waivers(text: str) -> Counter[str]:
+        return Counter(key for line in split_lines(text) if key in _waived_by(line))
+
+    total = count_waivers(change.text)[key]
+    new = total - change.count_expected(count_waivers)[key]
+    lines = [number for number, line in change.added if key in _waived_by(line)]
+    for position, number in enumerate(lines[: max(new, 0)]):
+        yield Hit(
+            ADDS_A_WAIVER, change.path, number, change=change, identity=f"waiver#{total - position}"
+        )
+
+
+def _may_name(key: str, text: str) -> bool:
+    return _has_a_waiver(text) and key in text.lower().replace("_", "-")
+
+
+@lru_cache(maxsize=8)  # each text check asks this about the same files
+def _has_a_waiver(text: str) -> bool:
+    return "pitfalls:" in text.lower()
 
 
 def _waived_by(line: str) -> set[str]:

@@ -48,7 +48,7 @@ class Claude(JsonHooks):
     transcripts = ("projects/*/*.jsonl",)
 
     def tools_at(self, name: str) -> tuple[str, ...]:
-        return (self.shell,) if name == _FAILURE else super().tools_at(name)
+        return (self.shell, self.mcp_tools) if name == _FAILURE else super().tools_at(name)
 
     def read_edits(self, event: Event, payload: Json) -> None:
         given = payload["tool_input"]

@@ -116,8 +116,8 @@ class Client(ABC):
     def commands_for(self, settings: Json, project: Project, kind: str) -> list[str]:
         """Our command for each event of a kind. Raises a Refusal if one would not run."""
 
-    def sees_other_tools(self, settings: Json) -> bool:
-        """Whether our hook runs before reads and MCP calls too. An old install's does not."""
+    def sees_other_tools(self, settings: Json, kind: str) -> bool:
+        """Whether our hook runs before MCP calls, or after them. An old install's does not."""
         return True
 
     @abstractmethod

@@ -59,7 +59,7 @@ class Copilot(JsonHooks):
 
     def tools_at(self, name: str) -> tuple[str, ...]:
         # No matcher tells an MCP tool from the client's own.
-        return () if self.events[name] == BEFORE else super().tools_at(name)
+        return ()
 
     def in_common_words(self, payload: Json) -> Json:
         common = dict(payload)

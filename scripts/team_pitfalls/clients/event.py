@@ -19,6 +19,7 @@ class Event:
         self.name = name
         self.session = ""
         self.agent = ""  # a subagent's id
+        self.call_id = ""  # of a tool call, if the client gives one
         self.text = ""  # what the user typed, or a command's output
         self.command: str | None = None
         self.edits: list[tuple[str, Edit]] = []  # by the full path of each file
@@ -27,6 +28,10 @@ class Event:
         self.resumes = False  # a start that goes on from an earlier conversation
         self.keeps_context = False  # one at which the model still has what it was told
         self.repeated = False  # a stop that was held already
+
+    @property
+    def calls_mcp(self) -> bool:
+        return any("/" in name for name, _ in self.tools)
 
 
 class Reply:

@@ -21,13 +21,18 @@ class JsonHooks(ToolEvents):
     second = 1  # in its unit for timeouts
     lists_permissions = False  # whether its settings have `permissions.allow`
 
+    @property
+    def mcp_tools(self) -> str:
+        """What matches the name of each MCP tool."""
+        return f"{self.mcp_start}.*"
+
     def tools_at(self, name: str) -> tuple[str, ...]:
         """The tools that concern us at an event. With none, the hook has no matcher."""
-        others = *self.readers, *self.web, f"{self.mcp_start}.*"
+        others = *self.readers, *self.web, self.mcp_tools
         is_told_late = self.events[name] == AFTER and BEFORE in self.deaf_at
         if self.events[name] == BEFORE or is_told_late:
             return self.shell, *self.editors, *others
-        return (self.shell, *self.editors) if self.events[name] == AFTER else ()
+        return (self.shell, *self.editors, self.mcp_tools) if self.events[name] == AFTER else ()
 
     def write_reply(self, reply: Reply, event: Event | None) -> Json:
         # Codex refuses a reply with any other key.
@@ -79,10 +84,10 @@ class JsonHooks(ToolEvents):
     def commands_for(self, settings: Json, project: Project, kind: str) -> list[str]:
         return [self._command_at(settings, name) for name in self.names_of(kind)]
 
-    def sees_other_tools(self, settings: Json) -> bool:
-        groups = _our_groups(settings, self.names_of(BEFORE)[0])
+    def sees_other_tools(self, settings: Json, kind: str) -> bool:
+        groups = _our_groups(settings, self.names_of(kind)[0])
         matchers = [group.get("matcher", "") for group in groups]
-        return any(matcher in ("", "*") or f"{self.mcp_start}.*" in matcher for matcher in matchers)
+        return any(matcher in ("", "*") or self.mcp_tools in matcher for matcher in matchers)
 
     def write_event(self, event: Event) -> Json:
         name = self.names_of(event.kind)[0]
@@ -106,7 +111,8 @@ class JsonHooks(ToolEvents):
         matcher = groups[0].get("matcher", "")
         needed = (self.shell, *self.editors[:1]) if self.events[name] == BEFORE else ()
         for tool in self.tools_at(name)[:2] or needed:  # the editor that every version has
-            if matcher not in ("", "*") and tool not in re.split(r"[|()^$]", matcher):
+            is_listed = matcher in ("", "*") or tool in re.split(r"[|()^$]", matcher)
+            if not is_listed and tool != self.mcp_tools:
                 raise Refusal("doctor", f"leaves {tool} out of {name}")
         return str(next(filter(_is_ours, _hooks_in(groups[0])))["command"])
 

@@ -74,6 +74,7 @@ class OpenClaw(Plugin):
             "prompt": event.get("prompt", "") if is_typed else "",
             "tool_name": event.get("toolName"),
             "tool_input": arguments,
+            "tool_use_id": event.get("toolCallId"),
             "result": event.get("result") or {},
             "is_error": event.get("isError"),
         }

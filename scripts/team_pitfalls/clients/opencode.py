@@ -65,6 +65,7 @@ class OpenCode(Plugin):
             "prompt": _unquoted(text_in(typed)),
             "tool_name": given.get("tool"),
             "tool_input": arguments,
+            "tool_use_id": given.get("callID"),
             "output": output,
         }
 

@@ -41,7 +41,7 @@ class Qwen(JsonHooks):
     transcripts = ("projects/*/chats/*.jsonl",)
 
     def tools_at(self, name: str) -> tuple[str, ...]:
-        return (self.shell,) if name == _FAILURE else super().tools_at(name)
+        return (self.shell, self.mcp_tools) if name == _FAILURE else super().tools_at(name)
 
     def in_common_words(self, payload: Json) -> Json:
         # `prompt` also comes after each tool, and for the reason of a held stop.

@@ -66,6 +66,7 @@ class ToolEvents(Client):
         event = Event(self.events[name], str(payload.get("cwd") or os.getcwd()), name)
         event.session = str(payload.get("session_id") or "")
         event.agent = str(payload.get("agent_id") or "")
+        event.call_id = str(payload.get("tool_use_id") or "")
         event.repeated = bool(payload.get("stop_hook_active"))
         event.resumes = payload.get("source") in ("resume", "compact")
         event.keeps_context = payload.get("source") == "resume"

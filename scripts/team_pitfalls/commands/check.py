@@ -2,21 +2,31 @@
 
 import click
 
+from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.checks.judge import Violation
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn
-from team_pitfalls.commands.violations import exit_if_blocked, print_violations, warn_of_unchecked
-from team_pitfalls.enforce.check import Subjects, check, judge_for, require_whole, why_unread
+from team_pitfalls.commands.violations import (
+    exit_if_blocked,
+    print_excused,
+    print_violations,
+    warn_of_unchecked,
+)
+from team_pitfalls.enforce.check import Subjects, check, enforcer_for, require_whole, why_unread
+from team_pitfalls.enforce.enforcer import Enforcer
 from team_pitfalls.enforce.project import ProjectView
+from team_pitfalls.enforce.ranges import Range
 from team_pitfalls.store.scope import Scope
 
 
 @options.verb(
-    "check --command 'git push -f'", "check --staged", "check --strict --range origin/main..HEAD"
+    "check --command 'git push -f'", "check --staged", "check --strict --base origin/main"
 )
 @click.option("--command", "line", metavar="CMD", help="A shell line. It is not run.")
 @click.option("--message", metavar="TEXT", help="A commit message.")
 @click.option("--staged", is_flag=True, help="What the next commit would change.")
+@click.option("--base", metavar="REF", help="The branch, as a pull request into REF shows it.")
 @click.option("--range", "span", metavar="A..B", help="Each commit of a range.")
 @click.option("--key", "keys", metavar="KEY", multiple=True, help="Only this lesson's checks.")
 @click.option("--strict", is_flag=True, help="Refuse a repo with no layer, or a damaged file.")
@@ -27,6 +37,7 @@ def command(
     line: str | None,
     message: str | None,
     staged: bool,
+    base: str | None,
     span: str | None,
     keys: tuple[str, ...],
     strict: bool,
@@ -40,19 +51,47 @@ def command(
     view = ProjectView(scope)
     if strict:
         require_whole(view)
-    subjects = Subjects(line, message, span, staged)
-    judge = judge_for(view, keys, span)
-    found = check(scope, judge, subjects)
-    if strict and judge.troubles:
-        raise Refusal("damaged", f"Some checks cannot run: {min(judge.troubles)}")
+    subjects = Subjects(line, message, span, staged, base)
+    enforcer = enforcer_for(view, keys, subjects)
+    check(enforcer, subjects)
+    commits = None if span is None else Range(enforcer, span)
+    if commits:
+        commits.check()
+    if strict and enforcer.judge.troubles:
+        raise Refusal("damaged", f"Some checks cannot run: {min(enforcer.judge.troubles)}")
+
     unread = why_unread(scope, subjects)
     if as_json:
-        print_json({"violations": [violation.to_json() for violation in found], "unread": unread})
-    elif found:
-        print_violations(found, format)
+        print_json(_to_json(enforcer) | {"unread": unread})
     else:
-        say("No check fired.")
+        _show(enforcer, commits, format)
+    if commits and (advice := commits.advice_on_mended()):
+        say(advice)
     if unread:
         warn(f"not all of the line was checked: {unread}")
-    warn_of_unchecked(view, judge)
-    exit_if_blocked(found)
+    warn_of_unchecked(view, enforcer)
+    exit_if_blocked(enforcer.breaches)
+
+
+def _show(enforcer: Enforcer, commits: Range | None, format: str) -> None:
+    breaches, excused = enforcer.breaches, _for_the_reviewer(enforcer)
+    if commits and format == "github":
+        breaches = list(map(commits.at_the_end, breaches))
+        excused = list(map(commits.at_the_end, excused))
+    print_violations(breaches, format)
+    print_excused(excused, format)
+    if not breaches and not excused:
+        say("No check fired.")
+
+
+def _to_json(enforcer: Enforcer) -> Json:
+    excused = [
+        {"key": each.lesson.key, "path": each.path, "line": each.line, "by": each.excused_by}
+        for each in _for_the_reviewer(enforcer)
+    ]
+    return {"violations": [each.to_json() for each in enforcer.breaches], "excused": excused}
+
+
+def _for_the_reviewer(enforcer: Enforcer) -> list[Violation]:
+    """The exceptions that the change itself makes, by a trailer or a new waiver."""
+    return [violation for violation in enforcer.excused if violation.excused_by != "user"]

@@ -8,9 +8,8 @@ from typing import NoReturn
 
 import click
 
-from team_pitfalls.base.files import NO_SPACE
 from team_pitfalls.base.outdated import catch_up
-from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.refusal import NO_SPACE, Refusal
 from team_pitfalls.base.text import did_you_mean
 from team_pitfalls.commands.output import print_json
 

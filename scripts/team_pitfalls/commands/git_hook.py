@@ -4,10 +4,16 @@ import sys
 
 import click
 
-from team_pitfalls.checks.judge import SKIP_VARIABLE, Judge
+from team_pitfalls.checks.kinds import kind_of
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import say
 from team_pitfalls.commands.violations import print_violations, warn_of_unchecked
+from team_pitfalls.enforce.enforcer import (
+    SKIP_TRAILER,
+    SKIP_VARIABLE,
+    Enforcer,
+    keys_lifted_by_a_running_call,
+)
 from team_pitfalls.enforce.in_git_hooks import HOOKS, check_in_hook
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.store.scope import Scope
@@ -20,11 +26,14 @@ def command(scope: Scope, name: str, args: tuple[str, ...]) -> None:
     """Run the checks that one of Git's hooks can see."""
     view = ProjectView(scope)
     refs = sys.stdin.read() if name == "pre-push" and not sys.stdin.isatty() else ""
-    judge = Judge(view.enforced)
-    found = check_in_hook(scope, judge, name, args, refs)
-    print_violations(found)
-    warn_of_unchecked(view, judge)
-    blocking = [violation for violation in found if violation.blocks]
+    enforcer = Enforcer(scope, view.enforced, keys_lifted_by_a_running_call(scope))
+    check_in_hook(enforcer, name, args, refs)
+    print_violations(enforcer.breaches)
+    warn_of_unchecked(view, enforcer)
+    blocking = [violation for violation in enforcer.breaches if violation.blocks]
     if blocking:
-        say(f"A person may pass this once with {SKIP_VARIABLE}={blocking[0].lesson.key}")
+        key = blocking[0].lesson.key
+        say(f"A person may pass this once with {SKIP_VARIABLE}={key}")
+        if kind_of(blocking[0].check).is_in_history:
+            say(f"For the push and for CI, give a commit the trailer {SKIP_TRAILER}: {key}")
         raise SystemExit(1)

@@ -4,9 +4,11 @@ from collections.abc import Iterable
 
 import click
 
-from team_pitfalls.checks.judge import Judge, Violation
+from team_pitfalls.base.text import join_present
+from team_pitfalls.checks.judge import Violation
 from team_pitfalls.commands.output import annotation, warn, warn_of_faults
 from team_pitfalls.enforce.check import broken_checks
+from team_pitfalls.enforce.enforcer import Enforcer
 from team_pitfalls.enforce.project import ProjectView
 
 
@@ -22,12 +24,25 @@ def print_violations(found: Iterable[Violation], format: str = "text") -> None:
             click.echo(f"{click.style(label, fg=colour, bold=True)} {key}: {message}")
 
 
-def warn_of_unchecked(view: ProjectView, judge: Judge) -> None:
-    """Tell of the lessons and checks that could not take part."""
+def print_excused(found: Iterable[Violation], format: str) -> None:
+    """Each hit that a trailer or a waiver has let through, so that a reviewer sees it."""
+    for violation in found:
+        key = violation.lesson.key
+        offence = join_present(": ", [violation.place, violation.what])
+        message = f"{offence}; a {violation.excused_by} excuses it"
+        if format == "github":
+            click.echo(annotation("notice", key, message, violation.path, violation.line))
+        else:
+            click.echo(f"{click.style('excused', fg='cyan', bold=True)} {key}: {message}")
+
+
+def warn_of_unchecked(view: ProjectView, enforcer: Enforcer) -> None:
+    """Tell of the lessons, checks and files that could not take part."""
     warn_of_faults(view.faults)
     broken = list(broken_checks(view))
     keys = {said.partition(": ")[0] for said in broken}
-    for said in broken + [each for each in judge.troubles if each.partition(": ")[0] not in keys]:
+    troubles = [each for each in enforcer.judge.troubles if each.partition(": ")[0] not in keys]
+    for said in broken + troubles + sorted(enforcer.unchecked):
         warn(said)
 
 

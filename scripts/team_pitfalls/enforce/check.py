@@ -1,21 +1,30 @@
 """`check`: running the lessons' checks on what a person or CI names."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from team_pitfalls.base.progress import with_progress
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import did_you_mean
 from team_pitfalls.checks.action import Action
-from team_pitfalls.checks.judge import SKIP_TRAILER, Judge, Violation
+from team_pitfalls.checks.judge import Violation
 from team_pitfalls.checks.proof import why_off
-from team_pitfalls.enforce.actions import checked_changes, file_action, shell_action
+from team_pitfalls.enforce.actions import (
+    branch_action,
+    checked_changes,
+    commits_or_pushes,
+    file_action,
+    shell_action,
+)
+from team_pitfalls.enforce.carrying import CarryingLine
+from team_pitfalls.enforce.enforcer import Enforcer, keys_lifted_by_a_running_call
 from team_pitfalls.enforce.messages import checked
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.enforce.surroundings import InProject
-from team_pitfalls.git import changes
-from team_pitfalls.lessons.key import keys_in
+from team_pitfalls.git.branch import branch_against, find_branch
+from team_pitfalls.git.changes import Tree, compare_with_head, staged_tree, working_tree
+from team_pitfalls.git.commits import require_whole_range
+from team_pitfalls.git.facts import commit_at
+from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.shell.script import read_shell
 from team_pitfalls.store import journal
 from team_pitfalls.store.finding import PROJECT
@@ -30,53 +39,56 @@ class Subjects(NamedTuple):
     message: str | None = None
     span: str | None = None
     staged: bool = False
+    base: str | None = None
+
+    @property
+    def commits(self) -> str | None:
+        """The range of commits that is judged, if any is."""
+        return self.span if self.base is None else f"{self.base}..HEAD"
 
 
-def judge_for(view: ProjectView, keys: Sequence[str], span: str | None) -> Judge:
-    """A judge with only some lessons; or with all that are in force, or were at a range's base."""
-    if not keys:
-        lessons = view.enforced
-        if span is not None and view.scope.project:
-            from team_pitfalls.enforce.base_lessons import lessons_at_base  # loads the parser
-
-            lessons += [each for each in lessons_at_base(view.scope, span) if each not in lessons]
-        return Judge(lessons)
-    found = [view.find(key) for key in keys]
-    lessons = [each for one in found for each in view.seen if each.key == one.key] or found
-    for lesson in lessons:
-        if not lesson.checks or not lesson.in_force:
-            raise Refusal(
-                "usage", f"{lesson.key} has no check in force. See: pitfalls show {lesson.key}"
-            )
-    return Judge(lessons)
+def enforcer_for(view: ProjectView, keys: Sequence[str], subjects: Subjects) -> Enforcer:
+    """Commits are judged as CI would judge them, and the rest as an agent's hooks would."""
+    if subjects.span is not None and subjects.base is not None:
+        raise Refusal("usage", "--range judges each commit, and --base the branch. Give one.")
+    lessons = _choose_lessons(view, keys, subjects.commits)
+    if subjects.commits is not None:
+        return Enforcer(view.scope, lessons, as_ci=True)
+    return Enforcer(view.scope, lessons, keys_lifted_by_a_running_call(view.scope))
 
 
-def check(scope: Scope, judge: Judge, subjects: Subjects) -> list[Violation]:
-    """What the subjects break."""
-    actions = []
+def check(enforcer: Enforcer, subjects: Subjects) -> None:
+    """Judge the subjects, but for a range."""
+    scope = enforcer.scope
     if subjects.line is not None:
-        script = read_shell(subjects.line, str(scope.cwd))
-        action = shell_action(scope, script, script.commands)
-        actions.append(action._replace(changes=checked_changes(scope, action.changes)))
+        _check_line(enforcer, subjects.line)
     if subjects.message is not None:
-        actions.append(Action(messages=checked(subjects.message), around=InProject(scope)))
+        enforcer.check_new_work(Action(messages=checked(subjects.message), around=InProject(scope)))
     if subjects.staged:
-        actions.append(file_action(scope, changes.staged(scope.require_project())))
+        check_staged(enforcer)
+    if subjects.base is not None:
+        _check_against(enforcer, subjects.base)
     if subjects == Subjects():
-        actions.append(working_tree(scope))
-
-    found = []
-    for action in actions:
-        found += judge.violations(action)
-    if subjects.span is not None:
-        found += _in_commits(scope, judge, subjects.span)
-    return found
+        check_working_tree(enforcer)
 
 
-def working_tree(scope: Scope) -> Action:
-    """What is not committed yet, and the branch as a whole."""
-    uncommitted = changes.working_tree(scope.require_project())
-    return file_action(scope, uncommitted)._replace(ends_branch=True)
+def check_staged(enforcer: Enforcer) -> None:
+    """Judge what the next commit would change."""
+    project = enforcer.scope.require_project()
+    enforcer.check(file_action(enforcer.scope, compare_with_head(project, staged_tree(project))))
+
+
+def check_working_tree(enforcer: Enforcer) -> None:
+    """Judge what is not committed yet, and what a branch must change together."""
+    scope = enforcer.scope
+    project = scope.require_project()
+    if not enforcer.judges_commits:
+        return
+    tree = working_tree(project)
+    enforcer.check(file_action(scope, compare_with_head(project, tree)))
+    branch = find_branch(project, tree)
+    whole = branch_action(scope, branch.changes)._replace(changes=())
+    enforcer.add(enforcer.excuse_by_trailers(list(enforcer.judge.find_all(whole)), branch))
 
 
 def why_unread(scope: Scope, subjects: Subjects) -> str | None:
@@ -107,24 +119,40 @@ def require_whole(view: ProjectView) -> None:
         raise Refusal("damaged", f"Some checks cannot run: {fault}")
 
 
-def skipped_by(message: str) -> set[str]:
-    """The keys that a commit's trailers pass."""
-    return keys_in(" ".join(re.findall(rf"(?im)^{SKIP_TRAILER}:(.*)", message)))
+def _choose_lessons(view: ProjectView, keys: Sequence[str], span: str | None) -> list[Lesson]:
+    """Only some lessons; or all that are in force, or were at a range's base."""
+    if not keys:
+        lessons = view.enforced
+        if span is not None and view.scope.project:
+            from team_pitfalls.enforce.base_lessons import lessons_at_base  # loads the parser
+
+            lessons += [each for each in lessons_at_base(view.scope, span) if each not in lessons]
+        return lessons
+    found = [view.find(key) for key in keys]
+    lessons = [each for one in found for each in view.seen if each.key == one.key] or found
+    for lesson in lessons:
+        if not lesson.checks or not lesson.in_force:
+            raise Refusal(
+                "usage", f"{lesson.key} has no check in force. See: pitfalls show {lesson.key}"
+            )
+    return lessons
 
 
-def _in_commits(scope: Scope, judge: Judge, span: str) -> Iterator[Violation]:
-    project = scope.require_project()
-    around = InProject(scope, changes=lambda: changes.in_range(project, span))
-    skipped_anywhere = set()
-    for commit in with_progress("Checking commits", changes.commits(project, span)):
-        action = file_action(scope, commit.changes)._replace(around=around)
-        if not commit.is_merge:
-            action = action._replace(messages=checked(commit.message))
-        skipped = skipped_by(commit.message)
-        skipped_anywhere |= skipped
-        for violation in judge.violations(action):
-            if violation.lesson.key not in skipped:
-                yield violation._replace(commit=commit.sha)
-    for violation in judge.violations(Action(around=around, ends_branch=True)):
-        if violation.lesson.key not in skipped_anywhere:
-            yield violation
+def _check_line(enforcer: Enforcer, line: str) -> None:
+    scope = enforcer.scope
+    script = read_shell(line, str(scope.cwd))
+    action = shell_action(scope, script, script.commands)
+    enforcer.check_new_work(action._replace(changes=checked_changes(scope, action.changes)))
+    if scope.project and enforcer.judges_commits and any(map(commits_or_pushes, script.commands)):
+        CarryingLine(enforcer, script).check(script.commands)
+
+
+def _check_against(enforcer: Enforcer, base: str) -> None:
+    project = enforcer.scope.require_project()
+    if not base:
+        raise Refusal("bad-range", "--base is empty. Name the branch that this one is to go into.")
+    require_whole_range(project, f"{base}..HEAD")
+    branch = branch_against(project, Tree(commit_at(project, "HEAD")), base)
+    if not branch.bases:
+        raise Refusal("bad-range", f"HEAD has no commit in common with {base}. Name its base.")
+    enforcer.check_branch(branch)

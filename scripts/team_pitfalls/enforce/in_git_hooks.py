@@ -2,86 +2,85 @@
 
 import os
 import re
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from team_pitfalls.checks.action import Action
-from team_pitfalls.checks.judge import Judge, Violation
+from team_pitfalls.checks.judge import Judge
 from team_pitfalls.checks.kinds import kind_of
-from team_pitfalls.enforce.actions import file_action
-from team_pitfalls.enforce.check import note_fired, skipped_by
+from team_pitfalls.enforce.check import check_staged, note_fired
+from team_pitfalls.enforce.enforcer import Enforcer
 from team_pitfalls.enforce.messages import checked, is_merging
 from team_pitfalls.enforce.surroundings import InProject
-from team_pitfalls.git import changes
-from team_pitfalls.git.run import git, git_answer
+from team_pitfalls.git.branch import Branch, find_branch
+from team_pitfalls.git.changes import Tree
+from team_pitfalls.git.facts import commit_at
+from team_pitfalls.git.run import git
 from team_pitfalls.shell.command import Command, Words
-from team_pitfalls.store.scope import Scope
 
 HOOKS = "pre-commit", "commit-msg", "pre-push"
+_BRANCHES = "refs/heads/"
 
 
 class _Push(NamedTuple):
-    """`commit` is empty for a branch that is deleted."""
+    """One ref that is pushed. `commit` is all zeros for one that is deleted."""
 
-    remote: str
-    branch: str
+    local_ref: str
     commit: str
+    remote_ref: str
 
 
-def check_in_hook(
-    scope: Scope, judge: Judge, name: str, args: Sequence[str], refs: str
-) -> list[Violation]:
-    """What a commit, its message or a push breaks. `refs` is what Git feeds to pre-push."""
+def check_in_hook(enforcer: Enforcer, name: str, args: Sequence[str], refs: str) -> None:
+    """Judge a commit, its message or a push. `refs` is what Git feeds to pre-push."""
+    scope = enforcer.scope
     project = scope.require_project()
-    found = []
     if name == "pre-commit":
-        found += judge.violations(file_action(scope, changes.staged(project)))
-        found += _before_command(judge, ("git", "commit"), InProject(scope))
+        check_staged(enforcer)
+        _check_command(enforcer, ("git", "commit"), InProject(scope))
     elif name == "pre-push":
-        for push in _pushes(args, refs):
-            found += _before_push(scope, judge, push)
+        remote = args[0] if args else os.environ.get("PRE_COMMIT_REMOTE_NAME", "origin")
+        for push in _read_pushes(refs):
+            _check_push(enforcer, remote, push)
     elif not is_merging(project):
         message = _message(project, scope.cwd / args[0])
-        found += judge.violations(Action(messages=checked(message), around=InProject(scope)))
-    note_fired(scope, found)
-    return found
+        enforcer.check(Action(messages=checked(message), around=InProject(scope)))
+    note_fired(scope, enforcer.breaches)
+    enforcer.remember_allowed()
 
 
-def _pushes(args: Sequence[str], refs: str) -> list[_Push]:
-    """Each branch that is pushed. The pre-commit framework names one in variables."""
-    remote = args[0] if args else os.environ.get("PRE_COMMIT_REMOTE_NAME", "origin")
-    rows = [row.split()[1:3] for row in refs.splitlines() if row.strip()]
-    if not rows:
-        commit = os.environ.get("PRE_COMMIT_TO_REF", "HEAD")
-        rows = [[commit, os.environ.get("PRE_COMMIT_REMOTE_BRANCH", "")]]
-    pushes = []
-    for commit, ref in rows:
-        is_deletion = not commit.strip("0")
-        pushes.append(_Push(remote, ref.removeprefix("refs/heads/"), "" if is_deletion else commit))
-    return pushes
+def _read_pushes(refs: str) -> list[_Push]:
+    """The pre-commit framework feeds us nothing, and names one ref in variables."""
+    pushes = [_Push(*row.split()[:3]) for row in refs.splitlines() if row.strip()]
+    named = _Push(
+        os.environ.get("PRE_COMMIT_LOCAL_BRANCH", ""),
+        os.environ.get("PRE_COMMIT_TO_REF", "HEAD"),
+        os.environ.get("PRE_COMMIT_REMOTE_BRANCH", ""),
+    )
+    return pushes or [named]
 
 
-def _before_push(scope: Scope, judge: Judge, push: _Push) -> Iterator[Violation]:
-    project = scope.require_project()
-    start = push.commit and changes.branch_start(project, push.commit)
-    span = f"{start}..{push.commit}"
-    pushed = partial(changes.in_range, project, span) if start else list
-    around = InProject(scope, changes=pushed, branch=push.branch or None)
-    yield from _before_command(judge, ("git", "push", push.remote, push.branch), around)
-    for violation in judge.violations(Action(around=around, ends_branch=True)):
-        messages = git_answer(project, "log", "--format=%B", span) or ""
-        if violation.lesson.key not in skipped_by(messages):
-            yield violation
+def _check_push(enforcer: Enforcer, remote: str, push: _Push) -> None:
+    project = enforcer.scope.require_project()
+    target = push.remote_ref.removeprefix(_BRANCHES)
+    branch = Branch(project, Tree(None), [])
+    if push.commit.strip("0"):
+        is_a_branch = push.local_ref.startswith(_BRANCHES)
+        name = push.local_ref.removeprefix(_BRANCHES) if is_a_branch else None
+        branch = find_branch(project, Tree(commit_at(project, push.commit)), name, target)
+
+    around = InProject(enforcer.scope, changes=lambda: branch.changes, branch=target or None)
+    _check_command(enforcer, ("git", "push", remote, target), around)
+    if not push.remote_ref.startswith("refs/tags/"):
+        enforcer.check_branch(branch)
 
 
-def _before_command(judge: Judge, words: Words, around: InProject) -> list[Violation]:
+def _check_command(enforcer: Enforcer, words: Words, around: InProject) -> None:
     lessons = []
-    for lesson in judge.lessons:
+    for lesson in enforcer.judge.lessons:
         able = [check for check in lesson.checks if kind_of(check).judges_git_commands(check)]
         lessons.append(lesson._replace(checks=tuple(able)))
-    return Judge(lessons).violations(Action([Command(words)], around=around))
+    enforcer.add(Judge(lessons).violations(Action([Command(words)], around=around)))
 
 
 def _message(project: Path, file: Path) -> str:

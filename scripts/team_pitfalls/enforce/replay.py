@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import product
 from typing import NamedTuple
 
 from team_pitfalls.base.json_object import Json
@@ -14,8 +13,8 @@ from team_pitfalls.checks.judge import Judge, Violation
 from team_pitfalls.checks.kinds import describe, kind_of
 from team_pitfalls.enforce.actions import checked_changes
 from team_pitfalls.enforce.messages import checked
-from team_pitfalls.git.changes import Commit, last_commits
-from team_pitfalls.git.file_change import FileChange, lines_of
+from team_pitfalls.git.commits import Commit, last_commits, with_changes
+from team_pitfalls.git.file_change import FileChange, split_lines
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson, Lessons
 from team_pitfalls.store.scope import Scope
@@ -80,8 +79,11 @@ def replay(scope: Scope, before: Lessons, after: Lessons) -> list[Replay]:
     if not scope.project or not any(map(can_show, replays)):
         return replays
     commits = last_commits(scope.project, COMMITS)
-    for commit in with_progress("Replaying commits", commits):
-        for action, each in product(_actions(scope, commit), filter(can_show, replays)):
+    for commit, changes in with_progress("Replaying commits", with_changes(scope.project, commits)):
+        work = checked_changes(scope, changes)
+        messages = checked(commit.message)
+        action = Action(changes=work, messages=messages, around=_OneCommit(work), ends_branch=True)
+        for each in filter(can_show, replays):
             found = Judge([each.lesson]).violations(action)
             each.found.extend(_quoted(violation, commit) for violation in found)
     return [each._replace(commits=len(commits)) if can_show(each) else each for each in replays]
@@ -95,20 +97,11 @@ class _OneCommit(Surroundings):
         return self._changes
 
 
-def _actions(scope: Scope, commit: Commit) -> Iterator[Action]:
-    """One for each file, so that it is parsed once for all checks, and one for the whole."""
-    changes = checked_changes(scope, commit.changes)
-    for change in changes:
-        yield Action(changes=[change])
-    yield Action(messages=checked(commit.message), around=_OneCommit(changes), ends_branch=True)
-
-
 def _quoted(violation: Violation, commit: Commit) -> Violation:
     quote = violation.quote
-    for change in commit.changes:
-        if violation.line and change.path == violation.path:
-            quote = lines_of(change.read())[violation.line - 1]
-    return violation._replace(commit=commit.sha, quote=quote)
+    if violation.line and violation.change:
+        quote = split_lines(violation.change.text)[violation.line - 1]
+    return violation._replace(commit=commit.sha, quote=quote, change=None)
 
 
 def _quote(violation: Violation) -> str:

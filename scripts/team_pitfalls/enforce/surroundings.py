@@ -6,15 +6,16 @@ from functools import cache
 from pathlib import Path
 
 from team_pitfalls.base.disk import is_within
-from team_pitfalls.base.names import HANDOFF, REFERENCES
+from team_pitfalls.base.names import REFERENCES
 from team_pitfalls.checks.action import Surroundings
 from team_pitfalls.checks.evidence import LineEvidence
-from team_pitfalls.git.file_change import FileChange
+from team_pitfalls.git.file_change import FileChange, touched_file
 from team_pitfalls.shell.arguments import read_arguments
 from team_pitfalls.shell.command import UNKNOWN, Command, Words, Write
 from team_pitfalls.shell.script import Script
 from team_pitfalls.store.scope import Scope, is_in_projects_lessons
 from team_pitfalls.store.sessions import Session
+from team_pitfalls.store.work import is_work
 
 # In CI, HEAD is detached, and these name the branch.
 _BRANCH_VARIABLES = "GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_BRANCH"
@@ -39,7 +40,7 @@ class InProject(Surroundings):
         self._scope = scope
         self._script = script
         self._session = session
-        self._read_changes = changes or self._since_the_default_branch
+        self._read_changes = changes or self._read_working_branch
         self._changes: Sequence[FileChange] | None = None
         self._branch = branch
 
@@ -81,15 +82,16 @@ class InProject(Surroundings):
         exists = "*" in file or os.path.exists(f"{self._scope.project}/{file}")
         return exists and not (self._session and self._session.has_read(self._scope.project, file))
 
-    def _since_the_default_branch(self) -> Sequence[FileChange]:
-        from team_pitfalls.git.changes import branch_start, working_tree
+    def _read_working_branch(self) -> Sequence[FileChange]:
+        from team_pitfalls.git.branch import find_branch
+        from team_pitfalls.git.changes import working_tree
 
         project = self._scope.project
         if project is None:
             return []
-        changes = working_tree(project, since=branch_start(project, "HEAD"))
+        changes = find_branch(project, working_tree(project)).changes
         writes = self._script.writes if self._script else []
-        return changes + [FileChange(path_of(write, self._scope)) for write in writes]
+        return changes + [touched_file(path_of(write, self._scope)) for write in writes]
 
 
 def evidence_in(script: Script, scope: Scope) -> LineEvidence:
@@ -99,12 +101,7 @@ def evidence_in(script: Script, scope: Scope) -> LineEvidence:
         from team_pitfalls.git.facts import is_ignored
 
         path = path_of(write, scope)
-        if (
-            not scope.project
-            or path.startswith("/")
-            or path == HANDOFF
-            or is_in_projects_lessons(path)
-        ):
+        if not scope.project or not is_work(path):
             return False
         return not is_ignored(scope.project, path)
 

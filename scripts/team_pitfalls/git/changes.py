@@ -1,192 +1,150 @@
-"""What changed in a project, by Git's account: staged, in the working tree, or in commits."""
+"""What changed between two states of a project. Every caller gets its changes from `compare`."""
 
 import os
-import re
-import shutil
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cache, partial
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import NamedTuple
+from types import MappingProxyType
+from typing import TYPE_CHECKING, NamedTuple
 
 from team_pitfalls.base.disk import read_or_empty
-from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import read_bytes
-from team_pitfalls.git.facts import commit_at, default_branch, empty_tree, unwatched_files
-from team_pitfalls.git.file_change import FileChange, added_between
-from team_pitfalls.git.folders import common_folder, git_folder
-from team_pitfalls.git.patches import NAMES, PATCH, STATUSES, changes_in, text_of
-from team_pitfalls.git.run import git, git_answer, git_paths
+from team_pitfalls.git.content import MAX_BYTES, Content, on_disk
+from team_pitfalls.git.facts import commit_at, empty_tree
+from team_pitfalls.git.file_change import FileChange, Step
+from team_pitfalls.git.folders import git_folder
+from team_pitfalls.git.run import git_answer, git_paths, without_programs
+from team_pitfalls.git.status import read_status
 
-_LOG = "log", "--reverse", "--root", "--no-show-signature", "--no-notes", "--encoding=UTF-8"
-_INDEX = "--cached"
-_Variables = Mapping[str, str] | None
+if TYPE_CHECKING:
+    from team_pitfalls.git.objects import Objects
 
+# The modes and hashes of both versions of each file. No setting or attribute can change these.
+RAW = "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"
+_SUBMODULE_MODE = "160000"
+_MAX_NAMED_PATHS = 200  # more might not fit on a command line
 
-class Commit(NamedTuple):
-    """One commit of a range."""
-
-    sha: str
-    message: str
-    changes: list[FileChange]
-    is_merge: bool = False
+Files = Mapping[str, Content | None]  # None for a file that does not exist
 
 
-def staged(root: Path) -> list[FileChange]:
-    """What the next commit would change."""
-    index = _index_being_committed()
-    merged = read_or_empty(f"{git_folder(root)}/MERGE_HEAD").split()
-    if merged:
-        return _own_to_a_merge(root, ["HEAD", *merged], _INDEX, index)
-    return _diff(root, None, _INDEX, index)
+class Tree(NamedTuple):
+    """A state of the project: a commit, if there is one yet, and the files that differ from it."""
+
+    commit: str | None
+    files: Files = MappingProxyType({})
+
+    def with_files(self, files: Files) -> "Tree":
+        return Tree(self.commit, {**self.files, **files})
 
 
-def working_tree(root: Path, since: str | None = None) -> list[FileChange]:
-    """All that differs from a commit, by default the last, with the files that are not tracked."""
-    since = since or commit_at(root, "HEAD") or empty_tree(root)
-    with TemporaryDirectory() as scratch:
-        changes = _diff(root, since, None, _index_that_watches_all(root, scratch))
-    for path in git_paths(root, "ls-files", "--others", "--exclude-standard"):
-        read = partial(_text_at, root, None, None, path)
-        changes.append(FileChange(path, added_between("", read()), True, read))
-    return changes
+class Move(NamedTuple):
+    """Others' work that Git brought in: all that differs between two commits."""
+
+    old: str | None
+    new: str | None
 
 
-def in_range(root: Path, span: str) -> list[FileChange]:
-    """What a range changes as a whole, from where it left its base."""
-    start, *end = re.split(r"\.{2,3}", span, maxsplit=1)
-    if not end:
-        return _diff(root, empty_tree(root), start)
-    head = end[0] or "HEAD"
-    base = git_answer(root, "merge-base", "--end-of-options", start or "HEAD", head)
-    return _diff(root, base or empty_tree(root), commit_at(root, head))
+def compare(root: Path, old: Tree, new: Tree, brought: Sequence[Move] = ()) -> list[FileChange]:
+    """Each file that may differ. None is read until a check asks about it."""
+    committed = _diff_commits(root, old.commit, new.commit)
+    paths = sorted({*committed, *old.files, *new.files})
+    same_in_both = _read_tree(root, old.commit, [path for path in paths if path not in committed])
+    commits = {commit for move in brought for commit in move}
+    others = {commit: _read_tree(root, commit, paths) for commit in commits}
 
-
-def branch_start(root: Path, commit: str) -> str | None:
-    """Where a commit's branch left the default one, as the team has that."""
-    default = default_branch(root)
-    for name in [default] if default else ["main", "master"]:
-        for branch in f"refs/remotes/origin/{name}", f"refs/heads/{name}":
-            if start := git_answer(root, "merge-base", branch, commit):
-                return start
-    return None
-
-
-def commits(root: Path, span: str) -> Iterator[Commit]:
-    """The commits of a range, oldest first."""
-    _require_whole(root, span)
-    return _commits(root, "--end-of-options", span)
-
-
-def last_commits(root: Path, number: int) -> list[Commit]:
-    """The latest commits but merges, the latest first. Where a clone is cut off, they end."""
-    if not commit_at(root, "HEAD"):
-        return []
-    found = _commits(root, f"--max-count={number}", "--no-merges", "HEAD")
-    cut_off = _cut_off(root)
-    return [commit for commit in found if commit.sha not in cut_off][::-1]
-
-
-def _commits(root: Path, *which: str) -> Iterator[Commit]:
-    def log(*args: str) -> bytes:
-        return git(root, *_LOG, *args, *which, "--")
-
-    # A NUL cannot be in a name or a message, or start a patch's line, so it marks each commit.
-    listed: dict[bytes, list[str]] = {}
-    for chunk in log("--no-merges", "-z", "--format=%x00%x00%H", *STATUSES).split(b"\0\0"):
-        sha, *fields = chunk.strip(b"\0").split(b"\0")
-        listed[sha] = list(map(os.fsdecode, fields))
-    _, *parts = re.split(rb"(?m)^\0(\w+)$", log("--no-merges", "--format=%x00%H", *PATCH))
-    patches = dict(zip(parts[::2], parts[1::2], strict=True))
-
-    for row in log("-z", "--format=%H %P:%B").split(b"\0")[:-1]:
-        hashes, _, message = row.partition(b":")
-        sha, *parents = hashes.split()
-        if len(parents) > 1:
-            changes = _own_to_a_merge(root, list(map(bytes.decode, parents)), sha.decode())
-        else:
-            read = partial(_text_at, root, sha.decode(), None)
-            changes = changes_in(listed[sha], patches[sha], read)
-        yield Commit(sha.decode(), text_of(message), changes, len(parents) > 1)
-
-
-def _own_to_a_merge(
-    root: Path, parents: Sequence[str], result: str, env: _Variables = None
-) -> list[FileChange]:
-    """A merge answers only for the lines that no side had, and for files that no side changed."""
-    sides = [_ends(parent, result) for parent in parents]
-    paths = set(git_paths(root, "diff", *NAMES, *sides[0], "--", env=env))
-    for side in sides[1:]:
-        paths &= set(git_paths(root, "diff", *NAMES, *side, "--", env=env))
-    if not paths:
-        return []
-
-    by_parent = [
-        {each.path: each for each in _diff(root, parent, result, env)} for parent in parents
-    ]
-    disputed = git_paths(root, "diff", *NAMES, parents[0], parents[1], "--")
     changes = []
-    for path in sorted(paths):
-        versions = [side[path] for side in by_parent]
-        added = sorted(set.intersection(*(set(each.added) for each in versions)))
-        if added or path not in disputed:
-            is_created = all(each.is_created for each in versions)
-            changes.append(versions[0]._replace(added=added, is_created=is_created))
+    for path in paths:
+        before, after = committed.get(path, (same_in_both.get(path), same_in_both.get(path)))
+        steps = [(others[move.old].get(path), others[move.new].get(path)) for move in brought]
+        changes.append(
+            FileChange(path, old.files.get(path, before), new.files.get(path, after), steps)
+        )
     return changes
 
 
-def _cut_off(root: Path) -> set[str]:
-    return set(read_or_empty(f"{common_folder(root)}/shallow").split())
+def compare_with_head(root: Path, tree: Tree) -> list[FileChange]:
+    """What committing a tree would change. During a merge, the other side's work is left out."""
+    return compare(root, Tree(tree.commit), tree, merge_moves(root, tree.commit, merging(root)))
 
 
-def _require_whole(root: Path, span: str) -> None:
-    cut_off = _cut_off(root)
-    deepen = "This clone is shallow: run `git fetch --unshallow`, or check out with fetch-depth: 0."
-    listed = git_answer(root, "rev-list", "--end-of-options", span, "--")
-    if listed is None:
-        way_out = deepen if cut_off else "Write it as A..B, with commits that exist."
-        raise Refusal("bad-range", f"{span!r} is not a range in this clone. {way_out}")
-    if cut_off.intersection(listed.split()):
-        raise Refusal("bad-range", f"Part of {span} is missing. {deepen}")
+def working_tree(root: Path) -> Tree:
+    """The files on disk, tracked or not."""
+    head, paths = read_status(root)
+    return Tree(head, {path: on_disk(root, path) for path in paths})
 
 
-def _index_being_committed() -> dict[str, str]:
-    """`git commit -a` stages in an index of its own, and names that to its hooks."""
-    index = os.environ.get("GIT_INDEX_FILE")
-    return {"GIT_INDEX_FILE": index} if index else {}
+def staged_tree(root: Path) -> Tree:
+    """What the next commit would hold."""
+    head = commit_at(root, "HEAD")
+    env = dict(without_programs(root))
+    # `git commit -a` stages in an index of its own, and names that to its hooks.
+    if index := os.environ.get("GIT_INDEX_FILE"):
+        env["GIT_INDEX_FILE"] = index
+    flags = "--cached", "--ita-invisible-in-index", "--diff-filter=u", *RAW
+    rows = git_paths(root, "diff-index", *flags, head or empty_tree(root), "--", env=env)
+    return Tree(head, {path: after for path, (_, after) in parse_raw_diff(root, rows)})
 
 
-def _index_that_watches_all(root: Path, scratch: str) -> dict[str, str]:
-    """The variable for a copy of the index in which no file is assumed to be unchanged."""
-    unwatched = os.fsencode("".join(f"{path}\0" for path in unwatched_files(root)))
-    if not unwatched:
+def merging(root: Path) -> list[str]:
+    """The commits that are being merged into HEAD."""
+    return read_or_empty(f"{git_folder(root)}/MERGE_HEAD").split()
+
+
+def merge_moves(root: Path, ours: str | None, others: Sequence[str]) -> list[Move]:
+    """What a merge of some commits into ours brings."""
+    return [Move(merge_base(root, ours, other), other) for other in others]
+
+
+def merge_base(root: Path, first: str | None, second: str | None) -> str | None:
+    """The latest commit that two have in common."""
+    if not first or not second:
+        return None
+    return git_answer(root, "merge-base", "--end-of-options", first, second)
+
+
+def parse_raw_diff(root: Path, rows: Sequence[str]) -> Iterator[tuple[str, Step]]:
+    """The versions of each file, from what Git prints with `RAW`."""
+    for info, path in zip(rows[::2], rows[1::2], strict=True):
+        old_mode, new_mode, old_sha, new_sha, _ = info.strip().removeprefix(":").split()
+        yield path, (blob(root, old_mode, old_sha), blob(root, new_mode, new_sha))
+
+
+def blob(root: Path, mode: str, sha: str) -> Content | None:
+    """A version that Git has stored. A hash of zeros stands for none."""
+    if not sha.strip("0"):
+        return None
+    if mode == _SUBMODULE_MODE:
+        return Content.from_blob(mode, sha, lambda: f"\0{sha}".encode())  # it has no text
+    return Content.from_blob(mode, sha, partial(_read_blob, root, sha))
+
+
+def _diff_commits(root: Path, old: str | None, new: str | None) -> dict[str, Step]:
+    if old == new:
         return {}
-    env = {"GIT_INDEX_FILE": shutil.copy2(f"{git_folder(root)}/index", scratch)}
-    for flag in "--no-assume-unchanged", "--no-skip-worktree":
-        git(root, "update-index", flag, "-z", "--stdin", stdin=unwatched, env=env)
-    return env
+    ends = old or empty_tree(root), new or empty_tree(root)
+    return dict(parse_raw_diff(root, git_paths(root, "diff-tree", "-r", *RAW, *ends, "--")))
 
 
-def _diff(root: Path, old: str | None, new: str | None, env: _Variables = None) -> list[FileChange]:
-    """The changes up to a commit, the index, or for None the working tree."""
-    listed = git_paths(root, "diff", *STATUSES, *_ends(old, new), "--", env=env)
-    patch = git(root, "diff", *PATCH, *_ends(old, new), "--", env=env)
-    return changes_in(listed, patch, partial(_text_at, root, new, env))
+def _read_tree(root: Path, commit: str | None, paths: Collection[str]) -> Files:
+    """Some files of a commit, as far as it has them."""
+    if not commit or not paths:
+        return {}
+    wanted = set(paths)
+    named = paths if len(paths) <= _MAX_NAMED_PATHS else ()
+    files = {}
+    for row in git_paths(root, "ls-tree", "-r", commit, "--", *named):
+        info, path = row.split("\t", 1)
+        if path in wanted:
+            mode, _, sha = info.split()
+            files[path] = blob(root, mode, sha)
+    return files
 
 
-def _ends(old: str | None, new: str | None) -> list[str]:
-    ends = [new, old] if new == _INDEX else [old, new]
-    return [end for end in ends if end]
+def _read_blob(root: Path, sha: str) -> bytes | None:
+    return _open_objects(root).read_if_within(sha, MAX_BYTES)
 
 
-def _text_at(root: Path, where: str | None, env: _Variables, path: str) -> str:
-    file = root / path
-    if where:
-        data = git(
-            root, "cat-file", "blob", f"{':0' if where == _INDEX else where}:{path}", env=env
-        )
-    elif file.is_file() and not file.is_symlink():
-        data = read_bytes(file)
-    else:
-        return ""
-    return "" if b"\0" in data else text_of(data)
+@cache
+def _open_objects(root: Path) -> "Objects":
+    from team_pitfalls.git.objects import Objects  # GitPython is slow to import
+
+    return Objects(root)

@@ -92,13 +92,6 @@ def tracked_under(root: Path, folder: str) -> list[str]:
     return git_paths(root, "ls-files", "--", folder)
 
 
-def unwatched_files(root: Path) -> list[str]:
-    """The files on disk whose changes Git has been told to overlook."""
-    # The tag is in lower case for assume-unchanged, and S for skip-worktree.
-    rows = [row for row in git_paths(root, "ls-files", "-v") if row[0].islower() or row[0] == "S"]
-    return [row[2:] for row in rows if (root / row[2:]).exists()]
-
-
 def left_out(folder: Path) -> list[str]:
     """The tracked files under a folder that Git keeps off the disk, as in a sparse checkout."""
     rows = [row for row in git_paths(folder, "ls-files", "-t") if row[0] == "S"]

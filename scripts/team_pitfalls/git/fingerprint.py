@@ -6,8 +6,8 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from team_pitfalls.base.names import HANDOFF, IN_PROJECT
-from team_pitfalls.git.facts import unwatched_files
 from team_pitfalls.git.run import git_paths, git_text
+from team_pitfalls.git.status import unwatched_files
 
 _SUBMODULE_MODE = "160000"
 

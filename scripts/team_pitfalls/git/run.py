@@ -9,11 +9,17 @@ import subprocess
 import sys
 from collections.abc import Mapping
 from functools import cache
-from pathlib import Path
 
-from team_pitfalls.base.files import NO_SPACE
 from team_pitfalls.base.names import RUNS_ALONE
-from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.refusal import NO_SPACE, Refusal
+
+TYPE_CHECKING = False  # a hook that looks at the files has no time to import pathlib
+if TYPE_CHECKING:
+    from pathlib import Path
+
+    Folder = str | Path
+else:
+    Folder = str
 
 NETWORK_SECONDS = 120
 # Git sets these for its hooks and aliases. They name one repository, and we work in several.
@@ -69,7 +75,7 @@ def environment() -> dict[str, str]:
 
 
 @cache
-def _without_programs(folder: Path) -> dict[str, str]:
+def without_programs(folder: Folder) -> dict[str, str]:
     """The variables that keep Git from starting what a repository's config names."""
     ask = [*_GIT, "config", "-z", "--name-only", "--get-regexp", r"^filter\."]
     listed = subprocess.run(ask, cwd=folder, env=environment(), capture_output=True).stdout
@@ -84,10 +90,10 @@ def _without_programs(folder: Path) -> dict[str, str]:
 
 
 def git(
-    folder: Path, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+    folder: Folder, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
 ) -> bytes:
     """The output of a command that must succeed."""
-    alone = _without_programs(folder) if os.environ.get(RUNS_ALONE) else {}
+    alone = without_programs(folder) if os.environ.get(RUNS_ALONE) else {}
     done = subprocess.run(
         [*_GIT, *args],
         cwd=folder,
@@ -101,29 +107,29 @@ def git(
 
 
 def git_text(
-    folder: Path, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
+    folder: Folder, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
 ) -> str:
     """The same as text, without the last line end."""
     return os.fsdecode(git(folder, *args, stdin=stdin, env=env)).removesuffix("\n")
 
 
-def git_answer(folder: Path, *args: str) -> str | None:
+def git_answer(folder: Folder, *args: str, stdin: bytes = b"") -> str | None:
     """The answer to a question that may have none."""
     try:
-        return git_text(folder, *args)
+        return git_text(folder, *args, stdin=stdin)
     except GitFailed:
         return None
 
 
 def git_paths(
-    folder: Path, verb: str, *args: str, env: Mapping[str, str] | None = None
+    folder: Folder, verb: str, *args: str, env: Mapping[str, str] | None = None
 ) -> list[str]:
     """The file names, or rows that end in one, that a command prints with `-z`."""
     printed = os.fsdecode(git(folder, verb, "-z", *args, env=env))
     return [path for path in printed.split("\0") if path]
 
 
-def git_over_network(folder: Path, *args: str) -> None:
+def git_over_network(folder: Folder, *args: str) -> None:
     """Run a command that may ask for a password, if there is a person to give one."""
     if os.isatty(0) and sys.stderr.isatty():
         git(folder, *args)

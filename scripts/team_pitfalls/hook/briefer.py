@@ -1,12 +1,11 @@
 """What an agent is told. No lesson is told twice, unless its words have changed."""
 
 import time
-from zlib import crc32
 
 from team_pitfalls.base.names import MARK
-from team_pitfalls.base.text import one_line
+from team_pitfalls.base.text import checksum, one_line
 from team_pitfalls.enforce.project import ProjectView
-from team_pitfalls.hook.gate.run import Call
+from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.recall.briefing import Groups, fit, line_for
 from team_pitfalls.recall.precheck import choose, in_play, precheck, symptom_in
@@ -23,8 +22,6 @@ REMINDER = (
     "times, and twice in each other language of the team. Look for a key first: pitfalls search"
 )
 
-PRECHECK = "*"  # stands among the shown lessons for the pre-check itself
-
 
 class Briefer:
     """Speaks to the agent that an event came from."""
@@ -35,32 +32,38 @@ class Briefer:
         self._session = call.session
         self._view = ProjectView(scope)
         self._shown = call.session.shown_to(call.event.agent)
+        self._precheck_mark = precheck_mark(scope)
         self._budget = min(scope.settings.budget, MAX_BUDGET)
 
     def precheck(self, task: str) -> str:
         """All that there is to know at the start."""
         briefing = precheck(self._view, task, [], self._budget, time.time())
         lead = self._view.handoff_lead()
-        marks = [*map(_mark, briefing.lessons), _digest(lead), PRECHECK]
+        marks = [*map(_mark, briefing.lessons), checksum(lead), self._precheck_mark]
         self._session.mark_shown(self._event.agent, [m for m in marks if m not in self._shown])
         return lead + briefing.text
 
     def is_up_to_date(self) -> bool:
         """Whether the agent has been told all that the pre-check would say now."""
         lessons = precheck(self._view, "", [], self._budget, time.time()).lessons
-        return {*map(_mark, lessons), _digest(self._view.handoff_lead()), PRECHECK} <= self._shown
+        return {
+            *map(_mark, lessons),
+            checksum(self._view.handoff_lead()),
+            self._precheck_mark,
+        } <= self._shown
 
     def about_prompt(self, is_first: bool) -> str:
         """The lessons that a prompt calls for, and after a correction, how to record it."""
         prompt = self._event.text
         corrects = is_correction(prompt, is_first=is_first)
         if corrects:
-            self._session.mark_corrected(self._view.scope.require_project())
+            self._session.mark_place(self._view.scope.project, self._view.scope.kb)
+            self._session.mark_corrected()
         if not self._client.hears(self._event):
             return ""
 
         is_on_its_way = is_first and self._client.starts_with_the_prompt
-        if PRECHECK in self._shown or self._client.repeats_the_start or is_on_its_way:
+        if self._precheck_mark in self._shown or self._client.repeats_the_start or is_on_its_way:
             told = self._tell("For this prompt", choose(self._view, prompt, [], False))
         else:
             told = self.precheck(prompt)
@@ -90,9 +93,10 @@ class Briefer:
         return briefing.text
 
 
+def precheck_mark(scope: Scope) -> str:
+    """What stands among the shown lessons for a repo's pre-check itself."""
+    return checksum(f"pre-check {scope.repo}")
+
+
 def _mark(lesson: Lesson) -> str:
-    return _digest(f"{lesson.level} {line_for(lesson)}")
-
-
-def _digest(text: str) -> str:
-    return format(crc32(text.encode()), "x")
+    return checksum(f"{lesson.level} {line_for(lesson)}")

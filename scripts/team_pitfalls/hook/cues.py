@@ -21,7 +21,16 @@ from team_pitfalls.store.listing import folders, lesson_files
 from team_pitfalls.store.scope import Scope, outer_project
 
 # An upgrade replaces files in these folders of ours, and so makes a new gate.
-_CODE = "checks/conditions", "checks/kinds", "formats", "hook", "hook/gate", "lessons", "shell"
+_CODE = (
+    "checks",
+    "checks/conditions",
+    "checks/kinds",
+    "formats",
+    "hook",
+    "hook/gate",
+    "lessons",
+    "shell",
+)
 
 
 def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
@@ -35,12 +44,14 @@ def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
     view = ProjectView(scope)
     damage = [str(fault) for fault in view.faults if fault.may_lose_a_check]
     cues: Cues = {}
+    known = set()
     for lesson in view.enforced:
         damage += why_off(lesson)
         for subject, groups in _cues_of(lesson):
             cue = [list(group) for group in groups]
-            if cue not in cues.setdefault(subject, [])[-20:]:  # many text checks have the same
-                cues[subject].append(cue)
+            if (subject, str(cue)) not in known:  # many checks have the same
+                known.add((subject, str(cue)))
+                cues.setdefault(subject, []).append(cue)
 
     if scope.project and outer_project(scope.project):
         cues["file"] = [[]]  # its files answer to lessons that this gate does not know

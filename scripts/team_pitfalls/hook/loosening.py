@@ -17,8 +17,8 @@ from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import MARK
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.checks.judge import SKIP_TRAILER, SKIP_VARIABLE
 from team_pitfalls.clients.table import CLIENTS
+from team_pitfalls.enforce.enforcer import SKIP_TRAILER, SKIP_VARIABLE
 from team_pitfalls.hook.request import ReadRequest, Request
 from team_pitfalls.lessons.key import keys_in
 from team_pitfalls.shell.arguments import read_arguments
@@ -34,19 +34,26 @@ _MAX_FED = 100_000  # characters of a file
 _SKIP = rf"""(?:^|[\s;&|(]){SKIP_VARIABLE}=("[^"]*"|'[^']*'|\S*)|"(?:[^"\\]|\\.)*"|'[^']*'"""
 
 
-def why_denied(line: str, scope: Scope, session: Session, read_request: ReadRequest) -> str:
+def why_denied(
+    line: str, scope: Scope, session: Session, read_request: ReadRequest, earned_trailers: set[str]
+) -> str:
     """The denial for a shell line that retires, loosens or skips a constraint, if it does."""
-    for what in _Guard(line, scope, session).lifted(read_request):
+    for what in _Guard(line, scope, session, earned_trailers).lifted(read_request):
         return (
             f"{MARK} Denied: this would lift, loosen or reword {what}, and only the user may do "
-            "that. If you think that it is wrong, say so, and leave this command for the user."
+            "that. If you think that it is wrong, say so. They let you change a constraint for a "
+            "turn with the line: allow editing KEY. A trailer may excuse only what was changed "
+            "under their line: allow KEY"
         )
     return ""
 
 
 class _Guard:
-    def __init__(self, line: str, scope: Scope, session: Session) -> None:
+    def __init__(
+        self, line: str, scope: Scope, session: Session, earned_trailers: set[str]
+    ) -> None:
         self._line = line
+        self._earned_trailers = earned_trailers
         self._scope = scope
         self._session = session
         stored = View(scope, every_layer=True).stored
@@ -74,7 +81,8 @@ class _Guard:
         if program == "git":
             is_writing = {"commit", "merge", "interpret-trailers"}.intersection(command.words)
             trailers = re.findall(rf"(?i){SKIP_TRAILER}\s*[:=](.*)", fed + "\n" + self._line)
-            return keys_in(_words(" ".join(trailers))) if is_writing else set()
+            keys = keys_in(_words(" ".join(trailers))) if is_writing else set()
+            return keys - self._earned_trailers
         is_our_hook = (_our_arguments(command.words) or ())[:1] == ("hook",)
         if is_our_hook or program.partition("-")[0] in CLIENTS:
             return keys_in(
@@ -96,7 +104,8 @@ class _Guard:
             for write in self._plan(request.flags["plan"] or "", command):
                 yield from self._rehearsed(write, request, command)
         elif request.verb == "sync":
-            yield from self._constraints & keys_in(" ".join(request.flags["discard"]))
+            discarded = keys_in(" ".join(request.flags["discard"]))
+            yield from self._constraints & discarded - set(self._session.editable)
         elif request.verb == "uninstall" and self._constraints:
             yield "every constraint"
         elif request.verb == "handoff clear" and self._session.handoff_denied:
@@ -104,7 +113,7 @@ class _Guard:
 
     def _rehearsed(self, write: Json, request: Request, command: Command) -> Iterator[str]:
         named = self._constraints & keys_in(str(write.get("key")).replace(" ", "-"))
-        if not named:
+        if not named - set(self._session.editable):
             return
         now = datetime.now(UTC)
         try:

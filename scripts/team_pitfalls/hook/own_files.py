@@ -8,10 +8,12 @@ from team_pitfalls.base.names import MARK, REFERENCES, SETTINGS
 from team_pitfalls.clients.client import OUR_COMMAND
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.git.file_change import FileChange
+from team_pitfalls.git.folders import common_folder, git_folder
 from team_pitfalls.store.finding import state_of
 from team_pitfalls.store.ledger import ledger_of
 from team_pitfalls.store.record import config_folder
 from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.sessions import user_state
 
 DIRECT_EDIT = (
     f"{MARK} Lessons are not edited by hand: the writer checks them and keeps the indexes. Use "
@@ -31,7 +33,9 @@ def why_denied(change: FileChange, scope: Scope, has_constraints: bool) -> str:
         return DIRECT_EDIT
     if not has_constraints:
         return ""
-    ours = [config_folder()]
+    ours = [config_folder(), user_state().folder]
+    if scope.project:
+        ours += [f"{find(scope.project)}/pitfalls" for find in (git_folder, common_folder)]
     for kb in (base.folder for base in scope.bases):
         ours += [f"{kb}/{SETTINGS}", state_of(kb).folder, ledger_of(kb).folder]
     file = os.path.realpath(typed)
@@ -49,7 +53,7 @@ def _unhooks(file: str, change: FileChange, scope: Scope) -> bool:
     ]
     if not any(is_within(file, os.path.realpath(folder)) for folder in folders):
         return False
-    before, after = read_or_empty(file), change.read()
+    before, after = read_or_empty(file), change.text
     if re.search(_SWITCHES_OFF, after) and not re.search(_SWITCHES_OFF, before):
         return True
     return file.endswith((".json", ".js")) and _hooks_in(after) < _hooks_in(before)

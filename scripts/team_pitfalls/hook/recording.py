@@ -1,25 +1,30 @@
 """Noting what a finished command did: it edited files, held a review, passed or failed."""
 
-from team_pitfalls.enforce.surroundings import evidence_in, path_of
+import os
+
+from team_pitfalls.enforce.surroundings import evidence_in
+from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.hook.gate.gate import Gate
-from team_pitfalls.hook.gate.run import Call
-from team_pitfalls.hook.tools import project_of
+from team_pitfalls.hook.gate.watching import note_changed_file
+from team_pitfalls.hook.projects import project_of
 from team_pitfalls.shell.command import UNKNOWN, Command
 from team_pitfalls.shell.script import read_shell
-from team_pitfalls.store.scope import Scope, is_in_projects_lessons
+from team_pitfalls.store.scope import Scope
 
 
 def record(call: Call, scope: Scope, gate: Gate) -> None:
     """Take in the event after a tool."""
     event = call.event
-    if event.command is None or scope.project is None:
+    if event.command is None:
         return
     script = read_shell(event.command, str(scope.cwd))
-    paths = [path_of(write, scope) for write in script.writes]
-    if any(not path.startswith("/") and not is_in_projects_lessons(path) for path in paths):
-        call.session.mark_edited(scope.project)
+    for write in script.writes:
+        file = os.path.expanduser(write.path.replace(UNKNOWN, "*"))
+        note_changed_file(call, os.path.join(scope.cwd, file))
     if event.passed and any(map(_closes_review, script.passed(script.on_success))):
         call.session.mark_reviewed()
+    if scope.project is None:
+        return
 
     required = []
     for command in script.commands:

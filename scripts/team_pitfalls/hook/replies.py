@@ -6,10 +6,9 @@ Each kind imports what it alone needs, since a prompt runs no check and a denial
 from typing import TYPE_CHECKING
 
 from team_pitfalls.base.text import clip, join_present
-from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, Reply
+from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, STOP, Reply
+from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.hook.gate.gate import Gate
-from team_pitfalls.hook.gate.run import Call
-from team_pitfalls.lessons.key import keys_allowed_in
 from team_pitfalls.store import sessions
 from team_pitfalls.store.scope import Scope, scope_with
 
@@ -17,6 +16,7 @@ if TYPE_CHECKING:
     from team_pitfalls.hook.request import ReadRequest
 
 MAX_TOKENS = 2490  # the clients cut a reply at 10,000 bytes
+_HOW_TO_ALLOW = "team-pitfalls: {0} was not lifted. To lift it, start a line with: allow {0}"
 
 
 def decide(call: Call, read_request: "ReadRequest") -> Reply:
@@ -26,26 +26,24 @@ def decide(call: Call, read_request: "ReadRequest") -> Reply:
     if gate is None:
         from team_pitfalls.hook.cues import rebuild_gate
 
-        gate = rebuild_gate(scope, call.repo)
+        gate = call.gate = rebuild_gate(scope, call.repo)
 
     if call.event.kind == BEFORE:
-        from team_pitfalls.hook.tool_replies import before_tool
+        from team_pitfalls.hook.before_tool import before_tool
 
         reply = before_tool(call, scope, gate, read_request)
     elif call.event.kind == AFTER:
-        from team_pitfalls.hook.tool_replies import after_tool
+        from team_pitfalls.hook.after_tool import after_tool
 
         reply = after_tool(call, scope, gate)
-    elif scope.project is None:
-        reply = Reply()
-    elif call.event.kind == START:
-        reply = _at_start(call, scope)
-    elif call.event.kind == PROMPT:
-        reply = _at_prompt(call, scope, gate)
-    else:
+    elif call.event.kind == STOP:
         from team_pitfalls.hook.stop import at_stop
 
         reply = at_stop(call, scope, gate)
+    elif call.event.kind == PROMPT:
+        reply = _at_prompt(call, scope, gate)
+    else:
+        reply = _at_start(call, scope) if scope.project else Reply()
     notice = join_present("\n", [reply.notice, gate.notice])
     context, block, ask = (
         clip(text, MAX_TOKENS) for text in (reply.context, reply.block, reply.ask)
@@ -55,12 +53,12 @@ def decide(call: Call, read_request: "ReadRequest") -> Reply:
 
 def _at_start(call: Call, scope: Scope) -> Reply:
     from team_pitfalls.hook.auto_sync import sync_if_due
-    from team_pitfalls.hook.briefer import PRECHECK, Briefer
+    from team_pitfalls.hook.briefer import Briefer, precheck_mark
 
     event, client = call.event, call.client
     is_repeat = client.repeats_the_start and client.hears(event)
-    if not event.agent and not (is_repeat and PRECHECK in call.session.shown_to("")):
-        sessions.clean_up(scope.state)
+    if not event.agent and not (is_repeat and precheck_mark(scope) in call.session.shown_to("")):
+        sessions.clean_up()
         sync_if_due(scope)
     if event.resumes:
         call.session.mark_resumed()
@@ -75,19 +73,27 @@ def _at_prompt(call: Call, scope: Scope, gate: Gate) -> Reply:
     if not call.event.text:
         return Reply()  # our own request for a review, which some clients hand back as a prompt
     is_first = not call.session.has_a_past or bool(call.event.agent)
-    if call.event.agent:  # what a subagent is told is not the user's word
-        return _about_prompt(call, scope, is_first)
-    call.session.start_turn(keys_allowed_in(call.event.text))
-    if not gate.cues.get("stop"):
-        return _about_prompt(call, scope, is_first)
-    from team_pitfalls.base.forks import meanwhile
-    from team_pitfalls.hook.stop import note_files
+    # What a subagent is told is not the user's word.
+    reply = Reply() if call.event.agent else _begin_turn(call, gate)
+    if scope.project:
+        from team_pitfalls.hook.briefer import Briefer
 
-    with meanwhile(lambda: note_files(call, scope)):
-        return _about_prompt(call, scope, is_first)
+        reply.context += Briefer(call, scope).about_prompt(is_first)
+    return reply
 
 
-def _about_prompt(call: Call, scope: Scope, is_first: bool) -> Reply:
-    from team_pitfalls.hook.briefer import Briefer
+def _begin_turn(call: Call, gate: Gate) -> Reply:
+    """Take in the exceptions that the user makes for this turn."""
+    if "allow" not in call.event.text.lower() and "允许" not in call.event.text:
+        call.session.start_turn([], [])
+        return Reply()
+    from team_pitfalls.hook.allowing import read_prompt
+    from team_pitfalls.hook.telling import advise_trailers
+    from team_pitfalls.store import rows
 
-    return Reply(Briefer(call, scope).about_prompt(is_first))
+    lessons = [lesson for lesson in rows.load("", gate.guards).lessons if lesson.checks]
+    words = read_prompt(call.event.text, {lesson.key for lesson in lessons})
+    call.session.start_turn(words.allowed, words.editable)
+    hints = [_HOW_TO_ALLOW.format(key) for key in words.near_misses]
+    lifted = [lesson for lesson in lessons if lesson.key in words.allowed]
+    return Reply(advise_trailers(lifted), notice="\n".join(hints))

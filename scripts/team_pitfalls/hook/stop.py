@@ -1,13 +1,12 @@
 """The end of a turn. The review and the checks that are due then share one hold."""
 
 from team_pitfalls.base.names import MARK
-from team_pitfalls.base.text import join_present
 from team_pitfalls.clients.event import Reply
+from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.hook.gate.gate import Gate
-from team_pitfalls.hook.gate.run import Call
 from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.work import WorkLog
 
-MAX_TOLD = 10
 REVIEW = (
     f"{MARK} Before you stop, review this turn. If you were corrected, or learned something that "
     "the next task needs, record it with pitfalls add, with a few --when 'a request at which it "
@@ -24,49 +23,22 @@ def at_stop(call: Call, scope: Scope, gate: Gate) -> Reply:
         "corrections": session.corrected,
         "off": False,
     }[scope.settings.review]
-    binding, weaker = _unmet(call, scope, gate) if gate.cues.get("stop") else ([], [])
+    may_hold = not call.event.repeated and not session.held
 
-    if call.event.repeated or session.held or not (owes_review or binding):
-        unmet = "\n".join([*binding, *weaker][:MAX_TOLD])
-        return Reply(
-            notice=unmet and f"team-pitfalls: the turn has ended, but not with these met.\n{unmet}"
-        )
-    session.mark_held()
-    told = [f"{MARK} Before you stop: {each}" for each in [*binding, *weaker][:MAX_TOLD]]
-    return Reply(block=join_present("\n", [*told, REVIEW if owes_review else ""]))
+    reply = Reply()
+    if any(_may_have_unmet_checks(call, gate, root) for root in call.changed_projects):
+        from team_pitfalls.hook.unmet import UnmetChecks  # most stops do not wait for the judge
 
-
-def note_files(call: Call, scope: Scope) -> None:
-    """At a prompt: keep what tells, at the stop, whether any program has changed the files."""
-    from team_pitfalls.git.fingerprint import fingerprint  # starts Git
-
-    call.session.mark_files(fingerprint(scope.require_project()))
+        unmet = UnmetChecks(call, scope, gate)
+        reply = unmet.hold() if may_hold and (owes_review or unmet.is_binding) else unmet.let_go()
+    if may_hold and owes_review:
+        reply.block += REVIEW
+    if reply.block:
+        session.mark_held()
+    return reply
 
 
-def _unmet(call: Call, scope: Scope, gate: Gate) -> tuple[list[str], list[str]]:
-    """What constraints, and what weaker lessons, ask of a turn that has changed files."""
-    # Most teams have no such check, and their stops do not wait for these imports.
-    from team_pitfalls.checks.action import Action
-    from team_pitfalls.checks.judge import Judge
-    from team_pitfalls.enforce.check import note_fired
-    from team_pitfalls.enforce.surroundings import InProject
-    from team_pitfalls.git.fingerprint import fingerprint
-    from team_pitfalls.store import rows
-
-    session = call.session
-    at_prompt = session.files_at_prompt
-    if not session.edited_in_turn and at_prompt in (None, fingerprint(scope.require_project())):
-        return [], []
-    judge = Judge(rows.load("", gate.guards).lessons, skip=session.allowed)
-    action = Action(around=InProject(scope), by_agent=True, ends_branch=True, ends_turn=True)
-    found = judge.violations(action)
-    if not session.held:
-        note_fired(scope, found)
-        session.mark_fired(scope.project, [each.lesson.key for each in found])
-
-    first = {(each.lesson.key, each.check): each for each in reversed(found)}
-    binding: list[str] = []
-    weaker: list[str] = []
-    for (key, _), violation in reversed(first.items()):
-        (binding if violation.lesson.blocks else weaker).append(f"{key}: {violation.message}")
-    return binding, weaker
+def _may_have_unmet_checks(call: Call, gate: Gate, root: str) -> bool:
+    if root != call.project or "stop" in gate.cues:
+        return True
+    return bool(WorkLog(call.session, root).breaches)

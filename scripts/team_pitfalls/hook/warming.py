@@ -5,7 +5,7 @@ import time
 from contextlib import suppress
 
 from team_pitfalls.hook.detached import start_detached
-from team_pitfalls.hook.gate.run import Call
+from team_pitfalls.hook.gate.call import Call
 
 _FILE = "warming"
 _PAUSE_SECONDS = 120  # so that hooks which give up in a row start only one

@@ -37,16 +37,6 @@ def keys_in(text: str) -> set[str]:
     return keys
 
 
-def keys_allowed_in(prompt: str) -> list[str]:
-    """The keys in each line of a prompt that says `allow KEY` and nothing else."""
-    keys: list[str] = []
-    for line in prompt.lower().split("\n") if "allow" in prompt.lower() else ():
-        first, *listed = re.split(r"[\s,，、]+", line.replace("`", "").strip().rstrip(".。!！"))
-        if first.rstrip(":") == "allow" and all(map(keys_in, listed)):
-            keys += keys_in(" ".join(listed))
-    return keys
-
-
 def area_of(key: str) -> str:
     """The part before the dot."""
     return key.partition(".")[0]

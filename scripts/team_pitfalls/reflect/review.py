@@ -9,9 +9,10 @@ from team_pitfalls.authoring.firings import record_firings
 from team_pitfalls.authoring.promotion import Due, due_here
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.times import parse_time
-from team_pitfalls.checks.judge import Judge, Violation
+from team_pitfalls.checks.judge import Violation
 from team_pitfalls.clients.table import CLIENTS
-from team_pitfalls.enforce.check import working_tree
+from team_pitfalls.enforce.check import check_working_tree
+from team_pitfalls.enforce.enforcer import Enforcer, keys_lifted_by_a_running_call
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.lessons.key import parse_key
 from team_pitfalls.lessons.sighting import FIRED
@@ -53,7 +54,9 @@ def review(
     found = []
     if scope.project and any(lesson.check for lesson in view.enforced):
         allowed = [key for session in _conversations(scope) for key in session.allowed]
-        found = Judge(view.enforced, skip=allowed).violations(working_tree(scope))
+        enforcer = Enforcer(scope, view.enforced, {*allowed, *keys_lifted_by_a_running_call(scope)})
+        check_working_tree(enforcer)
+        found = enforcer.breaches
     if keys or nothing:
         for session in _conversations(scope):
             record_firings(view, session.fired, now)
@@ -75,8 +78,7 @@ def _conversations(scope: Scope) -> list[Session]:
     named = []
     for client in CLIENTS.values():
         if id := os.environ.get(client.session_variable or ""):
-            named.append(Session.of(scope.state, id))
+            named.append(Session.of(id))
     if named or not scope.project:
         return named
-    waiting = [each for each in recent(scope.state) if each.owes_review or each.fired]
-    return [each for each in waiting if each.worked_in(scope.project)][:1]
+    return [each for each in recent(scope.project) if each.owes_review or each.fired][:1]

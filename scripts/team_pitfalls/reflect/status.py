@@ -16,7 +16,7 @@ from team_pitfalls.reflect.attention import Finding, attention
 from team_pitfalls.store import journal
 from team_pitfalls.store.finding import PERSONAL
 from team_pitfalls.store.listing import repos
-from team_pitfalls.store.sessions import unreviewed
+from team_pitfalls.store.sessions import recent
 from team_pitfalls.store.view import View
 from team_pitfalls.team.changes import LessonChange
 from team_pitfalls.team.clone import Clone
@@ -98,7 +98,7 @@ def status_of(view: View, now: datetime) -> Status:
         pending=unshared,
         why_pending_is_unknown=why_unknown,
         fired=dict(Counter(journal.fired_in(scope.state, names, 30 * _DAY)).most_common()),
-        unreviewed=len(unreviewed(scope.state, _DAY)),
+        unreviewed=sum(session.owes_review for session in recent(scope.kb, _DAY)),
         others={base.kind: base.folder for base in scope.bases if base != scope.main},
         most_active=_most_active(view.in_force, now),
         attention=attention(view),

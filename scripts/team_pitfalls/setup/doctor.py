@@ -150,7 +150,7 @@ class _ClientHooks:
             with reading(self._client, self._settings) as settings:
                 cause = f"{self._file} leaves out reads and MCP calls, which a check needs to see"
                 way_out = f"run: pitfalls install {self._name}"
-                require(self._client.sees_other_tools(settings), f"{cause}; {way_out}")
+                require(self._client.sees_other_tools(settings, BEFORE), f"{cause}; {way_out}")
 
     def _command(self, kind: str) -> str:
         switch = file_that_turns_hooks_off(self._client, self._scope.project)

@@ -26,8 +26,9 @@ class Trial:
         for name, value in os.environ.items():
             if not name.startswith(("PITFALLS_", "GIT_")):
                 self._env[name] = value
-        # The user's personal lessons stay out of the trial.
-        self._env |= {"PITFALLS_KB": str(self.kb), "XDG_DATA_HOME": str(scratch), TRIAL: "1"}
+        # The user's personal lessons and conversations stay out of the trial.
+        self._env |= dict.fromkeys(["XDG_DATA_HOME", "XDG_STATE_HOME"], str(scratch))
+        self._env |= {"PITFALLS_KB": str(self.kb), TRIAL: "1"}
 
         # The copy can be written to, even where the real one cannot.
         shutil.copytree(

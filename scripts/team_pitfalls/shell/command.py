@@ -38,7 +38,8 @@ class Write(NamedTuple):
     edit: Edit | None = None  # what becomes of its text, where that is plain
     whole_folder: bool = False  # if it is a folder, all that is in it
     source: str | None = None  # what is copied or moved to it, or into it
-    copies: bool = False
+    copies: bool = False  # whether it gets the text of its source
+    is_restored: bool = False  # a whole folder is not deleted, but taken from another commit
     position: int = 0  # of the command that writes it
 
 

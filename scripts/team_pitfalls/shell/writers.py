@@ -102,7 +102,7 @@ def _copies(arguments: Arguments, stdin: str | None) -> Iterator[Write]:
     target = f"{folders[-1]}/" if folders else sources.pop()
     moves = arguments.name in ("mv", "git mv")
     for source in sources:
-        yield Write(target, source=source, copies=arguments.name == "cp")
+        yield Write(target, source=source, copies=moves or arguments.name == "cp")
         if moves:
             yield Write(source, whole_folder=True)
 
@@ -129,7 +129,7 @@ def _git_checkout(arguments: Arguments, stdin: str | None) -> Iterator[Write]:
         return
     if revisions and revisions != ["HEAD"]:
         for path in paths:
-            yield Write(path, whole_folder=True)
+            yield Write(path, whole_folder=True, is_restored=True)
 
 
 def _apply_patch(arguments: Arguments, stdin: str | None) -> Iterator[Write]:

@@ -1,7 +1,5 @@
 """A message for the user, from a process that has no terminal. The next hook passes it on."""
 
-import os
-
 from team_pitfalls.base.state import State
 
 _WAITING = "notice"
@@ -18,9 +16,6 @@ def tell_once(state: State, message: str) -> None:
 def take_notice(state: State) -> str:
     """The message that waits, which is then gone."""
     message = state.read(_WAITING)
-    try:
-        if message:
-            os.unlink(state.path(_WAITING))
-    except OSError:
+    if message and not state.delete(_WAITING):
         return ""  # another hook has taken it
     return message

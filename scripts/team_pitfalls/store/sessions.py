@@ -1,8 +1,10 @@
 """What has happened in a conversation: a log of flags and keys, with no word that anyone typed.
 
-Hooks run side by side and take no lock, so each only appends a line.
+Hooks run side by side and take no lock, so each only appends a line. The logs lie in the user's
+own folder, since one conversation may move between projects and their knowledge bases.
 """
 
+import json
 import os
 import time
 
@@ -10,9 +12,13 @@ from team_pitfalls.base.names import HANDOFF_KEY
 from team_pitfalls.base.state import State, name_for
 
 MAX_BYTES = 50_000
+_MAX_KEPT_LINES = 50
 MAX_LOGS = 200
 MAX_AGE_SECONDS = 7 * 86400
 _FOLDER = "sessions"
+WORK_FOLDER = "work"  # what each conversation changed in each project
+CALLS_FOLDER = "calls"  # what a call's first hook leaves for its second
+_CLOCK_LAG_NS = 10_000_000  # a file's times come from a coarser clock than ours
 
 # The lines of a log, beside those that say what was shown.
 _TURN = "turn"
@@ -24,47 +30,83 @@ _HANDOFF_DENIED = HANDOFF_KEY
 _FIRED = "fired"
 _RESUMED = "resumed"
 _ALLOWED = "allowed"
-_FILES = "files"
+_EDITABLE = "editable"
 _READ = "read"
+_PLACE = "place"
+_CALL = "call"
+_DONE = "done"
+_TOLD = "told"
+
+Place = str | os.PathLike[str]  # the root of a project, or a knowledge base
+
+
+def user_state() -> State:
+    """The folder of the user's conversations."""
+    folder = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
+    return State(os.path.join(folder, "team-pitfalls"))
 
 
 class Session:
     """One conversation. A turn runs from one prompt to the next."""
 
-    def __init__(self, state: State, name: str) -> None:
-        self._state = state
-        self._name = f"{_FOLDER}/{name}"
-        self._lines = state.read(self._name).splitlines()
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self._state = user_state()
+        self._file = f"{_FOLDER}/{name}"
+        self._lines = self._state.read(self._file).splitlines()
 
     @classmethod
-    def of(cls, state: State, id: str) -> "Session":
+    def of(cls, id: str) -> "Session":
         """The log of the conversation that a client knows by an id."""
-        return cls(state, name_for(id))
+        return cls(name_for(id))
 
     @property
     def edited(self) -> bool:
-        """Whether this turn has changed the project since its last review."""
-        return _EDITED in self._since(_TURN, _REVIEWED)
+        """Whether this turn has changed a project since its last review."""
+        return bool(self._values(_EDITED, self._since(_TURN, _REVIEWED)))
 
     @property
     def has_a_past(self) -> bool:
         """Whether the agent has done anything yet that a prompt could correct."""
-        return any(line in self._lines for line in (_TURN, _RESUMED, _EDITED))
+        return _TURN in self._lines or _RESUMED in self._lines or self.edited
 
     @property
-    def edited_in_turn(self) -> bool:
-        """Whether this turn has changed the project, reviewed or not."""
-        return _EDITED in self._since(_TURN)
+    def projects(self) -> list[str]:
+        """The projects in which it has worked, the latest first."""
+        places = map(json.loads, reversed(self._values(_PLACE, self._lines)))
+        return list(dict.fromkeys(project for project, _ in places))
 
     @property
-    def files_at_prompt(self) -> str | None:
-        """The project's fingerprint when this turn began, if that was taken."""
-        return next(iter(self._values(_FILES, self._since(_TURN))), None)
+    def edited_projects(self) -> list[str]:
+        """The projects that this turn has changed, reviewed or not."""
+        return list(map(json.loads, self._values(_EDITED, self._since(_TURN))))
 
     @property
     def allowed(self) -> list[str]:
         """The keys whose checks the user has lifted for this turn."""
         return self._values(_ALLOWED, self._since(_TURN))
+
+    @property
+    def editable(self) -> list[str]:
+        """The constraints that the user lets the agent narrow or retire in this turn."""
+        return self._values(_EDITABLE, self._since(_TURN))
+
+    @property
+    def is_in_a_call(self) -> bool:
+        """Whether a tool call of this turn has begun, and not ended."""
+        return any(end is None for _, end in self.call_times())
+
+    def call_times(self, since_review: bool = False) -> list[tuple[int, int | None]]:
+        """When each call of this turn that may have changed files began and ended, in ns."""
+        starts: dict[str, int] = {}
+        times: list[tuple[int, int | None]] = []
+        for line in self._since(_TURN, _REVIEWED) if since_review else self._since(_TURN):
+            match line.split(" "):
+                case word, call, moment if word == _CALL:
+                    starts[call] = int(moment) - _CLOCK_LAG_NS
+                case word, call, moment if word == _DONE and call in starts:
+                    times.append((starts.pop(call), int(moment)))
+        return times + [(start, None) for start in starts.values()]
 
     @property
     def corrected(self) -> bool:
@@ -80,16 +122,20 @@ class Session:
     def owes_review(self) -> bool:
         """Whether any turn did work or was corrected, with no review after it."""
         unreviewed = self._since(_REVIEWED)
-        return _EDITED in unreviewed or _CORRECTED in unreviewed
+        return bool(self._values(_EDITED, unreviewed)) or _CORRECTED in unreviewed
 
     @property
     def handoff_denied(self) -> bool:
         """Whether a constraint of the handoff ever stopped the agent."""
         return _HANDOFF_DENIED in self._lines
 
-    def worked_in(self, project: str | os.PathLike[str]) -> bool:
-        """Whether it ever edited a project, or was corrected or stopped there."""
-        return _project_line(project) in self._lines
+    def worked_in(self, place: Place) -> bool:
+        """Whether it ever ran a program in a project, edited it, or was corrected or stopped there.
+
+        A knowledge base stands for all of its projects.
+        """
+        places = map(json.loads, self._values(_PLACE, self._lines))
+        return any(os.fspath(place) in project_and_kb for project_and_kb in places)
 
     @property
     def fired(self) -> list[str]:
@@ -109,33 +155,42 @@ class Session:
                 shown.update(words[2:])
         return shown
 
-    def warnings_put_off(self, call: str) -> set[str] | None:
-        """The keys that a tool call went against, if it was judged before it ran."""
-        for line in reversed(self._lines):
-            words = line.split(" ")
-            if words[:2] == ["warn", name_for(call)]:
-                return set(words[2:])
-        return None
-
-    def put_off_warnings(self, call: str, keys: set[str]) -> None:
-        self._note(" ".join(["warn", name_for(call), *keys]))
-
     def start_context(self, agent: str) -> None:
         """An agent starts, or has lost what it was told."""
         self._note(f"begin {name_for(agent)}")
 
-    def start_turn(self, allowed: list[str]) -> None:
-        self._note(_TURN, *(f"{_ALLOWED} {key}" for key in allowed))
+    def start_turn(self, allowed: list[str], editable: list[str]) -> None:
+        lines = [f"{_ALLOWED} {key}" for key in allowed]
+        lines += [f"{_EDITABLE} {key}" for key in editable]
+        self._note(_TURN, *lines)
 
-    def mark_fired(self, project: os.PathLike[str] | None, keys: list[str]) -> None:
-        if project and (new := set(keys) - set(self.fired)):
-            self._note(*(f"{_FIRED} {key}" for key in sorted(new)), _project_line(project))
+    def start_call(self, call: str) -> None:
+        self._note(f"{_CALL} {call} {time.time_ns()}")
+
+    def end_call(self, call: str) -> None:
+        if any(line.startswith(f"{_CALL} {call} ") for line in self._since(_TURN)):
+            self._note(f"{_DONE} {call} {time.time_ns()}")
+
+    def mark_place(self, project: Place | None, kb: Place) -> None:
+        """Note that it works in a project, which answers to a knowledge base."""
+        line = f"{_PLACE} {json.dumps([project and os.fspath(project), os.fspath(kb)])}"
+        if project and line not in self._lines:
+            self._note(line)
+
+    def mark_fired(self, keys: list[str]) -> None:
+        if new := set(keys) - set(self.fired):
+            self._note(*(f"{_FIRED} {key}" for key in sorted(new)))
+
+    def is_news(self, notice: str) -> bool:
+        """Whether the user has not been told something yet. From now on, they have."""
+        line = f"{_TOLD} {name_for(notice)}"
+        if line in self._lines:
+            return False
+        self._note(line)
+        return True
 
     def mark_resumed(self) -> None:
         self._note(_RESUMED)
-
-    def mark_files(self, fingerprint: str) -> None:
-        self._note(f"{_FILES} {fingerprint}")
 
     def mark_read(self, project: os.PathLike[str] | None, file: str) -> None:
         if not self.has_read(project, file):
@@ -145,12 +200,14 @@ class Session:
         if marks:
             self._note(" ".join(["shown", name_for(agent), *marks]))
 
-    def mark_edited(self, project: str | os.PathLike[str]) -> None:
-        if not self.edited:
-            self._note(_EDITED, _project_line(project))
+    def mark_edited(self, project: Place) -> None:
+        """Note that this turn has changed a project."""
+        line = f"{_EDITED} {json.dumps(os.fspath(project))}"
+        if line not in self._since(_TURN, _REVIEWED):
+            self._note(line)
 
-    def mark_corrected(self, project: str | os.PathLike[str]) -> None:
-        self._note(_CORRECTED, _project_line(project))
+    def mark_corrected(self) -> None:
+        self._note(_CORRECTED)
 
     def mark_held(self) -> None:
         self._note(_HELD)
@@ -175,41 +232,34 @@ class Session:
         """Append to the log. Past its bound, the older half goes."""
         self._lines += lines
         if sum(map(len, self._lines)) <= MAX_BYTES:
-            self._state.append(self._name, "\n".join(lines) + "\n")
+            self._state.append(self._file, "\n".join(lines) + "\n")
         else:
-            self._lines = self._lines[len(self._lines) // 2 :]
-            self._state.write(self._name, "\n".join(self._lines) + "\n")
+            older = self._lines[: len(self._lines) // 2]
+            lasting = (_PLACE, _TURN, _ALLOWED, _EDITABLE)  # a long turn keeps the user's word
+            kept = [line for line in older if line.startswith(lasting)][-_MAX_KEPT_LINES:]
+            self._lines = kept + self._lines[len(older) :]
+            self._state.write(self._file, "\n".join(self._lines) + "\n")
 
 
-def unreviewed(state: State, seconds: float = MAX_AGE_SECONDS) -> list[Session]:
-    """The recent conversations that owe a review, the latest first."""
-    return [session for session in recent(state, seconds) if session.owes_review]
+def recent(place: Place, seconds: float = MAX_AGE_SECONDS) -> list[Session]:
+    """The recent conversations in a project or knowledge base, the latest first."""
+    sessions = [Session(name) for age, name in _list_files(_FOLDER) if age <= seconds]
+    return [session for session in sessions if session.worked_in(place)]
 
 
-def recent(state: State, seconds: float = MAX_AGE_SECONDS) -> list[Session]:
-    """The recent conversations, the latest first."""
-    return [Session(state, name) for age, name in _logs(state) if age <= seconds]
+def clean_up() -> None:
+    """Delete what old conversations have left."""
+    for folder in _FOLDER, WORK_FOLDER, CALLS_FOLDER:
+        for number, (age, name) in enumerate(_list_files(folder)):
+            if number >= MAX_LOGS or age > MAX_AGE_SECONDS:
+                user_state().delete(f"{folder}/{name}")
 
 
-def clean_up(state: State) -> None:
-    """Delete the logs of old conversations."""
-    for number, (age, name) in enumerate(_logs(state)):
-        if number >= MAX_LOGS or age > MAX_AGE_SECONDS:
-            try:
-                os.unlink(state.path(f"{_FOLDER}/{name}"))
-            except OSError:
-                continue
-
-
-def _project_line(project: str | os.PathLike[str]) -> str:
-    return f"project {name_for(os.fspath(project))}"
-
-
-def _logs(state: State) -> list[tuple[float, str]]:
-    """The age in seconds and the name of each log, the latest first."""
+def _list_files(folder: str) -> list[tuple[float, str]]:
+    """The age in seconds and the name of each file, the latest first."""
     now = time.time()
     try:
-        files = list(os.scandir(state.path(_FOLDER)))
+        files = list(os.scandir(user_state().path(folder)))
         return sorted((now - file.stat().st_mtime, file.name) for file in files)
     except OSError:
         return []

@@ -5,8 +5,7 @@ import subprocess
 from contextlib import suppress
 from urllib.parse import urlsplit
 
-from team_pitfalls.base.files import NO_SPACE
-from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.refusal import NO_SPACE, Refusal
 from team_pitfalls.git import facts
 from team_pitfalls.git.repository import Repository
 from team_pitfalls.git.run import GitFailed, git_over_network

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 
+from team_pitfalls.checks.action import Action, Hit
 from team_pitfalls.checks.condition import Condition
 from team_pitfalls.checks.conditions.branch import OnBranch
 from team_pitfalls.checks.conditions.changed import IfChanged
@@ -9,7 +10,7 @@ from team_pitfalls.checks.conditions.code import Inside, Outside
 from team_pitfalls.checks.conditions.folder import InFolder
 from team_pitfalls.checks.conditions.new import IsNew
 from team_pitfalls.checks.conditions.regex import Matching, Unless
-from team_pitfalls.lessons.check import Conditions
+from team_pitfalls.lessons.check import Check, Conditions
 
 CONDITIONS: dict[str, Condition] = {
     "matching": Matching(),
@@ -33,3 +34,8 @@ def conditions_in(parts: Mapping[str, object]) -> Conditions:
         elif value:
             found.append((name, (value,) if isinstance(value, str) else ()))
     return tuple(found)
+
+
+def meets_conditions(check: Check, hit: Hit, action: Action) -> bool:
+    """Whether a check fires on a hit."""
+    return all(CONDITIONS[name].holds(values, hit, action) for name, values in check.conditions)

@@ -1,7 +1,7 @@
 """`--if-changed`: what the branch has changed."""
 
 from team_pitfalls.base import globs
-from team_pitfalls.checks.action import Action, Hit
+from team_pitfalls.checks.action import Action, Hit, changed_files
 from team_pitfalls.checks.condition import Condition, Values, row
 
 
@@ -11,7 +11,7 @@ class IfChanged(Condition):
 
     def holds(self, values: Values, hit: Hit, action: Action) -> bool:
         changes = action.around.branch_changes()
-        return changes is None or any(globs.matches(values, change.path) for change in changes)
+        return changes is None or any(changed_files(values, changes))
 
     def validate(self, values: Values) -> None:
         globs.require_usable(values)

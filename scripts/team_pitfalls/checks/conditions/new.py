@@ -9,4 +9,4 @@ class IsNew(Condition):
     needs = "creation"
 
     def holds(self, values: Values, hit: Hit, action: Action) -> bool:
-        return hit.is_created is not False
+        return hit.change is None or hit.change.is_created

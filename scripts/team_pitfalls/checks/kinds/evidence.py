@@ -21,6 +21,7 @@ class RequireEvidence(ForbidCommand):
     pair = Field("What must have passed on the files as they are.", "Require", "--require", "CMD")
     parts = ("at_stop",)
     about_workflow = True
+    is_slow = True
 
     def validate(self, check: Check) -> None:
         super().validate(check)

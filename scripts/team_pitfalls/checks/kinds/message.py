@@ -1,11 +1,11 @@
 """`--require-message` and `--forbid-message`: what a commit message must have, or lack."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from team_pitfalls.base import regexes
-from team_pitfalls.base.text import shorten, with_lf
+from team_pitfalls.base.text import checksum, shorten, with_lf
 from team_pitfalls.checks.action import Action, Hit
-from team_pitfalls.checks.kind import Cue, Kind
+from team_pitfalls.checks.kind import CARRYING_CUES, Cue, Kind
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
 
@@ -30,10 +30,10 @@ class RequireMessage(Kind):
             for pattern in check.patterns:
                 if not regexes.search(pattern, title) and not regexes.search(pattern, whole):
                     what = f'the message "{shorten(title, 72)}" does not match {pattern}'
-                    yield Hit(what, subject=[title, whole])
+                    yield Hit(what, subject=[title, whole], identity=checksum(title))
 
-    def cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
-        yield Cue("shell", [["git"], ["commit"]])
+    def cues(self, check: Check, lesson: Lesson) -> Iterable[Cue]:
+        return CARRYING_CUES
 
 
 class ForbidMessage(RequireMessage):
@@ -47,7 +47,8 @@ class ForbidMessage(RequireMessage):
                 # A trailer is a line of its own, so `^` may mean the start of any.
                 for text in *whole.split("\n"), whole:
                     if regexes.search(pattern, text):
-                        yield Hit(f"the message matches {pattern}", subject=[text, title, whole])
+                        what = f"the message matches {pattern}"
+                        yield Hit(what, subject=[text, title, whole], identity=checksum(title))
                         break
 
 

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from team_pitfalls.base import globs
-from team_pitfalls.checks.action import Action, Hit
-from team_pitfalls.checks.kind import Cue, Fact, Kind
-from team_pitfalls.git.file_change import FileChange
+from team_pitfalls.checks.action import Action, Hit, changed_files
+from team_pitfalls.checks.kind import Cue, Fact, Kind, cues_for_files
+from team_pitfalls.git.file_change import FileChange, created_file
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
 
@@ -36,19 +36,17 @@ class ForbidPath(AboutFiles):
     is_in_history = True
 
     def example(self, text: str, check: Check) -> Action:
-        return Action(changes=[FileChange(text.removeprefix("./"), is_created=True)])
+        return Action(changes=[created_file(text.removeprefix("./"))])
 
     def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
-        for change in action.changes:
-            path = change.path
-            if globs.matches(check.patterns, path):
-                what = "changes a protected file"
-                if check.conditions and change.is_created:
-                    what = "creates a file at a forbidden path"
-                yield Hit(what, path, subject=[path], is_created=change.is_created)
+        for change in changed_files(check.patterns, action.changes):
+            what = "changes a protected file"
+            if check.conditions and change.is_created:
+                what = "creates a file at a forbidden path"
+            yield Hit(what, change.path, subject=[change.path], change=change)
 
-    def cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
-        return map(Cue.for_glob, check.patterns)
+    def cues(self, check: Check, lesson: Lesson) -> list[Cue]:
+        return cues_for_files(check.patterns)
 
     def facts(self, check: Check) -> tuple[Fact, ...]:
         return "subject", "branch", "creation"
@@ -62,3 +60,10 @@ def protecting(paths: tuple[str, ...]) -> Check:
 def paths_in(example: str) -> list[str]:
     """The paths of an example that has several, with spaces between."""
     return [path.removeprefix("./") for path in example.split()]
+
+
+def added_lines(change: FileChange, check: Check) -> list[str]:
+    """What the regexes of a check on `--changing` see. Without any, the file is not read."""
+    if check.values_of("matching") or check.values_of("unless"):
+        return [line for _, line in change.added]
+    return []

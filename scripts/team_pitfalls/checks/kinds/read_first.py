@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from team_pitfalls.base import globs
-from team_pitfalls.checks.action import READ, Action, Hit, ToolUse
-from team_pitfalls.checks.kind import Cue
-from team_pitfalls.checks.kinds.path import AboutFiles, paths_in
-from team_pitfalls.git.file_change import FileChange
+from team_pitfalls.checks.action import READ, Action, Hit, ToolUse, changed_files
+from team_pitfalls.checks.kind import Cue, cues_for_files
+from team_pitfalls.checks.kinds.path import AboutFiles, added_lines, paths_in
+from team_pitfalls.git.file_change import touched_file
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.field import Field
 from team_pitfalls.lessons.lesson import Lesson
@@ -21,16 +21,16 @@ class ReadFirst(AboutFiles):
     def example(self, text: str, check: Check) -> Action:
         *read, changed = paths_in(text)
         tools = [ToolUse(READ, path) for path in read]
-        return Action(changes=[FileChange(changed)], tools=tools, by_agent=True, is_example=True)
+        return Action(changes=[touched_file(changed)], tools=tools, by_agent=True, is_example=True)
 
     def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
-        changes = [each for each in action.changes if globs.matches(check.patterns, each.path)]
-        if not action.by_agent or not changes or self.met_by(check, action):
+        if not action.by_agent or self.met_by(check, action):
             return
-        if action.around.is_unread(check.require or ""):
-            for change in changes:
-                added = None if action.is_example else [line for _, line in change.added]
-                yield Hit(f"changes before {check.require} was read", change.path, subject=added)
+        for change in changed_files(check.patterns, action.changes):
+            if action.around.is_unread(check.require or ""):
+                added = None if action.is_example else added_lines(change, check)
+                what = f"changes before {check.require} was read"
+                yield Hit(what, change.path, subject=added, change=change)
 
     def met_by(self, check: Check, action: Action) -> str | None:
         for name, path in action.tools:
@@ -39,7 +39,7 @@ class ReadFirst(AboutFiles):
         return None
 
     def cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
-        yield from map(Cue.for_glob, check.patterns)
+        yield from cues_for_files(check.patterns)
         yield Cue("read", [[globs.literal_in(_anchored(check))]])
 
     def globs_in(self, check: Check) -> tuple[str, ...]:

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from team_pitfalls.base import globs
-from team_pitfalls.checks.action import Action, Hit
-from team_pitfalls.checks.kind import Cue, Fact
-from team_pitfalls.checks.kinds.path import AboutFiles, paths_in
-from team_pitfalls.git.file_change import FileChange
+from team_pitfalls.checks.action import Action, Hit, changed_files
+from team_pitfalls.checks.kind import Cue, Fact, cues_for_files
+from team_pitfalls.checks.kinds.path import AboutFiles, added_lines, paths_in
+from team_pitfalls.git.file_change import created_file
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.field import Field
 from team_pitfalls.lessons.lesson import Lesson
@@ -19,7 +19,7 @@ class ChangeTogether(AboutFiles):
     is_in_history = True
 
     def example(self, text: str, check: Check) -> Action:
-        changes = [FileChange(path, is_created=True) for path in paths_in(text)]
+        changes = [created_file(path) for path in paths_in(text)]
         return Action(changes=changes, ends_branch=True)
 
     def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
@@ -27,17 +27,15 @@ class ChangeTogether(AboutFiles):
             return
         known = action.around.branch_changes()
         changes = action.changes if known is None else known
-        if any(globs.matches([check.require or ""], change.path) for change in changes):
+        if any(not change.is_deleted for change in changed_files([check.require or ""], changes)):
             return
         what = f"changes with no change to {check.require}"
-        for change in changes:
-            if globs.matches(check.patterns, change.path):
-                added = None if known is None else [line for _, line in change.added]
-                yield Hit(what, change.path, subject=added, is_created=change.is_created)
+        for change in changed_files(check.patterns, changes):
+            added = None if known is None else added_lines(change, check)
+            yield Hit(what, change.path, subject=added, change=change)
 
-    def cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
-        yield Cue("stop")
-        yield Cue("shell", [["git"], ["push"]])
+    def cues(self, check: Check, lesson: Lesson) -> list[Cue]:
+        return [Cue("stop"), *cues_for_files(check.patterns)]
 
     def facts(self, check: Check) -> tuple[Fact, ...]:
         return "subject", "branch", "creation"

@@ -9,14 +9,14 @@ from team_pitfalls.base.disk import is_within, stamp
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import REFERENCES
 from team_pitfalls.base.state import name_for
-from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.event import AFTER, BEFORE, STOP, Event
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.hook.gate.line import Line
 from team_pitfalls.store.finding import main_of, state_of
 from team_pitfalls.store.sessions import Session
 
-Cues = dict[str, list[list[list[str]]]]  # by subject; each cue is groups of alternatives
+CueWords = list[list[str]]  # groups of alternatives
+Cues = dict[str, list[CueWords]]  # by subject
 # The path of each file that an agent may not change has one of these.
 _OURS = REFERENCES, "pitfalls", "settings", "hooks"
 
@@ -34,15 +34,14 @@ class Gate:
         # The lessons that bear on tool calls, left as text. They spare a denial the cache.
         self.guards: str = saved.get("guards", "")
 
-    def lets_in(self, event: Event, client: Client, session: Session) -> bool:
-        """Whether an event needs a closer look."""
+    def lets_in(self, event: Event, session: Session) -> bool:
+        """Whether an event needs a closer look, going by the event itself."""
         if event.kind == BEFORE:
             return self.concerns(event)
         if event.kind == STOP:
-            return session.edited or session.corrected or "stop" in self.cues
+            return session.edited or session.corrected
         if event.kind == AFTER:
-            is_told_now = BEFORE in client.deaf_at and self.concerns(event)
-            return is_told_now or self._may_have_a_sequel(event, session)
+            return self._may_have_a_sequel(event, session)
         return True
 
     def concerns(self, event: Event) -> bool:
@@ -65,10 +64,7 @@ class Gate:
 
     def has_cue(self, subject: str, text: str) -> bool:
         """Whether a text has all that one of a subject's cues asks for."""
-        for groups in self.cues.get(subject, []):
-            if all(any(word in text for word in group) for group in groups):
-                return True
-        return False
+        return matches_a_cue(self.cues.get(subject, []), text)
 
     def _concerns_file(self, path: str) -> bool:
         real = os.path.realpath(path)
@@ -79,10 +75,12 @@ class Gate:
 
     def _concerns_tool(self, name: str, given: str) -> bool:
         if name != "read":
-            return "tool" in self.cues
+            return "tool" in self.cues or any(map(self._is_anothers, paths_in_arguments(given)))
         real = os.path.realpath(given)
-        is_anothers = project_root(os.path.dirname(real)) not in (self.project, None)
-        return is_anothers or self.has_cue("read", real + given)
+        return self._is_anothers(os.path.dirname(real)) or self.has_cue("read", real + given)
+
+    def _is_anothers(self, path: str) -> bool:
+        return project_root(path) not in (self.project, None)
 
     def _may_reach_a_guarded_file(self, line: str, cwd: str) -> bool:
         names = *_OURS, *map(os.path.basename, self.kbs)
@@ -97,6 +95,16 @@ class Gate:
         line = Line(event.command or "")
         is_first_edit = not session.edited and line.may_write(self.writers)
         return is_first_edit or "pitfalls" in line.text or self.has_cue("ran", line.text)
+
+
+def matches_a_cue(cues: list[CueWords], text: str) -> bool:
+    """Whether a text has a word of each group of some cue."""
+    return any(all(any(word in text for word in group) for group in cue) for cue in cues)
+
+
+def paths_in_arguments(arguments: str) -> list[str]:
+    """The absolute paths among the arguments of an MCP call, which come as JSON."""
+    return [text for text in arguments.split('"') if text.startswith("/") and len(text) < 1000][:20]
 
 
 def load_gate(kbs: dict[str, str], project: str | None, repo: str | None) -> Gate | None:

@@ -17,6 +17,27 @@ _BREAK = r"""\s;&|<>=/"'\\"""
 _GLUED = rf"""[^{_BREAK}(]["'\\]*[$`]|(?:[)}}`]|\$(?:[0-9@*]|\w++))["'\\]*[^{_BREAK})]"""
 _PASTES_TEXT = "$'", '$"', "+=", "printf", "xargs", "parallel"
 
+# Quoted text and escapes, unless they run a command; and redirections that write no file.
+_QUOTED = r"""'[^']*'|"(?:[^"\\$`]|\\.|\$(?!\())*"|\\."""
+_WRITES_NO_FILE = r"[\d&]?>&\s*[\d-](?![\w./-])|[\d&]?>\s*/dev/null\b"
+_READERS = (
+    "[ basename cat cd cmp cut date df diff dirname du echo egrep false file find grep head jq ls "
+    "nl printf ps pwd readlink realpath rg sed sleep sort stat tail test tr tree true type wc which"
+)
+# With one of these options, such a program writes after all.
+_WRITING_OPTIONS = {
+    "find": ("-delete", "-exec", "-ok", "-fprint", "-fls"),
+    "sed": ("-i", "-I", "--in-place", "-ni", "-Ei", "-ri"),
+    "sort": ("-o", "--output"),
+    "tree": ("-o",),
+}
+# These verbs of Git's change no file, or only bring in what someone has committed or stashed.
+_GIT_WRITES_NOTHING_NEW = (
+    "add blame branch checkout cherry-pick commit config describe diff fetch grep log ls-files "
+    "merge merge-base pull push rebase reflog remote reset restore rev-list rev-parse revert show "
+    "stash status switch tag worktree"
+)
+
 
 class Line:
     """`text` is the line without its quotes, so `g'i't` reads git."""
@@ -39,7 +60,9 @@ class Line:
     def may_loosen(self) -> bool:
         """Whether it names us, or has the words by which a user lifts a check."""
         text = self.text.lower()
-        return "pitfalls" in text or ("allow" in text and bool(re.search(r"allow:?\s+\S+\.", text)))
+        return "pitfalls" in text or (
+            "allow" in text and bool(re.search(r"allow:?\s+.*\S\.", text))
+        )
 
     def may_read(self, readers: list[str]) -> bool:
         """Whether it has a redirection from a file, or one of the words for a reader."""
@@ -56,6 +79,16 @@ class Line:
         present = [word for word in writers if word in text]
         # GNU's may have a g in front, and an option's value may be glued to it.
         return bool(present and re.search(rf"(?:\bg?|-\w+?)(?:{'|'.join(present)})\b", text))
+
+    def may_do_work(self) -> bool:
+        """Whether it may change a file, other than by having Git bring in a version of it."""
+        bare = re.sub(_QUOTED, "_", self._typed) if self.text != self._typed else self.text
+        if ">" in bare:
+            bare = re.sub(_WRITES_NO_FILE, "", bare)
+        if any(sign in bare for sign in ">'\""):
+            return True
+        commands = bare.translate(str.maketrans(";&|()`", "\n" * 6)).split("\n")
+        return not all(_does_no_work(*words) for words in map(str.split, commands) if words)
 
     def may_leave(self, project: str | None, cwd: str) -> bool:
         """Whether it names a folder outside a project, or a repository inside it."""
@@ -84,6 +117,18 @@ class Line:
                     if not is_inside or len(folders) > MAX_FOLDERS:
                         return True
         return False
+
+
+def _does_no_work(program: str, *arguments: str) -> bool:
+    if program == "git":
+        if arguments[:1] == ("-C",):
+            arguments = arguments[2:]
+        verb = next((word for word in arguments if word != "--no-pager"), "")
+        is_plain = not any(word.startswith(("--output", "--exec")) for word in arguments)
+        return verb in _GIT_WRITES_NOTHING_NEW.split() and is_plain
+    writing = _WRITING_OPTIONS.get(program, ())
+    is_a_reader = program in _READERS.split() or program.startswith("-")  # the end of a `$(…)`
+    return is_a_reader and not any(word.startswith(writing) for word in arguments)
 
 
 def _paths_for(piece: str, folders: list[str]) -> list[str]:

@@ -10,43 +10,19 @@ import sys
 import time
 from collections.abc import Callable
 
-from team_pitfalls.base.disk import is_within
-from team_pitfalls.base.names import IN_PROJECT, REFLECTING, TRIAL
+from team_pitfalls.base.names import REFLECTING, TRIAL
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.clients.client import MISSHAPEN, TIMEOUT_SECONDS, Client, client_named
-from team_pitfalls.clients.event import AFTER, BEFORE, Event, Reply
+from team_pitfalls.clients.event import AFTER, BEFORE, STOP, Event, Reply
 from team_pitfalls.git.folders import project_root
-from team_pitfalls.hook.gate.gate import Gate, load_gate
-from team_pitfalls.store.finding import find_kbs, main_of, no_kb, state_of
+from team_pitfalls.hook.gate.call import Call
+from team_pitfalls.hook.gate.watching import begin_call, end_call, end_turn
+from team_pitfalls.store.finding import find_kbs, no_kb
 from team_pitfalls.store.notices import take_notice
 from team_pitfalls.store.record import record_file
-from team_pitfalls.store.sessions import Session
 
 MAX_EVENT_BYTES = 10_000_000
 UNCHECKED = "team-pitfalls let this through unchecked"
-
-
-class Call:
-    """One run of the hook: its event, and all that the gate has found out about it."""
-
-    def __init__(
-        self,
-        client: Client,
-        event: Event,
-        flags: dict[str, str],
-        kbs: dict[str, str],
-        is_spare: bool,
-    ) -> None:
-        self.client = client
-        self.event = event
-        self.repo = flags.get("--repo")
-        self.kb_flag = flags.get("--kb")
-        self.is_spare = is_spare  # another hook of ours gets this event too
-        self.kbs = kbs
-        self.state = state_of(kbs[main_of(kbs)])
-        self.project = project_root(event.cwd)
-        self.session = Session.of(self.state, event.session)
-        self.gate: Gate | None = load_gate(kbs, self.project, self.repo)
 
 
 class _Deadline:
@@ -66,14 +42,20 @@ class _Deadline:
     def keep(self, seconds: float) -> None:
         time.sleep(seconds)
         notice = f"{UNCHECKED}: the hook took over {seconds} seconds"
+        reply = Reply()
         try:
             if self._call and self._call.gate is None:
                 from team_pitfalls.hook.warming import warm_up
 
                 warm_up(self._call)
                 notice += ". It is reading the lessons in the background"
+            elif self._call:
+                reply = self._call.reply_so_far()
         finally:
-            _finish(self.client, Reply(notice=notice), None)
+            if reply.block or reply.ask or reply.context:
+                notice = f"team-pitfalls did not finish its checks in {seconds} seconds"
+            reply.notice = notice
+            _finish(self.client, reply, self._call.event if self._call else None)
 
 
 def run(args: list[str], decide: Callable[[Call], Reply]) -> None:
@@ -126,18 +108,21 @@ def _answer(
             return Reply()
 
     call = Call(client, event, flags, kbs, is_spare)
-    if event.kind == AFTER and call.project:
-        for path, _ in event.edits:
-            real = os.path.realpath(path)
-            if is_within(real, call.project) and not is_within(
-                real, f"{call.project}/{IN_PROJECT}"
-            ):
-                call.session.mark_edited(call.project)
-    if call.gate and not call.gate.lets_in(event, client, call.session):
+    if event.kind == AFTER:
+        end_call(call)
+    elif event.kind == STOP:
+        end_turn(call)
+
+    has_news = call.looks or call.changed_projects or "warnings" in call.handed_over
+    if call.gate and not has_news and not call.gate.lets_in(event, call.session):
         reply = Reply(notice=call.gate.notice)
     else:
         reply = decide(call)
-    reply.notice = f"{reply.notice}\n{take_notice(call.state)}".strip()
+    notices = [reply.notice, take_notice(call.state)]
+    if event.kind == BEFORE and not reply.block and not is_spare:
+        call.reply_so_far = lambda: reply
+        notices.append(begin_call(call))
+    reply.notice = "\n".join(filter(None, notices))
     return reply
 
 

@@ -1,0 +1,128 @@
+"""Which matches of a text or code check are new.
+
+A match is new if the changed files, taken together, have its text more often than before:
+
+    a.py before    a.py after        b.py after    new
+    print('a')     print("a",)                     none: it was reformatted
+    print('a')                       print('a')    none: it has moved
+    print('a')     print('a')        print('a')    the one in b.py
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+
+from team_pitfalls.base.text import checksum
+from team_pitfalls.checks.action import Hit
+from team_pitfalls.git.file_change import FileChange
+
+FindMatches = Callable[[str, str], list[Hit]]  # from a path and a text
+
+_ONE_KIND_OF_QUOTE = str.maketrans("'`", '""', "\\;")
+_NO_PARENTHESES = str.maketrans("", "", "()")
+_WAIVED = "waived "
+
+
+class FileMatches:
+    """A changed file's matches, before and after."""
+
+    def __init__(self, change: FileChange, find: FindMatches) -> None:
+        self.change = change
+        self._find = find
+        self._found: dict[str, list[Hit]] = {}
+
+    @cached_property
+    def after(self) -> dict[str, list[Hit]]:
+        """The matches that it has now, by their wording."""
+        groups = defaultdict(list)
+        for hit in self._matches_in(self.change.text):
+            groups[_wording(hit)].append(hit)
+        return dict(groups)
+
+    @cached_property
+    def expected(self) -> Counter[str]:
+        """How many matches of each wording it may have, with none of them being new."""
+        return self.change.count_expected(self._count)
+
+    @cached_property
+    def gained(self) -> Counter[str]:
+        return self._count(self.change.text) - self.expected if self.after else Counter()
+
+    @cached_property
+    def lost(self) -> Counter[str]:
+        return self.expected - self._count(self.change.text)
+
+    def pick_new(self, wording: str, number: int) -> Iterator[Hit]:
+        """Some of the matches with one wording: first those on lines that have changed."""
+        hits = self.after[wording]
+        chosen = hits
+        if number < len(hits):
+            latest_first = hits[::-1]
+            chosen = sorted(latest_first, key=self._is_on_kept_lines)[:number]
+        # A file's third copy of a match stays its third, wherever the others stand.
+        for position, hit in enumerate(chosen):
+            identity = f"{checksum(wording)}#{len(hits) - position}"
+            yield hit._replace(change=self.change, identity=identity)
+
+    def was_rewrapped(self, wording: str) -> bool:
+        """Whether a line's text was there before, and only broken into lines in another way."""
+        if not any(lost.startswith(_WAIVED) == wording.startswith(_WAIVED) for lost in self.lost):
+            return False
+        line = without_layout(_text(self.after[wording][0]))
+        old_text, new_text = self._texts_without_layout
+        return new_text.count(line) <= old_text.count(line)
+
+    @cached_property
+    def _texts_without_layout(self) -> tuple[str, str]:
+        old_text = self.change.before.text if self.change.before else ""
+        return without_layout(old_text), without_layout(self.change.text)
+
+    def _is_on_kept_lines(self, hit: Hit) -> bool:
+        first = hit.line or 0
+        return self.change.kept_lines.issuperset(range(first, (hit.last_line or first) + 1))
+
+    def _count(self, text: str) -> Counter[str]:
+        return Counter(map(_wording, self._matches_in(text)))
+
+    def _matches_in(self, text: str) -> list[Hit]:
+        if text not in self._found:
+            self._found[text] = self._find(self.change.path, text) if text else []
+        return self._found[text]
+
+
+def find_new_matches(
+    suspects: Sequence[FileMatches], files: Sequence[FileMatches], are_lines: bool
+) -> list[Hit]:
+    """The new matches in `suspects`. One may have moved there from any of `files`."""
+    gaining = [file for file in suspects if file.gained]
+    moved: Counter[str] = Counter()
+    for file in files if gaining else ():
+        moved += file.lost
+
+    new: list[Hit] = []
+    for file in gaining:
+        hits: list[Hit] = []
+        for wording, number in file.gained.items():
+            explained = min(number, moved[wording])
+            moved[wording] -= explained
+            if number > explained and not (are_lines and file.was_rewrapped(wording)):
+                hits += file.pick_new(wording, number - explained)
+        new += sorted(hits, key=lambda hit: hit.line or 0)
+    return new
+
+
+def without_layout(text: str) -> str:
+    """Text without what a formatter changes: spaces, kinds of quote, semicolons, final commas."""
+    squeezed = "".join(text.translate(_ONE_KIND_OF_QUOTE).split())
+    return re.sub(r",(?=[)\]}>]|$)", "", squeezed)
+
+
+def _wording(hit: Hit) -> str:
+    """What makes two matches the same. Formatters also add and drop parentheses."""
+    wording = without_layout(_text(hit)).translate(_NO_PARENTHESES)
+    return _WAIVED + wording if hit.is_waived else wording
+
+
+def _text(hit: Hit) -> str:
+    return hit.subject[0] if hit.subject else ""

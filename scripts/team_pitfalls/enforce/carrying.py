@@ -1,0 +1,183 @@
+"""What a shell line's commits and pushes would carry, worked out before the line runs.
+
+In `git add src && git commit -m x && git push`, the commit carries what is staged now and the
+files in src, and the push carries the branch with that commit on top.
+"""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from team_pitfalls.enforce.actions import commits_or_pushes, file_action
+from team_pitfalls.enforce.enforcer import Enforcer
+from team_pitfalls.enforce.planned import PlannedFiles
+from team_pitfalls.enforce.surroundings import InProject
+from team_pitfalls.git.branch import Branch, branch_against, find_branch
+from team_pitfalls.git.changes import Files, Tree, compare_with_head, staged_tree
+from team_pitfalls.git.content import on_disk
+from team_pitfalls.git.facts import commit_at, current_branch
+from team_pitfalls.git.run import GitFailed, git_paths, without_programs
+from team_pitfalls.shell.arguments import Arguments, read_arguments
+from team_pitfalls.shell.command import UNKNOWN, Command
+from team_pitfalls.shell.script import Script
+
+_EVERYTHING = ":/"  # as a pathspec
+_NEW_FILES = ["--others", "--exclude-standard"]
+_UNPREDICTABLE = "the line takes commits back first, so what it then carries is not known"
+
+
+class CarryingLine:
+    """Follows one project's commands of a line. `committed` is what its last commit holds."""
+
+    def __init__(self, enforcer: Enforcer, script: Script) -> None:
+        self._enforcer = enforcer
+        self._scope = enforcer.scope
+        self._root = enforcer.scope.require_project()
+        self._script = script
+        self._staged = staged_tree(self._root)
+        self._uncertain: set[str] = set()  # files that the line changes in a way not known
+        self.committed: Tree | None = None
+
+    def check(self, commands: Sequence[Command]) -> None:
+        """Judge each commit and push. The line may mend a file first, so none is guessed at."""
+        first = len(self._enforcer.found)
+        last = max(command.position for command in commands if commits_or_pushes(command))
+        for command in commands:
+            arguments = read_arguments(command.words)
+            if arguments.previews or command.position > last:
+                continue
+            if _is_unpredictable(arguments):
+                self._enforcer.unchecked.add(_UNPREDICTABLE)
+                break
+            self._follow(command, arguments)
+        found = self._enforcer.found
+        found[first:] = [each for each in found[first:] if each.path not in self._uncertain]
+
+    def _follow(self, command: Command, arguments: Arguments) -> None:
+        verb = _verb(arguments)
+        if verb in ("add", "stage"):
+            self._staged = self._staged.with_files(self._added_by(command, arguments))
+        elif verb == "reset" or (verb == "restore" and arguments.has("--staged -S")):
+            self._unstage(command, arguments)
+        elif verb in ("checkout", "restore"):
+            self._uncertain.update(self._list_files(command, arguments.own, "--cached"))
+        elif verb == "stash" and arguments.own[:1] in ([], ["push"], ["save"]):
+            self._uncertain.update(self._staged.files)
+            self._uncertain.update(self._list_files(command, [_EVERYTHING], "--modified"))
+        elif verb == "commit":
+            self._commit(command, arguments)
+        elif verb == "push":
+            for source, target in self._pushed_branches(command, arguments):
+                self._enforcer.check_branch(self._find_branch(source, target))
+        elif arguments.name == "gh pr create":
+            self._enforcer.check_branch(self._requested_branch(command, arguments))
+
+    def _added_by(self, command: Command, arguments: Arguments) -> Files:
+        pathspecs = arguments.own
+        if not pathspecs and arguments.has("-A --all -u --update"):
+            pathspecs = [_EVERYTHING]
+        flags = ["--modified"]
+        if not arguments.has("-u --update"):
+            flags += ["--others"] if arguments.has("-f --force") else _NEW_FILES
+        return self._from_disk(self._list_files(command, pathspecs, *flags))
+
+    def _unstage(self, command: Command, arguments: Arguments) -> None:
+        pathspecs = [word for word in arguments.own if word != "HEAD"] or [_EVERYTHING]
+        unstaged = set(self._list_files(command, pathspecs, "--cached"))
+        files = {path: new for path, new in self._staged.files.items() if path not in unstaged}
+        self._staged = Tree(self._staged.commit, files)
+
+    def _commit(self, command: Command, arguments: Arguments) -> None:
+        tree = self._staged
+        if arguments.own:
+            named = self._list_files(command, arguments.own, "--cached")
+            start = tree if arguments.has("-i --include") else self.committed or Tree(tree.commit)
+            tree = start.with_files(self._from_disk(named))
+        elif arguments.has("-a --all"):
+            modified = self._list_files(command, [_EVERYTHING], "--modified")
+            tree = tree.with_files(self._from_disk(modified))
+        self.committed = tree.with_files(self._written_before(command))
+        changes = compare_with_head(self._root, self.committed)
+        self._enforcer.check(file_action(self._scope, changes, self._branch_at(command)))
+
+    def _written_before(self, command: Command) -> Files:
+        planned = PlannedFiles(self._scope)
+        for write in self._script.writes:
+            if write.position < command.position:
+                planned.write(write)
+        files = {}
+        for change in planned.changes():
+            if change.after and change.after.is_guess:
+                self._uncertain.add(change.path)
+            if not change.path.startswith("/"):
+                files[change.path] = change.after
+        return files
+
+    def _pushed_branches(self, command: Command, arguments: Arguments) -> list[tuple[str, str]]:
+        """The local and the remote name of each branch."""
+        refspecs = arguments.own[1:]
+        if arguments.has("-d --delete") or (arguments.has("--tags") and not refspecs):
+            return []
+        branches = []
+        for refspec in refspecs or ["HEAD"]:
+            source, _, target = refspec.removeprefix("+").partition(":")
+            if source == "HEAD" or UNKNOWN in source:
+                source = self._branch_at(command) or "HEAD"
+            if source and not commit_at(self._root, f"refs/tags/{source}"):
+                branches.append((_short_name(source), _short_name(target)))
+        return branches
+
+    def _requested_branch(self, command: Command, arguments: Arguments) -> Branch:
+        name = next(iter(arguments.values("-H --head")), None) or self._branch_at(command)
+        for base in arguments.values("-B --base"):
+            for ref in f"origin/{base}", base:
+                if UNKNOWN not in ref and commit_at(self._root, ref):
+                    return branch_against(self._root, self._tip_of(name), ref)
+        return self._find_branch(name, "")
+
+    def _find_branch(self, name: str, pushed_as: str) -> Branch:
+        return find_branch(self._root, self._tip_of(name), name, pushed_as)
+
+    def _tip_of(self, name: str) -> Tree:
+        """A branch that does not exist yet is one that the line makes, from HEAD."""
+        commit = None if UNKNOWN in name else commit_at(self._root, name)
+        if commit in (None, self._staged.commit) or name == current_branch(self._root):
+            return self.committed or Tree(self._staged.commit)
+        return Tree(commit)
+
+    def _branch_at(self, command: Command) -> str:
+        return InProject(self._scope, self._script).branch(command) or ""
+
+    def _list_files(self, command: Command, pathspecs: list[str], *flags: str) -> list[str]:
+        """The files that some pathspecs name. Git itself knows best what those mean."""
+        known = [pathspec for pathspec in pathspecs if UNKNOWN not in pathspec]
+        folder = Path(self._scope.cwd, os.path.expanduser(command.cwd))
+        if not known or UNKNOWN in command.cwd or not folder.is_dir():
+            return []
+        env = {**without_programs(self._root), "GIT_LITERAL_PATHSPECS": "0"}
+        try:
+            listed = git_paths(folder, "ls-files", "--full-name", *flags, "--", *known, env=env)
+        except GitFailed:  # the line's own command will fail in the same way
+            return []
+        return [path.removesuffix("/") for path in listed]
+
+    def _from_disk(self, paths: list[str]) -> Files:
+        return {path: on_disk(self._root, path) for path in paths}
+
+
+def _verb(arguments: Arguments) -> str:
+    program, _, verb = arguments.name.partition(" ")
+    return verb if program == "git" else ""
+
+
+def _is_unpredictable(arguments: Arguments) -> bool:
+    """Whether a command may take a breach back, in a way that only running it would tell."""
+    verb = _verb(arguments)
+    if verb == "reset":
+        goes_back = any(word.startswith(("HEAD~", "HEAD^", "origin/")) for word in arguments.own)
+        return goes_back or arguments.has("--hard")
+    return verb == "revert"
+
+
+def _short_name(ref: str) -> str:
+    return "" if UNKNOWN in ref else ref.removeprefix("refs/heads/")

@@ -1,0 +1,166 @@
+"""Running the checks under the one policy of exceptions. Every caller goes through here.
+
+| Exception                | Holds for                                   | Where            |
+|--------------------------|---------------------------------------------|------------------|
+| a waiver in a comment    | that line and the next                      | everywhere       |
+| $PITFALLS_SKIP           | one command of a person's                   | everywhere       |
+| the user's `allow KEY`   | that turn, and later for what it changed    | on this machine  |
+| a Pitfalls-Skip trailer  | the branch, up to and including its commit  | on a branch      |
+"""
+
+import os
+import re
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from team_pitfalls.base.names import HANDOFF_KEY
+from team_pitfalls.checks.action import Action
+from team_pitfalls.checks.judge import Judge, Violation, blocking_first
+from team_pitfalls.checks.kinds import kind_of
+from team_pitfalls.enforce.actions import branch_action
+from team_pitfalls.enforce.marks import can_be_marked, mark
+from team_pitfalls.enforce.messages import checked
+from team_pitfalls.git.file_change import FileChange
+from team_pitfalls.lessons.key import keys_in
+from team_pitfalls.lessons.lesson import Lesson
+from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.sessions import recent
+
+if TYPE_CHECKING:
+    from team_pitfalls.enforce.allowances import Allowances
+    from team_pitfalls.git.branch import Branch
+    from team_pitfalls.git.commits import Commit
+
+SKIP_VARIABLE = "PITFALLS_SKIP"
+SKIP_TRAILER = "Pitfalls-Skip"
+NO_BASE = (
+    "the branch was not checked, since no branch was found that it grew from. Fetch that, or run: "
+    "pitfalls check --base REF"
+)
+
+
+class Enforcer:
+    """One project's lessons, and all that they have found so far.
+
+    `lifted` are the keys that the user has allowed for this turn. CI does not know what a user has
+    allowed, so to judge `as_ci` leaves out the earlier allowances.
+    """
+
+    def __init__(
+        self,
+        scope: Scope,
+        lessons: Iterable[Lesson],
+        lifted: Collection[str] = (),
+        as_ci: bool = False,
+    ) -> None:
+        skipped = keys_in(os.environ.get(SKIP_VARIABLE, ""))
+        self.scope = scope
+        self.judge = Judge(lesson for lesson in lessons if lesson.key not in skipped)
+        self.found: list[Violation] = []
+        self.unchecked = self.judge.unread
+        self._lifted = lifted
+        self._as_ci = as_ci
+
+    @property
+    def breaches(self) -> list[Violation]:
+        """What nothing excuses, the blocking ones first."""
+        return blocking_first(violation for violation in self.found if not violation.excused_by)
+
+    @property
+    def excused(self) -> list[Violation]:
+        return [violation for violation in self.found if violation.excused_by]
+
+    @property
+    def judges_commits(self) -> bool:
+        """Whether any check concerns what a commit or a push carries."""
+        checks = (check for lesson in self.judge.lessons for check in lesson.checks)
+        return any(kind_of(check).is_in_history for check in checks)
+
+    def check_new_work(self, action: Action) -> None:
+        """Judge what is being done now. What an earlier turn allowed does not excuse that."""
+        self.add(self.judge.find_all(action), is_new_work=True)
+
+    def check(self, action: Action) -> None:
+        """Judge work that is there already, such as what is staged."""
+        self.add(self.judge.find_all(action))
+
+    def check_branch(self, branch: "Branch") -> None:
+        """Judge a branch's net result, and each of its messages."""
+        if not self.judges_commits or branch.tip.commit is None:
+            return
+        if not branch.bases:
+            self.unchecked.add(NO_BASE)
+        action = branch_action(self.scope, branch.changes, branch.name)
+        found = list(self.judge.find_all(action))
+        for commit in reversed(branch.commits):
+            found += self.find_in_message(commit, action)
+        # A handoff protects files from its own task, and the branch may be older than that.
+        found = [violation for violation in found if violation.lesson.key != HANDOFF_KEY]
+        self.add(self.excuse_by_trailers(found, branch))
+
+    def find_in_message(self, commit: "Commit", action: Action) -> Iterator[Violation]:
+        messages = [] if commit.is_merge else checked(commit.message)
+        for violation in self.judge.find_all(Action(messages=messages, around=action.around)):
+            yield violation._replace(commit=commit.sha)
+
+    def excuse_by_trailers(self, found: list[Violation], branch: "Branch") -> list[Violation]:
+        """Excuse what a branch already had at a commit that skips its key."""
+        for commit in branch.commits if found else ():
+            keys = skipped_by(commit.message) & {violation.lesson.key for violation in found}
+            if keys:
+                found = list(self._excuse_up_to(commit, keys, found, branch))
+        return found
+
+    def add(self, found: Iterable[Violation], is_new_work: bool = False) -> None:
+        """Take in some violations, and excuse those that the user has allowed."""
+        for violation in found:
+            if not violation.excused_by and self._is_allowed(violation, is_new_work):
+                violation = violation._replace(excused_by="user")
+            self.found.append(violation)
+
+    def remember_allowed(self, changes: Sequence[FileChange] = ()) -> None:
+        """Keep what this turn's `allow KEY` has let through, and some changes made under it."""
+        lifted = [lesson for lesson in self.judge.lessons if lesson.key in self._lifted]
+        if not lifted or not self.scope.project:
+            return
+        found = self.excused + Judge(lifted).violations(branch_action(self.scope, changes))
+        self.allowances.add(each for each in found if each.lesson.key in self._lifted)
+
+    @cached_property
+    def allowances(self) -> "Allowances":
+        from team_pitfalls.enforce.allowances import Allowances  # a denial has no use for it
+
+        return Allowances(self.scope.require_project())
+
+    def _is_allowed(self, violation: Violation, is_new_work: bool) -> bool:
+        if violation.lesson.key in self._lifted:
+            return True
+        if is_new_work or self._as_ci or not self.scope.project:
+            return False
+        return self.allowances.cover(violation)
+
+    def _excuse_up_to(
+        self, commit: "Commit", keys: set[str], found: list[Violation], branch: "Branch"
+    ) -> Iterator[Violation]:
+        judge = Judge(lesson for lesson in self.judge.lessons if lesson.key in keys)
+        later = branch_action(self.scope, branch.changes_after(commit.sha), branch.name)
+        made_later = set(map(mark, judge.violations(later)))
+        later_commits = branch.commits_after(commit.sha)
+        for violation in found:
+            is_later = mark(violation) in made_later or violation.commit in later_commits
+            is_open = not violation.excused_by and can_be_marked(violation)
+            if is_open and violation.lesson.key in keys and not is_later:
+                violation = violation._replace(excused_by="trailer")
+            yield violation
+
+
+def skipped_by(message: str) -> set[str]:
+    """The keys that a commit's trailers name."""
+    return keys_in(" ".join(re.findall(rf"(?im)^{SKIP_TRAILER}:(.*)", message)))
+
+
+def keys_lifted_by_a_running_call(scope: Scope) -> set[str]:
+    """What the user has allowed an agent whose shell call may be what has started us."""
+    sessions = recent(scope.project, seconds=3600) if scope.project else []
+    return {key for session in sessions if session.is_in_a_call for key in session.allowed}

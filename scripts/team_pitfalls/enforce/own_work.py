@@ -1,0 +1,122 @@
+"""What one conversation has changed in a project, apart from what anyone else did meanwhile.
+
+Each call is judged by itself, and the marks of its violations are noted. A violation is still there
+if the files, from their first versions in this conversation until now, show one of those marks.
+"""
+
+import os
+from collections.abc import Iterable, Sequence
+
+from team_pitfalls.base.disk import stamp_of_file
+from team_pitfalls.base.json_object import Json
+from team_pitfalls.checks.action import Action
+from team_pitfalls.checks.judge import Judge, Violation
+from team_pitfalls.enforce.actions import checked_changes
+from team_pitfalls.enforce.marks import Marks, mark
+from team_pitfalls.enforce.surroundings import InProject
+from team_pitfalls.git.content import BLOB, Content, on_disk
+from team_pitfalls.git.file_change import FileChange
+from team_pitfalls.store.copies import Copies
+from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.sessions import Session
+from team_pitfalls.store.work import WorkLog
+
+
+class OwnWork:
+    """An edit tool's call does not start Git, so what needs Git imports it itself."""
+
+    def __init__(self, scope: Scope, session: Session) -> None:
+        self._scope = scope
+        self._session = session
+        self._root = scope.require_project()
+        self._copies = Copies(self._root)
+        self.log = WorkLog(session, self._root)
+
+    def action(self, changes: Iterable[FileChange]) -> Action:
+        """Some changes, as the agent's."""
+        around = InProject(self._scope, session=self._session)
+        return Action(changes=checked_changes(self._scope, changes), around=around, by_agent=True)
+
+    def note_planned(self, paths: Iterable[str]) -> None:
+        """Keep the versions of some files that a call is about to change."""
+        known = self.log.starts
+        new = [path for path in paths if path not in known and not path.endswith("/")]
+        stamps = {path: stamp_of_file(f"{self._root}/{path}") for path in new}
+        self._copies.keep(stamps)
+        self.log.note_starts(stamps)
+
+    def changes_between(self, before: Json, after: Json, named: Iterable[str]) -> list[FileChange]:
+        """What changed between two snapshots. `named` are revisions that Git took files from."""
+        from team_pitfalls.git.changes import Tree, compare
+        from team_pitfalls.git.moves import find_moves
+
+        old = {path: self._version(path, stamp) for path, stamp in before["stamps"].items()}
+        new = {path: on_disk(self._root, path) for path in after["stamps"]}
+        brought = find_moves(self._root, before["head"], after["head"], named)
+        return compare(self._root, Tree(before["head"], old), Tree(after["head"], new), brought)
+
+    def note_made(self, changes: Sequence[FileChange]) -> None:
+        """Note the files that a call has changed."""
+        self.log.note_changed(change.path for change in changes)
+        self.log.note_starts({each.path: each.before.id if each.before else "" for each in changes})
+
+    def without_undoing(
+        self, found: list[Violation], judge: Judge, action: Action
+    ) -> list[Violation]:
+        """Leave out what only takes back the conversation's earlier work, or ends a move.
+
+        To delete a file that it has made at a protected path is no breach. Nor is it one to paste
+        an old match that an earlier call has cut.
+        """
+        if not self.log.starts or not any(violation.path for violation in found):
+            return found
+        overall = self.action(self._overall_changes(action.changes))
+        lasting = set(map(mark, judge.find_all(overall)))
+        return [each for each in found if mark(each) in lasting or not _is_exact(each)]
+
+    def find_remaining(self, judge: Judge) -> list[Violation]:
+        """The violations that its calls have made, and that are still there."""
+        if not self.log.breaches:
+            return []
+        own = Marks(self._root, self.log.breaches)
+        found = judge.violations(self.action(self._overall_changes([])))
+        return [violation for violation in found if mark(violation) in own]
+
+    def _overall_changes(self, latest: Sequence[FileChange]) -> list[FileChange]:
+        """From the first versions until now, or until the end of a call with some changes.
+
+        Where a match has moved and was copied too, the later file is blamed. So the files that are
+        in question come last.
+        """
+        starts = {path: self._version(path, id) for path, id in self.log.starts.items()}
+        suspects = {path for _, path, _ in self.log.breaches}
+        others = starts.keys() - {change.path for change in latest}
+        changes = [
+            FileChange(path, starts[path], on_disk(self._root, path))
+            for path in sorted(others, key=lambda path: (path in suspects, path))
+        ]
+        for change in latest:
+            start = starts.get(change.path, change.before)
+            if not self._was_kept(change.path, start):
+                start = change.before
+            changes.append(FileChange(change.path, start, change.after, change.brought))
+        return changes
+
+    def _was_kept(self, path: str, version: Content | None) -> bool:
+        if version is None or version.is_blob:
+            return True
+        return os.path.lexists(self._copies.path(path, version.id))
+
+    def _version(self, path: str, id: str) -> Content | None:
+        """A version of a file by its id: a blob's, a stamp, or none for a file that was absent."""
+        if id.startswith(BLOB):
+            from team_pitfalls.git.changes import blob
+
+            return blob(self._root, *id.removeprefix(BLOB).split())
+        return Content.from_file(self._copies.path(path, id), id) if id else None
+
+
+def _is_exact(violation: Violation) -> bool:
+    """Whether it is about a file, and what becomes of that is known."""
+    change = violation.change
+    return change is not None and not (change.after and change.after.is_guess)

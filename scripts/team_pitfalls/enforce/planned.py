@@ -1,0 +1,112 @@
+"""What a tool call plainly will do to files. What any other program does is seen after the call."""
+
+import glob
+import os
+from itertools import islice
+from pathlib import Path
+
+from team_pitfalls.base.edit import Edit
+from team_pitfalls.git.content import Content
+from team_pitfalls.git.file_change import FileChange
+from team_pitfalls.shell.command import UNKNOWN, Write
+from team_pitfalls.store.scope import Scope
+
+MAX_MATCHES = 1000  # of one wildcard
+
+
+class PlannedFiles:
+    """The files that a call names. Each counts as changed, even if its text would stay the same."""
+
+    def __init__(self, scope: Scope) -> None:
+        self._scope = scope
+        self._before: dict[str, Content | None] = {}
+        self._after: dict[str, Content | None] = {}
+
+    def edit(self, file: str | Path, edit: Edit | None) -> None:
+        """Take in a change, which None leaves unknown. Through a link, it is one to both names."""
+        full = self._scope.cwd / file
+        names = [self._scope.relative(full)]
+        if edit and full.is_symlink():
+            names.append(self._scope.relative(full.resolve()))
+        for name in names:
+            if name not in self._after:
+                self._before[name] = self._after[name] = _version_before(full, edit)
+            self._after[name] = _apply(edit, self._after[name])
+
+    def write(self, write: Write) -> None:
+        """Take in what a shell line does."""
+        for name in expand_wildcards(write.path, self._scope):
+            if write.whole_folder:
+                self._replace_whole(name, write.is_restored)
+            elif write.source is None:
+                self.edit(name, write.edit)
+            else:
+                for source in expand_wildcards(write.source, self._scope):
+                    self._copy(source, name, write.copies)
+
+    def changes(self) -> list[FileChange]:
+        return [FileChange(path, self._before[path], self._after[path]) for path in self._after]
+
+    def _copy(self, source: str, target: str, takes_the_text: bool) -> None:
+        if os.path.isdir(target) or target.endswith("/"):
+            target = os.path.join(target, os.path.basename(source.rstrip("/")))
+        self._copy_file(Path(source), Path(target), takes_the_text)
+        if os.path.isdir(source):
+            folder = f"{self._scope.relative(target)}/"
+            self._before[folder] = self._after[folder] = _unknown()
+            for file in islice(Path(source).rglob("*"), MAX_MATCHES):
+                if file.is_file():
+                    self._copy_file(file, Path(target, file.relative_to(source)), takes_the_text)
+
+    def _copy_file(self, source: Path, target: Path, takes_the_text: bool) -> None:
+        self.edit(target, None)
+        if takes_the_text and source.is_file():
+            on_disk = Content.from_file(str(source.resolve()))
+            planned = self._after.get(self._scope.relative(source))
+            self._after[self._scope.relative(target)] = planned or on_disk
+
+    def _replace_whole(self, file: str, is_restored: bool) -> None:
+        """A file or a folder is deleted, moved away, or restored from another commit."""
+        project, path = self._scope.project, self._scope.relative(file)
+        names = [path] if os.path.isfile(file) else [path, f"{path}/"]
+        if os.path.isdir(file) and project and not path.startswith("/"):
+            from team_pitfalls.git.facts import tracked_under  # starts Git
+
+            names += tracked_under(project, path)
+        for name in names:
+            before = _version_before(Path(project or self._scope.cwd, name), None)
+            self._before.setdefault(name, before or _unknown())
+            self._after[name] = self._before[name] if is_restored else None
+
+
+def expand_wildcards(path: str, scope: Scope) -> list[str]:
+    """The files that a path in a shell line names, in full."""
+    spelled = os.path.join(scope.cwd, os.path.expanduser(path.replace(UNKNOWN, "*")))
+    if UNKNOWN in path:
+        return [spelled]
+    # Only the line's own wildcards count, and not such a character in the project's path.
+    root = str(scope.project or scope.cwd)
+    pattern = spelled.replace(root, glob.escape(root), 1)
+    return list(islice(glob.iglob(pattern), MAX_MATCHES)) or [spelled]
+
+
+def _version_before(file: Path, edit: Edit | None) -> Content | None:
+    if not os.path.lexists(file):
+        return None
+    if edit and edit.old is not None:
+        return Content.from_text(edit.old, is_guess=True)
+    if not os.path.exists(file):  # a link that leads nowhere
+        return _unknown()
+    return Content.from_file(os.path.realpath(file)).as_guess()
+
+
+def _apply(edit: Edit | None, version: Content | None) -> Content:
+    if edit is None:
+        return version.as_guess() if version else _unknown()
+    is_whole = edit.content is not None
+    text = edit.applied_to(version.text if version and not is_whole else "")
+    return Content.from_text(text, is_guess=UNKNOWN in text or edit.old is not None)
+
+
+def _unknown() -> Content:
+    return Content.from_text("", is_guess=True)

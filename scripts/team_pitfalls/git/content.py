@@ -1,0 +1,93 @@
+"""One version of a file: on disk, in Git, or as a tool is about to write it."""
+
+import codecs
+import os
+from collections.abc import Callable
+from functools import cached_property
+
+from team_pitfalls.base.disk import stamp_of_file
+
+MAX_BYTES = 100_000_000
+_UTF16_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
+BLOB = "blob "  # starts the id of a version that Git has stored
+
+
+class Content:
+    """It is read only when a check asks. Two versions with the same `id` are the same.
+
+    `read` gives None for a version that is too large, or was not kept. A guess stands for a
+    version that only running a shell line would tell.
+    """
+
+    def __init__(self, id: str, read: Callable[[], bytes | None], is_guess: bool = False) -> None:
+        self.id = id
+        self.is_guess = is_guess
+        self._read = read
+
+    @classmethod
+    def from_text(cls, text: str, is_guess: bool = False) -> "Content":
+        data = text.replace("\0", "").encode(errors="replace")
+        return cls("", lambda: data, is_guess)
+
+    @classmethod
+    def from_file(cls, file: str, id: str = "") -> "Content":
+        return cls(id, lambda: read_file(file))
+
+    @classmethod
+    def from_blob(cls, mode: str, sha: str, read: Callable[[], bytes | None]) -> "Content":
+        return cls(f"{BLOB}{mode} {sha}", read)
+
+    @property
+    def is_blob(self) -> bool:
+        return self.id.startswith(BLOB)
+
+    @cached_property
+    def data(self) -> bytes | None:
+        """Its bytes. Git may change the line ends at a checkout, so they are all made LF."""
+        data = self._read()
+        if data is None or data.startswith(_UTF16_MARKS):
+            return data
+        return data.replace(b"\r\n", b"\n")
+
+    @cached_property
+    def text(self) -> str:
+        """Its text. A binary file has none."""
+        data = self.data or b""
+        if data.startswith(_UTF16_MARKS):  # as Windows PowerShell saves a file
+            return data.decode("utf-16", errors="replace").replace("\r\n", "\n")
+        return "" if b"\0" in data else data.decode("utf-8-sig", errors="replace")
+
+    def as_guess(self) -> "Content":
+        return Content("", self._read, is_guess=True)
+
+
+def on_disk(root: os.PathLike[str], path: str) -> Content | None:
+    """A project's file as it is now. Its id is its stamp."""
+    file = f"{root}/{path}"
+    stamp = stamp_of_file(file)
+    return Content.from_file(file, stamp) if stamp else None
+
+
+def are_same(first: Content | None, second: Content | None) -> bool:
+    """Whether two versions surely are the same. None is a file that does not exist."""
+    if first is None or second is None:
+        return first is second
+    if first.is_guess or second.is_guess:
+        return False
+    if first.id and first.id == second.id:
+        return True
+    if first.is_blob and second.is_blob:
+        return False
+    return first.data is not None and first.data == second.data
+
+
+def read_file(file: str) -> bytes | None:
+    """A file's bytes as Git would store them: for a link, its target."""
+    if os.path.islink(file):
+        return os.fsencode(os.readlink(file))
+    if not os.path.isfile(file):
+        return b"" if os.path.exists(file) else None  # a folder, or a device
+    if os.path.getsize(file) > MAX_BYTES:
+        return None
+    with open(file, "rb") as stream:
+        return stream.read()

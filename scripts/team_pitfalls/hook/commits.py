@@ -1,0 +1,57 @@
+"""An agent's commits and pushes: judging what they carry, and the trailers that they may have."""
+
+from team_pitfalls.checks.waivers import ADDS_A_WAIVER
+from team_pitfalls.enforce.carrying import CarryingLine
+from team_pitfalls.enforce.enforcer import SKIP_TRAILER, Enforcer
+from team_pitfalls.enforce.own_work import OwnWork
+from team_pitfalls.git.branch import find_branch
+from team_pitfalls.git.changes import Tree
+from team_pitfalls.hook.gate.call import Call
+from team_pitfalls.hook.projects import Project
+from team_pitfalls.hook.telling import advise_trailers
+from team_pitfalls.hook.tools import ToolCall
+
+
+class CommitsOfCall:
+    """The commits and pushes of one shell line."""
+
+    def __init__(self, call: Call, tool: ToolCall) -> None:
+        self._call = call
+        self._tool = tool
+        self._committed: dict[Project, Tree | None] = {}
+
+    def check(self) -> None:
+        """Judge each in its own project."""
+        for project, action in self._tool.find_carrying_lines():
+            if self._tool.script:
+                line = CarryingLine(project.enforcer, self._tool.script)
+                line.check(action.commands)
+                self._committed[project] = line.committed
+                self._check_own_waivers(project, line.committed)
+
+    def find_earned_trailers(self) -> set[str]:
+        """The keys for which a trailer would excuse nothing but what the user has allowed."""
+        earned = set()
+        for project, tree in self._committed.items():
+            project.enforcer.remember_allowed()
+            if tree:
+                # A new one lifts nothing for this turn, and so knows only the lasting allowances.
+                enforcer = Enforcer(project.scope, project.lessons)
+                enforcer.check_branch(find_branch(project.scope.require_project(), tree))
+                broken = {violation.lesson.key for violation in enforcer.breaches}
+                earned |= enforcer.allowances.keys - broken
+        return earned
+
+    def advise_trailers(self) -> str:
+        """The advice for a commit or a push that would pass here, and fail in CI."""
+        if SKIP_TRAILER.lower() in (self._call.event.command or "").lower():
+            return ""
+        excused = [each for project in self._committed for each in project.enforcer.excused]
+        return advise_trailers(each.lesson for each in excused if each.excused_by == "user")
+
+    def _check_own_waivers(self, project: Project, tree: Tree | None) -> None:
+        """A waiver excuses its line in any commit, unless the agent has added it unasked."""
+        if tree:
+            own = OwnWork(project.scope, self._call.session).find_remaining(project.enforcer.judge)
+            waivers = [each for each in own if each.what == ADDS_A_WAIVER]
+            project.enforcer.add(each for each in waivers if each.path in tree.files)

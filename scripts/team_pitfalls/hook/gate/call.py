@@ -1,0 +1,46 @@
+"""One run of the hook."""
+
+from collections.abc import Callable
+
+from team_pitfalls.base.json_object import Json
+from team_pitfalls.clients.client import Client
+from team_pitfalls.clients.event import Event, Reply
+from team_pitfalls.git.folders import project_root
+from team_pitfalls.hook.gate.gate import Gate, load_gate
+from team_pitfalls.store.finding import main_of, state_of
+from team_pitfalls.store.sessions import Session
+
+
+class Call:
+    """Its event, and all that has been found out about it."""
+
+    def __init__(
+        self,
+        client: Client,
+        event: Event,
+        flags: dict[str, str],
+        kbs: dict[str, str],
+        is_spare: bool,
+    ) -> None:
+        self.client = client
+        self.event = event
+        self.repo = flags.get("--repo")
+        self.kb_flag = flags.get("--kb")
+        self.is_spare = is_spare  # another hook of ours gets this event too
+        self.kbs = kbs
+        self.kb = kbs[main_of(kbs)]
+        self.state = state_of(self.kb)
+        self.project = project_root(event.cwd)
+        self.session = Session.of(event.session)
+        self.gate: Gate | None = load_gate(kbs, self.project, self.repo)
+
+        # Before a tool: the gate of each other project that it reaches, by that project's root.
+        self.other_gates: dict[str, Gate] = {}
+        # What the hook before a tool leaves for the hook after it.
+        self.handed_over: Json = {}
+        # After a tool: a look at each project in which watched files have changed.
+        self.looks: dict[str, Json] = {}
+        # At the stop: the projects that this turn has changed.
+        self.changed_projects: list[str] = []
+        # What is known by now, which is the answer if time runs out.
+        self.reply_so_far: Callable[[], Reply] = Reply
