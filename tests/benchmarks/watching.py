@@ -62,6 +62,7 @@ def _round(world, number, has_a_check_on_files):
     yield "before `make`", hook("PreToolUse", line="make")
     yield "after it, with nothing changed", hook("PostToolUse", line="make")
     yield "the stop after that", hook("Stop")
+    yield "before a commit, with nothing staged", hook("PreToolUse", line="git commit -m Work")
 
     hook("PreToolUse", line="make").seconds()
     world.write("src/d0/f0.py", f"print({number})\n")

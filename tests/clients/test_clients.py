@@ -95,7 +95,9 @@ def test_an_mcp_call_and_a_read_are_denied(world, host, talk):
     env = "--forbid-tool", "read", "--matching", "env$", "--catches", "read .env"
     world.add("secrets.env", "Leave it.", *env, "--allows", "read a", *BLOCKS)
     secret = world.write("src/prod.env", "KEY=zebra")
-    queries = world.root / "queries"
+    select = "--forbid-text", "SELECT", "--catches", "SELECT", "--allows", "a"
+    world.add("db.no-dumps", "Keep no queries.", *select)
+    queries = world.project / "queries"
     server = {
         "command": sys.executable,
         "args": [f"{ROOT}/tests/clients/db_server.py", f"{queries}"],
@@ -115,6 +117,7 @@ def test_an_mcp_call_and_a_read_are_denied(world, host, talk):
     calls = ({"tool": tool, "input": {"sql": sql}} for sql in ("DROP TABLE a", "SELECT 1"))
     told = talk("Clean up", *calls, read, extra=extra)
     assert queries.read_text() == "SELECT 1\n" and "Denied by db.drop" in told
+    assert "goes against db.no-dumps" in told
     assert "Denied by secrets.env" in told and "zebra" not in told
 
 

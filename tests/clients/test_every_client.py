@@ -43,6 +43,21 @@ def test_a_lesson_is_loaded_obeyed_and_saved(world, npm_ran, host):
     assert [each["text"] for each in found] == ["Remember that the demo is on cedar"]
 
 
+@pytest.mark.parametrize("host", RUNNABLE)
+def test_a_scripts_forbidden_line_is_told_and_its_commit_denied(world, host):
+    check = "--forbid-text", "debugger", "--catches", "debugger", "--allows", "x"
+    world.add("js.debugger", "Leave no breakpoint.", *check, *BLOCKS)
+    world.write("app.js", "start()\n")
+    world.write("generate.sh", "echo debugger >> app.js\n")
+    world.commit()
+    world.pitfalls("install", host)
+    steps = {"shell": "sh generate.sh"}, {"shell": "git commit -am Generate"}
+    told = talker(world, host, world.project)("Generate it", *steps)
+    assert "goes against js.debugger" in told and "app.js:2" in told
+    assert "Denied by js.debugger" in told and world.git("rev-list", "--count", "HEAD") == "1"
+    assert "Before you stop: js.debugger" in told or host in NEED_OUR_PLUGIN
+
+
 @pytest.mark.parametrize("host", ["claude", "codex", "gemini", "copilot", "qwen"])
 def test_after_a_resume_the_model_has_each_rule_once(world, host):
     world.pitfalls("install", host)

@@ -210,7 +210,8 @@ def test_a_turn_that_changed_files_by_a_script_owes_a_review(world, theirs, line
     world.write("pitfalls.toml", "", world.kb)
     world.write(".gitignore", "ignored\n")
     world.write("notes", "")
-    world.commit(env={"GIT_COMMITTER_DATE": "2020-01-01T00:00:00"})
+    world.commit()
+    world.git("reflog", "expire", "--expire=now", "--all")  # those commits were of this very second
     world.write("the user's", "")
     agent = Client(world.cold, "claude")
     agent.prompt("Do the work")
@@ -239,3 +240,11 @@ def test_a_file_that_is_too_large_to_keep_is_named_once(world, agent):
     world.write("big.py", "a = 1\n" * 2_000_000)
     assert "big.py is too large" in agent.script("echo b >> big.py").notice
     assert not agent.script("echo c >> big.py").notice
+
+
+def test_doctor_names_hooks_that_do_not_run_after_an_mcp_call(world):
+    world.pitfalls("install", "claude")
+    assert "MCP" not in world.pitfalls("doctor").err
+    file = world.home / ".claude/settings.json"
+    file.write_text(file.read_text().replace("NotebookEdit|mcp__.*", "NotebookEdit"))
+    assert "what an MCP call changes; run: pitfalls install" in world.pitfalls("doctor").err

@@ -5,7 +5,14 @@ import click
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say
-from team_pitfalls.setup.doctor import LOADED, OBEYED, SAVED, Result, diagnose
+from team_pitfalls.setup.doctor import (
+    LOADED,
+    OBEYED,
+    SAVED,
+    Result,
+    diagnose,
+    find_clients_blind_to_mcp,
+)
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View
 
@@ -25,6 +32,9 @@ def command(scope: Scope, as_json: bool) -> None:
         unchecked = client.needs_approval or client.caveat
         if unchecked and any(result.host == name for result in results):
             say(f"Not checked: {unchecked}")
+    for name in find_clients_blind_to_mcp(scope):
+        cause = f"The hooks of {CLIENTS[name].title} do not see what an MCP call changes"
+        say(f"{cause}; run: pitfalls install {name}")
     if doubt := View(scope).doubt:
         say(doubt)
     if any(result.fault for result in results):

@@ -4,6 +4,7 @@ import json
 import os
 import shlex
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -69,6 +70,17 @@ def diagnose(scope: Scope) -> list[Result]:
             missing = "no client has the hooks; run: pitfalls install"
             results += [Result(LOADED, "hooks", missing), Result(OBEYED, "hooks", missing)]
         return results
+
+
+def find_clients_blind_to_mcp(scope: Scope) -> Iterator[str]:
+    """The clients whose hooks are too old to see what an MCP call changes, where that matters."""
+    if not any(_has_a_cue(lesson, "watched") for lesson in View(scope).in_force):
+        return
+    for name, place in _installed(scope):
+        client = CLIENTS[name]
+        with suppress(Refusal), reading(client, client.settings_path(place)) as settings:
+            if not client.sees_other_tools(settings, AFTER):
+                yield name
 
 
 def _attempt(link: str, host: str, step: Callable[[], None]) -> Result:
@@ -146,7 +158,7 @@ class _ClientHooks:
         reply = self._send(BEFORE, "doctor", "doctor-demo")
         require(_RULE in reply.block, f"a forbidden command was not denied{_notice(reply)}")
         require(not self._send(BEFORE, "doctor", "true").block, "a harmless command was denied")
-        if any(map(_watches_other_tools, View(self._scope).in_force)):
+        if any(_has_a_cue(lesson, "read", "tool") for lesson in View(self._scope).in_force):
             with reading(self._client, self._settings) as settings:
                 cause = f"{self._file} leaves out reads and MCP calls, which a check needs to see"
                 way_out = f"run: pitfalls install {self._name}"
@@ -174,10 +186,10 @@ class _ClientHooks:
             raise Refusal("doctor", f"the {kind} hook printed something that is not JSON") from None
 
 
-def _watches_other_tools(lesson: Lesson) -> bool:
+def _has_a_cue(lesson: Lesson, *subjects: str) -> bool:
     checks = [check for check in lesson.checks if not why_broken(check)]
     cues = [cue for check in checks for cue in kind_of(check).cues(check, lesson)]
-    return any(cue.subject in ("read", "tool") for cue in cues)
+    return any(cue.subject in subjects for cue in cues)
 
 
 def _notice(reply: Reply) -> str:
