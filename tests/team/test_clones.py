@@ -81,7 +81,7 @@ def test_plain_git_shows_two_rewordings_as_a_conflict_on_that_lesson(team, how):
     second.pitfalls("sync")
     for clone, words in (first, "One\nway"), (second, "Another\nway"):
         clone.pitfalls("update", "git.force-push", "--general", "--why", words)
-        clone.add(f"git.{clone.kb.name}", "A neighbour.", "--general")
+        clone.add(f"git.{clone.kb.name}", f"A neighbour, from {clone.kb.name}.", "--general")
     exchange(first, how)
     assert "git.force-push was changed on both sides" in pull(second, how, code=1).text
     assert second.keys() == ["git.force-push", "git.kb", "git.second"]

@@ -1,6 +1,6 @@
 """What a check looks at, and what it finds."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from team_pitfalls.base import globs
@@ -55,6 +55,11 @@ class Action(NamedTuple):
     ends_turn: bool = False  # an agent has changed files, and is about to stop
     is_allowed: bool = False  # it is an example that must not fire
     is_example: bool = False  # it has only the paths of its files
+    # If given, only these files are searched. A match may still have moved from any other.
+    focus: Collection[str] | None = None
+
+    def is_about(self, change: FileChange) -> bool:
+        return self.focus is None or change.path in self.focus
 
 
 class Hit(NamedTuple):

@@ -1,12 +1,14 @@
 """Running lessons' checks against an action."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.text import join_present, shorten
 from team_pitfalls.checks.action import Action, Hit
 from team_pitfalls.checks.conditions import CONDITIONS, meets_conditions
+from team_pitfalls.checks.kind import PARSES_FILES
 from team_pitfalls.checks.kinds import kind_of
 from team_pitfalls.checks.waivers import find_new_waivers
 from team_pitfalls.git.file_change import FileChange
@@ -87,9 +89,8 @@ class Judge:
 
     def find_all(self, action: Action) -> Iterator[Violation]:
         """What an action breaks, waived or not. The quick checks answer first."""
-        checks = [(lesson, check) for lesson in self.lessons for check in lesson.checks]
         reported = set()
-        for lesson, check in sorted(checks, key=lambda pair: kind_of(pair[1]).is_slow):
+        for lesson, check in self._checks_by_cost(action):
             try:
                 found = list(self._run(check, lesson, action))
             except Exception as error:  # one check's failure must not discard what others find
@@ -105,10 +106,22 @@ class Judge:
         """What an action breaks with no waiver, blocking ones first."""
         return blocking_first(found for found in self.find_all(action) if not found.excused_by)
 
+    def _checks_by_cost(self, action: Action) -> Iterator[tuple[Lesson, Check]]:
+        checks = [(lesson, check) for lesson in self.lessons for check in lesson.checks]
+        checks.sort(key=lambda pair: kind_of(pair[1]).cost)
+        parsing = [pair for pair in checks if kind_of(pair[1]).cost == PARSES_FILES]
+        yield from checks[: len(checks) - len(parsing)]
+        # A syntax tree is too large to keep, so each file is shown to all of these in turn.
+        for change in filter(action.is_about, action.changes):
+            for lesson, check in parsing:
+                with suppress(Exception):  # it is reported when the check itself runs
+                    kind_of(check).read_ahead(check, lesson, change)
+        yield from parsing
+
     def _run(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Violation]:
         for hit in hits_of(check, lesson, action):
             yield _violation(lesson, check, hit)
-        for change in action.changes:
+        for change in filter(action.is_about, action.changes):
             if not kind_of(check).reads_file(change.path, check, lesson):
                 continue
             if change.is_unreadable:

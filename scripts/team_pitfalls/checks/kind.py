@@ -6,12 +6,15 @@ from typing import Literal, NamedTuple
 
 from team_pitfalls.base import globs
 from team_pitfalls.checks.action import Action, Hit
+from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.field import Field
 from team_pitfalls.lessons.lesson import Lesson
 
 # What a kind's hits tell, and so which conditions can narrow it.
 Fact = Literal["subject", "branch", "folder", "code", "creation", "branch changes"]
+# What running a check costs. The cheaper ones answer first.
+QUICK, READS_FILES, PARSES_FILES = range(3)
 
 
 class Cue(NamedTuple):
@@ -56,7 +59,7 @@ class Kind(ABC):
     scoped_by_paths = False  # whether it fires only within the lesson's paths
     about_workflow = False  # whether it is about how work is done, and not about the project
     is_in_history = False  # whether it can be replayed over commits
-    is_slow = False  # whether it reads files, and so runs after the others
+    cost = QUICK
 
     @property
     def flag(self) -> str:
@@ -99,6 +102,9 @@ class Kind(ABC):
     def reads_file(self, path: str, check: Check, lesson: Lesson) -> bool:
         """Whether it looks into a file's text, where a comment can waive it."""
         return False
+
+    def read_ahead(self, check: Check, lesson: Lesson, change: FileChange) -> None:  # noqa: B027
+        """Do the work on one file that `hits` will need, while that file is parsed."""
 
     def met_by(self, check: Check, action: Action) -> str | None:
         """What an action does that a conversation must remember, since the check waits for it."""

@@ -10,17 +10,16 @@ A match is new if the changed files, taken together, have its text more often th
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterator, Sequence
+from functools import cached_property, lru_cache
 
 from team_pitfalls.base.text import checksum
 from team_pitfalls.checks.action import Hit
+from team_pitfalls.git.content import are_same
 from team_pitfalls.git.file_change import FileChange
 
 FindMatches = Callable[[str, str], list[Hit]]  # from a path and a text
 
-_ONE_KIND_OF_QUOTE = str.maketrans("'`", '""', "\\;")
-_NO_PARENTHESES = str.maketrans("", "", "()")
 _WAIVED = "waived "
 
 
@@ -30,7 +29,6 @@ class FileMatches:
     def __init__(self, change: FileChange, find: FindMatches) -> None:
         self.change = change
         self._find = find
-        self._found: dict[str, list[Hit]] = {}
 
     @cached_property
     def after(self) -> dict[str, list[Hit]]:
@@ -52,6 +50,14 @@ class FileMatches:
     @cached_property
     def lost(self) -> Counter[str]:
         return self.expected - self._count(self.change.text)
+
+    def differs_in(self, wordings: Collection[str]) -> bool:
+        """Whether its text has one of some wordings more or less often. This needs no parsing."""
+        if are_same(self.change.before, self.change.after):
+            return False
+        old, new = (_without_parentheses(text) for text in self._texts_without_layout)
+        plain = (wording.removeprefix(_WAIVED) for wording in wordings)
+        return any(new.count(wording) != old.count(wording) for wording in plain)
 
     def pick_new(self, wording: str, number: int) -> Iterator[Hit]:
         """Some of the matches with one wording: first those on lines that have changed."""
@@ -86,9 +92,7 @@ class FileMatches:
         return Counter(map(_wording, self._matches_in(text)))
 
     def _matches_in(self, text: str) -> list[Hit]:
-        if text not in self._found:
-            self._found[text] = self._find(self.change.path, text) if text else []
-        return self._found[text]
+        return self._find(self.change.path, text)
 
 
 def find_new_matches(
@@ -96,15 +100,19 @@ def find_new_matches(
 ) -> list[Hit]:
     """The new matches in `suspects`. One may have moved there from any of `files`."""
     gaining = [file for file in suspects if file.gained]
+    wordings = {wording for file in gaining for wording in file.gained}
     moved: Counter[str] = Counter()
     for file in files if gaining else ():
-        moved += file.lost
+        if file.differs_in(wordings):
+            moved.update(file.lost)
+            if file not in gaining:
+                moved.subtract(file.gained)
 
     new: list[Hit] = []
     for file in gaining:
         hits: list[Hit] = []
         for wording, number in file.gained.items():
-            explained = min(number, moved[wording])
+            explained = min(number, max(moved[wording], 0))
             moved[wording] -= explained
             if number > explained and not (are_lines and file.was_rewrapped(wording)):
                 hits += file.pick_new(wording, number - explained)
@@ -112,16 +120,22 @@ def find_new_matches(
     return new
 
 
+@lru_cache(maxsize=1024)  # each check asks about the same files and matches
 def without_layout(text: str) -> str:
     """Text without what a formatter changes: spaces, kinds of quote, semicolons, final commas."""
-    squeezed = "".join(text.translate(_ONE_KIND_OF_QUOTE).split())
+    squeezed = "".join(text.split()).replace(";", "").replace("\\", "")
+    squeezed = squeezed.replace("'", '"').replace("`", '"')
     return re.sub(r",(?=[)\]}>]|$)", "", squeezed)
 
 
 def _wording(hit: Hit) -> str:
     """What makes two matches the same. Formatters also add and drop parentheses."""
-    wording = without_layout(_text(hit)).translate(_NO_PARENTHESES)
+    wording = _without_parentheses(without_layout(_text(hit)))
     return _WAIVED + wording if hit.is_waived else wording
+
+
+def _without_parentheses(text: str) -> str:
+    return text.replace("(", "").replace(")", "")
 
 
 def _text(hit: Hit) -> str:

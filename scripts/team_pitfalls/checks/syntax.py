@@ -112,7 +112,7 @@ class Source:
             raise ValueError(f"{pattern!r} is no pattern of {self._grammar}: {cause}") from None
 
 
-@lru_cache(maxsize=32)
+@lru_cache(maxsize=8)
 def parsed(text: str, grammar: str, language: str) -> Source:
     """A file, which is parsed once however many checks look at it."""
     return Source(text, grammar, language)

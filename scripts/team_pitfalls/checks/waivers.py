@@ -3,14 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import lru_cache
 
 from team_pitfalls.checks.action import Hit
 from team_pitfalls.git.file_change import FileChange, split_lines
 from team_pitfalls.lessons.key import keys_in
 
-ADDS_A_WAIVER = "adds a waiver of this constraint"
-_WAIVER = r"(?i)pitfalls: *allow +([\w.-]+(?:[, ]+[\w.-]+)*)"
+WAIVER = "waiver#"  # starts the identity of the hit for a waiver itself
+_COMMENT = r"(?i)pitfalls: *allow +([\w.-]+(?:[, ]+[\w.-]+)*)"
 
 
 def waived_lines(key: str, text: str) -> set[int]:
@@ -36,19 +35,19 @@ def find_new_waivers(key: str, change: FileChange) -> Iterator[Hit]:
     lines = [number for number, line in change.added if key in _waived_by(line)]
     for position, number in enumerate(lines[: max(new, 0)]):
         yield Hit(
-            ADDS_A_WAIVER, change.path, number, change=change, identity=f"waiver#{total - position}"
+            "adds a waiver of this constraint",
+            change.path,
+            number,
+            change=change,
+            identity=f"{WAIVER}{total - position}",
         )
 
 
 def _may_name(key: str, text: str) -> bool:
-    return _has_a_waiver(text) and key in text.lower().replace("_", "-")
-
-
-@lru_cache(maxsize=8)  # each text check asks this about the same files
-def _has_a_waiver(text: str) -> bool:
-    return "pitfalls:" in text.lower()
+    has_a_waiver = "itfalls:" in text or "ITFALLS:" in text  # far quicker than lowering the text
+    return has_a_waiver and key in text.lower().replace("_", "-")
 
 
 def _waived_by(line: str) -> set[str]:
-    listed = " ".join(re.findall(_WAIVER, line))
+    listed = " ".join(re.findall(_COMMENT, line))
     return keys_in(re.sub(r"[.-]+(?= |,|$)", "", listed))  # a full stop, or the start of -->

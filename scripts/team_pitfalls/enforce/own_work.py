@@ -19,7 +19,7 @@ from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.store.copies import Copies
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.sessions import Session
-from team_pitfalls.store.work import WorkLog
+from team_pitfalls.store.work import Row, WorkLog
 
 
 class OwnWork:
@@ -70,30 +70,28 @@ class OwnWork:
         """
         if not self.log.starts or not any(violation.path for violation in found):
             return found
-        overall = self.action(self._overall_changes(action.changes))
+        paths = {violation.path for violation in found if violation.path}
+        overall = self.action(self._overall_changes(action.changes))._replace(focus=paths)
         lasting = set(map(mark, judge.find_all(overall)))
         return [each for each in found if mark(each) in lasting or not _is_exact(each)]
 
-    def find_remaining(self, judge: Judge) -> list[Violation]:
-        """The violations that its calls have made, and that are still there."""
-        if not self.log.breaches:
+    def find_remaining(self, judge: Judge, breaches: Sequence[Row]) -> list[Violation]:
+        """Of the violations that its calls have made, those that are still there."""
+        if not breaches:
             return []
-        own = Marks(self._root, self.log.breaches)
-        found = judge.violations(self.action(self._overall_changes([])))
-        return [violation for violation in found if mark(violation) in own]
+        paths = {path for _, path, _ in breaches}
+        if not all(os.path.lexists(self._root / path) for path in paths):
+            paths |= {path for path, start in self.log.starts.items() if not start}  # a rename
+        overall = self.action(self._overall_changes([]))._replace(focus=paths)
+        own = Marks(self._root, breaches)
+        return [violation for violation in judge.violations(overall) if mark(violation) in own]
 
     def _overall_changes(self, latest: Sequence[FileChange]) -> list[FileChange]:
-        """From the first versions until now, or until the end of a call with some changes.
-
-        Where a match has moved and was copied too, the later file is blamed. So the files that are
-        in question come last.
-        """
+        """From the first versions until now, or until the end of a call with some changes."""
         starts = {path: self._version(path, id) for path, id in self.log.starts.items()}
-        suspects = {path for _, path, _ in self.log.breaches}
         others = starts.keys() - {change.path for change in latest}
         changes = [
-            FileChange(path, starts[path], on_disk(self._root, path))
-            for path in sorted(others, key=lambda path: (path in suspects, path))
+            FileChange(path, starts[path], on_disk(self._root, path)) for path in sorted(others)
         ]
         for change in latest:
             start = starts.get(change.path, change.before)

@@ -1,8 +1,9 @@
 """An agent's commits and pushes: judging what they carry, and the trailers that they may have."""
 
-from team_pitfalls.checks.waivers import ADDS_A_WAIVER
+from team_pitfalls.checks.waivers import WAIVER
 from team_pitfalls.enforce.carrying import CarryingLine
 from team_pitfalls.enforce.enforcer import SKIP_TRAILER, Enforcer
+from team_pitfalls.enforce.marks import Mark
 from team_pitfalls.enforce.own_work import OwnWork
 from team_pitfalls.git.branch import find_branch
 from team_pitfalls.git.changes import Tree
@@ -52,6 +53,7 @@ class CommitsOfCall:
     def _check_own_waivers(self, project: Project, tree: Tree | None) -> None:
         """A waiver excuses its line in any commit, unless the agent has added it unasked."""
         if tree:
-            own = OwnWork(project.scope, self._call.session).find_remaining(project.enforcer.judge)
-            waivers = [each for each in own if each.what == ADDS_A_WAIVER]
-            project.enforcer.add(each for each in waivers if each.path in tree.files)
+            own_work = OwnWork(project.scope, self._call.session)
+            marks = [row for row in own_work.log.breaches if Mark(*row).identity.startswith(WAIVER)]
+            waivers = own_work.find_remaining(project.enforcer.judge, marks)
+            project.enforcer.add(waiver for waiver in waivers if waiver.path in tree.files)

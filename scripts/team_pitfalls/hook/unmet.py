@@ -66,7 +66,10 @@ class UnmetChecks:
     def _check(self, project: Project) -> None:
         enforcer, root = project.enforcer, project.scope.require_project()
         own_work = OwnWork(project.scope, self._call.session)
-        found = own_work.find_remaining(enforcer.judge)
+        # What held an earlier turn is settled. What has held this one is now the user's to know.
+        settled = [] if self._call.session.held else own_work.log.held
+        breaches = [row for row in own_work.log.breaches if row not in settled]
+        found = own_work.find_remaining(enforcer.judge, breaches)
 
         whole = Action(around=InProject(project.scope), ends_branch=True, ends_turn=True)
         changed_paths = own_work.log.changed_paths

@@ -5,7 +5,7 @@ from functools import partial
 
 from team_pitfalls.base.text import did_you_mean, shorten
 from team_pitfalls.checks.action import Action, Hit
-from team_pitfalls.checks.kind import Cue, Fact, cues_for_files
+from team_pitfalls.checks.kind import PARSES_FILES, Cue, Fact, cues_for_files
 from team_pitfalls.checks.kinds.content import AboutContent
 from team_pitfalls.checks.syntax import LANGUAGES, endings_of, grammar_for, has_words_of, parsed
 from team_pitfalls.git.file_change import created_file
@@ -18,6 +18,7 @@ class ForbidCode(AboutContent):
     metavar = "PATTERN"
     about = "Added code that matches an ast-grep pattern, or kind:NODE."
     parts = ("lang",)
+    cost = PARSES_FILES
 
     def validate(self, check: Check) -> None:
         if not check.lang:

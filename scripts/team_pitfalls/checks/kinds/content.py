@@ -2,16 +2,20 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator
+from functools import partial
 
 from team_pitfalls.base import globs
 from team_pitfalls.checks.action import Action, Hit
 from team_pitfalls.checks.conditions import meets_conditions
-from team_pitfalls.checks.kind import Kind
+from team_pitfalls.checks.kind import READS_FILES, Kind
 from team_pitfalls.checks.matches import FileMatches, find_new_matches
 from team_pitfalls.checks.waivers import waived_lines
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
+
+_MAX_VERSIONS = 20_000
+_FOUND: dict[tuple[Check, str, str, int], list[Hit]] = {}
 
 
 class AboutContent(Kind):
@@ -19,7 +23,7 @@ class AboutContent(Kind):
 
     scoped_by_paths = True
     is_in_history = True
-    is_slow = True
+    cost = READS_FILES
     matches_lines = False  # whether a match is a line, which a formatter may break or join
 
     @abstractmethod
@@ -34,17 +38,36 @@ class AboutContent(Kind):
         return globs.matches(lesson.paths, path) if lesson.paths else not path.startswith("/")
 
     def hits(self, check: Check, lesson: Lesson, action: Action) -> list[Hit]:
-        def find(path: str, text: str) -> list[Hit]:
-            hits = self.find_matches(check, path, text)
-            firing = [hit for hit in hits if meets_conditions(check, hit, action)]
-            waived = waived_lines(lesson.key, text) if firing else set()
-            return [hit._replace(is_waived=hit.line in waived) for hit in firing]
-
+        find = partial(self._find_firing, check, lesson.key)
         files = []
         suspects = []
         for change in action.changes:
             if self.reads_file(change.path, check, lesson):
                 files.append(FileMatches(change, find))
-                if change.can_gain_text and self.may_gain_a_match(check, lesson, change):
+                if action.is_about(change) and self._is_suspect(check, lesson, change):
                     suspects.append(files[-1])
         return find_new_matches(suspects, files, self.matches_lines)
+
+    def read_ahead(self, check: Check, lesson: Lesson, change: FileChange) -> None:
+        if self.reads_file(change.path, check, lesson) and self._is_suspect(check, lesson, change):
+            has_matches = self._find_firing(check, lesson.key, change.path, change.text)
+            if has_matches and change.before:
+                self._find_firing(check, lesson.key, change.path, change.before.text)
+
+    def _is_suspect(self, check: Check, lesson: Lesson, change: FileChange) -> bool:
+        return change.can_gain_text and self.may_gain_a_match(check, lesson, change)
+
+    def _find_firing(self, check: Check, key: str, path: str, text: str) -> list[Hit]:
+        """The matches that meet the conditions on a match. Each version is searched only once."""
+        version = check, key, path, hash(text)
+        if version not in _FOUND:
+            hits = self.find_matches(check, path, text) if text else ()
+            firing = [hit for hit in hits if meets_conditions(check, hit, Action())]
+            waived = waived_lines(key, text) if firing else set()
+            if len(_FOUND) >= _MAX_VERSIONS:
+                _FOUND.clear()
+            # Without `is_inside`, a hit does not keep its file's syntax tree in memory.
+            _FOUND[version] = [
+                hit._replace(is_waived=hit.line in waived, is_inside=None) for hit in firing
+            ]
+        return _FOUND[version]

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from team_pitfalls.checks.action import Action, Hit, Surroundings
 from team_pitfalls.checks.evidence import LineEvidence, required
-from team_pitfalls.checks.kind import Cue, Fact
+from team_pitfalls.checks.kind import READS_FILES, Cue, Fact
 from team_pitfalls.checks.kinds.command import ForbidCommand, is_named, needs_of
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.field import Field
@@ -21,7 +21,7 @@ class RequireEvidence(ForbidCommand):
     pair = Field("What must have passed on the files as they are.", "Require", "--require", "CMD")
     parts = ("at_stop",)
     about_workflow = True
-    is_slow = True
+    cost = READS_FILES
 
     def validate(self, check: Check) -> None:
         super().validate(check)
