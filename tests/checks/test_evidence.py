@@ -101,7 +101,7 @@ def test_which_spellings_are_one_command(require, run, counts):
 def test_what_a_zero_exit_proves_of_the_files_that_are_left(line, proved):
     script = read_shell(line)
     checks = [command for command in script.commands if command.words[0] == "make"]
-    assert (LineEvidence(script).proved(checks) == required("make check")) == proved
+    assert (required("make check") <= LineEvidence(script).proved(checks)) == proved
 
 
 @pytest.mark.parametrize("line", ["a || b", "a; b", "a | b", "$TOOL check", "a 'b", ""])

@@ -65,6 +65,15 @@ def test_each_recipe_of_the_cookbook_is_saved(world):
     recipes = re.findall(r"(?ms)^```sh\n(.*?)^```", (ROOT / "docs/cookbook.md").read_text())
     for recipe in recipes:
         world.pitfalls(*shlex.split(recipe.replace("\\\n", ""))[1:])
-    assert len(world.keys()) == len(recipes) - 1 >= 25
+    assert len(world.keys()) == sum(recipe.startswith("pitfalls add") for recipe in recipes) >= 25
     world.pitfalls("lint")
     assert (world.kb / "docs/cookbook.md").exists()
+
+
+@pytest.mark.parametrize("page", ["SKILL.md", "docs/cookbook.md"])
+def test_each_plan_shown_is_saved_with_its_checks(world, page):
+    (plan,) = re.findall(r"(?ms)^```json\n(.*?)^```", (ROOT / page).read_text())
+    world.write("AGENTS.md", "Rules.\n")
+    world.pitfalls("apply", "-", stdin=plan)
+    saved = [world.show(key)["checks"] for key in world.keys()]
+    assert len(saved) == len(plan.splitlines()) and all(saved)

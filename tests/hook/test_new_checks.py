@@ -180,6 +180,6 @@ def test_an_agent_may_tighten_one_and_change_other_settings(world, claude):
 def test_doctor_sees_hooks_that_are_too_old_for_a_check(world):
     world.pitfalls("install", "claude")
     file = world.home / ".claude/settings.json"
-    file.write_text(file.read_text().replace("|Read|Grep|WebFetch|WebSearch|mcp__.*", ""))
+    file.write_text(file.read_text().replace("|Read|Grep|WebFetch|WebSearch|Skill|mcp__.*", ""))
     constraint(world, "secrets.env", "read .env", "read a", **ENV)
     assert "leaves out reads" in world.pitfalls("doctor", code=1).out

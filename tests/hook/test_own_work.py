@@ -247,4 +247,4 @@ def test_doctor_names_hooks_that_do_not_run_after_an_mcp_call(world):
     assert "MCP" not in world.pitfalls("doctor").err
     file = world.home / ".claude/settings.json"
     file.write_text(file.read_text().replace("NotebookEdit|mcp__.*", "NotebookEdit"))
-    assert "what an MCP call changes; run: pitfalls install" in world.pitfalls("doctor").err
+    assert "end of an MCP call; run: pitfalls install" in world.pitfalls("doctor").err

@@ -10,6 +10,7 @@ from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.names import IN_PROJECT
 from team_pitfalls.base.text import counted, shorten
 from team_pitfalls.checks.kinds import describe, kind_of, verb_of
+from team_pitfalls.checks.proof import why_unreadable
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson, Repo
 from team_pitfalls.recall.briefing import over_budget
@@ -50,7 +51,7 @@ def notes_on(outcome: Outcome, written: Written, similar: list[Lesson]) -> Itera
     for check in lesson.checks:
         if result in ("retired", "merged"):
             yield f"Its check is no longer in force ({describe(check)})."
-        elif lesson.paths and "folder" in kind_of(check).facts(check) and not check.values_of("in"):
+        elif lesson.paths and _could_have_a_folder(check):
             yield "--path says when it is loaded. To limit the check to a folder, give: --in GLOB"
 
     if result != "created" or not lesson.in_force:
@@ -106,6 +107,13 @@ def globs_that_miss(outcome: Outcome, scope: Scope) -> Iterator[str]:
             yield f"{glob} matches no file{hint}"
 
 
+def missing_files_to_read(lesson: Lesson, scope: Scope) -> Iterator[str]:
+    """A warning for each file that a check has agents read, and that this project lacks."""
+    if scope.project and lesson.repo in scope.layers:
+        for message in why_unreadable(lesson, scope.project):
+            yield f"{lesson.key}: {message}"
+
+
 def faults_met(written: Written) -> Iterator[Fault]:
     """What is wrong in the files that the writer read."""
     for layer in written.layers.values():
@@ -135,6 +143,11 @@ def why_not_shared(written: Written) -> str | None:
 def has_hooks() -> bool:
     """Whether `install` was ever run, without which no check stops anything."""
     return os.path.exists(record_file())
+
+
+def _could_have_a_folder(check: Check) -> bool:
+    kind = kind_of(check)
+    return "folder" in kind.facts(check) and not kind.scoped_by_paths and not check.has("in")
 
 
 def _what_it_does(check: Check, lesson: Lesson) -> str:

@@ -214,8 +214,10 @@ def _with(lesson: Lesson, values: Json, add_check: bool = False) -> Lesson:
         new = new._replace(checks=checks_with(new, values["check"]))
     if (new.checks, new.paths) != (lesson.checks, lesson.paths):
         fresh = new._replace(checks=tuple(each for each in new.checks if each not in lesson.checks))
-        for problem in *idle_parts(fresh), *check_problems(fresh):
-            raise Refusal("bad-check" if fresh.checks else "bad-glob", f"{lesson.key}: {problem}")
+        rescoped = new if new.paths != lesson.paths else fresh
+        if problems := [*idle_parts(rescoped), *check_problems(fresh)]:
+            message = "\n  ".join(dict.fromkeys(problems))
+            raise Refusal("bad-check" if fresh.checks else "bad-glob", f"{lesson.key}: {message}")
     return new
 
 

@@ -12,7 +12,7 @@ from team_pitfalls.base.progress import with_progress
 from team_pitfalls.base.secrets import find_secrets, mask
 from team_pitfalls.base.text import with_lf
 from team_pitfalls.base.validation import Problem, Validator
-from team_pitfalls.checks.proof import check_problems, idle_parts
+from team_pitfalls.checks.proof import check_problems, idle_parts, why_unreadable
 from team_pitfalls.formats.index import render_indexes
 from team_pitfalls.formats.parse import parse_bytes
 from team_pitfalls.formats.schemas import lesson_schema
@@ -20,6 +20,7 @@ from team_pitfalls.lessons.document import LEFT_OUT, Document
 from team_pitfalls.lessons.layout import INDEX, REPOS, home_of, index_of, is_lesson_file, layer_of
 from team_pitfalls.lessons.lesson import Lesson, LessonId, Repo
 from team_pitfalls.recall.briefing import over_budget
+from team_pitfalls.store.finding import PROJECT, kind_of_kb
 from team_pitfalls.store.listing import all_lesson_files, read_file, unread
 from team_pitfalls.store.settings import settings_or_defaults
 from team_pitfalls.store.stack import end_of, seen_from, successor
@@ -84,10 +85,14 @@ def secrets_in(path: str, text: str) -> Iterator[Fault]:
 def _file_faults(kb: Path, document: Document) -> Iterator[Fault]:
     yield from document.faults
     yield from secrets_in(document.path, _text_of(kb, document.path))
+    is_a_projects = kind_of_kb(kb) == PROJECT
     for lesson, line in zip(document.lessons, document.lines, strict=True):
         for code, message in _lesson_faults(lesson, document.path):
             yield Fault(document.path, line, code, message, lesson.key)
-        for said in idle_parts(lesson) if lesson.active else ():
+        idle = list(idle_parts(lesson))
+        if is_a_projects:
+            idle += why_unreadable(lesson, kb.parent)
+        for said in idle if lesson.active else ():
             message = f"{lesson.key}: {said}"
             yield Fault(document.path, line, "never-fires", message, lesson.key, "warning")
 

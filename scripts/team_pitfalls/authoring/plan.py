@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from datetime import datetime, timedelta
 from functools import cache
 from pathlib import Path
@@ -48,10 +49,11 @@ class Op(NamedTuple):
     delete: bool = False
     add_check: bool = False
     place: tuple[str, int] = ("", 1)  # the plan's name and line
+    refusal: Refusal | None = None  # why its line could not be read
 
 
 def read_plan(text: str, name: str, scope: Scope, now: datetime) -> list[Op]:
-    """The writes in JSON Lines, or a refusal with the line of the first that is wrong."""
+    """The writes in JSON Lines. The writer refuses all the faulty lines at once."""
     ops: list[Op] = []
     for number, line in enumerate(with_progress("Reading lines", text.split("\n")), 1):
         if not line.strip():
@@ -59,7 +61,8 @@ def read_plan(text: str, name: str, scope: Scope, now: datetime) -> list[Op]:
         try:
             op = parse_op(_load(line), scope, now + timedelta(milliseconds=len(ops)))
         except Refusal as refusal:
-            raise refusal.at(name, number) from None
+            named = re.search(r'"key":\s*"([^"]*)"', line)
+            op = Op("add", named[1] if named else "", None, False, {}, refusal=refusal)
         ops.append(op._replace(place=(name, number)))
     return ops
 

@@ -90,15 +90,25 @@ def _draft(
     router = Router(scope, opened)
     drafts: dict[str, _OpenBase] = {}
     outcomes = []
+    refusals = []
+    refused_keys = set()
     for op in with_progress("Writing lessons", ops):
         try:
+            if op.refusal:
+                raise op.refusal
             base, op = router.route(op)
             if base.kind not in drafts:
                 drafts[base.kind] = _OpenBase(base, opened, now)
             result, lesson, times_seen = drafts[base.kind].draft.apply(op)
         except Refusal as refusal:
-            raise refusal.at(*op.place) from None
+            follows_from_another = refusal.code == "unknown-key" and op.key in refused_keys
+            if not follows_from_another:
+                refusals.append(refusal.at(*op.place))
+            refused_keys.add(op.key)
+            continue
         outcomes.append(Outcome(result, lesson._replace(stored_in=base.kind), times_seen))
+    if refusals:
+        raise Refusal.of_all(refusals)
     return outcomes, list(drafts.values())
 
 

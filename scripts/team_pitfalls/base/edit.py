@@ -19,16 +19,20 @@ class Edit:
         replacements: list[Replacement] | None = None,
         appended: str = "",
         old: str | None = None,
+        deletes: bool = False,
+        moved_from: str | None = None,
     ) -> None:
         self.content = content
         self.replacements = replacements or []
         self.appended = appended
         self.old = old  # what it works on, if that is not the file's text: a notebook's cell
+        self.deletes = deletes  # the whole file
+        self.moved_from = moved_from  # the file whose text it works on, from this one's folder
 
     def applied_to(self, text: str) -> str:
         """The text afterwards."""
-        if self.content is not None:
-            return self.content
+        if self.content is not None or self.deletes:
+            return self.content or ""
         for each in self.replacements:
             if each.old and each.old in text:
                 text = text.replace(each.old, each.new, -1 if each.everywhere else 1)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import islice, product
+from itertools import islice, product, takewhile
 
 from team_pitfalls.base import regexes
 
@@ -36,6 +36,12 @@ def surely_covers(new: tuple[str, ...], old: tuple[str, ...]) -> bool:
         return not _has_exception(new[len(old) :])
     wanted = {glob for glob in old if not glob.startswith("!")}
     return wanted <= set(new) and not _has_exception(new)
+
+
+def surely_disjoint(first: Sequence[str], second: Sequence[str]) -> bool:
+    """Whether no path can match both lists, going by the folders and endings that they name."""
+    pairs = product(_without_exceptions(first), _without_exceptions(second))
+    return all(_are_apart(one, other) for one, other in pairs)
 
 
 def regex_of(glob: str) -> str:
@@ -84,6 +90,23 @@ def literal_in(glob: str) -> str:
     """Some text that every path it matches contains: `vendor` for `**/vendor/*.[ch]`."""
     before_brackets = glob.removeprefix("!").partition("[")[0]
     return max(before_brackets.translate(_NOT_LITERAL).split("\0"), key=len)
+
+
+def _without_exceptions(globs: Sequence[str]) -> list[str]:
+    return [glob for glob in globs if not glob.startswith("!")] or ["**"]
+
+
+def _are_apart(one: str, other: str) -> bool:
+    endings = [re.search(r"[^/](\.[a-z]\w{0,5})$", glob) for glob in (one, other)]
+    if endings[0] and endings[1] and endings[0][1] != endings[1][1]:
+        return True
+    return any(a != b for a, b in zip(_folders(one), _folders(other), strict=False))
+
+
+def _folders(glob: str) -> list[str]:
+    """The plain folders, from the root, in which all that a glob matches lies."""
+    folders = glob.strip("/").split("/")[:-1]
+    return list(takewhile(lambda folder: not set(folder) & set("*?[\\"), folders))
 
 
 def _has_exception(globs: Iterable[str]) -> bool:

@@ -1,6 +1,7 @@
 """The one way to say no."""
 
 NO_SPACE = "The disk is full: free some space, and try again."
+_MAX_LISTED = 100
 
 
 class Refusal(Exception):
@@ -12,6 +13,16 @@ class Refusal(Exception):
         self.message = message
         self.path = path
         self.line = line
+
+    @staticmethod
+    def of_all(refusals: "list[Refusal]") -> "Refusal":
+        """One refusal for several lines of a file, in their order. It has the first one's code."""
+        first, *others = sorted(refusals, key=lambda refusal: refusal.line)
+        if not others:
+            return first
+        lines = [first.message, *map(str, others[:_MAX_LISTED])]
+        lines.append(f"{len(refusals)} lines are refused, and nothing was written.")
+        return Refusal(first.code, "\n".join(lines), first.path, first.line)
 
     def at(self, path: str, line: int) -> "Refusal":
         """The same refusal, with the place that caused it."""

@@ -54,4 +54,7 @@ def compiled(pattern: str) -> Any:
     try:
         return re2.compile(pattern.encode(), options)
     except re2.error as error:
-        raise ValueError(error.args[0].decode(errors="replace")) from None
+        cause = error.args[0].decode(errors="replace")
+        if re.search(r"\(\?<?[=!]|\\[1-9]", pattern):
+            cause += "; regexes have no lookaround or backreference, so use --matching and --unless"
+        raise ValueError(cause) from None

@@ -9,10 +9,11 @@ from team_pitfalls.shell.command import Command, Words
 
 READ = "read"
 WEB = "web"
+SKILL = "skill"
 
 
 class ToolUse(NamedTuple):
-    """A call of `read`, `web` or `server/tool`, with its path, its URL or query, or its JSON."""
+    """A call of `read`, `web`, `skill` or `server/tool`, with its path, URL, name or JSON."""
 
     name: str
     input: str
@@ -33,13 +34,26 @@ class Surroundings:
         """All that has changed since the branch left its base."""
         return None
 
-    def has_passed(self, wanted: frozenset[Words], before: Command | None) -> bool:
-        """Whether some commands are known to have exited 0, on the files that another will meet."""
+    def has_passed(
+        self, wanted: frozenset[Words], before: Command | None, files: Sequence[str]
+    ) -> bool:
+        """Whether some commands are known to have exited 0, on the files that another will meet.
+
+        With globs in `files`, only those must be as they were.
+        """
         return False
 
-    def is_unread(self, file: str) -> bool:
-        """Whether a file that exists has not been read earlier in the conversation."""
+    def has_called(self, tool: str, before: Command | None, in_this_turn: bool) -> bool:
+        """Whether a call of an MCP tool, given as a glob, has succeeded."""
+        return False
+
+    def has_file(self, file: str) -> bool:
+        """Whether the project has a file."""
         return True
+
+    def has_read(self, file: str) -> bool:
+        """Whether a file has been read earlier in the conversation."""
+        return False
 
 
 class Action(NamedTuple):
@@ -51,6 +65,7 @@ class Action(NamedTuple):
     tools: Sequence[ToolUse] = ()
     around: Surroundings = Surroundings()
     by_agent: bool = False
+    by_hand: Collection[str] = ()  # the files that the agent itself writes, and no generator
     ends_branch: bool = False  # the work on the branch is to be judged as a whole
     ends_turn: bool = False  # an agent has changed files, and is about to stop
     is_allowed: bool = False  # it is an example that must not fire

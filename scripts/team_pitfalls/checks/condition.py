@@ -15,6 +15,7 @@ class Condition(ABC):
 
     field: Field  # its label and flag. With no metavar, it is a switch
     needs: Fact
+    needs_release_3 = False  # whether release 0.2 does not know it
 
     @abstractmethod
     def holds(self, values: Values, hit: Hit, action: Action) -> bool:

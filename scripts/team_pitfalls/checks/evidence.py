@@ -4,11 +4,12 @@ import posixpath
 from collections.abc import Callable, Collection, Iterable
 from itertools import pairwise
 
+from team_pitfalls.checks.tools import STEP, names_tool
 from team_pitfalls.shell.arguments import read_arguments
 from team_pitfalls.shell.command import UNKNOWN, Command, Words, Write, plain_name
 from team_pitfalls.shell.environment import join
-from team_pitfalls.shell.runners import SHELLS
 from team_pitfalls.shell.script import Script, read_shell
+from team_pitfalls.shell.spellings import find_script_run, without_run, without_slashes
 from team_pitfalls.shell.writers import leaves_files, rewrites_files
 
 # Options that change how a program runs or reports, and not what it checks.
@@ -23,18 +24,38 @@ _HARMLESS = {
     "cargo": "-q -v --quiet --verbose --locked -j --jobs",
     "go": "-v",
 }
+_IN_FOLDER = "cd"  # starts a step that must run in the folder which follows it
 _PROGRAM_FOLDERS = "", "bin", ".bin", "Scripts"
 
 
 def required(line: str) -> frozenset[Words]:
-    """The commands whose passing a line stands for; none if that is not plain."""
+    """The steps whose passing a line stands for; none if that is not plain."""
     script = read_shell(line)
     commands = [command for command in script.commands if not command.is_runner]
     if any(UNKNOWN in "".join(command.words) for command in commands):
         return frozenset()
     if script.passed(script.on_success) != commands:
         return frozenset()
-    return LineEvidence(script).forms(commands)
+
+    evidence = LineEvidence(script)
+    steps: set[Words] = set()
+    for command in commands:
+        if command.words[0] != "cd":
+            is_anywhere = command.cwd == "."
+            steps.update(
+                evidence.plain_forms(command) if is_anywhere else evidence.in_folder(command)
+            )
+    return frozenset(steps)
+
+
+def without_folder(step: Words) -> Words:
+    """A step as it is typed, wherever it must run."""
+    return step[2:] if step[0] == _IN_FOLDER else step
+
+
+def is_a_call(step: Words) -> bool:
+    """Whether a step is a call of an MCP tool, and no shell command."""
+    return step[0].startswith(STEP)
 
 
 class LineEvidence:
@@ -58,7 +79,8 @@ class LineEvidence:
         rewrites = [each for each in earlier if rewrites_files(read_arguments(each.words))]
         edit = self._last_edit(before.position, rewrites, wanted)
         passed = [each for each in self._script.passed(before.after) if each.position >= edit]
-        missing = wanted - self.forms(passed)
+        forms = self.forms(passed)
+        missing = [step for step in wanted if not _is_among(step, forms)]
         return not missing or (edit < 0 and all(map(self._on_record, missing)))
 
     def proved(self, commands: Collection[Command]) -> frozenset[Words]:
@@ -75,11 +97,26 @@ class LineEvidence:
         return self.forms(each for each in passed if each.position >= edit and each in commands)
 
     def forms(self, commands: Iterable[Command]) -> frozenset[Words]:
-        """Commands in the one spelling by which passes are known."""
+        """Commands in the spelling by which passes are known, with their folder and without."""
         forms: set[Words] = set()
         for command in commands:
-            forms.update(_spellings(self._with_program(command)))
+            forms.update(self.plain_forms(command), self.in_folder(command))
         return frozenset(forms)
+
+    def plain_forms(self, command: Command) -> list[Words]:
+        """What a command has passed as, wherever it ran."""
+        return _spellings(self._with_program(command))
+
+    def in_folder(self, command: Command) -> list[Words]:
+        """The same, in its folder: `make -C web test` and `cd web && make test` are one."""
+        options = read_arguments(command.words).row.chdir.split()
+        words = [command.words[0]]
+        for before, word in pairwise(command.words):
+            if before not in options and word.partition("=")[0] not in options:
+                words.append(word)
+        folder = self._relative(command.cwd.replace(UNKNOWN, "*"))
+        forms = self.plain_forms(command._replace(words=tuple(words)))
+        return [(_IN_FOLDER, folder, *form) for form in forms]
 
     def _last_edit(self, end: int, changing: list[Command], wanted: frozenset[Words]) -> int:
         """The position of the last command before `end` that may change files; -1 for none."""
@@ -93,12 +130,20 @@ class LineEvidence:
     def _with_program(self, command: Command) -> Words:
         """A script of the project is known by its path, and any other program by its name."""
         program, args = command.program, command.words[1:]
-        if command.words[0] in SHELLS and args and not args[0].startswith("-"):
-            program, args = posixpath.join(".", args[0]), args[1:]
+        if program.startswith(STEP):
+            return (program,)
+        if run := find_script_run(command):
+            program, args = posixpath.join(".", run.file), run.arguments
         folder = posixpath.dirname(program)
         if posixpath.basename(folder) in _PROGRAM_FOLDERS or UNKNOWN in command.cwd + program:
             return (plain_name(program), *args)
         return (self._relative(join(command.cwd, program)), *args)
+
+
+def _is_among(step: Words, forms: frozenset[Words]) -> bool:
+    if is_a_call(step):
+        return any(is_a_call(form) and names_tool(step[0], form[0]) for form in forms)
+    return step in forms
 
 
 def _spellings(words: Words) -> list[Words]:
@@ -112,9 +157,7 @@ def _spellings(words: Words) -> list[Words]:
         if name not in harmless and not is_a_count:
             args.append(word)
 
-    if program in ("npm", "pnpm", "yarn", "bun") and args[:1] == ["run"]:
-        is_buns_own = program == "bun" and args[1:2] in (["test"], ["build"])
-        args = args if is_buns_own else args[1:]
+    args = list(without_run((program, *without_slashes(tuple(args))))[1:])
     only_targets = not any(arg.startswith("-") or "=" in arg for arg in args)
     if program == "make" and args and only_targets:
         return [(program, target) for target in args]

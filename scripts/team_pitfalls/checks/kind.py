@@ -12,7 +12,17 @@ from team_pitfalls.lessons.field import Field
 from team_pitfalls.lessons.lesson import Lesson
 
 # What a kind's hits tell, and so which conditions can narrow it.
-Fact = Literal["subject", "branch", "folder", "code", "creation", "branch changes"]
+Fact = Literal[
+    "subject",
+    "branch",
+    "folder",
+    "code",
+    "creation",
+    "removal",
+    "hand",
+    "branch changes",
+    "alternatives",
+]
 # What running a check costs. The cheaper ones answer first.
 QUICK, READS_FILES, PARSES_FILES = range(3)
 
@@ -52,6 +62,7 @@ class Kind(ABC):
     label: str  # of its patterns in Markdown. In lower case, it is also the flag
     metavar: str
     about: str  # for `--help`
+    example_is = ""  # a sentence for the author of an example that does not fire
     is_new = True  # whether release 3ee14c9 cannot run it
 
     pair: Field | None = None  # the label and flag of its `require`, if it has one
@@ -90,6 +101,18 @@ class Kind(ABC):
         """Why a check that is well formed could still never fire."""
         return None
 
+    def why_out_of_scope(self, check: Check, lesson: Lesson) -> str | None:
+        """Why it could never fire within a lesson's paths."""
+        return None
+
+    def for_examples(self, check: Check) -> Check:
+        """The check without what limits it to some files, since an example of text is in none."""
+        return check
+
+    def is_misread_by_release_2(self, check: Check) -> bool:
+        """Whether release 0.2 would know each of its labels, and take it for another check."""
+        return False
+
     def covers(self, new: Check, old: Check) -> bool:
         """Whether one check of this kind surely fires wherever another does, conditions aside."""
         has_same_parts = (new.require, new.lang) == (old.require, old.lang)
@@ -112,6 +135,10 @@ class Kind(ABC):
 
     def files_needed(self, check: Check) -> Sequence[str]:
         """Globs that must each match a file of the project, or the check has gone stale."""
+        return ()
+
+    def files_to_read(self, check: Check) -> Sequence[str]:
+        """The files that it has agents read. It waits for none that does not exist."""
         return ()
 
     def commands_needed(self, check: Check) -> Sequence[str]:

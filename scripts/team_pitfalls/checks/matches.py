@@ -1,4 +1,4 @@
-"""Which matches of a text or code check are new.
+"""Which matches of a text or code check are new, and which are gone.
 
 A match is new if the changed files, taken together, have its text more often than before:
 
@@ -50,6 +50,28 @@ class FileMatches:
     @cached_property
     def lost(self) -> Counter[str]:
         return self.expected - self._count(self.change.text)
+
+    @cached_property
+    def shortfall(self) -> int:
+        """How many fewer matches it has than before. Below zero, it has more."""
+        change = self.change
+        if change.is_unchanged or change.is_unreadable or (change.after and change.after.is_guess):
+            return 0
+        return change.count_least(self._count) - len(self._matches_in(change.text))
+
+    def pick_removed(self) -> Iterator[Hit]:
+        """As many of its old matches as it is short of, at their old lines."""
+        old = self._matches_in(self.change.before.text if self.change.before else "")
+        left = self._count(self.change.text)
+        gone = []
+        for hit in old:
+            left[_wording(hit)] -= 1
+            if left[_wording(hit)] < 0:
+                gone.append(hit)
+        remaining = len(self._matches_in(self.change.text))
+        for number, hit in enumerate(gone[: self.shortfall], remaining + 1):
+            what = f"removes{hit.what.removeprefix('adds')}, which was on line {hit.line}"
+            yield Hit(what, hit.path, subject=hit.subject, change=self.change, identity=f"{number}")
 
     def differs_in(self, wordings: Collection[str]) -> bool:
         """Whether its text has one of some wordings more or less often. This needs no parsing."""
@@ -118,6 +140,13 @@ def find_new_matches(
                 hits += file.pick_new(wording, number - explained)
         new += sorted(hits, key=lambda hit: hit.line or 0)
     return new
+
+
+def find_removed_matches(files: Sequence[FileMatches]) -> list[Hit]:
+    """The matches that are gone, if the files have fewer in all. One may be renamed or moved."""
+    if sum(file.shortfall for file in files) <= 0:
+        return []
+    return [hit for file in files if file.shortfall > 0 for hit in file.pick_removed()]
 
 
 @lru_cache(maxsize=1024)  # each check asks about the same files and matches

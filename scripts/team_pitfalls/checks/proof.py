@@ -1,13 +1,17 @@
 """A check proves itself on its own examples, so that one which cannot fire cannot be saved."""
 
+import os
 from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
 
 from team_pitfalls.base import globs
 from team_pitfalls.base.text import join_present, shorten
+from team_pitfalls.checks.action import Action, Hit
 from team_pitfalls.checks.conditions import CONDITIONS
 from team_pitfalls.checks.judge import hits_of
 from team_pitfalls.checks.kinds import KINDS, describe, kind_of
-from team_pitfalls.lessons.check import CHECK_PARTS, Check
+from team_pitfalls.lessons.check import CHECK_PARTS, Check, Conditions
 from team_pitfalls.lessons.lesson import Lesson
 
 
@@ -21,14 +25,16 @@ def why_off(lesson: Lesson) -> Iterator[str]:
 def why_broken(check: Check) -> str | None:
     """Why a check cannot run at all, if it cannot."""
     kind = kind_of(check)
+    flag = kind.flag
     try:
         if kind.pair and not check.require:
             raise ValueError(f"it needs {kind.pair.flag}")
         kind.validate(check)
         for name, values in check.conditions:
+            flag = CONDITIONS[name].field.flag or name
             CONDITIONS[name].validate(values)
     except ValueError as error:
-        return _not_valid(check, error)
+        return _not_valid(check, flag, error)
     return None
 
 
@@ -52,8 +58,19 @@ def idle_parts(lesson: Lesson) -> Iterator[str]:
     if said := globs.why_idle(lesson.paths):
         yield said
     for check in lesson.checks:
-        if not why_broken(check) and (said := why_idle(check)):
+        if why_broken(check):
+            continue
+        if said := why_idle(check) or kind_of(check).why_out_of_scope(check, lesson):
             yield said
+
+
+def why_unreadable(lesson: Lesson, project: Path) -> Iterator[str]:
+    """Each file that a lesson's checks have agents read, and that a project lacks."""
+    for check in lesson.checks if lesson.in_force else ():
+        for file in kind_of(check).files_to_read(check):
+            if "*" not in file and not os.path.exists(f"{project}/{file}"):
+                way_out = "give its path from the project's root"
+                yield f"--read-first {file} does not exist, so no change waits for it; {way_out}"
 
 
 def check_problems(lesson: Lesson) -> Iterator[str]:
@@ -68,32 +85,68 @@ def check_problems(lesson: Lesson) -> Iterator[str]:
         elif check.at_stop and not check.patterns:
             continue  # there is nothing to give an example of
         elif not (check.patterns and check.catches and check.allows):
-            yield "a check needs a pattern, a --catches example and an --allows example"
+            given = {kind_of(check).flag: check.patterns}
+            given |= {"--catches": check.catches, "--allows": check.allows}
+            missing = " and ".join(flag for flag, values in given.items() if not values)
+            needs = "a check needs a pattern, a --catches example and an --allows example"
+            yield f"{needs}; give {missing}"
         else:
             try:
                 yield from _wrong_examples(check, lesson)
             except ValueError as error:
-                yield _not_valid(check, error)
+                yield _not_valid(check, kind_of(check).flag, error)
 
 
 def _wrong_examples(check: Check, lesson: Lesson) -> Iterator[str]:
+    kind = kind_of(check)
+    check = kind.for_examples(check)
     anywhere = lesson._replace(paths=())  # an example of text is in no file
 
-    def fires_on(example: str, is_allowed: bool = False) -> bool:
-        action = kind_of(check).example(example, check)._replace(is_allowed=is_allowed)
-        return any(hits_of(check, anywhere, action))
-
-    way_out = "mend one of the two"
     for example in check.catches:
-        if not fires_on(example):
-            yield f"the check does not catch {shorten(example, 120)!r}; {way_out}"
-    needs = {CONDITIONS[name].needs for name, _ in check.conditions}
-    if needs & {"branch", "creation", "branch changes"}:
-        way_out += ". An example shows no branch, and no file's age or content"
+        action = kind.example(example, check)
+        if not any(hits_of(check, anywhere, action)):
+            cause = _explain_miss(check, anywhere, action)
+            yield f"the check does not catch {shorten(example, 120)!r}: {cause}, or --catches"
+
     for example in check.allows:
-        if fires_on(example, is_allowed=True):
-            yield f"the check fires on the allowed example {shorten(example, 120)!r}; {way_out}"
+        action = kind.example(example, check)._replace(is_allowed=True)
+        for hit in islice(hits_of(check, anywhere, action), 1):
+            lead = f"the check fires on the allowed example {shorten(example, 120)!r}"
+            yield f"{lead}: {_explain_hit(check, hit)}"
 
 
-def _not_valid(check: Check, error: ValueError) -> str:
-    return f"the check ({shorten(describe(check), 120)}) is not valid: {error}"
+def _explain_miss(check: Check, lesson: Lesson, action: Action) -> str:
+    """The first condition that rules the example out; or else it is the pattern."""
+    kind = kind_of(check)
+    # These two are part of what the kind looks for, and narrow nothing.
+    kept = tuple(each for each in check.conditions if each[0] in ("removed", "or"))
+    hits = list(hits_of(_with_conditions(check, kept), lesson, action))
+    for name, values in check.conditions if hits else ():
+        kept += ((name, values),)
+        if not any(hits_of(_with_conditions(check, kept), lesson, action)):
+            flag = CONDITIONS[name].field.flag
+            return f"{flag} rules it out{_show_subject(hits[0])}. Mend {flag}"
+    flags = f"{kind.flag} with {kind.pair.flag}" if kind.pair else kind.flag
+    return f"{flags} finds nothing in it. {kind.example_is} Mend {kind.flag}"
+
+
+def _with_conditions(check: Check, conditions: Conditions) -> Check:
+    return check._replace(conditions=conditions, allows=())
+
+
+def _explain_hit(check: Check, hit: Hit) -> str:
+    way_out = f"Narrow {kind_of(check).flag}, give --unless, or mend --allows"
+    needs = {CONDITIONS[name].needs for name, _ in check.conditions}
+    if needs & {"branch", "creation", "branch changes", "hand"} or check.has("in"):
+        way_out += ". An example shows no branch, and no file's age, content or author"
+    return f"{hit.what}{_show_subject(hit)}. {way_out}"
+
+
+def _show_subject(hit: Hit) -> str:
+    if not any(hit.subject):
+        return ""
+    return f"; a regex sees {max(hit.subject, key=len)[:300]!r}"
+
+
+def _not_valid(check: Check, flag: str, error: ValueError) -> str:
+    return f"the check ({shorten(describe(check), 120)}) is not valid, at {flag}: {error}"

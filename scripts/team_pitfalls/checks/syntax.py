@@ -43,6 +43,7 @@ _ALSO_CALLED = {
 }
 # Alone, `f(x)` reads as a declaration in these, and would match no call.
 _AROUND_A_CALL = {"go": "func f() {{ {} }}", "c": "void f() {{ {}; }}", "cpp": "void f() {{ {}; }}"}
+_TYPE_ARGUMENTS = {"typescript": "<$$$>", "tsx": "<$$$>", "rust": "::<$$$>"}
 _ABOVE = "comment|attribute_item|decorator"  # the kinds of node that belong to the code below
 _BY_KIND = "kind:"
 
@@ -102,7 +103,10 @@ class Source:
 
     def _nodes(self, pattern: str) -> list[Any]:
         try:
-            return list(self._root.find_all(**_rule(pattern, self._grammar)))
+            nodes = list(self._root.find_all(**_rule(pattern, self._grammar)))
+            for generic in _with_type_arguments(pattern, self._grammar):
+                nodes += self._root.find_all(pattern=generic)
+            return nodes
         except RuntimeError as error:
             # `kind:jsx_element` is TypeScript, though only a .tsx file can have one.
             if any(_is_valid(pattern, grammar) for grammar in self._siblings):
@@ -145,6 +149,14 @@ def _rule(pattern: str, grammar: str) -> dict[str, Any]:
         context = _AROUND_A_CALL[grammar].format(pattern)
         return {"pattern": {"context": context, "selector": "call_expression"}}
     return {"pattern": pattern}
+
+
+def _with_type_arguments(pattern: str, grammar: str) -> list[str]:
+    """The pattern for `f<T>(a)`, where one for `f(a)` would miss that."""
+    call = re.fullmatch(r"((?:new )?[\w$.:]+)(\(.*\))", pattern)
+    if not call or grammar not in _TYPE_ARGUMENTS:
+        return []
+    return [call[1] + _TYPE_ARGUMENTS[grammar] + call[2]]
 
 
 def _is_valid(pattern: str, grammar: str) -> bool:

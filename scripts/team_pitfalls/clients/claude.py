@@ -37,6 +37,7 @@ class Claude(JsonHooks):
     editors = "Write", "Edit", "MultiEdit", "NotebookEdit"
     readers = "Read", "Grep"
     web = "WebFetch", "WebSearch"
+    skill_loaders = ("Skill",)
     can_ask = True
     session_variable = "CLAUDE_CODE_SESSION_ID"
     borrowers = "copilot", "cursor"
@@ -49,6 +50,15 @@ class Claude(JsonHooks):
 
     def tools_at(self, name: str) -> tuple[str, ...]:
         return (self.shell, self.mcp_tools) if name == _FAILURE else super().tools_at(name)
+
+    def mcp_names(self, payload: Json) -> list[str]:
+        """A plugin's server is `plugin_PLUGIN_SERVER`, and either name may hold underscores."""
+        names = super().mcp_names(payload)
+        for name in list(names):
+            server, _, tool = name.partition("/")
+            parts = server.split("_") if server.startswith("plugin_") else []
+            names += [f"{'_'.join(parts[at:])}/{tool}" for at in range(2, len(parts))]
+        return names
 
     def read_edits(self, event: Event, payload: Json) -> None:
         given = payload["tool_input"]

@@ -36,6 +36,7 @@ class Copilot(JsonHooks):
     editors = "Write", "Edit"
     readers = "Read", "Grep"
     web = "WebFetch", "WebSearch"
+    skill_loaders = ("skill",)
     mcp_start = ""
     mcp_joint = "-"
     starts_with_the_prompt = True

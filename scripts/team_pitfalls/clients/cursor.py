@@ -75,7 +75,7 @@ class Cursor(JsonHooks):
     def read_edits(self, event: Event, payload: Json) -> None:
         if payload["tool_name"] == "Delete":
             path = os.path.join(event.cwd, payload["tool_input"]["file_path"])
-            event.edits = [(path, Edit(content=""))]
+            event.edits = [(path, Edit(deletes=True))]
         else:
             super().read_edits(event, payload)
 

@@ -23,7 +23,7 @@ class Event:
         self.text = ""  # what the user typed, or a command's output
         self.command: str | None = None
         self.edits: list[tuple[str, Edit]] = []  # by the full path of each file
-        self.tools: list[tuple[str, str]] = []  # "read", "web" or "server/tool", with its input
+        self.tools: list[tuple[str, str]] = []  # as checks name each, with its input
         self.passed: bool | None = None  # None when the command's end is not known
         self.resumes = False  # a start that goes on from an earlier conversation
         self.keeps_context = False  # one at which the model still has what it was told

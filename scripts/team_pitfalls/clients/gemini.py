@@ -36,6 +36,7 @@ class Gemini(JsonHooks):
     editors = "write_file", "replace"
     readers = "read_file", "read_many_files"
     web = "web_fetch", "google_web_search"
+    skill_loaders = ("activate_skill",)
     mcp_start = "mcp_"
     mcp_joint = "_"
     # It can ask, but hangs where there is no terminal.

@@ -28,7 +28,7 @@ class JsonHooks(ToolEvents):
 
     def tools_at(self, name: str) -> tuple[str, ...]:
         """The tools that concern us at an event. With none, the hook has no matcher."""
-        others = *self.readers, *self.web, self.mcp_tools
+        others = *self.readers, *self.web, *self.skill_loaders, self.mcp_tools
         is_told_late = self.events[name] == AFTER and BEFORE in self.deaf_at
         if self.events[name] == BEFORE or is_told_late:
             return self.shell, *self.editors, *others

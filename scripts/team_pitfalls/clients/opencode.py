@@ -39,6 +39,7 @@ class OpenCode(Plugin):
     editors = "write", "edit", "apply_patch"
     readers = "read", "grep"
     web = "webfetch", "websearch"
+    skill_loaders = ("skill",)
     mcp_start = ""
     mcp_joint = "_"
     runs_each_copy = True

@@ -28,6 +28,7 @@ class Qwen(JsonHooks):
     editors = "write_file", "edit"
     readers = "read_file", "grep_search"
     web = "web_fetch", "web_search"
+    skill_loaders = ("skill",)
     deaf_at = (BEFORE,)
     can_ask = True
     session_variable = "QWEN_CODE_SESSION_ID"

@@ -19,6 +19,7 @@ class ToolEvents(Client):
     editors: tuple[str, ...]  # its tools for changing files
     readers: tuple[str, ...] = ()  # its tools for reading files
     web: tuple[str, ...] = ()  # and for the web
+    skill_loaders: tuple[str, ...] = ()  # and for loading a skill
     mcp_start = "mcp__"  # of the name of each MCP tool
     mcp_joint = "__"  # between the server and the tool
 
@@ -55,6 +56,10 @@ class ToolEvents(Client):
             return [("read", os.path.join(event.cwd, path)) for path in paths]
         if name in self.web:
             return [("web", text) for text in _texts_at(given, "url", "query", "prompt")[:1]]
+        if name in self.skill_loaders:  # a plugin's skill is called `plugin:name`
+            return [
+                ("skill", text.rpartition(":")[2]) for text in _texts_at(given, "skill", "name")
+            ]
         arguments = json.dumps(given, ensure_ascii=False, separators=(",", ":"))
         return [(each, arguments) for each in self.mcp_names(payload)]
 
@@ -81,6 +86,8 @@ class ToolEvents(Client):
             self.read_edits(event, payload)
         elif tools := self.read_tools(event, payload):
             event.tools = tools
+            if event.kind == AFTER:
+                event.passed = not _has_failed(payload)
         else:
             return None
         return event
@@ -121,6 +128,15 @@ def text_in(content: object) -> str:
     if isinstance(content, list):
         return "\n".join(part["text"] for part in content if part.get("text"))
     return _text(content or "")
+
+
+def _has_failed(payload: Json) -> bool:
+    """Whether a tool other than the shell has failed, by any of the signs that clients give."""
+    result = payload.get("tool_response") or payload.get("tool_result") or payload.get("output")
+    signs = result if isinstance(result, dict) else {}
+    if signs.get("isError") or signs.get("error") or signs.get("result_type") == "failure":
+        return True
+    return bool(payload.get("is_error")) or payload["hook_event_name"].endswith("Failure")
 
 
 def _texts_at(given: Json, *keys: str) -> list[str]:

@@ -33,7 +33,7 @@ def command(scope: Scope, as_json: bool) -> None:
         if unchecked and any(result.host == name for result in results):
             say(f"Not checked: {unchecked}")
     for name in find_clients_blind_to_mcp(scope):
-        cause = f"The hooks of {CLIENTS[name].title} do not see what an MCP call changes"
+        cause = f"The hooks of {CLIENTS[name].title} do not see the end of an MCP call"
         say(f"{cause}; run: pitfalls install {name}")
     if doubt := View(scope).doubt:
         say(doubt)

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from team_pitfalls.checks.kinds import kind_of
+from team_pitfalls.checks.kinds import history_shows
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import say
 from team_pitfalls.commands.violations import print_violations, warn_of_unchecked
@@ -34,6 +34,6 @@ def command(scope: Scope, name: str, args: tuple[str, ...]) -> None:
     if blocking:
         key = blocking[0].lesson.key
         say(f"A person may pass this once with {SKIP_VARIABLE}={key}")
-        if kind_of(blocking[0].check).is_in_history:
+        if history_shows(blocking[0].check):
             say(f"For the push and for CI, give a commit the trailer {SKIP_TRAILER}: {key}")
         raise SystemExit(1)

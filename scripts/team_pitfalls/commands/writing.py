@@ -1,5 +1,7 @@
 """Running the writer for a verb, and saying truthfully what it did."""
 
+import os
+import shlex
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
@@ -9,13 +11,15 @@ from team_pitfalls.authoring import advice
 from team_pitfalls.authoring.edits import Outcome
 from team_pitfalls.authoring.plan import parse_op
 from team_pitfalls.authoring.writer import Written, write
+from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.text import counted
 from team_pitfalls.commands.output import place_of, print_json, say, warn, warn_of_faults
 from team_pitfalls.lessons.layout import home_of
 from team_pitfalls.lessons.lesson import layer_name
-from team_pitfalls.store.scope import Scope
-from team_pitfalls.team.pin import REQUIREMENTS, needs_a_later_release, pins_first_release
+from team_pitfalls.store.finding import PROJECT
+from team_pitfalls.store.scope import Base, Scope
+from team_pitfalls.team.pin import REQUIREMENTS, pins_a_release_before, raised, release_needed
 
 
 def write_lines(scope: Scope, lines: Sequence[Json], as_json: bool, dry_run: bool = False) -> None:
@@ -58,9 +62,22 @@ def warn_after(scope: Scope, written: Written) -> None:
         warn(said)
     for base in scope.bases:
         lessons = [each.lesson for each in written.outcomes if each.lesson.stored_in == base.kind]
-        if needs_a_later_release(lessons) and pins_first_release(base.folder):
+        requirements = read_or_empty(base.folder / REQUIREMENTS)
+        if pins_a_release_before(release_needed(lessons), requirements):
             cause = f"{REQUIREMENTS} pins a release whose lint fails on what was just written"
-            warn(f"{cause}. `pitfalls propose` raises the pin; teammates should upgrade too.")
+            command = _command_that_raises_the_pin(base, requirements)
+            warn(f"{cause}. `{command}` raises the pin; teammates should upgrade too.")
+    for outcome in written.outcomes:
+        for message in advice.missing_files_to_read(outcome.lesson, scope):
+            warn(message)
+
+
+def _command_that_raises_the_pin(base: Base, requirements: str) -> str:
+    """A project's lessons are not proposed, so there the file is written."""
+    if base.kind != PROJECT:
+        return "pitfalls propose"
+    lines = shlex.join(raised(requirements).splitlines())
+    return f"printf '%s\\n' {lines} > {shlex.quote(os.path.relpath(base.folder / REQUIREMENTS))}"
 
 
 def outcome_json(outcome: Outcome) -> Json:

@@ -8,7 +8,8 @@ from team_pitfalls.enforce.planned import PlannedFiles, expand_wildcards
 from team_pitfalls.enforce.surroundings import InProject, is_a_lesson_file
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.shell.arguments import read_arguments
-from team_pitfalls.shell.command import Command
+from team_pitfalls.shell.command import UNKNOWN, Command, Write
+from team_pitfalls.shell.readers import reader_words
 from team_pitfalls.shell.script import Script
 from team_pitfalls.store.scope import Scope, is_in_projects_lessons
 
@@ -17,7 +18,7 @@ def shell_action(scope: Scope, script: Script, commands: Sequence[Command]) -> A
     """What a line reads and writes, lessons too, and some or all of its commands."""
     files = PlannedFiles(scope)
     for write in script.writes:
-        files.write(write)
+        files.write(write, is_generated=_is_a_generators_output(write, script))
     messages = filter(None, (message_of(command, scope.project) for command in commands))
     paths_read = [path for typed in script.reads for path in expand_wildcards(typed, scope)]
     return Action(
@@ -26,6 +27,7 @@ def shell_action(scope: Scope, script: Script, commands: Sequence[Command]) -> A
         list(messages),
         reads_in(paths_read, scope),
         InProject(scope, script),
+        by_hand=files.paths_by_hand(),
     )
 
 
@@ -63,3 +65,12 @@ def commits_or_pushes(command: Command) -> bool:
     """Whether a command is judged on the changes that it carries."""
     arguments = read_arguments(command.words)
     return arguments.name in ("git commit", "git push", "gh pr create") and not arguments.previews
+
+
+def _is_a_generators_output(write: Write, script: Script) -> bool:
+    """`./generate > api.ts` is; `echo`, `sed` or `jq` before the `>` makes it an edit by hand."""
+    text = write.edit.applied_to("") if write.edit else ""
+    writer = script.commands[write.position : write.position + 1]
+    if UNKNOWN not in text or not writer:
+        return False
+    return writer[0].words[0] not in ("echo", "printf", "tee", "sponge", *reader_words())

@@ -51,7 +51,7 @@ def _exact_mark(violation: Violation) -> Mark:
         return mark(violation)
     if change.after is None:
         identity = "deleted"
-    elif "new" in dict(violation.check.conditions):
+    elif violation.check.has("new"):
         identity = "created"
     elif change.after.is_guess:
         identity = "unknown"

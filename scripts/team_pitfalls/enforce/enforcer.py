@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING
 from team_pitfalls.base.names import HANDOFF_KEY
 from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Judge, Violation, blocking_first
-from team_pitfalls.checks.kinds import kind_of
+from team_pitfalls.checks.kinds import history_shows
 from team_pitfalls.enforce.actions import branch_action
 from team_pitfalls.enforce.marks import can_be_marked, mark
 from team_pitfalls.enforce.messages import checked
@@ -75,7 +75,7 @@ class Enforcer:
     def judges_commits(self) -> bool:
         """Whether any check concerns what a commit or a push carries."""
         checks = (check for lesson in self.judge.lessons for check in lesson.checks)
-        return any(kind_of(check).is_in_history for check in checks)
+        return any(map(history_shows, checks))
 
     def check_new_work(self, action: Action) -> None:
         """Judge what is being done now. What an earlier turn allowed does not excuse that."""

@@ -15,7 +15,7 @@ from team_pitfalls.enforce.messages import checked, is_merging
 from team_pitfalls.enforce.surroundings import InProject
 from team_pitfalls.git.branch import Branch, find_branch
 from team_pitfalls.git.changes import Tree
-from team_pitfalls.git.facts import commit_at
+from team_pitfalls.git.facts import commit_at, setting
 from team_pitfalls.git.run import git
 from team_pitfalls.shell.command import Command, Words
 
@@ -84,7 +84,11 @@ def _check_command(enforcer: Enforcer, words: Words, around: InProject) -> None:
 
 
 def _message(project: Path, file: Path) -> str:
-    """A message as Git will store it. Comments are stripped only when an editor was opened."""
+    """A message as Git will store it. By default, comments go only if an editor was opened."""
     typed = re.split(rb"(?m)^. -+ >8 -+\r?$", file.read_bytes())[0]
-    flags = [] if os.environ.get("GIT_EDITOR") == ":" else ["--strip-comments"]
-    return git(project, "stripspace", *flags, stdin=typed).decode("utf-8-sig", errors="replace")
+    cleanup = setting(project, "commit.cleanup") or "default"
+    has_an_editor = os.environ.get("GIT_EDITOR") != ":"
+    strips_comments = cleanup == "strip" or (cleanup == "default" and has_an_editor)
+    stored = git(project, "stripspace", *["--strip-comments"] * strips_comments, stdin=typed)
+    encoding = setting(project, "i18n.commitEncoding") or "utf-8"
+    return stored.decode(encoding, errors="replace").removeprefix("\ufeff")

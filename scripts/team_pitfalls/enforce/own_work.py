@@ -71,7 +71,8 @@ class OwnWork:
         if not self.log.starts or not any(violation.path for violation in found):
             return found
         paths = {violation.path for violation in found if violation.path}
-        overall = self.action(self._overall_changes(action.changes))._replace(focus=paths)
+        overall = self.action(self._overall_changes(action.changes))
+        overall = overall._replace(focus=paths, by_hand=action.by_hand)
         lasting = set(map(mark, judge.find_all(overall)))
         return [each for each in found if mark(each) in lasting or not _is_exact(each)]
 

@@ -21,10 +21,16 @@ class PlannedFiles:
         self._scope = scope
         self._before: dict[str, Content | None] = {}
         self._after: dict[str, Content | None] = {}
+        self._not_by_hand: set[str] = set()
 
     def edit(self, file: str | Path, edit: Edit | None) -> None:
         """Take in a change, which None leaves unknown. Through a link, it is one to both names."""
         full = self._scope.cwd / file
+        if edit and edit.deletes:
+            self._replace_whole(str(full), is_restored=False)
+            return
+        if edit and edit.moved_from:
+            self._copy_file(full.parent / edit.moved_from, full, takes_the_text=True)
         names = [self._scope.relative(full)]
         if edit and full.is_symlink():
             names.append(self._scope.relative(full.resolve()))
@@ -33,9 +39,11 @@ class PlannedFiles:
                 self._before[name] = self._after[name] = _version_before(full, edit)
             self._after[name] = _apply(edit, self._after[name])
 
-    def write(self, write: Write) -> None:
+    def write(self, write: Write, is_generated: bool = False) -> None:
         """Take in what a shell line does."""
         for name in expand_wildcards(write.path, self._scope):
+            if is_generated:
+                self._not_by_hand.add(self._scope.relative(name))
             if write.whole_folder:
                 self._replace_whole(name, write.is_restored)
             elif write.source is None:
@@ -46,6 +54,10 @@ class PlannedFiles:
 
     def changes(self) -> list[FileChange]:
         return [FileChange(path, self._before[path], self._after[path]) for path in self._after]
+
+    def paths_by_hand(self) -> set[str]:
+        """The files that neither a generator's output nor Git fills."""
+        return self._after.keys() - self._not_by_hand
 
     def _copy(self, source: str, target: str, takes_the_text: bool) -> None:
         if os.path.isdir(target) or target.endswith("/"):
@@ -60,6 +72,7 @@ class PlannedFiles:
 
     def _copy_file(self, source: Path, target: Path, takes_the_text: bool) -> None:
         self.edit(target, None)
+        source = Path(os.path.normpath(source))
         if takes_the_text and source.is_file():
             on_disk = Content.from_file(str(source.resolve()))
             planned = self._after.get(self._scope.relative(source))
@@ -73,6 +86,8 @@ class PlannedFiles:
             from team_pitfalls.git.facts import tracked_under  # starts Git
 
             names += tracked_under(project, path)
+        if is_restored:
+            self._not_by_hand.update(names)
         for name in names:
             before = _version_before(Path(project or self._scope.cwd, name), None)
             self._before.setdefault(name, before or _unknown())

@@ -10,7 +10,7 @@ from team_pitfalls.base.secrets import mask
 from team_pitfalls.base.text import counted, join_present, shorten, visible
 from team_pitfalls.checks.action import Action, Surroundings
 from team_pitfalls.checks.judge import Judge, Violation
-from team_pitfalls.checks.kinds import describe, kind_of
+from team_pitfalls.checks.kinds import describe, history_shows
 from team_pitfalls.enforce.actions import checked_changes
 from team_pitfalls.enforce.messages import checked
 from team_pitfalls.git.commits import Commit, last_commits, with_changes
@@ -74,7 +74,7 @@ def replay(scope: Scope, before: Lessons, after: Lessons) -> list[Replay]:
                 replays.append(Replay(lesson._replace(checks=(check,)), check, None, []))
 
     def can_show(each: Replay) -> bool:
-        return kind_of(each.check).is_in_history and each.lesson.repo in scope.layers
+        return history_shows(each.check) and each.lesson.repo in scope.layers
 
     if not scope.project or not any(map(can_show, replays)):
         return replays

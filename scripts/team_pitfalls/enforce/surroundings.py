@@ -4,18 +4,25 @@ import os
 from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from team_pitfalls.base import globs
 from team_pitfalls.base.disk import is_within
 from team_pitfalls.base.names import REFERENCES
 from team_pitfalls.checks.action import Surroundings
 from team_pitfalls.checks.evidence import LineEvidence
+from team_pitfalls.checks.tools import may_be_tool
 from team_pitfalls.git.file_change import FileChange, touched_file
 from team_pitfalls.shell.arguments import read_arguments
 from team_pitfalls.shell.command import UNKNOWN, Command, Words, Write
 from team_pitfalls.shell.script import Script
+from team_pitfalls.store.finding import state_of
 from team_pitfalls.store.scope import Scope, is_in_projects_lessons
 from team_pitfalls.store.sessions import Session
 from team_pitfalls.store.work import is_work
+
+if TYPE_CHECKING:
+    from team_pitfalls.checks.passes import Passes
 
 # In CI, HEAD is detached, and these name the branch.
 _BRANCH_VARIABLES = "GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "CI_COMMIT_BRANCH"
@@ -73,14 +80,22 @@ class InProject(Surroundings):
             ]
         return self._changes
 
-    def has_passed(self, wanted: frozenset[Words], before: Command | None) -> bool:
+    def has_passed(
+        self, wanted: frozenset[Words], before: Command | None, files: Sequence[str]
+    ) -> bool:
         if self._script and before:
-            return evidence_in(self._script, self._scope).holds(wanted, before)
-        return all(_is_on_record(words, self._scope) for words in wanted)
+            return evidence_in(self._script, self._scope, files).holds(wanted, before)
+        return all(map(_passes_on_record(self._scope, files), wanted))
 
-    def is_unread(self, file: str) -> bool:
-        exists = "*" in file or os.path.exists(f"{self._scope.project}/{file}")
-        return exists and not (self._session and self._session.has_read(self._scope.project, file))
+    def has_called(self, tool: str, before: Command | None, in_this_turn: bool) -> bool:
+        calls = self._session.tools_called(in_this_turn) if self._session else []
+        return any(may_be_tool(tool, called) for called in calls)
+
+    def has_file(self, file: str) -> bool:
+        return "*" in file or os.path.exists(f"{self._scope.project}/{file}")
+
+    def has_read(self, file: str) -> bool:
+        return self._session is not None and self._session.has_read(self._scope.project, file)
 
     def _read_working_branch(self) -> Sequence[FileChange]:
         from team_pitfalls.git.branch import find_branch
@@ -94,8 +109,8 @@ class InProject(Surroundings):
         return changes + [touched_file(path_of(write, self._scope)) for write in writes]
 
 
-def evidence_in(script: Script, scope: Scope) -> LineEvidence:
-    """What a line proves in a project, together with the passes on record there."""
+def evidence_in(script: Script, scope: Scope, files: Sequence[str] = ()) -> LineEvidence:
+    """What a line proves in a project, with the passes on record. Globs narrow what is an edit."""
 
     def is_edit(write: Write) -> bool:
         from team_pitfalls.git.facts import is_ignored
@@ -103,9 +118,12 @@ def evidence_in(script: Script, scope: Scope) -> LineEvidence:
         path = path_of(write, scope)
         if not scope.project or not is_work(path):
             return False
+        is_a_plain_path = "*" not in path and not write.whole_folder and not write.source
+        if files and is_a_plain_path and not globs.matches(files, path):
+            return False
         return not is_ignored(scope.project, path)
 
-    return LineEvidence(script, scope.relative, is_edit, lambda words: _is_on_record(words, scope))
+    return LineEvidence(script, scope.relative, is_edit, _passes_on_record(scope, files))
 
 
 def path_of(write: Write, scope: Scope) -> str:
@@ -126,10 +144,20 @@ def _lessons_folder(kb: Path, project: Path | None) -> str:
     )
 
 
-def _is_on_record(words: Words, scope: Scope) -> bool:
+def _passes_on_record(scope: Scope, files: Sequence[str]) -> Callable[[Words], bool]:
+    def has_passed(words: Words) -> bool:
+        return scope.project is None or _open_passes(scope.kb, scope.project).has_passed(
+            words, files
+        )
+
+    return has_passed
+
+
+@cache  # the files are hashed once, however many steps are asked about
+def _open_passes(kb: Path, project: Path) -> "Passes":
     from team_pitfalls.checks.passes import Passes
 
-    return scope.project is None or Passes(scope.state, scope.project).has_passed(words)
+    return Passes(state_of(kb), project)
 
 
 def _switches_to(command: Command) -> tuple[str | None, bool]:

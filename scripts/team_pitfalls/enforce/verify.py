@@ -11,6 +11,7 @@ from team_pitfalls.enforce.surroundings import evidence_in
 from team_pitfalls.git.fingerprint import fingerprint
 from team_pitfalls.shell.script import read_shell
 from team_pitfalls.store.scope import Scope
+from team_pitfalls.store.view import View
 
 
 class Verified(NamedTuple):
@@ -36,5 +37,5 @@ def verify(scope: Scope, words: Sequence[str]) -> Verified:
     passes = Passes(scope.state, project)
     script = read_shell(shlex.join(words), str(scope.cwd))
     ran = evidence_in(script, scope).forms(script.passed(script.on_success))
-    recorded = passes.record(ran, passed=code == 0)
+    recorded = passes.record(ran, code == 0, View(scope).in_force)
     return Verified(code, recorded, code == 0 and passes.files != before)

@@ -10,7 +10,7 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import did_you_mean, join_present
 from team_pitfalls.checks.conditions import CONDITIONS, conditions_in
 from team_pitfalls.checks.kinds import KINDS
-from team_pitfalls.formats.render import NESTED, YES
+from team_pitfalls.formats.render import NEEDS_RELEASE, NESTED, YES
 from team_pitfalls.lessons.check import CHECK_PARTS, Check
 from team_pitfalls.lessons.field import Field
 from team_pitfalls.lessons.lesson import FIELDS, Lesson, Repo, default_level
@@ -20,6 +20,7 @@ Report = Callable[[int, str, str], None]  # takes a fault's line, code and messa
 
 _SEEN = Field("A sighting.", "Seen", name="seen", many=True)
 _REQUIRE = Field("", "Require", code=True, name="require")
+_RELEASE = Field("", NEEDS_RELEASE, name="release")
 _SWITCH = Field("", choices=(YES, "no", "true", "false"))
 _OF_A_LESSON = {field.label.lower(): field for field in (*FIELDS, _SEEN) if field.label}
 # A plain check has no item that names its kind: the label of its patterns does.
@@ -91,6 +92,8 @@ def _why_unknown(item: Item) -> str | None:
     for part in item.nested or [None]:
         if part is None or _label(part) not in _parts_of(kind):
             return f'"{part.label if part else "what is under it"}" is not a known part, {is_off}'
+        if _label(part) == NEEDS_RELEASE.lower() and part.text != "0.3":
+            return f"it needs release {part.text[:20]}, {is_off}"
     return None
 
 
@@ -108,7 +111,7 @@ def _parts_of(kind: str) -> dict[str, Field]:
     """What may stand in a check of a kind, by label."""
     patterns = Field("", KINDS[kind].label, code=True, name="patterns", many=True)
     pair = (KINDS[kind].pair or _REQUIRE)._replace(name="require", code=True)
-    fields = patterns, pair, *CHECK_PARTS, *(each.field for each in CONDITIONS.values())
+    fields = patterns, pair, _RELEASE, *CHECK_PARTS, *(each.field for each in CONDITIONS.values())
     return {field.label.lower(): field for field in fields if field.label}
 
 

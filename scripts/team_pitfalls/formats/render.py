@@ -12,6 +12,7 @@ from team_pitfalls.lessons.lesson import FIELDS, Lesson
 from team_pitfalls.lessons.sighting import Sighting
 
 FORMAT = 1
+NEEDS_RELEASE = "Needs release"
 NESTED = "Check"  # the label under which a check's items stand
 YES = "yes"  # the value of a switch
 FRONT_MATTER = f"---\nformat: {FORMAT}\n---"
@@ -67,6 +68,9 @@ def _field(label: str, field: Field, value: str | tuple[str, ...]) -> list[str]:
 def _check(check: Check) -> Iterator[str]:
     """Each pattern, condition and example has an item of its own."""
     kind = kind_of(check)
+    if kind.is_misread_by_release_2(check):
+        # That release does not know this label, so it keeps the check and leaves it off.
+        yield _item(NEEDS_RELEASE, "0.3", code=False)
     for pattern in check.patterns:
         yield _item(kind.label, pattern)
     if check.require:

@@ -12,7 +12,8 @@ What Git brought in meanwhile is not new either. In a merge, for one line:
 import re
 from collections import Counter
 from collections.abc import Callable, Sequence
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import or_
 
 from team_pitfalls.git.content import Content, are_same
 
@@ -117,21 +118,29 @@ class FileChange:
     def count_expected(self, count: Callable[[str], Counter[str]]) -> Counter[str]:
         """How often the file may have each thing, with none of them being new."""
 
+        return reduce(or_, self._count_versions(count))
+
+    def count_least(self, count: Callable[[str], Counter[str]]) -> int:
+        """How many things the file must keep, or it has lost some."""
+        return min(counts.total() for counts in self._count_versions(count))
+
+    def _count_versions(self, count: Callable[[str], Counter[str]]) -> list[Counter[str]]:
+        """What the file had before, what others brought, and what a merge of those would have."""
+
         def count_in(version: Content | None) -> Counter[str]:
             return count(version.text) if version else Counter()
 
-        most = count_in(self.before)
-        merged = most.copy()
+        versions = [count_in(self.before)]
+        merged = versions[0].copy()
         for old, new in self.brought:
-            theirs = count_in(new)
-            merged.update(theirs)
+            versions.append(count_in(new))
+            merged.update(versions[-1])
             merged.subtract(count_in(old))
-            most |= theirs
         # Conflict markers are no code, so each side is also counted alone.
         if self.before and "<<<<<<< " in self.before.text:
             for side in r"\1", r"\2":
-                most |= count(re.sub(_CONFLICT, side, self.before.text))
-        return most | merged
+                versions.append(count(re.sub(_CONFLICT, side, self.before.text)))
+        return [*versions, +merged]
 
     def without_text(self) -> "FileChange":
         """The same change, to a file that has no text."""
@@ -147,6 +156,11 @@ class FileChange:
 def created_file(path: str, text: str = "") -> FileChange:
     """The creation of a file."""
     return FileChange(path, None, Content.from_text(text))
+
+
+def deleted_file(path: str, text: str = "") -> FileChange:
+    """The deletion of a file."""
+    return FileChange(path, Content.from_text(text), None)
 
 
 def touched_file(path: str) -> FileChange:

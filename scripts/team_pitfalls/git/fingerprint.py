@@ -2,9 +2,10 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
+from team_pitfalls.base import globs
 from team_pitfalls.base.names import HANDOFF, IN_PROJECT
 from team_pitfalls.git.run import git_paths, git_text
 from team_pitfalls.git.status import unwatched_files
@@ -12,11 +13,19 @@ from team_pitfalls.git.status import unwatched_files
 _SUBMODULE_MODE = "160000"
 
 
-def fingerprint(root: Path, without_unstaged: bool = False) -> str:
-    """A digest of every file that is not ignored, whether or not it is staged or committed.
+def fingerprint(root: Path) -> str:
+    """A digest of every file that is not ignored, whether or not it is staged or committed."""
+    return digest_files(hash_files(root))
 
-    Git's index already has the hash of each clean file, so only the others are read.
-    """
+
+def digest_files(hashes: dict[str, str], within: Sequence[str] = ()) -> str:
+    """A digest of some files; with globs, of those that match."""
+    paths = [path for path in sorted(hashes) if not within or globs.matches(within, path)]
+    return digest(f"{hashes[path]} {path}" for path in paths)
+
+
+def hash_files(root: Path, without_unstaged: bool = False) -> dict[str, str]:
+    """Git's index already has the hash of each clean file, so only the others are read."""
     hashes: dict[str, str] = {}
     unsure: set[str] = set()
     for row in git_paths(root, "ls-files", "--stage"):
@@ -31,11 +40,9 @@ def fingerprint(root: Path, without_unstaged: bool = False) -> str:
     for path in unsure:
         hashes.pop(path, None)
     hashes |= _hashes_on_disk(root, unsure)
-    hashes.pop(HANDOFF, None)  # writing down what passed must not end the evidence for it
-    work = (
-        path for path in sorted(hashes) if not path.startswith(f"{IN_PROJECT}/")
-    )  # nor a lesson
-    return digest(f"{hashes[path]} {path}" for path in work)
+    # Writing down what passed must not end the evidence for it, and neither must a lesson.
+    hashes.pop(HANDOFF, None)
+    return {path: hashes[path] for path in hashes if not path.startswith(f"{IN_PROJECT}/")}
 
 
 def digest(parts: Iterable[str]) -> str:

@@ -9,6 +9,7 @@ from team_pitfalls.hook.gate.watching import note_changed_file
 from team_pitfalls.hook.projects import project_of
 from team_pitfalls.shell.command import UNKNOWN, Command
 from team_pitfalls.shell.script import read_shell
+from team_pitfalls.store import rows
 from team_pitfalls.store.scope import Scope
 
 
@@ -38,7 +39,8 @@ def record(call: Call, scope: Scope, gate: Gate) -> None:
 
     evidence = evidence_in(script, scope)
     commands = evidence.proved(required) if event.passed else evidence.forms(required)
-    Passes(scope.state, scope.project).record(commands, event.passed)
+    lessons = rows.load("", gate.guards).lessons
+    Passes(scope.state, scope.project).record(commands, event.passed, lessons)
 
 
 def _closes_review(command: Command) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from team_pitfalls.base.names import MARK
 from team_pitfalls.checks.judge import Violation
-from team_pitfalls.checks.kinds import kind_of
+from team_pitfalls.checks.kinds import history_shows
 from team_pitfalls.enforce.enforcer import SKIP_TRAILER
 from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.hook.projects import Project
@@ -45,7 +45,7 @@ def advise_trailers(lessons: Iterable[Lesson]) -> str:
     lines = []
     for lesson in lessons:
         checks = [check for check in lesson.checks if not check.ask]
-        if lesson.blocks and any(kind_of(check).is_in_history for check in checks):
+        if lesson.blocks and any(map(history_shows, checks)):
             lines.append(
                 f"{MARK} The user has made an exception to {lesson.key}. So that CI knows, give "
                 f"the commit that uses it the trailer `{SKIP_TRAILER}: {lesson.key}`.\n"

@@ -111,7 +111,8 @@ class ToolCall:
             for project in self._projects.holding(os.path.dirname(path)):
                 planned.setdefault(project, PlannedFiles(project.scope)).edit(path, edit)
         for project, files in planned.items():
-            yield project, self._by_agent(project, Action(changes=files.changes()))
+            action = Action(changes=files.changes(), by_hand=files.paths_by_hand())
+            yield project, self._by_agent(project, action)
 
         for name, given in event.tools:
             if name == READ:

@@ -71,7 +71,8 @@ class UnmetChecks:
         breaches = [row for row in own_work.log.breaches if row not in settled]
         found = own_work.find_remaining(enforcer.judge, breaches)
 
-        whole = Action(around=InProject(project.scope), ends_branch=True, ends_turn=True)
+        around = InProject(project.scope, session=self._call.session)
+        whole = Action(around=around, ends_branch=True, ends_turn=True)
         changed_paths = own_work.log.changed_paths
         for violation in enforcer.judge.violations(whole):
             if violation.path is None or violation.path in changed_paths:

@@ -62,6 +62,14 @@ class Check(NamedTuple):
         """What a condition is given; nothing if the check does not have it."""
         return dict(self.conditions).get(condition, ())
 
+    @property
+    def alternatives(self) -> tuple[str, ...]:
+        """The second of its pair, and whatever else will do."""
+        return self.require or "", *self.values_of("or")
+
+    def has(self, condition: str) -> bool:
+        return condition in dict(self.conditions)
+
     def to_json(self) -> Json:
         """The check as `show --json` prints it."""
         data: Json = {}

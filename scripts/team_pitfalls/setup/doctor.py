@@ -74,7 +74,7 @@ def diagnose(scope: Scope) -> list[Result]:
 
 def find_clients_blind_to_mcp(scope: Scope) -> Iterator[str]:
     """The clients whose hooks are too old to see what an MCP call changes, where that matters."""
-    if not any(_has_a_cue(lesson, "watched") for lesson in View(scope).in_force):
+    if not any(_has_a_cue(lesson, "watched", "tool") for lesson in View(scope).in_force):
         return
     for name, place in _installed(scope):
         client = CLIENTS[name]

@@ -22,6 +22,7 @@ class Command(NamedTuple):
     after: int = 0  # the positions of those that must have passed by then, as bits
     is_runner: bool = False  # it only runs another command, and exits as that does
     lead: Words = ()  # the assignments and wrappers before it
+    exported: Words = ()  # the assignments that the line has exported to it
 
     @property
     def text(self) -> str:

@@ -1,9 +1,13 @@
 """What one shell process knows, as far as the line itself has set it."""
 
 import posixpath
+from itertools import islice
 
 from team_pitfalls.shell.command import UNKNOWN, Words
 from team_pitfalls.shell.syntax import Node
+
+_INHERITED = "PWD", "HOME"
+_MAX_EXPORTED = 50
 
 
 class Environment:
@@ -12,7 +16,7 @@ class Environment:
     def __init__(self, cwd: str) -> None:
         self.variables: dict[str, Words] = {"PWD": (cwd,), "HOME": ("~",)}  # as arrays
         self.functions: dict[str, Node] = {}
-        self.exported = {"PWD", "HOME"}
+        self.exported = set(_INHERITED)
         self.arguments: Words | None = None  # $1 and on
         self.shadowed: dict[str, Words] = {}  # what `local` has hidden, in this function
         self.folders: Words = ()  # the stack of `pushd`
@@ -30,6 +34,12 @@ class Environment:
         if self.arguments is not None and name.isdigit() and name.strip("0") and len(name) < 9:
             return self.arguments[int(name) - 1 : int(name)]
         return self.variables.get(name, (UNKNOWN,))
+
+    def exported_assignments(self) -> Words:
+        """What the line has exported, as if it stood before a command."""
+        names = (name for name in islice(self.exported, _MAX_EXPORTED) if name not in _INHERITED)
+        values = {name: self.variables.get(name) for name in sorted(names)}
+        return tuple(f"{name}={value[0][:1000]}" for name, value in values.items() if value)
 
     def move_to(self, folder: str) -> None:
         """Go to a folder, which is named from where the line started."""

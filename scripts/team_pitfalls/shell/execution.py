@@ -129,7 +129,9 @@ class Walk(ControlFlow):
         outcome = follow(context)
         for path, operator, printed in files:
             text = self.limits.spend_on("".join(printed))
-            edit = Edit(appended=text) if operator.endswith((">>", "<>")) else Edit(content=text)
+            edit = (
+                Edit(appended=text) if ">>" in operator or operator == "<>" else Edit(content=text)
+            )
             self._write(Write(path, edit, position=position))
         return outcome.joined(flow.failing()) if files else outcome  # one may not open
 
@@ -177,6 +179,7 @@ class Walk(ControlFlow):
             after=flow.either or 0,
             is_runner=any(inner.faithful for inner in inners),
             lead=context.lead,
+            exported=self.environment.exported_assignments(),
         )
         self.commands.append(command)
         self.reads += [join(command.cwd, path) for path in reads_of(arguments)]

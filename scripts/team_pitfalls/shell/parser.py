@@ -42,7 +42,7 @@ _OPENERS = "if", "case", "for", "select", "while", "until", "{", "[["
 _BARE_WORD = re.compile(r"[^ \t\n|&;()<>]{1,9}")  # no keyword is longer
 # With a command in its index, an assignment is read as a word, so that the command is seen.
 _ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)(\[(?:(?!\$\([^(])[^\n`;]){0,99}?\])?(\+?)=")
-_REDIRECT = re.compile(r"([0-9]*|\{\w+\})(<<[<-]?|[<>]&|<>|>[>|]|&>>?|[<>](?!\())")
+_REDIRECT = re.compile(r"([0-9]*|\{\w+\})(<<[<-]?|[<>]&|<>|>>?!(?=\s)|>[>|]|&>>?|[<>](?!\())")
 _UNKNOWN_WORD: Word = (Variable("", False),)
 
 

@@ -1,5 +1,7 @@
 """The patches of `apply_patch`, which Codex runs as a tool and from the shell."""
 
+import posixpath
+
 from team_pitfalls.base.edit import Edit, Replacement
 
 
@@ -13,10 +15,17 @@ def edits_in(patch: str) -> list[tuple[str, Edit]]:
         elif sections and not line.startswith("***"):
             sections[-1][2].append(line)
 
-    edits = []
+    edits: list[tuple[str, Edit]] = []
     for verb, path, lines in sections:
         if verb == "*** Add File":
             edits.append((path, Edit(content=_side(lines, "+"))))
+        elif verb == "*** Delete File":
+            edits.append((path, Edit(deletes=True)))
+        elif verb == "*** Move to" and edits:  # it follows the line that names the old file
+            old_path, _ = edits.pop()
+            source = posixpath.relpath(old_path, posixpath.dirname(path) or ".")
+            edits.append((path, Edit(replacements=_hunks(lines), moved_from=source)))
+            edits.append((old_path, Edit(deletes=True)))
         else:
             edits.append((path, Edit(replacements=_hunks(lines))))
     return edits

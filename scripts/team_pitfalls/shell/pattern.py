@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from team_pitfalls.shell.arguments import Arguments, Operand, read_arguments
 from team_pitfalls.shell.command import Words, plain_name
+from team_pitfalls.shell.spellings import may_be_left_out, without_slashes
 
 Either = tuple[str, ...]
 
@@ -44,10 +45,19 @@ class Pattern(NamedTuple):
                 return False
         return True
 
+    def without_slashes(self) -> "Pattern":
+        """The pattern with `tests` for `tests/`."""
+        subcommands = tuple(map(without_slashes, self.subcommands))
+        return Pattern(self.program, subcommands, tuple(map(without_slashes, self.rest)))
+
     def needles(self) -> list[Either]:
         """Text that a matching line must contain. Options hide in clusters and abbreviations."""
         needles = []
-        for either in self.program, *self.subcommands:
+        parts = self.program, *self.subcommands
+        words = tuple(word for either in parts for word in either)
+        for either in parts:
+            if any(may_be_left_out(word, words) for word in either):
+                continue
             # A variable may stand for what is on either side of a slash.
             needles.append(
                 tuple(max(re.split(r"""[/=\s'"\\]""", word), key=len) for word in either)

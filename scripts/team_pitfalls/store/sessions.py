@@ -12,7 +12,7 @@ from team_pitfalls.base.names import HANDOFF_KEY
 from team_pitfalls.base.state import State, name_for
 
 MAX_BYTES = 50_000
-_MAX_KEPT_LINES = 50
+_MAX_KEPT_LINES = 200
 MAX_LOGS = 200
 MAX_AGE_SECONDS = 7 * 86400
 _FOLDER = "sessions"
@@ -36,6 +36,7 @@ _PLACE = "place"
 _CALL = "call"
 _DONE = "done"
 _TOLD = "told"
+_TOOL = "tool"
 
 Place = str | os.PathLike[str]  # the root of a project, or a knowledge base
 
@@ -146,6 +147,10 @@ class Session:
         """Whether it has read a file that a check waits for."""
         return name_for(f"{project} {file}") in self._values(_READ, self._lines)
 
+    def tools_called(self, in_this_turn: bool) -> list[str]:
+        """The MCP tools of which a call has succeeded."""
+        return self._values(_TOOL, self._since(_TURN) if in_this_turn else self._lines)
+
     def shown_to(self, agent: str) -> set[str]:
         """What an agent has been told since its context last began."""
         shown: set[str] = set()
@@ -188,6 +193,11 @@ class Session:
             return False
         self._note(line)
         return True
+
+    def mark_called(self, tools: list[str]) -> None:
+        known = self.tools_called(in_this_turn=True)
+        if new := [tool for tool in tools if tool not in known and tool.isprintable()]:
+            self._note(*(f"{_TOOL} {tool}" for tool in new))
 
     def mark_resumed(self) -> None:
         self._note(_RESUMED)
@@ -235,7 +245,7 @@ class Session:
             self._state.append(self._file, "\n".join(lines) + "\n")
         else:
             older = self._lines[: len(self._lines) // 2]
-            lasting = (_PLACE, _TURN, _ALLOWED, _EDITABLE)  # a long turn keeps the user's word
+            lasting = (_PLACE, _TURN, _ALLOWED, _EDITABLE, _READ, _TOOL)  # checks depend on these
             kept = [line for line in older if line.startswith(lasting)][-_MAX_KEPT_LINES:]
             self._lines = kept + self._lines[len(older) :]
             self._state.write(self._file, "\n".join(self._lines) + "\n")

@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from team_pitfalls.base.disk import read_or_empty
-from team_pitfalls.checks.kinds import is_plain
+from team_pitfalls.checks.kinds import is_plain, needs_release_3
 from team_pitfalls.git.facts import commit_at, origin_url
 from team_pitfalls.git.urls import site_of, without_credentials
 from team_pitfalls.lessons.lesson import FIELDS, Lesson
@@ -15,37 +14,41 @@ from team_pitfalls.store.scope import project_at
 
 REQUIREMENTS = "scripts/requirements.txt"
 
-# Its `lint` and `check --strict` fail on a field or a check that it does not know.
-_FIRST_RELEASE = r"(?m)^[^#\n]*(?:@3ee14c9[0-9a-f]*\b|team-pitfalls==0\.1\.0\b).*$"
+# The `lint` and `check --strict` of each fail on a field or a check that it does not know.
+_RELEASES = {1: ("3ee14c9", "0.1.0"), 2: ("a029005", "0.2.0")}  # a commit and a version
 
 
-def needs_a_later_release(lessons: Iterable[Lesson]) -> bool:
-    """Whether release 3ee14c9 would not know a part of some lesson."""
+def release_needed(lessons: Iterable[Lesson]) -> int:
+    """The first release that knows every part of some lessons: 1 for 0.1, and so on."""
+    needed = 1
     for lesson in lessons:
-        if len(lesson.checks) > 1 or not all(map(is_plain, lesson.checks)):
-            return True
-        if any(field.is_new and getattr(lesson, field.name) for field in FIELDS):
-            return True
-    return False
+        if any(map(needs_release_3, lesson.checks)):
+            return 3
+        has_a_new_field = any(field.is_new and getattr(lesson, field.name) for field in FIELDS)
+        if has_a_new_field or len(lesson.checks) > 1 or not all(map(is_plain, lesson.checks)):
+            needed = 2
+    return needed
 
 
-def pins_first_release(kb: Path) -> bool:
-    """Whether a knowledge base's CI still installs release 3ee14c9."""
-    return re.search(_FIRST_RELEASE, read_or_empty(kb / REQUIREMENTS)) is not None
+def pins_a_release_before(needed: int, requirements: str) -> bool:
+    """Whether some requirements install a release that is too old."""
+    return any(re.search(_pin_of(release), requirements) for release in range(1, needed))
 
 
 def raised(requirements: str) -> str:
-    """Requirements that name this release, in place of the first."""
+    """Requirements that name this release, in place of an earlier one."""
     own = own_source()
 
     def later(line: re.Match[str]) -> str:
         # The team's CI can reach the place that it names now, and not this machine.
         commit = _own_commit(own)
-        if commit and "@3ee14c9" in line[0]:
-            return re.sub(r"@3ee14c9[0-9a-f]*", f"@{commit}", line[0])
+        if commit and line["commit"]:
+            return line[0].replace(line["commit"], f"@{commit}")
         return line[0] if "file:" in own else own
 
-    return re.sub(_FIRST_RELEASE, later, requirements)
+    for release in _RELEASES:
+        requirements = re.sub(_pin_of(release), later, requirements)
+    return requirements
 
 
 def own_source() -> str:
@@ -76,3 +79,10 @@ def _own_commit(source: str) -> str | None:
 def _clone_at(url: str) -> Path | None:
     folder = Path(unquote(urlsplit(url).path))
     return folder if url.startswith("file:") and project_at(folder) == folder else None
+
+
+def _pin_of(release: int) -> str:
+    """A regex for the line that pins a release."""
+    commit, version = _RELEASES[release]
+    pin = rf"(?P<commit>@{commit}[0-9a-f]*)|team-pitfalls=={re.escape(version)}"
+    return rf"(?m)^[^#\n]*(?:{pin})\b.*$"

@@ -21,7 +21,7 @@ from team_pitfalls.team.merge import Conflict
 from team_pitfalls.team.merge_files import merge_files, one_side, with_indexes
 from team_pitfalls.team.offers import OPEN, Offer, save_offers
 from team_pitfalls.team.pending import own_files, refuse_to_share, shared_clone
-from team_pitfalls.team.pin import REQUIREMENTS, needs_a_later_release, raised
+from team_pitfalls.team.pin import REQUIREMENTS, pins_a_release_before, raised, release_needed
 from team_pitfalls.team.pull_request import PullRequest, open_pull_request
 from team_pitfalls.team.pulls import mended, unmended_pulls
 from team_pitfalls.team.remote import PROPOSAL_BRANCH
@@ -114,9 +114,11 @@ def _branch(clone: Clone) -> str:
 
 def _with_pin_raised(clone: Clone, blobs: Blobs, files: Files) -> Blobs:
     """The request's own CI must install a release that knows what the request adds."""
-    if REQUIREMENTS not in blobs or not needs_a_later_release(lessons(files).values()):
+    if REQUIREMENTS not in blobs:
         return blobs
     old = clone.git.read(blobs[REQUIREMENTS]).decode(errors="replace")
+    if not pins_a_release_before(release_needed(lessons(files).values()), old):
+        return blobs
     new = raised(old)
     return blobs if new == old else blobs | {REQUIREMENTS: clone.git.store(new.encode())}
 

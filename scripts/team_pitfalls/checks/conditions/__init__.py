@@ -4,21 +4,27 @@ from collections.abc import Mapping
 
 from team_pitfalls.checks.action import Action, Hit
 from team_pitfalls.checks.condition import Condition
+from team_pitfalls.checks.conditions.alternatives import Or
 from team_pitfalls.checks.conditions.branch import OnBranch
+from team_pitfalls.checks.conditions.by_hand import ByHand
 from team_pitfalls.checks.conditions.changed import IfChanged
 from team_pitfalls.checks.conditions.code import Inside, Outside
 from team_pitfalls.checks.conditions.folder import InFolder
 from team_pitfalls.checks.conditions.new import IsNew
 from team_pitfalls.checks.conditions.regex import Matching, Unless
+from team_pitfalls.checks.conditions.removed import Removed
 from team_pitfalls.lessons.check import Check, Conditions
 
 CONDITIONS: dict[str, Condition] = {
+    "or": Or(),
     "matching": Matching(),
     "unless": Unless(),
     "inside": Inside(),
     "outside": Outside(),
     "on_branch": OnBranch(),
     "new": IsNew(),
+    "removed": Removed(),
+    "by_hand": ByHand(),
     "in": InFolder(),
     "if_changed": IfChanged(),
 }

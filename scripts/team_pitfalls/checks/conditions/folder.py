@@ -1,4 +1,4 @@
-"""`--in`: the folder in which a command runs."""
+"""`--in`: the folder in which a command runs, or the files that a text or code check looks into."""
 
 from team_pitfalls.base import globs
 from team_pitfalls.checks.action import Action, Hit
@@ -8,10 +8,16 @@ _ROOT = "/"
 
 
 class InFolder(Condition):
-    field = row("In", "GLOB", "For a command: only in such a folder; / is the root alone.")
+    field = row(
+        "In",
+        "GLOB",
+        "For a command, text or code: only in such a folder or file; / is the root alone.",
+    )
     needs = "folder"
 
     def holds(self, values: Values, hit: Hit, action: Action) -> bool:
+        if hit.path:
+            return True  # no other file was read
         folder = hit.command and action.around.folder(hit.command)
         if folder is None:  # an example with no `cd` may be anywhere, or is meant for the root
             return not action.is_allowed or self._covers(values, ".")
@@ -32,6 +38,17 @@ class InFolder(Condition):
 
     def globs_in(self, values: Values) -> list[str]:
         return [glob.removeprefix("!") for glob in values]
+
+
+def covers_file(values: Values, path: str) -> bool:
+    """Whether a file is within some values of this condition."""
+    covered = False
+    for glob in values:
+        plain = glob.removeprefix("!")
+        names_it = "/" not in path if plain == _ROOT else globs.matches([plain], path)
+        if names_it:
+            covered = not glob.startswith("!")
+    return covered
 
 
 def _names(glob: str, folder: str) -> bool:

@@ -36,7 +36,19 @@ def kind_of(check: Check) -> Kind:
 def is_plain(check: Check) -> bool:
     """Whether release 3ee14c9 can run all of a check."""
     has_a_new_part = any(part.is_new and getattr(check, part.name) for part in CHECK_PARTS)
-    return not (kind_of(check).is_new or check.conditions or has_a_new_part)
+    is_new = kind_of(check).is_new or check.conditions or has_a_new_part
+    return not is_new and not needs_release_3(check)
+
+
+def needs_release_3(check: Check) -> bool:
+    """Whether release 0.2 cannot run all of a check."""
+    has_a_later_part = any(CONDITIONS[name].needs_release_3 for name, _ in check.conditions)
+    return has_a_later_part or kind_of(check).is_misread_by_release_2(check)
+
+
+def history_shows(check: Check) -> bool:
+    """Whether commits can break a check, so that Git's hooks and CI judge it."""
+    return kind_of(check).is_in_history and not check.has("by_hand")
 
 
 def describe(check: Check) -> str:

@@ -3,18 +3,21 @@
 from collections.abc import Iterator
 from functools import partial
 
+from team_pitfalls.base import globs
 from team_pitfalls.base.text import did_you_mean, shorten
 from team_pitfalls.checks.action import Action, Hit
 from team_pitfalls.checks.kind import PARSES_FILES, Cue, Fact, cues_for_files
 from team_pitfalls.checks.kinds.content import AboutContent
 from team_pitfalls.checks.syntax import LANGUAGES, endings_of, grammar_for, has_words_of, parsed
-from team_pitfalls.git.file_change import created_file
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
+
+_EXAMPLE = "example"
 
 
 class ForbidCode(AboutContent):
     label = "Forbid code"
+    example_is = "A pattern is one whole node, or kind:NODE."
     metavar = "PATTERN"
     about = "Added code that matches an ast-grep pattern, or kind:NODE."
     parts = ("lang",)
@@ -28,11 +31,21 @@ class ForbidCode(AboutContent):
         if endings_of(check.lang):
             return None
         hint = did_you_mean(check.lang or "", LANGUAGES) or f"; they are {', '.join(LANGUAGES)}"
-        return f"{check.lang!r} is not a known language{hint}"
+        return f"--lang {check.lang!r} is not a known language{hint}"
+
+    def why_out_of_scope(self, check: Check, lesson: Lesson) -> str | None:
+        endings = endings_of(check.lang)
+        for flag, paths in ("--path", lesson.paths), ("--in", check.values_of("in")):
+            if endings and paths and globs.surely_disjoint(paths, [f"*{each}" for each in endings]):
+                cause = f"--lang {check.lang} reads only {', '.join(endings)} files"
+                way_out = "name the language of those files, or use --forbid-text"
+                return f"{cause}, and {flag} {', '.join(paths)} has none; {way_out}"
+        return super().why_out_of_scope(check, lesson)
 
     def example(self, text: str, check: Check) -> Action:
         by_grammar = {grammar: ending for ending, grammar in endings_of(check.lang).items()}
-        changes = [created_file(f"example{ending}", text) for ending in by_grammar.values()]
+        paths = [_EXAMPLE + ending for ending in by_grammar.values()]
+        changes = [self.example_change(check, path, text) for path in paths]
         # ast-grep would say no more of a pattern that it cannot read, in a file with no match.
         for pattern in *check.patterns, *check.values_of("inside"), *check.values_of("outside"):
             for grammar in by_grammar:
@@ -40,6 +53,7 @@ class ForbidCode(AboutContent):
         return Action(changes=changes)
 
     def find_matches(self, check: Check, path: str, text: str) -> Iterator[Hit]:
+        is_an_example = path.startswith(_EXAMPLE)  # its author is shown the whole subject
         reported = set()  # code that matches several patterns is one offence
         for pattern in check.patterns:
             if not has_words_of(pattern, text):
@@ -50,7 +64,7 @@ class ForbidCode(AboutContent):
                     continue
                 reported.add(match.span)
                 subject = [match.text]
-                if check.values_of("matching") or check.values_of("unless"):
+                if check.values_of("matching") or check.values_of("unless") or is_an_example:
                     subject.append(source.with_comment(match))
                 yield Hit(
                     f"adds code matching {shorten(pattern, 80)}",
@@ -62,10 +76,10 @@ class ForbidCode(AboutContent):
                 )
 
     def cues(self, check: Check, lesson: Lesson) -> list[Cue]:
-        return cues_for_files(lesson.paths, list(endings_of(check.lang)))
+        return cues_for_files(self.scope(check, lesson), list(endings_of(check.lang)))
 
     def facts(self, check: Check) -> tuple[Fact, ...]:
-        return "subject", "branch", "code"
+        return *super().facts(check), "code"
 
     def reads_file(self, path: str, check: Check, lesson: Lesson) -> bool:
         return bool(grammar_for(path, check.lang)) and super().reads_file(path, check, lesson)

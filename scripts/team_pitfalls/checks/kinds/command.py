@@ -3,35 +3,57 @@
 from collections.abc import Iterator
 
 from team_pitfalls.checks.action import Action, Hit
-from team_pitfalls.checks.conditions import CONDITIONS
+from team_pitfalls.checks.conditions import CONDITIONS, meets_conditions
 from team_pitfalls.checks.kind import Cue, Fact, Kind
+from team_pitfalls.checks.tools import STEP
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.shell.command import Command, show
 from team_pitfalls.shell.pattern import parse_pattern
 from team_pitfalls.shell.script import read_shell
+from team_pitfalls.shell.spellings import Spelling, other_spellings, without_slashes
 
 
 class ForbidCommand(Kind):
     label = "Forbid command"
+    example_is = "An example is a shell line."
     metavar = "PATTERN"
     about = "A command, as 'git push --force|-f'."
     is_new = False
 
     def validate(self, check: Check) -> None:
-        for pattern in check.patterns:
+        for pattern in shell_patterns(check):
             parse_pattern(pattern)
+
+    def why_idle(self, check: Check) -> str | None:
+        if any(pattern.startswith(STEP) for pattern in check.patterns):
+            return "--forbid-command takes a shell command; for an MCP tool, give --forbid-tool"
+        return None
 
     def example(self, text: str, check: Check) -> Action:
         return Action(commands=read_shell(text).commands)
 
     def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
+        for typed_as, hit in self.find_in_any_spelling(check, action):
+            if not typed_as or typed_as not in self._find_allowed_spellings(check):
+                yield hit
+
+    def find_in_any_spelling(self, check: Check, action: Action) -> Iterator[tuple[str, Hit]]:
+        """Each hit, with how it was typed if that is not as the pattern has it."""
         for command in action.commands:
-            if is_named(command, check):
-                yield Hit(f"runs {show(command.words)}", subject=[command.text], command=command)
+            typed_as = _match(command, check)
+            if typed_as is None:
+                continue
+            hit = Hit(f"runs {show(command.words)}", subject=[command.text], command=command)
+            if command.exported:
+                if not typed_as and not meets_conditions(check, hit, action):
+                    typed_as = "with an exported variable"
+                with_exports = command._replace(lead=command.exported + command.lead)
+                hit = hit._replace(subject=[command.text, with_exports.text])
+            yield typed_as, hit
 
     def cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
-        for pattern in check.patterns:
+        for pattern in shell_patterns(check):
             yield Cue("shell", parse_pattern(pattern).needles())
 
     def facts(self, check: Check) -> tuple[Fact, ...]:
@@ -41,10 +63,30 @@ class ForbidCommand(Kind):
         # A flat ban on committing or pushing is for agents. One on a branch is for everyone.
         return needs_of(check) == {"branch"}
 
+    def _find_allowed_spellings(self, check: Check) -> set[str]:
+        """The ways of typing it that the check's own examples allow."""
+        allowed = set()
+        for text in check.allows:
+            example = self.example(text, check)._replace(is_allowed=True)
+            for typed_as, hit in self.find_in_any_spelling(check, example):
+                if meets_conditions(check, hit, example):
+                    allowed.add(typed_as)
+        return allowed
 
-def is_named(command: Command, check: Check) -> bool:
-    """Whether one of a check's patterns describes a command."""
-    return any(parse_pattern(pattern).matches(command.words) for pattern in check.patterns)
+
+def shell_patterns(check: Check) -> list[str]:
+    return [pattern for pattern in check.patterns if not pattern.startswith(STEP)]
+
+
+def _match(command: Command, check: Check) -> str | None:
+    """None if no pattern describes a command. Else how it was typed; nothing if as a pattern is."""
+    patterns = list(map(parse_pattern, shell_patterns(check)))
+    if any(pattern.matches(command.words) for pattern in patterns):
+        return ""
+    for typed_as, words in Spelling("slash", command.words), *other_spellings(command):
+        if any(pattern.without_slashes().matches(without_slashes(words)) for pattern in patterns):
+            return typed_as
+    return None
 
 
 def needs_of(check: Check) -> set[Fact]:

@@ -12,6 +12,7 @@ from team_pitfalls.lessons.lesson import Lesson
 
 class RequireMessage(Kind):
     label = "Require message"
+    example_is = "An example is a message."
     metavar = "REGEX"
     about = "Every commit message matches."
     is_new = False

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from team_pitfalls.base import globs
 from team_pitfalls.checks.action import Action, Hit, changed_files
 from team_pitfalls.checks.kind import Cue, Fact, Kind, cues_for_files
-from team_pitfalls.git.file_change import FileChange, created_file
+from team_pitfalls.git.file_change import FileChange, created_file, deleted_file
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
 
@@ -31,25 +31,48 @@ class AboutFiles(Kind):
 
 class ForbidPath(AboutFiles):
     label = "Forbid path"
+    example_is = "An example is a path."
     about = "A change to such a file."
     is_new = False
     is_in_history = True
 
     def example(self, text: str, check: Check) -> Action:
-        return Action(changes=[created_file(text.removeprefix("./"))])
+        path = text.removeprefix("./")
+        change = deleted_file(path) if check.has("removed") else created_file(path)
+        return Action(changes=[change], by_hand=[path])
 
     def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
         for change in changed_files(check.patterns, action.changes):
-            what = "changes a protected file"
-            if check.conditions and change.is_created:
-                what = "creates a file at a forbidden path"
-            yield Hit(what, change.path, subject=[change.path], change=change)
+            if what := _describe_offence(check, change):
+                yield Hit(what, change.path, subject=[change.path], change=change)
 
     def cues(self, check: Check, lesson: Lesson) -> list[Cue]:
-        return cues_for_files(check.patterns)
+        cues = cues_for_files(check.patterns)
+        return [cue for cue in cues if cue.subject == "file" or not check.has("by_hand")]
 
     def facts(self, check: Check) -> tuple[Fact, ...]:
-        return "subject", "branch", "creation"
+        return "subject", "branch", "creation", "removal", "hand"
+
+    def why_idle(self, check: Check) -> str | None:
+        if check.has("new") and check.has("removed"):
+            return "no file is both --new and --removed; give each a check of its own"
+        return super().why_idle(check)
+
+    def covers(self, new: Check, old: Check) -> bool:
+        # With --by-hand alone, a deletion passes.
+        stops_deleting = not new.has("by_hand") or new.has("removed") or not old.has("removed")
+        return super().covers(new, old) and stops_deleting
+
+
+def _describe_offence(check: Check, change: FileChange) -> str | None:
+    if check.has("removed"):
+        return "deletes or renames a protected file" if change.is_deleted else None
+    if check.has("by_hand"):
+        # To delete a generated file is the first step of generating it anew.
+        return None if change.is_deleted else "edits by hand a file that a tool must write"
+    if check.conditions and change.is_created:
+        return "creates a file at a forbidden path"
+    return "changes a protected file"
 
 
 def protecting(paths: tuple[str, ...]) -> Check:

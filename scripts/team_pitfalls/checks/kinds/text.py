@@ -8,13 +8,14 @@ from team_pitfalls.checks.action import Action, Hit
 from team_pitfalls.checks.kind import Cue, cues_for_files
 from team_pitfalls.checks.kinds.content import AboutContent
 from team_pitfalls.checks.waivers import waived_lines
-from team_pitfalls.git.file_change import FileChange, created_file, split_lines
+from team_pitfalls.git.file_change import FileChange, split_lines
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
 
 
 class ForbidText(AboutContent):
     label = "Forbid text"
+    example_is = "Each line is matched alone."
     metavar = "REGEX"
     about = "An added line, within the lesson's paths."
     is_new = False
@@ -25,7 +26,7 @@ class ForbidText(AboutContent):
             regexes.compiled(pattern)
 
     def example(self, text: str, check: Check) -> Action:
-        return Action(changes=[created_file("example", text)])
+        return Action(changes=[self.example_change(check, "example", text)])
 
     def may_gain_a_match(self, check: Check, lesson: Lesson, change: FileChange) -> bool:
         if change.added and _patterns_that_may_match(check, change.added_text):
@@ -43,7 +44,7 @@ class ForbidText(AboutContent):
                     break
 
     def cues(self, check: Check, lesson: Lesson) -> list[Cue]:
-        return cues_for_files(lesson.paths)
+        return cues_for_files(self.scope(check, lesson))
 
 
 def _patterns_that_may_match(check: Check, lines: str) -> list[str]:

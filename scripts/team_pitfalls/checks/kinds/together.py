@@ -14,6 +14,7 @@ from team_pitfalls.lessons.lesson import Lesson
 
 class ChangeTogether(AboutFiles):
     label = "Changing"
+    example_is = "An example is the changed paths."
     about = "A change to such a file calls for --also, or for --read-first."
     pair = Field("What the same branch must change too.", "Also", "--also", "GLOB")
     is_in_history = True
@@ -27,9 +28,9 @@ class ChangeTogether(AboutFiles):
             return
         known = action.around.branch_changes()
         changes = action.changes if known is None else known
-        if any(not change.is_deleted for change in changed_files([check.require or ""], changes)):
+        if any(not change.is_deleted for change in changed_files(check.alternatives, changes)):
             return
-        what = f"changes with no change to {check.require}"
+        what = f"changes with no change to {' or '.join(check.alternatives)}"
         for change in changed_files(check.patterns, changes):
             added = None if known is None else added_lines(change, check)
             yield Hit(what, change.path, subject=added, change=change)
@@ -38,13 +39,13 @@ class ChangeTogether(AboutFiles):
         return [Cue("stop"), *cues_for_files(check.patterns)]
 
     def facts(self, check: Check) -> tuple[Fact, ...]:
-        return "subject", "branch", "creation"
+        return "subject", "branch", "creation", "alternatives"
 
     def why_idle(self, check: Check) -> str | None:
-        return super().why_idle(check) or globs.why_idle([check.require or ""])
+        return super().why_idle(check) or globs.why_idle(check.alternatives)
 
     def files_needed(self, check: Check) -> tuple[str, ...]:
         return check.patterns
 
     def globs_in(self, check: Check) -> tuple[str, ...]:
-        return *check.patterns, check.require or ""
+        return *check.patterns, *check.alternatives

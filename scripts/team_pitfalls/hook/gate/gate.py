@@ -74,6 +74,8 @@ class Gate:
         return any(name in both_names for name in _OURS) or self.has_cue("file", both_names)
 
     def _concerns_tool(self, name: str, given: str) -> bool:
+        if name == "skill":
+            return "read" in self.cues
         if name != "read":
             return "tool" in self.cues or any(map(self._is_anothers, paths_in_arguments(given)))
         real = os.path.realpath(given)

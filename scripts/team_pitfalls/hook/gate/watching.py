@@ -43,6 +43,8 @@ def begin_call(call: Call) -> str:
 def end_call(call: Call) -> None:
     """Take in a tool that has run: what its first hook left, and what has changed since."""
     call.session.end_call(_names(call.event)[-1])
+    if call.event.calls_mcp and call.event.passed:
+        call.session.mark_called([name for name, _ in call.event.tools])
     for path, _ in call.event.edits:
         note_changed_file(call, path)
     for name in _names(call.event):

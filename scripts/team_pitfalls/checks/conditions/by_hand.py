@@ -1,0 +1,13 @@
+"""`--by-hand`: an agent's own edit of a file that a generator may change."""
+
+from team_pitfalls.checks.action import Action, Hit
+from team_pitfalls.checks.condition import Condition, Values, row
+
+
+class ByHand(Condition):
+    field = row("By hand", "", "For a path: only an agent's own edit. A generator may change it.")
+    needs = "hand"
+    needs_release_3 = True
+
+    def holds(self, values: Values, hit: Hit, action: Action) -> bool:
+        return hit.path in action.by_hand

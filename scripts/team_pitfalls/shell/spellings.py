@@ -1,0 +1,132 @@
+"""The one rule for when two commands are the same, for forbidding and for requiring.
+
+npm test        npm run test       but not for bun, whose `test` is its own
+./x.sh          sh x.sh            a script, and that file given to its interpreter
+pytest tests    pytest tests/
+"""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from team_pitfalls.shell.arguments import read_arguments
+from team_pitfalls.shell.command import Command, Words, plain_name
+
+# npm runs only these scripts without `run`. pnpm and yarn run any that is no command of their own.
+_NPM_SCRIPTS = "restart", "start", "stop", "test"
+_COMMANDS_OF_BOTH = (
+    "add audit bin cache config create dedupe dlx exec help import info init install licenses link "
+    "list login logout outdated pack patch patch-commit publish rebuild remove run unlink up "
+    "upgrade version why"
+)
+_OWN_COMMANDS = {
+    "pnpm": f"{_COMMANDS_OF_BOTH} ci deploy doctor env fetch i ls prune rm root setup store update",
+    "yarn": f"{_COMMANDS_OF_BOTH} check global node npm plugin set tag workspace workspaces",
+}
+_PACKAGE_MANAGERS = "npm", *_OWN_COMMANDS
+
+_SHELLS = ("sh",), ("bash",), ("zsh",), ("dash",), ("ksh",), ("ash",), ("mksh",)
+_JAVASCRIPT = ("node",), ("bun", "run"), ("bun",), ("tsx",), ("ts-node",), ("deno", "run")
+_INTERPRETERS: dict[str, tuple[Words, ...]] = {
+    **dict.fromkeys([".sh", ".bash", ".zsh"], _SHELLS),
+    **dict.fromkeys([".js", ".mjs", ".cjs", ".ts", ".mts", ".cts"], _JAVASCRIPT),
+    ".py": (("python",), ("python3",)),
+    ".rb": (("ruby",),),
+    ".pl": (("perl",),),
+    ".php": (("php",),),
+}
+_PLAIN_SWITCH = r"-[euvx]+"  # of a shell or of Python, with which the script still runs
+
+
+class Spelling(NamedTuple):
+    """Other words for a command. `typed_as` names the way in which it was really typed."""
+
+    typed_as: str
+    words: Words
+
+
+class ScriptRun(NamedTuple):
+    """A file that is run, by an interpreter or by itself."""
+
+    interpreter: Words
+    file: str
+    arguments: Words
+
+
+def other_spellings(command: Command) -> Iterator[Spelling]:
+    """The same command as others might write it."""
+    words = command.words
+    if (short := without_run(words)) != words:
+        yield Spelling("run", short)
+    elif _names_a_script(words):
+        yield Spelling("no run", (words[0], "run", *words[1:]))
+
+    if run := find_script_run(command):
+        typed_as = " ".join(run.interpreter) or "by itself"
+        file = run.file.removeprefix("./")
+        yield Spelling(typed_as, (plain_name(file), *run.arguments))
+        for interpreter in _interpreters_for(file):
+            yield Spelling(typed_as, (*interpreter, file, *run.arguments))
+            yield Spelling(typed_as, (*interpreter, f"./{file}", *run.arguments))
+
+
+def without_run(words: Words) -> Words:
+    """`pnpm check` for `pnpm run check`, where both run the package's script."""
+    if words[0] not in _PACKAGE_MANAGERS or "run" not in words:
+        return words
+    at = words.index("run")
+    short = (*words[:at], *words[at + 1 :])
+    is_the_subcommand = _leading_operands(words[: at + 1])[-1:] == ["run"]
+    return short if is_the_subcommand and _names_a_script(short) else words
+
+
+def without_slashes(words: Words) -> Words:
+    """`tests` for `tests/`. The root stays as it is."""
+    return tuple(word.rstrip("/") or word for word in words)
+
+
+def find_script_run(command: Command) -> ScriptRun | None:
+    """The script that a command runs, if it plainly runs one."""
+    words = command.words
+    for length in 2, 1:
+        interpreter, rest = words[:length], list(words[length:])
+        while rest and re.fullmatch(_PLAIN_SWITCH, rest[0]):
+            del rest[0]
+        is_a_file = rest and not rest[0].startswith("-")
+        if is_a_file and (interpreter in _SHELLS or interpreter in _interpreters_for(rest[0])):
+            return ScriptRun(interpreter, rest[0], tuple(rest[1:]))
+    if "/" in command.program and _interpreters_for(command.program):
+        return ScriptRun((), command.program, words[1:])
+    return None
+
+
+def may_be_left_out(word: str, others: Words) -> bool:
+    """Whether the same command could be spelled without a word of a pattern that has others."""
+    if word == "run" and not set(others).isdisjoint(_PACKAGE_MANAGERS):
+        return True
+    return any(word in interpreter for file in others for interpreter in _interpreters_for(file))
+
+
+def _interpreters_for(file: str) -> tuple[Words, ...]:
+    return _INTERPRETERS.get(posixpath.splitext(file)[1], ())
+
+
+def _names_a_script(words: Words) -> bool:
+    """Whether a package manager would take a command with no `run` for a script."""
+    operands = _leading_operands(words) if words[0] in _PACKAGE_MANAGERS else []
+    if not operands:
+        return False
+    if words[0] == "npm":
+        return "run" not in operands and any(name in _NPM_SCRIPTS for name in operands)
+    return set(operands).isdisjoint(_OWN_COMMANDS[words[0]].split())
+
+
+def _leading_operands(words: Words) -> list[str]:
+    """The first operand; and before it, those that may be the value of an option."""
+    operands = []
+    for operand in read_arguments(words).operands:
+        operands.append(operand.text)
+        if not operand.may_be_a_value:
+            break
+    return operands
