@@ -67,26 +67,60 @@ def test_a_pull_keeps_hooks_and_commands_working_with_the_old_cache(world, relea
     assert world.git("status", "--porcelain", cwd=clone) == ""
 
 
-@pytest.mark.slow
-def test_the_first_release_runs_plain_checks_alone_and_keeps_the_rest(world):
+def install_release(world, commit):
+    """A teammate who has not upgraded."""
     world.git("config", "--global", "safe.directory", "*")
     world.git("clone", "-q", "--no-checkout", ROOT, old := world.root / "old")
-    world.git("checkout", "-q", "3ee14c9", cwd=old)
+    world.git("checkout", "-q", commit, cwd=old)
     world.run(old / "scripts/pitfalls", "--version", env=PIP)
-    teammate = replace(world, program=old / ".venv/bin/pitfalls")
+    return replace(world, program=old / ".venv/bin/pitfalls")
 
+
+def record_the_cookbook(world):
     cookbook = (ROOT / "docs/cookbook.md").read_text()
     for recipe in re.findall(r"(?ms)^```sh\n(.*?)^```", cookbook):
         world.pitfalls(*shlex.split(recipe.replace("\\\n", ""))[1:])
     world.pitfalls("apply", "--starter")
-    before = world.pitfalls("list", "--json").json["entries"]
 
-    line = "npm i; python a; git commit -m 'feat: x'; git reset --hard; cat .env; touch yarn.lock"
-    fired = teammate.pitfalls("check", "--command", line, "--json", code=1).json["violations"]
-    assert [each["key"] for each in fired] == ["deps.use-pnpm"]
+
+def assert_that_a_rewrite_keeps_every_check(world, teammate):
+    before = world.pitfalls("list", "--json").json["entries"]
     teammate.apply(*({"key": each["key"], "note": "Again."} for each in before))
     teammate.pitfalls("lint", "--fix", code=1)
     after = world.pitfalls("list", "--json").json["entries"]
     assert [each["checks"] for each in after] == [each["checks"] for each in before]
     assert [each["count"] for each in after] == [each["count"] + 1 for each in before]
     world.pitfalls("lint")
+
+
+@pytest.mark.slow
+def test_the_first_release_runs_plain_checks_alone_and_keeps_the_rest(world):
+    teammate = install_release(world, "3ee14c9")
+    record_the_cookbook(world)
+    line = "npm i; python a; git commit -m 'feat: x'; git reset --hard; cat .env; touch yarn.lock"
+    fired = teammate.pitfalls("check", "--command", line, "--json", code=1).json["violations"]
+    assert [each["key"] for each in fired] == ["deps.use-pnpm"]
+    assert_that_a_rewrite_keeps_every_check(world, teammate)
+
+
+@pytest.mark.slow
+def test_the_second_release_leaves_off_what_it_would_misread_and_keeps_it(world):
+    teammate = install_release(world, "a029005")
+    later = [
+        "--before 'git tag' --require tool:ci/check --catches 'git tag' --allows ls",
+        "--before 'git tag' --require ./a.sh --or ./b.sh --catches 'git tag' --allows ls",
+        "--forbid-path uv.lock --by-hand --catches uv.lock --allows a",
+        "--forbid-path uv.lock --removed --catches uv.lock --allows a",
+        "--forbid-text oak --in uv.lock --catches oak --allows elm",
+    ]
+    for number, flags in enumerate(later):
+        world.add(f"later.c{number}", f"Rule {number}.", *BLOCKS, *shlex.split(flags))
+    world.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
+
+    line = "npm i; echo oak > uv.lock; git tag"
+    fired = teammate.pitfalls("check", "--command", line, "--json", code=1).json["violations"]
+    assert [each["key"] for each in fired] == ["deps.bun"]
+    fired = world.pitfalls("check", "--command", line, "--json", code=1).json["violations"]
+    assert len(fired) == 5  # nothing is removed
+    record_the_cookbook(world)
+    assert_that_a_rewrite_keeps_every_check(world, teammate)
