@@ -75,5 +75,5 @@ def test_each_plan_shown_is_saved_with_its_checks(world, page):
     (plan,) = re.findall(r"(?ms)^```json\n(.*?)^```", (ROOT / page).read_text())
     world.write("AGENTS.md", "Rules.\n")
     world.pitfalls("apply", "-", stdin=plan)
-    saved = [world.show(key)["checks"] for key in world.keys()]
+    saved = [lesson["checks"] for lesson in world.pitfalls("list", "--json").json["entries"]]
     assert len(saved) == len(plan.splitlines()) and all(saved)

@@ -143,7 +143,7 @@ def _explain_hit(check: Check, hit: Hit) -> str:
 
 
 def _show_subject(hit: Hit) -> str:
-    if not any(hit.subject):
+    if not hit.subject or not any(hit.subject):
         return ""
     return f"; a regex sees {max(hit.subject, key=len)[:300]!r}"
 

@@ -1,0 +1,67 @@
+"""A check is easy to get right: each refusal shows what was seen, and the way out."""
+
+import json
+import shlex
+
+import pytest
+
+
+def add(world, flags, code=0):
+    return world.pitfalls("add", "x.rule", "A rule.", *shlex.split(flags), code=code)
+
+
+def test_every_faulty_line_of_a_plan_is_named_at_once(world):
+    check = {"kind": "command", "patterns": ["npm i"], "catches": ["ls"], "allows": ["pwd"]}
+    lines = [
+        json.dumps({"key": "a.good", "rule": "Fine."}),
+        '{"key": "a.cut", "rule"',
+        json.dumps({"key": "a.missed", "rule": "A rule.", "check": check}),
+        json.dumps({"op": "update", "key": "a.missed", "why": "Follows from the line above."}),
+        json.dumps({"key": "a.level", "rule": "A rule.", "level": "must"}),
+    ]
+    world.write("plan.jsonl", "\n".join(lines))
+    said = world.pitfalls("apply", "plan.jsonl", code=2).err
+    assert [f"plan.jsonl:{number}" in said for number in range(1, 6)] == [0, 1, 1, 0, 1]
+    assert world.keys() == []
+
+
+@pytest.mark.parametrize(
+    ("flags", "expected"),
+    [
+        (
+            """--forbid-command gh --matching '-t "x' --catches 'gh -t "x"' --allows gh""",
+            "--matching rules it out; a regex sees 'gh -t x'. Mend --matching",
+        ),
+        (
+            "--forbid-command python --catches python --allows 'uv run python'",
+            "a regex sees 'uv run python'. Narrow --forbid-command, give --unless",
+        ),
+        ("--forbid-path 'a/**' --catches a/b", "give --allows"),
+        ("--forbid-text a --unless '(?<!b)' --catches a --allows b", "is not valid, at --unless"),
+        (
+            "--forbid-code 'f()' --lang python --path '*.ts' --catches 'f()' --allows a",
+            "python",
+        ),
+        ("--forbid-text a --path 'src/**' --in '/docs/**' --catches a --allows b", "--in"),
+        ("--forbid-path a --new --removed --catches a --allows b", "both --new and --removed"),
+        ("--before-stop --require tool:check", "write tool:SERVER/NAME"),
+        ("--forbid-command npm --by-hand --catches npm --allows ls", "--by-hand"),
+    ],
+)
+def test_a_refusal_names_the_cause(world, flags, expected):
+    assert expected in add(world, flags, code=2).err
+
+
+def test_a_file_to_read_that_does_not_exist_is_warned_of(world):
+    flags = "--changing 'db/**' --read-first GUIDE.md --catches db/a --allows 'GUIDE.md db/a'"
+    assert "GUIDE.md does not exist" in add(world, f"{flags} --dry-run").err
+    world.write("GUIDE.md", "How.")
+    assert "does not exist" not in add(world, flags).err
+
+
+@pytest.mark.parametrize(
+    ("lang", "call"), [("typescript", "load<Order>(id)"), ("rust", "fn g() { load::<Order>(id); }")]
+)
+def test_a_call_with_type_arguments_is_a_call(world, lang, call):
+    add(world, f"--forbid-code 'load($$$)' --lang {lang} --catches '{call}' --allows 'other(id)'")
+    assert world.keys() == ["x.rule"]
