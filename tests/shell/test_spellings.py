@@ -78,6 +78,11 @@ def test_a_required_command_with_a_folder_must_run_there(line, counts):
     assert counts_as(line, "cd web && npm run build") == counts
 
 
+def test_switches_that_only_change_the_report_may_be_grouped():
+    assert counts_as("pytest -xv tests", "pytest tests")
+    assert not counts_as("pytest -xk tests", "pytest tests")
+
+
 def test_an_exported_variable_is_an_assignment(world):
     flags = "--forbid-command deploy --unless STAGE=test --catches deploy"
     allowed = "--allows", "STAGE=test deploy"

@@ -1,6 +1,7 @@
 """What a shell line proves: which commands passed in it, on files that it then left alone."""
 
 import posixpath
+import re
 from collections.abc import Callable, Collection, Iterable
 from itertools import pairwise
 
@@ -154,7 +155,9 @@ def _spellings(words: Words) -> list[Words]:
     for before, word in pairwise(words):
         name = "-j" if word.startswith("-j") else word.partition("=")[0]
         is_a_count = word.isdigit() and before in ("-j", "--jobs") and before in harmless
-        if name not in harmless and not is_a_count:
+        is_a_group = re.fullmatch(r"-[a-z]{2,}", word)  # as in `-xv`
+        names = [f"-{letter}" for letter in word[1:]] if is_a_group else [name]
+        if not set(names) <= set(harmless) and not is_a_count:
             args.append(word)
 
     args = list(without_run((program, *without_slashes(tuple(args))))[1:])
