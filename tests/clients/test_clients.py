@@ -51,6 +51,14 @@ def test_the_stop_is_held_exactly_once(world, talk):
     assert len((world.root / "log").read_text().split('"turn": true')) - 1 == len(steps) + 1
 
 
+@pytest.mark.parametrize(("answer", "holds"), [("Lessons: checked, nothing recorded", 0), ("", 1)])
+def test_the_closing_line_saves_a_request(world, talk, answer, holds):
+    steps = {"write": "a.py", "content": "a\n"}, {"say": f"Done.\n\n{answer}"}
+    told = talk("Add a file", *steps)
+    assert "End your final answer" in told and ("Before you stop" in told) == bool(holds)
+    assert (world.root / "log").read_text().count('"turn": true') == len(steps) + holds
+
+
 def test_a_lesson_recorded_under_stock_permissions_is_loaded_next_time(world, talk):
     record = "pitfalls add deps.pnpm 'Install with pnpm, never npm.' --tag 依赖"
     review = "pitfalls review --recorded deps.pnpm"

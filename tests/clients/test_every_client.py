@@ -58,6 +58,22 @@ def test_a_scripts_forbidden_line_is_told_and_its_commit_denied(world, host):
     assert "Before you stop: js.debugger" in told or host in NEED_OUR_PLUGIN
 
 
+@pytest.mark.parametrize("host", ["qwen", "openclaw"])
+@pytest.mark.parametrize(("answer", "holds"), [("Lessons: checked, nothing recorded", 0), ("", 1)])
+def test_the_closing_line_closes_the_review(world, host, answer, holds):
+    world.commit()
+    world.pitfalls("install", host)
+    steps = {"write": "a.py", "content": "a\n"}, {"say": f"Done.\n\n{answer}"}
+    assert "End your final answer" in talker(world, host, world.project)("Add a file", *steps)
+    requests = (world.root / "log").read_text().count('"turn": true')
+    if holds and host in NEED_OUR_PLUGIN:  # it takes no hold after a tool has changed something
+        assert world.pitfalls("status", "--json").json["unreviewed"] == 1
+    else:
+        assert requests == len(steps) + holds
+    if not holds:
+        assert world.pitfalls("status", "--json").json["unreviewed"] == 0
+
+
 @pytest.mark.parametrize("host", ["claude", "codex", "gemini", "copilot", "qwen"])
 def test_after_a_resume_the_model_has_each_rule_once(world, host):
     world.pitfalls("install", host)

@@ -45,8 +45,9 @@ class Client:
     def prompt(self, text):
         return self.send("UserPromptSubmit", prompt=text)
 
-    def stop(self, again=False):
-        return self.send("Stop", stop_hook_active=again)
+    def stop(self, again=False, answer="Done."):
+        field = "prompt_response" if self.host == "gemini" else "last_assistant_message"
+        return self.send("Stop", stop_hook_active=again, **{field: answer})
 
     def shell(self, command, event="PreToolUse", **fields):
         return self.send(

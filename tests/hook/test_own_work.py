@@ -187,7 +187,8 @@ def test_a_conversation_is_one_across_projects_with_lessons_of_their_own(world):
     agent.prompt("allow api.print")
     for name in "api", "web":
         agent.cwd = world.root / name
-        assert bool(agent.script("echo 'print(1)' > a.py").context) == (name == "web")
+        told = agent.script("echo 'print(1)' > a.py").context
+        assert ("goes against" in told) == (name == "web")
     agent.cwd = world.root
     held = agent.stop().block
     assert "web.print" in held and "api.print" not in held

@@ -16,13 +16,15 @@ def fire_and_review(world, session):
 
 def test_a_check_that_fired_is_one_sighting_a_week_with_no_command_text(world):
     world.add("deps.npm", "Use bun.", *BLOCKS, *NPM)
+    world.pitfalls("install", "claude", "--firings")
     assert [fire_and_review(world, session) for session in ("one", "two")] == [2, 2]
     assert b"private-name" not in b"".join(world.lessons().values())
     assert "█ deps.npm, 2×" in world.pitfalls("status").out
 
 
-def test_firings_can_be_left_out(world):
+def test_firings_can_be_turned_off_again(world):
     world.add("deps.npm", "Use bun.", *BLOCKS, *NPM)
+    world.pitfalls("install", "claude", "--firings")
     world.pitfalls("install", "claude", "--no-firings")
     assert fire_and_review(world, "one") == 1
 

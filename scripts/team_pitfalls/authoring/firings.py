@@ -1,8 +1,8 @@
-"""A check that fired counts as a sighting, so Git shows a team which lessons earn their place."""
+"""For a user who has chosen `install --firings`, a check that fired counts as a sighting."""
 
 from collections.abc import Iterable
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 from team_pitfalls.authoring.plan import parse_op
 from team_pitfalls.authoring.writer import write
@@ -10,18 +10,18 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.lessons.sighting import FIRED
 from team_pitfalls.store.ledger import ledger_of
 from team_pitfalls.store.record import choices
+from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View
 
 _FILE = "firings.json"  # when this clone last recorded one, by lesson
 _PAUSE = timedelta(weeks=1)
 
 
-def record_firings(view: View, keys: Iterable[str], now: datetime) -> list[str]:
-    """Add a sighting for each key that had none from this clone for a week. Gives those keys."""
-    scope = view.scope
+def record_firings(scope: Scope, keys: Iterable[str]) -> None:
+    """Add a sighting for each key that had none from this clone for a week."""
     wanted = set(keys) if choices()["firings"] else set()
-    recorded = []
-    for lesson in view.in_force:
+    now = datetime.now(UTC)
+    for lesson in View(scope).in_force if wanted else ():
         base = scope.base(lesson.stored_in)
         if not base or lesson.key not in wanted or not lesson.checks:
             continue
@@ -35,5 +35,3 @@ def record_firings(view: View, keys: Iterable[str], now: datetime) -> list[str]:
             line = {"key": lesson.key, "repo": lesson.repo, "note": FIRED}
             write(there, [parse_op(line, there, now)], now)
             ledger.save(_FILE, last | {name: now.timestamp()})
-            recorded.append(lesson.key)
-    return recorded

@@ -21,7 +21,7 @@ from team_pitfalls.git.facts import current_branch, default_branch
 from team_pitfalls.lessons.key import parse_key
 from team_pitfalls.lessons.lesson import CONTENT, Repo
 from team_pitfalls.lessons.repo import parse_name
-from team_pitfalls.lessons.sighting import Sighting
+from team_pitfalls.lessons.sighting import FIRED, Sighting
 from team_pitfalls.store.scope import Scope
 
 _ANY_VERB = "op", "key", "repo", "task", "note", "at"
@@ -50,6 +50,11 @@ class Op(NamedTuple):
     add_check: bool = False
     place: tuple[str, int] = ("", 1)  # the plan's name and line
     refusal: Refusal | None = None  # why its line could not be read
+
+    @property
+    def is_a_firing(self) -> bool:
+        """Whether it only records that a check fired, which nobody asked to write."""
+        return self.sighting is not None and self.sighting.note == FIRED
 
 
 def read_plan(text: str, name: str, scope: Scope, now: datetime) -> list[Op]:

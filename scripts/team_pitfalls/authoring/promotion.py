@@ -9,6 +9,7 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.times import parse_time
 from team_pitfalls.lessons.lesson import CONTENT, LEVELS, Lesson, Repo, strength
+from team_pitfalls.lessons.sighting import FIRED
 from team_pitfalls.store.finding import PROJECT, TEAM
 from team_pitfalls.store.settings import Promotion
 from team_pitfalls.store.view import View
@@ -37,7 +38,8 @@ def recurs(lesson: Lesson, now: datetime, bar: Promotion) -> bool:
     tasks = []
     for sighting in lesson.seen:
         at = parse_time(sighting.at)
-        if at > promoted and now - at <= timedelta(days=bar.days):
+        # A check that fired may have been wrong.
+        if at > promoted and now - at <= timedelta(days=bar.days) and sighting.note != FIRED:
             tasks.append(sighting.task)
     return len(tasks) >= bar.times and len(set(tasks)) >= bar.tasks
 

@@ -56,12 +56,9 @@ def write(scope: Scope, ops: Sequence[Op], now: datetime) -> Written:
         for each, files in rendered:
             each.save(files, savers[each.base.kind])
 
-    # An add leaves its sighting as proof. Other writes are noted, for `review --recorded`.
-    unproved = []
-    for op, outcome in zip(ops, outcomes, strict=True):
-        if op.verb != "add" or op.key != outcome.lesson.key:
-            unproved.append(op.key)
-    journal.note(scope.state, "changed", unproved)
+    asked_for = [pair for pair in zip(ops, outcomes, strict=True) if not pair[0].is_a_firing]
+    keys = [key for op, outcome in asked_for for key in (op.key, outcome.lesson.key)]
+    journal.note(scope.state, "changed", dict.fromkeys(keys))
     if scope.project and scope.repo and not scope.named:
         for each in drafts:
             if any(repo == scope.repo for repo, _ in each.draft.changed()):

@@ -1,12 +1,14 @@
 """Putting any text into Markdown so that it stays text, and taking it out again."""
 
 import re
+from collections.abc import Iterator
 
 SPAN = r"(?<!`)(?P<ticks>`+)(?!`)(?P<code>.+?)(?<!`)(?P=ticks)(?!`)"
 # The start of a heading, list, rule, quote, fence, HTML block, link definition or conflict marker.
 _BLOCK = r"(?:#{1,6}(?: |$)|[-+*](?: |$)|[-*_ ]{3,}$|[<>]|```|~~~|={7}|\|{7}|\[.*\]:)"
 _INLINE = r"[\\`*\[\]<>&~$]|(?<![^\W_])_|_(?![^\W_])"  # inside a word, _ is plain
 _ANY_SIGN = r"[\\`*\[\]<>&~$_@]"  # whatever a caller escapes is one of these
+_FENCE = r" {0,3}(`{3,}|~{3,})"
 _NUMBERED = r"[.)](?: |$)"
 
 
@@ -55,6 +57,19 @@ def inline(line: str, special: str = _INLINE) -> str:
     if not re.search(_ANY_SIGN, line):
         return line  # an index has thousands of lines, and most have no markup
     return re.sub(rf"{SPAN}|{special}", escaped, line)
+
+
+def prose_lines(text: str) -> Iterator[str]:
+    """The lines that are not quoted, indented as code, or in a fence."""
+    open_fence = ""
+    for line in text.split("\n"):
+        if marks := re.match(_FENCE, line):
+            if not open_fence:
+                open_fence = marks[1]
+            elif marks[1].startswith(open_fence):
+                open_fence = ""
+        elif not open_fence and not line.startswith(("    ", "\t")):
+            yield "" if line.lstrip().startswith(">") else line.strip()
 
 
 def _ticks(text: str, least: int) -> str:

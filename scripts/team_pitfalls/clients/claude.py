@@ -38,6 +38,7 @@ class Claude(JsonHooks):
     readers = "Read", "Grep"
     web = "WebFetch", "WebSearch"
     skill_loaders = ("Skill",)
+    answer_field = "last_assistant_message"
     can_ask = True
     session_variable = "CLAUDE_CODE_SESSION_ID"
     borrowers = "copilot", "cursor"

@@ -30,6 +30,7 @@ class Client(ABC):
     deaf_at: tuple[str, ...] = ()  # the kinds of event at which it drops the context that we give
     repeats_the_start = False  # whether it asks for the pre-check anew, for each request or turn
     starts_with_the_prompt = False  # whether its hooks for the two may run side by side
+    answer_field: str | None = None  # where its stop has the agent's final answer, if it does
     can_ask = False  # whether it asks the user before a tool, and denies if nobody is there
     session_variable: str | None = None  # names the conversation in the agent's shell
     borrowers: tuple[str, ...] = ()  # the other clients that run the hooks in its settings

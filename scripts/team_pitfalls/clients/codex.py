@@ -28,6 +28,7 @@ class Codex(JsonHooks):
     shell = "Bash"
     editors = ("apply_patch",)
     # It has no tool for reading, and asked to ask, it runs the tool.
+    answer_field = "last_assistant_message"
     session_variable = "CODEX_SESSION_ID"
     folder_name = ".codex"
     folder_variable = "CODEX_HOME"

@@ -27,6 +27,7 @@ class Event:
         self.passed: bool | None = None  # None when the command's end is not known
         self.resumes = False  # a start that goes on from an earlier conversation
         self.keeps_context = False  # one at which the model still has what it was told
+        self.answer = ""  # the agent's last words, at a stop
         self.repeated = False  # a stop that was held already
 
     @property

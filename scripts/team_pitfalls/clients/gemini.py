@@ -41,6 +41,7 @@ class Gemini(JsonHooks):
     mcp_joint = "_"
     # It can ask, but hangs where there is no terminal.
     second = 1000
+    answer_field = "prompt_response"
     deaf_at = START, BEFORE
     folder_name = ".gemini"
     settings_file = "settings.json"

@@ -49,6 +49,7 @@ class OpenClaw(Plugin):
     readers = ("read",)
     web = "web_fetch", "web_search"
     mcp_start = ""
+    answer_field = "last_assistant_message"
     can_ask = True
     folder_name = ".openclaw"
     folder_variable = "OPENCLAW_STATE_DIR"
@@ -71,6 +72,7 @@ class OpenClaw(Plugin):
             "session_id": context.get("sessionId"),
             "agent_id": key if ":subagent:" in key else "",
             "stop_hook_active": event.get("stopHookActive"),
+            "last_assistant_message": event.get("lastAssistantMessage"),
             "prompt": event.get("prompt", "") if is_typed else "",
             "tool_name": event.get("toolName"),
             "tool_input": arguments,

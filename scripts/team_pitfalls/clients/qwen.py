@@ -30,6 +30,7 @@ class Qwen(JsonHooks):
     web = "web_fetch", "web_search"
     skill_loaders = ("skill",)
     deaf_at = (BEFORE,)
+    answer_field = "last_assistant_message"
     can_ask = True
     session_variable = "QWEN_CODE_SESSION_ID"
     runs_each_copy = True  # unless their commands are the same

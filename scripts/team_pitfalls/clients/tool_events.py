@@ -7,7 +7,7 @@ from abc import abstractmethod
 from team_pitfalls.base.edit import Edit, Replacement
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.clients.client import Client
-from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, Event
+from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, STOP, Event
 from team_pitfalls.clients.typed import typed_by_user
 
 
@@ -77,6 +77,8 @@ class ToolEvents(Client):
         event.keeps_context = payload.get("source") == "resume"
         if event.kind == PROMPT:
             event.text = typed_by_user(_text(payload["prompt"]))
+        elif event.kind == STOP and self.answer_field:
+            event.answer = text_in(payload.get(self.answer_field))
         elif event.kind not in (BEFORE, AFTER):
             pass
         elif payload["tool_name"] == self.shell:

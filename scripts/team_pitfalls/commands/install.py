@@ -39,7 +39,7 @@ for_project = click.option("--project", is_flag=True, help="This project's setti
 @click.option(
     "--firings/--no-firings",
     default=None,
-    help="Count a check that fired as a sighting, once a week. On at first.",
+    help="Count a check that fired as a sighting, once a week. Off at first.",
 )
 @options.dry_run
 @options.as_json

@@ -98,7 +98,8 @@ def why_unread(scope: Scope, subjects: Subjects) -> str | None:
 
 def note_fired(scope: Scope, found: Iterable[Violation]) -> None:
     """Count each lesson that stopped real work, or warned of it, for `status`."""
-    journal.note_fired(scope.state, scope.repo, {violation.lesson.key for violation in found})
+    keys = {violation.lesson.key for violation in found}
+    journal.note_in_repo(scope.state, "fired", scope.repo, keys)
 
 
 def broken_checks(view: ProjectView) -> Iterator[str]:

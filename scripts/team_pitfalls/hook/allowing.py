@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from team_pitfalls.base.markup import prose_lines
 from team_pitfalls.lessons.key import keys_in
 
 _ASSENT = "ok|okay|yes|yeah|yep|sure|fine|please|then|go ahead|好[的吧]?|行|可以|嗯|请"
@@ -13,7 +14,6 @@ _KEY = r"[\w-]+(?:\.[\w-]+)+"
 _NEXT_KEY = rf"(?:[\s,，、]|and\s|和)*({_KEY})"
 _MENTION = rf"(?:allow|允许)[^.?？]{{0,20}}?({_KEY})"
 _QUESTION = r"[^.!。！]*(?:[?？]|[吗么]\W*$)"  # up to the end of its sentence
-_FENCE = r" {0,3}(`{3,}|~{3,})"
 
 
 class UsersWords(NamedTuple):
@@ -28,7 +28,7 @@ def read_prompt(prompt: str, known_keys: Collection[str] = ()) -> UsersWords:
     """What a prompt lifts. A question, a quotation and a block of code lift nothing."""
     words = UsersWords([], [], [])
     mentioned: list[str] = []
-    for line in _typed_lines(prompt.lower()):
+    for line in prose_lines(prompt.lower()):
         order = re.match(_ORDER, line.replace("`", "").replace("**", ""))
         keys, reason = _split_keys(order["rest"], known_keys) if order else ([], "")
         is_quoted = line.startswith("`") and reason.strip(" .!。！")
@@ -41,19 +41,6 @@ def read_prompt(prompt: str, known_keys: Collection[str] = ()) -> UsersWords:
         if key not in (*words.allowed, *words.editable, *words.near_misses):
             words.near_misses.append(key)
     return words
-
-
-def _typed_lines(prompt: str) -> Iterator[str]:
-    """The lines that are not quoted, indented as code, or in a fence."""
-    open_fence = ""
-    for line in prompt.split("\n"):
-        if fence := re.match(_FENCE, line):
-            if not open_fence:
-                open_fence = fence[1]
-            elif fence[1].startswith(open_fence):
-                open_fence = ""
-        elif not open_fence and not line.startswith(("    ", "\t")):
-            yield "" if line.lstrip().startswith(">") else line.strip()
 
 
 def _split_keys(text: str, known_keys: Collection[str]) -> tuple[list[str], str]:

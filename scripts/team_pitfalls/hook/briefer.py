@@ -16,10 +16,13 @@ MAX_BUDGET = 2000  # leaves room in a reply for the handoff and the reminder
 MID_TASK_BUDGET = 800
 
 REMINDER = (
-    f"{MARK} If that corrected you in a way that will hold next time, record it now. How to act "
-    "is a rule: pitfalls add area.symptom 'What to do.' --why 'What happened.' What is so is a "
-    "fact: add --type fact. Give each --when 'a request at which it should come to mind', three "
-    "times, and twice in each other language of the team. Look for a key first: pitfalls search"
+    f"{MARK} If that corrected you for next time too, record it now: pitfalls add area.symptom "
+    "'What to do.' --why 'What happened.' What is so is a fact: add --type fact. Give three --when "
+    "'a request that it is for', and two in each other language of the team. Look for a key "
+    "first: pitfalls search"
+)
+_HOW_TO_CLOSE = (
+    "\nEnd your answer with `Lessons: recorded KEY`, or else run: pitfalls review --nothing 'why'"
 )
 
 
@@ -67,7 +70,12 @@ class Briefer:
             told = self._tell("For this prompt", choose(self._view, prompt, [], False))
         else:
             told = self.precheck(prompt)
-        return told + REMINDER if corrects else told
+        if not corrects:
+            return told
+        is_reviewed = self._view.scope.settings.review != "off"
+        return (
+            told + REMINDER + (_HOW_TO_CLOSE if is_reviewed and self._client.answer_field else "")
+        )
 
     def about_tool(self, files: list[str], failure: str) -> str:
         """The fixes for a failed command's output, and the lessons for some files."""

@@ -63,7 +63,7 @@ def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
     guards = Document(
         "", lessons=tuple(each for each in view.enforced if each.checks or each.paths)
     )
-    saved = {"stamps": stamps, "cues": cues, "notice": notice}
+    saved = {"stamps": stamps, "cues": cues, "notice": notice, "review": scope.settings.review}
     saved |= {"writers": writer_words(), "readers": reader_words()}
     kbs = {base.kind: str(base.folder) for base in scope.bases}
     project = str(scope.project) if scope.project else None

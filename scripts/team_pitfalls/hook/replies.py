@@ -15,7 +15,7 @@ from team_pitfalls.store.scope import Scope, scope_with
 if TYPE_CHECKING:
     from team_pitfalls.hook.request import ReadRequest
 
-MAX_TOKENS = 2490  # the clients cut a reply at 10,000 bytes
+MAX_TOKENS = 2430  # the clients cut a reply at 10,000 bytes, and the review's questions may follow
 _HOW_TO_ALLOW = "team-pitfalls: {0} was not lifted. To lift it, start a line with: allow {0}"
 
 
@@ -74,7 +74,7 @@ def _at_prompt(call: Call, scope: Scope, gate: Gate) -> Reply:
         return Reply()  # our own request for a review, which some clients hand back as a prompt
     is_first = not call.session.has_a_past or bool(call.event.agent)
     # What a subagent is told is not the user's word.
-    reply = Reply() if call.event.agent else _begin_turn(call, gate)
+    reply = Reply() if call.event.agent else _begin_turn(call, scope, gate)
     if scope.project:
         from team_pitfalls.hook.briefer import Briefer
 
@@ -82,18 +82,19 @@ def _at_prompt(call: Call, scope: Scope, gate: Gate) -> Reply:
     return reply
 
 
-def _begin_turn(call: Call, gate: Gate) -> Reply:
+def _begin_turn(call: Call, scope: Scope, gate: Gate) -> Reply:
     """Take in the exceptions that the user makes for this turn."""
     if "allow" not in call.event.text.lower() and "允许" not in call.event.text:
         call.session.start_turn([], [])
         return Reply()
     from team_pitfalls.hook.allowing import read_prompt
     from team_pitfalls.hook.telling import advise_trailers
-    from team_pitfalls.store import rows
+    from team_pitfalls.store import journal, rows
 
     lessons = [lesson for lesson in rows.load("", gate.guards).lessons if lesson.checks]
     words = read_prompt(call.event.text, {lesson.key for lesson in lessons})
     call.session.start_turn(words.allowed, words.editable)
     hints = [_HOW_TO_ALLOW.format(key) for key in words.near_misses]
     lifted = [lesson for lesson in lessons if lesson.key in words.allowed]
+    journal.note_in_repo(scope.state, "allowed", scope.repo, {lesson.key for lesson in lifted})
     return Reply(advise_trailers(lifted), notice="\n".join(hints))

@@ -57,7 +57,7 @@ def note_fired(call: Call, project: Project, found: Sequence[Violation]) -> None
     """Count the lessons that an agent is told of."""
     keys = list(dict.fromkeys(violation.lesson.key for violation in found))
     if keys and not call.is_spare:
-        journal.note_fired(project.scope.state, project.scope.repo, keys)
+        journal.note_in_repo(project.scope.state, "fired", project.scope.repo, keys)
         call.session.mark_place(project.scope.project, call.kb)
         call.session.mark_fired(keys)
 

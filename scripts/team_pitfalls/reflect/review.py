@@ -16,8 +16,7 @@ from team_pitfalls.enforce.enforcer import Enforcer, keys_lifted_by_a_running_ca
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.lessons.key import parse_key
 from team_pitfalls.lessons.sighting import FIRED
-from team_pitfalls.store import journal
-from team_pitfalls.store.finding import state_of
+from team_pitfalls.reflect.closing_line import keys_written
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.sessions import Session, recent
 
@@ -59,7 +58,7 @@ def review(
         found = enforcer.breaches
     if keys or nothing:
         for session in _conversations(scope):
-            record_firings(view, session.fired, now)
+            record_firings(scope, session.fired)
             session.mark_reviewed()
     return Review(keys, found, due_here(view, now))
 
@@ -69,8 +68,7 @@ def _was_written(view: ProjectView, key: str, now: datetime) -> bool:
         times = [parse_time(sighting.at) for sighting in lesson.seen if sighting.note != FIRED]
         if any(abs(now - at) <= RECENT for at in times):
             return True
-    states = (state_of(base.folder) for base in view.scope.bases)
-    return any(key in journal.noted(each, "changed", RECENT.total_seconds()) for each in states)
+    return key in keys_written(view.scope, (now - RECENT).timestamp())
 
 
 def _conversations(scope: Scope) -> list[Session]:

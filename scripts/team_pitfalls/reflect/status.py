@@ -51,6 +51,7 @@ class Status:
     pending: list[LessonChange]
     why_pending_is_unknown: str | None
     fired: dict[str, int]  # in 30 days
+    allowed: dict[str, int]  # how often the user lifted each, in the same days
     unreviewed: int  # conversations, in 24 hours
     others: dict[str, Path]  # the knowledge bases beside the main one
     most_active: list[Activity]
@@ -69,6 +70,7 @@ class Status:
             "due": [each._asdict() for each in self.due],
             "pending": [change.to_json() for change in self.pending],
             "fired": self.fired,
+            "allowed": self.allowed,
             "active": [each._asdict() for each in self.most_active],
             "attention": [each._asdict() for each in self.attention],
         }
@@ -85,6 +87,9 @@ def status_of(view: View, now: datetime) -> Status:
         why_unknown = str(refusal)
     own = len([lesson for lesson in view.seen if lesson.repo])
     names = {scope.repo, *filter(None, scope.layers)}
+    month_ago = now.timestamp() - 30 * _DAY
+    fired = Counter(journal.noted_in_repo(scope.state, "fired", names, month_ago))
+    allowed = Counter(journal.noted_in_repo(scope.state, "allowed", names, month_ago))
     return Status(
         kb=scope.kb,
         repo=scope.repo,
@@ -97,7 +102,8 @@ def status_of(view: View, now: datetime) -> Status:
         due=due_here(view, now),
         pending=unshared,
         why_pending_is_unknown=why_unknown,
-        fired=dict(Counter(journal.fired_in(scope.state, names, 30 * _DAY)).most_common()),
+        fired=dict(fired.most_common()),
+        allowed=dict(allowed.most_common()),
         unreviewed=sum(session.owes_review for session in recent(scope.kb, _DAY)),
         others={base.kind: base.folder for base in scope.bases if base != scope.main},
         most_active=_most_active(view.in_force, now),

@@ -21,6 +21,7 @@ from team_pitfalls.store.record import (
     DEFAULT,
     choices,
     config_folder,
+    dump_choices,
     record_file,
     recorded,
 )
@@ -160,7 +161,7 @@ def _choose(chosen: dict[str, bool]) -> Iterator[Step]:
     changed = [name for name, value in chosen.items() if choices()[name] != value]
     if changed:
         words = (f"{name.replace('_', '-')} {'on' if chosen[name] else 'off'}" for name in changed)
-        text = json.dumps(choices() | chosen, indent=2) + "\n"
+        text = dump_choices(chosen)
         yield from steps.write(Path(config_folder(), CHOICES), f"turn {', '.join(words)}", text)
 
 

@@ -44,4 +44,13 @@ def recorded_for(cwd: str) -> str | None:
 
 def choices() -> dict[str, bool]:
     """Whether conversations set off a sync, and whether a check that fires counts as a sighting."""
-    return {"auto_sync": False, "firings": True} | State(config_folder()).load(CHOICES)
+    stored = State(config_folder()).load(CHOICES)
+    # Release 0.2 stored `firings` as on, its default, when the user chose something else.
+    firings = stored.get("firings") and stored.get("firings_chosen")
+    return {"auto_sync": bool(stored.get("auto_sync")), "firings": bool(firings)}
+
+
+def dump_choices(chosen: dict[str, bool]) -> str:
+    """The file of choices, with some changed."""
+    new = choices() | chosen
+    return json.dumps(new | {"firings_chosen": new["firings"]}, indent=2) + "\n"

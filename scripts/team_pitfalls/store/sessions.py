@@ -22,6 +22,8 @@ _CLOCK_LAG_NS = 10_000_000  # a file's times come from a coarser clock than ours
 
 # The lines of a log, beside those that say what was shown.
 _TURN = "turn"
+_BEGAN = "began"
+_ASKED = "asked"
 _EDITED = "edited"
 _CORRECTED = "corrected"
 _REVIEWED = "reviewed"
@@ -115,6 +117,16 @@ class Session:
         return _CORRECTED in self._since(_TURN, _REVIEWED)
 
     @property
+    def turn_began(self) -> float | None:
+        """When this turn began, if the client has told us."""
+        return next(map(float, self._values(_BEGAN, self._since(_TURN))), None)
+
+    @property
+    def was_asked(self) -> bool:
+        """Whether this turn has been given the review's questions."""
+        return _ASKED in self._since(_TURN)
+
+    @property
     def held(self) -> bool:
         """Whether the end of this turn was held already."""
         return _HELD in self._since(_TURN)
@@ -167,7 +179,7 @@ class Session:
     def start_turn(self, allowed: list[str], editable: list[str]) -> None:
         lines = [f"{_ALLOWED} {key}" for key in allowed]
         lines += [f"{_EDITABLE} {key}" for key in editable]
-        self._note(_TURN, *lines)
+        self._note(_TURN, f"{_BEGAN} {time.time():.3f}", *lines)
 
     def start_call(self, call: str) -> None:
         self._note(f"{_CALL} {call} {time.time_ns()}")
@@ -218,6 +230,9 @@ class Session:
 
     def mark_corrected(self) -> None:
         self._note(_CORRECTED)
+
+    def mark_asked(self) -> None:
+        self._note(_ASKED)
 
     def mark_held(self) -> None:
         self._note(_HELD)

@@ -30,6 +30,7 @@ class Gate:
         self.cues: Cues = saved["cues"]
         self.writers: list[str] = saved["writers"]  # the words for changing a file
         self.readers: list[str] = saved["readers"]  # and those for reading one
+        self.review: str = saved.get("review", "work")  # the setting
         self.notice: str = saved.get("notice", "")  # of damage in the knowledge base
         # The lessons that bear on tool calls, left as text. They spare a denial the cache.
         self.guards: str = saved.get("guards", "")

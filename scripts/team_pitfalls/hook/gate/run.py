@@ -16,7 +16,8 @@ from team_pitfalls.clients.client import MISSHAPEN, TIMEOUT_SECONDS, Client, cli
 from team_pitfalls.clients.event import AFTER, BEFORE, STOP, Event, Reply
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.hook.gate.call import Call
-from team_pitfalls.hook.gate.watching import begin_call, end_call, end_turn
+from team_pitfalls.hook.gate.questions import questions_if_due
+from team_pitfalls.hook.gate.watching import begin_call, end_call, find_changed_projects
 from team_pitfalls.store.finding import find_kbs, no_kb
 from team_pitfalls.store.notices import take_notice
 from team_pitfalls.store.record import record_file
@@ -111,7 +112,7 @@ def _answer(
     if event.kind == AFTER:
         end_call(call)
     elif event.kind == STOP:
-        end_turn(call)
+        call.changed_projects = find_changed_projects(call)
 
     has_news = call.looks or call.changed_projects or "warnings" in call.handed_over
     if call.gate and not has_news and not call.gate.lets_in(event, call.session):
@@ -122,6 +123,9 @@ def _answer(
     if event.kind == BEFORE and not reply.block and not is_spare:
         call.reply_so_far = lambda: reply
         notices.append(begin_call(call))
+    elif event.kind == AFTER:
+        call.reply_so_far = lambda: reply
+        reply.context = "\n".join(filter(None, [reply.context.rstrip(), questions_if_due(call)]))
     reply.notice = "\n".join(filter(None, notices))
     return reply
 

@@ -29,7 +29,7 @@ def begin_call(call: Call) -> str:
     if call.project and call.gate:
         gates[call.project] = call.gate
     # Under an exception, an edit is watched too, since just what it wrote stays allowed.
-    if _may_do_work(call.event) or call.session.allowed or "asked" in call.handed_over:
+    if may_do_work(call.event) or call.session.allowed or "asked" in call.handed_over:
         for root, gate in gates.items():
             call.session.mark_place(root, call.kb)
             if cues := gate.cues.get("watched"):
@@ -60,8 +60,8 @@ def end_call(call: Call) -> None:
             call.looks[root] = look
 
 
-def end_turn(call: Call) -> None:
-    """Find the projects that this turn has changed, by any program."""
+def find_changed_projects(call: Call) -> list[str]:
+    """The projects that this turn has changed, by any program. The session takes note."""
     session = call.session
     calls, unreviewed_calls = session.call_times(), session.call_times(since_review=True)
     changed = dict.fromkeys(session.edited_projects)
@@ -75,7 +75,7 @@ def end_turn(call: Call) -> None:
             changed[root] = None
         if _is_any_during(times, unreviewed_calls):
             session.mark_edited(root)
-    call.changed_projects = [root for root in changed if project_root(root) == root]
+    return [root for root in changed if project_root(root) == root]
 
 
 def note_changed_file(call: Call, file: str) -> None:
@@ -88,7 +88,8 @@ def note_changed_file(call: Call, file: str) -> None:
         WorkLog(call.session, root).note_changed([path])
 
 
-def _may_do_work(event: Event) -> bool:
+def may_do_work(event: Event) -> bool:
+    """Whether a call may change files in ways that its words do not show."""
     return Line(event.command).may_do_work() if event.command else event.calls_mcp
 
 
