@@ -37,6 +37,7 @@ def test_every_faulty_line_of_a_plan_is_named_at_once(world):
             "a regex sees 'uv run python'. Narrow --forbid-command, give --unless",
         ),
         ("--forbid-path 'a/**' --catches a/b", "give --allows"),
+        ("--forbid-code a --lang js --outside kind:no --catches a --allows b", "in its --outside"),
         ("--forbid-text a --unless '(?<!b)' --catches a --allows b", "is not valid, at --unless"),
         (
             "--forbid-code 'f()' --lang python --path '*.ts' --catches 'f()' --allows a",

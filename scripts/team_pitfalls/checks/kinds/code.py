@@ -8,7 +8,14 @@ from team_pitfalls.base.text import did_you_mean, shorten
 from team_pitfalls.checks.action import Action, Hit
 from team_pitfalls.checks.kind import PARSES_FILES, Cue, Fact, cues_for_files
 from team_pitfalls.checks.kinds.content import AboutContent
-from team_pitfalls.checks.syntax import LANGUAGES, endings_of, grammar_for, has_words_of, parsed
+from team_pitfalls.checks.syntax import (
+    LANGUAGES,
+    Source,
+    endings_of,
+    grammar_for,
+    has_words_of,
+    parsed,
+)
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
 
@@ -47,9 +54,8 @@ class ForbidCode(AboutContent):
         paths = [_EXAMPLE + ending for ending in by_grammar.values()]
         changes = [self.example_change(check, path, text) for path in paths]
         # ast-grep would say no more of a pattern that it cannot read, in a file with no match.
-        for pattern in *check.patterns, *check.values_of("inside"), *check.values_of("outside"):
-            for grammar in by_grammar:
-                parsed("", grammar, check.lang or "").matches(pattern)
+        for grammar in by_grammar:
+            _validate_patterns(check, parsed("", grammar, check.lang or ""))
         return Action(changes=changes)
 
     def find_matches(self, check: Check, path: str, text: str) -> Iterator[Hit]:
@@ -83,3 +89,14 @@ class ForbidCode(AboutContent):
 
     def reads_file(self, path: str, check: Check, lesson: Lesson) -> bool:
         return bool(grammar_for(path, check.lang)) and super().reads_file(path, check, lesson)
+
+
+def _validate_patterns(check: Check, source: Source) -> None:
+    for pattern in check.patterns:
+        source.matches(pattern)
+    for condition in "inside", "outside":
+        for pattern in check.values_of(condition):
+            try:
+                source.matches(pattern)
+            except ValueError as error:
+                raise ValueError(f"in its --{condition}, {error}") from None
