@@ -50,12 +50,15 @@ def test_what_a_lesson_names_must_exist(world, kind, lesson, file, content):
     assert findings(world) == []
 
 
-def test_a_source_that_changed_is_named_until_the_lesson_is_confirmed(world):
+def test_one_command_confirms_all_the_lessons_of_a_source_that_changed(world):
     world.write("AGENTS.md", "Be brief.\n")
     world.commit()
-    world.apply({"key": "a.b", "rule": "Be brief.", "source": "AGENTS.md", "at": "2020-01-01"})
-    assert findings(world) == [("changed-source", ["a.b"])]
-    world.add("a.b", "--note", "It still holds.")
+    lesson = {"rule": "Be brief.", "source": "AGENTS.md", "at": "2020-01-01"}
+    world.apply(*({"key": key, **lesson} for key in ("a.b", "a.c", "a.d")))
+    world.add("a.d", "--note", "It came up again.")
+    assert findings(world) == [("changed-source", ["a.b", "a.c"])]
+    message = world.pitfalls("status", "--json").json["attention"][0]["message"]
+    world.run("sh", "-c", message.partition("all with: ")[2])
     assert findings(world) == []
 
 

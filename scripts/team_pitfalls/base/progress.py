@@ -9,9 +9,11 @@ T = TypeVar("T")
 PATIENCE_SECONDS = 3
 
 
-def with_progress(label: str, items: Iterable[T]) -> Iterator[T]:
+def with_progress(label: str, items: Iterable[T], total: int | None = None) -> Iterator[T]:
     """Pass some items on, with a line on stderr every few seconds."""
-    of_all = f"of {len(items):,}" if isinstance(items, Sized) else "so far"
+    if isinstance(items, Sized):
+        total = len(items)
+    of_all = "so far" if total is None else f"of {total:,}"
     told = time.monotonic()
     for done, item in enumerate(items):
         if time.monotonic() - told > PATIENCE_SECONDS:

@@ -10,6 +10,7 @@ from team_pitfalls.commands.output import print_json, say, warn
 from team_pitfalls.commands.violations import (
     exit_if_blocked,
     print_excused,
+    print_stale,
     print_violations,
     warn_of_unchecked,
 )
@@ -17,6 +18,7 @@ from team_pitfalls.enforce.check import Subjects, check, enforcer_for, require_w
 from team_pitfalls.enforce.enforcer import Enforcer
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.enforce.ranges import Range
+from team_pitfalls.reflect.stale import find_stale_by_branch, list_own_lessons
 from team_pitfalls.store.scope import Scope
 
 
@@ -61,10 +63,15 @@ def command(
         raise Refusal("damaged", f"Some checks cannot run: {min(enforcer.judge.troubles)}")
 
     unread = why_unread(scope, subjects)
+    stale = []
+    if base is not None and not keys:
+        stale = list(find_stale_by_branch(list_own_lessons(view), scope.require_project(), base))
     if as_json:
-        print_json(_to_json(enforcer) | {"unread": unread})
+        stale_lessons = [finding.to_json() for finding in stale]
+        print_json(_to_json(enforcer) | {"unread": unread, "stale": stale_lessons})
     else:
         _show(enforcer, commits, format)
+        print_stale(stale, format)
     if commits and (advice := commits.advice_on_mended()):
         say(advice)
     if unread:

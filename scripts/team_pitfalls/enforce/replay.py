@@ -80,13 +80,18 @@ def replay(scope: Scope, before: Lessons, after: Lessons) -> list[Replay]:
         return replays
     commits = last_commits(scope.project, COMMITS)
     for commit, changes in with_progress("Replaying commits", with_changes(scope.project, commits)):
-        work = checked_changes(scope, changes)
-        messages = checked(commit.message)
-        action = Action(changes=work, messages=messages, around=_OneCommit(work), ends_branch=True)
+        action = commit_action(scope, commit, changes)
         for each in filter(can_show, replays):
             found = Judge([each.lesson]).violations(action)
             each.found.extend(_quoted(violation, commit) for violation in found)
     return [each._replace(commits=len(commits)) if can_show(each) else each for each in replays]
+
+
+def commit_action(scope: Scope, commit: Commit, changes: Sequence[FileChange]) -> Action:
+    """A commit, judged as if it were a whole branch."""
+    work = checked_changes(scope, changes)
+    messages = checked(commit.message)
+    return Action(changes=work, messages=messages, around=_OneCommit(work), ends_branch=True)
 
 
 class _OneCommit(Surroundings):

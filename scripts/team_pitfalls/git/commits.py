@@ -1,7 +1,7 @@
 """The commits of a range, each with its message and its changes."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -27,10 +27,10 @@ class Commit(NamedTuple):
         return len(self.parents) > 1
 
 
-def list_commits(root: Path, *revisions: str) -> list[Commit]:
+def list_commits(root: Path, *revisions: str, paths: Sequence[str] = ()) -> list[Commit]:
     """The commits that `git log` lists for some arguments, the latest first."""
     commits = []
-    for row in git(root, *_LOG, "--format=%H %P:%B", *revisions, "--").split(b"\0")[:-1]:
+    for row in git(root, *_LOG, "--format=%H %P:%B", *revisions, "--", *paths).split(b"\0")[:-1]:
         hashes, _, message = row.partition(b":")
         sha, *parents = hashes.decode().split()
         commits.append(Commit(sha, parents, message.decode("utf-8-sig", errors="replace")))
@@ -74,6 +74,12 @@ def require_whole_range(root: Path, span: str) -> None:
         raise Refusal("bad-range", f"{span!r} is not a range in this clone. {way_out}")
     if cut_off.intersection(listed.split()):
         raise Refusal("bad-range", f"Part of {span} is missing. {_DEEPEN}")
+
+
+def require_parents(root: Path, commits: Iterable[Commit]) -> None:
+    """Refuse commits at which a shallow clone is cut off, since each seems to add every file."""
+    if _shallow_commits(root).intersection(commit.sha for commit in commits):
+        raise Refusal("bad-range", f"Part of the history of {root} is missing. {_DEEPEN}")
 
 
 def _read_raw_diffs(root: Path, shas: list[str]) -> dict[str, list[str]]:

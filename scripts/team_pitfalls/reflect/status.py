@@ -13,6 +13,8 @@ from team_pitfalls.base.times import parse_time
 from team_pitfalls.lessons.lesson import Lesson, Repo
 from team_pitfalls.recall.briefing import always_loaded_cost
 from team_pitfalls.reflect.attention import Finding, attention
+from team_pitfalls.reflect.history import History, replay_history
+from team_pitfalls.reflect.nuisances import find_nuisances
 from team_pitfalls.store import journal
 from team_pitfalls.store.finding import PERSONAL
 from team_pitfalls.store.listing import repos
@@ -56,10 +58,11 @@ class Status:
     others: dict[str, Path]  # the knowledge bases beside the main one
     most_active: list[Activity]
     attention: list[Finding]
+    history: History | None  # only if it was asked for
 
     def to_json(self) -> Json:
         """The status as `--json` prints it."""
-        return {
+        data: Json = {
             "kb": str(self.kb),
             "repo": self.repo,
             "entries": self.own + self.general,
@@ -74,9 +77,12 @@ class Status:
             "active": [each._asdict() for each in self.most_active],
             "attention": [each._asdict() for each in self.attention],
         }
+        if self.history:
+            data["history"] = [record.to_json() for record in self.history.records]
+        return data
 
 
-def status_of(view: View, now: datetime) -> Status:
+def status_of(view: View, now: datetime, with_history: bool = False) -> Status:
     """The view must have every layer."""
     scope = view.scope
     unshared = []
@@ -90,6 +96,8 @@ def status_of(view: View, now: datetime) -> Status:
     month_ago = now.timestamp() - 30 * _DAY
     fired = Counter(journal.noted_in_repo(scope.state, "fired", names, month_ago))
     allowed = Counter(journal.noted_in_repo(scope.state, "allowed", names, month_ago))
+    history = replay_history(view) if with_history else None
+    nuisances = find_nuisances(view.active, fired, allowed, history.records if history else [])
     return Status(
         kb=scope.kb,
         repo=scope.repo,
@@ -107,7 +115,8 @@ def status_of(view: View, now: datetime) -> Status:
         unreviewed=sum(session.owes_review for session in recent(scope.kb, _DAY)),
         others={base.kind: base.folder for base in scope.bases if base != scope.main},
         most_active=_most_active(view.in_force, now),
-        attention=attention(view),
+        attention=[*nuisances, *attention(view)],
+        history=history,
     )
 
 

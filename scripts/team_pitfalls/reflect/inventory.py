@@ -1,0 +1,122 @@
+"""The files, make targets and package scripts of a project, and what became of one that is gone."""
+
+import json
+import os
+import re
+from collections import Counter
+from contextlib import suppress
+from functools import cache, cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from team_pitfalls.base import globs
+from team_pitfalls.base.disk import read_or_empty
+from team_pitfalls.git.facts import project_files
+from team_pitfalls.git.run import git_answer, git_paths
+from team_pitfalls.reflect.mentions import Name
+
+DEFINING_FILES = {
+    "target": ("GNUmakefile", "makefile", "Makefile", "*.mk"),
+    "script": ("package.json",),
+}
+_MAKE_RULE = r"(?m)^(?P<names>[^\s#=][^:=\n]*):(?!=)(?P<needs>[^#\n]*).*(?P<recipe>(?:\n\t.*)*)"
+
+
+class Rename(NamedTuple):
+    """For a glob, these are the folders that it starts with."""
+
+    old: Name
+    new: str
+
+
+class Inventory:
+    """A project at a commit or, with none, on disk."""
+
+    def __init__(self, project: Path, commit: str | None = None) -> None:
+        self.project = project
+        self.commit = commit
+
+    def has(self, name: Name) -> bool:
+        if name.kind == "path":
+            return not globs.matches_none(name.text, self.files)
+        if name.kind == "target" and any(map(_is_a_catch_all, self.targets)):
+            return True
+        return name.text in self.list_commands(name)
+
+    def list_commands(self, name: Name) -> dict[str, str]:
+        """The targets or the scripts, each with what it runs."""
+        return self.targets if name.kind == "target" else self.scripts
+
+    @cached_property
+    def files(self) -> list[str]:
+        if self.commit is None:
+            return project_files(self.project)
+        return git_paths(self.project, "ls-tree", "-r", "--name-only", self.commit)
+
+    @cached_property
+    def targets(self) -> dict[str, str]:
+        targets: dict[str, str] = {}
+        for text in self._read_all(DEFINING_FILES["target"]):
+            for rule in re.finditer(_MAKE_RULE, text):
+                body = " ".join((rule["needs"] + rule["recipe"]).split())
+                targets |= dict.fromkeys(rule["names"].split(), body)
+        return targets
+
+    @cached_property
+    def scripts(self) -> dict[str, str]:
+        scripts: dict[str, str] = {}
+        for text in self._read_all(DEFINING_FILES["script"]):
+            with suppress(ValueError, AttributeError, TypeError):
+                scripts.update(json.loads(text.removeprefix("\ufeff")).get("scripts", {}))
+        return scripts
+
+    def _read_all(self, patterns: tuple[str, ...]) -> list[str]:
+        paths = [path for path in self.files if globs.matches(patterns, path)]
+        if self.commit is None:
+            return [read_or_empty(self.project / path) for path in paths]
+        blobs = [f"{self.commit}:{path}" for path in paths]
+        return [git_answer(self.project, "cat-file", "blob", blob) or "" for blob in blobs]
+
+
+def find_rename(name: Name, old: Inventory, new: Inventory) -> Rename | None:
+    """The new name of something that one state of a project has, and a later one lacks."""
+    if name.kind == "path":
+        return _find_moved_path(name.text, _list_moves(new.project, old.commit, new.commit))
+    before, after = old.list_commands(name), new.list_commands(name)
+    added = [other for other in after if other not in before]
+    alike = [other for other in added if after[other] == before.get(name.text)]
+    return Rename(name, alike[0]) if len(alike) == 1 else None
+
+
+def _find_moved_path(glob: str, moves: dict[str, str]) -> Rename | None:
+    """Where most of a glob's files went.
+
+    For `src/db/*.py`, a move of `src/db/a.py` to `src/store/a.py` makes `src/db` into `src/store`.
+    """
+    start = re.sub(r"[^/]*[*?\[].*", "", glob).strip("/")
+    votes: Counter[str] = Counter()
+    for old, new in moves.items():
+        if not start or not globs.matches([glob], old):
+            continue
+        if old == start or old.startswith(f"{start}/"):
+            rest = old.removeprefix(start)
+            if new.endswith(rest) and new != rest[1:]:
+                votes[new.removesuffix(rest)] += 1
+        elif os.path.basename(old) == start:  # a bare name, of a file in some folder
+            votes[os.path.basename(new)] += 1
+    return Rename(Name("path", start), votes.most_common(1)[0][0]) if votes else None
+
+
+@cache
+def _list_moves(project: Path, old: str, new: str | None) -> dict[str, str]:
+    """The files that Git takes for renamed, each with its new path."""
+    command = ["diff-tree", "-r", old, new] if new else ["diff-index", old]
+    fields = git_paths(
+        project, *command, "--find-renames", "--diff-filter=R", "--name-status", "--"
+    )
+    return dict(zip(fields[1::3], fields[2::3], strict=True))
+
+
+def _is_a_catch_all(target: str) -> bool:
+    """A pattern rule or a variable could make any target."""
+    return target == "%" or (target.startswith("$") and "/" not in target)
