@@ -80,3 +80,10 @@ def test_annotations_keep_text_as_text(world):
     (line,) = world.pitfalls("lint", "--format", "github", code=1).out.splitlines()
     assert line.startswith("::error file=references/git.md,line=7,title=bad-check::")
     assert "50%25" in line
+
+
+def test_an_annotation_repeats_its_place_for_the_log(world, pitfalls):
+    world.add("a.b", "A rule.", "--general")
+    world.edit("a.md", "A rule.", "A rule.\n\n## bad key\n\nText.")
+    first = pitfalls("lint", "--format", "github", code=1).out.splitlines()[0]
+    assert first.split("::")[2].startswith("references/a.md:")

@@ -47,3 +47,16 @@ def test_an_area_becomes_a_valid_skill(world, pitfalls):
     text = (world.project / "db-lessons/SKILL.md").read_text()
     assert "Back up: always." in text and "Rebase." not in text
     assert "named after" in pitfalls("export", "--skill", "DB Notes", "--area", "db", code=2).err
+
+
+def test_lessons_that_load_by_relevance_are_said_to_be_left_out(world, pitfalls):
+    world.add("git.force", "Never force-push.", "--load", "relevant")
+    assert "Left out 1 lesson" in pitfalls("export").err
+    assert world.git("status", "--short") == ""
+
+
+def test_what_an_earlier_release_exported_is_still_fresh(world, pitfalls):
+    world.add("py.init", "Keep __init__.py empty.")
+    old = "<!-- team-pitfalls rules: begin -->\n- Keep __init__.py empty.\n"
+    world.write("RULES.md", f"{old}<!-- team-pitfalls rules: end -->\n")
+    pitfalls("export", "--into", "RULES.md", "--check")

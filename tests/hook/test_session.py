@@ -33,7 +33,7 @@ def test_a_full_store_fits_the_cap(world, client):
     told = client.start()
     assert len(told.encode()) < 10_000
     assert told.index("z.last") < told.index("a.k")
-    assert re.search(r"。\n\d+ more did not fit the budget; see them: pitfalls list\n$", told)
+    assert re.search(r"。\n\d+ more did not fit the budget; see them: pitfalls list\n", told)
 
 
 def test_a_prompt_brings_what_is_relevant_and_not_yet_shown(world, client):

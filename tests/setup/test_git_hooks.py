@@ -194,3 +194,15 @@ def test_a_push_under_pre_commit_is_judged_by_its_branch_and_outlives_the_stash(
     world.write("README", "a draft")
     world.pitfalls("verify", "--", "true")
     world.git("push", "origin", "main")
+
+
+def test_a_branch_that_is_older_than_the_lessons_hears_nothing(world):
+    del world.env["PITFALLS_KB"]
+    world.commit()
+    world.git("switch", "-qc", "lessons")
+    world.pitfalls("init")
+    world.pitfalls("install", "git")
+    world.commit()
+    world.git("switch", "-q", "main")
+    world.write("a.txt", "a")
+    assert world.commit().text == ""

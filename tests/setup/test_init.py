@@ -44,3 +44,21 @@ def test_a_general_lesson_in_a_project_is_said_to_stay_there(world, pitfalls):
     pitfalls("install", "claude", "--kb", world.kb)
     assert "reaches no other" not in pitfalls("add", "git.four", "Four.", "--general").err
     assert world.keys(cwd=world.repo("blog")) == ["git.four"]
+
+
+def test_generated_and_copied_files_are_folded_and_lessons_are_not(world):
+    world.add("a.b", "A rule.")
+    files = world.kb_git("ls-files", "--others").split()
+    for attribute in "linguist-generated", "gitlab-generated":
+        rows = world.kb_git("check-attr", attribute, *files).splitlines()
+        folded = {row.partition(":")[0] for row in rows if row.endswith(": set")}
+        indexes = {"references/INDEX.md", "references/repos/shop/INDEX.md"}
+        assert folded == {"SKILL.md", "docs/cookbook.md", "scripts/pitfalls", *indexes}
+
+
+def test_a_write_keeps_prettier_out_of_an_older_projects_lessons(world):
+    del world.env["PITFALLS_KB"]
+    world.pitfalls("init")
+    (guard := world.project / ".lessons/.prettierrc").unlink()
+    world.add("a.b", "Keep __init__.py empty.")
+    assert "requirePragma: true" in guard.read_text()

@@ -1,5 +1,8 @@
 """A lesson reaches a teammate who types nothing."""
 
+import os
+import time
+
 from tests.hook.events import Client
 from tests.world import BLOCKS, NPM, eventually
 
@@ -61,3 +64,19 @@ def test_propose_offers_only_the_keys_named(team):
     first.pitfalls("propose", "db.backup")
     offered = first.git("log", "-p", "--all", cwd=first.root / "remote.git")
     assert "db.backup" in offered and "db.draft" not in offered
+
+
+def test_a_sync_that_has_failed_for_a_week_is_told_and_the_reminder_stays(team):
+    _, second = team
+    second.pitfalls("sync")
+    (second.root / "remote.git").rename(second.root / "moved.git")
+    second.pitfalls("sync", "--unattended")
+    chat = Client(second, "claude")
+    assert not chat.shell("ls").notice
+
+    long_ago = time.time() - 30 * 86400
+    os.utime(second.kb / ".git/FETCH_HEAD", (long_ago, long_ago))
+    for is_first in True, False:
+        second.pitfalls("sync", "--unattended")
+        assert ("pitfalls sync" in chat.shell("ls").notice) == is_first
+    assert "Not synced for 30 days" in second.pitfalls("precheck").out

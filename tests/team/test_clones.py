@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from team_pitfalls.team import snapshot
+from tests.hook.events import Client
 
 # Few enough that clones mint the same key unawares.
 IDS = [((None, "shop", "订单")[n % 3], f"{area}.k{n}") for area in ("git", "db") for n in range(50)]
@@ -98,10 +99,22 @@ def test_lint_fix_resolves_what_git_left_without_the_driver(team, style):
         clone.add("git.force-push", "--general")
         clone.add(f"git.{clone.kb.name}", f"From {clone.kb.name}.", "--general")
     exchange(first, "sync")
+    second.kb_git("config", "--remove-section", "merge.pitfalls")
     assert "CONFLICT" in pull(second, "--no-rebase", code=1).out
     second.pitfalls("lint", "--fix")
     assert second.keys() == ["git.force-push", "git.kb", "git.second"]
     assert second.show("git.force-push")["count"] == 3
+
+
+@pytest.mark.parametrize("first_use", ["write", "hook"])
+def test_a_fresh_clone_gets_the_driver_with_its_first_use(team, first_use):
+    _, second = team
+    second.kb_git("config", "merge.pitfalls.driver", code=1)
+    if first_use == "write":
+        second.add("git.sign", "Sign.", "--general")
+    else:
+        Client(second, "claude").start()
+    assert "merge-driver" in second.kb_git("config", "merge.pitfalls.driver")
 
 
 def test_lint_reports_what_a_union_merge_doubled(team):

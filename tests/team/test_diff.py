@@ -90,3 +90,23 @@ NO_LOGS = guard("text", "log", paths=("src/**",))
 def test_a_change_to_a_check_is_called_what_it_is(old, new, label):
     shown = report({old.id: old}, {new.id: new}, 2000)
     assert re.findall(r"\*\*Checks\*\*\n\n- ([^:]+):", shown) == ([label] if label else [])
+
+
+def test_rules_that_only_share_a_subject_are_no_look_alikes(world, pitfalls):
+    world.add("test.unit", "Run the unit tests before you commit.")
+    world.add("test.slow", "Never run the slow tests before you commit a draft.")
+    assert "Look-alikes" not in pitfalls("diff").out
+
+
+def test_a_projects_lessons_are_shown_beside_the_teams(world):
+    world.pitfalls("install", "claude", "--kb", world.kb)
+    del world.env["PITFALLS_KB"]
+    world.pitfalls("init")
+    world.add("py.print", "Log.")
+    world.commit()
+    world.git("switch", "-qc", "work")
+    world.pitfalls("retire", "py.print", "--reason", "In the way.")
+    world.add("git.sign", "Sign.", "--general")
+    assert re.search(r"(?s)project's.*py\.print.*team's.*git\.sign", world.pitfalls("diff").out)
+    world.commit()
+    assert "| retired | `py.print`" in world.pitfalls("diff", "main", "HEAD").out

@@ -49,7 +49,9 @@ def test_one_branch_and_one_request_are_kept_and_the_clone_stays(team):
     assert [change["key"] for change in shown["changes"]] == ["a.one", "a.three"]
     ask = f"pr list --state open --json url --jq .[].url --head {branch} --base main"
     create = f"pr create --title Lessons: added a.one --body-file - --head {branch} --base main"
-    assert gh.with_suffix(".calls").read_text().splitlines() == [ask, create, ask]
+    edit = "pr edit https://example.com/kb/pull/1 --title Lessons: 2 added --body-file -"
+    assert gh.with_suffix(".calls").read_text().splitlines() == [ask, create, ask, edit]
+    assert "`a.three`" in gh.with_suffix(".body").read_text()
 
 
 def test_where_gh_cannot_open_the_request_the_link_is_printed(team):

@@ -184,3 +184,8 @@ AZURE = "/team/_git/kb/pullrequestcreate?sourceRef=b&targetRef=main"
 def test_each_form_of_url_names_the_repo_and_leads_to_its_site(url, link):
     assert address(url).endswith("/kb")
     assert link_for(site_of(url), site_of(url), "main", "b") == link
+
+
+def test_a_path_with_subgroups_is_on_gitlab_whatever_its_host_is_called():
+    site = site_of("git@git.example.com:platform/tools/kb.git")
+    assert "/-/merge_requests/new?" in link_for(site, site, "main", "b")

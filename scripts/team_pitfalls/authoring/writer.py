@@ -7,9 +7,11 @@ from datetime import datetime
 from typing import NamedTuple
 
 from team_pitfalls.authoring.edits import Draft, Outcome
+from team_pitfalls.authoring.formatters import list_missing_guards
 from team_pitfalls.authoring.plan import Op
 from team_pitfalls.authoring.routing import Router
 from team_pitfalls.authoring.saving import Saver, locked
+from team_pitfalls.base.files import replace_files
 from team_pitfalls.base.progress import with_progress
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import MAX_FILE_BYTES
@@ -21,8 +23,10 @@ from team_pitfalls.lessons.layout import folder_of, home_of, index_of
 from team_pitfalls.lessons.lesson import Lesson, LessonId, Lessons, Repo
 from team_pitfalls.store import journal
 from team_pitfalls.store.cache import Layer
+from team_pitfalls.store.finding import PROJECT
 from team_pitfalls.store.ledger import note_written
 from team_pitfalls.store.listing import folders, repos
+from team_pitfalls.store.merge_driver import register_in_fresh_clones
 from team_pitfalls.store.naming import note_owner
 from team_pitfalls.store.scope import Base, Scope
 from team_pitfalls.store.stack import layers_for
@@ -56,8 +60,11 @@ def write(scope: Scope, ops: Sequence[Op], now: datetime) -> Written:
         for each, files in rendered:
             each.save(files, savers[each.base.kind])
 
-    asked_for = [pair for pair in zip(ops, outcomes, strict=True) if not pair[0].is_a_firing]
-    keys = [key for op, outcome in asked_for for key in (op.key, outcome.lesson.key)]
+    register_in_fresh_clones(each.base for each in drafts)
+    keys = []
+    for op, outcome in zip(ops, outcomes, strict=True):
+        if not op.is_a_firing and not op.dated:  # neither is something that was learned just now
+            keys += [op.key, outcome.lesson.key]
     journal.note(scope.state, "changed", dict.fromkeys(keys))
     if scope.project and scope.repo and not scope.named:
         for each in drafts:
@@ -167,6 +174,8 @@ class _OpenBase:
         note_written(self.kb, [key for _, key in self.draft.changed()])
         deleted = {path for path, text in files.items() if text is None}
         saver.save(files | self._indexes(deleted))
+        if self.base.kind == PROJECT:  # an earlier release may have made it
+            replace_files(list_missing_guards(self.kb))
         for layer in self.layers.values():
             for path in files.keys() & layer.documents.keys():
                 layer.wrote(layer.documents[path], files[path])

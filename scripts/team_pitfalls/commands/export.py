@@ -44,21 +44,22 @@ def command(
     By default: gotchas.md at the project's root, and a pointer to it in AGENTS.md.
     """
     view = View(scope)
-    stale, peoples_lines = export(view, Target(into, skill, editors, area and area.lower()), check)
+    target = Target(into, skill, editors, area and area.lower())
+    stale, peoples_lines, left_out = export(view, target, check)
     names = [os.path.relpath(file) for file in stale]
     if as_json:
-        print_json({"stale" if check else "written": names})
-    elif names:
-        for name in names:
-            click.echo(
-                f"{name} is stale; export again"
-                if check
-                else f"Wrote {name}"
-                if os.path.exists(name)
-                else f"Deleted {name}"
-            )
+        print_json({"stale" if check else "written": names, "left_out": left_out})
+    elif not names:
+        click.echo("The export is up to date." if view.in_force else "There is no rule to export.")
     else:
-        click.echo("The export is up to date.")
+        for name in names:
+            verb = "Wrote" if os.path.exists(name) else "Deleted"
+            click.echo(f"{name} is stale; export again" if check else f"{verb} {name}")
+    if left_out and not check:
+        say(
+            f"Left out {counted(len(left_out), 'lesson')} that only a pre-check can find to be "
+            f"relevant. To export one: pitfalls update {left_out[0]} --load always"
+        )
     if peoples_lines:
         kept = counted(peoples_lines, "line")
         say(f"Kept {kept} of yours. Take them in: pitfalls reflect {GOTCHAS}")

@@ -19,7 +19,7 @@ from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.store.scope import Scope
 
 
-@options.verb("git-hook commit-msg .git/COMMIT_EDITMSG", hidden=True, lenient=True)
+@options.verb("git-hook commit-msg .git/COMMIT_EDITMSG", hidden=True, lenient=True, idles=True)
 @click.argument("name", type=click.Choice(HOOKS))
 @click.argument("args", nargs=-1)
 def command(scope: Scope, name: str, args: tuple[str, ...]) -> None:

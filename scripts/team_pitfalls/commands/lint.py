@@ -61,4 +61,6 @@ def _plain(fault: Fault) -> str:
 
 def _annotated(fault: Fault, kb: Path) -> str:
     path = os.path.relpath(kb / fault.path, project_at(kb) or kb)
-    return annotation(fault.severity, fault.code, fault.message, path, fault.line)
+    # GitHub annotates only ten, and its log shows the others without their file and line.
+    message = str(fault._replace(path=path))
+    return annotation(fault.severity, fault.code, message, path, fault.line)

@@ -10,7 +10,7 @@ import click
 
 from team_pitfalls.base.names import ALLOWED_VERBS, RUNS_ALONE
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.store.finding import NO_KB, is_kb, kb_of_hooks, personal_kb
+from team_pitfalls.store.finding import NO_KB, find_kbs, is_kb, kb_of_hooks, personal_kb
 from team_pitfalls.store.ledger import has_a_transaction
 from team_pitfalls.store.scope import Scope, find_scope
 
@@ -42,12 +42,14 @@ def verb(
     lenient: bool = False,
     hooks: bool = False,
     adds: bool = False,
+    idles: bool = False,
     **extra: Any,
 ) -> Callable[[Function], click.Command]:
     """Declare a verb. It gets its `Scope` first, from the flags that every verb takes.
 
     A `lenient` verb outlives broken settings; one about `hooks` means their knowledge base. One
-    that `adds` makes the personal knowledge base when it is first asked for.
+    that `adds` makes the personal knowledge base when it is first asked for. One that `idles` does
+    nothing where there is no knowledge base.
     """
     epilog = "\b\nExamples:\n" + "\n".join(f"  pitfalls {example}" for example in examples)
 
@@ -66,6 +68,8 @@ def verb(
                 kb = kb_of_hooks(os.getcwd())
             if personal:
                 kb = _personal(kb, may_make_it=adds and not flags.get("dry_run"))
+            if idles and not find_kbs(kb, os.getcwd()):
+                return
             if scope:
                 function(_settled(find_scope(os.getcwd(), kb, repo, general, lenient)), **flags)
             elif hooks:

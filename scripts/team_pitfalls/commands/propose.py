@@ -36,7 +36,7 @@ def command(scope: Scope, keys: tuple[str, ...], as_json: bool) -> None:
     elif not conflicts:
         click.echo("Nothing to propose: upstream has all that you have.")
     if request.gh_said:
-        warn(f"gh did not open the pull request: {request.gh_said}")
+        warn(f"gh did not open or update the pull request: {request.gh_said}")
     way_out = "Nothing was pushed. Run `pitfalls sync`, settle it, and propose again."
     stop_at(conflicts, way_out, as_json)
 

@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
 
-from team_pitfalls.base.files import holds, replace_files
+from team_pitfalls.base.files import replace_files
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import did_you_mean
 from team_pitfalls.export.gotchas import GOTCHAS, gotchas, peoples_lines
 from team_pitfalls.export.rule_files import EDITORS, rule_files
 from team_pitfalls.export.skill import skill
-from team_pitfalls.export.text import with_block, with_scope
+from team_pitfalls.export.text import guard_from_prettier, says_the_same, with_block, with_scope
 from team_pitfalls.lessons.key import area_of
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.store.finding import PERSONAL
@@ -32,16 +32,32 @@ class Exported(NamedTuple):
 
     stale: list[Path]
     peoples_lines: int
+    left_out: list[str]  # the keys of the lessons that are loaded only when they are relevant
 
 
 def export(view: View, target: Target, only_check: bool) -> Exported:
     """Write the rules out."""
     files = _files(view, target)
-    stale = {file: text for file, text in files.items() if not holds(file, text)}
+    stale = {
+        file: text
+        for file, text in files.items()
+        if not says_the_same(file, text, strictly=not only_check)
+    }
     if not only_check:
         replace_files(stale)
     own = next((text for file, text in files.items() if file.name == GOTCHAS), None)
-    return Exported(list(stale), peoples_lines(own) if own and not target.into else 0)
+    kept = peoples_lines(own) if own and not target.into else 0
+    lessons = [] if target.skill else _choose_lessons(view, target.area)
+    left_out = [lesson.key for lesson in lessons if not _is_a_standing_rule(lesson)]
+    return Exported(list(stale), kept, left_out)
+
+
+def _choose_lessons(view: View, area: str | None) -> list[Lesson]:
+    # These files are committed, and a personal lesson is nobody else's.
+    shared = [
+        lesson for lesson in view.in_force if lesson.stored_in != PERSONAL or view.scope.is_personal
+    ]
+    return [lesson for lesson in shared if area in (None, area_of(lesson.key))]
 
 
 def _files(view: View, target: Target) -> Mapping[Path, str | None]:
@@ -54,11 +70,7 @@ def _files(view: View, target: Target) -> Mapping[Path, str | None]:
     if area and area not in areas:
         raise Refusal("usage", f"No lesson here has the area {area}{did_you_mean(area, areas)}")
 
-    # These files are committed, and a personal lesson is nobody else's.
-    shared = [
-        each for each in view.in_force if each.stored_in != PERSONAL or view.scope.is_personal
-    ]
-    lessons = [lesson for lesson in shared if area in (None, area_of(lesson.key))]
+    lessons = _choose_lessons(view, area)
     if target.skill and area:
         return skill(target.skill, lessons, area)
     rules = sorted(
@@ -66,7 +78,7 @@ def _files(view: View, target: Target) -> Mapping[Path, str | None]:
     )
     if target.into:
         name = f" rules {area}" if area else " rules"  # each area has a block of its own
-        block = "\n".join(f"- {with_scope(lesson)}" for lesson in rules)
+        block = "\n".join(guard_from_prettier([f"- {with_scope(lesson)}" for lesson in rules]))
         return {target.into: with_block(target.into, name, block)}
 
     project = view.scope.require_project()
@@ -77,7 +89,9 @@ def _files(view: View, target: Target) -> Mapping[Path, str | None]:
         if name in target.editors or is_in_use:
             files |= rule_files(project, editor, rules)
     has_only_editors = target.editors or (files and not (project / GOTCHAS).exists())
-    return files if has_only_editors else files | gotchas(project, rules, area)
+    if has_only_editors or not (rules or (project / GOTCHAS).exists()):
+        return files  # no agent is sent to an empty file
+    return files | gotchas(project, rules, area)
 
 
 def _is_a_standing_rule(lesson: Lesson) -> bool:

@@ -7,7 +7,15 @@ from zlib import crc32
 
 from team_pitfalls.base.text import read
 from team_pitfalls.checks.kinds import kind_of
-from team_pitfalls.export.text import as_saved, plain, with_block, with_scope, without_blocks
+from team_pitfalls.export.text import (
+    KEEP_AS_TYPED,
+    as_saved,
+    guard_from_prettier,
+    plain,
+    with_block,
+    with_scope,
+    without_blocks,
+)
 from team_pitfalls.lessons.key import area_of
 from team_pitfalls.lessons.lesson import Lesson
 
@@ -32,7 +40,7 @@ def gotchas(project: Path, lessons: Sequence[Lesson], area: str | None) -> dict[
     lines = [line for line in _own_lines(old, area) if line[2:].strip() not in taken_in]
     for section in _PROJECT, _WORKFLOW, _AGENT:
         ours = [_marked(lesson) for lesson in lessons if _section_of(lesson) == section]
-        lines = _with_lines_under(section, ours, lines)
+        lines = _with_lines_under(section, guard_from_prettier(ours), lines)
 
     files = {file: as_saved(file, "\n".join(_trimmed(lines)) + "\n")}
     for name in "AGENTS.md", "CLAUDE.md", "GEMINI.md":
@@ -49,7 +57,7 @@ def without_ours(text: str) -> str:
 def peoples_lines(text: str) -> int:
     """How many lines of gotchas.md are not ours."""
     lines = without_ours(text).split("\n")
-    return len([line for line in lines if line.strip() and not line.startswith("#")])
+    return len([line for line in lines if line.strip() and not line.startswith(("#", "<!--"))])
 
 
 def _section_of(lesson: Lesson) -> str:
@@ -68,6 +76,8 @@ def _with_lines_under(section: str, ours: list[str], lines: list[str]) -> list[s
             break
     else:
         above, below = [*_trimmed(lines), "", f"## {section}"], []
+    if ours and below[:1] == [KEEP_AS_TYPED]:  # it must stay above the whole list
+        ours, below = list(dict.fromkeys([KEEP_AS_TYPED, *ours])), below[1:]
     if ours and below and not below[0].startswith(("- ", "* ")):
         below = ["", *below]
     return [*above, "", *ours, *below]
@@ -91,6 +101,8 @@ def _own_lines(text: str, area: str | None = None) -> list[str]:
             lines.append(line)
         elif _checksum(ours["text"]) != ours["checksum"]:
             lines.append(f"- {ours['text']}")
+        elif not area and lines[-1:] == [KEEP_AS_TYPED]:
+            lines.pop()  # it is put back if the list still needs it
     return lines
 
 

@@ -9,7 +9,7 @@ from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.table import CLIENTS
-from team_pitfalls.export.text import GENERATED, as_saved, plain
+from team_pitfalls.export.text import GENERATED, as_saved, guard_from_prettier, plain
 from team_pitfalls.lessons.lesson import Lesson
 
 EDITORS = {name: client for name, client in CLIENTS.items() if client.rules_folder}
@@ -37,8 +37,8 @@ def rule_files(project: Path, client: Client, lessons: Sequence[Lesson]) -> dict
             "",
             GENERATED,
             "",
-            *lead,
-            *lines,
+            *guard_from_prettier(lead),
+            *guard_from_prettier(lines),
             "",
         ]
         files[file] = as_saved(file, "\n".join(parts))

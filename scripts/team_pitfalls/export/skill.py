@@ -7,7 +7,7 @@ from pathlib import Path
 
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import join_present, read, shorten
-from team_pitfalls.export.text import plain
+from team_pitfalls.export.text import guard_from_prettier, plain
 from team_pitfalls.lessons.lesson import Lesson
 
 _MARK = "  generated-by: pitfalls export"
@@ -29,7 +29,9 @@ def skill(folder: Path, lessons: Sequence[Lesson], area: str) -> dict[Path, str]
     parts = [front_matter, f"# Lessons about {area}"]
     for lesson in lessons:
         heading = f"## {lesson.key} ({lesson.level})"
-        parts += [heading, plain(lesson.rule), "\n".join(_notes(lesson))]
+        parts.append(heading)
+        for lines in [plain(lesson.rule)], list(_notes(lesson)):
+            parts.append("\n".join(guard_from_prettier(lines)))
     return {file: join_present("\n\n", parts) + "\n"}
 
 

@@ -21,6 +21,8 @@ REMINDER = (
     "'a request that it is for', and two in each other language of the team. Look for a key "
     "first: pitfalls search"
 )
+# Some agents take a note that first appears beside a tool's output for a stranger's.
+_REVIEW_AHEAD = f"After you change a file, a {MARK} note asks what you learned. Follow it.\n"
 _HOW_TO_CLOSE = (
     "\nEnd your answer with `Lessons: recorded KEY`, or else run: pitfalls review --nothing 'why'"
 )
@@ -44,7 +46,8 @@ class Briefer:
         lead = self._view.handoff_lead()
         marks = [*map(_mark, briefing.lessons), checksum(lead), self._precheck_mark]
         self._session.mark_shown(self._event.agent, [m for m in marks if m not in self._shown])
-        return lead + briefing.text
+        is_asked = self._view.scope.settings.review == "work" and self._client.answer_field
+        return lead + briefing.text + (_REVIEW_AHEAD if is_asked and not self._event.agent else "")
 
     def is_up_to_date(self) -> bool:
         """Whether the agent has been told all that the pre-check would say now."""

@@ -18,6 +18,7 @@ from team_pitfalls.shell.writers import writer_words
 from team_pitfalls.store import rows
 from team_pitfalls.store.ledger import has_a_transaction
 from team_pitfalls.store.listing import folders, lesson_files
+from team_pitfalls.store.merge_driver import register_in_fresh_clones
 from team_pitfalls.store.scope import Scope, outer_project
 
 # An upgrade replaces files in these folders of ours, and so makes a new gate.
@@ -40,6 +41,7 @@ def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
             from team_pitfalls.authoring.saving import settle  # there hardly ever is one
 
             settle(base.folder)
+    register_in_fresh_clones(scope.bases)  # before the stamps, since Git's config has one
     stamps = {path: stamp(path) for path in _sources(scope)}
     view = ProjectView(scope)
     damage = [str(fault) for fault in view.faults if fault.may_lose_a_check]

@@ -38,7 +38,7 @@ def precheck(view: View, task: str, files: Sequence[str], budget: int, now: floa
     title = title_for(view.scope.repo)
     if not any(groups.values()):
         title += ": none applies"
-    lead = join_present("\n", [f"{title}.", _not_synced(view.scope, now), view.doubt])
+    lead = join_present("\n", [f"{title}.", remind_to_sync(view.scope, now), view.doubt])
     return fit(lead, _within_the_projects_budget(groups, view.scope), budget)
 
 
@@ -125,7 +125,8 @@ def _paths_in(task: str) -> list[str]:
     return paths[:20]
 
 
-def _not_synced(scope: Scope, now: float) -> str | None:
+def remind_to_sync(scope: Scope, now: float) -> str | None:
+    """A reminder, if the team's lessons have not been fetched for a week."""
     root = project_at(scope.kb)
     if not root or scope.main.kind != TEAM or not remotes_of(root, scope.state):
         return None

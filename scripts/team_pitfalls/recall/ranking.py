@@ -27,6 +27,7 @@ WITHOUT_PHRASES = 0.75  # of the floor, since such a lesson has fewer words to m
 
 ALIKE = 0.38
 ALIKE_IN_ONE_WORD = 0.6
+NEARLY_IDENTICAL = 0.85
 PARAPHRASE = 0.3  # of a new lesson's words
 
 _Id = tuple[str, Repo, str]  # a knowledge base, a layer and a key
@@ -90,11 +91,19 @@ def look_alikes(layers: Sequence[Layer], lessons: Iterable[Lesson], new: Lesson)
 
 
 def are_alike(one: set[str], other: set[str]) -> bool:
-    """Whether two sets of stems are close, by their cosine. Short ones share a word by chance."""
-    common = sum(map(substance, one & other))
+    """Whether two sets of stems are close. Short ones share a word by chance."""
+    shares_several = sum(map(substance, one & other)) >= 2
+    return _cosine(one, other) > (ALIKE if shares_several else ALIKE_IN_ONE_WORD)
+
+
+def are_nearly_identical(one: Lesson, other: Lesson) -> bool:
+    """Whether two rules differ in hardly a word."""
+    return _cosine(*stems([one.rule, other.rule])) >= NEARLY_IDENTICAL
+
+
+def _cosine(one: set[str], other: set[str]) -> float:
     sizes = sum(map(substance, one)) * sum(map(substance, other))
-    bar = ALIKE if common >= 2 else ALIKE_IN_ONE_WORD
-    return common > bar * sqrt(sizes)
+    return sum(map(substance, one & other)) / sqrt(sizes) if sizes else 0
 
 
 def _scores(

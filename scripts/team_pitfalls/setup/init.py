@@ -3,6 +3,7 @@
 import json
 from pathlib import Path
 
+from team_pitfalls.authoring.formatters import list_missing_guards
 from team_pitfalls.base.files import replace_files
 from team_pitfalls.base.installation import shipped
 from team_pitfalls.base.names import COOKBOOK, IN_PROJECT
@@ -12,8 +13,8 @@ from team_pitfalls.formats.index import render_index
 from team_pitfalls.git.run import git
 from team_pitfalls.lessons.layout import index_of
 from team_pitfalls.store.finding import PROJECT, is_kb, kind_of_kb
+from team_pitfalls.store.merge_driver import register_driver
 from team_pitfalls.store.scope import project_at
-from team_pitfalls.team.driver import register
 from team_pitfalls.team.pin import REQUIREMENTS, own_source
 
 _PIN = "# The release of team-pitfalls that CI installs."
@@ -35,6 +36,7 @@ def init(folder: Path) -> list[Path]:
     files[folder / REQUIREMENTS] = f"{_PIN}\n{own_source()}\n"
     files[folder / "scripts/pitfalls"] = shipped("scripts/pitfalls")
     files[folder / "Makefile"] = shipped("templates/Makefile")
+    files |= list_missing_guards(folder)
     if kind_of_kb(folder) == PROJECT:
         files[folder.parent / _WORKFLOW] = shipped("templates/project-workflow.yml")
     else:
@@ -48,7 +50,7 @@ def init(folder: Path) -> list[Path]:
     replace_files(files)
     if not project:
         git(folder, "init", "--quiet", "--initial-branch=main")
-    register(folder)
+    register_driver(folder)
     return list(files)
 
 

@@ -16,6 +16,7 @@ from team_pitfalls.setup import git_hooks, steps
 from team_pitfalls.setup.client_hooks import add_to_client, take_from_client
 from team_pitfalls.setup.steps import Step
 from team_pitfalls.store.finding import TEAM, find_kbs, project_kb
+from team_pitfalls.store.merge_driver import driver_settings
 from team_pitfalls.store.record import (
     CHOICES,
     DEFAULT,
@@ -26,7 +27,6 @@ from team_pitfalls.store.record import (
     recorded,
 )
 from team_pitfalls.store.scope import outside_a_project, project_at
-from team_pitfalls.team.driver import driver_settings
 
 GIT = "git"
 HOSTS = (*CLIENTS, GIT)  # whatever can run our hooks

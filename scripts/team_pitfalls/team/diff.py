@@ -9,12 +9,13 @@ from team_pitfalls.base.text import counted, one_line, visible
 from team_pitfalls.checks.kinds import describe, kind_of, verb_of
 from team_pitfalls.lessons.lesson import FIELDS, Lesson, Lessons, Repo
 from team_pitfalls.recall.briefing import always_loaded_cost
-from team_pitfalls.recall.ranking import look_alikes
+from team_pitfalls.recall.ranking import are_nearly_identical, look_alikes
 from team_pitfalls.store.cache import Layer, layer_of_lessons
 from team_pitfalls.store.finding import PERSONAL, PROJECT, TEAM
 from team_pitfalls.store.stack import layers_for, meaning_of, seen_from
 from team_pitfalls.team.changes import LessonChange, changes
 
+NO_CHANGE = "No lesson changed.\n"
 MAX_COMPARED = 200  # new lessons for which look-alikes are sought
 
 _TABLE_HEAD = "| Change | Lesson | Where | What agents are told |\n|---|---|---|---|"
@@ -31,7 +32,7 @@ def report(before: Lessons, after: Lessons, budget: int) -> str:
     """The changes, and what follows from them."""
     found = changes(before, after)
     if not found:
-        return "No lesson changed.\n"
+        return NO_CHANGE
     edits = [change for change in found if change.kind != "seen"]
     parts = []
     if edits:
@@ -144,7 +145,7 @@ def _look_alikes(edits: list[LessonChange], after: Lessons) -> Iterator[str]:
         stack = [layers[repo] for repo in layers_for(lesson.repo)]
         others = (other for layer in stack for other in layer.lessons)
         for other in look_alikes(stack, others, lesson):
-            if (other.id, lesson.id) not in told:
+            if are_nearly_identical(lesson, other) and (other.id, lesson.id) not in told:
                 told.add((lesson.id, other.id))
                 yield f"{_name(lesson)} looks like {_name(other)}: {_text(other.rule)}"
     if rest := fresh[MAX_COMPARED:]:

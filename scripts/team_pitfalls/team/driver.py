@@ -3,32 +3,15 @@
 from pathlib import Path
 
 from team_pitfalls.base.files import replace_files
-from team_pitfalls.base.installation import own_command
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import read
 from team_pitfalls.formats import conflicts
-from team_pitfalls.git.facts import own_setting
 from team_pitfalls.git.run import GitFailed, git
 from team_pitfalls.lessons.layout import is_index, is_lesson_file
 from team_pitfalls.team.merge import Conflict
 from team_pitfalls.team.merge_all import merge_each
 from team_pitfalls.team.merge_files import merge_files, merge_index
 from team_pitfalls.team.snapshot import is_shared
-
-
-def driver_settings() -> dict[str, str]:
-    """What tells Git the meaning of `merge=pitfalls` in .gitattributes."""
-    return {
-        "merge.pitfalls.name": "team-pitfalls: lesson by lesson",
-        "merge.pitfalls.driver": f"{own_command().replace('%', '%%')} merge-driver %O %A %B %P",
-    }
-
-
-def register(kb: Path) -> None:
-    """Give those settings to the repository around a knowledge base."""
-    for name, value in driver_settings().items():
-        if own_setting(kb, name) != value:
-            git(kb, "config", name, value)
 
 
 def drive(base: Path, ours: Path, theirs: Path, name: str) -> list[str]:

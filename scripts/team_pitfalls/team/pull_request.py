@@ -20,7 +20,7 @@ class PullRequest(NamedTuple):
 
 
 def open_pull_request(remote: Remote, branch: str, title: str, body: str) -> PullRequest:
-    """The request for a branch that was just pushed. One that is open already is kept."""
+    """The request for a branch that was just pushed. An open one gets the new text."""
     base = remote.shared_branch()
     team, own = remote.site(remote.name), remote.site(remote.own_name)
     link = link_for(team, own or team, base, branch) if team else None
@@ -37,7 +37,7 @@ def open_pull_request(remote: Remote, branch: str, title: str, body: str) -> Pul
 
     def gh(*args: str, stdin: str = "") -> str:
         done = subprocess.run(
-            ["gh", "pr", *args, "--base", base],
+            ["gh", "pr", *args],
             cwd=remote.git.root,
             env=env,
             input=stdin,
@@ -48,11 +48,16 @@ def open_pull_request(remote: Remote, branch: str, title: str, body: str) -> Pul
         )
         return done.stdout.strip()
 
+    text = "--title", title, "--body-file", "-"
     try:
-        url = gh("list", "--state", "open", "--json", "url", "--jq", ".[].url", "--head", branch)
-        if not url.startswith("http"):
-            head = "--head", _github_head(team, own, branch)
-            url = gh("create", "--title", title, "--body-file", "-", *head, stdin=body[:MAX_BODY])
+        query = "--state", "open", "--json", "url", "--jq", ".[].url"
+        url = gh("list", *query, "--head", branch, "--base", base)
+        if url.startswith("http"):
+            link = url = url.rpartition("\n")[2]
+            gh("edit", url, *text, stdin=body[:MAX_BODY])
+        else:
+            head = _github_head(team, own, branch)
+            url = gh("create", *text, "--head", head, "--base", base, stdin=body[:MAX_BODY])
     except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
         return PullRequest(link, gh_said=str(error.stderr or "it gave no answer").strip())
     return PullRequest(url.rpartition("\n")[2], opened=True)
@@ -61,8 +66,6 @@ def open_pull_request(remote: Remote, branch: str, title: str, body: str) -> Pul
 def link_for(team: str, own: str, base: str, branch: str) -> str:
     """The page that opens a request. `own` is the site of the branch: the team's, or a fork."""
     parts = urlsplit(own)
-    if "gitlab" in parts.netloc:
-        return f"{own}/-/merge_requests/new?merge_request%5Bsource_branch%5D={quote(branch)}"
     if "/_git/" in parts.path:
         return f"{own}/pullrequestcreate?{urlencode({'sourceRef': branch, 'targetRef': base})}"
     if parts.netloc == "bitbucket.org":
@@ -71,6 +74,9 @@ def link_for(team: str, own: str, base: str, branch: str) -> str:
         root, project, name = own.replace("/scm/", "/").rsplit("/", 2)
         query = urlencode({"sourceBranch": f"refs/heads/{branch}"})
         return f"{root}/projects/{project}/repos/{name}/pull-requests?create&{query}"
+    has_subgroups = parts.path.strip("/").count("/") > 1  # GitHub has only OWNER/NAME
+    if "gitlab" in parts.netloc or has_subgroups:
+        return f"{own}/-/merge_requests/new?merge_request%5Bsource_branch%5D={quote(branch)}"
     head = quote(_github_head(team, own, branch), safe="/:")
     return f"{team}/compare/{quote(base)}...{head}?expand=1"
 

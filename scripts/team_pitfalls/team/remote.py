@@ -1,12 +1,16 @@
 """Where a clone shares its lessons, and the only commands of ours that use the network."""
 
+import os
 import shutil
 import subprocess
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
 from urllib.parse import urlsplit
 
 from team_pitfalls.base.refusal import NO_SPACE, Refusal
 from team_pitfalls.git import facts
+from team_pitfalls.git.folders import git_folder
 from team_pitfalls.git.repository import Repository
 from team_pitfalls.git.run import GitFailed, git_over_network
 from team_pitfalls.git.urls import site_of
@@ -89,7 +93,8 @@ class Remote:
 
     def _fetch(self, *args: str) -> None:
         way_out = "Check the network, the URL (`git remote -v`) and your credentials."
-        self._over_network("unreachable", way_out, "fetch", *args)
+        with _keeping_the_last_fetch(self.git.root):
+            self._over_network("unreachable", way_out, "fetch", *args)
 
     def _over_network(self, code: str, way_out: str, *args: str) -> None:
         try:
@@ -116,6 +121,22 @@ class Remote:
 
     def _setting(self, name: str) -> str | None:
         return facts.setting(self.git.root, name)
+
+
+@contextmanager
+def _keeping_the_last_fetch(root: Path) -> Iterator[None]:
+    """A failed fetch empties FETCH_HEAD, whose age is how we know when the last sync worked."""
+    record = Path(git_folder(root), "FETCH_HEAD")
+    saved = (record.read_bytes(), record.stat().st_mtime) if record.exists() else None
+    try:
+        yield
+    except Refusal:
+        if saved:
+            content, time = saved
+            with suppress(OSError):
+                record.write_bytes(content)
+                os.utime(record, (time, time))
+        raise
 
 
 def _without_ssh_alias(site: str) -> str:

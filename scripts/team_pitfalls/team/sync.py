@@ -11,10 +11,10 @@ from team_pitfalls.git.head import HeadMove
 from team_pitfalls.git.run import git_paths
 from team_pitfalls.lessons.key import parse_key
 from team_pitfalls.lessons.lesson import LessonId
+from team_pitfalls.store.merge_driver import register_driver
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.team.changes import LessonChange, changes, summary
 from team_pitfalls.team.clone import SYNCED, Blobs, Clone, differing
-from team_pitfalls.team.driver import register
 from team_pitfalls.team.merge import Conflict, pick
 from team_pitfalls.team.offers import Offer, save_offers
 from team_pitfalls.team.pending import own_files, pending, refuse_to_share, shared_clone
@@ -97,7 +97,7 @@ def _exchange(clone: Clone, dropped: Sequence[LessonId], push: bool, unattended:
         mark_mended(clone, pulls)
         still_open = [offer for offer in upstream.offers if not offer.landed_at and not is_pushing]
         save_offers(clone, still_open)
-        register(clone.kb)
+        register_driver(clone.kb)
         if move and not clone.setting(f"branch.{clone.remote.branch}.remote"):
             _track_upstream(clone)
 
