@@ -13,7 +13,7 @@ TEXT = "--forbid-text", "(a+)+b", "--catches", "ab", "--allows", "a", *BLOCKS
 
 def table(scratch, _):
     yield "Case", "Seconds", "Peak MB"
-    for case in transcript, commits, files, regex:
+    for case in transcript, commits, history, files, regex:
         world = World.create(scratch / case.__name__)
         expect, *args = case(world)
         job = Job(world, [BIN / "pitfalls", *args], expect)
@@ -56,6 +56,27 @@ def commits(world):
             world.write(f"{name}{number % 40}.py", f"value = {number}\n" * 100 + "ab\n")
         world.commit()
     return "blocked", "check", "--range", "HEAD~200..HEAD"
+
+
+def history(world):
+    """`status --history`, for 50 checks and 400 commits of three 300-line files"""
+    lines = []
+    for number in range(25):
+        examples = {"catches": [f"call{number}(1)"], "allows": ["x"]}
+        text = {"kind": "text", "patterns": [rf"call{number}\("], **examples}
+        code = {"kind": "code", "patterns": [f"call{number}($$$)"], "lang": "python", **examples}
+        for check in text, code:
+            lines.append({"key": f"{check['kind']}.k{number}", "rule": "No.", "check": check})
+    del world.env["PITFALLS_KB"]
+    world.pitfalls("init")
+    for number in range(401):
+        if number == 200:
+            world.apply(*lines)
+        for name in "xyz":
+            body = "".join(f"value{line} = compute({line}, {name})\n" for line in range(300))
+            world.write(f"{name}{number % 40}.py", f"{body}call{number % 25}({number})\n")
+        world.commit()
+    return "of 200", "status", "--history"
 
 
 def files(world):

@@ -66,6 +66,6 @@ def _round(world, number, has_a_check_on_files):
 
     hook("PreToolUse", line="make").seconds()
     world.write("src/d0/f0.py", f"print({number})\n")
-    told, denied = ("goes against", "Denied") if has_a_check_on_files else ("{}", "{}")
+    told, denied = ("goes against", "Denied") if has_a_check_on_files else ("Lessons:", "{}")
     yield "after it, with a breach", hook("PostToolUse", told, line="make")
     yield "before the commit of that", hook("PreToolUse", denied, line="git commit -am Work")

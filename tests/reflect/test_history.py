@@ -94,3 +94,12 @@ def test_a_check_that_the_user_mostly_lifts_is_named(world):
     assert world.pitfalls("status", "--json").json["allowed"] == {"deps.npm": 2}
     advice = "narrow it: pitfalls update deps.npm --unless 'npm view' --unless REGEX"
     assert advice in world.pitfalls("status").out
+
+
+def test_a_long_history_is_shared_among_processes_that_import_nothing_of_the_projects(project):
+    project.write("pickle.py", "raise SystemExit('imported')\n")
+    commit_files(project, *["print(N)", "log(N)", "log(N)"] * 10)
+    project.add("py.print", "Log.", *PRINT)
+    done = project.cold.pitfalls("status", "--history", "--json")
+    assert done.json["history"][0]["before"] == {"commits": 31, "breaches": 10}
+    assert "Exception" not in done.err

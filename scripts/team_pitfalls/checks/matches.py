@@ -163,6 +163,7 @@ def _wording(hit: Hit) -> str:
     return _WAIVED + wording if hit.is_waived else wording
 
 
+@lru_cache(maxsize=1024)
 def _without_parentheses(text: str) -> str:
     return text.replace("(", "").replace(")", "")
 

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 
 from team_pitfalls.checks.action import Hit
 from team_pitfalls.git.file_change import FileChange, split_lines
@@ -44,8 +45,12 @@ def find_new_waivers(key: str, change: FileChange) -> Iterator[Hit]:
 
 
 def _may_name(key: str, text: str) -> bool:
-    has_a_waiver = "itfalls:" in text or "ITFALLS:" in text  # far quicker than lowering the text
-    return has_a_waiver and key in text.lower().replace("_", "-")
+    return _has_a_waiver(text) and key in text.lower().replace("_", "-")
+
+
+@lru_cache(maxsize=64)  # each check asks about the same files
+def _has_a_waiver(text: str) -> bool:
+    return "itfalls:" in text or "ITFALLS:" in text  # far quicker than lowering the text
 
 
 def _waived_by(line: str) -> set[str]:

@@ -131,6 +131,8 @@ class FileChange:
             return count(version.text) if version else Counter()
 
         versions = [count_in(self.before)]
+        if not self.brought and not (self.before and "<<<<<<< " in self.before.text):
+            return versions
         merged = versions[0].copy()
         for old, new in self.brought:
             versions.append(count_in(new))

@@ -1,5 +1,6 @@
 """Reading what Git has stored, through one long-lived process of GitPython's."""
 
+import atexit
 import os
 from pathlib import Path
 from subprocess import PIPE
@@ -27,6 +28,8 @@ class Objects:
         if os.environ.get(RUNS_ALONE):  # a partial clone would fetch what it lacks
             self._git.update_environment(**without_programs(root))
         self._batch = self._git.cat_file("--batch", istream=PIPE, as_process=True)
+        # GitPython ends the process when it is dropped, which fails once Python is shutting down.
+        atexit.register(delattr, self, "_batch")
 
     def read(self, sha: str) -> bytes:
         """The bytes of a blob."""

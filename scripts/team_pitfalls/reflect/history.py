@@ -3,9 +3,13 @@
 It is counted from Git alone, so that every clone gets the same answer.
 """
 
+import os
 from collections import Counter, defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +29,8 @@ from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.store.finding import PERSONAL
 from team_pitfalls.store.scope import Base, Scope, project_at
 from team_pitfalls.store.view import View
+
+_BATCH = 25  # commits in a row, which share many versions of files
 
 
 class Tally(NamedTuple):
@@ -63,6 +69,17 @@ class History:
 class _Periods(NamedTuple):
     before: list[Commit]
     since: list[Commit]
+
+
+class _Job(NamedTuple):
+    commit: Commit
+    lessons: list[Lesson]
+
+
+class _Verdict(NamedTuple):
+    sha: str
+    broken: dict[str, bool]  # by key: whether every hit was excused
+    troubles: set[str]
 
 
 def replay_history(view: View) -> History:
@@ -154,22 +171,48 @@ def _judge_commits(
 ) -> dict[str, dict[str, bool]]:
     """For each key, the commits that broke it, and whether each was excused."""
     commits: dict[str, Commit] = {}
-    keys_to_judge: dict[str, set[str]] = defaultdict(set)
-    for key, (before, since) in periods.items():
+    judges: dict[str, list[Lesson]] = defaultdict(list)
+    for lesson in lessons:
+        before, since = periods[lesson.key]
         for commit in before + since:
             commits[commit.sha] = commit
-            keys_to_judge[commit.sha].add(key)
+            judges[commit.sha].append(lesson)
 
+    jobs = [_Job(commit, judges[sha]) for sha, commit in commits.items()]
     breaches: dict[str, dict[str, bool]] = defaultdict(dict)
-    changed = with_changes(scope.require_project(), list(commits.values()))
-    for commit, changes in with_progress("Replaying commits", changed, len(commits)):
-        judge = Judge(lesson for lesson in lessons if lesson.key in keys_to_judge[commit.sha])
+    for verdict in with_progress("Replaying commits", _run_on_every_core(scope, jobs), len(jobs)):
+        troubles |= verdict.troubles
+        for key, is_excused in verdict.broken.items():
+            breaches[key][verdict.sha] = is_excused
+    return breaches
+
+
+def _run_on_every_core(scope: Scope, jobs: list[_Job]) -> Iterator[_Verdict]:
+    batches = [jobs[start : start + _BATCH] for start in range(0, len(jobs), _BATCH)]
+    if len(batches) <= 1:
+        yield from _run_batch(scope, jobs)
+        return
+    os.environ["PYTHONSAFEPATH"] = "1"  # or a worker would import the project's own modules
+    # A forked process would share our pipe to Git.
+    with ProcessPoolExecutor(mp_context=get_context("spawn")) as pool:
+        for verdicts in pool.map(partial(_run_batch, scope), batches):
+            yield from verdicts
+
+
+def _run_batch(scope: Scope, jobs: list[_Job]) -> list[_Verdict]:
+    verdicts = []
+    changed = with_changes(scope.require_project(), [job.commit for job in jobs])
+    for job, (commit, changes) in zip(jobs, changed, strict=True):
+        for change in changes:
+            change.kept_lines = set()  # it is slow, and only tells which equal match is the new one
+        judge = Judge(job.lessons)
+        skipped = skipped_by(commit.message)
+        broken: dict[str, bool] = {}
         for violation in judge.find_all(commit_action(scope, commit, changes)):
             key = violation.lesson.key
-            is_excused = bool(violation.excused_by) or key in skipped_by(commit.message)
-            breaches[key][commit.sha] = breaches[key].get(commit.sha, True) and is_excused
-        troubles |= judge.troubles | judge.unread
-    return breaches
+            broken[key] = broken.get(key, True) and (key in skipped or bool(violation.excused_by))
+        verdicts.append(_Verdict(commit.sha, broken, judge.troubles | judge.unread))
+    return verdicts
 
 
 def _tally(commits: Sequence[Commit], breaches: dict[str, bool]) -> Tally:

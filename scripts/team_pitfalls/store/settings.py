@@ -4,7 +4,6 @@ import json
 import re
 from collections.abc import Mapping
 from pathlib import Path
-from types import MappingProxyType
 from typing import NamedTuple
 
 from team_pitfalls.base.fault import Fault
@@ -36,7 +35,7 @@ class Settings(NamedTuple):
 
     budget: int = 2000
     review: str = "work"
-    repos: Mapping[str, str] = MappingProxyType({})
+    repos: Mapping[str, str] = {}
     promote: Promotion = Promotion()
     reflect: Reflection = Reflection()
     fault: Fault | None = None  # why the defaults stand in for the file, or for a part of it

@@ -5,6 +5,7 @@ This runs around most shell calls, so it imports as little as the gate does.
 
 import os
 from collections.abc import Callable
+from functools import cache
 
 from team_pitfalls.base.disk import stamp_of_file, upwards
 from team_pitfalls.base.json_object import Json
@@ -15,10 +16,12 @@ from team_pitfalls.store.work import is_work
 
 IsWatched = Callable[[str], bool]
 
+_read_status_once = cache(read_status)  # no tool runs while one hook does
+
 
 def take_snapshot(root: str, is_watched: IsWatched) -> Json:
     """HEAD, the stashes, and the stamp of each watched file that is dirty. Those are copied."""
-    head, dirty = read_status(root)
+    head, dirty = _read_status_once(root)
     stamps = _stamp_files(root, dirty, is_watched)
     Copies(root).keep(stamps)
     return {"head": head, "stamps": stamps, "stashes": list_stashes(root)}
@@ -26,7 +29,7 @@ def take_snapshot(root: str, is_watched: IsWatched) -> Json:
 
 def look_again(root: str, snapshot: Json, is_watched: IsWatched) -> Json | None:
     """The same as it is now, with no copies; or None if nothing has changed since a snapshot."""
-    head, dirty = read_status(root)
+    head, dirty = _read_status_once(root)
     stamps = _stamp_files(root, [*snapshot["stamps"], *dirty], is_watched)
     if head == snapshot["head"] and stamps == snapshot["stamps"]:
         return None
@@ -38,7 +41,7 @@ def times_of_changes(root: str, since: int) -> list[int]:
 
     This needs no snapshot, and so costs a call nothing. It cannot tell what a file held before.
     """
-    _, dirty = read_status(root)
+    _, dirty = _read_status_once(root)
     paths = filter(is_work, [*dirty, *files_committed_since(root, since // 10**9)])
     return [_time_of_change(f"{root}/{path}") for path in paths]
 

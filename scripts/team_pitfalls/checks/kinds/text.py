@@ -8,7 +8,7 @@ from team_pitfalls.checks.action import Action, Hit
 from team_pitfalls.checks.kind import Cue, cues_for_files
 from team_pitfalls.checks.kinds.content import AboutContent
 from team_pitfalls.checks.waivers import waived_lines
-from team_pitfalls.git.file_change import FileChange, split_lines
+from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
 
@@ -35,13 +35,14 @@ class ForbidText(AboutContent):
 
     def find_matches(self, check: Check, path: str, text: str) -> Iterator[Hit]:
         patterns = _patterns_that_may_match(check, text)
-        for number, line in enumerate(split_lines(text) if patterns else (), 1):
-            for pattern in patterns:
-                if regexes.literal_in(pattern) in line and regexes.search(pattern, line):
-                    # The line is not quoted: the check may exist because it holds a secret.
-                    what = f"adds a line matching {shorten(pattern, 80)}"
-                    yield Hit(what, path, number, subject=[line])
-                    break
+        found: dict[int, Hit] = {}
+        for pattern in patterns:
+            # The line is not quoted: the check may exist because it holds a secret.
+            what = f"adds a line matching {shorten(pattern, 80)}"
+            for number, line in _find_lines_with(regexes.literal_in(pattern), text):
+                if number not in found and regexes.search(pattern, line):
+                    found[number] = Hit(what, path, number, subject=[line])
+        return (found[number] for number in sorted(found))
 
     def cues(self, check: Check, lesson: Lesson) -> list[Cue]:
         return cues_for_files(self.scope(check, lesson))
@@ -50,3 +51,16 @@ class ForbidText(AboutContent):
 def _patterns_that_may_match(check: Check, lines: str) -> list[str]:
     """One search of all the lines rules most patterns out."""
     return [pattern for pattern in check.patterns if regexes.may_match_a_line(pattern, lines)]
+
+
+def _find_lines_with(literal: str, text: str) -> Iterator[tuple[int, str]]:
+    """Each line that has some text, with its number. This spares splitting a large file."""
+    number = 1
+    start = 0
+    while start < len(text) and (position := text.find(literal, start)) >= 0:
+        number += text.count("\n", start, position)
+        end = text.find("\n", position)
+        end = len(text) if end < 0 else end
+        yield number, text[text.rfind("\n", 0, position) + 1 : end]
+        number += 1
+        start = end + 1
