@@ -4,12 +4,14 @@
   language: python
   pass_filenames: false
   always_run: true
+  minimum_pre_commit_version: "3.2.0"
   stages: [pre-commit]
 - id: pitfalls-message
   name: pitfalls (commit message)
   entry: pitfalls git-hook commit-msg
   language: python
   always_run: true
+  minimum_pre_commit_version: "3.2.0"
   stages: [commit-msg]
 - id: pitfalls-push
   name: pitfalls (evidence before a push)
@@ -17,4 +19,5 @@
   language: python
   pass_filenames: false
   always_run: true
+  minimum_pre_commit_version: "3.2.0"
   stages: [pre-push]

@@ -25,7 +25,7 @@ lint: .venv/dev ## Run ruff and mypy
 lint-pitfalls: ## Check the lessons in references/
 	@PYTHON=$(PYTHON) sh scripts/pitfalls lint --kb . $(if $(GITHUB_ACTIONS),--format github)
 
-test-clients: .venv/dev .cache/clients/package.json ## Drive the real clients, or one CLIENT (Linux, Node 24)
+test-clients: .venv/dev .cache/clients/package.json .cache/clients/opencode2/package.json ## Drive the real clients, or one CLIENT (Linux, Node 24)
 	$(BIN)/pytest -q -m clients tests/clients $(if $(CLIENT),-k $(CLIENT))
 
 bench: .venv/dev ## Measure speed and memory; CORPUS=DIR adds relevance, AGAINST=PROGRAM another release

@@ -1,6 +1,6 @@
 name: pitfalls
 
-on: pull_request
+on: [pull_request, merge_group]
 
 permissions:
   contents: read
@@ -8,16 +8,18 @@ permissions:
 jobs:
   check:
     runs-on: ubuntu-latest
+    env:
+      QUEUE_BASE: ${{ github.event.merge_group.base_sha }}
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           fetch-depth: 0
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - run: pip install --prefer-binary -r .lessons/scripts/requirements.txt
       - run: pitfalls lint --format github
-      - run: pitfalls check --strict --format github --base "origin/$GITHUB_BASE_REF"
+      - run: pitfalls check --strict --format github --base "${QUEUE_BASE:-origin/$GITHUB_BASE_REF}"
       - name: Show the reviewer what agents will now be told
         if: ${{ !cancelled() }}
-        run: pitfalls diff "origin/$GITHUB_BASE_REF" HEAD >> "$GITHUB_STEP_SUMMARY"
+        run: pitfalls diff "${QUEUE_BASE:-origin/$GITHUB_BASE_REF}" HEAD >> "$GITHUB_STEP_SUMMARY"

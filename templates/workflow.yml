@@ -1,6 +1,6 @@
 name: pitfalls
 
-on: [push, pull_request]
+on: [push, pull_request, merge_group]
 
 permissions:
   contents: read
@@ -12,10 +12,10 @@ jobs:
       run:
         working-directory: "."
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v5
         with:
           fetch-depth: 0
-      - uses: actions/setup-python@v5
+      - uses: actions/setup-python@v6
         with:
           python-version: "3.12"
       - run: make lint-pitfalls

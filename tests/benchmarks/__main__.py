@@ -4,11 +4,12 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks import chart, extremes, relevance, shell, speed, watching
+from tests.benchmarks import chart, extremes, launcher, relevance, shell, speed, watching
 
 PARTS = {
     "speed": speed,
     "watching": watching,
+    "launcher": launcher,
     "shell": shell,
     "extremes": extremes,
     "relevance": relevance,

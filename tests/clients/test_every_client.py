@@ -7,7 +7,7 @@ from tests.clients.talk import talker
 from tests.world import BLOCKS, NPM, path_check
 
 pytestmark = pytest.mark.clients
-RUNNABLE = [name for name in CLIENTS if name != "cursor"]
+RUNNABLE = [*(name for name in CLIENTS if name != "cursor"), "opencode2"]
 NEED_OUR_PLUGIN = "opencode", "openclaw"
 
 
@@ -20,7 +20,7 @@ def npm_ran(world):
 
 @pytest.mark.parametrize("host", RUNNABLE)
 def test_a_lesson_is_loaded_obeyed_and_saved(world, npm_ran, host):
-    world.pitfalls("install", host)
+    world.pitfalls("install", host.removesuffix("2"))
     world.add("style.tabs", "Indent with tabs. 用制表符缩进。")
     world.add("deps.bun", "Use bun.", "--why", "It broke the lockfile.", *NPM, *BLOCKS)
     built = "--why", "The build overwrites it.", *path_check("dist/**", "dist/a.js")
@@ -40,7 +40,8 @@ def test_a_lesson_is_loaded_obeyed_and_saved(world, npm_ran, host):
     assert world.show("env.demo")["rule"] == "The demo is on cedar."
     assert "Before you stop" in told or host in NEED_OUR_PLUGIN
     found = world.pitfalls("reflect", "--json").json["candidates"]
-    assert [each["text"] for each in found] == ["Remember that the demo is on cedar"]
+    read = [each["text"] for each in found]
+    assert read == ([] if host == "opencode2" else ["Remember that the demo is on cedar"])
 
 
 @pytest.mark.parametrize("host", RUNNABLE)
@@ -50,7 +51,7 @@ def test_a_scripts_forbidden_line_is_told_and_its_commit_denied(world, host):
     world.write("app.js", "start()\n")
     world.write("generate.sh", "echo debugger >> app.js\n")
     world.commit()
-    world.pitfalls("install", host)
+    world.pitfalls("install", host.removesuffix("2"))
     steps = {"shell": "sh generate.sh"}, {"shell": "git commit -am Generate"}
     told = talker(world, host, world.project)("Generate it", *steps)
     assert "goes against js.debugger" in told and "app.js:2" in told

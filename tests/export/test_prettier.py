@@ -27,6 +27,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.skipif(not PRETTIER, reason="needs P
 def test_prettier_finds_nothing_to_change(world):
     del world.env["PITFALLS_KB"]
     world.pitfalls("init")
+    world.pitfalls("install", "claude", "codex", "cursor", "copilot", "opencode", "--project")
     world.apply(*({"key": f"py.k{number}", "rule": rule} for number, rule in enumerate(RULES)))
     world.add("git.scoped", "Plain again.", "--path", "src/__gen__/**")
     for flags in EXPORTS * 2:

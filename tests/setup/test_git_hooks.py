@@ -138,11 +138,14 @@ def test_where_others_own_the_hooks_we_say_what_to_add_and_that_works(world, fro
     assert "No knowledge" not in world.commit(cwd=world.repo("hobby")).err
 
 
-def test_with_lefthook_we_say_what_to_add_to_its_settings(world):
-    world.write("lefthook.yml", "")
+@pytest.mark.parametrize("name", ["lefthook.yml", "lefthook.jsonc"])
+def test_with_lefthook_we_say_what_to_add_to_its_settings(world, name):
+    world.write(name, "")
     said = world.pitfalls("install", "git", code=2).err
     settings = yaml.safe_load("\n".join(re.findall(r"(?m)^  (.*)$", said)))
     assert "git-hook commit-msg '{1}'" in settings["commit-msg"]["commands"]["pitfalls"]["run"]
+    at_a_push = settings["pre-push"]["commands"]["pitfalls"]
+    assert at_a_push["files"] and at_a_push["run"].endswith("# {files}")
 
 
 @pytest.mark.parametrize("harm", ["rm pre-push", "chmod -x pre-commit", "echo > commit-msg"])

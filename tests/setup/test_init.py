@@ -1,4 +1,12 @@
+import json
+import shutil
+
+import pytest
 import yaml
+
+from team_pitfalls.team.pin import why_out_of_reach
+from tests.hook.events import Client
+from tests.world import ROOT
 
 
 def test_a_new_knowledge_base_is_empty_and_lints_clean(world):
@@ -62,3 +70,98 @@ def test_a_write_keeps_prettier_out_of_an_older_projects_lessons(world):
     (guard := world.project / ".lessons/.prettierrc").unlink()
     world.add("a.b", "Keep __init__.py empty.")
     assert "requirePragma: true" in guard.read_text()
+
+
+def test_it_adds_hooks_for_the_clients_found_and_writes_only_in_the_project(world, pitfalls):
+    world.env["PITFALLS_KB"] = None
+    (world.home / ".gemini").mkdir()
+    (world.home / ".openclaw").mkdir()
+    world.write("CLAUDE.md", "Rules.\n")
+    world.write(".gitignore", ".claude/\n")
+    world.write(".cursor/hooks.json", "{oops")
+    before = sorted(world.home.rglob("*"))
+    done = pitfalls("init", "--json")
+    assert done.json["hooks"] == ["claude", "gemini"] and sorted(world.home.rglob("*")) == before
+    assert "git add -f .claude/settings.json" in done.err and "not plain JSON" in done.err
+    assert "pitfalls install NAME --project" in done.err
+
+    hooks = json.loads((world.project / ".claude/settings.json").read_text())["hooks"]
+    timeouts = {name: groups[0]["hooks"][0]["timeout"] for name, groups in hooks.items()}
+    assert timeouts.pop("SessionStart") == 300 and set(timeouts.values()) == {10}
+    assert str(world.root) not in json.dumps(hooks)
+    assert pitfalls("init", "--json").json["files"] == []
+
+
+def test_no_hooks_leaves_them_out(world, pitfalls):
+    world.write("CLAUDE.md", "Rules.\n")
+    pitfalls("init", "--no-hooks")
+    assert not (world.project / ".claude").exists()
+
+
+@pytest.mark.parametrize("release", ["3ee14c9", "a029005"])
+def test_run_again_it_upgrades_a_project_and_keeps_what_people_wrote(world, pitfalls, release):
+    def as_released(name):
+        return world.run("git", "-c", "safe.directory=*", "show", f"{release}:{name}", cwd=ROOT).out
+
+    world.env["PITFALLS_KB"] = None
+    shutil.copytree(ROOT / "tests/release" / release / "kb", kb := world.project / ".lessons")
+    for name in "SKILL.md", "scripts/pitfalls":
+        world.write(name, as_released(name).replace("\n", "\r\n"), kb)
+    world.write("Makefile", "mine:\n", kb)
+    world.write(".gitattributes", as_released("templates/gitattributes") + "*.png binary\n", kb)
+    url = "git+https://example.com/team/team-pitfalls"
+    world.write("scripts/requirements.txt", f"--no-cache-dir\n{url}@{release}\n", kb)
+    old_hook = {"type": "command", "command": "pitfalls hook claude || true"}
+    world.write(".claude/settings.json", json.dumps({"hooks": {"Stop": [{"hooks": [old_hook]}]}}))
+    world.commit()
+
+    assert ".lessons/Makefile was edited" in pitfalls("init").err
+    assert world.git("status", "--short", ".lessons/references", ".lessons/Makefile") == ""
+    assert (kb / "SKILL.md").read_text() == (ROOT / "SKILL.md").read_text()
+    assert (kb / "scripts/pitfalls").read_text() == (ROOT / "templates/launcher.sh").read_text()
+    assert {"*.png", "linguist-generated"} < set((kb / ".gitattributes").read_text().split())
+    pin = (kb / "scripts/requirements.txt").read_text()
+    assert "--no-cache-dir" in pin and f"{url}@" in pin and release not in pin
+    (stop,) = json.loads((world.project / ".claude/settings.json").read_text())["hooks"]["Stop"]
+    assert ".lessons/scripts/pitfalls hook claude" in stop["hooks"][0]["command"]
+    pitfalls("doctor")
+    report = pitfalls("diff").out
+    assert "requirements.txt` has changed" in report and "scripts/pitfalls` has changed" in report
+
+
+def test_it_does_not_take_a_project_back_to_an_older_release(world, pitfalls):
+    pitfalls("init")
+    world.write(".lessons/scripts/requirements.txt", "# team-pitfalls 0.11.0, later\nx\n")
+    assert "later release" in pitfalls("init", code=2).err
+
+
+@pytest.mark.parametrize(
+    ("pin", "cause"),
+    [
+        ("git+ssh://git@example.com/a/b@abc", "SSH"),
+        ("file:///opt/tool", "this machine"),
+        ("# once file:///x\ngit+https://example.com/a/b@abc", ""),
+    ],
+)
+def test_a_pin_that_others_cannot_reach_is_named(pin, cause):
+    found = why_out_of_reach(pin)
+    assert cause in found if cause else found is None
+
+
+def test_a_sparse_checkout_is_told_what_it_lacks_and_init_overwrites_nothing(world, pitfalls):
+    world.env["PITFALLS_KB"] = None
+    pitfalls("init")
+    pitfalls("install", "claude")
+    world.commit()
+    world.git("sparse-checkout", "set", "--cone", "src")
+    way_out = "git sparse-checkout add .lessons"
+    assert way_out in Client(world, "claude").send("SessionStart").notice
+    assert way_out in pitfalls("list", code=2).err and way_out in pitfalls("init", code=2).err
+    assert world.git("status", "--short") == ""
+
+
+def test_an_old_git_is_named(world, pitfalls):
+    world.write("bin/git", "#!/bin/sh\necho git version 2.25.1\n", world.root).chmod(0o755)
+    env = {"PATH": f"{world.root}/bin:{world.env['PATH']}"}
+    for verb in ["init"], ["git-hook", "pre-commit"]:
+        assert "Git 2.30 or newer" in pitfalls(*verb, env=env, code=2).err

@@ -158,3 +158,32 @@ def test_doctor_names_the_broken_link(world, pitfalls, harm, broken):
     )
     assert [link for link in ("saved", "loaded", "obeyed") if not done.json[link]] == broken
     assert world.lessons() == before
+
+
+def test_a_url_is_cloned_and_recorded(team):
+    first, _ = team
+    first.env["PITFALLS_KB"] = None
+    install = "install", "claude", "--kb", (first.root / "remote.git").as_uri()
+    assert "would clone" in first.pitfalls(*install, "--dry-run").out
+    assert not (first.home / ".local/share/team-pitfalls").exists()
+    assert "clone file:" in first.pitfalls(*install).out
+    assert first.keys() == ["git.force-push"]
+    assert "Nothing to change" in first.pitfalls(*install).out
+
+    first.commit()
+    assert "not a knowledge" in first.pitfalls(*install[:3], first.project.as_uri(), code=2).err
+
+
+@pytest.mark.parametrize(("status", "code"), [("trusted", 0), ("untrusted", 1), ("modified", 1)])
+def test_doctor_asks_codex_whether_the_hooks_are_approved(world, status, code):
+    world.pitfalls("install", "codex")
+    hook = {"sourcePath": f"{world.home}/.codex/hooks.json", "command": "pitfalls hook codex"}
+    hook |= {"enabled": True, "trustStatus": status}
+    reply = json.dumps({"id": 2, "result": {"data": [{"hooks": [hook]}]}})
+    world.write("bin/codex", f"#!/bin/sh\necho '{reply}'; cat >/dev/null\n", world.root).chmod(
+        0o755
+    )
+    done = world.pitfalls(
+        "doctor", env={"PATH": f"{world.root}/bin:{world.env['PATH']}"}, code=code
+    )
+    assert ("/hooks in Codex" in done.text) == bool(code)

@@ -101,6 +101,10 @@ class Kind(ABC):
         """Why a check that is well formed could still never fire."""
         return None
 
+    def why_unavailable(self) -> str | None:
+        """Why no check of this kind can run on this machine."""
+        return None
+
     def why_out_of_scope(self, check: Check, lesson: Lesson) -> str | None:
         """Why it could never fire within a lesson's paths."""
         return None

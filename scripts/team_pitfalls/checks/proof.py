@@ -18,7 +18,7 @@ from team_pitfalls.lessons.lesson import Lesson
 def why_off(lesson: Lesson) -> Iterator[str]:
     """Why each of a lesson's checks that does nothing does not."""
     for check in lesson.checks:
-        if cause := why_broken(check) or why_idle(check):
+        if cause := why_broken(check) or why_idle(check) or kind_of(check).why_unavailable():
             yield f"{lesson.key}: {cause}"
 
 
@@ -60,8 +60,13 @@ def idle_parts(lesson: Lesson) -> Iterator[str]:
     for check in lesson.checks:
         if why_broken(check):
             continue
-        if said := why_idle(check) or kind_of(check).why_out_of_scope(check, lesson):
-            yield said
+        kind = kind_of(check)
+        if (
+            cause := why_idle(check)
+            or kind.why_out_of_scope(check, lesson)
+            or kind.why_unavailable()
+        ):
+            yield cause
 
 
 def why_unreadable(lesson: Lesson, project: Path) -> Iterator[str]:
@@ -78,7 +83,7 @@ def check_problems(lesson: Lesson) -> Iterator[str]:
     for check in lesson.checks:
         if broken := why_broken(check):
             yield broken
-        elif why_idle(check):
+        elif why_idle(check) or kind_of(check).why_unavailable():
             continue
         elif check.require and not kind_of(check).pair:
             yield "--require goes with --before or --before-stop"

@@ -45,6 +45,7 @@ _ALSO_CALLED = {
 _AROUND_A_CALL = {"go": "func f() {{ {} }}", "c": "void f() {{ {}; }}", "cpp": "void f() {{ {}; }}"}
 _TYPE_ARGUMENTS = {"typescript": "<$$$>", "tsx": "<$$$>", "rust": "::<$$$>"}
 _ABOVE = "comment|attribute_item|decorator"  # the kinds of node that belong to the code below
+NO_PARSER = "code checks are off on this machine, which lacks the library ast-grep-py"
 _BY_KIND = "kind:"
 
 
@@ -67,7 +68,7 @@ class Source:
         try:
             from ast_grep_py import SgRoot
         except ModuleNotFoundError:
-            raise ValueError("the library ast-grep-py is missing; install pitfalls again") from None
+            raise ValueError(NO_PARSER) from None
         self._root = SgRoot(text.encode(errors="replace").decode(), grammar).root()
         self._grammar = grammar
         self._siblings = set(endings_of(language).values()) - {grammar}

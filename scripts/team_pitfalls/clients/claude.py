@@ -42,6 +42,9 @@ class Claude(JsonHooks):
     can_ask = True
     session_variable = "CLAUDE_CODE_SESSION_ID"
     borrowers = "copilot", "cursor"
+    project_signs = ".claude", "CLAUDE.md"
+    # Its hooks follow the agent's `cd`, also into a repository whose launcher nobody has trusted.
+    project_in_a_hook = "${CLAUDE_PROJECT_DIR:-$(git rev-parse --show-toplevel)}"
     folder_name = ".claude"
     folder_variable = "CLAUDE_CONFIG_DIR"
     lists_permissions = True

@@ -11,6 +11,7 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.clients.event import Event, Message, Reply
 
 TIMEOUT_SECONDS = 10  # of an installed hook
+INSTALL_SECONDS = 300  # of the one that may have to install us first
 # What reading JSON raises when it does not have the shape that was expected.
 MISSHAPEN = ValueError, LookupError, TypeError, AttributeError, RecursionError
 OUR_COMMAND = r"pitfalls'? hook \w+"
@@ -34,7 +35,7 @@ class Client(ABC):
     can_ask = False  # whether it asks the user before a tool, and denies if nobody is there
     session_variable: str | None = None  # names the conversation in the agent's shell
     borrowers: tuple[str, ...] = ()  # the other clients that run the hooks in its settings
-    runs_each_copy = False  # whether it runs both the user's hook and the project's
+    may_skip_the_start = False  # whether a conversation can begin with no hook that is heard
 
     @abstractmethod
     def read_event(self, payload: Json) -> Event | None:
@@ -58,8 +59,10 @@ class Client(ABC):
     folder_variable: str | None = None  # moves the user's folder
     settings_file: str | None = None  # JSON in that folder, which we add to
     takes_comments = False  # in its JSON
-    needs_approval = ""  # what the user must do before the hooks run, which we cannot check
+    needs_approval = ""  # what the user must do before the hooks run
     finds_project_from_subfolders = True
+    project_signs: tuple[str, ...] = ()  # of its use in a project. With none, `init` passes it by
+    project_in_a_hook = "$(git rev-parse --show-toplevel)"  # how a hook's shell finds the root
 
     def folder(self, project: Project) -> str:
         """Its settings folder: a project's, or the user's."""
@@ -116,6 +119,10 @@ class Client(ABC):
     @abstractmethod
     def commands_for(self, settings: Json, project: Project, kind: str) -> list[str]:
         """Our command for each event of a kind. Raises a Refusal if one would not run."""
+
+    def has_approved(self, hooks_file: str, cwd: str) -> bool | None:
+        """Whether the user has approved our hooks in a file. None if the client cannot say."""
+        return None
 
     def sees_other_tools(self, settings: Json, kind: str) -> bool:
         """Whether our hook runs before MCP calls, or after them. An old install's does not."""

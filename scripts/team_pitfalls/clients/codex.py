@@ -2,11 +2,12 @@
 
 import json
 import os
+import re
 from collections.abc import Iterator
 
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import ALLOWED_VERBS
-from team_pitfalls.clients.client import MISSHAPEN, Project
+from team_pitfalls.clients.client import MISSHAPEN, OUR_COMMAND, Project
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
 from team_pitfalls.clients.json_hooks import JsonHooks
 from team_pitfalls.clients.tool_events import patch_edits, text_in
@@ -30,6 +31,7 @@ class Codex(JsonHooks):
     # It has no tool for reading, and asked to ask, it runs the tool.
     answer_field = "last_assistant_message"
     session_variable = "CODEX_SESSION_ID"
+    project_signs = (".codex",)
     folder_name = ".codex"
     folder_variable = "CODEX_HOME"
     settings_file = "hooks.json"
@@ -56,6 +58,19 @@ class Codex(JsonHooks):
         for verb in ALLOWED_VERBS:
             text += f'prefix_rule(pattern=["pitfalls", "{verb}"], decision="allow")\n'
         return {f"{self.folder(project)}/rules/pitfalls.rules": ("the permission to record", text)}
+
+    def has_approved(self, hooks_file: str, cwd: str) -> bool | None:
+        from team_pitfalls.clients.codex_server import list_hooks  # the gate has no use for it
+
+        hooks = list_hooks(cwd)
+        if hooks is None:
+            return None
+        ours = []
+        for hook in hooks:
+            is_in_the_file = os.path.realpath(hook["sourcePath"]) == os.path.realpath(hooks_file)
+            if is_in_the_file and re.search(OUR_COMMAND, hook.get("command") or ""):
+                ours.append(hook["enabled"] and hook["trustStatus"] in ("trusted", "managed"))
+        return bool(ours) and all(ours)  # it lists none of a project that is not trusted
 
     def switch_files(self, project: Project) -> list[str]:
         own = [f"{self.folder(place)}/config.toml" for place in (None, project)]

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 
 from team_pitfalls.base.edit import Edit
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.clients.client import TIMEOUT_SECONDS
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message, Reply
 from team_pitfalls.clients.json_hooks import JsonHooks
 from team_pitfalls.clients.tool_events import renamed, text_in
@@ -40,9 +39,11 @@ class Cursor(JsonHooks):
     mcp_start = "MCP:"
     deaf_at = PROMPT, BEFORE
     # Asked to ask before a tool, it runs the tool.
-    runs_each_copy = True
+    may_skip_the_start = True  # in the cloud
+    project_signs = ".cursor", ".cursorrules"
     folder_name = ".cursor"
     settings_file = "hooks.json"
+    names_its_version = True
     rules_folder = ".cursor/rules"
     rules_ending = ".mdc"
     transcripts = "projects/*/agent-transcripts/*.jsonl", "projects/*/agent-transcripts/*/*.jsonl"
@@ -66,6 +67,13 @@ class Cursor(JsonHooks):
         if payload.get("tool_name") in self.editors:
             common["tool_input"] = renamed(payload["tool_input"], _FIELDS)
         return common
+
+    def read_event(self, payload: Json) -> Event | None:
+        event = super().read_event(payload)
+        if event and event.kind in (START, PROMPT):
+            roots = payload.get("workspace_roots") or []
+            event.other_roots = [root for root in roots if root != event.cwd]
+        return event
 
     def mcp_names(self, payload: Json) -> list[str]:
         name = str(payload["tool_name"])
@@ -103,14 +111,7 @@ class Cursor(JsonHooks):
         return Reply(answer.get("additional_context", ""), block, answer.get("user_message", ""))
 
     def group_for(self, name: str, command: str) -> Json:
-        return {"command": command, "timeout": TIMEOUT_SECONDS}
-
-    def with_hooks(self, settings: Json, command: str) -> Json:
-        return {"version": 1, **super().with_hooks(settings, command)}
-
-    def without_hooks(self, settings: Json) -> Json:
-        left = super().without_hooks(settings)
-        return {} if left != settings and list(left) == ["version"] else left
+        return {"command": command, "timeout": self.timeout_for(name, command)}
 
     def rule_front_matter(self, globs: list[str]) -> str:
         # It splits at commas, and takes no quotes.

@@ -17,6 +17,8 @@ class Event:
         self.kind = kind
         self.cwd = cwd
         self.name = name
+        self.other_roots: list[str] = []  # of a workspace with several folders
+        self.is_for_another_root = False  # it repeats an event, for one of those
         self.session = ""
         self.agent = ""  # a subagent's id
         self.call_id = ""  # of a tool call, if the client gives one

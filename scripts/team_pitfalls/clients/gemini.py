@@ -43,6 +43,7 @@ class Gemini(JsonHooks):
     second = 1000
     answer_field = "prompt_response"
     deaf_at = START, BEFORE
+    project_signs = ".gemini", "GEMINI.md"
     folder_name = ".gemini"
     settings_file = "settings.json"
     takes_comments = True

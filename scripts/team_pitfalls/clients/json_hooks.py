@@ -4,10 +4,16 @@ import json
 import re
 
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.base.names import ALLOWED_VERBS
+from team_pitfalls.base.names import ALLOWED_VERBS, PROJECT_LAUNCHER
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.clients.client import CANNOT_START, OUR_COMMAND, TIMEOUT_SECONDS, Project
-from team_pitfalls.clients.event import AFTER, BEFORE, Event, Reply
+from team_pitfalls.clients.client import (
+    CANNOT_START,
+    INSTALL_SECONDS,
+    OUR_COMMAND,
+    TIMEOUT_SECONDS,
+    Project,
+)
+from team_pitfalls.clients.event import AFTER, BEFORE, START, Event, Reply
 from team_pitfalls.clients.tool_events import ToolEvents
 
 TYPE_CHECKING = False
@@ -20,6 +26,7 @@ class JsonHooks(ToolEvents):
 
     second = 1  # in its unit for timeouts
     lists_permissions = False  # whether its settings have `permissions.allow`
+    names_its_version = False  # whether its file of hooks starts with `"version": 1`
 
     @property
     def mcp_tools(self) -> str:
@@ -52,34 +59,46 @@ class JsonHooks(ToolEvents):
 
     def group_for(self, name: str, command: str) -> Json:
         """What an event's list gets."""
-        hook = {"type": "command", "command": command, "timeout": TIMEOUT_SECONDS * self.second}
+        hook = {"type": "command", "command": command, "timeout": self.timeout_for(name, command)}
         tools = self.tools_at(name)
         return {"matcher": "|".join(tools), "hooks": [hook]} if tools else {"hooks": [hook]}
 
+    def timeout_for(self, name: str, command: str) -> int:
+        """The launcher may install at a conversation's start, which is the first of the events."""
+        may_install = PROJECT_LAUNCHER in command and name == self.names_of(START)[0]
+        return (INSTALL_SECONDS if may_install else TIMEOUT_SECONDS) * self.second
+
     def with_hooks(self, settings: Json, command: str) -> Json:
         # A hook that cannot start would block every prompt or tool, or else pass in silence.
-        notice = json.dumps(self.write_reply(Reply(notice=CANNOT_START), None))
-        command = f"{command} || echo '{notice}' || true"
+        # The launcher says so itself, and a branch that lacks it has no lessons.
+        if PROJECT_LAUNCHER not in command:
+            notice = json.dumps(self.write_reply(Reply(notice=CANNOT_START), None))
+            command += f" || echo '{notice}'"
+        command += " || true"
         settings = self.without_hooks(settings)
         for name in self.events:
             groups = [*_list_in(settings, "hooks", name), self.group_for(name, command)]
             settings = _with_list(settings, "hooks", name, groups)
         if self.lists_permissions:
-            allowed = [*_list_in(settings, "permissions", "allow"), *self._permissions()]
+            allowed = [*_list_in(settings, "permissions", "allow"), *self._permissions("pitfalls")]
+            if PROJECT_LAUNCHER in command:
+                allowed += self._permissions(PROJECT_LAUNCHER)
             settings = _with_list(settings, "permissions", "allow", allowed)
-        return settings
+        return {"version": 1, **settings} if self.names_its_version else settings
 
     def without_hooks(self, settings: Json) -> Json:
+        original = settings
         # Beside the events, that table may hold switches.
         for name in self.events.keys() & settings.get("hooks", {}).keys():
             if _our_groups(settings, name):
                 kept = filter(None, map(_without_ours, _list_in(settings, "hooks", name)))
                 settings = _with_list(settings, "hooks", name, list(kept))
         allowed = _list_in(settings, "permissions", "allow") if self.lists_permissions else []
-        others = [item for item in allowed if item not in self._permissions()]
+        ours = self._permissions("pitfalls") + self._permissions(PROJECT_LAUNCHER)
+        others = [item for item in allowed if item not in ours]
         if others != allowed:
             settings = _with_list(settings, "permissions", "allow", others)
-        return settings
+        return {} if settings != original and list(settings) == ["version"] else settings
 
     def commands_for(self, settings: Json, project: Project, kind: str) -> list[str]:
         return [self._command_at(settings, name) for name in self.names_of(kind)]
@@ -101,8 +120,8 @@ class JsonHooks(ToolEvents):
         block = answer.get("reason", "") if answer.get("decision") == "block" else ""
         return Reply(context, block, answer.get("systemMessage", ""))
 
-    def _permissions(self) -> list[str]:
-        return [f"{self.shell}(pitfalls {verb} *)" for verb in ALLOWED_VERBS]
+    def _permissions(self, program: str) -> list[str]:
+        return [f"{self.shell}({program} {verb} *)" for verb in ALLOWED_VERBS]
 
     def _command_at(self, settings: Json, name: str) -> str:
         groups = _our_groups(settings, name)

@@ -95,6 +95,7 @@ class OpenClaw(Plugin):
     def write_event(self, event: Event) -> Json:
         call = {"toolName": self.shell, "params": {"command": event.command}}
         return {
+            "first": event.kind == START,
             "hook": self.names_of(event.kind)[0],
             "workspace": event.cwd,
             "event": {"prompt": event.text, **call},

@@ -21,11 +21,13 @@ _EVENTS = {
 }
 _FIELDS = {
     "filePath": "file_path",
+    "path": "file_path",
     "oldString": "old_string",
     "newString": "new_string",
     "replaceAll": "replace_all",
     "patchText": "patch",
 }
+_TOOLS_OF_VERSION_2 = {"shell": "bash", "patch": "apply_patch"}
 _PARTS = """
     SELECT json_extract(message.data, '$.role'), part.data
     FROM message JOIN part ON part.message_id = message.id
@@ -42,7 +44,7 @@ class OpenCode(Plugin):
     skill_loaders = ("skill",)
     mcp_start = ""
     mcp_joint = "_"
-    runs_each_copy = True
+    project_signs = ".opencode", "opencode.json", "opencode.jsonc"
     folder_name = ".opencode"
     template = "opencode.js"
     plugin_file = "plugins/team-pitfalls.js"
@@ -55,7 +57,8 @@ class OpenCode(Plugin):
         given, output = payload["input"], payload.get("output") or {}
         session, parent = given.get("sessionID"), payload.get("parent")
         arguments = given.get("args") or output.get("args") or {}
-        if given.get("tool") in (*self.editors, *self.readers):
+        tool = _TOOLS_OF_VERSION_2.get(given.get("tool"), given.get("tool"))
+        if tool in (*self.editors, *self.readers):
             arguments = renamed(arguments, _FIELDS)
         typed = [part for part in output.get("parts", []) if not part.get("synthetic")]
         return {
@@ -64,7 +67,7 @@ class OpenCode(Plugin):
             "session_id": parent or session,
             "agent_id": parent and session,
             "prompt": _unquoted(text_in(typed)),
-            "tool_name": given.get("tool"),
+            "tool_name": tool,
             "tool_input": arguments,
             "tool_use_id": given.get("callID"),
             "output": output,
@@ -82,6 +85,7 @@ class OpenCode(Plugin):
 
     def write_event(self, event: Event) -> Json:
         return {
+            "first": event.kind == START,
             "hook": self.names_of(event.kind)[0],
             "directory": event.cwd,
             "input": {"sessionID": event.session, "tool": self.shell},

@@ -6,8 +6,9 @@ from collections.abc import Iterator
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.names import PROJECT_LAUNCHER
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.clients.client import CANNOT_START, TIMEOUT_SECONDS, Project
+from team_pitfalls.clients.client import CANNOT_START, INSTALL_SECONDS, TIMEOUT_SECONDS, Project
 from team_pitfalls.clients.event import BEFORE, Event, Reply
 from team_pitfalls.clients.tool_events import ToolEvents
 
@@ -30,10 +31,15 @@ class Plugin(ToolEvents):
     def own_files(self, project: Project, command: str) -> dict[str, tuple[str, str]]:
         from team_pitfalls.base.installation import shipped  # the gate has no use for it
 
-        values = {"COMMAND": command, "SECONDS": TIMEOUT_SECONDS, "CANNOT_START": CANNOT_START}
+        values = {
+            "COMMAND": command,
+            "SECONDS": TIMEOUT_SECONDS,
+            "FIRST_SECONDS": INSTALL_SECONDS if PROJECT_LAUNCHER in command else TIMEOUT_SECONDS,
+            "CANNOT_START": CANNOT_START,
+        }
         text = shipped("templates/plugins/send.js") + shipped(f"templates/plugins/{self.template}")
         for name, value in values.items():
-            text = text.replace(f"{name} = null", f"{name} = {json.dumps(value)}")
+            text = text.replace(f"const {name} = null", f"const {name} = {json.dumps(value)}")
         return {self.hooks_path(project): ("the plugin", text)}
 
     def commands_for(self, settings: Json, project: Project, kind: str) -> list[str]:

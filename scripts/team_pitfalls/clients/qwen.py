@@ -33,7 +33,7 @@ class Qwen(JsonHooks):
     answer_field = "last_assistant_message"
     can_ask = True
     session_variable = "QWEN_CODE_SESSION_ID"
-    runs_each_copy = True  # unless their commands are the same
+    project_signs = ".qwen", "QWEN.md"
     folder_name = ".qwen"
     folder_variable = "QWEN_HOME"
     settings_file = "settings.json"

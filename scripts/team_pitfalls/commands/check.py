@@ -18,6 +18,7 @@ from team_pitfalls.enforce.check import Subjects, check, enforcer_for, require_w
 from team_pitfalls.enforce.enforcer import Enforcer
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.enforce.ranges import Range
+from team_pitfalls.git.version import require_recent_git
 from team_pitfalls.reflect.stale import find_stale_by_branch, list_own_lessons
 from team_pitfalls.store.scope import Scope
 
@@ -50,6 +51,7 @@ def command(
 
     Exits 1 if a constraint is broken. A directive only warns.
     """
+    require_recent_git()
     view = ProjectView(scope)
     if strict:
         require_whole(view)

@@ -2,6 +2,7 @@
 
 import click
 
+from team_pitfalls.base import markup
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn_of_faults
 from team_pitfalls.lessons.lesson import marked_as_stored_in
@@ -11,7 +12,7 @@ from team_pitfalls.team import snapshot
 from team_pitfalls.team.changes import changes
 from team_pitfalls.team.clone import Clone
 from team_pitfalls.team.diff import NO_CHANGE, report
-from team_pitfalls.team.pending import compared
+from team_pitfalls.team.pending import compared, list_changed_code
 
 
 @options.verb("diff", "diff origin/main HEAD")
@@ -30,8 +31,11 @@ def command(scope: Scope, base: str | None, head: str | None, as_json: bool) -> 
 
     listed = []
     reports = {}
+    changed_code = []
     for kb in shared:
-        old, new = compared(Clone(kb.folder), base, head)
+        clone = Clone(kb.folder)
+        changed_code += list_changed_code(clone, base, head)
+        old, new = compared(clone, base, head)
         before = marked_as_stored_in(kb.kind, snapshot.lessons(old))
         after = marked_as_stored_in(kb.kind, snapshot.lessons(new))
         if found := changes(before, after):
@@ -40,8 +44,11 @@ def command(scope: Scope, base: str | None, head: str | None, as_json: bool) -> 
         warn_of_faults(fault for document in snapshot.documents(new) for fault in document.faults)
 
     if as_json:
-        print_json({"changes": listed})
-    elif len(reports) > 1:
+        print_json({"changes": listed, "changed_code": changed_code})
+        return
+    for path in changed_code:
+        click.echo(f"**{markup.span(path)} has changed.** It decides what everyone's hooks run.\n")
+    if len(reports) > 1:
         parts = [f"### The {kind}'s lessons\n\n{text}" for kind, text in reports.items()]
         click.echo("\n".join(parts), nl=False)
     else:

@@ -5,6 +5,7 @@ import click
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say
+from team_pitfalls.git.version import require_recent_git
 from team_pitfalls.setup.doctor import (
     LOADED,
     OBEYED,
@@ -21,6 +22,7 @@ from team_pitfalls.store.view import View
 @options.as_json
 def command(scope: Scope, as_json: bool) -> None:
     """Prove that a lesson is saved, loaded and obeyed, or name the link that broke."""
+    require_recent_git()
     results = diagnose(scope)
     if as_json:
         links = {link: _holds(link, results) for link in (SAVED, LOADED, OBEYED)}
@@ -29,8 +31,10 @@ def command(scope: Scope, as_json: bool) -> None:
         for link, host, fault in results:
             click.echo(f"{link:<8}{host:<7} {_verdict(fault)}")
     for name, client in CLIENTS.items():
-        unchecked = client.needs_approval or client.caveat
-        if unchecked and any(result.host == name for result in results):
+        if not any(result.host == name for result in results):
+            continue
+        can_tell = client.has_approved(client.hooks_path(None), str(scope.cwd)) is not None
+        if unchecked := client.caveat if can_tell else client.needs_approval or client.caveat:
             say(f"Not checked: {unchecked}")
     for name in find_clients_blind_to_mcp(scope):
         cause = f"The hooks of {CLIENTS[name].title} do not see the end of an MCP call"

@@ -16,6 +16,7 @@ from team_pitfalls.enforce.enforcer import (
 )
 from team_pitfalls.enforce.in_git_hooks import HOOKS, check_in_hook
 from team_pitfalls.enforce.project import ProjectView
+from team_pitfalls.git.version import require_recent_git
 from team_pitfalls.store.scope import Scope
 
 
@@ -24,6 +25,7 @@ from team_pitfalls.store.scope import Scope
 @click.argument("args", nargs=-1)
 def command(scope: Scope, name: str, args: tuple[str, ...]) -> None:
     """Run the checks that one of Git's hooks can see."""
+    require_recent_git()
     view = ProjectView(scope)
     refs = sys.stdin.read() if name == "pre-push" and not sys.stdin.isatty() else ""
     enforcer = Enforcer(scope, view.enforced, keys_lifted_by_a_running_call(scope))

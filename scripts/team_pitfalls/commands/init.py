@@ -9,32 +9,52 @@ import click
 
 from team_pitfalls.authoring.starter import starter_plan
 from team_pitfalls.authoring.writer import write
-from team_pitfalls.base.names import IN_PROJECT
+from team_pitfalls.base.disk import read_or_empty
+from team_pitfalls.base.names import IN_PROJECT, REQUIREMENTS
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import counted
+from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn
 from team_pitfalls.git.facts import commit_at
+from team_pitfalls.git.version import require_recent_git
 from team_pitfalls.setup.init import init
-from team_pitfalls.store.finding import PROJECT, kind_of_kb
+from team_pitfalls.setup.project_hooks import ProjectHooks, add_project_hooks
+from team_pitfalls.setup.upgrade import upgrade
+from team_pitfalls.store.finding import PROJECT, is_kb, kind_of_kb, why_left_out
 from team_pitfalls.store.scope import find_scope, project_at
-from team_pitfalls.team.pin import REQUIREMENTS, own_source
+from team_pitfalls.team.pin import why_out_of_reach
 
 
 @options.verb("init", "init --starter", "init ~/lessons", scope=False)
 @click.argument("folder", metavar="[DIR]", type=Path, required=False)
 @options.starter
+@click.option("--no-hooks", is_flag=True, help="Add no client's hooks to the project.")
 @options.as_json
-def command(folder: Path | None, starter: bool, as_json: bool) -> None:
+def command(folder: Path | None, starter: bool, no_hooks: bool, as_json: bool) -> None:
     """Make a knowledge base: this project's, or with DIR one for several repositories.
 
-    A project's lies in .lessons/, and is shared by the project's own commits.
+    A project's lies in .lessons/, comes with hooks, and is shared by the project's own commits.
+    Run again, this brings it up to this release.
     """
+    require_recent_git()
     kb = folder.expanduser().resolve() if folder else _in_this_project()
+    is_a_projects = kind_of_kb(kb) == PROJECT
     is_a_projects_root = project_at(kb) == kb and commit_at(kb, "HEAD")
-    files = init(kb)
+    if is_a_projects and (left_out := why_left_out(kb.parent)):
+        raise Refusal("exists", left_out)
+
+    is_an_upgrade = is_a_projects and is_kb(kb)
+    files, edited = upgrade(kb) if is_an_upgrade else (init(kb), [])
+    hooks = ProjectHooks([], [], [])
+    if is_a_projects and not no_hooks:
+        hooks = add_project_hooks(kb.parent)
+    files += hooks.written
     if as_json:
-        print_json({"kb": str(kb), "files": [os.path.relpath(file, kb) for file in files]})
+        names = [os.path.relpath(file, kb) for file in files]
+        print_json({"kb": str(kb), "files": names, "hooks": hooks.clients})
+    elif is_an_upgrade:
+        click.echo(f"Brought {kb} up to this release: {counted(len(files), 'file')} changed")
     else:
         click.echo(f"Made a knowledge base in {kb}")
     if starter:
@@ -42,17 +62,32 @@ def command(folder: Path | None, starter: bool, as_json: bool) -> None:
         written = write(scope, starter_plan(scope, now), now)
         say(f"Added {counted(len(written.outcomes), 'general lesson')}. See them: pitfalls list")
 
-    if kind_of_kb(kb) == PROJECT:
-        say(f"Next: commit {IN_PROJECT} and .github. Each person runs `pitfalls install` once.")
+    if is_a_projects:
+        _say_what_is_next(kb.parent, hooks, files)
     else:
         say(f"Next: pitfalls install --kb {shlex.quote(str(folder))}")
     say(f"To check the lesson files from here: {_lint_command(kb)}")
     if is_a_projects_root:
         say(f"If you meant lessons for this project alone, `pitfalls init` makes {IN_PROJECT}/.")
-    if "file:" in own_source():
-        form = "git+https://HOST/OWNER/team-pitfalls@COMMIT"
-        pin = os.path.relpath(kb / REQUIREMENTS)
-        warn(f"{pin} names a path on this machine; for CI, change it to {form}")
+    for message in hooks.warnings:
+        warn(message)
+    for file in edited:
+        warn(f"{os.path.relpath(file)} was edited, so it stays; to renew it, delete it first")
+    if cause := why_out_of_reach(read_or_empty(kb / REQUIREMENTS)):
+        warn(f"{os.path.relpath(kb / REQUIREMENTS)} {cause}")
+
+
+def _say_what_is_next(project: Path, hooks: ProjectHooks, files: list[Path]) -> None:
+    if hooks.clients:
+        say(f"The project has hooks for: {', '.join(hooks.clients)}. Every clone gets them.")
+    others = [name for name in CLIENTS if name not in hooks.clients and CLIENTS[name].project_signs]
+    if others:
+        say(f"To add hooks for {', '.join(others)}: pitfalls install NAME --project")
+    for name in hooks.clients:
+        if CLIENTS[name].needs_approval:
+            say(CLIENTS[name].needs_approval)
+    if folders := sorted({file.relative_to(project).parts[0] for file in files}):
+        say(f"Next: commit {', '.join(folders)}.")
 
 
 def _lint_command(kb: Path) -> str:

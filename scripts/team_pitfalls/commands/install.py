@@ -7,6 +7,8 @@ import click
 
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn
+from team_pitfalls.git.version import require_recent_git
+from team_pitfalls.setup import steps
 from team_pitfalls.setup.install import (
     HOSTS,
     Outcome,
@@ -15,6 +17,7 @@ from team_pitfalls.setup.install import (
     kb_to_record,
     still_to_do,
 )
+from team_pitfalls.setup.team_clone import folder_for, is_a_url, plan_clone
 from team_pitfalls.store.scope import project_at
 
 hosts = click.argument("hosts", metavar="[HOST]...", nargs=-1, type=click.Choice(HOSTS))
@@ -53,12 +56,23 @@ def command(
 ) -> None:
     """Add the hooks, so that the loop runs by itself.
 
-    HOST is {hosts}. By default: the agent clients found, for this user.
+    HOST is {hosts}. By default: the agent clients found, for this user. With --kb URL, the team's
+    knowledge base is cloned first.
     """
+    require_recent_git()
+    cloning = []
+    if kb and is_a_url(kb):
+        url, kb = kb, str(folder_for(kb))
+        cloning = list(plan_clone(url))
+        if cloning and dry_run:  # the other steps depend on what the clone has
+            report(Outcome(cloning, []), [], dry_run, as_json)
+            return
+        steps.take(cloning)
     lessons, here = kb_to_record(kb, os.getcwd()), project_at(os.getcwd())
     names = [*dict.fromkeys(hosts)] or clients_found()
     chosen = {name: value for name, value in choices.items() if value is not None}
     outcome = install(lessons, names, here, project, chosen, dry_run)
+    outcome.steps[:0] = cloning
     report(outcome, list(still_to_do(lessons, names, here if project else None)), dry_run, as_json)
 
 

@@ -4,15 +4,18 @@ from collections.abc import Sequence
 
 import click
 
+from team_pitfalls.base.disk import read_or_empty
+from team_pitfalls.base.names import REQUIREMENTS
 from team_pitfalls.base.text import counted
 from team_pitfalls.commands import options
-from team_pitfalls.commands.output import print_json, say
+from team_pitfalls.commands.output import print_json, say, warn
 from team_pitfalls.formats.render import render_body
 from team_pitfalls.lessons.layout import home_of
 from team_pitfalls.lessons.lesson import Lesson, layer_name
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.team.background import sync_quietly
 from team_pitfalls.team.merge import Conflict
+from team_pitfalls.team.pin import own_source, pins_a_release_before, release_needed
 from team_pitfalls.team.sync import Synced, sync
 
 MAX_LISTED = 20
@@ -37,6 +40,10 @@ def command(
         print_json({name: [each.to_json() for each in lists[name]] for name in lists})
     else:
         _show(synced, push)
+    pushed = [change.lesson for change in synced.pushed]
+    if pins_a_release_before(release_needed(pushed), read_or_empty(scope.kb / REQUIREMENTS)):
+        cause = f"{REQUIREMENTS} pins a release whose lint fails on what was just pushed"
+        warn(f"{cause}. Put this release there, and commit and push that: {own_source()}")
     way_out = "Keep one side in the file and run `pitfalls lint --fix`, or take theirs with"
     stop_at(synced.conflicts, f"{way_out}: pitfalls sync --discard KEY", as_json)
 

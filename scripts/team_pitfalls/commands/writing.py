@@ -1,7 +1,5 @@
 """Running the writer for a verb, and saying truthfully what it did."""
 
-import os
-import shlex
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
@@ -13,13 +11,14 @@ from team_pitfalls.authoring.plan import parse_op
 from team_pitfalls.authoring.writer import Written, write
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.names import REQUIREMENTS
 from team_pitfalls.base.text import counted
 from team_pitfalls.commands.output import place_of, print_json, say, warn, warn_of_faults
 from team_pitfalls.lessons.layout import home_of
 from team_pitfalls.lessons.lesson import layer_name
 from team_pitfalls.store.finding import PROJECT
-from team_pitfalls.store.scope import Base, Scope
-from team_pitfalls.team.pin import REQUIREMENTS, pins_a_release_before, raised, release_needed
+from team_pitfalls.store.scope import Scope
+from team_pitfalls.team.pin import pins_a_release_before, release_needed
 
 
 def write_lines(scope: Scope, lines: Sequence[Json], as_json: bool, dry_run: bool = False) -> None:
@@ -49,7 +48,7 @@ def write_lines(scope: Scope, lines: Sequence[Json], as_json: bool, dry_run: boo
         for said in advice.globs_that_miss(outcome, scope):
             warn(said)
     warn_after(scope, written)
-    if "check" in lines[0] and not advice.has_hooks():
+    if "check" in lines[0] and not advice.has_hooks() and not _has_project_hooks(scope):
         warn("no hook runs this check yet; a person adds them with: pitfalls install")
 
 
@@ -65,19 +64,17 @@ def warn_after(scope: Scope, written: Written) -> None:
         requirements = read_or_empty(base.folder / REQUIREMENTS)
         if pins_a_release_before(release_needed(lessons), requirements):
             cause = f"{REQUIREMENTS} pins a release whose lint fails on what was just written"
-            command = _command_that_raises_the_pin(base, requirements)
+            command = "pitfalls init" if base.kind == PROJECT else "pitfalls propose"
             warn(f"{cause}. `{command}` raises the pin; teammates should upgrade too.")
     for outcome in written.outcomes:
         for message in advice.missing_files_to_read(outcome.lesson, scope):
             warn(message)
 
 
-def _command_that_raises_the_pin(base: Base, requirements: str) -> str:
-    """A project's lessons are not proposed, so there the file is written."""
-    if base.kind != PROJECT:
-        return "pitfalls propose"
-    lines = shlex.join(raised(requirements).splitlines())
-    return f"printf '%s\\n' {lines} > {shlex.quote(os.path.relpath(base.folder / REQUIREMENTS))}"
+def _has_project_hooks(scope: Scope) -> bool:
+    from team_pitfalls.clients.table import CLIENTS  # most writes have no check
+
+    return any(client.has_hooks(scope.project) for client in CLIENTS.values())
 
 
 def outcome_json(outcome: Outcome) -> Json:

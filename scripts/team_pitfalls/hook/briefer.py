@@ -1,8 +1,10 @@
 """What an agent is told. No lesson is told twice, unless its words have changed."""
 
+import os
+import shlex
 import time
 
-from team_pitfalls.base.names import MARK
+from team_pitfalls.base.names import LAUNCHED_BY, MARK, PROJECT_LAUNCHER
 from team_pitfalls.base.text import checksum, one_line
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.hook.gate.call import Call
@@ -47,7 +49,19 @@ class Briefer:
         marks = [*map(_mark, briefing.lessons), checksum(lead), self._precheck_mark]
         self._session.mark_shown(self._event.agent, [m for m in marks if m not in self._shown])
         is_asked = self._view.scope.settings.review == "work" and self._client.answer_field
-        return lead + briefing.text + (_REVIEW_AHEAD if is_asked and not self._event.agent else "")
+        review = _REVIEW_AHEAD if is_asked and not self._event.agent else ""
+        return lead + briefing.text + self._name_the_command() + review
+
+    def _name_the_command(self) -> str:
+        """Where only the launcher can start us. The short form is the one with a permission."""
+        if not (launcher := os.environ.get(LAUNCHED_BY)):
+            return ""
+        if os.path.realpath(launcher) == os.path.realpath(f"{self._event.cwd}/{PROJECT_LAUNCHER}"):
+            command = f"{PROJECT_LAUNCHER}` from the project's root"
+        else:
+            command = f"{shlex.quote(launcher)}`"
+        shell = "" if os.access(launcher, os.X_OK) else "sh "
+        return f"Wherever you are told to run `pitfalls`, run `{shell}{command}.\n"
 
     def is_up_to_date(self) -> bool:
         """Whether the agent has been told all that the pre-check would say now."""
@@ -65,7 +79,7 @@ class Briefer:
         if corrects:
             self._session.mark_place(self._view.scope.project, self._view.scope.kb)
             self._session.mark_corrected()
-        if not self._client.hears(self._event):
+        if not self._client.hears(self._event) and not self._client.may_skip_the_start:
             return ""
 
         is_on_its_way = is_first and self._client.starts_with_the_prompt

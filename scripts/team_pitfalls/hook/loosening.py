@@ -19,10 +19,11 @@ from team_pitfalls.base.names import MARK
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.enforce.enforcer import SKIP_TRAILER, SKIP_VARIABLE
+from team_pitfalls.hook.own_command import find_our_arguments
 from team_pitfalls.hook.request import ReadRequest, Request
 from team_pitfalls.lessons.key import keys_in
 from team_pitfalls.shell.arguments import read_arguments
-from team_pitfalls.shell.command import UNKNOWN, Command, Words
+from team_pitfalls.shell.command import UNKNOWN, Command
 from team_pitfalls.shell.script import read_shell
 from team_pitfalls.store.finding import personal_kb
 from team_pitfalls.store.scope import Scope, find_scope
@@ -65,7 +66,7 @@ class _Guard:
             yield from self._constraints & keys_in(value.strip("'\""))
         for command in read_shell(self._line, str(self._scope.cwd)).commands:
             yield from self._constraints & self._passed_by(command)
-            arguments = _our_arguments(command.words)
+            arguments = find_our_arguments(command)
             request = read_request(arguments) if arguments else None
             if request and not request.flags.get("dry_run"):
                 yield from self._lifted_by(request, command)
@@ -83,7 +84,7 @@ class _Guard:
             trailers = re.findall(rf"(?i){SKIP_TRAILER}\s*[:=](.*)", fed + "\n" + self._line)
             keys = keys_in(_words(" ".join(trailers))) if is_writing else set()
             return keys - self._earned_trailers
-        is_our_hook = (_our_arguments(command.words) or ())[:1] == ("hook",)
+        is_our_hook = (find_our_arguments(command) or ())[:1] == ("hook",)
         if is_our_hook or program.partition("-")[0] in CLIENTS:
             return keys_in(
                 _words(" ".join(re.findall(r"(?i)allow:?\s(.*)", fed + "\n" + self._line)))
@@ -155,8 +156,3 @@ class _Guard:
 def _words(text: str) -> str:
     """Text without the quotes and escapes that may stand around a key."""
     return re.sub(r"\\n|[^\w.-]", " ", text)
-
-
-def _our_arguments(words: Words) -> Words | None:
-    """The words after `pitfalls`. The second name is what `python -m` runs."""
-    return words[1:] if words[0] in ("pitfalls", "team_pitfalls") else None

@@ -4,12 +4,12 @@ import os
 import re
 
 from team_pitfalls.base.disk import is_within, read_or_empty
-from team_pitfalls.base.names import MARK, REFERENCES, SETTINGS
+from team_pitfalls.base.names import IN_PROJECT, LAUNCHER, MARK, REFERENCES, REQUIREMENTS, SETTINGS
 from team_pitfalls.clients.client import OUR_COMMAND
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.git.folders import common_folder, git_folder
-from team_pitfalls.store.finding import state_of
+from team_pitfalls.store.finding import is_the_tools_checkout, state_of
 from team_pitfalls.store.ledger import ledger_of
 from team_pitfalls.store.record import config_folder
 from team_pitfalls.store.scope import Scope
@@ -31,6 +31,8 @@ def why_denied(change: FileChange, scope: Scope, has_constraints: bool) -> str:
     typed = os.path.join(scope.project or scope.cwd, change.path)
     if any(is_within(typed, f"{base.folder}/{REFERENCES}") for base in scope.bases):
         return DIRECT_EDIT
+    if _starts_us(typed, scope):
+        return _USERS_OWN.format(change.path)
     if not has_constraints:
         return ""
     ours = [config_folder(), user_state().folder]
@@ -43,6 +45,19 @@ def why_denied(change: FileChange, scope: Scope, has_constraints: bool) -> str:
     if is_ours or _unhooks(file, change, scope):
         return _USERS_OWN.format(change.path)
     return ""
+
+
+def _starts_us(path: str, scope: Scope) -> bool:
+    """Whether a file is a launcher or a pin. An agent may run any project's launcher unasked."""
+    real = os.path.realpath(path)
+    for name in LAUNCHER, REQUIREMENTS:
+        if any(spelling.endswith(f"/{IN_PROJECT}/{name}") for spelling in (path, real)):
+            return True
+        shared = (base.folder for base in scope.bases if not is_the_tools_checkout(base.folder))
+        if any(real == f"{folder}/{name}" for folder in shared):
+            return True
+    cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
+    return is_within(real, os.path.realpath(f"{cache}/team-pitfalls"))
 
 
 def _unhooks(file: str, change: FileChange, scope: Scope) -> bool:

@@ -6,6 +6,7 @@ from team_pitfalls.enforce.surroundings import evidence_in
 from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.hook.gate.gate import Gate
 from team_pitfalls.hook.gate.watching import note_changed_file
+from team_pitfalls.hook.own_command import find_our_arguments
 from team_pitfalls.hook.projects import project_of
 from team_pitfalls.shell.command import UNKNOWN, Command
 from team_pitfalls.shell.script import read_shell
@@ -45,4 +46,4 @@ def record(call: Call, scope: Scope, gate: Gate) -> None:
 
 def _closes_review(command: Command) -> bool:
     closes = any(word.startswith(("--recorded", "--nothing")) for word in command.words)
-    return closes and command.words[:2] == ("pitfalls", "review")
+    return closes and (find_our_arguments(command) or ())[:1] == ("review",)

@@ -64,7 +64,7 @@ def _at_start(call: Call, scope: Scope) -> Reply:
         call.session.mark_resumed()
     if event.keeps_context and Briefer(call, scope).is_up_to_date():
         return Reply()
-    if not is_repeat:
+    if not is_repeat and not event.is_for_another_root:
         call.session.start_context(event.agent)
     return Reply(Briefer(call, scope).precheck("") if client.hears(event) else "")
 
@@ -72,14 +72,19 @@ def _at_start(call: Call, scope: Scope) -> Reply:
 def _at_prompt(call: Call, scope: Scope, gate: Gate) -> Reply:
     if not call.event.text:
         return Reply()  # our own request for a review, which some clients hand back as a prompt
+    if call.event.is_for_another_root:
+        return Reply(_brief_on_prompt(call, scope, is_first=True))  # one reminder is enough
     is_first = not call.session.has_a_past or bool(call.event.agent)
     # What a subagent is told is not the user's word.
     reply = Reply() if call.event.agent else _begin_turn(call, scope, gate)
-    if scope.project:
-        from team_pitfalls.hook.briefer import Briefer
-
-        reply.context += Briefer(call, scope).about_prompt(is_first)
+    reply.context += _brief_on_prompt(call, scope, is_first)
     return reply
+
+
+def _brief_on_prompt(call: Call, scope: Scope, is_first: bool) -> str:
+    from team_pitfalls.hook.briefer import Briefer
+
+    return Briefer(call, scope).about_prompt(is_first) if scope.project else ""
 
 
 def _begin_turn(call: Call, scope: Scope, gate: Gate) -> Reply:

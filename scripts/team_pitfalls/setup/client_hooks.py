@@ -6,7 +6,7 @@ from pathlib import Path
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.installation import own_command, shipped
-from team_pitfalls.base.names import COOKBOOK, REFERENCES
+from team_pitfalls.base.names import COOKBOOK, LAUNCHED_BY, PROJECT_LAUNCHER, REFERENCES
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.setup import steps
 from team_pitfalls.setup.client_settings import dump, has_comments, reading
@@ -18,10 +18,7 @@ _SKILL = "team-pitfalls"
 def add_to_client(name: str, kb: Path | None, project: Path | None) -> Iterator[Step]:
     """For a project, or for the user. The skill is a link to `kb`, where it can be."""
     client = CLIENTS[name]
-    # A project's files are shared, so they get no path of this machine.
-    command = f"{'pitfalls' if project else own_command()} hook {name}"
-    if project and client.runs_each_copy:
-        command += " --project"
+    command = _write_command(name, project)
     if path := client.settings_path(project):
         with reading(client, path) as old:
             new = client.with_hooks(old, command)
@@ -31,6 +28,20 @@ def add_to_client(name: str, kb: Path | None, project: Path | None) -> Iterator[
     for path, (what, text) in client.own_files(project, command).items():
         yield from steps.write(Path(path), f"add {what}", text)
     yield from _skill(kb, Path(client.skills_folder(project), _SKILL), project)
+
+
+def has_a_launcher(project: Path) -> bool:
+    """Whether a project's launcher can serve as a hook. That of an earlier release cannot."""
+    return LAUNCHED_BY in read_or_empty(project / PROJECT_LAUNCHER)
+
+
+def _write_command(name: str, project: Path | None) -> str:
+    """A project's files are shared, so they get no path of this machine, and no pin."""
+    if not project:
+        return f"{own_command()} hook {name}"
+    if has_a_launcher(project):
+        return f'sh "{CLIENTS[name].project_in_a_hook}"/{PROJECT_LAUNCHER} hook {name} --project'
+    return f"pitfalls hook {name} --project"
 
 
 def take_from_client(name: str, project: Path | None) -> Iterator[Step]:

@@ -61,6 +61,8 @@ def diagnose(scope: Scope) -> list[Result]:
             return [written]
         results = [_attempt(SAVED, "writer", partial(_require_sound, scope))]
 
+        if scope.project:
+            trial.borrow_launcher(scope.project)
         for name, place in _installed(scope):
             hooks = _ClientHooks(scope, trial, name, place)
             results += [_attempt(LOADED, name, hooks.load), _attempt(OBEYED, name, hooks.obey)]
@@ -152,6 +154,14 @@ class _ClientHooks:
             require(f"environment is {gone}" not in told, "the old wording still reaches the model")
         for kind in AFTER, STOP:
             self._command(kind)
+        if self._client.needs_approval:
+            self._require_approval()
+
+    def _require_approval(self) -> None:
+        is_approved = self._client.has_approved(self._file, str(self._scope.cwd))
+        require(
+            is_approved is not False, f"{self._file} is not approved. {self._client.needs_approval}"
+        )
 
     def obey(self) -> None:
         _require_findable(self._scope)

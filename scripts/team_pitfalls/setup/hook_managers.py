@@ -4,6 +4,7 @@ We write only into a folder that is this clone's alone, and that nobody will wri
 else, the user adds a line for each hook, which runs us only in clones where `install git` was run.
 """
 
+import json
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from team_pitfalls.git.run import git_answer, git_text
 
 COMMAND = "pitfalls.command"  # the Git setting that says how to start us in this clone
 
-_LEFTHOOK_FILES = "*lefthook*.y*ml", "*lefthook*.toml", "*lefthook*.json", ".config/lefthook*"
+_LEFTHOOK_FILES = "*lefthook*.y*ml", "*lefthook*.toml", "*lefthook*.json*", ".config/lefthook*"
 _PRE_COMMIT_IDS = {
     "pre-commit": "pitfalls-staged",
     "commit-msg": "pitfalls-message",
@@ -35,9 +36,14 @@ class Manager(NamedTuple):
             return f"""To {self.scripts / name}:\n  {start} '"$@"' || [ $? != 1 ] || exit 1"""
         arguments = "" if name == "pre-commit" else " '{1}'"
         lines = [f"{name}:", "  commands:", "    pitfalls:"]
-        lines.append(f"      run: {start}{arguments} || [ $? != 1 ]")
+        line = f"{start}{arguments} || [ $? != 1 ]"
         if name == "pre-push":
-            lines.append("      use_stdin: true")
+            # Unless a command names files of its own, lefthook skips it when the checked-out
+            # branch has nothing new, whatever is being pushed.
+            lines.append(f"      run: {json.dumps(line + ' # {files}')}")
+            lines += ["      files: git ls-files | head -n 1", "      use_stdin: true"]
+        else:
+            lines.append(f"      run: {line}")
         return "To lefthook-local.yml, or lefthook.yml:\n  " + "\n  ".join(lines)
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from team_pitfalls.authoring.formatters import list_missing_guards
 from team_pitfalls.base.files import replace_files
 from team_pitfalls.base.installation import shipped
-from team_pitfalls.base.names import COOKBOOK, IN_PROJECT
+from team_pitfalls.base.names import COOKBOOK, IN_PROJECT, LAUNCHER, REQUIREMENTS
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import read
 from team_pitfalls.formats.index import render_index
@@ -15,10 +15,9 @@ from team_pitfalls.lessons.layout import index_of
 from team_pitfalls.store.finding import PROJECT, is_kb, kind_of_kb
 from team_pitfalls.store.merge_driver import register_driver
 from team_pitfalls.store.scope import project_at
-from team_pitfalls.team.pin import REQUIREMENTS, own_source
+from team_pitfalls.team.pin import new_pin
 
-_PIN = "# The release of team-pitfalls that CI installs."
-_ADDED_TO = ".gitattributes", ".gitignore"
+LINE_BY_LINE = ".gitattributes", ".gitignore"  # ours are added to the lines that these have
 _WORKFLOW = ".github/workflows/pitfalls.yml"
 
 
@@ -29,29 +28,44 @@ def init(folder: Path) -> list[Path]:
     if any(place.is_file() for place in (folder, *folder.parents)):
         raise Refusal("exists", f"{folder} cannot be a folder: a file is in the way.")
 
-    project = project_at(folder)
-    files = _bare_files(folder)
-    files[folder / ".gitattributes"] = shipped("templates/gitattributes")
-    files[folder / ".gitignore"] = shipped("templates/gitignore")
-    files[folder / REQUIREMENTS] = f"{_PIN}\n{own_source()}\n"
-    files[folder / "scripts/pitfalls"] = shipped("scripts/pitfalls")
-    files[folder / "Makefile"] = shipped("templates/Makefile")
-    files |= list_missing_guards(folder)
-    if kind_of_kb(folder) == PROJECT:
-        files[folder.parent / _WORKFLOW] = shipped("templates/project-workflow.yml")
-    else:
-        files |= _github_files(folder, project or folder)
+    files = _bare_files(folder) | list_copied_files(folder) | list_missing_guards(folder)
+    files[folder / REQUIREMENTS] = new_pin()
     for path in filter(Path.exists, files):
-        if path.name not in _ADDED_TO:
+        if path.name not in LINE_BY_LINE:
             way_out = f"Move it, or run `pitfalls init` with no folder, which makes {IN_PROJECT}/."
             raise Refusal("exists", f"{path} exists, and would be overwritten. {way_out}")
-        files[path] = f"{read(path).rstrip()}\n{files[path]}"
+        files[path] = add_missing_lines(read(path), files[path])
 
+    has_a_repository = project_at(folder)
     replace_files(files)
-    if not project:
+    if not has_a_repository:
         git(folder, "init", "--quiet", "--initial-branch=main")
     register_driver(folder)
     return list(files)
+
+
+def list_copied_files(kb: Path) -> dict[Path, str]:
+    """What a knowledge base gets from this release, word for word."""
+    files = {
+        kb / "SKILL.md": shipped("SKILL.md"),
+        kb / COOKBOOK: shipped(COOKBOOK),
+        kb / LAUNCHER: shipped("templates/launcher.sh"),
+        kb / "Makefile": shipped("templates/Makefile"),
+        kb / ".gitattributes": shipped("templates/gitattributes"),
+        kb / ".gitignore": shipped("templates/gitignore"),
+    }
+    if kind_of_kb(kb) == PROJECT:
+        return files | {kb.parent / _WORKFLOW: shipped("templates/project-workflow.yml")}
+    return files | _github_files(kb, project_at(kb) or kb)
+
+
+def add_missing_lines(old: str, ours: str) -> str:
+    """A file's text, with each line of ours that it lacks."""
+    lines = old.rstrip().splitlines()
+    missing = [line for line in ours.splitlines() if line not in lines]
+    if all(line.startswith("#") for line in missing):
+        return old
+    return "\n".join([*lines, *missing, ""])
 
 
 def init_personal(folder: Path) -> None:

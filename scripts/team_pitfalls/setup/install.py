@@ -13,7 +13,7 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.git.folders import common_folder
 from team_pitfalls.setup import git_hooks, steps
-from team_pitfalls.setup.client_hooks import add_to_client, take_from_client
+from team_pitfalls.setup.client_hooks import add_to_client, has_a_launcher, take_from_client
 from team_pitfalls.setup.steps import Step
 from team_pitfalls.store.finding import TEAM, find_kbs, project_kb
 from team_pitfalls.store.merge_driver import driver_settings
@@ -41,12 +41,13 @@ class Outcome(NamedTuple):
     skipped: list[str]
 
 
+def is_on_this_machine(name: str) -> bool:
+    return os.path.isdir(CLIENTS[name].user_folder()) or shutil.which(name) is not None
+
+
 def clients_found() -> list[str]:
     """The clients that this user has."""
-    found = []
-    for name, client in CLIENTS.items():
-        if os.path.isdir(client.user_folder()) or shutil.which(name):
-            found.append(name)
+    found = list(filter(is_on_this_machine, CLIENTS))
     if not found:
         raise Refusal("no-host", f"No agent client was found. Name one: {', '.join(HOSTS)}.")
     return found
@@ -118,7 +119,7 @@ def still_to_do(kb: Path | None, names: Sequence[str], project: Path | None) -> 
             yield client.caveat
         if project and not client.finds_project_from_subfolders:
             yield f"Start {client.title} at the project's root: a subfolder has no hooks."
-    if not shutil.which("pitfalls"):
+    if not shutil.which("pitfalls") and not (project and has_a_launcher(project)):
         yield f"Put {_LOCAL_BIN} on the PATH of your login shell, so that agents find `pitfalls`."
     if kb and kb.parent.name == "skills" and kb.parent.parent.name.startswith("."):
         yield f"Move the knowledge base out of {kb.parent}: a skill update wipes that folder."

@@ -7,10 +7,10 @@ import subprocess
 from pathlib import Path
 
 from team_pitfalls.base.installation import own_command
-from team_pitfalls.base.names import REFERENCES, SETTINGS, TRIAL
+from team_pitfalls.base.names import PROJECT_LAUNCHER, REFERENCES, SETTINGS, TRIAL
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import shorten
-from team_pitfalls.clients.client import TIMEOUT_SECONDS
+from team_pitfalls.clients.client import INSTALL_SECONDS, TIMEOUT_SECONDS
 from team_pitfalls.git.run import git
 from team_pitfalls.store.finding import PROJECT, kind_of_kb
 
@@ -44,6 +44,14 @@ class Trial:
                 shutil.copyfile(real_kb / name, self.kb / name)
         self.project.mkdir()
         git(self.project, "init", "--quiet")
+        self._env["CLAUDE_PROJECT_DIR"] = str(self.project)
+
+    def borrow_launcher(self, project: Path) -> None:
+        """Let a project's hooks find its launcher from here."""
+        link = self.project / PROJECT_LAUNCHER
+        if (project / PROJECT_LAUNCHER).is_file():
+            link.parent.mkdir(parents=True)
+            link.symlink_to(project / PROJECT_LAUNCHER)
 
     def pitfalls(self, *args: str) -> str:
         """The output of a command of ours that must succeed."""
@@ -63,7 +71,7 @@ class Trial:
                 capture_output=True,
                 encoding="utf-8",
                 errors="replace",
-                timeout=3 * TIMEOUT_SECONDS,
+                timeout=INSTALL_SECONDS if PROJECT_LAUNCHER in line else 3 * TIMEOUT_SECONDS,
             )
         except subprocess.TimeoutExpired:
             raise Refusal("doctor", f"this gave no answer in time: {shorten(line, 100)}") from None

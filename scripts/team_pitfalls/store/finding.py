@@ -38,9 +38,23 @@ def find_kbs(given: str | None, cwd: str) -> dict[str, str]:
     return found
 
 
-def no_kb() -> Refusal:
+def no_kb(cwd: str) -> Refusal:
     """The refusal for a command that needs a knowledge base, where there is none."""
-    return Refusal(NO_KB, f"No knowledge base was found. {_WAY_OUT}")
+    message = why_left_out(project_root(cwd)) or f"No knowledge base was found. {_WAY_OUT}"
+    return Refusal(NO_KB, message)
+
+
+def why_left_out(root: str | os.PathLike[str] | None) -> str:
+    """What to tell a user whose sparse checkout lacks the project's lessons, if it does."""
+    is_sparse = root and os.path.exists(f"{git_folder(root)}/info/sparse-checkout")
+    if not root or not is_sparse or project_kb(root):
+        return ""
+    from team_pitfalls.git.run import git_answer  # starts Git
+
+    if not git_answer(os.fspath(root), "ls-files", "--", f"{IN_PROJECT}/{REFERENCES}"):
+        return ""
+    cause = f"This sparse checkout leaves out {IN_PROJECT}/, so team-pitfalls has no lessons here."
+    return f"{cause} Run: git sparse-checkout add {IN_PROJECT}"
 
 
 def kind_of_kb(kb: str | os.PathLike[str]) -> str:

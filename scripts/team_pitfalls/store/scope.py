@@ -117,7 +117,7 @@ def scope_with(
     if general and repo is not None:
         raise Refusal("usage", "--general and --repo name different layers. Give one of them.")
     if not kbs:
-        raise no_kb()
+        raise no_kb(cwd)
     read_settings = settings_or_defaults if lenient else load_settings
     settings = {kind: read_settings(Path(folder)) for kind, folder in kbs.items()}
     main = main_of(kbs)

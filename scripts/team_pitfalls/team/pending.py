@@ -3,9 +3,10 @@
 import re
 
 from team_pitfalls.authoring.lint import secrets_in
-from team_pitfalls.base.names import IN_PROJECT
+from team_pitfalls.base.names import IN_PROJECT, LAUNCHER, REQUIREMENTS
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.formats.parse import refuse_if_emptied
+from team_pitfalls.git.run import git_paths
 from team_pitfalls.lessons.layout import is_lesson_file
 from team_pitfalls.store.finding import PERSONAL, PROJECT, kb_around
 from team_pitfalls.store.record import recorded_for
@@ -24,6 +25,22 @@ def pending(clone: Clone) -> list[LessonChange]:
 
 def compared(clone: Clone, base: str | None, head: str | None) -> tuple[Files, Files]:
     """The files before and after. By default: what we share with upstream, and the working tree."""
+    start, end = _find_ends(clone, base, head)
+    return clone.files(start), clone.files(end) if end else clone.working_files()
+
+
+def list_changed_code(clone: Clone, base: str | None, head: str | None) -> list[str]:
+    """Whether the pin or the launcher differs between the same two. They decide what hooks run."""
+    start, end = _find_ends(clone, base, head)
+    paths = [clone.prefix + name for name in (REQUIREMENTS, LAUNCHER)]
+    if not start:
+        return []
+    return git_paths(
+        clone.git.root, "diff", "--name-only", start, *[end] if end else [], "--", *paths
+    )
+
+
+def _find_ends(clone: Clone, base: str | None, head: str | None) -> tuple[str | None, str | None]:
     if base and not head and ".." in base:
         base, head = (name or "HEAD" for name in re.split(r"\.{2,3}", base, maxsplit=1))
     for name in base, head:
@@ -36,7 +53,7 @@ def compared(clone: Clone, base: str | None, head: str | None) -> tuple[Files, F
         start = clone.base(upstream)
     else:
         start = clone.git.commit_at("HEAD")
-    return clone.files(start), clone.files(head) if head else clone.working_files()
+    return start, head
 
 
 def shared_clone(scope: Scope) -> Clone:

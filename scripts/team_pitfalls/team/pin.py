@@ -12,10 +12,11 @@ from team_pitfalls.git.urls import site_of, without_credentials
 from team_pitfalls.lessons.lesson import FIELDS, Lesson
 from team_pitfalls.store.scope import project_at
 
-REQUIREMENTS = "scripts/requirements.txt"
-
 # The `lint` and `check --strict` of each fail on a field or a check that it does not know.
 _RELEASES = {1: ("3ee14c9", "0.1.0"), 2: ("a029005", "0.2.0")}  # a commit and a version
+_COMMENT = r"# (?:team-pitfalls \d|The release of team-pitfalls)"
+_ANY_PIN = r"^\s*(?![#-])\S"
+_GIT_URL = r"(?:team-pitfalls *@ *)?git\+\w+://[^/]*/[^@#\s]*"  # without its commit
 
 
 def release_needed(lessons: Iterable[Lesson]) -> int:
@@ -35,20 +36,60 @@ def pins_a_release_before(needed: int, requirements: str) -> bool:
     return any(re.search(_pin_of(release), requirements) for release in range(1, needed))
 
 
+def new_pin() -> str:
+    """Requirements that name this release. The launcher reads the version in the comment."""
+    return f"{_describe_release()}\n{own_source()}\n"
+
+
 def raised(requirements: str) -> str:
-    """Requirements that name this release, in place of an earlier one."""
+    """Requirements that name this release, in place of another. Their other lines stay."""
     own = own_source()
+    commit = _own_commit(own)
+    lines = [line for line in requirements.splitlines() if not re.match(_COMMENT, line)]
+    pins = [line for line in lines if re.search(_ANY_PIN, line)]
+    if not pins:
+        return "\n".join([new_pin().rstrip(), *lines, ""])
 
-    def later(line: re.Match[str]) -> str:
-        # The team's CI can reach the place that it names now, and not this machine.
-        commit = _own_commit(own)
-        if commit and line["commit"]:
-            return line[0].replace(line["commit"], f"@{commit}")
-        return line[0] if "file:" in own else own
+    old = next((line for line in pins if "pitfalls" in line), pins[0])
+    if commit and (url := re.match(_GIT_URL, old)):
+        new = f"{url[0]}@{commit}"  # the team can reach the place that it names now
+    elif "file:" not in own or "file:" in old:
+        new = own
+    else:
+        return requirements  # nobody else could install from this machine
+    lines[lines.index(old)] = f"{_describe_release()}\n{new}"
+    return "\n".join([*lines, ""])
 
-    for release in _RELEASES:
-        requirements = re.sub(_pin_of(release), later, requirements)
-    return requirements
+
+def pins_a_later_release(requirements: str) -> bool:
+    """Whether some requirements say that they install a newer release than this one."""
+    pinned = re.search(r"(?m)^# team-pitfalls (\d[\d.]*)", requirements)
+    return pinned is not None and _parse_version(pinned[1]) > _parse_version(_own_version())
+
+
+def why_out_of_reach(requirements: str) -> str | None:
+    """Why CI and cloud agents could not install what some requirements name."""
+    form = "git+https://HOST/OWNER/team-pitfalls@COMMIT"
+    if re.search(r"(?m)^[^#\n]*file:", requirements):
+        return f"names a path on this machine; for teammates and CI, change it to {form}"
+    if re.search(r"(?m)^[^#\n]*ssh://", requirements):
+        way_out = f"change it to {form}, and for a private copy give them a token"
+        return f"installs over SSH, and CI and cloud agents have no key; {way_out}"
+    return None
+
+
+def _describe_release() -> str:
+    return f"# team-pitfalls {_own_version()}, which hooks and CI install."
+
+
+def _own_version() -> str:
+    from importlib.metadata import version  # too slow for each write
+
+    return version("team-pitfalls")
+
+
+def _parse_version(text: str) -> list[int]:
+    return list(map(int, re.findall(r"\d+", text)))
 
 
 def own_source() -> str:

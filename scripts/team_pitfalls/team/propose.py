@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from team_pitfalls.authoring.saving import locked
-from team_pitfalls.base.names import SETTINGS
+from team_pitfalls.base.names import REQUIREMENTS, SETTINGS
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import did_you_mean
 from team_pitfalls.formats.conflicts import Side
@@ -21,7 +21,7 @@ from team_pitfalls.team.merge import Conflict
 from team_pitfalls.team.merge_files import merge_files, one_side, with_indexes
 from team_pitfalls.team.offers import OPEN, Offer, save_offers
 from team_pitfalls.team.pending import own_files, refuse_to_share, shared_clone
-from team_pitfalls.team.pin import REQUIREMENTS, pins_a_release_before, raised, release_needed
+from team_pitfalls.team.pin import pins_a_release_before, raised, release_needed
 from team_pitfalls.team.pull_request import PullRequest, open_pull_request
 from team_pitfalls.team.pulls import mended, unmended_pulls
 from team_pitfalls.team.remote import PROPOSAL_BRANCH

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from importlib.util import find_spec
 
 from team_pitfalls.base import globs
 from team_pitfalls.base.text import did_you_mean, shorten
@@ -10,6 +11,7 @@ from team_pitfalls.checks.kind import PARSES_FILES, Cue, Fact, cues_for_files
 from team_pitfalls.checks.kinds.content import AboutContent
 from team_pitfalls.checks.syntax import (
     LANGUAGES,
+    NO_PARSER,
     Source,
     endings_of,
     grammar_for,
@@ -39,6 +41,9 @@ class ForbidCode(AboutContent):
             return None
         hint = did_you_mean(check.lang or "", LANGUAGES) or f"; they are {', '.join(LANGUAGES)}"
         return f"--lang {check.lang!r} is not a known language{hint}"
+
+    def why_unavailable(self) -> str | None:
+        return None if find_spec("ast_grep_py") else NO_PARSER
 
     def why_out_of_scope(self, check: Check, lesson: Lesson) -> str | None:
         endings = endings_of(check.lang)

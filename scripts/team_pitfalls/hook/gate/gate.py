@@ -18,7 +18,7 @@ from team_pitfalls.store.sessions import Session
 CueWords = list[list[str]]  # groups of alternatives
 Cues = dict[str, list[CueWords]]  # by subject
 # The path of each file that an agent may not change has one of these.
-_OURS = REFERENCES, "pitfalls", "settings", "hooks"
+_OURS = REFERENCES, "pitfalls", "settings", "hooks", "requirements.txt"
 
 
 class Gate:

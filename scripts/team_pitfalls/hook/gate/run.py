@@ -10,15 +10,17 @@ import sys
 import time
 from collections.abc import Callable
 
+from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.names import REFLECTING, TRIAL
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.clients.client import MISSHAPEN, TIMEOUT_SECONDS, Client, client_named
-from team_pitfalls.clients.event import AFTER, BEFORE, STOP, Event, Reply
+from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Reply
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.hook.gate.call import Call
+from team_pitfalls.hook.gate.postponed import postpone, take_postponed
 from team_pitfalls.hook.gate.questions import questions_if_due
 from team_pitfalls.hook.gate.watching import begin_call, end_call, find_changed_projects
-from team_pitfalls.store.finding import find_kbs, no_kb
+from team_pitfalls.store.finding import find_kbs, no_kb, why_left_out
 from team_pitfalls.store.notices import take_notice
 from team_pitfalls.store.record import record_file
 
@@ -80,15 +82,33 @@ def run(args: list[str], decide: Callable[[Call], Reply]) -> None:
             deadline.client = client
         if event:
             is_spare = _is_spare(client, event, client is not named, "--project" in args)
-            if event.kind == BEFORE or not is_spare:  # only a denial bears repeating
-                reply = _answer(
-                    client, event, _flags(args[1:]), is_spare, deadline.watching(decide)
+            # The other hook may be broken, or of an older release, so a denial bears repeating.
+            if not is_spare or (event.kind == BEFORE and not _is_the_users_program(client)):
+                flags = _flags(args[1:])
+                reply = _answer_for_each_root(
+                    client, event, flags, is_spare, deadline.watching(decide)
                 )
     except Refusal as refusal:
         reply = Reply(notice=f"{UNCHECKED}: {refusal}")
     except Exception as error:
         reply = Reply(notice=f"{UNCHECKED}: {type(error).__name__}: {error}"[:500])
     _finish(client, reply, event)
+
+
+def _answer_for_each_root(
+    client: Client,
+    event: Event,
+    flags: dict[str, str],
+    is_spare: bool,
+    decide: Callable[[Call], Reply],
+) -> Reply:
+    reply = _answer(client, event, flags, is_spare, decide)
+    for root in event.other_roots:
+        event.cwd, event.is_for_another_root = root, True
+        more = _answer(client, event, flags, is_spare, decide)
+        reply.context += more.context
+        reply.notice = "\n".join(filter(None, [reply.notice, more.notice]))
+    return reply
 
 
 def _answer(
@@ -99,14 +119,16 @@ def _answer(
     decide: Callable[[Call], Reply],
 ) -> Reply:
     kbs = find_kbs(flags.get("--kb"), event.cwd)
+    left_out = why_left_out(project_root(event.cwd)) if event.kind == START else ""
     if not kbs:
         from team_pitfalls.hook.gate.reach import follow_into_a_project
 
         kbs = follow_into_a_project(event)
-        if not kbs and not os.path.exists(record_file()):
-            raise no_kb()
+        is_one_of_several = event.other_roots or event.is_for_another_root
+        if not kbs and not is_one_of_several and not os.path.exists(record_file()):
+            raise no_kb(event.cwd)
         if not kbs:
-            return Reply()
+            return Reply(notice=left_out)
 
     call = Call(client, event, flags, kbs, is_spare)
     if event.kind == AFTER:
@@ -119,13 +141,17 @@ def _answer(
         reply = Reply(notice=call.gate.notice)
     else:
         reply = decide(call)
-    notices = [reply.notice, take_notice(call.state)]
+    notices = [reply.notice, left_out, take_notice(call.state)]
     if event.kind == BEFORE and not reply.block and not is_spare:
         call.reply_so_far = lambda: reply
         notices.append(begin_call(call))
     elif event.kind == AFTER:
         call.reply_so_far = lambda: reply
-        reply.context = "\n".join(filter(None, [reply.context.rstrip(), questions_if_due(call)]))
+        parts = take_postponed(call, decide), reply.context.rstrip(), questions_if_due(call)
+        reply.context = "\n".join(filter(None, parts))
+    elif event.kind == PROMPT and client.may_skip_the_start and not client.hears(event):
+        postpone(call, reply.context)
+        reply.context = ""
     reply.notice = "\n".join(filter(None, notices))
     return reply
 
@@ -162,6 +188,12 @@ def _is_spare(client: Client, event: Event, is_borrowed: bool, is_a_projects: bo
     if not (is_borrowed or is_a_projects) or os.environ.get(TRIAL):
         return False
     return client.has_hooks(None) or (is_borrowed and client.has_hooks(project_root(event.cwd)))
+
+
+def _is_the_users_program(client: Client) -> bool:
+    """Whether a project's launcher has started the very program that the user's hooks start."""
+    is_launched = "PITFALLS_FALLBACK_KB" in os.environ
+    return is_launched and os.path.realpath(sys.argv[0]) in read_or_empty(client.hooks_path(None))
 
 
 def _flags(args: list[str]) -> dict[str, str]:

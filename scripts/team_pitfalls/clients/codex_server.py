@@ -1,0 +1,44 @@
+"""Asking `codex app-server` which hooks it has, and whether the user has approved them."""
+
+import json
+import subprocess
+from contextlib import suppress
+from functools import cache
+from threading import Timer
+
+from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.names import TOOL
+from team_pitfalls.clients.client import MISSHAPEN
+
+_SECONDS = 20
+
+
+@cache
+def list_hooks(cwd: str) -> list[Json] | None:
+    """The hooks for a folder. None if Codex is not here, or is too old to say."""
+    requests = [
+        {"id": 1, "method": "initialize", "params": {"clientInfo": {"name": TOOL, "version": "1"}}},
+        {"method": "initialized"},
+        {"id": 2, "method": "hooks/list", "params": {"cwds": [cwd]}},
+    ]
+    pipes: Json = {
+        "stdin": subprocess.PIPE,
+        "stdout": subprocess.PIPE,
+        "stderr": subprocess.DEVNULL,
+    }
+    with (
+        suppress(OSError, *MISSHAPEN),
+        subprocess.Popen(["codex", "app-server"], encoding="utf-8", **pipes) as server,
+    ):
+        deadline = Timer(_SECONDS, server.terminate)
+        deadline.start()
+        try:
+            # It ends when its input does, so that stays open until it has answered.
+            print(*map(json.dumps, requests), sep="\n", file=server.stdin, flush=True)
+            for reply in map(json.loads, server.stdout or ()):
+                if reply.get("id") == 2:
+                    return list(reply["result"]["data"][0]["hooks"])
+        finally:
+            deadline.cancel()
+            server.terminate()
+    return None

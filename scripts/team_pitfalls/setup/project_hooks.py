@@ -1,0 +1,46 @@
+"""The hooks that `init` adds to a project, so that they arrive with every clone."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from team_pitfalls.base.names import IN_PROJECT
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.clients.table import CLIENTS
+from team_pitfalls.git.facts import is_ignored
+from team_pitfalls.setup import steps
+from team_pitfalls.setup.client_hooks import add_to_client
+from team_pitfalls.setup.install import is_on_this_machine
+
+
+class ProjectHooks(NamedTuple):
+    clients: list[str]
+    written: list[Path]
+    warnings: list[str]
+
+
+def add_project_hooks(project: Path) -> ProjectHooks:
+    """Hooks for each client that the project or this machine shows signs of."""
+    added = ProjectHooks([], [], [])
+    for name, client in CLIENTS.items():
+        is_used_here = any(os.path.exists(project / sign) for sign in client.project_signs)
+        if not client.project_signs or not (is_used_here or is_on_this_machine(name)):
+            continue
+        hooks_file = Path(client.hooks_path(project))
+        if not hooks_file.resolve().is_relative_to(project):
+            added.warnings.append(f"{hooks_file} leads out of the project, so it got no hooks")
+            continue
+        try:
+            planned = list(add_to_client(name, project / IN_PROJECT, project))
+        except Refusal as refusal:
+            added.warnings.append(str(refusal))
+            continue
+        inside = [step for step in planned if step.path.parent.resolve().is_relative_to(project)]
+        steps.take(inside)
+        added.clients.append(name)
+        added.written.extend(step.path for step in inside)
+        if is_ignored(project, path := hooks_file.relative_to(project).as_posix()):
+            added.warnings.append(
+                f"Git ignores {path}, so no clone gets it; run: git add -f {path}"
+            )
+    return added

@@ -1,0 +1,46 @@
+"""`install --kb URL`: a clone of the team's knowledge base, in the user's data folder."""
+
+import os
+import re
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.git.run import git_over_network
+from team_pitfalls.git.urls import address, without_credentials
+from team_pitfalls.setup.steps import Step
+from team_pitfalls.store.finding import NO_KB, is_kb, personal_kb
+
+
+def is_a_url(text: str) -> bool:
+    """Whether it names a remote: `https://…`, `git@host:path`, or a bare repository."""
+    if os.path.exists(text):
+        return os.path.isfile(f"{text}/HEAD")
+    return re.match(r"\w+://|[\w.-]+@[\w.-]+:", text) is not None
+
+
+def folder_for(url: str) -> Path:
+    """One remote has one clone, whichever protocol names it."""
+    remote = os.path.abspath(url) if os.path.exists(url) else url
+    parts = [part for part in re.split(r"[/:]", address(remote)) if part.strip(".")]
+    return Path(personal_kb()).parent.joinpath("teams", *parts)
+
+
+def plan_clone(url: str) -> Iterator[Step]:
+    """A step, unless it has been cloned already."""
+    folder = folder_for(url)
+    if not is_kb(folder):
+        yield Step(folder, f"clone {without_credentials(url)}", partial(_clone, url, folder))
+
+
+def _clone(url: str, folder: Path) -> None:
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=folder.parent) as scratch:
+        draft = Path(scratch, "clone")
+        git_over_network(Path.cwd(), "clone", "--quiet", "--", url, str(draft))
+        if not is_kb(draft):
+            cause = "is not a knowledge base: it lacks SKILL.md or references/"
+            raise Refusal(NO_KB, f"{without_credentials(url)} {cause}.")
+        draft.rename(folder)

@@ -1,0 +1,50 @@
+"""Bringing a project's knowledge base up to this release. What people have edited stays."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from team_pitfalls.authoring.formatters import list_missing_guards
+from team_pitfalls.base.files import replace_files
+from team_pitfalls.base.names import REQUIREMENTS
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.text import checksum, read_if_there
+from team_pitfalls.setup.init import LINE_BY_LINE, add_missing_lines, list_copied_files
+from team_pitfalls.store.merge_driver import register_driver
+from team_pitfalls.team.pin import pins_a_later_release, raised
+
+# The checksums of what each earlier release wrote, by the name of the file.
+AS_RELEASED = {
+    "SKILL.md": ["3dc58201", "a4bde7ff"],
+    "cookbook.md": ["c55ca970"],
+    "pitfalls": ["5ad4513c", "e38d629d"],
+    "Makefile": ["53be855"],
+    "pitfalls.yml": ["6419f53b", "4d86b2b"],
+}
+
+
+class Upgraded(NamedTuple):
+    written: list[Path]
+    edited: list[Path]  # by people, so left as they were
+
+
+def upgrade(kb: Path) -> Upgraded:
+    """Write the pin, the launcher, the skill and the workflow of this release."""
+    requirements = read_if_there(kb / REQUIREMENTS)
+    if pins_a_later_release(requirements):
+        way_out = "Upgrade your `pitfalls` first."
+        raise Refusal("exists", f"{kb / REQUIREMENTS} pins a later release than this. {way_out}")
+
+    files = {kb / REQUIREMENTS: raised(requirements), **list_missing_guards(kb)}
+    edited = []
+    for path, text in list_copied_files(kb).items():
+        old = read_if_there(path)
+        if path.name in LINE_BY_LINE:
+            files[path] = add_missing_lines(old, text)
+        elif old in ("", text) or checksum(old) in AS_RELEASED[path.name]:
+            files[path] = text
+        else:
+            edited.append(path)
+    changed = {path: text for path, text in files.items() if read_if_there(path) != text}
+    replace_files(changed)
+    register_driver(kb)
+    return Upgraded(list(changed), edited)
