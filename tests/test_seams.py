@@ -25,6 +25,7 @@ class LimitWidth(Kind):
     label = "Limit width"
     metavar = "COLUMNS"
     about = "an added line that is wider."
+    is_in_history = True
 
     def validate(self, check):
         int(check.patterns[0])

@@ -11,7 +11,7 @@ GH = """\
 echo "$*" >> "$0.calls"
 case $2 in
 list) cat "$0.url" 2>/dev/null || true ;;
-create) cat > "$0.body"; echo https://example.com/kb/pull/1 | tee "$0.url" ;;
+create | edit) cat > "$0.body"; echo https://example.com/kb/pull/1 | tee "$0.url" ;;
 esac
 """
 

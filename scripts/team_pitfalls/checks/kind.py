@@ -69,7 +69,7 @@ class Kind(ABC):
     parts: tuple[str, ...] = ()  # the other parts of a check that it alone takes
     scoped_by_paths = False  # whether it fires only within the lesson's paths
     about_workflow = False  # whether it is about how work is done, and not about the project
-    is_in_history = False  # whether it can be replayed over commits
+    is_in_history = False  # whether it judges changed files or messages, so that commits show it
     cost = QUICK
 
     @property

@@ -80,6 +80,7 @@ def command(folder: Path | None, starter: bool, no_hooks: bool, as_json: bool) -
 def _say_what_is_next(project: Path, hooks: ProjectHooks, files: list[Path]) -> None:
     if hooks.clients:
         say(f"The project has hooks for: {', '.join(hooks.clients)}. Every clone gets them.")
+        say("They come with the skill, and with permission for agents to read and record lessons.")
     others = [name for name in CLIENTS if name not in hooks.clients and CLIENTS[name].project_signs]
     if others:
         say(f"To add hooks for {', '.join(others)}: pitfalls install NAME --project")

@@ -57,8 +57,10 @@ def raised(requirements: str) -> str:
         new = own
     else:
         return requirements  # nobody else could install from this machine
-    lines[lines.index(old)] = f"{_describe_release()}\n{new}"
-    return "\n".join([*lines, ""])
+    if new == old and _describe_release() in requirements:
+        return requirements
+    lines[lines.index(old)] = new
+    return "\n".join([*lines, _describe_release(), ""])
 
 
 def pins_a_later_release(requirements: str) -> bool:
