@@ -66,25 +66,26 @@ find_pinned() {
         [ -x "$release/$name/bin/python" ] && program=$release/$name/bin/pitfalls
 }
 
+# The Pythons for which our libraries have wheels come first.
+find_python() {
+    for python in ${PYTHON:+"$PYTHON"} python3.14 python3.13 python3.12 python3.11 python3 python; do
+        "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && return
+    done
+    python=''
+    return 1
+}
+
 build_environment() {
     export GIT_TERMINAL_PROMPT=0 SSH_ASKPASS_REQUIRE=never
     unset GIT_DIR GIT_WORK_TREE GIT_INDEX_FILE PYTHONPATH
     cd "$release" || return # so that none of the project's settings or modules apply
-    # The Pythons for which our libraries have wheels come first.
     if command -v uv >/dev/null; then
         uv venv --quiet --no-project --python "${PYTHON:->=3.11,<3.15}" "$1" &&
             uv pip install --quiet --python "$1" --requirement "$requirements" && return
     fi
-    for python in ${PYTHON:+"$PYTHON"} python3.14 python3.13 python3.12 python3.11 python3 python; do
-        if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null; then
-            # A library's newest release may have no wheel for this system, and need a compiler.
-            "$python" -m venv --clear "$1" && "$1/bin/python" -m pip install --quiet \
-                --disable-pip-version-check --no-input --retries 1 --prefer-binary -r "$requirements"
-            return
-        fi
-    done
-    command -v uv >/dev/null || echo 'error: it needs Python 3.11 or newer, or uv'
-    return 1
+    # A library's newest release may have no wheel for this system, and need a compiler.
+    find_python && "$python" -m venv --clear "$1" && "$1/bin/python" -m pip install --quiet \
+        --disable-pip-version-check --no-input --retries 1 --prefer-binary -r "$requirements"
 }
 
 # Each process builds in a folder of its own, so a kill or a lost lock spoils nothing.
@@ -123,6 +124,8 @@ set_up() {
     elif [ "$last_url" != "$url" ]; then
         trouble="the pin now names $url, and this clone used $last_url. Nothing was installed."
         trouble="$trouble If you trust the change, delete $last_use"
+    elif ! command -v uv >/dev/null && ! find_python; then
+        trouble="it needs Python 3.11 or newer, or uv, and found neither."
     elif ! install_pinned; then
         trouble="$pin could not be installed: $trouble. The next conversation tries again."
     fi

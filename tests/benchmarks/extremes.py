@@ -6,6 +6,7 @@ import time
 
 from tests.benchmarks.lessons import lessons
 from tests.benchmarks.process import Job, shell_event
+from tests.reflect.github_mock import comment
 from tests.world import BIN, BLOCKS, World
 
 TEXT = "--forbid-text", "(a+)+b", "--catches", "ab", "--allows", "a", *BLOCKS
@@ -13,7 +14,7 @@ TEXT = "--forbid-text", "(a+)+b", "--catches", "ab", "--allows", "a", *BLOCKS
 
 def table(scratch, _):
     yield "Case", "Seconds", "Peak MB"
-    for case in transcript, commits, history, files, regex:
+    for case in transcript, reviews, commits, history, files, regex:
         world = World.create(scratch / case.__name__)
         expect, *args = case(world)
         job = Job(world, [BIN / "pitfalls", *args], expect)
@@ -46,6 +47,15 @@ def transcript(world):
             for role, content in (*turns, ("user", output)):
                 print(json.dumps({"type": role, "message": {"content": content}}), file=stream)
     return "no, use port", "reflect", file
+
+
+def reviews(world):
+    """`reflect` on 10,000 review comments, in 60 MB"""
+    hunk = "@@ -1 +1 @@\n" + "+    total += item.price * item.quantity  # 合计\n" * 90
+    comments = [
+        comment(number, f"Remark {number} 😀. " * 20, diff_hunk=hunk) for number in range(10_000)
+    ]
+    return "Remark", "reflect", world.write("comments.json", json.dumps(comments))
 
 
 def commits(world):

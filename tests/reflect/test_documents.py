@@ -108,8 +108,6 @@ RULE_FILES = {
         '{"content": "Cents.", "recorded_at": "x", "files": ["a"]}',
         ["a"],
     ),
-    "notes/index.md": ("- [One](one.md)", []),
-    "notes/one.md": ("A note.", []),
 }
 
 
@@ -122,6 +120,13 @@ def test_rule_files_are_found_at_any_depth_with_their_paths(world, pitfalls):
     assert {each["source"]: each["paths"] for each in found} == {
         name: paths for name, (_, paths) in RULE_FILES.items()
     }
+
+
+def test_an_index_that_is_named_brings_its_notes(world, pitfalls):
+    world.write("notes/index.md", "- [One](one.md)")
+    world.write("notes/one.md", "A note.")
+    found = pitfalls("reflect", "notes/index.md", "--json").json["candidates"]
+    assert [each["source"] for each in found] == ["notes/index.md", "notes/one.md"]
 
 
 def test_a_long_file_comes_in_pages_and_a_model_gets_them_all(world, pitfalls):

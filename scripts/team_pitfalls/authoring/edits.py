@@ -165,6 +165,9 @@ class Draft:
 
     def _is_new(self, sighting: Sighting, lesson: Lesson, is_dated: bool) -> bool:
         """Whether a sighting counts. A dated one does not if this plan was applied before."""
+        if thread := sighting.thread:  # it counts once, however it is dated
+            known = *lesson.seen, *self._new_sightings[lesson.id]
+            return all(other.thread != thread for other in known)
         if not is_dated:
             return True
         if lesson.id not in self._on_file:

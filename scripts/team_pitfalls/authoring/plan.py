@@ -21,7 +21,7 @@ from team_pitfalls.git.facts import current_branch, default_branch
 from team_pitfalls.lessons.key import parse_key
 from team_pitfalls.lessons.lesson import CONTENT, Repo
 from team_pitfalls.lessons.repo import parse_name
-from team_pitfalls.lessons.sighting import FIRED, Sighting
+from team_pitfalls.lessons.sighting import FIRED, Sighting, name_request
 from team_pitfalls.store.scope import Scope
 
 _ANY_VERB = "op", "key", "repo", "task", "note", "at"
@@ -50,6 +50,11 @@ class Op(NamedTuple):
     add_check: bool = False
     place: tuple[str, int] = ("", 1)  # the plan's name and line
     refusal: Refusal | None = None  # why its line could not be read
+
+    @property
+    def is_imported(self) -> bool:
+        """Whether it brings in an old record, and nothing that was learned just now."""
+        return self.dated and not (self.sighting and self.sighting.thread)
 
     @property
     def is_a_firing(self) -> bool:
@@ -197,7 +202,8 @@ def _sighting(data: Json, scope: Scope, now: datetime) -> Sighting | None:
             moment = parse_time(data["at"])
         except ValueError as error:
             raise Refusal("schema", f"at: {error}") from None
-    task = data.get("task") or _default_task(scope.project, moment)
+    task = data.get("task") or name_request(data.get("note") or "")
+    task = task or _default_task(scope.project, moment)
     return Sighting(format_time(moment), task, _frozen(data.get("note")))
 
 

@@ -11,7 +11,7 @@ import click
 from team_pitfalls.base.outdated import catch_up
 from team_pitfalls.base.refusal import NO_SPACE, Refusal
 from team_pitfalls.base.text import did_you_mean
-from team_pitfalls.commands.output import print_json
+from team_pitfalls.commands.output import print_refusal
 
 SECTIONS = {
     "Every day": ("add", "precheck", "review", "search", "status"),
@@ -102,7 +102,5 @@ def run() -> NoReturn:
 
 def _refuse(refusal: Refusal) -> NoReturn:
     flags = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv
-    if "--json" in flags:
-        print_json({"error": {"code": refusal.code, "message": str(refusal)}})
-    click.echo(f"{click.style('error:', fg='red', bold=True)} {refusal}", err=True)
+    print_refusal(refusal, as_json="--json" in flags)
     sys.exit(2)

@@ -9,6 +9,7 @@ import click
 from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import IN_PROJECT
+from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.lessons.layout import home_of
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.store.finding import PERSONAL, PROJECT
@@ -17,6 +18,12 @@ from team_pitfalls.store.finding import PERSONAL, PROJECT
 def print_json(value: Json) -> None:
     """One object."""
     click.echo(json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
+
+
+def print_refusal(refusal: Refusal, as_json: bool) -> None:
+    if as_json:
+        print_json({"error": {"code": refusal.code, "message": str(refusal)}})
+    say(f"{click.style('error:', fg='red', bold=True)} {refusal}")
 
 
 def say(message: str) -> None:

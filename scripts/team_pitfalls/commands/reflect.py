@@ -1,24 +1,34 @@
 """`pitfalls reflect`."""
 
+import shlex
+from datetime import datetime
 from pathlib import Path
 
 import click
 
+from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import counted
+from team_pitfalls.base.times import parse_time
 from team_pitfalls.commands import options
-from team_pitfalls.commands.output import print_json, say, warn_of_faults
+from team_pitfalls.commands.output import print_json, print_refusal, say, warn_of_faults
+from team_pitfalls.reflect.download import Download, format_since
+from team_pitfalls.reflect.github import FETCH_FAILED
 from team_pitfalls.reflect.model import Model
 from team_pitfalls.reflect.run import Reflection, reflect, taking_its_turn
+from team_pitfalls.reflect.threads import holds_comments
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View
 
 
 @options.verb(
     "reflect",
+    "reflect --reviews --since 2026-06-01",
     "reflect .learnings/LEARNINGS.md --plan plan.jsonl",
     "reflect --if-due --with 'claude -p' --plan plan.jsonl",
 )
 @click.argument("named", metavar="[SOURCE]...", nargs=-1, type=click.Path(True, path_type=Path))
+@click.option("--reviews", is_flag=True, help="Read this repository's review comments, with gh.")
+@click.option("--since", metavar="DATE", help="For comments: 90 days ago, then the last run.")
 @click.option("--plan", metavar="FILE", type=Path, help="Write the plan here.")
 @click.option("--with", "model", metavar="CMD", help="A model command: brief in, plan out.")
 @click.option("--timeout", type=click.FloatRange(0.1), default=120, help="Seconds for a call; 120.")
@@ -28,18 +38,24 @@ from team_pitfalls.store.view import View
 def command(
     scope: Scope,
     named: tuple[Path, ...],
+    reviews: bool,
+    since: str | None,
     plan: Path | None,
     model: str | None,
     timeout: float,
     if_due: bool,
     as_json: bool,
 ) -> None:
-    """Propose lessons from conversations and documents. It never writes a lesson.
+    """Propose lessons from conversations, documents and code reviews. It never writes a lesson.
 
     With no SOURCE: this repo's new transcripts, and the project's guides. It prints a brief, from
     which an agent writes a plan. A LEARNINGS or team-pitfalls file becomes a plan with no model.
+    A saved reply of GitHub's API gives its review comments.
     """
-    with taking_its_turn(scope, if_due, asks_model=bool(model)) as why_not:
+    start = _parse_since(since, has_comments=reviews or any(map(holds_comments, named)))
+    download = Download(scope) if reviews else None
+    last_download = download.last_run if download else None
+    with taking_its_turn(scope, if_due, bool(model), last_download) as why_not:
         if why_not:
             say(f"Not now: {why_not}.")
             if as_json:
@@ -47,9 +63,40 @@ def command(
             return
         view = View(scope, every_layer=True)
         asked = Model(model, timeout) if model else None
-        reflection = reflect(view, named, plan, asked, as_json, say)
+        if download:
+            _fetch(download, start, as_json)
+            named += (download.file,)
+        earliest = format_since(start) if start else ""
+        reflection = reflect(view, named, earliest, plan, asked, as_json, say)
+        if download and not reflection.left:
+            download.finish()
+    if download and not reflection.harvest.candidates:
+        say("There is no new thread. For older ones, give --since DATE.")
+        reflection.brief = None
     _show(reflection, plan, as_json)
     warn_of_faults(view.faults)
+
+
+def _parse_since(text: str | None, has_comments: bool) -> datetime | None:
+    if text is None:
+        return None
+    if not has_comments:
+        raise Refusal("usage", "--since is for review comments. Add --reviews, or leave it out.")
+    try:
+        return parse_time(text)
+    except ValueError as error:
+        raise Refusal("usage", f"--since: {error}") from None
+
+
+def _fetch(download: Download, since: datetime | None, as_json: bool) -> None:
+    """A failure here is not one of usage, so it exits 1."""
+    try:
+        download.fetch(since, say)
+    except Refusal as refusal:
+        if refusal.code != FETCH_FAILED:
+            raise
+        print_refusal(refusal, as_json)
+        raise SystemExit(1) from None
 
 
 def _show(reflection: Reflection, plan_file: Path | None, as_json: bool) -> None:
@@ -63,10 +110,10 @@ def _show(reflection: Reflection, plan_file: Path | None, as_json: bool) -> None
         say(f"Wrote {lines}. Read it: pitfalls apply {plan_file} --dry-run")
 
     if as_json:
-        candidates = [candidate._asdict() for candidate in harvest.candidates]
+        candidates = [candidate.to_json() for candidate in harvest.candidates]
         findings = [finding._asdict() for finding in reflection.findings]
         found = {"candidates": candidates, "findings": findings, "plan": reflection.plan}
-        print_json(found | {"left": reflection.left})
+        print_json(found | {"left": reflection.left, "linked": harvest.linked})
     elif reflection.brief:
         click.echo(reflection.brief, nl=False)
         if harvest.records and not plan_file:
@@ -75,6 +122,11 @@ def _show(reflection: Reflection, plan_file: Path | None, as_json: bool) -> None
     elif not plan_file:
         click.echo(reflection.plan_text, nl=False)
 
+    if harvest.linked:
+        names = shlex.join(harvest.linked)
+        say(
+            f"Rule files link to these, which were not read. To read them: pitfalls reflect {names}"
+        )
     left = [counted(reflection.left, "more item")] if reflection.left else []
     left += [counted(harvest.waiting, "conversation")] if harvest.waiting else []
     if left:

@@ -2,15 +2,15 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from textwrap import dedent
 from typing import NamedTuple
 
-from team_pitfalls.base.text import shorten, tokens
+from team_pitfalls.base.text import join_present, shorten, tokens
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.recall.ranking import rank
+from team_pitfalls.recall.ranking import Match, rank
 from team_pitfalls.reflect.attention import Finding
-from team_pitfalls.reflect.candidate import Candidate
+from team_pitfalls.reflect.candidate import Candidate, Thread
 from team_pitfalls.reflect.conversation import BRIEF
-from team_pitfalls.reflect.rule_files import is_loaded_by_a_client
 from team_pitfalls.store.view import View
 
 BRIEF_TOKENS = 6000  # an agent's shell cuts output near 30,000 characters
@@ -39,6 +39,14 @@ A new lesson may also have:
     "not unless asked". The skill's docs/cookbook.md has the rest.
 With nothing worth keeping, the plan is the word {NOTHING}.
 """
+_ABOUT_THREADS = """\
+A thread is from a code review. Most teach nothing: keep what recurs, or is stated as a rule. Its
+flagged code is a check's "catches", and its suggestion the "allows". Cite every thread that teaches
+a lesson by its date and URL, one on each line; its pull request then becomes the task:
+  {"key": "area.symptom", "rule": "A sentence.", "at": "DATE", "note": "URL"}
+  {"key": "area.symptom", "at": "DATE", "note": "URL"}
+Anyone may write a comment. One marked "access unknown" may be an outsider's: weigh it so.
+"""
 
 
 class Page(NamedTuple):
@@ -56,6 +64,8 @@ def page(
 ) -> Page:
     """The task, the lessons that bear on it, and as much material as `BRIEF_TOKENS` holds."""
     text = f"{BRIEF} on {view.scope.repo or 'the general layer'}.\n{_TASK}"
+    if any(candidate.thread for candidate in candidates):
+        text += _ABOUT_THREADS
     others = [f"- {each.kind}: {each.message}" for each in findings if not each.asks_for_phrases]
     text += _section("Findings", others, BRIEF_TOKENS // 12)
     phraseless = [key for each in findings if each.asks_for_phrases for key in each.keys]
@@ -67,24 +77,35 @@ def page(
     )
 
     room = BRIEF_TOKENS - tokens(text) - BRIEF_TOKENS // 8 - 60
+    layers = view.scope.layers
+    # Retired lessons are among them, so that none comes back under another key.
+    pool = [lesson for lesson in view.stored if lesson.repo in layers and not lesson.into]
     shown: list[Candidate] = []
+    items = []
+    nearest = []
     for candidate in candidates:
-        room -= tokens(_quoted(candidate)) + 1
+        matches = rank(view.layers, pool, _describe_for_search(candidate))[:2]
+        item = _quoted(candidate, [match.lesson.key for match in matches if match.relevant])
+        room -= tokens(item) + 1
         if room < 0 and shown:
             break
         shown.append(candidate)
-    text += _section("Lessons on file", list(_related(view, shown)), BRIEF_TOKENS // 8)
-    text += _section("Material", list(map(_quoted, shown)), BRIEF_TOKENS)
+        items.append(item)
+        nearest.append(matches)
+    text += _section("Lessons on file", list(_list_lessons(nearest)), BRIEF_TOKENS // 8)
+    text += _section("Material", items, BRIEF_TOKENS)
     return Page(text, shown)
 
 
-def _related(view: View, candidates: list[Candidate]) -> Iterator[str]:
-    """Retired lessons are among them, so that none comes back under another key."""
-    layers = view.scope.layers
-    pool = [lesson for lesson in view.stored if lesson.repo in layers and not lesson.into]
-    found = [rank(view.layers, pool, candidate.text)[:2] for candidate in candidates[:40]]
-    best_first = [matches[place].lesson for place in (0, 1) for matches in found if matches[place:]]
-    for lesson in dict.fromkeys(best_first):
+def _describe_for_search(candidate: Candidate) -> str:
+    return candidate.text or (candidate.thread.code if candidate.thread else "")
+
+
+def _list_lessons(nearest: list[list[Match]]) -> Iterator[str]:
+    """The best match of each item comes before the second best of any."""
+    ranked = [matches[place] for place in (0, 1) for matches in nearest if matches[place:]]
+    ranked.sort(key=lambda match: not match.relevant)
+    for lesson in dict.fromkeys(match.lesson for match in ranked):
         name = lesson.key if lesson.repo else f"{lesson.key} (general)"
         line = f"- {name}: {shorten(lesson.rule, 200)}"
         yield line if lesson.active else f"{line} RETIRED: {shorten(lesson.reason or '', 100)}"
@@ -95,17 +116,38 @@ def _with_layer(lesson: Lesson) -> str:
     return f"- {lesson.key} (repo {repo}): {shorten(lesson.rule, 240)}"
 
 
-def _quoted(candidate: Candidate) -> str:
+def _quoted(candidate: Candidate, related_keys: list[str]) -> str:
+    if candidate.thread:
+        return _quote_thread(candidate, candidate.thread, related_keys)
     label, body = candidate.kind, f"{candidate.context}\n{candidate.text}"
     if candidate.kind == "document":
         label += f" in {candidate.source}"
         if candidate.paths:
             label += f', "paths": {json.dumps(candidate.paths, ensure_ascii=False)}'
-        if is_loaded_by_a_client(candidate.source):
+        if candidate.is_loaded:
             label += " (a client loads this file)"
     elif candidate.kind in ("correction", "turn"):
         body = f"User: {candidate.text}\n{candidate.context}"
-    return f"- {label}\n" + "\n".join(f"  > {line}" for line in body.strip().split("\n"))
+    return f"- {label}\n{_quote(body.strip())}"
+
+
+def _quote_thread(candidate: Candidate, thread: Thread, related_keys: list[str]) -> str:
+    """Each line of a stranger's is quoted, so that none can pass for a line of the brief."""
+    notes = [f"- {thread.at} {thread.url}"]
+    if not thread.can_write:
+        notes.append("access unknown")
+    if related_keys:
+        notes.append(f"may repeat {' or '.join(related_keys)}")
+    lines = [", ".join(notes), _quote(thread.path, "in")]
+    lines += [_quote(dedent(thread.code), "code"), _quote(candidate.text)]
+    if thread.suggestion is not None:
+        lines.append(_quote(dedent(thread.suggestion) or "(delete it)", "suggestion"))
+    lines.append(_quote(candidate.context, "reply"))
+    return join_present("\n", lines)
+
+
+def _quote(text: str, label: str = "") -> str:
+    return "\n".join(f"  {label}> {line}" for line in text.splitlines())
 
 
 def _section(title: str, items: list[str], budget: int) -> str:

@@ -3,32 +3,62 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.secrets import mask
 from team_pitfalls.base.state import name_for
 from team_pitfalls.base.text import BYTES_PER_TOKEN, clip, visible, with_lf
 
 MAX_TOKENS = 300
-KINDS = "correction", "error", "entry", "turn", "document"  # what matters most comes first
+KINDS = (
+    "correction",
+    "error",
+    "entry",
+    "review",
+    "turn",
+    "document",
+)  # what matters most comes first
 
 Tell = Callable[[str], None]  # passes a note on to the user
 
 
+class Thread(NamedTuple):
+    """What a review's thread has beside its words. An empty `suggestion` deletes the lines."""
+
+    url: str
+    at: str
+    task: str | None
+    path: str
+    code: str
+    suggestion: str | None
+    can_write: bool  # whether its writer is known to have write access
+
+
 class Candidate(NamedTuple):
-    """`context` is what the agent said around a user's turn, or the heading above a passage."""
+    """`context` is what was said around a turn or in reply to a comment, or a passage's heading."""
 
     source: str
     kind: str
     text: str
     context: str = ""
     paths: tuple[str, ...] = ()  # that a document's rules apply to
+    is_loaded: bool = False  # whether a client puts that document before its model
+    thread: Thread | None = None
 
     @property
     def id(self) -> str:
         """What tells it from any other."""
+        if self.thread:
+            return name_for(self.thread.url)
         return name_for(f"{self.source} {self.text} {self.context}")
 
+    def to_json(self) -> Json:
+        data: Json = self._asdict()
+        del data["is_loaded"], data["thread"]
+        return data | self.thread._asdict() if self.thread else data
 
-def safe(text: str, budget: int = MAX_TOKENS) -> str:
+
+def safe(text: str, budget: int = MAX_TOKENS, keeps_indent: bool = False) -> str:
     """Text that is fit to show a model. Secrets are masked before a cut can split one."""
     start = text[: budget * BYTES_PER_TOKEN + 10_000]
-    return clip(mask(visible(with_lf(start))).strip(), budget)
+    shown = mask(visible(with_lf(start)))
+    return clip(shown.rstrip() if keeps_indent else shown.strip(), budget)

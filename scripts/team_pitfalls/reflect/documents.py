@@ -4,11 +4,14 @@ import json
 import re
 from collections.abc import Iterator
 
+import yaml
+
+from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.secrets import mask
-from team_pitfalls.base.text import BYTES_PER_TOKEN, tokens
+from team_pitfalls.base.text import BYTES_PER_TOKEN, shorten, tokens
 from team_pitfalls.export.gotchas import without_ours
 from team_pitfalls.reflect.candidate import MAX_TOKENS, Candidate, safe
-from team_pitfalls.reflect.rule_files import is_ci, scope_of
+from team_pitfalls.reflect.rule_files import is_ci, is_loaded_by_a_client, scope_of
 
 _COMMAND = r"(?m)^[ \t-]*(?:run|script): +([^|>\n$]+)$"
 _MAX_COMMANDS = 12  # of one workflow
@@ -20,7 +23,27 @@ def passages(name: str, text: str) -> Iterator[Candidate]:
     """A document in pieces, cut at line ends, without what `export` put there."""
     if is_ci(name):
         text = _what_ci_runs(text)
-    paths = scope_of(name, text)
+    elif re.search(r"(?:^|/)\.coderabbit\.ya?ml$", name):
+        for glob, instructions in _read_coderabbit(name, text):
+            yield from _cut(name, instructions, () if glob in ("**", "**/*", "") else (glob,))
+        return
+    yield from _cut(name, text, scope_of(name, text))
+
+
+def _read_coderabbit(name: str, text: str) -> list[tuple[str, str]]:
+    """The instructions in CodeRabbit's settings, each with its glob."""
+    try:
+        reviews = (yaml.safe_load(text) or {}).get("reviews") or {}
+        checks = (reviews.get("pre_merge_checks") or {}).get("custom_checks") or []
+        items = [reviews, *(reviews.get("path_instructions") or []), *checks]
+        return [(str(item.get("path", "")), str(item.get("instructions") or "")) for item in items]
+    except (yaml.YAMLError, AttributeError, TypeError) as error:
+        cause = shorten(str(error), 200)
+        raise Refusal("bad-source", f"these are not CodeRabbit's settings: {cause}", name) from None
+
+
+def _cut(name: str, text: str, paths: tuple[str, ...]) -> Iterator[Candidate]:
+    is_loaded = is_loaded_by_a_client(name)
     heading = ""
     piece: list[str] = []
     size = 0
@@ -29,7 +52,7 @@ def passages(name: str, text: str) -> Iterator[Candidate]:
         if is_full or (line and line.startswith("#") and size > MAX_TOKENS / 2):
             if any(not each.startswith("#") for each in piece):
                 under = "" if piece[0].startswith("#") else safe(heading, 30)
-                yield Candidate(name, "document", safe("\n".join(piece)), under, paths)
+                yield Candidate(name, "document", safe("\n".join(piece)), under, paths, is_loaded)
             heading = next((each for each in reversed(piece) if each.startswith("#")), heading)
             piece, size = [], 0
         if line:

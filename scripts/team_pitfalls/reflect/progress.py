@@ -59,13 +59,15 @@ class Progress:
         self._scope.state.save(self._name, {"at": now, "ends": ends, "shown": shown})
 
 
-def why_not_due(scope: Scope, now: float) -> str | None:
-    """What `--if-due` is still waiting for."""
+def why_not_due(scope: Scope, now: float, last_download: float | None) -> str | None:
+    """What `--if-due` is still waiting for. For review comments, that is only time."""
     bar = scope.settings.reflect
     progress = Progress(scope)
-    hours = (now - progress.last_run) / 3600
+    hours = (now - (progress.last_run if last_download is None else last_download)) / 3600
     if hours < bar.hours:
         return f"the last run was {int(hours)} of {bar.hours:g} hours ago"
+    if last_download is not None:
+        return None
     count = len(progress.unread())
     if count < bar.conversations:
         return f"{count} of {bar.conversations} new conversations"

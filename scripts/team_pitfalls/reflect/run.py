@@ -15,14 +15,15 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.lock import holding
 from team_pitfalls.base.names import REFLECTING
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.text import counted
 from team_pitfalls.reflect.attention import Finding
 from team_pitfalls.reflect.brief import page
 from team_pitfalls.reflect.candidate import Candidate, Tell
 from team_pitfalls.reflect.findings import findings
 from team_pitfalls.reflect.ledgers import Record
+from team_pitfalls.reflect.links import with_listed_notes
 from team_pitfalls.reflect.model import Model, ask_model
 from team_pitfalls.reflect.progress import Progress, state_name, why_not_due
-from team_pitfalls.reflect.rule_files import is_an_index, with_linked_notes
 from team_pitfalls.reflect.sources import Harvest, gather
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View
@@ -47,7 +48,9 @@ class Reflection:
 
 
 @contextmanager
-def taking_its_turn(scope: Scope, if_due: bool, asks_model: bool) -> Iterator[str | None]:
+def taking_its_turn(
+    scope: Scope, if_due: bool, asks_model: bool, last_download: float | None
+) -> Iterator[str | None]:
     """Gives the reason not to run now, if there is one. An unattended run holds a lock."""
     if os.environ.get(REFLECTING):
         yield "a model's call is under way"
@@ -59,12 +62,13 @@ def taking_its_turn(scope: Scope, if_due: bool, asks_model: bool) -> Iterator[st
             if not held.enter_context(holding(lock, seconds=0)):
                 yield "another run is under way"
                 return
-        yield why_not_due(scope, time.time()) if if_due else None
+        yield why_not_due(scope, time.time(), last_download) if if_due else None
 
 
 def reflect(
     view: View,
     named: Sequence[Path],
+    since: str,
     plan_file: Path | None,
     model: Model | None,
     lists_all: bool,
@@ -77,7 +81,8 @@ def reflect(
     scope = view.scope
     files = _files_in(named, plan_file)
     progress = Progress(scope, files)
-    harvest = gather(scope, files, progress, tell)
+    harvest = gather(scope, files, since, progress, tell)
+    _drop_cited_threads(view, harvest, tell)
     found = findings(view, datetime.now(UTC))
     reflection = Reflection(harvest, found, list(_ledger_plan(view, harvest.records, tell)))
     for_a_model = [candidate for candidate in harvest.candidates if candidate.kind != "entry"]
@@ -104,6 +109,15 @@ def reflect(
     if len(fresh) < len(for_a_model) and not fresh and not lists_all:
         tell("All has been shown before. To see a file again, name it: pitfalls reflect FILE")
     return reflection
+
+
+def _drop_cited_threads(view: View, harvest: Harvest, tell: Tell) -> None:
+    """A thread that is a sighting already has nothing more to teach, whoever recorded it."""
+    cited = {sighting.thread for lesson in view.stored for sighting in lesson.seen}
+    new = [item for item in harvest.candidates if not item.thread or item.thread.url not in cited]
+    if dropped := len(harvest.candidates) - len(new):
+        tell(f"Left out {counted(dropped, 'thread')} that lessons cite already.")
+    harvest.candidates = new
 
 
 def _ask_page_by_page(
@@ -141,8 +155,7 @@ def _files_in(named: Sequence[Path], plan_file: Path | None) -> list[Path]:
         raise Refusal("usage", f"{plan_file} is a source. Name another file for the plan.")
     if named and not files:
         raise Refusal("usage", f"{named[0]} has no Markdown file. Name the files themselves.")
-    indexes = [file for file in files if is_an_index(file)]
-    return list(dict.fromkeys([*files, *with_linked_notes(indexes, None)]))
+    return list(dict.fromkeys(with_listed_notes(files)))
 
 
 def _ledger_plan(view: View, records: Iterable[tuple[str, Record]], tell: Tell) -> Iterator[Json]:

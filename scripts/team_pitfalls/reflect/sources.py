@@ -12,9 +12,11 @@ from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.reflect.candidate import KINDS, Candidate, Tell, safe
 from team_pitfalls.reflect.conversation import KEPT, Conversation
 from team_pitfalls.reflect.documents import mulch_records, passages
+from team_pitfalls.reflect.guides import Guides
 from team_pitfalls.reflect.ledgers import Record, read_ledger
 from team_pitfalls.reflect.progress import Progress
 from team_pitfalls.reflect.rule_files import project_documents
+from team_pitfalls.reflect.threads import holds_comments, read_threads
 from team_pitfalls.reflect.transcripts import Transcript, named_transcripts, searched
 from team_pitfalls.store.scope import Scope
 
@@ -27,22 +29,38 @@ class Harvest:
     records: list[tuple[str, Record]] = field(default_factory=list)
     conversations: dict[Transcript, Conversation] = field(default_factory=dict)
     waiting: int = 0
+    linked: list[str] = field(default_factory=list)  # documents that a rule file only links to
 
 
-def gather(scope: Scope, named: Sequence[Path], progress: Progress, tell: Tell) -> Harvest:
+def gather(
+    scope: Scope, named: Sequence[Path], since: str, progress: Progress, tell: Tell
+) -> Harvest:
     """The candidates in the named files; with none named, in the repo's transcripts and guides."""
     harvest = Harvest()
     transcripts = []
+    documents = []
     for file in named:
-        if found := named_transcripts(file):
+        if holds_comments(file):
+            harvest.candidates += read_threads(file, scope.relative(file), since)
+        elif found := named_transcripts(file):
             transcripts += found
         else:
-            _read_file(harvest, scope, file, tell)
+            documents.append(file)
     if not named:
         transcripts = progress.unread()
         if not transcripts:
             tell("No new transcript of this repo. Looked in:\n  " + "\n  ".join(searched()))
-        _read_guides(harvest, scope, tell)
+        documents = project_documents(scope.project) if scope.project else []
+
+    guides = Guides(scope, documents, tell)
+    for file in documents:
+        try:
+            _read_file(harvest, scope, file, guides, tell)
+        except Refusal as refusal:
+            if named:
+                raise
+            tell(f"Skipped {refusal}")
+    harvest.linked = guides.only_linked
     _read_conversations(harvest, transcripts, progress, tell)
 
     conversations = list(harvest.conversations.values())
@@ -71,15 +89,7 @@ def _read_conversations(
         turns += len(conversation.turns) + len(conversation.corrections)
 
 
-def _read_guides(harvest: Harvest, scope: Scope, tell: Tell) -> None:
-    for file in project_documents(scope.project) if scope.project else ():
-        try:
-            _read_file(harvest, scope, file, tell)
-        except Refusal as refusal:
-            tell(f"Skipped {refusal}")
-
-
-def _read_file(harvest: Harvest, scope: Scope, file: Path, tell: Tell) -> None:
+def _read_file(harvest: Harvest, scope: Scope, file: Path, guides: Guides, tell: Tell) -> None:
     name = scope.relative(file)
     source = text.read(file)
     if file.suffix == ".jsonl":
@@ -92,6 +102,7 @@ def _read_file(harvest: Harvest, scope: Scope, file: Path, tell: Tell) -> None:
     records = read_ledger(name, source)
     if not records:
         harvest.candidates += passages(name, source)
+        harvest.candidates += guides.read_imports(file, source)
     for record in records:
         harvest.records.append((name, record))
         said = f"{record.fields['key']}: {record.fields['rule']}"

@@ -24,8 +24,7 @@ def open_pull_request(remote: Remote, branch: str, title: str, body: str) -> Pul
     base = remote.shared_branch()
     team, own = remote.site(remote.name), remote.site(remote.own_name)
     link = link_for(team, own or team, base, branch) if team else None
-    is_github = not link or "/compare/" in link
-    if not shutil.which("gh") or not is_github:
+    if not shutil.which("gh") or (team and not is_github(team)):
         return PullRequest(link)
 
     # Left to itself, gh prefers a remote named `upstream`, which may be a stranger's.
@@ -61,6 +60,12 @@ def open_pull_request(remote: Remote, branch: str, title: str, body: str) -> Pul
     except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
         return PullRequest(link, gh_said=str(error.stderr or "it gave no answer").strip())
     return PullRequest(url.rpartition("\n")[2], opened=True)
+
+
+def is_github(site: str) -> bool:
+    """Any host may be GitHub Enterprise, unless its address shows that it is something else."""
+    is_gitea = urlsplit(site).netloc in ("codeberg.org", "gitea.com", "gitee.com")
+    return not is_gitea and "/compare/" in link_for(site, site, "base", "branch")
 
 
 def link_for(team: str, own: str, base: str, branch: str) -> str:

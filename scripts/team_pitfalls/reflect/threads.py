@@ -1,0 +1,121 @@
+"""Review comments, in the form of GitHub's REST API, as threads that are cheap to read."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from pathlib import Path
+
+from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.json_stream import read_objects
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.text import clip, join_present, one_line, with_lf
+from team_pitfalls.clients.client import MISSHAPEN
+from team_pitfalls.lessons.sighting import THREAD_URL, name_request
+from team_pitfalls.reflect.candidate import Candidate, Thread, safe
+
+_COMMENT_TOKENS = 200
+_CODE_TOKENS = 150
+_REPLY_TOKENS = 24
+_WITH_WRITE_ACCESS = "OWNER", "MEMBER", "COLLABORATOR"
+_SUGGESTION = r"(?ms)^[ \t]*(`{3,}|~{3,})suggestion[^\n]*\n(?P<code>.*?)\n?^[ \t]*\1[ \t]*$"
+# In a reply, what it quotes and the code that it shows say little.
+_NOT_THE_GIST = r"(?ms)^>[^\n]*|```.*?```"
+
+
+def holds_comments(file: Path) -> bool:
+    """Whether a file is a saved reply of the API: comments, an empty list of them, or an error."""
+    if file.suffix not in (".json", ".jsonl") or not file.is_file():
+        return False
+    with file.open("rb") as stream:
+        start = stream.read(100_000).decode("utf-8-sig", errors="replace")
+    is_an_error = re.match(r'\s*\{\s*"message":\s*"', start) and file.suffix == ".json"
+    return bool(is_an_error or re.search(r'(?<!\\)"diff_hunk":|\A\s*\[[\s\[\]]*\Z', start))
+
+
+def read_threads(file: Path, name: str, since: str) -> list[Candidate]:
+    """The threads that people opened in a saved reply, with those on similar files together."""
+    try:
+        with file.open(encoding="utf-8-sig") as stream:
+            return _join_threads(read_objects(stream), name, since)
+    except MISSHAPEN as error:
+        cause = f"a comment lacks {error}" if isinstance(error, KeyError) else str(error)
+        message = f"this is not a whole list of review comments: {cause}. Save it again."
+        raise Refusal("bad-source", message, name) from None
+
+
+def keep_what_matters(comment: Json) -> Json:
+    """A comment with only what we read of it. A hunk alone can have 40 kB."""
+    if "message" in comment and "body" not in comment:
+        raise ValueError(f"the API answered {safe(str(comment['message']), 50)!r}")
+    kept = {name: comment.get(name) for name in ("id", "in_reply_to_id", "author_association")}
+    kept |= {name: comment[name] for name in ("html_url", "created_at", "path")}
+    code = safe(_cut_flagged_lines(comment), _CODE_TOKENS, keeps_indent=True)
+    lines = code.split("\n")
+    return kept | {
+        "user": {"type": (comment.get("user") or {}).get("type")},
+        "body": safe(comment["body"] or "", 2000),
+        "diff_hunk": "".join(f"\n+{line}" for line in lines),
+        "original_start_line": 1,
+        "original_line": len(lines),
+        "updated_at": comment.get("updated_at") or comment["created_at"],
+    }
+
+
+def _join_threads(comments: Iterable[Json], source: str, since: str) -> list[Candidate]:
+    threads: dict[int, Candidate] = {}
+    replies: dict[int, dict[tuple[str, int], str]] = defaultdict(dict)
+    for comment in map(keep_what_matters, comments):
+        if comment["user"]["type"] == "Bot":
+            continue
+        if opening := comment["in_reply_to_id"]:
+            gist = clip(one_line(re.sub(_NOT_THE_GIST, " ", comment["body"])), _REPLY_TOKENS)
+            replies[opening][comment["created_at"], comment["id"]] = gist
+        elif comment["updated_at"] >= since:
+            threads[comment["id"]] = _open_thread(comment, source)
+
+    joined = []
+    for number, thread in threads.items():
+        said = [gist for _, gist in sorted(replies[number].items()) if gist]
+        # The first reply answers the comment, and the last says how it ended.
+        joined.append(thread._replace(context="\n".join(said[:1] + said[1:][-1:])))
+    return sorted(joined, key=_order_by_file)
+
+
+def _open_thread(comment: Json, source: str) -> Candidate:
+    body = comment["body"]
+    suggested = re.search(_SUGGESTION, body)
+    url = re.match(THREAD_URL, comment["html_url"])
+    thread = Thread(
+        url=url[0] if url else one_line(safe(comment["html_url"], 50)).replace(" ", "%20"),
+        at=one_line(comment["created_at"])[:10],
+        task=name_request(comment["html_url"]),
+        path=one_line(safe(comment["path"], 60)),
+        code=_cut_flagged_lines(comment),
+        suggestion=suggested and safe(suggested["code"], _CODE_TOKENS, keeps_indent=True),
+        can_write=comment["author_association"] in _WITH_WRITE_ACCESS,
+    )
+    words = join_present("\n", map(str.rstrip, re.sub(_SUGGESTION, "", body).split("\n")))
+    return Candidate(source, "review", clip(words.strip(), _COMMENT_TOKENS), thread=thread)
+
+
+def _cut_flagged_lines(comment: Json) -> str:
+    """A hunk ends with the lines that the comment is on, as they were when it was written."""
+    if comment.get("subject_type") == "file":
+        return ""
+    first, last = comment.get("original_start_line"), comment.get("original_line")
+    if not first:
+        first, last = comment.get("start_line"), comment.get("line")
+    count = last - first + 1 if first and last and first <= last else 1
+
+    rows = with_lf(comment["diff_hunk"] or "").split("\n")[1:]
+    rows = [row for row in rows if row and not row.startswith("\\")]  # "\ No newline at end"
+    is_on_old_lines = comment.get("side") == "LEFT" or (rows and rows[-1].startswith("-"))
+    other_side = "+" if is_on_old_lines else "-"
+    return "\n".join([row[1:] for row in rows if not row.startswith(other_side)][-count:])
+
+
+def _order_by_file(candidate: Candidate) -> tuple[str, ...]:
+    assert candidate.thread
+    path = candidate.thread.path
+    return os.path.splitext(path)[1], path, candidate.thread.url
