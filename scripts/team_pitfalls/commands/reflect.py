@@ -132,3 +132,5 @@ def _show(reflection: Reflection, plan_file: Path | None, as_json: bool) -> None
     if left:
         said = f"{' and '.join(left)} did not fit. Run this again for the next page."
         click.echo(f"\n{said}", err=not reflection.brief)
+    elif reflection.brief and harvest.candidates:
+        click.echo("\nThat was the last page.")

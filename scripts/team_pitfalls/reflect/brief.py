@@ -85,7 +85,7 @@ def page(
     nearest = []
     for candidate in candidates:
         matches = rank(view.layers, pool, _describe_for_search(candidate))[:2]
-        item = _quoted(candidate, [match.lesson.key for match in matches if match.relevant])
+        item = _quoted(candidate, [match.lesson.key for match in matches[:1] if match.relevant])
         room -= tokens(item) + 1
         if room < 0 and shown:
             break

@@ -16,7 +16,7 @@ from team_pitfalls.reflect.candidate import Candidate, Thread, safe
 
 _COMMENT_TOKENS = 200
 _CODE_TOKENS = 150
-_REPLY_TOKENS = 24
+_REPLY_TOKENS = 32
 _WITH_WRITE_ACCESS = "OWNER", "MEMBER", "COLLABORATOR"
 _SUGGESTION = r"(?ms)^[ \t]*(`{3,}|~{3,})suggestion[^\n]*\n(?P<code>.*?)\n?^[ \t]*\1[ \t]*$"
 # In a reply, what it quotes and the code that it shows say little.
