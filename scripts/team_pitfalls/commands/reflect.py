@@ -52,8 +52,9 @@ def command(
     which an agent writes a plan. A LEARNINGS or team-pitfalls file becomes a plan with no model.
     A saved reply of GitHub's API gives its review comments.
     """
-    start = _parse_since(since, has_comments=reviews or any(map(holds_comments, named)))
-    download = Download(scope) if reviews else None
+    are_saved = any(map(holds_comments, named))
+    start = _parse_since(since, has_comments=reviews or are_saved)
+    download = Download(scope) if reviews and not are_saved else None
     last_download = download.last_run if download else None
     with taking_its_turn(scope, if_due, bool(model), last_download) as why_not:
         if why_not:
