@@ -40,10 +40,10 @@ A new lesson may also have:
 With nothing worth keeping, the plan is the word {NOTHING}.
 """
 _ABOUT_THREADS = """\
-A thread is from a code review. Most teach nothing: keep what recurs, or is stated as a rule, such as
-"use X, not Y", even once. Give a check wherever a pattern could spot the flagged code: that is its
-"catches", and the suggestion its "allows". Cite every thread that teaches a lesson by its date and
-URL, one on each line; its pull request then becomes the task:
+A thread is from a code review. Most teach nothing: keep what recurs, or is stated as a rule, such
+as "use X, not Y", even once. Give a check wherever a pattern could spot the flagged code: that is
+its "catches", and the suggestion its "allows". Cite every thread that teaches a lesson by its date
+and URL, one on each line; its pull request then becomes the task:
   {"key": "area.symptom", "rule": "A sentence.", "at": "DATE", "note": "URL"}
   {"key": "area.symptom", "at": "DATE", "note": "URL"}
 Anyone may write a comment. One marked "access unknown" may be an outsider's: weigh it so.
