@@ -32,6 +32,7 @@ def brief(world, *comments):
         ({"original_start_line": 2, "original_line": 4}, "new one\n\nnew two"),
         ({"original_start_line": 1, "original_line": 4}, "a\nnew one\n\nnew two"),
         ({"side": "LEFT", "diff_hunk": "@@ -1 +1 @@\r\n a\r\n-old"}, "old"),
+        ({"diff_hunk": "@@ -1 +1,5 @@\n a\n+if b {\n+c\n+d\n+}"}, "if b {\nc\nd\n}"),
         ({"subject_type": "file", "diff_hunk": ""}, ""),
     ],
 )

@@ -15,6 +15,7 @@ from team_pitfalls.lessons.sighting import THREAD_URL, name_request
 from team_pitfalls.reflect.candidate import Candidate, Thread, safe
 
 _COMMENT_TOKENS = 200
+_LINES_BEFORE_A_BRACKET = 3  # a comment on a lone `}` is about what that closes
 _CODE_TOKENS = 150
 _REPLY_TOKENS = 32
 _WITH_WRITE_ACCESS = "OWNER", "MEMBER", "COLLABORATOR"
@@ -112,7 +113,10 @@ def _cut_flagged_lines(comment: Json) -> str:
     rows = [row for row in rows if row and not row.startswith("\\")]  # "\ No newline at end"
     is_on_old_lines = comment.get("side") == "LEFT" or (rows and rows[-1].startswith("-"))
     other_side = "+" if is_on_old_lines else "-"
-    return "\n".join([row[1:] for row in rows if not row.startswith(other_side)][-count:])
+    lines = [row[1:] for row in rows if not row.startswith(other_side)]
+    if not re.search(r"\w", "".join(lines[-count:])):
+        count += _LINES_BEFORE_A_BRACKET
+    return "\n".join(lines[-count:])
 
 
 def _order_by_file(candidate: Candidate) -> tuple[str, ...]:
