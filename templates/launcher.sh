@@ -8,10 +8,11 @@ while [ -L "$self" ]; do
     link=$(readlink "$self")
     case $link in /*) self=$link ;; *) self=$(dirname "$self")/$link ;; esac
 done
-case $self in /*) ;; *) self=$PWD/$self ;; esac
+case $self in /* | ?:*) ;; *) self=$PWD/${self#./} ;; esac
 kb=${self%/*}/..
 requirements=$kb/scripts/requirements.txt
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/team-pitfalls
+case ${OSTYPE-} in msys* | cygwin*) bin=Scripts ;; *) bin=bin ;; esac # in an environment
 export PITFALLS_FALLBACK_KB="$kb"
 
 # This runs before every tool call, so the usual path starts hardly any other program.
@@ -63,12 +64,12 @@ remember_use() {
 # `ready` names an environment, and is written only once that is whole.
 find_pinned() {
     [ -s "$release/ready" ] && read -r name <"$release/ready" &&
-        [ -x "$release/$name/bin/python" ] && program=$release/$name/bin/pitfalls
+        [ -x "$release/$name/$bin/python" ] && program=$release/$name/$bin/pitfalls
 }
 
 # The Pythons for which our libraries have wheels come first.
 find_python() {
-    for python in ${PYTHON:+"$PYTHON"} python3.14 python3.13 python3.12 python3.11 python3 python; do
+    for python in ${PYTHON:+"$PYTHON"} python3.14 python3.13 python3.12 python3.11 python3 python py; do
         "$python" -c 'import sys; sys.exit(sys.version_info < (3, 11))' 2>/dev/null && return
     done
     python=''
@@ -84,7 +85,7 @@ build_environment() {
             uv pip install --quiet --python "$1" --requirement "$requirements" && return
     fi
     # A library's newest release may have no wheel for this system, and need a compiler.
-    find_python && "$python" -m venv --clear "$1" && "$1/bin/python" -m pip install --quiet \
+    find_python && "$python" -m venv --clear "$1" && "$1/$bin/python" -m pip install --quiet \
         --disable-pip-version-check --no-input --retries 1 --prefer-binary -r "$requirements"
 }
 
@@ -106,7 +107,7 @@ install_pinned() {
     done
     if ! find_pinned; then
         if (build_environment "$release/env-$$") </dev/null >"$release/log" 2>&1 &&
-            [ -x "$release/env-$$/bin/pitfalls" ]; then
+            [ -x "$release/env-$$/$bin/pitfalls" ]; then
             echo "env-$$" >"$release/ready-$$" && mv "$release/ready-$$" "$release/ready"
         else
             trouble="$(grep -iE 'fatal:|error:|×' "$release/log" | head -n 1 | cut -c 1-200) (see $release/log)"

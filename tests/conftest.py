@@ -1,5 +1,7 @@
 """A test that runs the command gets real Git repositories, under a HOME of its own."""
 
+import os
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -37,3 +39,10 @@ def team(world):
     world.add("git.force-push", "Never force-push.", "--general")
     world.publish()
     return world, world.colleague("second")
+
+
+@pytest.fixture
+def powershell_env():
+    """What conda-forge's PowerShell needs in order to start."""
+    dotnet = {name: value for name, value in os.environ.items() if name.startswith("DOTNET_")}
+    return dotnet | {"POWERSHELL_TELEMETRY_OPTOUT": "1"}

@@ -13,7 +13,7 @@ from tests.world import BLOCKS, NPM, ROOT
 PACKAGE = ROOT / "scripts/team_pitfalls"
 # docs/architecture.md lists the folders in their order.
 FOLDERS = re.findall(r"(?m)^\| `(\w+)/` \|", (ROOT / "docs/architecture.md").read_text())
-SLOW = {"click", "frontmatter", "git", "jsonschema", "markdown_it", "pathspec"}
+SLOW = {"click", "frontmatter", "git", "jsonschema", "markdown_it", "pathspec", "tree_sitter"}
 
 
 def nodes_in(folder):
@@ -77,3 +77,9 @@ def test_a_hook_imports_only_what_its_event_needs(world, event, command, spared)
     imported = set(re.findall(r"(?m)^import '(\w+)", done.err.partition("import 'site'")[2]))
     assert "json" in imported and "systemMessage" not in done.json
     assert not imported & (SLOW | spared)
+
+
+def test_only_one_module_asks_which_system_this_is():
+    asks = r"sys\.platform|os\.name\b|platform\.system|os\.fork|fcntl|msvcrt|start_new_session"
+    files = [file for file in PACKAGE.rglob("*.py") if re.search(asks, file.read_text())]
+    assert files == [PACKAGE / "base/system.py"]

@@ -13,13 +13,14 @@ def talker(world, host, cwd, programs=BIN):
     if host == "opencode2":
         host, clients, always = "opencode", clients / host, ["--standalone", "--auto"]
 
-    def talk(prompt, *steps, stock=False, resume=False, extra=()):
+    def talk(prompt, *steps, stock=False, resume=False, extra=(), variables=()):
         """Hold one turn, and give the model's last request."""
         script, log = world.write("steps.json", json.dumps(steps), world.root), world.root / "log"
         options = {"host": host, "clients": clients, "home": world.home}
         options |= {"cwd": cwd, "prompt": prompt, "steps": script, "out": log, "timeout": 280}
         flags = [f"--{name}={value}" for name, value in options.items()]
         flags += [f"--path={world.root}/bin", f"--path={programs}"]
+        flags += [f"--env={name}={value}" for name, value in dict(variables).items()]
         flags += ["--stock-permissions"] * stock + ["--resume"] * resume
         rig = ROOT / "tests/clients/rig/run.py"
         env = {"PATH": os.environ["PATH"]}

@@ -247,5 +247,5 @@ def test_doctor_names_hooks_that_do_not_run_after_an_mcp_call(world):
     world.pitfalls("install", "claude")
     assert "MCP" not in world.pitfalls("doctor").err
     file = world.home / ".claude/settings.json"
-    file.write_text(file.read_text().replace("NotebookEdit|mcp__.*", "NotebookEdit"))
+    file.write_text(file.read_text().replace("PowerShell|mcp__.*", "PowerShell"))
     assert "end of an MCP call; run: pitfalls install" in world.pitfalls("doctor").err

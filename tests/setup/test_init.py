@@ -123,7 +123,7 @@ def test_run_again_it_upgrades_a_project_and_keeps_what_people_wrote(world, pitf
     pin = (kb / "scripts/requirements.txt").read_text()
     assert "--no-cache-dir" in pin and f"{url}@" in pin and release not in pin
     (stop,) = json.loads((world.project / ".claude/settings.json").read_text())["hooks"]["Stop"]
-    assert ".lessons/scripts/pitfalls hook claude" in stop["hooks"][0]["command"]
+    assert ".lessons/scripts/pitfalls' pitfalls hook claude" in stop["hooks"][0]["command"]
     pitfalls("doctor")
     report = pitfalls("diff").out
     assert "requirements.txt` has changed" in report and "scripts/pitfalls` has changed" in report

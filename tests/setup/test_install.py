@@ -53,7 +53,8 @@ def test_other_settings_survive_installing_twice_and_uninstalling(world, pitfall
 def test_the_permission_covers_nothing_that_runs_or_publishes(world, pitfalls):
     pitfalls("install", "claude")
     allowed = json.loads((world.home / FILES["claude"]).read_text())["permissions"]["allow"]
-    assert allowed == [f"Bash(pitfalls {verb} *)" for verb in ALLOWED_VERBS]
+    shells = "Bash", "PowerShell"
+    assert allowed == [f"{shell}(pitfalls {verb} *)" for shell in shells for verb in ALLOWED_VERBS]
     assert "add" in ALLOWED_VERBS
     assert not {"verify", "reflect", "install", "uninstall", "sync", "propose"} & set(ALLOWED_VERBS)
 

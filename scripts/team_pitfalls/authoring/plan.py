@@ -2,6 +2,7 @@
 
 import json
 import os
+import posixpath
 import re
 from datetime import datetime, timedelta
 from functools import cache
@@ -13,9 +14,12 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.progress import with_progress
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.secrets import mask
+from team_pitfalls.base.system import is_within, plain_path
 from team_pitfalls.base.text import one_line, with_lf
 from team_pitfalls.base.times import format_time, parse_time
 from team_pitfalls.base.validation import Validator
+from team_pitfalls.checks.kinds import KINDS
+from team_pitfalls.checks.kinds.path import AboutFiles
 from team_pitfalls.formats.schemas import UNSET_PARTS, plan_schema
 from team_pitfalls.git.facts import current_branch, default_branch
 from team_pitfalls.lessons.key import parse_key
@@ -151,6 +155,12 @@ def _values(data: Json, scope: Scope) -> Json:
         values["check" if data["check"] else "checks"] = _frozen(data["check"])
     if values.get("paths") and scope.project:
         values["paths"] = tuple(_as_glob(path, scope.project) for path in values["paths"])
+    for check in filter(None, [values.get("check"), *(values.get("checks") or ())]):
+        if isinstance(KINDS.get(check.get("kind")), AboutFiles):
+            for name in check.keys() & {"patterns", "catches", "allows", "or"}:
+                check[name] = tuple(map(_with_slashes, check[name] or ()))
+            if check.get("require"):
+                check["require"] = _with_slashes(check["require"])
     if values.get("source"):
         values["source"] = _as_source(values["source"], scope)
     for name in data.get("unset", ()):
@@ -177,16 +187,26 @@ def _frozen(value: Any) -> Any:
 def _as_source(file: str, scope: Scope) -> str:
     """A file by its path from the project's root, also if it is given in full or from here."""
     is_from_here = (scope.cwd / file).exists() and not Path(scope.project or "", file).exists()
-    path = scope.relative(file) if is_from_here or os.path.isabs(file) else os.path.normpath(file)
+    path = (
+        scope.relative(file)
+        if is_from_here or os.path.isabs(file)
+        else posixpath.normpath(plain_path(file))
+    )
     if path.startswith(("/", "../")):
         raise Refusal("usage", f"The source {file} is outside the project. Name a file in it.")
     return path
 
 
+def _with_slashes(glob: str) -> str:
+    """Paths in lessons have slashes on every system. Before a bracket, a backslash is an escape."""
+    return glob if "[" in glob else glob.replace(os.sep, "/")
+
+
 def _as_glob(path: str, project: Path) -> str:
     """A path as agents give it: in full, or with brackets that are part of a folder's name."""
-    if path.startswith(f"{project}/"):
-        path = path.removeprefix(str(project))
+    path = _with_slashes(path)
+    if is_within(path, project):
+        path = plain_path(path)[len(str(project)) :]
     plain = path.partition("*")[0]
     if "[" in plain and os.path.exists(f"{project}/{plain}"):
         return path.replace("[", "\\[")

@@ -3,6 +3,8 @@
 import os
 import stat
 
+from team_pitfalls.base.system import real_path
+
 # The folder of this package.
 PACKAGE = os.path.dirname(os.path.dirname(__file__))
 
@@ -46,15 +48,10 @@ def stamp_of_file(path: str) -> str:
 
 def upwards(start: str | os.PathLike[str]) -> list[str]:
     """A path with its links resolved, then each folder above it."""
-    folders = [os.path.realpath(start)]
+    folders = [real_path(start)]
     while os.path.dirname(folders[-1]) != folders[-1]:
         folders.append(os.path.dirname(folders[-1]))
     return folders
-
-
-def is_within(path: str, folder: str) -> bool:
-    """Whether a path is a folder, or lies in it."""
-    return f"{path}/".startswith(f"{folder}/")
 
 
 def source_files(*folders: str) -> list[str]:

@@ -7,6 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from team_pitfalls.base.refusal import NO_SPACE, Refusal
+from team_pitfalls.base.system import replace_file
 
 
 def replace_files(files: Mapping[Path, str | None], drafts: Path | None = None) -> None:
@@ -44,7 +45,7 @@ def put_in_place(path: Path, draft: Path | None) -> None:
     """Replace a file with its draft, or delete it."""
     try:
         if draft:
-            draft.replace(path)
+            replace_file(draft, path)
         else:
             path.unlink(missing_ok=True)
     except OSError as error:

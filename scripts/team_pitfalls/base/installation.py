@@ -1,12 +1,14 @@
 """This installation of the tool: the files that it ships, and how a shell starts it."""
 
-import shlex
+import os
+import shutil
 import sys
 import sysconfig
 from importlib import resources
 from pathlib import Path
 
 from team_pitfalls.base.disk import PACKAGE
+from team_pitfalls.base.system import quote_program
 
 
 def checkout() -> Path | None:
@@ -21,9 +23,15 @@ def shipped(name: str) -> str:
     return folder.joinpath(name).read_text(encoding="utf-8")
 
 
+def own_program() -> list[str]:
+    """What starts this very installation, whatever is on the PATH."""
+    script = shutil.which("pitfalls", path=sysconfig.get_path("scripts"))
+    if script and os.path.isabs(script):  # Windows looks in the current folder first
+        return [os.path.join(os.path.dirname(script), "pitfalls")]
+    return [sys.executable, "-P", "-m", "team_pitfalls"]
+
+
 def own_command() -> str:
-    """How a shell starts this very installation, whatever is on its PATH."""
-    script = Path(sysconfig.get_path("scripts"), "pitfalls")
-    if script.is_file():
-        return shlex.quote(str(script))
-    return shlex.join([sys.executable, "-P", "-m", "team_pitfalls"])
+    """The same, for a shell."""
+    program, *arguments = own_program()
+    return " ".join([quote_program(program), *arguments])

@@ -16,6 +16,10 @@ PROJECT_LAUNCHER = f"{IN_PROJECT}/{LAUNCHER}"
 HANDOFF = "SESSION-HANDOFF.md"
 HANDOFF_KEY = "handoff.constraint"  # under which its constraints are enforced
 
+# The languages of a shell line.
+BASH = "bash"
+POWERSHELL = "powershell"
+
 # Opens all that we put in front of a model, so that we know our own words in a transcript.
 MARK = "[team-pitfalls]"
 # A variable that is set for a model's command, so that its hooks keep still.

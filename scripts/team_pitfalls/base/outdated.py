@@ -10,6 +10,7 @@ from typing import NoReturn
 
 from team_pitfalls.base.disk import PACKAGE
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.system import real_path
 
 _TRIED = "PITFALLS_CAUGHT_UP"
 
@@ -18,7 +19,7 @@ def catch_up(error: ModuleNotFoundError) -> NoReturn:
     """Run this command again through the launcher, which installs what is missing."""
     clone = os.path.dirname(os.path.dirname(PACKAGE))
     launcher = f"{clone}/scripts/pitfalls"
-    is_its_environment = os.path.realpath(sys.prefix) == os.path.realpath(f"{clone}/.venv")
+    is_its_environment = real_path(sys.prefix) == real_path(f"{clone}/.venv")
     # A hook has no time to install anything.
     if is_its_environment and sys.argv[1:2] != ["hook"] and not os.environ.get(_TRIED):
         os.execvpe("sh", ["sh", launcher, *sys.argv[1:]], {**os.environ, _TRIED: "1"})

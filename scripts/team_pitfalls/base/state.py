@@ -6,6 +6,7 @@ from collections.abc import Callable
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.system import append_to_file, is_same_path, real_path, replace_file
 
 
 class State:
@@ -21,7 +22,7 @@ class State:
     def prepare(self, name: str) -> str:
         """Like `path`, with its folder made and hidden from Git."""
         above, own = os.path.split(self.folder)
-        if os.path.realpath(self.path(name)) != os.path.join(os.path.realpath(above), own, name):
+        if not is_same_path(real_path(self.path(name)), os.path.join(real_path(above), own, name)):
             # A commit can put a link here, and we would write wherever it leads.
             raise OSError(0, "it is a link", self.path(name))
         os.makedirs(os.path.dirname(self.path(name)), exist_ok=True)
@@ -40,7 +41,7 @@ class State:
             draft = f"{self.prepare(name)}.{os.getpid()}.tmp"
             with open(draft, "w", encoding="utf-8") as file:
                 file.write(text)
-            os.replace(draft, self.path(name))
+            replace_file(draft, self.path(name))
         except OSError:
             return False
         return True
@@ -48,8 +49,7 @@ class State:
     def append(self, name: str, text: str) -> bool:
         """Add to the end of a text, which needs no lock. False if that is not allowed."""
         try:
-            with open(self.prepare(name), "a", encoding="utf-8") as file:
-                file.write(text)
+            append_to_file(self.prepare(name), text)
         except OSError:
             return False
         return True

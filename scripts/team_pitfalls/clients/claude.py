@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.edit import Edit
 from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.names import BASH, POWERSHELL, PROJECT_LAUNCHER
 from team_pitfalls.clients.client import MISSHAPEN, Project
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
 from team_pitfalls.clients.json_hooks import JsonHooks
@@ -18,6 +19,7 @@ _REFUSAL = r"(?s)The user doesn.t want to proceed .*?the user said:\s*(.*)"
 _MANAGED = (
     "/etc/claude-code/managed-settings.json",
     "/Library/Application Support/ClaudeCode/managed-settings.json",
+    "C:/Program Files/ClaudeCode/managed-settings.json",
 )
 _EVENTS = {
     "SessionStart": START,
@@ -34,6 +36,7 @@ class Claude(JsonHooks):
     title = "Claude Code"
     events = _EVENTS
     shell = "Bash"
+    powershell = "PowerShell"
     editors = "Write", "Edit", "MultiEdit", "NotebookEdit"
     readers = "Read", "Grep"
     web = "WebFetch", "WebSearch"
@@ -44,7 +47,8 @@ class Claude(JsonHooks):
     borrowers = "copilot", "cursor"
     project_signs = ".claude", "CLAUDE.md"
     # Its hooks follow the agent's `cd`, also into a repository whose launcher nobody has trusted.
-    project_in_a_hook = "${CLAUDE_PROJECT_DIR:-$(git rev-parse --show-toplevel)}"
+    # PowerShell 5.1 would drop inner double quotes, so IFS keeps a path with spaces whole.
+    launcher_alias = f"'alias.pitfalls=!IFS=; sh ${{CLAUDE_PROJECT_DIR:-.}}/{PROJECT_LAUNCHER}'"
     folder_name = ".claude"
     folder_variable = "CLAUDE_CONFIG_DIR"
     lists_permissions = True
@@ -53,7 +57,14 @@ class Claude(JsonHooks):
     transcripts = ("projects/*/*.jsonl",)
 
     def tools_at(self, name: str) -> tuple[str, ...]:
-        return (self.shell, self.mcp_tools) if name == _FAILURE else super().tools_at(name)
+        return (
+            (self.shell, self.mcp_tools, self.powershell)
+            if name == _FAILURE
+            else super().tools_at(name)
+        )
+
+    def tell_language(self, tool: str) -> str:
+        return POWERSHELL if tool == self.powershell else BASH  # on Windows, Git's
 
     def mcp_names(self, payload: Json) -> list[str]:
         """A plugin's server is `plugin_PLUGIN_SERVER`, and either name may hold underscores."""
@@ -100,7 +111,7 @@ class Claude(JsonHooks):
         for part in content:
             if part.get("type") == "text" and not row.get("isSidechain"):
                 yield Message("user" if row["type"] == "user" else "agent", part["text"])
-            elif part.get("name") == self.shell:
+            elif part.get("name") in self.shells:
                 yield Message("ran", part["input"].get("command", ""), part.get("id"))
             elif part.get("is_error"):
                 output = text_in(part.get("content"))
@@ -115,7 +126,7 @@ class Claude(JsonHooks):
 
 def _cell_edit(event: Event, given: Json) -> tuple[str, Edit]:
     """A notebook is JSON, so a cell's new source is held against its old source."""
-    path = os.path.join(event.cwd, given["notebook_path"])
+    path = event.locate(given["notebook_path"])
     mode = given.get("edit_mode", "replace")
     new = "" if mode == "delete" else text_in(given.get("new_source"))
     try:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from team_pitfalls.base.disk import PACKAGE, read_or_empty
 from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.names import PROJECT_LAUNCHER
 from team_pitfalls.clients.event import Event, Message, Reply
 
 TIMEOUT_SECONDS = 10  # of an installed hook
@@ -62,7 +63,9 @@ class Client(ABC):
     needs_approval = ""  # what the user must do before the hooks run
     finds_project_from_subfolders = True
     project_signs: tuple[str, ...] = ()  # of its use in a project. With none, `init` passes it by
-    project_in_a_hook = "$(git rev-parse --show-toplevel)"  # how a hook's shell finds the root
+    # Git runs an alias at the project's root, and with its own sh. So one line serves every
+    # system, and every shell that a client may start a hook in.
+    launcher_alias = f'"alias.pitfalls=!sh {PROJECT_LAUNCHER}"'
 
     def folder(self, project: Project) -> str:
         """Its settings folder: a project's, or the user's."""
@@ -126,6 +129,10 @@ class Client(ABC):
 
     def sees_other_tools(self, settings: Json, kind: str) -> bool:
         """Whether our hook runs before MCP calls, or after them. An old install's does not."""
+        return True
+
+    def sees_powershell(self, settings: Json) -> bool:
+        """Whether our hook runs before its tool for PowerShell. An old install's does not."""
         return True
 
     @abstractmethod

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import ALLOWED_VERBS
+from team_pitfalls.base.system import real_path
 from team_pitfalls.clients.client import MISSHAPEN, OUR_COMMAND, Project
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
 from team_pitfalls.clients.json_hooks import JsonHooks
@@ -67,7 +68,7 @@ class Codex(JsonHooks):
             return None
         ours = []
         for hook in hooks:
-            is_in_the_file = os.path.realpath(hook["sourcePath"]) == os.path.realpath(hooks_file)
+            is_in_the_file = real_path(hook["sourcePath"]) == real_path(hooks_file)
             if is_in_the_file and re.search(OUR_COMMAND, hook.get("command") or ""):
                 ours.append(hook["enabled"] and hook["trustStatus"] in ("trusted", "managed"))
         return bool(ours) and all(ours)  # it lists none of a project that is not trusted

@@ -54,6 +54,7 @@ class Copilot(JsonHooks):
     title = "Copilot CLI"
     events = _EVENTS
     shell = "Bash"
+    powershell = "powershell"
     editors = "Write", "Edit"
     readers = "Read", "Grep"
     web = "WebFetch", "WebSearch"
@@ -106,7 +107,7 @@ class Copilot(JsonHooks):
             for replacement in given["replacements"]:
                 event.edits.append(file_edit(event, renamed(replacement, _FIELDS)))
         elif "code" in given:  # a sketch of the change, which a second model works into the file
-            path = os.path.join(event.cwd, given["file_path"])
+            path = event.locate(given["file_path"])
             event.edits = [(path, Edit(content=given["code"], old=read_or_empty(path)))]
         else:
             super().read_edits(event, payload)

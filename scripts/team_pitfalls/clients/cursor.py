@@ -1,12 +1,12 @@
 """Cursor, from its docs. It also runs the hooks in Claude Code's settings."""
 
 import json
-import os
 import re
 from collections.abc import Iterator
 
 from team_pitfalls.base.edit import Edit
 from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.system import plain_path
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message, Reply
 from team_pitfalls.clients.json_hooks import JsonHooks
 from team_pitfalls.clients.tool_events import renamed, text_in
@@ -72,7 +72,7 @@ class Cursor(JsonHooks):
         event = super().read_event(payload)
         if event and event.kind in (START, PROMPT):
             roots = payload.get("workspace_roots") or []
-            event.other_roots = [root for root in roots if root != event.cwd]
+            event.other_roots = [root for root in map(plain_path, roots) if root != event.cwd]
         return event
 
     def mcp_names(self, payload: Json) -> list[str]:
@@ -82,13 +82,13 @@ class Cursor(JsonHooks):
 
     def read_edits(self, event: Event, payload: Json) -> None:
         if payload["tool_name"] == "Delete":
-            path = os.path.join(event.cwd, payload["tool_input"]["file_path"])
+            path = event.locate(payload["tool_input"]["file_path"])
             event.edits = [(path, Edit(deletes=True))]
         else:
             super().read_edits(event, payload)
 
     def read_run(self, event: Event, payload: Json) -> None:
-        event.cwd = os.path.join(event.cwd, payload["tool_input"].get("working_directory") or "")
+        event.cwd = event.locate(payload["tool_input"].get("working_directory") or "")
         if event.kind == AFTER:
             result = json.loads(payload.get("tool_output") or "{}")
             event.text = "\n".join(each for each in result.values() if isinstance(each, str))

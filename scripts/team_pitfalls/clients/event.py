@@ -1,7 +1,10 @@
 """What passes between a client and us, in terms that no client owns."""
 
+import os
+
 from team_pitfalls.base.edit import Edit
-from team_pitfalls.base.names import MARK
+from team_pitfalls.base.names import BASH, MARK
+from team_pitfalls.base.system import plain_path
 
 START = "start"
 PROMPT = "prompt"
@@ -24,6 +27,7 @@ class Event:
         self.call_id = ""  # of a tool call, if the client gives one
         self.text = ""  # what the user typed, or a command's output
         self.command: str | None = None
+        self.language = BASH  # of the command
         self.edits: list[tuple[str, Edit]] = []  # by the full path of each file
         self.tools: list[tuple[str, str]] = []  # as checks name each, with its input
         self.passed: bool | None = None  # None when the command's end is not known
@@ -31,6 +35,10 @@ class Event:
         self.keeps_context = False  # one at which the model still has what it was told
         self.answer = ""  # the agent's last words, at a stop
         self.repeated = False  # a stop that was held already
+
+    def locate(self, path: str) -> str:
+        """A path in full, in whichever form the client has given it."""
+        return plain_path(os.path.join(self.cwd, plain_path(path)))
 
     @property
     def calls_mcp(self) -> bool:

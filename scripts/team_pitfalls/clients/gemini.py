@@ -61,7 +61,7 @@ class Gemini(JsonHooks):
 
     def read_run(self, event: Event, payload: Json) -> None:
         given = payload["tool_input"]
-        event.cwd = os.path.join(event.cwd, given.get("dir_path") or "")
+        event.cwd = event.locate(given.get("dir_path") or "")
         if event.kind != AFTER:
             return
         result = payload.get("tool_response") or {}

@@ -6,6 +6,7 @@ import re
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import ALLOWED_VERBS, PROJECT_LAUNCHER
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.system import HOOKS_RUN_IN_SH
 from team_pitfalls.clients.client import (
     CANNOT_START,
     INSTALL_SECONDS,
@@ -38,8 +39,10 @@ class JsonHooks(ToolEvents):
         others = *self.readers, *self.web, *self.skill_loaders, self.mcp_tools
         is_told_late = self.events[name] == AFTER and BEFORE in self.deaf_at
         if self.events[name] == BEFORE or is_told_late:
-            return self.shell, *self.editors, *others
-        return (self.shell, *self.editors, self.mcp_tools) if self.events[name] == AFTER else ()
+            return self.shell, *self.editors, *self.shells[1:], *others
+        if self.events[name] == AFTER:
+            return self.shell, *self.editors, *self.shells[1:], self.mcp_tools
+        return ()
 
     def write_reply(self, reply: Reply, event: Event | None) -> Json:
         # Codex refuses a reply with any other key.
@@ -71,10 +74,11 @@ class JsonHooks(ToolEvents):
     def with_hooks(self, settings: Json, command: str) -> Json:
         # A hook that cannot start would block every prompt or tool, or else pass in silence.
         # The launcher says so itself, and a branch that lacks it has no lessons.
-        if PROJECT_LAUNCHER not in command:
+        if HOOKS_RUN_IN_SH and PROJECT_LAUNCHER not in command:
             notice = json.dumps(self.write_reply(Reply(notice=CANNOT_START), None))
-            command += f" || echo '{notice}'"
-        command += " || true"
+            command += f" || echo '{notice}' || true"
+        else:
+            command += " ; exit 0"  # PowerShell 5.1 has no `||`; cmd passes these words on to us
         settings = self.without_hooks(settings)
         for name in self.events:
             groups = [*_list_in(settings, "hooks", name), self.group_for(name, command)]
@@ -104,9 +108,10 @@ class JsonHooks(ToolEvents):
         return [self._command_at(settings, name) for name in self.names_of(kind)]
 
     def sees_other_tools(self, settings: Json, kind: str) -> bool:
-        groups = _our_groups(settings, self.names_of(kind)[0])
-        matchers = [group.get("matcher", "") for group in groups]
-        return any(matcher in ("", "*") or self.mcp_tools in matcher for matcher in matchers)
+        return self._matches_tool(settings, kind, self.mcp_tools)
+
+    def sees_powershell(self, settings: Json) -> bool:
+        return self._matches_tool(settings, BEFORE, self.powershell)
 
     def write_event(self, event: Event) -> Json:
         name = self.names_of(event.kind)[0]
@@ -120,8 +125,14 @@ class JsonHooks(ToolEvents):
         block = answer.get("reason", "") if answer.get("decision") == "block" else ""
         return Reply(context, block, answer.get("systemMessage", ""))
 
+    def _matches_tool(self, settings: Json, kind: str, tool: str) -> bool:
+        groups = _our_groups(settings, self.names_of(kind)[0])
+        matchers = [group.get("matcher", "") for group in groups]
+        return any(matcher in ("", "*") or tool in matcher for matcher in matchers)
+
     def _permissions(self, program: str) -> list[str]:
-        return [f"{self.shell}({program} {verb} *)" for verb in ALLOWED_VERBS]
+        shells = self.shells if program == "pitfalls" else [self.shell]
+        return [f"{shell}({program} {verb} *)" for shell in shells for verb in ALLOWED_VERBS]
 
     def _command_at(self, settings: Json, name: str) -> str:
         groups = _our_groups(settings, name)

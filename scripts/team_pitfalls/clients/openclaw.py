@@ -86,7 +86,7 @@ class OpenClaw(Plugin):
             super().read_edits(event, payload)
 
     def read_run(self, event: Event, payload: Json) -> None:
-        event.cwd = os.path.join(event.cwd, payload["tool_input"].get("workdir") or "")
+        event.cwd = event.locate(payload["tool_input"].get("workdir") or "")
         if event.kind == AFTER:
             event.text = text_in(payload["result"].get("content"))
             code = payload["result"].get("details", {}).get("exitCode")

@@ -5,6 +5,7 @@ import os
 from collections.abc import Iterator
 
 from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.names import BASH, POWERSHELL
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
 from team_pitfalls.clients.plugin import Plugin, query
 from team_pitfalls.clients.tool_events import renamed, text_in
@@ -73,12 +74,18 @@ class OpenCode(Plugin):
             "output": output,
         }
 
+    def tell_language(self, tool: str) -> str:
+        chosen = os.environ.get("SHELL", "").lower()
+        if "pwsh" in chosen or "powershell" in chosen:
+            return POWERSHELL
+        return BASH if chosen else super().tell_language(tool)
+
     def read_event(self, payload: Json) -> Event | None:
         event = super().read_event(payload)
         return None if event and event.kind == STOP and event.agent else event
 
     def read_run(self, event: Event, payload: Json) -> None:
-        event.cwd = os.path.join(event.cwd, payload["tool_input"].get("workdir") or "")
+        event.cwd = event.locate(payload["tool_input"].get("workdir") or "")
         if event.kind == AFTER:
             event.text = text_in(payload["output"].get("output"))
             event.passed = payload["output"].get("metadata", {}).get("exit") == 0

@@ -64,7 +64,7 @@ class Qwen(JsonHooks):
             super().read_edits(event, payload)
 
     def read_run(self, event: Event, payload: Json) -> None:
-        event.cwd = os.path.join(event.cwd, payload["tool_input"].get("directory") or "")
+        event.cwd = event.locate(payload["tool_input"].get("directory") or "")
         if event.name == _FAILURE:
             event.passed = False
             event.text = str(payload.get("error", ""))

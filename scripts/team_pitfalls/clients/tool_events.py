@@ -6,6 +6,8 @@ from abc import abstractmethod
 
 from team_pitfalls.base.edit import Edit, Replacement
 from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.names import POWERSHELL
+from team_pitfalls.base.system import USUAL_SHELL, plain_path
 from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, STOP, Event
 from team_pitfalls.clients.typed import typed_by_user
@@ -16,12 +18,21 @@ class ToolEvents(Client):
 
     events: dict[str, str]  # our kind for each of its events
     shell: str  # its tool for commands
+    powershell = ""  # its tool for PowerShell, if that is another
     editors: tuple[str, ...]  # its tools for changing files
     readers: tuple[str, ...] = ()  # its tools for reading files
     web: tuple[str, ...] = ()  # and for the web
     skill_loaders: tuple[str, ...] = ()  # and for loading a skill
     mcp_start = "mcp__"  # of the name of each MCP tool
     mcp_joint = "__"  # between the server and the tool
+
+    @property
+    def shells(self) -> tuple[str, ...]:
+        return tuple(filter(None, (self.shell, self.powershell)))
+
+    def tell_language(self, tool: str) -> str:
+        """Most clients run PowerShell on Windows, even where they call the tool `Bash`."""
+        return POWERSHELL if tool == self.powershell else USUAL_SHELL
 
     def in_common_words(self, payload: Json) -> Json:
         """The payload with `hook_event_name`, `session_id`, `cwd`, `tool_name` and so on."""
@@ -53,7 +64,7 @@ class ToolEvents(Client):
         name, given = payload["tool_name"], payload.get("tool_input") or {}
         if name in self.readers:
             paths = _texts_at(given, "file_path", "path", "absolute_path", "include", "paths")
-            return [("read", os.path.join(event.cwd, path)) for path in paths]
+            return [("read", event.locate(path)) for path in paths]
         if name in self.web:
             return [("web", text) for text in _texts_at(given, "url", "query", "prompt")[:1]]
         if name in self.skill_loaders:  # a plugin's skill is called `plugin:name`
@@ -68,7 +79,7 @@ class ToolEvents(Client):
         name = payload["hook_event_name"]
         if name not in self.events:
             return None
-        event = Event(self.events[name], str(payload.get("cwd") or os.getcwd()), name)
+        event = Event(self.events[name], plain_path(str(payload.get("cwd") or os.getcwd())), name)
         event.session = str(payload.get("session_id") or "")
         event.agent = str(payload.get("agent_id") or "")
         event.call_id = str(payload.get("tool_use_id") or "")
@@ -81,8 +92,9 @@ class ToolEvents(Client):
             event.answer = text_in(payload.get(self.answer_field))
         elif event.kind not in (BEFORE, AFTER):
             pass
-        elif payload["tool_name"] == self.shell:
+        elif payload["tool_name"] in self.shells:
             event.command = _text(payload["tool_input"]["command"])
+            event.language = self.tell_language(payload["tool_name"])
             self.read_run(event, payload)
         elif payload["tool_name"] in self.editors:
             self.read_edits(event, payload)
@@ -106,7 +118,7 @@ def renamed(given: Json, names: dict[str, str]) -> Json:
 
 def file_edit(event: Event, given: Json) -> tuple[str, Edit]:
     """The file that a write or a replacement changes, and how."""
-    path = os.path.join(event.cwd, given["file_path"])
+    path = event.locate(given["file_path"])
     if "content" in given:
         return path, Edit(content=_text(given["content"]))
     replacements = []
@@ -122,7 +134,7 @@ def patch_edits(event: Event, patch: str) -> list[tuple[str, Edit]]:
     """The files that a patch changes, and how."""
     from team_pitfalls.shell.patch import edits_in  # few events have a patch
 
-    return [(os.path.join(event.cwd, path), edit) for path, edit in edits_in(patch)]
+    return [(event.locate(path), edit) for path, edit in edits_in(patch)]
 
 
 def text_in(content: object) -> str:

@@ -3,7 +3,9 @@
 import click
 
 from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.names import BASH, POWERSHELL
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.system import USUAL_SHELL
 from team_pitfalls.checks.judge import Violation
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn
@@ -27,6 +29,12 @@ from team_pitfalls.store.scope import Scope
     "check --command 'git push -f'", "check --staged", "check --strict --base origin/main"
 )
 @click.option("--command", "line", metavar="CMD", help="A shell line. It is not run.")
+@click.option(
+    "--shell",
+    type=click.Choice([BASH, POWERSHELL]),
+    default=USUAL_SHELL,
+    help="The line's language; by default, bash, and on Windows, powershell.",
+)
 @click.option("--message", metavar="TEXT", help="A commit message.")
 @click.option("--staged", is_flag=True, help="What the next commit would change.")
 @click.option("--base", metavar="REF", help="The branch, as a pull request into REF shows it.")
@@ -38,6 +46,7 @@ from team_pitfalls.store.scope import Scope
 def command(
     scope: Scope,
     line: str | None,
+    shell: str,
     message: str | None,
     staged: bool,
     base: str | None,
@@ -55,7 +64,7 @@ def command(
     view = ProjectView(scope)
     if strict:
         require_whole(view)
-    subjects = Subjects(line, message, span, staged, base)
+    subjects = Subjects(line, message, span, staged, base, shell)
     enforcer = enforcer_for(view, keys, subjects)
     check(enforcer, subjects)
     commits = None if span is None else Range(enforcer, span)

@@ -77,7 +77,8 @@ def cli() -> None:
 def run() -> NoReturn:
     """Run a verb. Whatever goes wrong, the user gets a message and never a traceback."""
     try:
-        sys.exit(cli.main(prog_name="pitfalls", standalone_mode=False))
+        # On Windows, click would replace a check's glob with the files that it matches today.
+        sys.exit(cli.main(prog_name="pitfalls", standalone_mode=False, windows_expand_args=False))
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
         sys.exit(0)

@@ -12,7 +12,7 @@ from team_pitfalls.setup.doctor import (
     SAVED,
     Result,
     diagnose,
-    find_clients_blind_to_mcp,
+    find_blind_spots,
 )
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View
@@ -36,8 +36,8 @@ def command(scope: Scope, as_json: bool) -> None:
         can_tell = client.has_approved(client.hooks_path(None), str(scope.cwd)) is not None
         if unchecked := client.caveat if can_tell else client.needs_approval or client.caveat:
             say(f"Not checked: {unchecked}")
-    for name in find_clients_blind_to_mcp(scope):
-        cause = f"The hooks of {CLIENTS[name].title} do not see the end of an MCP call"
+    for name, unseen in find_blind_spots(scope):
+        cause = f"The hooks of {CLIENTS[name].title} do not see {unseen}"
         say(f"{cause}; run: pitfalls install {name}")
     if doubt := View(scope).doubt:
         say(doubt)

@@ -1,6 +1,5 @@
 """`pitfalls init`."""
 
-import os
 import shlex
 from datetime import UTC, datetime
 from pathlib import Path
@@ -12,6 +11,7 @@ from team_pitfalls.authoring.writer import write
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.names import IN_PROJECT, REQUIREMENTS
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.system import relative_path
 from team_pitfalls.base.text import counted
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.commands import options
@@ -51,7 +51,7 @@ def command(folder: Path | None, starter: bool, no_hooks: bool, as_json: bool) -
         hooks = add_project_hooks(kb.parent)
     files += hooks.written
     if as_json:
-        names = [os.path.relpath(file, kb) for file in files]
+        names = [relative_path(file, kb) for file in files]
         print_json({"kb": str(kb), "files": names, "hooks": hooks.clients})
     elif is_an_upgrade:
         click.echo(f"Brought {kb} up to this release: {counted(len(files), 'file')} changed")
@@ -72,9 +72,9 @@ def command(folder: Path | None, starter: bool, no_hooks: bool, as_json: bool) -
     for message in hooks.warnings:
         warn(message)
     for file in edited:
-        warn(f"{os.path.relpath(file)} was edited, so it stays; to renew it, delete it first")
+        warn(f"{relative_path(file)} was edited, so it stays; to renew it, delete it first")
     if cause := why_out_of_reach(read_or_empty(kb / REQUIREMENTS)):
-        warn(f"{os.path.relpath(kb / REQUIREMENTS)} {cause}")
+        warn(f"{relative_path(kb / REQUIREMENTS)} {cause}")
 
 
 def _say_what_is_next(project: Path, hooks: ProjectHooks, files: list[Path]) -> None:
@@ -93,7 +93,7 @@ def _say_what_is_next(project: Path, hooks: ProjectHooks, files: list[Path]) -> 
 
 def _lint_command(kb: Path) -> str:
     """The Makefile lies in the knowledge base, so a project's own `make` lacks the target."""
-    folder = os.path.relpath(kb)
+    folder = relative_path(kb)
     if folder == ".":
         return "make lint-pitfalls"
     return f"make -C {shlex.quote(folder)} lint-pitfalls"

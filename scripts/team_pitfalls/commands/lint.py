@@ -1,6 +1,5 @@
 """`pitfalls lint`."""
 
-import os
 from pathlib import Path
 
 import click
@@ -8,6 +7,7 @@ import click
 from team_pitfalls.authoring.lint import lint
 from team_pitfalls.authoring.mending import mend
 from team_pitfalls.base.fault import Fault
+from team_pitfalls.base.system import relative_path
 from team_pitfalls.base.text import counted
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import annotation, print_json, say
@@ -26,7 +26,7 @@ def command(scope: Scope, fix: bool, format: str, as_json: bool) -> None:
     lessons = 0
     for base in scope.bases:
         # With several, a path from the knowledge base would not say which.
-        folder = f"{os.path.relpath(base.folder)}/" if len(scope.bases) > 1 else ""
+        folder = f"{relative_path(base.folder)}/" if len(scope.bases) > 1 else ""
         fixed += [folder + path for path in (_fix(base.folder) if fix else ())]
         found, count = lint(base.folder)
         lessons += count
@@ -60,7 +60,7 @@ def _plain(fault: Fault) -> str:
 
 
 def _annotated(fault: Fault, kb: Path) -> str:
-    path = os.path.relpath(kb / fault.path, project_at(kb) or kb)
+    path = relative_path(kb / fault.path, project_at(kb) or kb)
     # GitHub annotates only ten, and its log shows the others without their file and line.
     message = str(fault._replace(path=path))
     return annotation(fault.severity, fault.code, message, path, fault.line)

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
+from team_pitfalls.base.names import BASH
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import did_you_mean
 from team_pitfalls.checks.action import Action
@@ -40,6 +41,7 @@ class Subjects(NamedTuple):
     span: str | None = None
     staged: bool = False
     base: str | None = None
+    language: str = BASH  # of the line
 
     @property
     def commits(self) -> str | None:
@@ -61,14 +63,14 @@ def check(enforcer: Enforcer, subjects: Subjects) -> None:
     """Judge the subjects, but for a range."""
     scope = enforcer.scope
     if subjects.line is not None:
-        _check_line(enforcer, subjects.line)
+        _check_line(enforcer, subjects.line, subjects.language)
     if subjects.message is not None:
         enforcer.check_new_work(Action(messages=checked(subjects.message), around=InProject(scope)))
     if subjects.staged:
         check_staged(enforcer)
     if subjects.base is not None:
         _check_against(enforcer, subjects.base)
-    if subjects == Subjects():
+    if subjects == Subjects(language=subjects.language):
         check_working_tree(enforcer)
 
 
@@ -93,7 +95,7 @@ def check_working_tree(enforcer: Enforcer) -> None:
 
 def why_unread(scope: Scope, subjects: Subjects) -> str | None:
     """Why a part of the shell line was not checked, if one was not."""
-    return read_shell(subjects.line or "", str(scope.cwd)).unread
+    return read_shell(subjects.line or "", str(scope.cwd), subjects.language).unread
 
 
 def note_fired(scope: Scope, found: Iterable[Violation]) -> None:
@@ -139,9 +141,9 @@ def _choose_lessons(view: ProjectView, keys: Sequence[str], span: str | None) ->
     return lessons
 
 
-def _check_line(enforcer: Enforcer, line: str) -> None:
+def _check_line(enforcer: Enforcer, line: str, language: str) -> None:
     scope = enforcer.scope
-    script = read_shell(line, str(scope.cwd))
+    script = read_shell(line, str(scope.cwd), language)
     action = shell_action(scope, script, script.commands)
     enforcer.check_new_work(action._replace(changes=checked_changes(scope, action.changes)))
     if scope.project and enforcer.judges_commits and any(map(commits_or_pushes, script.commands)):

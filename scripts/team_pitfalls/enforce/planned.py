@@ -6,6 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from team_pitfalls.base.edit import Edit
+from team_pitfalls.base.system import real_path
 from team_pitfalls.git.content import Content
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.shell.command import UNKNOWN, Write
@@ -112,7 +113,7 @@ def _version_before(file: Path, edit: Edit | None) -> Content | None:
         return Content.from_text(edit.old, is_guess=True)
     if not os.path.exists(file):  # a link that leads nowhere
         return _unknown()
-    return Content.from_file(os.path.realpath(file)).as_guess()
+    return Content.from_file(real_path(file)).as_guess()
 
 
 def _apply(edit: Edit | None, version: Content | None) -> Content:

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from team_pitfalls.base import globs
-from team_pitfalls.base.disk import is_within
 from team_pitfalls.base.names import REFERENCES
+from team_pitfalls.base.system import is_within
 from team_pitfalls.checks.action import Surroundings
 from team_pitfalls.checks.evidence import LineEvidence
 from team_pitfalls.checks.tools import may_be_tool

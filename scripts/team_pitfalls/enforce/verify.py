@@ -1,6 +1,7 @@
 """`verify`: running a command, and keeping its outcome as evidence."""
 
 import shlex
+import shutil
 import subprocess
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -27,7 +28,8 @@ def verify(scope: Scope, words: Sequence[str]) -> Verified:
     project = scope.require_project()
     before = fingerprint(project)
     try:
-        code = subprocess.run(words).returncode
+        program = shutil.which(words[0]) or words[0]  # which finds npm.cmd, too
+        code = subprocess.run([program, *words[1:]]).returncode
     except OSError as error:
         way_out = "Give the program and its arguments unquoted, as in: verify -- make check"
         raise Refusal("usage", f"Cannot run {words[0]}: {error.strerror}. {way_out}") from None

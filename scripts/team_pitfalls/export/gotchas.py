@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from zlib import crc32
 
+from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.text import read
 from team_pitfalls.checks.kinds import kind_of
 from team_pitfalls.export.text import (
@@ -44,9 +45,17 @@ def gotchas(project: Path, lessons: Sequence[Lesson], area: str | None) -> dict[
 
     files = {file: as_saved(file, "\n".join(_trimmed(lines)) + "\n")}
     for name in "AGENTS.md", "CLAUDE.md", "GEMINI.md":
+        if _is_a_link_as_text(project / name):
+            continue
         if name == "AGENTS.md" or (project / name).exists():
             files[(project / name).resolve()] = with_block(project / name, "", _POINTER)
     return files
+
+
+def _is_a_link_as_text(file: Path) -> bool:
+    """Where there are no links, Git checks one out as a file that holds its target's path."""
+    text = read_or_empty(file)
+    return re.fullmatch(r"[\w./-]+\.md", text) is not None and (file.parent / text).is_file()
 
 
 def without_ours(text: str) -> str:

@@ -12,6 +12,7 @@ from functools import cache
 
 from team_pitfalls.base.names import RUNS_ALONE
 from team_pitfalls.base.refusal import NO_SPACE, Refusal
+from team_pitfalls.base.system import apart
 
 TYPE_CHECKING = False  # a hook that looks at the files has no time to import pathlib
 if TYPE_CHECKING:
@@ -144,8 +145,8 @@ def git_over_network(folder: Folder, *args: str) -> None:
             env=env,
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            start_new_session=True,  # so that ssh has no terminal to open
             timeout=NETWORK_SECONDS,
+            **apart(),  # so that ssh has no terminal to open
         )
     except subprocess.TimeoutExpired:
         raise GitFailed(args[0], f"no answer in {NETWORK_SECONDS} seconds") from None

@@ -73,7 +73,7 @@ def _name_sources(call: Call, snapshot: Json, look: Json) -> list[str]:
     """The revisions that Git may have taken files from during the call."""
     line = call.event.command or ""
     named = []
-    for command in read_shell(line, call.event.cwd).commands:
+    for command in read_shell(line, call.event.cwd, call.event.language).commands:
         arguments = read_arguments(command.words)
         if arguments.name in _TAKE_FROM_A_COMMIT:
             named += [*arguments.own[:1], *arguments.values("--source")]

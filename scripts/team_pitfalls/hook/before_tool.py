@@ -38,11 +38,11 @@ def before_tool(call: Call, scope: Scope, gate: Gate, read_request: ReadRequest)
         reply = _refuse(call, tool.breaches, _CARRIED)
 
     line = call.event.command or ""
-    if not reply.block and Line(line).may_loosen():
+    if not reply.block and tool.script and Line(line).may_loosen():
         from team_pitfalls.hook.loosening import why_denied  # loads the writer
 
         earned = commits.find_earned_trailers() if commits else set()
-        if denial := why_denied(line, scope, call.session, read_request, earned):
+        if denial := why_denied(line, tool.script, scope, call.session, read_request, earned):
             return Reply(block=denial)
 
     _note_firings(call, projects, reply)

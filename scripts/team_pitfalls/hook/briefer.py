@@ -5,6 +5,7 @@ import shlex
 import time
 
 from team_pitfalls.base.names import LAUNCHED_BY, MARK, PROJECT_LAUNCHER
+from team_pitfalls.base.system import HOOKS_RUN_IN_SH, real_path
 from team_pitfalls.base.text import checksum, one_line
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.hook.gate.call import Call
@@ -56,7 +57,11 @@ class Briefer:
         """Where only the launcher can start us. The short form is the one with a permission."""
         if not (launcher := os.environ.get(LAUNCHED_BY)):
             return ""
-        if os.path.realpath(launcher) == os.path.realpath(f"{self._event.cwd}/{PROJECT_LAUNCHER}"):
+        if not HOOKS_RUN_IN_SH:  # the agent's shell may have no sh either
+            from team_pitfalls.base.installation import own_command
+
+            return f"Wherever you are told to run `pitfalls`, run `{own_command()}`.\n"
+        if real_path(launcher) == real_path(f"{self._event.cwd}/{PROJECT_LAUNCHER}"):
             command = f"{PROJECT_LAUNCHER}` from the project's root"
         else:
             command = f"{shlex.quote(launcher)}`"

@@ -3,6 +3,8 @@
 import sys
 from collections.abc import Sequence
 
+from team_pitfalls.base.system import apart
+
 
 def start_detached(arguments: Sequence[str], cwd: str) -> None:
     """Start `pitfalls ARGUMENTS`, and do not wait for it."""
@@ -15,5 +17,5 @@ def start_detached(arguments: Sequence[str], cwd: str) -> None:
         stdin=nowhere,
         stdout=nowhere,
         stderr=nowhere,
-        start_new_session=True,
+        **apart(),
     )

@@ -24,7 +24,7 @@ from team_pitfalls.hook.request import ReadRequest, Request
 from team_pitfalls.lessons.key import keys_in
 from team_pitfalls.shell.arguments import read_arguments
 from team_pitfalls.shell.command import UNKNOWN, Command
-from team_pitfalls.shell.script import read_shell
+from team_pitfalls.shell.script import Script
 from team_pitfalls.store.finding import personal_kb
 from team_pitfalls.store.scope import Scope, find_scope
 from team_pitfalls.store.sessions import Session
@@ -32,14 +32,21 @@ from team_pitfalls.store.view import View
 
 _MAX_FED = 100_000  # characters of a file
 # An assignment, or else quoted text, in which there is none.
-_SKIP = rf"""(?:^|[\s;&|(]){SKIP_VARIABLE}=("[^"]*"|'[^']*'|\S*)|"(?:[^"\\]|\\.)*"|'[^']*'"""
+_SKIP = (
+    rf"""(?i)(?:^|[\s;&|(:]){SKIP_VARIABLE} ?= ?("[^"]*"|'[^']*'|\S*)|"(?:[^"\\]|\\.)*"|'[^']*'"""
+)
 
 
 def why_denied(
-    line: str, scope: Scope, session: Session, read_request: ReadRequest, earned_trailers: set[str]
+    line: str,
+    script: Script,
+    scope: Scope,
+    session: Session,
+    read_request: ReadRequest,
+    earned_trailers: set[str],
 ) -> str:
     """The denial for a shell line that retires, loosens or skips a constraint, if it does."""
-    for what in _Guard(line, scope, session, earned_trailers).lifted(read_request):
+    for what in _Guard(line, script, scope, session, earned_trailers).lifted(read_request):
         return (
             f"{MARK} Denied: this would lift, loosen or reword {what}, and only the user may do "
             "that. If you think that it is wrong, say so. They let you change a constraint for a "
@@ -51,9 +58,10 @@ def why_denied(
 
 class _Guard:
     def __init__(
-        self, line: str, scope: Scope, session: Session, earned_trailers: set[str]
+        self, line: str, script: Script, scope: Scope, session: Session, earned_trailers: set[str]
     ) -> None:
         self._line = line
+        self._script = script
         self._earned_trailers = earned_trailers
         self._scope = scope
         self._session = session
@@ -64,7 +72,7 @@ class _Guard:
         """Each constraint that the line would get round."""
         for value in re.findall(_SKIP, self._line):
             yield from self._constraints & keys_in(value.strip("'\""))
-        for command in read_shell(self._line, str(self._scope.cwd)).commands:
+        for command in self._script.commands:
             yield from self._constraints & self._passed_by(command)
             arguments = find_our_arguments(command)
             request = read_request(arguments) if arguments else None
@@ -94,7 +102,7 @@ class _Guard:
     def _files_named(self, command: Command) -> list[str]:
         """What a command may take its text from: a message's file, or whatever the line reads."""
         named = read_arguments(command.words).values("-F --file")
-        reads = read_shell(self._line, str(self._scope.cwd)).reads
+        reads = self._script.reads
         files = [os.path.join(self._folder(command), name) for name in [*named, *reads][:20]]
         return list(filter(os.path.isfile, files))
 

@@ -11,6 +11,9 @@ def find_our_arguments(command: Command) -> Words | None:
     words = command.words
     if words[0] in _NAMES:
         return words[1:]
+    is_a_git_alias = words[0] == "git" and any(word.startswith("alias.") for word in words)
+    if is_a_git_alias and "pitfalls" in words:  # as a project's hooks start the launcher
+        return words[words.index("pitfalls") + 1 :]
     if words[0] in _RUN_A_SCRIPT:
         for position, word in enumerate(words):
             if plain_name(word) in _NAMES:

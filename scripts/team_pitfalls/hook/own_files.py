@@ -3,8 +3,9 @@
 import os
 import re
 
-from team_pitfalls.base.disk import is_within, read_or_empty
+from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.names import IN_PROJECT, LAUNCHER, MARK, REFERENCES, REQUIREMENTS, SETTINGS
+from team_pitfalls.base.system import is_same_path, is_within, plain_path, real_path
 from team_pitfalls.clients.client import OUR_COMMAND
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.git.file_change import FileChange
@@ -28,7 +29,7 @@ _SWITCHES_OFF = r'"disableAllHooks"\s*:\s*true'
 
 def why_denied(change: FileChange, scope: Scope, has_constraints: bool) -> str:
     """The denial for a change, if it is to one of our files."""
-    typed = os.path.join(scope.project or scope.cwd, change.path)
+    typed = plain_path(os.path.join(scope.project or scope.cwd, plain_path(change.path)))
     if any(is_within(typed, f"{base.folder}/{REFERENCES}") for base in scope.bases):
         return DIRECT_EDIT
     if _starts_us(typed, scope):
@@ -40,8 +41,8 @@ def why_denied(change: FileChange, scope: Scope, has_constraints: bool) -> str:
         ours += [f"{find(scope.project)}/pitfalls" for find in (git_folder, common_folder)]
     for kb in (base.folder for base in scope.bases):
         ours += [f"{kb}/{SETTINGS}", state_of(kb).folder, ledger_of(kb).folder]
-    file = os.path.realpath(typed)
-    is_ours = any(is_within(file, os.path.realpath(each)) for each in ours)
+    file = real_path(typed)
+    is_ours = any(is_within(file, real_path(each)) for each in ours)
     if is_ours or _unhooks(file, change, scope):
         return _USERS_OWN.format(change.path)
     return ""
@@ -49,15 +50,15 @@ def why_denied(change: FileChange, scope: Scope, has_constraints: bool) -> str:
 
 def _starts_us(path: str, scope: Scope) -> bool:
     """Whether a file is a launcher or a pin. An agent may run any project's launcher unasked."""
-    real = os.path.realpath(path)
+    real = real_path(path)
     for name in LAUNCHER, REQUIREMENTS:
-        if any(spelling.endswith(f"/{IN_PROJECT}/{name}") for spelling in (path, real)):
+        if any(plain_path(spelling).endswith(f"/{IN_PROJECT}/{name}") for spelling in (path, real)):
             return True
         shared = (base.folder for base in scope.bases if not is_the_tools_checkout(base.folder))
-        if any(real == f"{folder}/{name}" for folder in shared):
+        if any(is_same_path(real, f"{folder}/{name}") for folder in shared):
             return True
     cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return is_within(real, os.path.realpath(f"{cache}/team-pitfalls"))
+    return is_within(real, real_path(f"{cache}/team-pitfalls"))
 
 
 def _unhooks(file: str, change: FileChange, scope: Scope) -> bool:
@@ -66,7 +67,7 @@ def _unhooks(file: str, change: FileChange, scope: Scope) -> bool:
     folders = [
         client.folder(place) for client in CLIENTS.values() for place in (None, scope.project)
     ]
-    if not any(is_within(file, os.path.realpath(folder)) for folder in folders):
+    if not any(is_within(file, real_path(folder)) for folder in folders):
         return False
     before, after = read_or_empty(file), change.text
     if re.search(_SWITCHES_OFF, after) and not re.search(_SWITCHES_OFF, before):

@@ -19,7 +19,7 @@ def record(call: Call, scope: Scope, gate: Gate) -> None:
     event = call.event
     if event.command is None:
         return
-    script = read_shell(event.command, str(scope.cwd))
+    script = read_shell(event.command, str(scope.cwd), event.language)
     for write in script.writes:
         file = os.path.expanduser(write.path.replace(UNKNOWN, "*"))
         note_changed_file(call, os.path.join(scope.cwd, file))

@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from team_pitfalls.base.system import is_absolute, plain_path
 from team_pitfalls.checks.action import READ, Action, ToolUse
 from team_pitfalls.checks.judge import Violation, blocking_first
 from team_pitfalls.checks.kinds import kind_of
@@ -27,8 +28,9 @@ class ToolCall:
         self._call = call
         self._projects = projects
         self._scope = projects.own.scope
-        command = call.event.command
-        self.script = None if command is None else read_shell(command, str(self._scope.cwd))
+        self.script = None
+        if call.event.command is not None:
+            self.script = read_shell(call.event.command, str(self._scope.cwd), call.event.language)
         self._actions = list(self._find_actions())
 
     @property
@@ -136,8 +138,8 @@ class ToolCall:
         # A program may be handed a file in another project, as in `python fix.py ../blog/a.py`.
         named = []
         for command in script.commands:
-            words = (word.rpartition("=")[2] for word in command.words[1:])
-            outside = (word for word in words if word.startswith(("/", "~", "..")))
+            words = (plain_path(word.rpartition("=")[2]) for word in command.words[1:])
+            outside = (word for word in words if word.startswith(("~", "..")) or is_absolute(word))
             named += [os.path.join(command.cwd, os.path.expanduser(word)) for word in outside]
         self._meet_projects(named[:MAX_NAMED_PATHS])
 

@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -14,6 +13,7 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import REFLECTING
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.secrets import mask
+from team_pitfalls.base.system import apart, end_with_its_children
 from team_pitfalls.base.text import shorten
 from team_pitfalls.reflect.brief import NOTHING
 from team_pitfalls.reflect.candidate import Tell
@@ -62,7 +62,7 @@ def _run(model: Model, prompt: str) -> str:
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
         env={**os.environ, REFLECTING: "1"},
-        start_new_session=True,  # so that all that it starts can be ended with it
+        **apart(),  # so that all that it starts can be ended with it
     ) as process:
         try:
             reply, said = process.communicate(prompt.encode(), timeout=model.seconds)
@@ -71,8 +71,8 @@ def _run(model: Model, prompt: str) -> str:
             raise Refusal("model", late) from None
         finally:
             with suppress(OSError):
-                os.killpg(process.pid, signal.SIGKILL)
+                end_with_its_children(process.pid)
     if process.returncode:
         last = shorten(mask((said or reply).decode(errors="replace")), 300)
         raise Refusal("model", f"The model's command exited {process.returncode}. {last}")
-    return reply.decode("utf-8-sig", errors="replace")
+    return str(reply, "utf-8-sig", errors="replace")

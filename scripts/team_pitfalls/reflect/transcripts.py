@@ -8,7 +8,7 @@ from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from team_pitfalls.base.disk import is_within
+from team_pitfalls.base.system import is_within
 from team_pitfalls.base.text import MAX_FILE_BYTES
 from team_pitfalls.clients.client import MISSHAPEN, Client
 from team_pitfalls.clients.event import Message

@@ -7,6 +7,7 @@ from pathlib import Path
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.installation import own_command, shipped
 from team_pitfalls.base.names import COOKBOOK, LAUNCHED_BY, PROJECT_LAUNCHER, REFERENCES
+from team_pitfalls.base.system import HAS_LINKS, relative_path
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.setup import steps
 from team_pitfalls.setup.client_settings import dump, has_comments, reading
@@ -40,7 +41,7 @@ def _write_command(name: str, project: Path | None) -> str:
     if not project:
         return f"{own_command()} hook {name}"
     if has_a_launcher(project):
-        return f'sh "{CLIENTS[name].project_in_a_hook}"/{PROJECT_LAUNCHER} hook {name} --project'
+        return f"git -c {CLIENTS[name].launcher_alias} pitfalls hook {name} --project"
     return f"pitfalls hook {name} --project"
 
 
@@ -73,8 +74,10 @@ def _skill(kb: Path | None, place: Path, project: Path | None) -> Iterator[Step]
     is_folder = place.is_dir() and not place.is_symlink()
     if place.resolve() == kb or (is_folder and (place / "references").is_dir()):
         return
-    if kb and not is_folder and (not project or kb.is_relative_to(project)):
-        target = os.path.relpath(kb, place.parent) if project else str(kb)
+    if place.is_file() and not HAS_LINKS:
+        return  # it is a committed link, which Git has checked out as a plain file
+    if HAS_LINKS and kb and not is_folder and (not project or kb.is_relative_to(project)):
+        target = relative_path(kb, place.parent) if project else str(kb)
         yield steps.link(place, f"link the skill to {target}", target)
         return
     if place.is_symlink():

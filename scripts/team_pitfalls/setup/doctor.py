@@ -15,6 +15,7 @@ from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.files import replace_files, require_writable
 from team_pitfalls.base.names import REFERENCES
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.system import real_path
 from team_pitfalls.base.text import shorten
 from team_pitfalls.checks.kinds import kind_of
 from team_pitfalls.checks.proof import why_broken
@@ -74,15 +75,16 @@ def diagnose(scope: Scope) -> list[Result]:
         return results
 
 
-def find_clients_blind_to_mcp(scope: Scope) -> Iterator[str]:
-    """The clients whose hooks are too old to see what an MCP call changes, where that matters."""
-    if not any(_has_a_cue(lesson, "watched", "tool") for lesson in View(scope).in_force):
-        return
+def find_blind_spots(scope: Scope) -> Iterator[tuple[str, str]]:
+    """Each client whose hooks are too old to see something that matters, and what that is."""
+    needs_mcp = any(_has_a_cue(lesson, "watched", "tool") for lesson in View(scope).in_force)
     for name, place in _installed(scope):
         client = CLIENTS[name]
         with suppress(Refusal), reading(client, client.settings_path(place)) as settings:
-            if not client.sees_other_tools(settings, AFTER):
-                yield name
+            if needs_mcp and not client.sees_other_tools(settings, AFTER):
+                yield name, "the end of an MCP call"
+            if not client.sees_powershell(settings):
+                yield name, "its PowerShell tool"
 
 
 def _attempt(link: str, host: str, step: Callable[[], None]) -> Result:
@@ -126,7 +128,7 @@ def _require_findable(scope: Scope) -> None:
         return
     found = os.environ.get("PITFALLS_KB") or recorded_for(str(scope.cwd))
     way_out = f"run: pitfalls install --kb {shlex.quote(str(scope.kb))}"
-    finds_it = found and os.path.realpath(found) == str(scope.kb)
+    finds_it = found and real_path(found) == str(scope.kb)
     require(finds_it, f"hooks look for lessons in {found or 'no place'}; {way_out}")
 
 
@@ -189,7 +191,7 @@ class _ClientHooks:
         event.session = session
         event.text = "Hello"
         event.command = command
-        done = self._trial.shell(self._command(kind), json.dumps(self._client.write_event(event)))
+        done = self._trial.run(self._command(kind), json.dumps(self._client.write_event(event)))
         try:
             return self._client.read_reply(json.loads(done.stdout or "{}"))
         except MISSHAPEN:
@@ -220,7 +222,7 @@ def _commit(scope: Scope, trial: Trial) -> None:
     command = setting(project, COMMAND) or "pitfalls"
     git(trial.project, "config", COMMAND, command)
     git(trial.project, "add", "hook")
-    done = trial.shell("./hook")
+    done = trial.run(["git", "-c", "alias.try=!./hook", "try"])  # Git brings its own sh
     said = shorten(done.stderr, 200)
     is_stopped = done.returncode == 1 and "doctor.demo-path" in done.stdout + said
     require(is_stopped, f"a forbidden change was not stopped. {said}")

@@ -2,14 +2,14 @@
 
 import json
 import os
-import shlex
 import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from team_pitfalls.base.installation import own_command
+from team_pitfalls.base.installation import own_program
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.system import HAS_LINKS
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.git.folders import common_folder
 from team_pitfalls.setup import git_hooks, steps
@@ -120,7 +120,8 @@ def still_to_do(kb: Path | None, names: Sequence[str], project: Path | None) -> 
         if project and not client.finds_project_from_subfolders:
             yield f"Start {client.title} at the project's root: a subfolder has no hooks."
     if not shutil.which("pitfalls") and not (project and has_a_launcher(project)):
-        yield f"Put {_LOCAL_BIN} on the PATH of your login shell, so that agents find `pitfalls`."
+        folder = _LOCAL_BIN if HAS_LINKS else os.path.dirname(own_program()[0])
+        yield f"Put {folder} on the PATH of your login shell, so that agents find `pitfalls`."
     if kb and kb.parent.name == "skills" and kb.parent.parent.name.startswith("."):
         yield f"Move the knowledge base out of {kb.parent}: a skill update wipes that folder."
     if not kb and not project_kb(project_at(os.getcwd())):
@@ -168,6 +169,6 @@ def _choose(chosen: dict[str, bool]) -> Iterator[Step]:
 
 def _command_link() -> Iterator[Step]:
     link = Path(_LOCAL_BIN, "pitfalls").expanduser()
-    program, *arguments = shlex.split(own_command())
-    if not arguments and not shutil.which("pitfalls") and not link.exists():
+    program, *arguments = own_program()
+    if HAS_LINKS and not arguments and not shutil.which("pitfalls") and not link.exists():
         yield steps.link(link, f"link the command to {program}", program)

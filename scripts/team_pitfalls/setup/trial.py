@@ -6,7 +6,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from team_pitfalls.base.installation import own_command
+from team_pitfalls.base.files import replace_files
+from team_pitfalls.base.installation import own_program
 from team_pitfalls.base.names import PROJECT_LAUNCHER, REFERENCES, SETTINGS, TRIAL
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import shorten
@@ -48,23 +49,23 @@ class Trial:
 
     def borrow_launcher(self, project: Path) -> None:
         """Let a project's hooks find its launcher from here."""
-        link = self.project / PROJECT_LAUNCHER
         if (project / PROJECT_LAUNCHER).is_file():
-            link.parent.mkdir(parents=True)
-            link.symlink_to(project / PROJECT_LAUNCHER)
+            launcher = shlex.quote((project / PROJECT_LAUNCHER).as_posix())
+            replace_files({self.project / PROJECT_LAUNCHER: f'exec sh {launcher} "$@"\n'})
 
     def pitfalls(self, *args: str) -> str:
         """The output of a command of ours that must succeed."""
-        done = self.shell(f"{own_command()} {shlex.join(args)}")
+        done = self.run([*own_program(), *args])
         require(done.returncode == 0, f"pitfalls {args[0]} failed: {shorten(done.stderr, 300)}")
         return done.stdout
 
-    def shell(self, line: str, stdin: str = "") -> subprocess.CompletedProcess[str]:
-        """Run a line in the project."""
+    def run(self, command: str | list[str], stdin: str = "") -> subprocess.CompletedProcess[str]:
+        """Run a shell line, or a program with its arguments, in the project."""
+        line = command if isinstance(command, str) else shlex.join(command)
         try:
             return subprocess.run(
-                line,
-                shell=True,
+                command,
+                shell=isinstance(command, str),
                 cwd=self.project,
                 env=self._env,
                 input=stdin,

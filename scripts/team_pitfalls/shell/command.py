@@ -3,12 +3,15 @@
 from typing import NamedTuple
 
 from team_pitfalls.base.edit import Edit
+from team_pitfalls.base.names import BASH
 from team_pitfalls.base.text import shorten, visible
 
 Words = tuple[str, ...]
 
 # Stands for the part of a word that only running the line would tell.
 UNKNOWN = "\0"
+# Stands between the items of a list in PowerShell, which a cmdlet takes one by one.
+COMMA = "\x1f"
 
 
 class Command(NamedTuple):
@@ -28,6 +31,7 @@ class Command(NamedTuple):
     def text(self) -> str:
         """All of it as one text, with what it is fed: `HUSKY=0 git commit -m x`."""
         line = " ".join([*self.lead, self.program or self.words[0], *self.words[1:]])
+        line = line.replace(COMMA, ",")
         fed = (self.stdin or "").replace(UNKNOWN, "").rstrip("\n")
         return (f"{line}\n{fed}" if fed else line).replace(UNKNOWN, "…")
 
@@ -44,9 +48,29 @@ class Write(NamedTuple):
     position: int = 0  # of the command that writes it
 
 
+class Inner(NamedTuple):
+    """What a command runs in its turn: another's words, or source for a shell."""
+
+    runs: Words | str
+    faithful: bool = False  # the outer command exits as this does
+    in_same_shell: bool = False
+    is_file: bool = False
+    takes_stdin: bool = False  # so the commands in it do not get that
+    assignments: Words = ()
+    options: Words = ()  # of a shell
+    arguments: Words | None = None  # of a shell, from $0 on
+    language: str = BASH  # of source
+    stdin: str | None = None  # what it is fed, in place of the outer command's input
+
+
+def may_be_of_windows(program: str) -> bool:
+    """Whether a program is a shell of Windows, or has the form of a cmdlet."""
+    return program in ("cmd", "powershell", "pwsh") or (program[:1].isupper() and "-" in program)
+
+
 def show(words: Words) -> str:
     """A command as a message quotes it."""
-    line = " ".join(words).replace(UNKNOWN, "…")
+    line = " ".join(words).replace(UNKNOWN, "…").replace(COMMA, ",")
     return f"`{shorten(visible(line), 120)}`"
 
 

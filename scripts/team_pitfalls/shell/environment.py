@@ -3,6 +3,7 @@
 import posixpath
 from itertools import islice
 
+from team_pitfalls.base.system import is_absolute, plain_path
 from team_pitfalls.shell.command import UNKNOWN, Words
 from team_pitfalls.shell.syntax import Node
 
@@ -72,4 +73,6 @@ def join(cwd: str, path: str) -> str:
     """A path as it is seen from a folder."""
     if not path:
         return cwd
-    return path if path.startswith(("~", UNKNOWN)) else posixpath.join(cwd, path)
+    path = plain_path(path)
+    is_whole = path.startswith(("~", UNKNOWN)) or is_absolute(path)
+    return path if is_whole else posixpath.join(cwd, path)

@@ -4,17 +4,25 @@ import posixpath
 from collections.abc import Callable, Sequence
 
 from team_pitfalls.base.edit import Edit
+from team_pitfalls.base.system import plain_path
 from team_pitfalls.shell.arguments import read_arguments
 from team_pitfalls.shell.builtins import apply_builtin, set_options
-from team_pitfalls.shell.command import UNKNOWN, Command, Words, Write, plain_name
+from team_pitfalls.shell.command import UNKNOWN, Command, Inner, Words, Write, plain_name
 from team_pitfalls.shell.environment import Environment, join
 from team_pitfalls.shell.expansion import Expander
 from team_pitfalls.shell.flow import NEVER, Flow
 from team_pitfalls.shell.output import printed_by
 from team_pitfalls.shell.parser import DECLARERS
 from team_pitfalls.shell.readers import reads_of
-from team_pitfalls.shell.runners import Inner, inner_commands
-from team_pitfalls.shell.syntax import Assignment, Redirect, Redirected, Simple, Substitution
+from team_pitfalls.shell.runners import inner_commands
+from team_pitfalls.shell.syntax import (
+    Assignment,
+    PowerShellCommand,
+    Redirect,
+    Redirected,
+    Simple,
+    Substitution,
+)
 from team_pitfalls.shell.walk import Context, ControlFlow
 from team_pitfalls.shell.writers import writes_of
 
@@ -51,6 +59,12 @@ class Walk(ControlFlow):
                     node.redirects, flow, context, lambda inner: self._run((":",), flow, inner)
                 )
             return outcome
+
+        if isinstance(node, PowerShellCommand):
+            from team_pitfalls.shell.powershell.cmdlets import spell_out  # bash has no use for it
+
+            is_a_function = words[0].lower() in self.environment.functions
+            words = (words[0].lower(), *words[1:]) if is_a_function else spell_out(words)
 
         # Assignments before a command are for that command alone.
         is_declaration = words[0] in DECLARERS
@@ -167,7 +181,7 @@ class Walk(ControlFlow):
 
     def _run(self, typed: Words, flow: Flow, context: Context) -> Flow:
         self.limits.spend(5 + len(typed))
-        words = (plain_name(typed[0]), *typed[1:])
+        words = (plain_name(plain_path(typed[0])), *typed[1:])
         arguments = read_arguments(words)
         inners = list(inner_commands(typed[0], arguments, context.stdin, self._read))
         command = Command(
@@ -208,14 +222,14 @@ class Walk(ControlFlow):
         return flow.failing() if name == "false" else flow.passing(command.position)
 
     def _run_inner(self, inner: Inner, command: Command, flow: Flow, context: Context) -> Flow:
-        if inner.takes_stdin:
-            context = context._replace(stdin=None)
+        if inner.takes_stdin or inner.stdin is not None:
+            context = context._replace(stdin=inner.stdin)
         if not isinstance(inner.runs, str):  # a shell is no wrapper of the commands in its source
             context = context._replace(lead=context.lead + _wrapper(command, inner.runs))
 
         def follow() -> Flow:
             if isinstance(inner.runs, str):
-                return self.source(inner.runs, flow, context)
+                return self.source(inner.runs, inner.language, flow, context)
             return self._run(inner.runs, flow, context)
 
         if inner.in_same_shell and inner.faithful:

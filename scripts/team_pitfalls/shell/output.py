@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from team_pitfalls.base.system import is_absolute
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.shell.command import UNKNOWN, Words
 from team_pitfalls.shell.escapes import unescape
@@ -29,7 +30,7 @@ def printed_by(words: Words, cwd: str, stdin: str | None, read: Callable[[str], 
             return f"{cwd}\n"
         case ("which", name) | ("command", "-v", name):
             return f"{name}\n"
-        case ("git", "rev-parse", "--show-toplevel") if cwd.startswith("/") and UNKNOWN not in cwd:
+        case ("git", "rev-parse", "--show-toplevel") if is_absolute(cwd) and UNKNOWN not in cwd:
             return f"{project_root(cwd) or UNKNOWN}\n"
     return "" if words[0] in _SILENT else UNKNOWN
 

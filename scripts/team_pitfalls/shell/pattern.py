@@ -85,10 +85,25 @@ def parse_pattern(text: str) -> Pattern:
     if not parts or not all(map(all, parts)) or is_foreign:
         raise ValueError("write a program, subcommands and options, as in: git push --force|-f")
     program, *others = parts
+    if len(program) == 1 and re.fullmatch(r"[A-Za-z]+-[A-Za-z]+", program[0]):
+        program, others = _spell_out_cmdlet(program[0], others)
     if _has_an_option(program):
         raise ValueError("it must start with the program's name")
     subcommands = tuple(takewhile(lambda either: not _has_an_option(either), others))
     return Pattern(tuple(map(plain_name, program)), subcommands, tuple(others[len(subcommands) :]))
+
+
+def _spell_out_cmdlet(name: str, others: list[Either]) -> tuple[Either, list[Either]]:
+    """`remove-item -r` is `Remove-Item -Recurse`. The pattern's own spelling matches too."""
+    from team_pitfalls.shell.powershell.cmdlets import spell_out_cmdlet  # few patterns need it
+
+    def with_full_names(either: Either) -> Either:
+        return tuple(
+            dict.fromkeys([*either, *(spell_out_cmdlet((name, word))[-1] for word in either)])
+        )
+
+    program = tuple(dict.fromkeys([name, *spell_out_cmdlet((name,))]))
+    return program, list(map(with_full_names, others))
 
 
 def _has_an_option(either: Either) -> bool:

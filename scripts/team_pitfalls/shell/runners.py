@@ -4,10 +4,9 @@ import re
 import shlex
 from collections.abc import Callable, Iterator
 from itertools import islice, product, takewhile
-from typing import NamedTuple
 
 from team_pitfalls.shell.arguments import Arguments
-from team_pitfalls.shell.command import UNKNOWN, Words
+from team_pitfalls.shell.command import UNKNOWN, Inner, Words, may_be_of_windows
 from team_pitfalls.shell.writers import found_by
 
 SHELLS = "bash", "sh", "zsh", "dash", "ksh", "ash", "mksh"
@@ -16,19 +15,6 @@ MAX_RUNS = 50  # of one command by xargs or parallel
 _IN_SAME_SHELL = "builtin", "command", "noglob", "nocorrect"
 _ASSIGNMENT = r"[A-Za-z_]\w*="
 _PLACEHOLDER = r"\{[0-9]*[./#%]*\}"  # of parallel
-
-
-class Inner(NamedTuple):
-    """A command's words, or source for a shell."""
-
-    runs: Words | str
-    faithful: bool = False  # the outer command exits as this does
-    in_same_shell: bool = False
-    is_file: bool = False
-    takes_stdin: bool = False  # so the commands in it do not get that
-    assignments: Words = ()
-    options: Words = ()  # of a shell
-    arguments: Words | None = None  # of a shell, from $0 on
 
 
 def inner_commands(
@@ -43,6 +29,12 @@ def inner_commands(
 
     if "/" in program and _is_for_a_shell(read(program)):
         yield Inner(read(program), faithful=True, arguments=(program, *args))
+    elif may_be_of_windows(name):
+        from team_pitfalls.shell.powershell.cmdlets import (
+            list_inner_commands,  # bash has no use for it
+        )
+
+        yield from list_inner_commands(arguments.words, stdin)
     elif name in SHELLS:
         yield from _shell(args, script)
     elif name == "eval":

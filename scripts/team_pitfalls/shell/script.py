@@ -3,6 +3,8 @@
 from functools import lru_cache
 from typing import NamedTuple
 
+from team_pitfalls.base.names import BASH
+from team_pitfalls.base.system import plain_path
 from team_pitfalls.shell.command import UNKNOWN, Command, Write
 
 
@@ -21,24 +23,25 @@ class Script(NamedTuple):
 
 
 @lru_cache(maxsize=64)
-def read_shell(line: str, cwd: str = ".") -> Script:
+def read_shell(line: str, cwd: str = ".", language: str = BASH) -> Script:
     """What a line would do, if it were started in a folder."""
     # The parser is a dozen files, and neither an edit nor most writes have a line to read.
     from team_pitfalls.shell.execution import Walk
     from team_pitfalls.shell.limits import TooMuch
 
-    walk = Walk(cwd)
+    walk = Walk(plain_path(cwd))
     on_success = 0
     unread = None
     try:
-        on_success = walk.whole_line(line)
+        on_success = walk.whole_line(line, language)
     except TooMuch as limit:
         unread = str(limit)
     except RecursionError:
         unread = "it is nested too deeply"
     if walk.bad_lines and not unread:
         on_success = 0
-        unread = f"line {walk.bad_lines[0]} of it, or of a script in it, is not valid bash"
+        trouble = "is not valid bash" if language == BASH else "could not be read as PowerShell"
+        unread = f"line {walk.bad_lines[0]} of it, or of a script in it, {trouble}"
     return Script(
         walk.commands,
         walk.writes,

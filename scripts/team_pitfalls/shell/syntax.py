@@ -69,6 +69,10 @@ class Simple:
         self.redirects = redirects
 
 
+class PowerShellCommand(Simple):
+    """One whose words may be aliases, in any letter case, with backslashes in their paths."""
+
+
 class Pipeline:
     def __init__(self, stages: list["Node"], negated: bool) -> None:
         self.stages = stages
@@ -115,6 +119,10 @@ class Test:
         self.words = words
 
 
+class LastStatus:
+    """PowerShell's `$?` or `$LASTEXITCODE`, as a condition."""
+
+
 class Function:
     def __init__(self, name: str, body: "Node") -> None:
         self.name = name
@@ -127,7 +135,19 @@ class Redirected:
         self.redirects = redirects
 
 
-Node = Simple | Pipeline | Chain | Subshell | Branches | For | While | Test | Function | Redirected
+Node = (
+    Simple
+    | Pipeline
+    | Chain
+    | Subshell
+    | Branches
+    | For
+    | While
+    | Test
+    | LastStatus
+    | Function
+    | Redirected
+)
 
 
 def literal(word: Word) -> str:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
 
+from team_pitfalls.base.names import POWERSHELL
 from team_pitfalls.shell.command import UNKNOWN, Command, Write
 from team_pitfalls.shell.environment import Environment
 from team_pitfalls.shell.expansion import Expander
@@ -16,6 +17,7 @@ from team_pitfalls.shell.syntax import (
     Chain,
     For,
     Function,
+    LastStatus,
     Node,
     Pipeline,
     Redirected,
@@ -61,12 +63,16 @@ class ControlFlow(ABC):
     def expander(self, flow: Flow) -> Expander:
         """What expands words at this point."""
 
-    def whole_line(self, line: str) -> int:
+    def whole_line(self, line: str, language: str) -> int:
         """Follow a line, and give what has passed if it exits 0."""
         context = Context(None, [])
-        return self.catching("exit", lambda: self.source(line, START, context)).ok or 0
+        return self.catching("exit", lambda: self.source(line, language, START, context)).ok or 0
 
-    def source(self, text: str, flow: Flow, context: Context) -> Flow:
+    def source(self, text: str, language: str, flow: Flow, context: Context) -> Flow:
+        if language == POWERSHELL:
+            from team_pitfalls.shell.powershell.statements import translate  # loads tree-sitter
+
+            return self.node(translate(text, self.limits, self.bad_lines), flow, context)
         for line in Parser(text, self.limits, self.bad_lines).lines():
             flow = self.node(line, flow, context)
         return flow
@@ -101,6 +107,9 @@ class ControlFlow(ABC):
                     self.expander(flow).arguments(words)
                     context.stdout.append(UNKNOWN)  # what is printed from here on may not be
                     flow = flow.undecided()
+                case LastStatus():
+                    # It may be that of an earlier command, so neither way is ruled out.
+                    flow = flow if None not in flow else flow.undecided()
                 case Simple():
                     flow = self.simple(node, flow, context)
         if self.environment.errexit and not context.is_tested:

@@ -4,6 +4,7 @@ import os
 import time
 
 from team_pitfalls.base.state import State, name_for
+from team_pitfalls.base.system import HAS_LINKS, replace_file
 from team_pitfalls.git.folders import git_folder
 
 MAX_COPY_BYTES = 10_000_000
@@ -37,7 +38,7 @@ class Copies:
         """Gives the number of bytes that it has copied."""
         file, copy = f"{self._root}/{path}", self.path(path, stamp)
         if os.path.lexists(copy):
-            os.utime(copy, follow_symlinks=False)
+            os.utime(copy, follow_symlinks=not HAS_LINKS)
             return 0
         size = os.lstat(file).st_size
         if size > limit:
@@ -46,7 +47,7 @@ class Copies:
 
         draft = f"{self._state.prepare(_name(path, stamp))}.{os.getpid()}.tmp"
         shutil.copyfile(file, draft, follow_symlinks=False)
-        os.replace(draft, copy)
+        replace_file(draft, copy)
         return size
 
     def _delete_unused(self) -> None:

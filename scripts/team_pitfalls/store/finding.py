@@ -7,6 +7,7 @@ from team_pitfalls.base.disk import read_or_empty, upwards
 from team_pitfalls.base.names import IN_PROJECT, REFERENCES, STATE
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.state import State
+from team_pitfalls.base.system import is_same_path, real_path
 from team_pitfalls.git.folders import git_folder, project_root
 from team_pitfalls.store.record import recorded_for
 
@@ -72,7 +73,7 @@ def main_of(kbs: dict[str, str]) -> str:
 
 def project_kb(root: str | os.PathLike[str] | None) -> str | None:
     """A project's own knowledge base. It arrives with a clone, so no link in it is followed."""
-    folder = f"{root}/{IN_PROJECT}"
+    folder = os.path.join(root or "", IN_PROJECT)
     if root and os.path.isdir(f"{folder}/{REFERENCES}") and not os.path.islink(folder):
         return folder if kind_of_kb(folder) == PROJECT else None
     return None
@@ -81,7 +82,7 @@ def project_kb(root: str | os.PathLike[str] | None) -> str | None:
 def personal_kb() -> str:
     """Where the user's own knowledge base is, or would be."""
     data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
-    return os.path.realpath(f"{data}/team-pitfalls/personal")
+    return real_path(f"{data}/team-pitfalls/personal")
 
 
 def kb_of_hooks(cwd: str) -> str | None:
@@ -116,7 +117,7 @@ def refuse_a_link(kb: str | os.PathLike[str], path: str) -> None:
     """Raise OSError for a path in a project's knowledge base that leads through a link."""
     file = f"{kb}/{path}"
     is_a_projects = os.path.basename(kb) == IN_PROJECT and kind_of_kb(kb) == PROJECT
-    if is_a_projects and os.path.realpath(file) != file:
+    if is_a_projects and not is_same_path(real_path(file), file):
         raise OSError(0, f"it is a link, and none in {IN_PROJECT} is followed", file)
 
 
@@ -131,7 +132,7 @@ def kb_around(cwd: str) -> str | None:
 def _find_team(cwd: str, has_own: bool) -> str | None:
     for folder in _places_for_the_team(cwd, has_own):
         # One project's lessons serve another that has none, if the user has recorded them so.
-        if folder and (not has_own or kind_of_kb(os.path.realpath(folder)) == TEAM):
+        if folder and (not has_own or kind_of_kb(real_path(folder)) == TEAM):
             return _require_kb(folder)
     return None
 
@@ -147,7 +148,7 @@ def _places_for_the_team(cwd: str, has_own: bool) -> Iterator[str | None]:
 
 
 def _require_kb(given: str) -> str:
-    folder = os.path.realpath(os.path.expanduser(given))
+    folder = real_path(os.path.expanduser(given))
     if not is_kb(folder):
         cause = f"{folder} is not a knowledge base: it lacks SKILL.md or references/."
         raise Refusal(NO_KB, f"{cause} {_WAY_OUT}")

@@ -3,6 +3,7 @@
 import os
 
 from team_pitfalls.base.state import State, name_for
+from team_pitfalls.base.system import relative_path
 from team_pitfalls.git.folders import git_folder, project_root
 from team_pitfalls.store.finding import state_of
 
@@ -15,7 +16,7 @@ def ledger_of(kb: str | os.PathLike[str]) -> State:
     root = project_root(kb)
     if root is None:
         return state_of(kb)
-    return State(f"{git_folder(root)}/pitfalls/{name_for(os.path.relpath(kb, root))}")
+    return State(f"{git_folder(root)}/pitfalls/{name_for(relative_path(kb, root))}")
 
 
 def places_for_a_transaction(kb: str | os.PathLike[str]) -> list[State]:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from team_pitfalls.base.names import IN_PROJECT
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.state import State
+from team_pitfalls.base.system import plain_path, real_path
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.lessons.lesson import Repo
 from team_pitfalls.lessons.repo import parse_name
@@ -82,14 +83,15 @@ class Scope(NamedTuple):
         raise Refusal("no-repo", f"This folder is {place}, so the layer is unclear. {way_out}")
 
     def relative(self, path: str | Path) -> str:
-        """A file as globs see it: from the project's root. Outside that, it stays absolute."""
-        full = self.cwd / path
+        """A file as globs see it: from the project's root. Outside that, it starts with a slash."""
+        full = self.cwd / plain_path(os.fspath(path))
         # A link is a file of its own, so only the folders above it are resolved.
-        full = full.resolve() if full.name == ".." else full.parent.resolve() / full.name
+        is_a_link = full.name != ".." and os.path.islink(full)
+        full = Path(real_path(full.parent), full.name) if is_a_link else Path(real_path(full))
         root = self.project or self.cwd
         if full.is_relative_to(root):
             return full.relative_to(root).as_posix()
-        return full.as_posix()
+        return "/" + full.as_posix().removeprefix("/")
 
     def require_project(self) -> Path:
         """The project's root, for a command that makes no sense without one."""
@@ -141,7 +143,7 @@ def scope_with(
             elif not is_here and TEAM in kbs:
                 continue
         bases.append(Base(kind, Path(folder), settings[kind], stack))
-    return Scope(tuple(bases), Path(cwd).resolve(), project, repo, named)
+    return Scope(tuple(bases), Path(real_path(cwd)), project, repo, named)
 
 
 def project_at(path: str | Path) -> Path | None:

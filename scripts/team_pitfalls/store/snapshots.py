@@ -9,6 +9,7 @@ from functools import cache
 
 from team_pitfalls.base.disk import stamp_of_file, upwards
 from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.system import time_of_change
 from team_pitfalls.git.reflog import files_committed_since
 from team_pitfalls.git.status import list_stashes, read_status
 from team_pitfalls.store.copies import Copies
@@ -54,4 +55,4 @@ def _time_of_change(file: str) -> int:
     """A deletion shows in the time of the folder that held the file."""
     if not os.path.lexists(file):
         file = next(filter(os.path.exists, upwards(file)))
-    return os.lstat(file).st_ctime_ns
+    return time_of_change(os.lstat(file))

@@ -1,7 +1,7 @@
 """Lines with their right results.
 
-`commands` and `scripts` were labelled by running them in bash on stub programs. `command-forms` is
-model-labelled. They are data: never paste one into a shell.
+`commands` and `scripts` were labelled by running them in bash on stub programs. `command-forms` and
+`powershell` are model-labelled. They are data: never paste one into a shell.
 """
 
 import json

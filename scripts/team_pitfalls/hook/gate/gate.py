@@ -5,10 +5,17 @@ The answer comes from a small file of cues, which holds as long as the files it 
 
 import os
 
-from team_pitfalls.base.disk import is_within, stamp
+from team_pitfalls.base.disk import stamp
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.base.names import REFERENCES
+from team_pitfalls.base.names import BASH, REFERENCES
 from team_pitfalls.base.state import name_for
+from team_pitfalls.base.system import (
+    PATHS_HAVE_ONE_FORM,
+    is_absolute,
+    is_within,
+    plain_path,
+    real_path,
+)
 from team_pitfalls.clients.event import AFTER, BEFORE, STOP, Event
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.hook.gate.line import Line
@@ -50,6 +57,8 @@ class Gate:
         if event.command is None:
             is_a_use = any(self._concerns_tool(name, given) for name, given in event.tools)
             return is_a_use or any(self._concerns_file(path) for path, _ in event.edits)
+        if not can_tell_from_the_text(event):
+            return True
         line = Line(event.command)
         if line.may_loosen() or self.has_cue("shell", line.text):
             return True
@@ -68,10 +77,10 @@ class Gate:
         return matches_a_cue(self.cues.get(subject, []), text)
 
     def _concerns_file(self, path: str) -> bool:
-        real = os.path.realpath(path)
+        real = real_path(path)
         if not self.project or project_root(os.path.dirname(real)) != self.project:
             return True
-        both_names = real + path
+        both_names = plain_path(real) + path
         return any(name in both_names for name in _OURS) or self.has_cue("file", both_names)
 
     def _concerns_tool(self, name: str, given: str) -> bool:
@@ -79,8 +88,10 @@ class Gate:
             return "read" in self.cues
         if name != "read":
             return "tool" in self.cues or any(map(self._is_anothers, paths_in_arguments(given)))
-        real = os.path.realpath(given)
-        return self._is_anothers(os.path.dirname(real)) or self.has_cue("read", real + given)
+        real = real_path(given)
+        return self._is_anothers(os.path.dirname(real)) or self.has_cue(
+            "read", plain_path(real) + given
+        )
 
     def _is_anothers(self, path: str) -> bool:
         return project_root(path) not in (self.project, None)
@@ -89,15 +100,22 @@ class Gate:
         names = *_OURS, *map(os.path.basename, self.kbs)
         if self.cues.get("file") or any(name in line for name in names):
             return True
-        return any(is_within(os.path.realpath(cwd), kb) for kb in self.kbs)
+        return any(is_within(real_path(cwd), kb) for kb in self.kbs)
 
     def _may_have_a_sequel(self, event: Event, session: Session) -> bool:
         """Whether a command that ran calls for a known fix, or has to be recorded."""
         if not event.passed and self.has_cue("output", event.text.lower()):
             return True
+        if event.command and not can_tell_from_the_text(event):
+            return True
         line = Line(event.command or "")
         is_first_edit = not session.edited and line.may_write(self.writers)
         return is_first_edit or "pitfalls" in line.text or self.has_cue("ran", line.text)
+
+
+def can_tell_from_the_text(event: Event) -> bool:
+    """Cues are plain words, and PowerShell and Windows have many spellings for each."""
+    return event.language == BASH and PATHS_HAVE_ONE_FORM
 
 
 def matches_a_cue(cues: list[CueWords], text: str) -> bool:
@@ -107,7 +125,8 @@ def matches_a_cue(cues: list[CueWords], text: str) -> bool:
 
 def paths_in_arguments(arguments: str) -> list[str]:
     """The absolute paths among the arguments of an MCP call, which come as JSON."""
-    return [text for text in arguments.split('"') if text.startswith("/") and len(text) < 1000][:20]
+    texts = (plain_path(text.replace("\\\\", "\\")) for text in arguments.split('"'))
+    return [text for text in texts if is_absolute(text) and len(text) < 1000][:20]
 
 
 def load_gate(kbs: dict[str, str], project: str | None, repo: str | None) -> Gate | None:

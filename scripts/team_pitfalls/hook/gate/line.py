@@ -6,7 +6,7 @@ Each answer errs to one side only: the gate must never rule out what the judge w
 import os
 import re
 
-from team_pitfalls.base.disk import is_within
+from team_pitfalls.base.system import is_within, real_path
 from team_pitfalls.git.folders import project_root
 
 MAX_PATHS = 100
@@ -15,7 +15,18 @@ MAX_FOLDERS = 10
 _BREAK = r"""\s;&|<>=/"'\\"""
 # An expansion with other text glued to its start, or to its end.
 _GLUED = rf"""[^{_BREAK}(]["'\\]*[$`]|(?:[)}}`]|\$(?:[0-9@*]|\w++))["'\\]*[^{_BREAK})]"""
-_PASTES_TEXT = "$'", '$"', "+=", "printf", "xargs", "parallel"
+_PASTES_TEXT = (
+    "$'",
+    '$"',
+    "+=",
+    "printf",
+    "xargs",
+    "parallel",
+    "pwsh",
+    "powershell",
+    "cmd /",
+    "cmd.exe",
+)
 
 # Quoted text and escapes, unless they run a command; and redirections that write no file.
 _QUOTED = r"""'[^']*'|"(?:[^"\\$`]|\\.|\$(?!\())*"|\\."""
@@ -113,7 +124,7 @@ class Line:
                     return True
                 if os.path.isdir(path) and path not in folders:
                     folders.append(path)
-                    is_inside = project and is_within(os.path.realpath(path), project)
+                    is_inside = project and is_within(real_path(path), project)
                     if not is_inside or len(folders) > MAX_FOLDERS:
                         return True
         return False

@@ -2,6 +2,8 @@
 
 import os
 
+from team_pitfalls.base.names import BASH
+from team_pitfalls.base.system import plain_path
 from team_pitfalls.clients.event import PROMPT, STOP, Event
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.hook.gate.gate import paths_in_arguments
@@ -19,9 +21,9 @@ def follow_into_a_project(event: Event) -> dict[str, str]:
     if event.kind == PROMPT:
         _begin_turn(event)
     for path in _paths_named(event):
-        full = os.path.join(event.cwd, os.path.expanduser(path))
+        full = os.path.join(event.cwd, plain_path(os.path.expanduser(path)))
         if "\0" not in full and (kb := project_kb(project_root(full))):
-            quoted = event.cwd.replace("'", "'\\''")
+            quoted = event.cwd.replace("'", "'\\''" if event.language == BASH else "''")
             event.command = event.command and f"cd '{quoted}'\n{event.command}"
             event.cwd = os.path.dirname(kb)
             return {PROJECT: kb}

@@ -13,6 +13,7 @@ from collections.abc import Callable
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.names import REFLECTING, TRIAL
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.system import real_path
 from team_pitfalls.clients.client import MISSHAPEN, TIMEOUT_SECONDS, Client, client_named
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Reply
 from team_pitfalls.git.folders import project_root
@@ -193,7 +194,7 @@ def _is_spare(client: Client, event: Event, is_borrowed: bool, is_a_projects: bo
 def _is_the_users_program(client: Client) -> bool:
     """Whether a project's launcher has started the very program that the user's hooks start."""
     is_launched = "PITFALLS_FALLBACK_KB" in os.environ
-    return is_launched and os.path.realpath(sys.argv[0]) in read_or_empty(client.hooks_path(None))
+    return is_launched and real_path(sys.argv[0]) in read_or_empty(client.hooks_path(None))
 
 
 def _flags(args: list[str]) -> dict[str, str]:

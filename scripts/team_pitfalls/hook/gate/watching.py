@@ -9,8 +9,10 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+from team_pitfalls.base.names import BASH
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.state import name_for
+from team_pitfalls.base.system import real_path, relative_path
 from team_pitfalls.clients.event import Event
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.hook.gate.call import Call
@@ -80,9 +82,9 @@ def find_changed_projects(call: Call) -> list[str]:
 
 def note_changed_file(call: Call, file: str) -> None:
     """Note that a call has changed a file, in whichever project holds it."""
-    real = os.path.realpath(file)
+    real = real_path(file)
     root = project_root(os.path.dirname(real))
-    if root and is_work(path := os.path.relpath(real, root)):
+    if root and is_work(path := relative_path(real, root)):
         call.session.mark_place(root, call.kb)
         call.session.mark_edited(root)
         WorkLog(call.session, root).note_changed([path])
@@ -90,7 +92,9 @@ def note_changed_file(call: Call, file: str) -> None:
 
 def may_do_work(event: Event) -> bool:
     """Whether a call may change files in ways that its words do not show."""
-    return Line(event.command).may_do_work() if event.command else event.calls_mcp
+    if not event.command:
+        return event.calls_mcp
+    return event.language != BASH or Line(event.command).may_do_work()
 
 
 def _take_snapshot(call: Call, root: str, cues: list[CueWords]) -> str:
