@@ -1,9 +1,10 @@
 PYTHON ?= python3
+WINE_DIR ?= .cache/wine
 BIN := .venv/bin
 PYTEST := $(BIN)/pytest -q -n auto --dist worksteal
 MEASURED := mkdir -p .cache && COVERAGE_FILE="$(CURDIR)/.cache/coverage" $(PYTEST)
 
-.PHONY: help test test-slow fuzz lint lint-pitfalls test-clients bench docs
+.PHONY: help test test-slow fuzz lint lint-pitfalls test-clients test-windows bench docs
 
 help: ## List these targets
 	@sed -n 's/^\([a-z-]*\):.*## /\1	/p' Makefile | expand -t 16
@@ -27,6 +28,11 @@ lint-pitfalls: ## Check the lessons in references/
 
 test-clients: .venv/dev .cache/clients/package.json .cache/clients/opencode2/package.json ## Drive the real clients, or one CLIENT (Linux, Node 24)
 	$(BIN)/pytest -q -m clients tests/clients $(if $(CLIENT),-k $(CLIENT))
+
+test-windows: ## Install the wheel in a Windows Python under Wine, and try it (Linux, Wine, micromamba)
+	tests/windows/set-up $(WINE_DIR) .
+	cp tests/windows/test_on_windows.py $(WINE_DIR)/prefix/drive_c/
+	cd $(WINE_DIR)/prefix/drive_c && ../../win python -m pytest -q --tb=short test_on_windows.py </dev/null
 
 bench: .venv/dev ## Measure speed and memory; CORPUS=DIR adds relevance, AGAINST=PROGRAM another release
 	-@$(MAKE) --no-print-directory .cache/benchmarks/package.json

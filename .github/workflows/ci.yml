@@ -19,3 +19,25 @@ jobs:
         with:
           python-version: ${{ matrix.python }}
       - run: .ci/run
+
+  windows:
+    runs-on: windows-latest
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: python -m pip install . pytest
+      # The other tests fork, and start sh and make.
+      - run: python -m pytest --noconftest tests/windows
+
+  macos:
+    runs-on: macos-latest
+    steps:
+      - uses: actions/checkout@v5
+        with:
+          fetch-depth: 0
+      - uses: actions/setup-python@v6
+        with:
+          python-version: "3.11"
+      - run: make test lint-pitfalls
