@@ -42,7 +42,7 @@ def test_an_installation_makes_a_knowledge_base_that_sets_itself_up(world, sourc
     assert "Use bun." in world.run(command, "precheck", "--kb", kb).out
     # As in CI: no pitfalls on the PATH.
     path = os.pathsep.join(world.env["PATH"].split(os.pathsep)[1:])
-    env = PIP | {"PATH": path, "PYTHON": sys.executable}
+    env = PIP | {"PATH": path, "PYTHON": sys.executable, "XDG_CACHE_HOME": world.root / "cache"}
     assert "1 lesson, 0 errors" in world.run("make", "lint-pitfalls", cwd=kb, env=env).err
 
 
