@@ -19,9 +19,7 @@ def table(scratch, _):
         "bare Python start": f"{BIN}/python -c pass",
         "the user's own hook": f"{BIN}/pitfalls hook claude || true",
         "a project's hook for Claude Code": hook_line(mate, "PreToolUse"),
-        "one for Codex, which asks Git for the root": hook_line(
-            mate, "PreToolUse", ".codex/hooks.json"
-        ),
+        "one for Codex": hook_line(mate, "PreToolUse", ".codex/hooks.json"),
     }
     times = {name: [] for name in lines}
     for _ in range(ROUNDS):
