@@ -18,7 +18,9 @@ def test_claudes_powershell_tool_is_denied(world, powershell_env):
     world.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
     for name in "npm", "bun":
         world.write(f"bin/{name}", '#!/bin/sh\ntouch "$0.ran"\n', world.root).chmod(0o755)
-    (world.root / "bin/pwsh").symlink_to(shutil.which("pwsh"))
+    world.write("bin/pwsh", f'#!/bin/sh\nexec "{shutil.which("pwsh")}" "$@"\n', world.root).chmod(
+        0o755
+    )
 
     lines = [f"if (Test-Path .) {{ & '{name}' install }}" for name in ("npm", "bun")]
     told = talker(world, "claude", world.project)(
