@@ -81,6 +81,7 @@ def test_notes_are_never_loaded_or_ranked(world, pitfalls):
 
 def test_the_cache_follows_the_files_and_may_be_spoiled(world, pitfalls):
     world.add("a.b", "Use cedar.", "--general")
+    assert world.keys("search", "cedar") == ["a.b"]  # which fills the cache
     file = world.kb / "references/a.md"
     stat = file.stat()
     world.edit("a.md", "cedar", "birch")

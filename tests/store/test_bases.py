@@ -123,3 +123,12 @@ def test_a_project_that_gets_another_name_keeps_its_history_and_its_firings(alon
     assert alone.pitfalls("status", "--json").json["fired"] == {"deps.npm": 2}
     tried = alone.pitfalls("add", "a.b", "B.", *path_check("dist/**", "dist/a"), "--dry-run")
     assert "would have fired 1 time" in tried.out
+
+
+def test_the_teams_constraints_are_budgeted_before_a_projects(three):
+    rule = "Keep to this rule, " + "which is long, " * 20 + "always."
+    three.add("a.projects", rule, *BLOCKS)
+    three.add("z.teams", rule.upper(), "--general", *BLOCKS)
+    assert three.pitfalls("precheck", "--json").json["omitted"] == 0
+    loaded = three.pitfalls("precheck", "--budget", "130", "--json").json
+    assert [lesson["key"] for lesson in loaded["constraints"]] == ["z.teams"]
