@@ -13,7 +13,7 @@ SAMPLES = {
     "a private key": [f"-----BEGIN RSA {'PRIVATE'} KEY-----\n{noise(64)}"],
     "a GitHub token": [f"ghp_{noise(36)}", f"github_pat_{noise(22)}"],
     "a GitLab token": [f"glpat-{noise(20)}"],
-    "an AWS key": [f"AKIA{noise(16)}", f"aws_secret_access_key = {noise(40)}"],
+    "an AWS key": [f"AKIA{noise(16)}", f"ASIA{noise(16)}", f"aws_secret_access_key = {noise(40)}"],
     "an API key": [f"sk-ant-{noise(32)}", f"sk-{noise(32)}"],
     "a Google key": [f"AIza{noise(35)}", f"GOCSPX-{noise(28)}", f"ya29.{noise(40)}"],
     "a Slack token": [f"xoxb-1{noise(20)}", f"xapp-1{noise(20)}"],
@@ -36,6 +36,10 @@ def test_a_secret_is_named_with_its_line_and_masked(shape, secret):
     assert list(find_secrets(text)) == [(shape, 2)]
     assert noise(6) not in mask(text)
     assert mask(text).startswith("First line.\nUse ") and mask(text).endswith(" here.")
+
+
+def test_every_secret_in_a_text_is_masked():
+    assert mask(f"ghp_{noise(36)} and npm_{noise(36)}") == "[secret] and [secret]"
 
 
 def test_every_shape_has_a_sample():

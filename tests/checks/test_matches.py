@@ -67,6 +67,20 @@ def test_a_match_moves_freely_only_within_scope(check, source, is_new):
 
 
 @each_kind
+def test_a_match_that_is_gone_explains_one_copy_and_not_two(check):
+    copies = [change(f"src/{name}.js", None, "log(a)\n") for name in "bc"]
+    assert places(check, change("src/a.js", "log(a)\n", None), *copies) == ["src/c.js:1"]
+
+
+@each_kind
+def test_a_match_that_has_moved_is_not_removed(check):
+    removed = check | {"removed": True}
+    emptied = change("src/a.js", "log(a)\n", "")
+    assert places(removed, emptied) == ["src/a.js"]
+    assert places(removed, emptied, change("src/b.js", None, "log(a)\n")) == []
+
+
+@each_kind
 @pytest.mark.parametrize(
     ("ours", "ancestor", "theirs", "merged", "new"),
     [(1, 0, 1, 2, 0), (1, 0, 1, 3, 1), (0, 1, 1, 1, 0), (0, 0, 1, 2, 1), (1, 1, 1, 2, 1)],

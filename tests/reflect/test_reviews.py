@@ -79,6 +79,18 @@ def test_replies_join_their_thread_bots_are_left_out_and_similar_files_meet(tmp_
     ]
 
 
+def test_an_old_comment_that_was_edited_since_is_read(tmp_path):
+    old = {"created_at": "2020-01-01T00:00:00Z", "updated_at": "2020-01-01T00:00:00Z"}
+    edited = old | {"updated_at": "2022-01-01T00:00:00Z"}
+    file = tmp_path / "comments.json"
+    file.write_text(json.dumps([comment(1, "Old.", **old), comment(2, "Edited.", **edited)]))
+    assert [thread.text for thread in read_threads(file, file.name, "2021")] == ["Edited."]
+
+
+def test_having_contributed_is_no_write_access(tmp_path):
+    assert not threads(tmp_path, comment(1, author_association="CONTRIBUTOR"))[0]["can_write"]
+
+
 @pytest.mark.parametrize("chunk", [1, 7, 1000])
 @pytest.mark.parametrize("form", ["[A, B]", "[A][B]", "[[A], [], [B]]", "A\r\nB\n"])
 def test_objects_are_read_however_gh_saved_them(monkeypatch, chunk, form):
