@@ -24,10 +24,10 @@ def change(path, *texts, brought=()):
     return FileChange(path, *map(content, texts), steps)
 
 
-def places(check, *changes):
+def places(check, *changes, focus=None):
     lesson = Lesson("a.b", None, "Rule.", paths=("src/**",), checks=(check_from(check),))
     judge = Judge([lesson])
-    found = judge.violations(Action(changes=changes))
+    found = judge.violations(Action(changes=changes, focus=focus))
     assert not judge.troubles
     return [violation.place for violation in found]
 
@@ -69,7 +69,9 @@ def test_a_match_moves_freely_only_within_scope(check, source, is_new):
 @each_kind
 def test_a_match_that_is_gone_explains_one_copy_and_not_two(check):
     copies = [change(f"src/{name}.js", None, "log(a)\n") for name in "bc"]
-    assert places(check, change("src/a.js", "log(a)\n", None), *copies) == ["src/c.js:1"]
+    changes = change("src/a.js", "log(a)\n", None), *copies
+    assert places(check, *changes) == ["src/c.js:1"]
+    assert places(check, *changes, focus=["src/b.js"]) == ["src/b.js:1"]
 
 
 @each_kind
