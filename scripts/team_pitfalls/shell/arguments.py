@@ -10,19 +10,41 @@ from team_pitfalls.shell.programs import PROGRAMS, Program
 
 _NO_ROW = Program()
 _SWITCHES = "--silent", "--quiet", "--verbose", "--global", "--yes", "--force", "-q", "-y"
-# Each starts a longer option too, and is never short for it.
-_WHOLE_WORDS = "--all", "--stat", "--merge", "--sign", "--file", "--branch", "--remote", "--include"
-# GNU's programs, as macOS users install them.
-_GNU = "env", "find", "sed", "xargs", "timeout", "rm", "cp", "mv", "ln", "make", "nice", "stdbuf"
-_FIND_RUNS = "-exec", "-execdir", "-ok", "-okdir"
-_FIND_VALUED = (
+# Each of these is the prefix of some longer option, but is never an abbreviation of it.
+_NEVER_ABBREVIATIONS = (
+    "--all",
+    "--stat",
+    "--merge",
+    "--sign",
+    "--file",
+    "--branch",
+    "--remote",
+    "--include",
+)
+# On macOS, the GNU versions of these are installed with a "g" in front, as in `gsed`.
+_GNU_PROGRAMS = (
+    "env",
+    "find",
+    "sed",
+    "xargs",
+    "timeout",
+    "rm",
+    "cp",
+    "mv",
+    "ln",
+    "make",
+    "nice",
+    "stdbuf",
+)
+_FIND_EXEC_ACTIONS = "-exec", "-execdir", "-ok", "-okdir"
+_FIND_VALUE_OPTIONS = (
     r"-(?:i?(?:l?name|path|wholename|regex)|x?type|[acm](?:time|min)|[ac]?newer\w*|size|perm"
     r"|user|group|[ug]id|m..depth|f?printf?|fls|samefile|inum|links|fstype|regextype)"
 )
 
 
 class Option(NamedTuple):
-    """If the table does not know that it takes a value, `value` is only the word after it."""
+    """An option. Unless the table says that it takes a value, `value` is just the next word."""
 
     name: str
     value: str = ""
@@ -34,78 +56,91 @@ class Operand(NamedTuple):
 
 
 class Arguments:
-    """A command line, taken apart. `name` and `row` are from the last row that it matches."""
+    """A command's words, split into options and operands.
+
+    `row` is the most specific entry of PROGRAMS that matches, and `name` is the program with
+    the subcommands that led to it. For `git -C a push -f origin`, `name` is "git push", the options
+    are -C and -f, the operands are `push` and `origin`, and `own` is ["origin"].
+    """
 
     def __init__(self, words: Words) -> None:
         self.words = words
-        self.name = _row_name(words[0])
+        self.name = _normalize_program(words[0])
         self.row = PROGRAMS.get(self.name, _NO_ROW)
         self.options: list[Option] = []
-        self.operands: list[Operand] = []  # subcommands among them
+        self.operands: list[Operand] = []  # including the subcommands
         self.own: list[str] = []  # the operands after the subcommands
         self.after_dashes: list[str] | None = None  # the operands after `--`
         self.rest: Words = ()  # the command or script that it runs, with its arguments
-        self.folder = ""  # that it moves to
-        self.executed: list[Words] = []  # by find
+        self.folder = ""  # the folder that it changes to, as with `git -C`
+        self.exec_commands: list[Words] = []  # the commands of `find -exec`
         self._has_own_operand = False
 
     def has(self, names: str) -> bool:
-        """Whether it has one of some options."""
+        """Whether any of the options in `names`, separated by spaces, is present."""
         return bool(self.values(names))
 
     def values(self, names: str) -> list[str]:
-        """The value of each of some options, which are given with spaces between."""
-        return [value for name, value in self.options if self.among(name, names)]
+        """Return the value of each use of the options in `names`, separated by spaces."""
+        return [value for name, value in self.options if self.matches_option(name, names)]
 
-    def among(self, given: str, names: str) -> bool:
-        """Whether an option is one of some, in full or cut short."""
-        if given in _listed(names):
+    def matches_option(self, option: str, names: str) -> bool:
+        """Whether an option is one of `names`, or an abbreviation of one."""
+        if option in _split_names(names):
             return True
-        if not self.row.abbreviates or len(given) < 3 or given in _WHOLE_WORDS:
+        if not self.row.abbreviates or len(option) < 3 or option in _NEVER_ABBREVIATIONS:
             return False
-        for name in _listed(names):
+        for name in _split_names(names):
             # `--force` is an option of its own, and not short for `--force-with-lease`.
-            if name.startswith(given) and given.startswith("--") and name[len(given)] != "-":
+            if name.startswith(option) and option.startswith("--") and name[len(option)] != "-":
                 return True
         return False
 
     @property
     def previews(self) -> set[str]:
         """The options by which it only prints help, or what it would do."""
-        known = _listed(f"--help --dry-run {self.row.previews}")
-        undone = self.has("--no-dry-run") or Option("--dry-run", "none") in self.options
-        if undone or Option("--dry-run", "false") in self.options:
-            known = _listed("--help")
+        known = _split_names(f"--help --dry-run {self.row.previews}")
+        is_dry_run_off = (
+            self.has("--no-dry-run")
+            or Option("--dry-run", "none") in self.options
+            or Option("--dry-run", "false") in self.options
+        )
+        if is_dry_run_off:
+            known = _split_names("--help")
         return {name for name, _ in self.options if name in known}
 
     def read(self) -> None:
-        left = list(reversed(self.words[1:]))
-        is_doubtful = False
-        while left:
-            word = left.pop()
-            if self._starts_its_command(word):
-                self.rest = tuple(reversed(left if word.startswith("-") else [*left, word]))
+        remaining = list(reversed(self.words[1:]))  # a stack, with the next word on top
+        may_be_a_value = False
+        while remaining:
+            word = remaining.pop()
+            if self._is_start_of_inner_command(word):
+                if not word.startswith("-"):  # it is the inner program, and not a separator
+                    remaining.append(word)
+                self.rest = tuple(reversed(remaining))
                 return
             if word == "--":
                 self.options.append(Option(word))
-                self.after_dashes = left[::-1]
+                self.after_dashes = remaining[::-1]
                 for operand in self.after_dashes:
                     self._add_operand(operand, False)
                 return
             if self.name == "find" and word.startswith("-"):
-                self._read_find_test(word, left)
+                self._read_find_test(word, remaining)
             elif word.startswith("-") and word != "-":
-                is_doubtful = self._read_option(word, left)
+                may_be_a_value = self._read_option(word, remaining)
                 if self.row.runs == "script" and self.has("-m -c") and self.name != "perl":
-                    self.rest = tuple(reversed(left))
+                    self.rest = tuple(reversed(remaining))
                     return
-            elif not word.startswith("+") or self.operands:  # as in `cargo +nightly build`
-                self._add_operand(word, is_doubtful)
-                is_doubtful = False
+            elif not word.startswith("+") or self.operands:  # skips the + word of `cargo +nightly`
+                self._add_operand(word, may_be_a_value)
+                may_be_a_value = False
 
-    def _starts_its_command(self, word: str) -> bool:
+    def _is_start_of_inner_command(self, word: str) -> bool:
         if self.row.runs == "--":
-            return word in ("--", "-c", "--command") if "nix" in self.name else word == "--"
+            if "nix" in self.name:
+                return word in ("--", "-c", "--command")
+            return word == "--"
         if not self.row.runs or len(self.own) < self.row.operands:
             return False
         is_subcommand = f"{self.name} {word}" in PROGRAMS
@@ -124,66 +159,70 @@ class Arguments:
             self.own.append(word)
             self._has_own_operand |= not may_be_a_value
 
-    def _read_option(self, word: str, left: list[str]) -> bool:
-        """Take in an option, or a cluster. Says whether the next word may be a value of it."""
+    def _read_option(self, word: str, remaining: list[str]) -> bool:
+        """Record an option or a cluster. Return whether the next word may be its value."""
         row = self.row
-        valued = f"{row.valued} {row.chdir} {row.source}"
-        name, equals, value = word.partition("=")
-        if not word.startswith("--") and name not in _listed(valued):
-            cluster = self._read_cluster(word, valued)
-            if cluster:
-                name, value = cluster
-                equals = "=" if value or name in _listed(row.glued) else ""
+        value_options = f"{row.value_options} {row.chdir} {row.source}"
+        name, separator, value = word.partition("=")
+        is_value_attached = bool(separator)
+        if not word.startswith("--") and name not in _split_names(value_options):
+            last_option = self._read_cluster(word, value_options)
+            if last_option:
+                name, value = last_option
+                is_value_attached = bool(value) or name in _split_names(row.attached_options)
 
-        takes_next = not equals and self.among(name, valued)
-        if takes_next and left:
-            value = left.pop()
-        elif not equals and left:
-            value = left[-1]
+        takes_next = not is_value_attached and self.matches_option(name, value_options)
+        if takes_next and remaining:
+            value = remaining.pop()
+        elif not is_value_attached and remaining:
+            value = remaining[-1]
         self.options.append(Option(name, value))
-        if name in _listed(row.chdir):
+        if name in _split_names(row.chdir):
             self.folder = join(self.folder, value)
         is_switch = name in _SWITCHES or name.startswith("--no-") or self.name == "git"
-        return not (equals or takes_next or is_switch)
+        return not (is_value_attached or takes_next or is_switch)
 
-    def _read_cluster(self, word: str, valued: str) -> Option | None:
-        """Take in the switches of `-abc`. Gives the option that ends it, if that has a value."""
-        with_value = _listed(f"{valued} {self.row.glued}")
+    def _read_cluster(self, word: str, value_options: str) -> Option | None:
+        """Record the switches of `-abc`. If it ends in an option with a value, return that."""
+        with_value = _split_names(f"{value_options} {self.row.attached_options}")
         switches: list[Option] = []
-        for at, letter in enumerate(word.partition("=")[0][1:50], 2):
+        letters = word.partition("=")[0][1:50]
+        for value_start, letter in enumerate(letters, 2):
             if f"-{letter}" in with_value:
                 self.options += switches
-                return Option(f"-{letter}", word[at:])
+                return Option(f"-{letter}", word[value_start:])
             if not letter.isalnum():
                 return None
             switches.append(Option(f"-{letter}"))
         # `-chdir=x` is one option. So is `-refresh`, for a program that knows `-help`.
-        is_one_option = "=" in word or "-help" in _listed(self.row.previews)
+        is_one_option = "=" in word or "-help" in _split_names(self.row.previews)
         if len(switches) > 1 and not is_one_option:
             self.options += switches
         return None
 
-    def _read_find_test(self, word: str, left: list[str]) -> None:
-        value = left.pop() if left and re.fullmatch(_FIND_VALUED, word) else ""
+    def _read_find_test(self, word: str, remaining: list[str]) -> None:
+        value = remaining.pop() if remaining and re.fullmatch(_FIND_VALUE_OPTIONS, word) else ""
         self.options.append(Option(word, value))
-        if word in _FIND_RUNS:
+        if word in _FIND_EXEC_ACTIONS:
             command: list[str] = []
-            while left and left[-1] != ";" and (left[-1] != "+" or command[-1:] != ["{}"]):
-                command.append(left.pop())
-            del left[-1:]
-            self.executed.append(tuple(command))
+            while remaining:
+                argument = remaining.pop()
+                if argument == ";" or (argument == "+" and command[-1:] == ["{}"]):
+                    break
+                command.append(argument)
+            self.exec_commands.append(tuple(command))
 
 
 @lru_cache(maxsize=1024)
 def read_arguments(words: Words) -> Arguments:
-    """A command's arguments. The result is shared, and must not be changed."""
+    """Parse a command's arguments. The result is cached and shared, so do not change it."""
     arguments = Arguments(words)
     arguments.read()
     return arguments
 
 
-def _row_name(program: str) -> str:
-    if program.startswith("g") and program[1:] in _GNU:
+def _normalize_program(program: str) -> str:
+    if program.startswith("g") and program[1:] in _GNU_PROGRAMS:
         return program[1:]
     if program.rstrip("t").rstrip("0123456789.") in ("python", "pypy", "py"):
         return "python"
@@ -191,5 +230,5 @@ def _row_name(program: str) -> str:
 
 
 @cache
-def _listed(names: str) -> frozenset[str]:
+def _split_names(names: str) -> frozenset[str]:
     return frozenset(names.split())

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from team_pitfalls.shell.limits import Limits
 from team_pitfalls.shell.syntax import Part, Text, Variable, Word
 
-MAX_RANGE = 200  # a longer one is a word that is not known
+MAX_RANGE = 200  # a longer range becomes a single unknown word
 
 _OPEN = Text("{", False)
 _COMMA = Text(",", False)
@@ -14,18 +14,23 @@ _CLOSE = Text("}", False)
 
 
 def expand_braces(word: Word, limits: Limits) -> list[Word]:
-    """The words that one stands for."""
+    """Return the words that a word expands to.
+
+    For `a{b,c}d`: at `{`, the words so far, [a], go on a stack. The comma ends the choice [b], and
+    `}` ends [c]. The saved words are then combined with all choices into [ab, ac], and `d` is
+    appended to each.
+    """
     if not any(isinstance(part, Text) and not part.quoted and "{" in part.text for part in word):
         return [word]
 
-    def joined(starts: list[Word], ends: list[Word]) -> list[Word]:
+    def combine(starts: list[Word], ends: list[Word]) -> list[Word]:
         limits.spend(len(starts) * len(ends) * (1 + len(starts[0] + ends[0]) // 10))
         return [start + end for start in starts for end in ends]
 
     words: list[Word] = [()]
     # For each brace that is open: the words before it, and those of each choice so far.
     open_lists: list[tuple[list[Word], list[list[Word]]]] = []
-    for part in _split(word):
+    for part in _split_at_braces(word):
         if part == _OPEN:
             open_lists.append((words, []))
             words = [()]
@@ -35,21 +40,24 @@ def expand_braces(word: Word, limits: Limits) -> list[Word]:
         elif part == _CLOSE and open_lists:
             before, choices = open_lists.pop()
             if choices:
-                inside = [each for choice in [*choices, words] for each in choice]
+                inside = []
+                for choice in [*choices, words]:
+                    inside += choice
             else:
-                inside = _range(words[0]) or [(_OPEN, *each, _CLOSE) for each in words]
-            words = joined(before, inside)
+                # Without a comma, the braces hold a range or are ordinary text.
+                inside = _expand_range(words[0]) or [(_OPEN, *content, _CLOSE) for content in words]
+            words = combine(before, inside)
         else:
-            words = joined(words, [(part,)])
+            words = combine(words, [(part,)])
 
     for before, choices in reversed(open_lists):  # never closed, so they are only text
         for choice in reversed(choices):
-            words = joined(joined(choice, [(_COMMA,)]), words)
-        words = joined(joined(before, [(_OPEN,)]), words)
+            words = combine(combine(choice, [(_COMMA,)]), words)
+        words = combine(combine(before, [(_OPEN,)]), words)
     return words
 
 
-def _split(word: Word) -> Iterator[Part]:
+def _split_at_braces(word: Word) -> Iterator[Part]:
     for part in word:
         if isinstance(part, Text) and not part.quoted:
             yield from (Text(piece, False) for piece in re.findall("[{,}]|[^{,}]+", part.text))
@@ -57,18 +65,26 @@ def _split(word: Word) -> Iterator[Part]:
             yield part
 
 
-def _range(inside: Word) -> list[Word] | None:
+def _expand_range(inside: Word) -> list[Word] | None:
+    """Expand `1..3` or `a..c`. Return None if the text between the braces is not a range."""
     match inside:
         case (Text(text, False),):
-            found = re.fullmatch(r"([0-9]{1,9})\.\.([0-9]{1,9})|([a-z])\.\.([a-z])", text)
+            bounds = re.fullmatch(r"([0-9]{1,9})\.\.([0-9]{1,9})|([a-z])\.\.([a-z])", text)
         case _:
             return None
-    if not found:
+    if not bounds:
         return None
-    first, last = map(ord, found.group(3, 4)) if found[3] else map(int, found.group(1, 2))
+    is_letters = bool(bounds[3])
+    if is_letters:
+        first, last = ord(bounds[3]), ord(bounds[4])
+    else:
+        first, last = int(bounds[1]), int(bounds[2])
     if abs(last - first) > MAX_RANGE:
         return [(Variable("", False),)]
     step = 1 if last >= first else -1
-    width = len(found[1]) if found[0].startswith("0") else 1
-    values = range(first, last + step, step)
-    return [(Text(chr(value) if found[3] else str(value).zfill(width), False),) for value in values]
+    width = len(bounds[1]) if bounds[0].startswith("0") else 1
+    words: list[Word] = []
+    for value in range(first, last + step, step):
+        item = chr(value) if is_letters else str(value).zfill(width)
+        words.append((Text(item, False),))
+    return words

@@ -16,11 +16,11 @@ def apply_builtin(words: Words, environment: Environment) -> None:
     if name in ("cd", "pushd", "popd"):
         _change_folder(name, operands, environment)
     elif name == "set":
-        _set(args, environment)
+        _apply_set(args, environment)
     elif name == "shift" and environment.arguments is not None:
         count = operands[0] if operands else "1"
-        is_plain = re.fullmatch("[0-9]{1,4}", count)
-        environment.arguments = environment.arguments[int(count) :] if is_plain else None
+        is_number = re.fullmatch("[0-9]{1,4}", count)
+        environment.arguments = environment.arguments[int(count) :] if is_number else None
     elif name == "export" or (name in ("declare", "typeset") and "x" in "".join(args[:1])):
         environment.exported.update(operand.partition("=")[0] for operand in operands)
     elif name == "unset":
@@ -37,28 +37,28 @@ def apply_builtin(words: Words, environment: Environment) -> None:
 
 
 def set_options(args: Words, environment: Environment) -> Words | None:
-    """Take in options, as `set` and a new shell do. Gives the arguments after them, if any."""
-    at = 0
-    while at < len(args) and args[at].startswith(("-", "+")):
-        flags = args[at]
-        at += 1
+    """Apply options as `set` and a new shell do. Return the arguments after them, if any."""
+    index = 0
+    while index < len(args) and args[index].startswith(("-", "+")):
+        flags = args[index]
+        index += 1
         if flags in ("-", "--"):
-            return args[at:]
+            return args[index:]
         if flags.startswith("--"):
             continue
-        named = ""
-        if "o" in flags.lower() and at < len(args):
-            named = args[at]
-            at += 1
+        option_name = ""
+        if "o" in flags.lower() and index < len(args):
+            option_name = args[index]
+            index += 1
         is_on = flags.startswith("-")
-        if "e" in flags or named == "errexit":
+        if "e" in flags or option_name == "errexit":
             environment.errexit = is_on
-        if named == "pipefail":
+        if option_name == "pipefail":
             environment.pipefail = is_on
-    return args[at:] or None
+    return args[index:] or None
 
 
-def _set(args: Words, environment: Environment) -> None:
+def _apply_set(args: Words, environment: Environment) -> None:
     arguments = set_options(args, environment)
     if arguments is not None:
         environment.arguments = arguments
@@ -67,10 +67,10 @@ def _set(args: Words, environment: Environment) -> None:
 def _change_folder(name: str, operands: list[str], environment: Environment) -> None:
     target = join(environment.cwd, operands[0] if operands else "~")
     if name == "popd":
-        target = environment.folders[-1] if environment.folders else UNKNOWN
-        environment.folders = environment.folders[:-1]
+        target = environment.folder_stack[-1] if environment.folder_stack else UNKNOWN
+        environment.folder_stack = environment.folder_stack[:-1]
     elif name == "pushd":
-        environment.folders = (*environment.folders[-99:], environment.cwd)
+        environment.folder_stack = (*environment.folder_stack[-99:], environment.cwd)
     elif operands == ["-"]:
-        target = "".join(environment.value("OLDPWD"))
+        target = "".join(environment.get_value("OLDPWD"))
     environment.move_to(target)

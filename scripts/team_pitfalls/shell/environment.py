@@ -1,4 +1,4 @@
-"""What one shell process knows, as far as the line itself has set it."""
+"""The state of one shell process, as far as the line itself has set it."""
 
 import posixpath
 from itertools import islice
@@ -12,67 +12,71 @@ _MAX_EXPORTED = 50
 
 
 class Environment:
-    """Where branches set a variable differently, the last one read is taken."""
+    """Variables, functions and options. If branches set a variable differently, the last wins."""
 
     def __init__(self, cwd: str) -> None:
-        self.variables: dict[str, Words] = {"PWD": (cwd,), "HOME": ("~",)}  # as arrays
+        self.variables: dict[str, Words] = {"PWD": (cwd,), "HOME": ("~",)}  # all are arrays
         self.functions: dict[str, Node] = {}
         self.exported = set(_INHERITED)
         self.arguments: Words | None = None  # $1 and on
-        self.shadowed: dict[str, Words] = {}  # what `local` has hidden, in this function
-        self.folders: Words = ()  # the stack of `pushd`
+        self.shadowed: dict[str, Words] = {}  # outer values that `local` hides in this function
+        self.folder_stack: Words = ()  # the stack of `pushd`
         self.errexit = False
         self.pipefail = False
 
     @property
     def cwd(self) -> str:
-        return "".join(self.value("PWD"))
+        return "".join(self.get_value("PWD"))
 
-    def value(self, name: str) -> Words:
-        """The elements of a variable or parameter."""
-        if self.arguments is not None and name in ("@", "*"):
-            return self.arguments
-        if self.arguments is not None and name.isdigit() and name.strip("0") and len(name) < 9:
-            return self.arguments[int(name) - 1 : int(name)]
+    def get_value(self, name: str) -> Words:
+        """Return the elements of a variable or positional parameter."""
+        if self.arguments is not None:
+            if name in ("@", "*"):
+                return self.arguments
+            if name.isdigit() and name.strip("0") and len(name) < 9:  # $1 and on, but not $0
+                return self.arguments[int(name) - 1 : int(name)]
         return self.variables.get(name, (UNKNOWN,))
 
-    def exported_assignments(self) -> Words:
-        """What the line has exported, as if it stood before a command."""
-        names = (name for name in islice(self.exported, _MAX_EXPORTED) if name not in _INHERITED)
-        values = {name: self.variables.get(name) for name in sorted(names)}
-        return tuple(f"{name}={value[0][:1000]}" for name, value in values.items() if value)
+    def list_exports(self) -> Words:
+        """Return `NAME=value` for each variable that the line has exported."""
+        assignments = []
+        for name in sorted(islice(self.exported, _MAX_EXPORTED)):
+            value = self.variables.get(name)
+            if value and name not in _INHERITED:
+                assignments.append(f"{name}={value[0][:1000]}")
+        return tuple(assignments)
 
     def move_to(self, folder: str) -> None:
-        """Go to a folder, which is named from where the line started."""
+        """Change the working folder. A relative path is relative to where the line started."""
         self.variables["OLDPWD"] = (self.cwd,)
         self.variables["PWD"] = (folder,)
 
-    def for_subshell(self) -> "Environment":
-        """A copy, whose changes stay its own."""
-        other = Environment(self.cwd)
-        vars(other).update(vars(self))
-        other.variables = dict(self.variables)
-        other.functions = dict(self.functions)
-        other.exported = set(self.exported)
-        other.shadowed = {}
-        return other
+    def copy_for_subshell(self) -> "Environment":
+        """Return a copy whose changes do not affect this environment."""
+        child = Environment(self.cwd)
+        vars(child).update(vars(self))
+        child.variables = dict(self.variables)
+        child.functions = dict(self.functions)
+        child.exported = set(self.exported)
+        child.shadowed = {}
+        return child
 
-    def for_program(self) -> "Environment":
-        """What a program that is started here inherits."""
-        other = Environment(self.cwd)
-        other.exported = set(self.exported)
+    def copy_for_program(self) -> "Environment":
+        """Return the environment that a program inherits if it is started here."""
+        child = Environment(self.cwd)
+        child.exported = set(self.exported)
         for name in self.exported:
             if name in self.variables:
-                other.variables[name] = self.variables[name]
+                child.variables[name] = self.variables[name]
             if name in self.functions:
-                other.functions[name] = self.functions[name]
-        return other
+                child.functions[name] = self.functions[name]
+        return child
 
 
 def join(cwd: str, path: str) -> str:
-    """A path as it is seen from a folder."""
+    """Resolve a path against `cwd`, unless it is absolute or starts with `~` or UNKNOWN."""
     if not path:
         return cwd
     path = plain_path(path)
-    is_whole = path.startswith(("~", UNKNOWN)) or is_absolute(path)
-    return path if is_whole else posixpath.join(cwd, path)
+    is_rooted = path.startswith(("~", UNKNOWN)) or is_absolute(path)
+    return path if is_rooted else posixpath.join(cwd, path)

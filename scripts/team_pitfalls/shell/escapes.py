@@ -3,16 +3,16 @@
 import re
 
 _ESCAPE = r"(?s)\\(?:0?([0-7]{1,3})|x([0-9A-Fa-f]{1,2})|u([0-9A-Fa-f]{1,4})|(.))"
-_NAMED = dict(zip("abefnrtv\\'\"", "\a\b\x1b\f\n\r\t\v\\'\"", strict=True))
+_NAMED_ESCAPES = dict(zip("abefnrtv\\'\"", "\a\b\x1b\f\n\r\t\v\\'\"", strict=True))
 
 
 def unescape(text: str) -> str:
-    """Text with each escape replaced. One that means nothing stays as it is."""
-    return re.sub(_ESCAPE, _character, text) if "\\" in text else text
+    """Replace each escape with its character. An unknown escape stays as it is."""
+    return re.sub(_ESCAPE, _decode_escape, text) if "\\" in text else text
 
 
-def _character(escape: re.Match[str]) -> str:
+def _decode_escape(escape: re.Match[str]) -> str:
     octal, byte, code_point, letter = escape.groups()
     if letter:
-        return _NAMED.get(letter, escape[0])
+        return _NAMED_ESCAPES.get(letter, escape[0])
     return chr(int(octal, 8) if octal else int(byte or code_point, 16))

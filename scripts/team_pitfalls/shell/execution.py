@@ -1,4 +1,4 @@
-"""Following a simple command: its expansions and redirections, and whatever it runs in its turn."""
+"""Following a simple command: its expansions and redirections, and the commands that it runs."""
 
 import posixpath
 from collections.abc import Callable, Sequence
@@ -7,14 +7,14 @@ from team_pitfalls.base.edit import Edit
 from team_pitfalls.base.system import plain_path
 from team_pitfalls.shell.arguments import read_arguments
 from team_pitfalls.shell.builtins import apply_builtin, set_options
-from team_pitfalls.shell.command import UNKNOWN, Command, Inner, Words, Write, plain_name
+from team_pitfalls.shell.command import UNKNOWN, Command, InnerCommand, Words, Write, plain_name
 from team_pitfalls.shell.environment import Environment, join
 from team_pitfalls.shell.expansion import Expander
 from team_pitfalls.shell.flow import NEVER, Flow
-from team_pitfalls.shell.output import printed_by
-from team_pitfalls.shell.parser import DECLARERS
-from team_pitfalls.shell.readers import reads_of
-from team_pitfalls.shell.runners import inner_commands
+from team_pitfalls.shell.output import predict_output
+from team_pitfalls.shell.parser import DECLARATION_BUILTINS
+from team_pitfalls.shell.readers import list_reads
+from team_pitfalls.shell.runners import find_inner_commands
 from team_pitfalls.shell.syntax import (
     Assignment,
     PowerShellCommand,
@@ -24,7 +24,7 @@ from team_pitfalls.shell.syntax import (
     Substitution,
 )
 from team_pitfalls.shell.walk import Context, ControlFlow
-from team_pitfalls.shell.writers import writes_of
+from team_pitfalls.shell.writers import list_writes
 
 _JUMPS = "exit", "return", "break", "continue"
 
@@ -34,103 +34,122 @@ class Walk(ControlFlow):
 
     def __init__(self, cwd: str) -> None:
         super().__init__(cwd)
-        self._texts: dict[str, str] = {}  # of the files that the line has written, and of `<(…)`
+        # The text of each file that the line has written, and of each `<(…)`, by path.
+        self._file_texts: dict[str, str] = {}
         self.reads: list[str] = []
-        self._open_functions: set[str] = set()
+        self._running_functions: set[str] = set()
         self._last_substitution: Flow | None = None
 
-    def expander(self, flow: Flow) -> Expander:
+    def make_expander(self, flow: Flow) -> Expander:
         return Expander(self.environment, self.limits, lambda part: self._substitute(part, flow))
 
-    def redirected(self, node: Redirected, flow: Flow, context: Context) -> Flow:
-        return self._redirecting(
-            node.redirects, flow, context, lambda inner: self.node(node.body, flow, inner)
+    def follow_redirected(self, node: Redirected, flow: Flow, context: Context) -> Flow:
+        return self._apply_redirects(
+            node.redirects,
+            flow,
+            context,
+            lambda redirected: self.follow_node(node.body, flow, redirected),
         )
 
-    def simple(self, node: Simple, flow: Flow, context: Context) -> Flow:
+    def follow_simple(self, node: Simple, flow: Flow, context: Context) -> Flow:
         self._last_substitution = None
-        words = self.expander(flow).arguments(node.words)
+        words = self.make_expander(flow).expand_words(node.words)
         if not words:
             for assignment in node.assignments:
                 self._assign(assignment, flow)
-            outcome = self._last_substitution or flow.succeeding()
+            outcome = self._last_substitution or flow.after_success()
             if node.redirects:
-                self._redirecting(
-                    node.redirects, flow, context, lambda inner: self._run((":",), flow, inner)
+                self._apply_redirects(
+                    node.redirects,
+                    flow,
+                    context,
+                    lambda redirected: self._run((":",), flow, redirected),
                 )
             return outcome
 
         if isinstance(node, PowerShellCommand):
-            from team_pitfalls.shell.powershell.cmdlets import spell_out  # bash has no use for it
+            # Imported late, because bash lines do not need it.
+            from team_pitfalls.shell.powershell.cmdlets import spell_out
 
-            is_a_function = words[0].lower() in self.environment.functions
-            words = (words[0].lower(), *words[1:]) if is_a_function else spell_out(words)
+            if words[0].lower() in self.environment.functions:
+                words = (words[0].lower(), *words[1:])
+            else:
+                words = spell_out(words)
 
         # Assignments before a command are for that command alone.
-        is_declaration = words[0] in DECLARERS
-        hidden = {each.name: self.environment.value(each.name) for each in node.assignments}
-        newly_exported = hidden.keys() - self.environment.exported
+        is_declaration = words[0] in DECLARATION_BUILTINS
+        old_values = {
+            assignment.name: self.environment.get_value(assignment.name)
+            for assignment in node.assignments
+        }
+        newly_exported = old_values.keys() - self.environment.exported
         for assignment in node.assignments:
             self._assign(assignment, flow)
-        assigned = tuple(f"{name}={' '.join(self.environment.value(name))}" for name in hidden)
+        assigned = tuple(
+            f"{name}={' '.join(self.environment.get_value(name))}" for name in old_values
+        )
         if is_declaration:
             words += assigned
         else:
             context = context._replace(lead=context.lead + assigned)
             self.environment.exported |= newly_exported
 
-        outcome = self._redirecting(
-            node.redirects, flow, context, lambda inner: self._call(words, flow, inner)
+        outcome = self._apply_redirects(
+            node.redirects,
+            flow,
+            context,
+            lambda redirected: self._call(words, flow, redirected),
         )
 
         if not is_declaration:
-            self.environment.variables |= hidden
+            self.environment.variables |= old_values
             self.environment.exported -= newly_exported
         elif words[0] == "local":
-            self.environment.shadowed = hidden | self.environment.shadowed
+            self.environment.shadowed = old_values | self.environment.shadowed
         return outcome
 
     def _assign(self, assignment: Assignment, flow: Flow) -> None:
         name = assignment.name
-        old = self.environment.value(name) if assignment.appends else ()
+        old = self.environment.get_value(name) if assignment.appends else ()
         if assignment.is_array:
-            value = old + self.expander(flow).arguments(assignment.words)
+            value = old + self.make_expander(flow).expand_words(assignment.words)
         else:
-            value = ("".join(old[:1]) + self.expander(flow).text(assignment.words[0]), *old[1:])
+            text = self.make_expander(flow).expand_text(assignment.words[0])
+            value = ("".join(old[:1]) + text, *old[1:])
         self.limits.spend_on("".join(value))
         self.environment.variables[name] = value
 
     def _substitute(self, part: Substitution, flow: Flow) -> str:
         printed: list[str] = []
-        environment = self.environment.for_subshell()
-        environment.errexit = False  # bash does not pass it on
-        outcome = self.in_subshell(
-            lambda: self.node(part.body, flow, Context(None, printed)), environment
+        environment = self.environment.copy_for_subshell()
+        environment.errexit = False  # bash does not pass `set -e` on to a substitution
+        outcome = self.follow_in_subshell(
+            lambda: self.follow_node(part.body, flow, Context(None, printed)), environment
         )
         text = self.limits.spend_on("".join(printed))
         if part.kind == "$":
             self._last_substitution = outcome
             return text.rstrip("\n")
-        file = f"/dev/fd/{len(self._texts) + 60}"
-        self._texts[file] = text
+        file = f"/dev/fd/{len(self._file_texts) + 60}"
+        self._file_texts[file] = text
         return file
 
-    def _redirecting(
+    def _apply_redirects(
         self,
         redirects: Sequence[Redirect],
         flow: Flow,
         context: Context,
         follow: Callable[[Context], Flow],
     ) -> Flow:
-        """Follow something with its input and output where the redirections put them."""
-        files = []  # each with its operator, and what goes into it
+        """Call `follow` with its input and output redirected, and record the files written."""
+        files = []  # the path, operator and collected output of each file that is written
         for redirect in redirects:
             operator = redirect.operator
-            target = self._target(redirect, flow)
+            target = self._expand_target(redirect, flow)
             is_stdout = redirect.descriptor in ("", "1")
             if operator.startswith("<") and operator != "<>":
                 if redirect.descriptor in ("", "0"):
-                    context = context._replace(stdin=self._input(operator, target))
+                    context = context._replace(stdin=self._read_input(operator, target))
                 continue
             printed = [] if is_stdout else [UNKNOWN]
             is_descriptor = operator == ">&" and (target.isdigit() or target == "-")
@@ -143,104 +162,116 @@ class Walk(ControlFlow):
         outcome = follow(context)
         for path, operator, printed in files:
             text = self.limits.spend_on("".join(printed))
-            edit = (
-                Edit(appended=text) if ">>" in operator or operator == "<>" else Edit(content=text)
-            )
-            self._write(Write(path, edit, position=position))
-        return outcome.joined(flow.failing()) if files else outcome  # one may not open
+            appends = ">>" in operator or operator == "<>"
+            edit = Edit(appended=text) if appends else Edit(content=text)
+            self._record_write(Write(path, edit, position=position))
+        if files:  # opening a file may fail, and then the command does not run
+            return outcome.merge(flow.after_failure())
+        return outcome
 
-    def _target(self, redirect: Redirect, flow: Flow) -> str:
+    def _expand_target(self, redirect: Redirect, flow: Flow) -> str:
         if redirect.operator.startswith("<<"):
-            return self.expander(flow).text(redirect.target)
-        return " ".join(self.expander(flow).arguments([redirect.target])) or UNKNOWN
+            return self.make_expander(flow).expand_text(redirect.target)
+        return " ".join(self.make_expander(flow).expand_words([redirect.target])) or UNKNOWN
 
-    def _input(self, operator: str, target: str) -> str:
+    def _read_input(self, operator: str, target: str) -> str:
         if operator == "<<<":
             return target + "\n"
         if operator.startswith("<<"):
             return target
         self.reads.append(join(self.environment.cwd, target))
-        return self._read(target)
+        return self._read_file(target)
 
     def _call(self, words: Words, flow: Flow, context: Context) -> Flow:
-        """Run a function of that name, or else a builtin or program."""
+        """Follow a function of that name, or else a builtin or program."""
         name = words[0]
         environment = self.environment
-        if name not in environment.functions or name in self._open_functions:
+        if name not in environment.functions or name in self._running_functions:
             return self._run(words, flow, context)
 
         arguments, shadowed = environment.arguments, environment.shadowed
         environment.arguments, environment.shadowed = words[1:], {}
-        self._open_functions.add(name)
+        self._running_functions.add(name)
         body = environment.functions[name]
-        outcome = self.catching("return", lambda: self.node(body, flow, context))
-        self._open_functions.remove(name)
+        outcome = self.catch_jump("return", lambda: self.follow_node(body, flow, context))
+        self._running_functions.remove(name)
         environment.variables |= environment.shadowed
         environment.arguments, environment.shadowed = arguments, shadowed
         return outcome
 
-    def _run(self, typed: Words, flow: Flow, context: Context) -> Flow:
-        self.limits.spend(5 + len(typed))
-        words = (plain_name(plain_path(typed[0])), *typed[1:])
+    def _run(self, typed_words: Words, flow: Flow, context: Context) -> Flow:
+        """Record a builtin or program with its reads and writes, and follow what it runs."""
+        self.limits.spend(5 + len(typed_words))
+        words = (plain_name(plain_path(typed_words[0])), *typed_words[1:])
         arguments = read_arguments(words)
-        inners = list(inner_commands(typed[0], arguments, context.stdin, self._read))
+        inner_commands = list(
+            find_inner_commands(typed_words[0], arguments, context.stdin, self._read_file)
+        )
         command = Command(
             words,
             cwd=join(self.environment.cwd, arguments.folder),
             stdin=context.stdin,
-            program=typed[0],
+            program=typed_words[0],
             position=len(self.commands),
-            after=flow.either or 0,
-            is_runner=any(inner.faithful for inner in inners),
+            after=flow.always_passed or 0,
+            is_runner=any(inner.forwards_status for inner in inner_commands),
             lead=context.lead,
-            exported=self.environment.exported_assignments(),
+            exported=self.environment.list_exports(),
         )
         self.commands.append(command)
-        self.reads += [join(command.cwd, path) for path in reads_of(arguments)]
-        for write in writes_of(arguments, context.stdin):
+        self.reads += [join(command.cwd, path) for path in list_reads(arguments)]
+        for write in list_writes(arguments, context.stdin):
             source = write.source and join(command.cwd, write.source)
             path = join(command.cwd, write.path)
-            self._write(write._replace(path=path, source=source, position=command.position))
+            self._record_write(write._replace(path=path, source=source, position=command.position))
 
         if not command.is_runner:
-            context.stdout.append(printed_by(words, command.cwd, context.stdin, self._read))
-        outcome = self._outcome(command, flow)
+            output = predict_output(words, command.cwd, context.stdin, self._read_file)
+            context.stdout.append(output)
+        outcome = self._compute_outcome(command, flow)
         apply_builtin(words, self.environment)
-        for inner in inners:
+        for inner in inner_commands:
             with self.limits:
-                own = self._run_inner(inner, command, flow, context)
-            if inner.faithful:
-                outcome = own if inner.in_same_shell else own.joined(flow.failing())
+                inner_outcome = self._run_inner(inner, command, flow, context)
+            if inner.forwards_status:
+                outcome = inner_outcome
+                if not inner.in_same_shell:  # the runner itself may fail
+                    outcome = outcome.merge(flow.after_failure())
         return outcome
 
-    def _outcome(self, command: Command, flow: Flow) -> Flow:
+    def _compute_outcome(self, command: Command, flow: Flow) -> Flow:
         name, *args = command.words
-        if name in _JUMPS and self.jump(name, _status(name, args, flow)):
+        if name in _JUMPS and self.jump(name, _compute_jump_flow(name, args, flow)):
             return NEVER
         if name in ("true", ":"):
-            return Flow(flow.passing(command.position).ok, None)
-        return flow.failing() if name == "false" else flow.passing(command.position)
+            return Flow(flow.after_command(command.position).ok, None)
+        if name == "false":
+            return flow.after_failure()
+        return flow.after_command(command.position)
 
-    def _run_inner(self, inner: Inner, command: Command, flow: Flow, context: Context) -> Flow:
+    def _run_inner(
+        self, inner: InnerCommand, command: Command, flow: Flow, context: Context
+    ) -> Flow:
         if inner.takes_stdin or inner.stdin is not None:
             context = context._replace(stdin=inner.stdin)
-        if not isinstance(inner.runs, str):  # a shell is no wrapper of the commands in its source
-            context = context._replace(lead=context.lead + _wrapper(command, inner.runs))
+        # A shell does not count as a wrapper of the commands in its source code.
+        if not isinstance(inner.runs, str):
+            context = context._replace(lead=context.lead + _find_wrapper_words(command, inner.runs))
 
         def follow() -> Flow:
             if isinstance(inner.runs, str):
-                return self.source(inner.runs, inner.language, flow, context)
+                return self.follow_source(inner.runs, inner.language, flow, context)
             return self._run(inner.runs, flow, context)
 
-        if inner.in_same_shell and inner.faithful:
-            return self.catching("return", follow) if inner.is_file else follow()
+        if inner.in_same_shell and inner.forwards_status:
+            return self.catch_jump("return", follow) if inner.is_file else follow()
         if inner.in_same_shell:  # a trap, which runs later if at all
-            return self.in_subshell(follow)
+            return self.follow_in_subshell(follow)
         context = context._replace(is_tested=False)
-        return self.in_subshell(follow, self._environment_for(inner, command))
+        return self.follow_in_subshell(follow, self._make_inner_environment(inner, command))
 
-    def _environment_for(self, inner: Inner, command: Command) -> Environment:
-        environment = self.environment.for_program()
+    def _make_inner_environment(self, inner: InnerCommand, command: Command) -> Environment:
+        environment = self.environment.copy_for_program()
         environment.variables["PWD"] = (command.cwd,)
         for assignment in inner.assignments:
             name, _, value = assignment.partition("=")
@@ -252,35 +283,40 @@ class Walk(ControlFlow):
             environment.arguments = inner.arguments[1:]
         return environment
 
-    def _read(self, path: str) -> str:
-        """The text of a file, if the line has written it."""
-        text = self._texts.get(posixpath.normpath(join(self.environment.cwd, path)), UNKNOWN)
+    def _read_file(self, path: str) -> str:
+        """Return the text of a file if the line has written it, and otherwise UNKNOWN."""
+        text = self._file_texts.get(posixpath.normpath(join(self.environment.cwd, path)), UNKNOWN)
         return self.limits.spend_on(text)
 
-    def _write(self, write: Write) -> None:
+    def _record_write(self, write: Write) -> None:
         path = posixpath.normpath(write.path)
         if path.startswith(("/dev/", UNKNOWN)):
             return
         self.writes.append(write)
-        old = self._texts.get(path, UNKNOWN + "\n")
-        self._texts[path] = (
-            self.limits.spend_on(write.edit.applied_to(old)) if write.edit else UNKNOWN
-        )
+        old = self._file_texts.get(path, UNKNOWN + "\n")
+        if write.edit:
+            self._file_texts[path] = self.limits.spend_on(write.edit.applied_to(old))
+        else:
+            self._file_texts[path] = UNKNOWN
 
 
-def _wrapper(outer: Command, inner: Words) -> Words:
-    """The words of a command before the one that it runs: `uv run` of `uv run python a.py`."""
+def _find_wrapper_words(outer: Command, inner: Words) -> Words:
+    """Return the words before the inner command: `uv run` for `uv run python a.py`."""
     words = outer.program, *outer.words[1:]
     if words[-len(inner) :] == inner:
         return words[: -len(inner)]
-    starts = (at for at, word in enumerate(words) if at and word.startswith(inner[0]))
-    return words[: next(starts, 1)]
+    for index in range(1, len(words)):
+        if words[index].startswith(inner[0]):
+            return words[:index]
+    return words[:1]
 
 
-def _status(jump: str, args: list[str], flow: Flow) -> Flow:
-    """How a jump leaves: `exit` with the last status, `exit 0` well, and `exit 1` badly."""
+def _compute_jump_flow(jump: str, args: list[str], flow: Flow) -> Flow:
+    """A bare `exit` keeps the last status, `exit 0` succeeds, and `exit 1` fails."""
     if jump in ("break", "continue") or args == ["0"]:
-        return flow.succeeding()
-    if not args or UNKNOWN in args[0]:  # most often that is $?
-        return flow if not args else flow.joined(flow.failing())
-    return flow.failing()
+        return flow.after_success()
+    if not args:
+        return flow
+    if UNKNOWN in args[0]:  # most often that is $?
+        return flow.merge(flow.after_failure())
+    return flow.after_failure()

@@ -1,4 +1,4 @@
-"""What is sure to have passed at each point of a line, whichever way the line got there.
+"""Which commands are sure to have passed at each point of a line, whichever path led there.
 
 In `make check || exit 1; git push`, where `make check` is command 0:
 
@@ -6,42 +6,43 @@ In `make check || exit 1; git push`, where `make check` is command 0:
     make check       {0}               {}
     … || exit 1      {0}               never
 
-So `git push` is reached only with {0}. A set of positions is the bits of an int, which keeps a
-long script linear. None stands for never.
+So `git push` is reached only with {0}. A set of positions is stored as the bits of an int, which
+keeps the work linear for a long script. None means that the case never happens.
 """
 
 from typing import NamedTuple
 
 
 class Flow(NamedTuple):
-    """What has passed if the last command succeeded, and if it failed."""
+    """The commands that have passed if the last command succeeded, and if it failed."""
 
     ok: int | None
     failed: int | None
 
     @property
-    def either(self) -> int | None:
-        """What has passed in both cases. None if this point is never reached."""
-        return _common(self.ok, self.failed)
+    def always_passed(self) -> int | None:
+        """The commands that have passed in both cases. None if this point is never reached."""
+        return _intersect(self.ok, self.failed)
 
     @property
     def is_reached(self) -> bool:
         return self.ok is not None or self.failed is not None
 
-    def succeeding(self) -> "Flow":
-        """After a command that cannot fail."""
-        return Flow(self.either, None)
+    def after_success(self) -> "Flow":
+        """Return the flow after a command that cannot fail."""
+        return Flow(self.always_passed, None)
 
-    def failing(self) -> "Flow":
-        return Flow(None, self.either)
+    def after_failure(self) -> "Flow":
+        """Return the flow after a command that always fails."""
+        return Flow(None, self.always_passed)
 
-    def undecided(self) -> "Flow":
-        """After something that may fail, and proves nothing."""
-        return Flow(self.either, self.either)
+    def after_unknown_status(self) -> "Flow":
+        """Return the flow after something that may fail, and whose success proves nothing."""
+        return Flow(self.always_passed, self.always_passed)
 
-    def passing(self, position: int) -> "Flow":
-        """After a command that may fail."""
-        return Flow((self.either or 0) | 1 << position, self.either)
+    def after_command(self, position: int) -> "Flow":
+        """Return the flow after the command at `position`, which may succeed or fail."""
+        return Flow((self.always_passed or 0) | 1 << position, self.always_passed)
 
     def if_ok(self) -> "Flow":
         return Flow(self.ok, None)
@@ -52,16 +53,19 @@ class Flow(NamedTuple):
     def negated(self) -> "Flow":
         return Flow(self.failed, self.ok)
 
-    def joined(self, other: "Flow") -> "Flow":
-        """Where two ways meet."""
-        return Flow(_common(self.ok, other.ok), _common(self.failed, other.failed))
+    def merge(self, other: "Flow") -> "Flow":
+        """Return the flow where two paths meet: only what has passed on both is sure."""
+        return Flow(_intersect(self.ok, other.ok), _intersect(self.failed, other.failed))
 
 
 NEVER = Flow(None, None)
 START = Flow(0, None)
 
 
-def _common(one: int | None, other: int | None) -> int | None:
-    if one is None:
-        return other
-    return one if other is None else one & other
+def _intersect(first: int | None, second: int | None) -> int | None:
+    """Intersect two bit sets. A case that never happens (None) does not restrict the other."""
+    if first is None:
+        return second
+    if second is None:
+        return first
+    return first & second

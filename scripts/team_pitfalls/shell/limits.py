@@ -4,12 +4,12 @@ MAX_STEPS = 200_000  # a step is about a word, or a hundred characters of data
 MAX_DEPTH = 60
 
 
-class TooMuch(Exception):
+class LimitExceeded(Exception):
     """A limit was reached. The message says which."""
 
 
 class Limits:
-    """What is left for one line, with all that it evaluates. `with` enters one more level."""
+    """The work budget of one line and all that it evaluates. `with` enters one nesting level."""
 
     def __init__(self) -> None:
         self._steps = 0
@@ -18,17 +18,17 @@ class Limits:
     def spend(self, steps: int = 1) -> None:
         self._steps += steps
         if self._steps > MAX_STEPS:
-            raise TooMuch("it is too long")
+            raise LimitExceeded("it is too long")
 
     def spend_on(self, text: str) -> str:
-        """Count text that is scanned or copied in one go."""
+        """Charge for text that is scanned or copied in one go, and return the text."""
         self.spend(1 + len(text) // 100)
         return text
 
     def __enter__(self) -> None:
         self._depth += 1
         if self._depth > MAX_DEPTH:
-            raise TooMuch("it is nested too deeply")
+            raise LimitExceeded("it is nested too deeply")
 
     def __exit__(self, *_: object) -> None:
         self._depth -= 1

@@ -10,14 +10,14 @@ from team_pitfalls.shell.escapes import unescape
 
 MAX_PRINTED = 1_000_000  # characters, from one printf
 
-_SILENT = "cd", "export", "local", "declare", "set", "shift", "unset", "true", "false", ":"
+_SILENT_BUILTINS = "cd", "export", "local", "declare", "set", "shift", "unset", "true", "false", ":"
 
 
-def printed_by(words: Words, cwd: str, stdin: str | None, read: Callable[[str], str]) -> str:
-    """A command's output. `read` gives the text of a file that the line has written."""
+def predict_output(words: Words, cwd: str, stdin: str | None, read: Callable[[str], str]) -> str:
+    """Return a command's output, or UNKNOWN. `read` gives the text of a file the line wrote."""
     match words:
         case ("echo", *args):
-            return _echo(args)
+            return _predict_echo(args)
         case ("printf", "-v", *_):
             return ""
         case ("printf", *args):
@@ -32,45 +32,46 @@ def printed_by(words: Words, cwd: str, stdin: str | None, read: Callable[[str], 
             return f"{name}\n"
         case ("git", "rev-parse", "--show-toplevel") if is_absolute(cwd) and UNKNOWN not in cwd:
             return f"{project_root(cwd) or UNKNOWN}\n"
-    return "" if words[0] in _SILENT else UNKNOWN
+    return "" if words[0] in _SILENT_BUILTINS else UNKNOWN
 
 
 def printf(args: Words) -> str:
-    """What `printf` makes of its arguments. The format is used again until they are spent."""
+    """Return the output of `printf`, which repeats its format until the arguments are used up."""
     if args[:1] == ("--",):
         args = args[1:]
     if not args:
         return ""
-    # Text and conversions take turns in this.
+    # Literal text is at the even indexes, and conversions such as %s are at the odd ones.
     pieces = re.split(r"(%[-+ #0-9.]{0,9}[a-zA-Z%])", args[0])
     values = list(reversed(args[1:]))
     if len(args[0]) * len(args) > MAX_PRINTED:
         return UNKNOWN
     printed = []
     while True:
-        left = len(values)
+        count_before = len(values)
         for number, piece in enumerate(pieces):
             if number % 2 == 0:
                 printed.append(unescape(piece))
             elif piece == "%%":
                 printed.append("%")
             else:
-                printed.append(_converted(piece, values.pop() if values else ""))
-        if len(values) in (0, left):
+                value = values.pop() if values else ""
+                printed.append(_apply_conversion(piece, value))
+        if not values or len(values) == count_before:  # or the format takes no values
             return "".join(printed)
 
 
-def _converted(conversion: str, value: str) -> str:
+def _apply_conversion(conversion: str, value: str) -> str:
     if conversion in ("%s", "%d"):
         return value
     return unescape(value) if conversion == "%b" else UNKNOWN
 
 
-def _echo(args: list[str]) -> str:
+def _predict_echo(args: list[str]) -> str:
     flags = ""
-    for at, arg in enumerate([*args, ""]):
+    for index, arg in enumerate([*args, ""]):
         if len(arg) < 2 or not arg.startswith("-") or arg[1:].strip("neE"):
-            args = args[at:]
+            args = args[index:]
             break
         flags += arg
     text = " ".join(args)

@@ -7,7 +7,7 @@
                | function | simple
     simple     (assignment | redirect)*  (word | redirect)*
 
-It takes a little more than bash does, such as an empty body, since a false alarm helps nobody.
+It accepts a little more than bash does, such as an empty body, to avoid false syntax errors.
 """
 
 import re
@@ -35,7 +35,7 @@ from team_pitfalls.shell.syntax import (
 )
 from team_pitfalls.shell.word_parser import BadSyntax, WordParser
 
-DECLARERS = "export", "local", "declare", "typeset", "readonly"
+DECLARATION_BUILTINS = "export", "local", "declare", "typeset", "readonly"
 
 _CLOSERS = "then", "elif", "else", "fi", "do", "done", "esac", "}"
 _OPENERS = "if", "case", "for", "select", "while", "until", "{", "[["
@@ -52,62 +52,62 @@ class Parser(WordParser):
     def __init__(self, text: str, limits: Limits, bad_lines: list[int]) -> None:
         super().__init__(text, limits)
         self._bad_lines = bad_lines
-        self._simple_commands: list[Node] = []  # of the line that is being read
+        self._simple_commands: list[Node] = []  # those parsed so far in the current line
 
-    def nested(self, text: str) -> "Parser":
+    def make_nested_parser(self, text: str) -> "Parser":
         return Parser(text, self.limits, self._bad_lines)
 
-    def lines(self) -> Iterator[Node]:
-        """Each line's commands. Of one that cannot be read, the simple commands that could."""
+    def parse_lines(self) -> Iterator[Node]:
+        """Yield each line's tree. For a line with bad syntax, yield the simple commands found."""
         while not self.at_end:
             self._simple_commands = []
             try:
-                yield self._line()
+                yield self._parse_line()
             except BadSyntax:
-                self.limits.spend(self.at // 1000)
-                last = min(self.at, len(self.text) - 1)
+                self.limits.spend(self.position // 1000)
+                last = min(self.position, len(self.text) - 1)
                 self._bad_lines.append(self.text.count("\n", 0, last) + 1)
                 self.here_documents = []
                 self.take_match(r".*\n?")
-                yield _in_order(self._simple_commands)
+                yield _make_sequence(self._simple_commands)
 
     def whole(self) -> Node:
         with self.limits:
-            return _in_order(list(self.lines()))
+            return _make_sequence(list(self.parse_lines()))
 
-    def body(self) -> Node:
+    def parse_body(self) -> Node:
         statements = []
         with self.limits:
             self.skip_newlines()
-            while not self._at_closer():
-                statements.append(self._statement())
+            while not self._is_at_closer():
+                statements.append(self._parse_statement())
                 self.skip_newlines()
-        return _in_order(statements)
+        return _make_sequence(statements)
 
-    def _line(self) -> Node:
+    def _parse_line(self) -> Node:
         statements = []
         while not self.take_newline() and not self.at_end:
-            statements.append(self._statement())
-        return _in_order(statements)
+            statements.append(self._parse_statement())
+        return _make_sequence(statements)
 
-    def _statement(self) -> Node:
-        links = [(";", self._pipeline())]
-        while self.sees("&&", "||"):
-            operator = self.text[self.at : self.at + 2]
-            self.at += 2
+    def _parse_statement(self) -> Node:
+        links = [(";", self._parse_pipeline())]
+        while self.is_at("&&", "||"):
+            operator = self.text[self.position : self.position + 2]
+            self.position += 2
             self.skip_newlines()
-            links.append((operator, self._pipeline()))
+            links.append((operator, self._parse_pipeline()))
         statement = Chain(links) if len(links) > 1 else links[0][1]
 
         if self.take("&|") or self.take("&"):  # the first is zsh's
             return Subshell(statement, in_background=True)
-        if not (self._at_closer() or self.sees("\n") or self.take(";")):
+        if not (self._is_at_closer() or self.is_at("\n") or self.take(";")):
             raise BadSyntax
         return statement
 
-    def _pipeline(self) -> Node:
+    def _parse_pipeline(self) -> Node:
         negated = False
-        while self._keyword() in ("!", "time"):
+        while self._peek_keyword() in ("!", "time"):
             if self._take_keyword("!"):
                 negated = not negated
             else:
@@ -115,109 +115,112 @@ class Parser(WordParser):
                 self._take_keyword("-p")
                 self._take_keyword("--")
             self.skip_blanks()
-            if self.at_end or self.sees("\n", ";"):
-                return Pipeline([_in_order([])], negated)
+            if self.at_end or self.is_at("\n", ";"):
+                return Pipeline([_make_sequence([])], negated)
 
-        stages = [self._command()]
-        while not self.sees("||") and (self.take("|&") or self.take("|")):
+        stages = [self._parse_command()]
+        while not self.is_at("||") and (self.take("|&") or self.take("|")):
             self.skip_newlines()
-            stages.append(self._command())
+            stages.append(self._parse_command())
         return Pipeline(stages, negated) if negated or len(stages) > 1 else stages[0]
 
-    def _command(self) -> Node:
+    def _parse_command(self) -> Node:
         self.limits.spend()
-        keyword = self._keyword()
+        keyword = self._peek_keyword()
         if keyword in _CLOSERS:
             raise BadSyntax
         if self._take_keyword("function"):
-            return self._function(self.required_word())
+            return self._parse_function(self.parse_required_word())
         if self._take_keyword("coproc"):
             self.take_match(r"[ \t]+\w+(?=[ \t]+[{(])")  # its name
             with self.limits:
-                return Subshell(self._command(), in_background=True)
-        if keyword not in _OPENERS and not self.sees("("):
-            return self._simple()
+                return Subshell(self._parse_command(), in_background=True)
+        if keyword not in _OPENERS and not self.is_at("("):
+            return self._parse_simple()
 
-        compound = self._compound(keyword)
+        compound = self._parse_compound(keyword)
         redirects = []
-        while redirect := self._redirect():
+        while redirect := self._parse_redirect():
             redirects.append(redirect)
         return Redirected(compound, redirects) if redirects else compound
 
-    def _compound(self, keyword: str) -> Node:
-        if (inner := self.arithmetic()) is not None:
-            return Test([inner])
+    def _parse_compound(self, keyword: str) -> Node:
+        expression = self.parse_arithmetic()
+        if expression is not None:
+            return Test([expression])
         if self.take("("):
-            body = self.body()
+            body = self.parse_body()
             self.expect(")")
             return Subshell(body)
 
-        self.at += len(keyword)
+        self.position += len(keyword)
         match keyword:
             case "if":
-                return self._if()
+                return self._parse_if()
             case "case":
-                return self._case()
+                return self._parse_case()
             case "for" | "select":
-                return self._for()
+                return self._parse_for()
             case "while":
-                return While(self.body(), self._loop_body())
+                return While(self.parse_body(), self._parse_loop_body())
             case "until":
-                return While(Pipeline([self.body()], negated=True), self._loop_body())
+                return While(Pipeline([self.parse_body()], negated=True), self._parse_loop_body())
             case "[[":
-                return self._test()
-        return self._body_until("}")
+                return self._parse_test()
+        return self._parse_body_until("}")
 
-    def _if(self) -> Node:
+    def _parse_if(self) -> Node:
         branches: list[tuple[Node | None, Node]] = []
         while not branches or self._take_keyword("elif"):
-            branches.append((self._body_until("then"), self.body()))
+            branches.append((self._parse_body_until("then"), self.parse_body()))
         if self._take_keyword("else"):
-            branches.append((None, self.body()))
+            branches.append((None, self.parse_body()))
         self._expect_keyword("fi")
         return Branches(branches)
 
-    def _case(self) -> Node:
-        subject = Test([self.required_word()])
+    def _parse_case(self) -> Node:
+        subject = Test([self.parse_required_word()])
         self.skip_newlines()
         self._expect_keyword("in")
         self.skip_newlines()
         branches: list[tuple[Node | None, Node]] = []
         while not self._take_keyword("esac"):
             self.take("(")
-            patterns = [self.required_word()]
+            patterns = [self.parse_required_word()]
             self.skip_blanks()
             while self.take("|"):
-                patterns.append(self.required_word())
+                patterns.append(self.parse_required_word())
                 self.skip_blanks()
             self.expect(")")
-            branches.append((Test(patterns), self.body()))
+            branches.append((Test(patterns), self.parse_body()))
             self.take_match(";;&?|;&")
             self.skip_newlines()
-        # Under `if`, no part of it can end a script that has `set -e`.
-        return _in_order([Branches([(subject, _in_order([]))]), Branches(branches)])
+        # The subject is made the condition of an empty `if`, so that it cannot trigger `set -e`.
+        subject_as_condition = Branches([(subject, _make_sequence([]))])
+        return _make_sequence([subject_as_condition, Branches(branches)])
 
-    def _for(self) -> Node:
+    def _parse_for(self) -> Node:
         self.skip_blanks()
-        if (inner := self.arithmetic()) is not None:
-            return While(Test([inner]), self._loop_body())
-        variable = literal(self.required_word())
+        expression = self.parse_arithmetic()
+        if expression is not None:
+            return While(Test([expression]), self._parse_loop_body())
+        variable = literal(self.parse_required_word())
         self.skip_newlines()
         words: list[Word] = [(Variable("@", True),)]
         if self._take_keyword("in"):
-            words = self._words(across_lines=False)
-        return For(variable, words, self._loop_body())
+            words = self._parse_words(across_lines=False)
+        return For(variable, words, self._parse_loop_body())
 
-    def _loop_body(self) -> Node:
+    def _parse_loop_body(self) -> Node:
         self.skip_blanks()
         self.take(";")
         self.skip_newlines()
         if self._take_keyword("{"):
-            return self._body_until("}")
+            return self._parse_body_until("}")
         self._expect_keyword("do")
-        return self._body_until("done")
+        return self._parse_body_until("done")
 
-    def _test(self) -> Node:
+    def _parse_test(self) -> Node:
         words = []
         self.skip_newlines()
         while not self._take_keyword("]]"):
@@ -225,61 +228,65 @@ class Parser(WordParser):
                 raise BadSyntax
             # Operators are passed over, and so are the same characters in a regex.
             self.take_match(r"(?:[()|&;]|[<>](?!\())*")
-            words.append(self.word())
+            words.append(self.parse_word())
             self.skip_newlines()
         return Test(words)
 
-    def _function(self, name: Word) -> Node:
+    def _parse_function(self, name: Word) -> Node:
         self.take_match(r"[ \t]*\([ \t]*\)")
         self.skip_newlines()
         with self.limits:
-            return Function(literal(name), self._command())
+            return Function(literal(name), self._parse_command())
 
-    def _simple(self) -> Node:
+    def _parse_simple(self) -> Node:
         command = Simple([], [], [])
         while True:
-            if redirect := self._redirect():
+            if redirect := self._parse_redirect():
                 command.redirects.append(redirect)
                 continue
-            takes_assignments = not command.words or literal(command.words[0]) in DECLARERS
-            if takes_assignments and (assignment := self._assignment()):
+            takes_assignments = (
+                not command.words or literal(command.words[0]) in DECLARATION_BUILTINS
+            )
+            assignment = self._parse_assignment() if takes_assignments else None
+            if assignment:
                 command.assignments.append(assignment)
                 continue
-            if not (word := self.word()):
+            word = self.parse_word()
+            if not word:
                 break
             command.words.append(word)
 
         if not (command.assignments or command.words or command.redirects):
             raise BadSyntax
-        if len(command.words) == 1 and self.sees("(") and self.take_match(r"\([ \t]*\)"):
-            return self._function(command.words[0])
+        if len(command.words) == 1 and self.is_at("(") and self.take_match(r"\([ \t]*\)"):
+            return self._parse_function(command.words[0])
         self._simple_commands.append(command)
         return command
 
-    def _assignment(self) -> Assignment | None:
-        found = self.take_match(_ASSIGNMENT)
-        if not found:
+    def _parse_assignment(self) -> Assignment | None:
+        match = self.take_match(_ASSIGNMENT)
+        if not match:
             return None
-        name, index, plus = found.groups()
+        name, index, plus = match.groups()
         if self.take("("):
-            words = self._words(across_lines=True)
+            words = self._parse_words(across_lines=True)
             self.expect(")")
             return Assignment(name, words, is_array=True, appends=bool(plus))
-        word = self.word()
-        if index:  # we do not follow single elements
+        word = self.parse_word()
+        if index:  # single elements are not tracked, so the whole value becomes unknown
             word = _UNKNOWN_WORD + word
         return Assignment(name, [word], is_array=False, appends=bool(plus))
 
-    def _redirect(self) -> Redirect | None:
+    def _parse_redirect(self) -> Redirect | None:
         self.skip_blanks()
-        found = self.take_match(_REDIRECT)
-        if not found:
+        match = self.take_match(_REDIRECT)
+        if not match:
             return None
         self.skip_blanks()
-        start = self.at
-        redirect = Redirect(found[1], found[2], self.required_word())
+        start = self.position
+        redirect = Redirect(match[1], match[2], self.parse_required_word())
         if redirect.operator in ("<<", "<<-"):
-            typed = self.text[start : self.at]
+            typed = self.text[start : self.position]
             is_plain = all(isinstance(part, Text) for part in redirect.target)
             delimiter = literal(redirect.target) if is_plain else typed.replace('"', "")
             is_quoted = any(quote in typed for quote in "'\"\\")
@@ -287,39 +294,40 @@ class Parser(WordParser):
             redirect.target = ()
         return redirect
 
-    def _words(self, across_lines: bool) -> list[Word]:
+    def _parse_words(self, across_lines: bool) -> list[Word]:
         words: list[Word] = []
         while True:
             if across_lines:
                 self.skip_newlines()
             self.skip_blanks()
-            if not (word := self.word()):
+            word = self.parse_word()
+            if not word:
                 return words
             words.append(word)
 
-    def _body_until(self, keyword: str) -> Node:
-        body = self.body()
+    def _parse_body_until(self, keyword: str) -> Node:
+        body = self.parse_body()
         self._expect_keyword(keyword)
         return body
 
-    def _at_closer(self) -> bool:
-        return self._keyword() in _CLOSERS or self.at_end or self.sees(")", ";;", ";&")
+    def _is_at_closer(self) -> bool:
+        return self._peek_keyword() in _CLOSERS or self.at_end or self.is_at(")", ";;", ";&")
 
-    def _keyword(self) -> str:
-        """The next word as it was typed, since a keyword that is quoted is none."""
+    def _peek_keyword(self) -> str:
+        """Return the next word as it was typed, since a quoted word is not a keyword."""
         self.skip_blanks()
-        found = _BARE_WORD.match(self.text, self.at)
-        return found[0] if found else ""
+        match = _BARE_WORD.match(self.text, self.position)
+        return match[0] if match else ""
 
     def _take_keyword(self, keyword: str) -> bool:
-        return self._keyword() == keyword and self.take(keyword)
+        return self._peek_keyword() == keyword and self.take(keyword)
 
     def _expect_keyword(self, keyword: str) -> None:
         if not self._take_keyword(keyword):
             raise BadSyntax
 
 
-def _in_order(statements: list[Node]) -> Node:
+def _make_sequence(statements: list[Node]) -> Node:
     if len(statements) == 1 and not isinstance(statements[0], Chain):
         return statements[0]
     return Chain([(";", statement) for statement in statements])

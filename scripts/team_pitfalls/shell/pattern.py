@@ -10,58 +10,62 @@ from team_pitfalls.shell.arguments import Arguments, Operand, read_arguments
 from team_pitfalls.shell.command import Words, plain_name
 from team_pitfalls.shell.spellings import may_be_left_out, without_slashes
 
-Either = tuple[str, ...]
+Alternatives = tuple[str, ...]
 
 _SIGNS_OF_ANOTHER_SYNTAX = "&&", ";", "$(", ".*", "\\s", "\\b"
 
 
 class Pattern(NamedTuple):
-    """Each part lists its alternatives."""
+    """A parsed pattern such as `git push --force|-f`. Each part is a tuple of alternatives."""
 
-    program: Either
-    subcommands: tuple[Either, ...]
-    rest: tuple[Either, ...]
+    program: Alternatives
+    subcommands: tuple[Alternatives, ...]
+    rest: tuple[Alternatives, ...]
 
     def matches(self, words: Words) -> bool:
         """Whether a command is one that the pattern describes."""
         if words[0] not in self.program:
             return False
         arguments = read_arguments(words)
-        named = {word.partition("=")[0] for either in self.rest for word in either}
-        if arguments.previews and not arguments.previews & named:
+        # A dry run or a call for help matches only if the pattern names that option.
+        option_names: set[str] = set()
+        for alternatives in self.rest:
+            option_names.update(word.partition("=")[0] for word in alternatives)
+        if arguments.previews and not arguments.previews & option_names:
             return False
 
         # What a runner runs is part of its line too, as in the pattern `uv run pytest -x`.
-        both = [arguments]
+        argument_sets = [arguments]
         if arguments.rest:
-            both.append(read_arguments(("", *arguments.rest)))
-        operands = [each for part in both for each in part.operands]
-        if arguments.name == "make":  # its operands are targets, of which any may be the one
-            operands = [Operand(each.text, may_be_a_value=True) for each in operands]
+            argument_sets.append(read_arguments(("", *arguments.rest)))
+        operands = []
+        for argument_set in argument_sets:
+            operands += argument_set.operands
+        if arguments.name == "make":  # its operands are targets, and any of them may match
+            operands = [Operand(operand.text, may_be_a_value=True) for operand in operands]
         if not self._has_subcommands(operands):
             return False
-        for either in self.rest:
-            if not any(_has(part, word) for part in both for word in either):
-                return False
-        return True
+        return all(_has_any_word(argument_sets, alternatives) for alternatives in self.rest)
 
     def without_slashes(self) -> "Pattern":
         """The pattern with `tests` for `tests/`."""
         subcommands = tuple(map(without_slashes, self.subcommands))
         return Pattern(self.program, subcommands, tuple(map(without_slashes, self.rest)))
 
-    def needles(self) -> list[Either]:
-        """Text that a matching line must contain. Options hide in clusters and abbreviations."""
-        needles = []
+    def needles(self) -> list[Alternatives]:
+        """Return groups of substrings. A matching line contains one from every group.
+
+        Options are left out, because they can be abbreviated or be part of a cluster.
+        """
         parts = self.program, *self.subcommands
-        words = tuple(word for either in parts for word in either)
-        for either in parts:
-            if any(may_be_left_out(word, words) for word in either):
+        all_words: Words = ()
+        for alternatives in parts:
+            all_words += alternatives
+        needles = []
+        for alternatives in parts:
+            if any(may_be_left_out(word, all_words) for word in alternatives):
                 continue
-            # A variable may stand for what is on either side of a slash.
-            needles.append(
-                tuple(max(re.split(r"""[/=\s'"\\]""", word), key=len) for word in either)
-            )
+            needles.append(tuple(map(_find_longest_piece, alternatives)))
         return needles
 
     def _has_subcommands(self, operands: list[Operand]) -> bool:
@@ -78,39 +82,57 @@ class Pattern(NamedTuple):
 
 @cache
 def parse_pattern(text: str) -> Pattern:
-    """Raises ValueError for what is not a pattern."""
+    """Parse a pattern, or raise ValueError if the text is not one."""
     has_quotes = any(quote in text for quote in "'\"\\")
-    parts = [tuple(word.split("|")) for word in (shlex.split(text) if has_quotes else text.split())]
-    is_foreign = text.startswith("^") or any(sign in text for sign in _SIGNS_OF_ANOTHER_SYNTAX)
-    if not parts or not all(map(all, parts)) or is_foreign:
+    words = shlex.split(text) if has_quotes else text.split()
+    parts = [tuple(word.split("|")) for word in words]
+    has_empty_alternative = any("" in alternatives for alternatives in parts)
+    is_other_syntax = text.startswith("^") or any(sign in text for sign in _SIGNS_OF_ANOTHER_SYNTAX)
+    if not parts or has_empty_alternative or is_other_syntax:
         raise ValueError("write a program, subcommands and options, as in: git push --force|-f")
-    program, *others = parts
+    program, *arguments = parts
     if len(program) == 1 and re.fullmatch(r"[A-Za-z]+-[A-Za-z]+", program[0]):
-        program, others = _spell_out_cmdlet(program[0], others)
+        program, arguments = _spell_out_cmdlet(program[0], arguments)
     if _has_an_option(program):
         raise ValueError("it must start with the program's name")
-    subcommands = tuple(takewhile(lambda either: not _has_an_option(either), others))
-    return Pattern(tuple(map(plain_name, program)), subcommands, tuple(others[len(subcommands) :]))
+    subcommands = tuple(takewhile(lambda part: not _has_an_option(part), arguments))
+    rest = tuple(arguments[len(subcommands) :])
+    return Pattern(tuple(map(plain_name, program)), subcommands, rest)
 
 
-def _spell_out_cmdlet(name: str, others: list[Either]) -> tuple[Either, list[Either]]:
+def _spell_out_cmdlet(
+    name: str, arguments: list[Alternatives]
+) -> tuple[Alternatives, list[Alternatives]]:
     """`remove-item -r` is `Remove-Item -Recurse`. The pattern's own spelling matches too."""
     from team_pitfalls.shell.powershell.cmdlets import spell_out_cmdlet  # few patterns need it
 
-    def with_full_names(either: Either) -> Either:
-        return tuple(
-            dict.fromkeys([*either, *(spell_out_cmdlet((name, word))[-1] for word in either)])
-        )
+    def add_full_names(alternatives: Alternatives) -> Alternatives:
+        full_names = [spell_out_cmdlet((name, word))[-1] for word in alternatives]
+        return tuple(dict.fromkeys([*alternatives, *full_names]))
 
     program = tuple(dict.fromkeys([name, *spell_out_cmdlet((name,))]))
-    return program, list(map(with_full_names, others))
+    return program, list(map(add_full_names, arguments))
 
 
-def _has_an_option(either: Either) -> bool:
-    return any(word.startswith("-") for word in either)
+def _has_an_option(alternatives: Alternatives) -> bool:
+    return any(word.startswith("-") for word in alternatives)
 
 
-def _has(arguments: Arguments, word: str) -> bool:
+def _find_longest_piece(word: str) -> str:
+    """Only a piece is searched for, since a variable may stand for either side of a slash."""
+    pieces = re.split(r"""[/=\s'"\\]""", word)
+    return max(pieces, key=len)
+
+
+def _has_any_word(argument_sets: list[Arguments], alternatives: Alternatives) -> bool:
+    for arguments in argument_sets:
+        if any(_has_word(arguments, word) for word in alternatives):
+            return True
+    return False
+
+
+def _has_word(arguments: Arguments, word: str) -> bool:
+    """Whether the arguments contain one word of a pattern, which is an operand or an option."""
     if not word.startswith("-") or word == "-":
         is_operand = any(word == operand.text for operand in arguments.operands)
         return is_operand or any(word == option.value for option in arguments.options)

@@ -8,39 +8,48 @@ from typing import NamedTuple
 
 
 class Program(NamedTuple):
-    """Each text lists options, with spaces between."""
+    """How a program reads its arguments. Lists of options are strings, separated by spaces."""
 
-    valued: str = ""  # these take a value
-    glued: str = ""  # these take one only in the same word, as sed's -i.bak
-    previews: str = ""  # with these, as with --help and --dry-run, it only says what it would do
-    chdir: str = ""  # their value is the folder that it works in
-    abbreviates: bool = False  # it takes the start of a long option for the whole
+    value_options: str = ""  # options that take a value
+    attached_options: str = ""  # options whose value must be in the same word, as sed's -i.bak
+    previews: str = ""  # options that, like --help and --dry-run, make it only print
+    chdir: str = ""  # options whose value is the folder that it works in
+    abbreviates: bool = False  # it accepts a prefix of a long option
 
-    # How it runs another command, which follows its own arguments. It is given as "words", as
-    # words with a "package" first, as "source" for a shell, or after "--". A "script" is run by an
-    # interpreter, and so is not seen.
+    # How the command that it runs is given, after its own arguments:
+    #   "words"    as a program and its arguments
+    #   "package"  likewise, but the first word is a package, which may have a version
+    #   "source"   as source code for a shell
+    #   "--"       as the words after `--`
+    #   "script"   as a script for an interpreter, whose contents are not analysed
     runs: str = ""
-    operands: int = 0  # of its own, before the command
-    source: str = ""  # their value is source for a shell
-    inert: str = ""  # with these it runs nothing
-    faithful: bool = True  # it exits as the command did
+    operands: int = 0  # how many operands of its own come before the command
+    source: str = ""  # options whose value is source code for a shell
+    no_run_options: str = ""  # options with which it runs no command
+    forwards_status: bool = True  # it exits with the status of the command that it runs
 
 
-def _runner(valued: str = "", chdir: str = "", inert: str = "", operands: int = 0) -> Program:
-    return Program(valued, chdir=chdir, runs="words", operands=operands, inert=inert)
+def _runner(
+    value_options: str = "", chdir: str = "", no_run_options: str = "", operands: int = 0
+) -> Program:
+    """Describe a program that runs the command after its own arguments."""
+    return Program(
+        value_options, chdir=chdir, runs="words", operands=operands, no_run_options=no_run_options
+    )
 
 
-def _gnu(valued: str = "", glued: str = "", previews: str = "") -> Program:
-    return Program(valued, glued, previews, abbreviates=True)
+def _gnu(value_options: str = "", attached_options: str = "", previews: str = "") -> Program:
+    """Describe a program that accepts abbreviated long options."""
+    return Program(value_options, attached_options, previews, abbreviates=True)
 
 
-def _git(valued: str = "", glued: str = "", dry_run: str = "") -> Program:
-    return _gnu(valued, glued, f"-h {dry_run}")
+def _git(value_options: str = "", attached_options: str = "", dry_run: str = "") -> Program:
+    return _gnu(value_options, attached_options, f"-h {dry_run}")
 
 
-def _tool(valued: str = "", chdir: str = "", runs: str = "", source: str = "") -> Program:
-    """One for which -h is help."""
-    return Program(valued, previews="-h", chdir=chdir, runs=runs, source=source)
+def _tool(value_options: str = "", chdir: str = "", runs: str = "", source: str = "") -> Program:
+    """Describe a program for which -h means help."""
+    return Program(value_options, previews="-h", chdir=chdir, runs=runs, source=source)
 
 
 _MESSAGE = "-m --message -F --file"
@@ -88,25 +97,25 @@ _CONTAINER = Program(
 )
 
 PROGRAMS: dict[str, Program] = {
-    # The shell's own, and zsh's.
+    # Builtins of bash and zsh.
     "builtin": _runner(),
-    "command": _runner(inert="-v -V"),
+    "command": _runner(no_run_options="-v -V"),
     "exec": _runner("-a"),
     "nocorrect": _runner(),
     "noglob": _runner(),
     "repeat": _runner(operands=1),
-    # Those of Linux, the BSDs and macOS that run another program.
+    # Programs of Linux, the BSDs and macOS that run another program.
     "arch": _runner("-arch -d -e"),
     "busybox": _runner(),
     "caffeinate": _runner("-t -w"),
     "chronic": _runner(),
     "chrt": _runner(
         "-T --sched-runtime -P --sched-period -D --sched-deadline",
-        inert="-p --pid -m --max",
+        no_run_options="-p --pid -m --max",
         operands=1,
     ),
-    "doas": _runner("-u -a", inert="-C -L"),
-    "entr": Program(runs="words", faithful=False),
+    "doas": _runner("-u -a", no_run_options="-C -L"),
+    "entr": Program(runs="words", forwards_status=False),
     "env": Program(
         "-u --unset -a --argv0 -P -L -U",
         chdir="-C --chdir",
@@ -120,7 +129,7 @@ PROGRAMS: dict[str, Program] = {
         operands=1,
         source="-c --command",
     ),
-    "ionice": _runner("-c --class -n --classdata", inert="-p --pid -P --pgid -u --uid"),
+    "ionice": _runner("-c --class -n --classdata", no_run_options="-p --pid -P --pgid -u --uid"),
     "lockf": _runner("-t", operands=1),
     "nice": _runner("-n --adjustment"),
     "nohup": _runner(),
@@ -129,7 +138,7 @@ PROGRAMS: dict[str, Program] = {
         "-S --sshlogin --halt --joblog --results --timeout --delay --retries --tagstring --env "
         "--load --memfree --block --header --workdir --wd --tmpdir",
         runs="source",
-        faithful=False,
+        forwards_status=False,
     ),
     "runuser": Program(
         "-u --user -g --group -G --supp-group -s --shell -w --whitelist-environment",
@@ -144,9 +153,9 @@ PROGRAMS: dict[str, Program] = {
         runs="words",
         operands=1,
         source="-c --command",
-        faithful=False,
+        forwards_status=False,
     ),
-    "setsid": Program(runs="words", faithful=False),
+    "setsid": Program(runs="words", forwards_status=False),
     "stdbuf": _runner("-i --input -o --output -e --error"),
     "strace": _runner("-e -o --output -p -s -u --user -E --env -P -a -b -I -O -S -U -X"),
     "su": Program("-g --group -G -s --shell -w", source="-c --command --session-command"),
@@ -154,24 +163,24 @@ PROGRAMS: dict[str, Program] = {
         "-u --user -g --group -h --host -p --prompt -C --close-from -R --chroot -r --role "
         "-t --type -T --command-timeout -U --other-user",
         chdir="-D --chdir",
-        inert="-l --list -v --validate -e --edit -K -V",
+        no_run_options="-l --list -v --validate -e --edit -K -V",
     ),
-    "taskset": _runner(inert="-p --pid", operands=1),
+    "taskset": _runner(no_run_options="-p --pid", operands=1),
     "time": _runner("-f --format -o --output"),
     "timeout": _runner("-s --signal -k --kill-after", operands=1),
     "unbuffer": _runner(),
-    "watch": Program("-n --interval -q --equexit", runs="source", faithful=False),
+    "watch": Program("-n --interval -q --equexit", runs="source", forwards_status=False),
     "xargs": Program(
         "-I -J -R -S -n -P -L -s -d -E -a --max-args --max-procs --max-chars --delimiter "
         "--arg-file --process-slot-var",
-        glued="-i -l -e",
+        attached_options="-i -l -e",
         abbreviates=True,
         runs="words",
-        faithful=False,
+        forwards_status=False,
     ),
-    "xcrun": _runner("--sdk -sdk --toolchain", inert="-f --find"),
+    "xcrun": _runner("--sdk -sdk --toolchain", no_run_options="-f --find"),
     "xvfb-run": _runner("-e -f -n -p -s -w --server-args --server-num"),
-    # Those that manage environments.
+    # Environment managers.
     "asdf exec": _runner(),
     "aws-vault exec": Program("-d --duration -t --mfa-token --region", runs="--"),
     "devbox run": _tool("-c --config -e --env --env-file", runs="words"),
@@ -243,11 +252,13 @@ PROGRAMS: dict[str, Program] = {
     "cabal exec": _runner(),
     "cargo": _tool("-p --package --manifest-path -F --features -j --jobs --target --config -Z"),
     "composer exec": _runner(chdir="-d --working-dir"),
-    "go tool": _runner("-modfile -overlay", "-C", inert="-n"),
+    "go tool": _runner("-modfile -overlay", "-C", no_run_options="-n"),
     "opam exec": _runner("--switch"),
-    "perl": Program("-e -E", glued="-i -I -M -m -F -C -x -d -D", previews="-h", runs="script"),
+    "perl": Program(
+        "-e -E", attached_options="-i -I -M -m -F -C -x -d -D", previews="-h", runs="script"
+    ),
     "rbenv exec": _runner(),
-    "ruby": Program("-e -r -I", glued="-i -F -x -W", previews="-h", runs="script"),
+    "ruby": Program("-e -r -I", attached_options="-i -F -x -W", previews="-h", runs="script"),
     "rustup run": _runner(operands=1),
     "stack exec": _runner("--package", "--cwd"),
     # Git.
@@ -255,7 +266,7 @@ PROGRAMS: dict[str, Program] = {
     "git *": _git(),
     "git add": _git("--pathspec-from-file", dry_run="-n"),
     "git bisect": _git(),
-    "git bisect run": Program(runs="words", faithful=False),
+    "git bisect run": Program(runs="words", forwards_status=False),
     "git branch": _git("-u --set-upstream-to --sort --format --points-at"),
     "git checkout": _git("-b -B --orphan --conflict"),
     "git cherry-pick": _git("-m --mainline --strategy -X --strategy-option", "-S"),
@@ -276,7 +287,7 @@ PROGRAMS: dict[str, Program] = {
     "git pull": _git(f"{_STRATEGY} --depth -o", "-S -r -j"),
     "git push": _git("-o --push-option --repo --receive-pack --exec", dry_run="-n"),
     "git rebase": _git(f"{_STRATEGY} --onto", "-S -C -r")._replace(
-        source="-x --exec", faithful=False
+        source="-x --exec", forwards_status=False
     ),
     "git restore": _git("-s --source"),
     "git revert": _git("-m --mainline --strategy -X --strategy-option", "-S"),
@@ -284,7 +295,7 @@ PROGRAMS: dict[str, Program] = {
     "git show": _git(_LOG, "-U -M -C"),
     "git stash": _git("-m --message"),
     "git submodule": _git("-b --branch --name --depth -j --jobs"),
-    "git submodule foreach": Program(runs="source", faithful=False),
+    "git submodule foreach": Program(runs="source", forwards_status=False),
     "git switch": _git("-c --create -C --force-create --orphan"),
     "git tag": _git(f"{_MESSAGE} -u --local-user --sort --format", "-n"),
     "git worktree": _git("-b -B --reason"),

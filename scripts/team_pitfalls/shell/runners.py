@@ -1,4 +1,4 @@
-"""What a command runs in its turn. Most of it follows from the table of programs."""
+"""Finding the commands that another command runs, mostly from the table of programs."""
 
 import re
 import shlex
@@ -6,123 +6,149 @@ from collections.abc import Callable, Iterator
 from itertools import islice, product, takewhile
 
 from team_pitfalls.shell.arguments import Arguments
-from team_pitfalls.shell.command import UNKNOWN, Inner, Words, may_be_of_windows
-from team_pitfalls.shell.writers import found_by
+from team_pitfalls.shell.command import UNKNOWN, InnerCommand, Words, may_be_windows_command
+from team_pitfalls.shell.writers import guess_find_results
 
 SHELLS = "bash", "sh", "zsh", "dash", "ksh", "ash", "mksh"
-MAX_RUNS = 50  # of one command by xargs or parallel
+MAX_RUNS = 50  # how many runs of one command by find, xargs or parallel are followed
 
 _IN_SAME_SHELL = "builtin", "command", "noglob", "nocorrect"
 _ASSIGNMENT = r"[A-Za-z_]\w*="
-_PLACEHOLDER = r"\{[0-9]*[./#%]*\}"  # of parallel
+_PLACEHOLDER = r"\{[0-9]*[./#%]*\}"  # the replacement strings of parallel, such as {1} and {.}
 
 
-def inner_commands(
+def find_inner_commands(
     program: str, arguments: Arguments, stdin: str | None, read: Callable[[str], str]
-) -> Iterator[Inner]:
-    """`program` is as it was typed. `read` gives the text of a file that the line has written."""
+) -> Iterator[InnerCommand]:
+    """Yield what a command runs.
+
+    `program` is as it was typed. `read` gives the text of a file that the line has written.
+    """
     name = arguments.name
     args = arguments.words[1:]
 
-    def script(file: str) -> str:
-        return (stdin or UNKNOWN) if file in ("-", "/dev/stdin") else read(file)
+    def read_script(file: str) -> str:
+        if file in ("-", "/dev/stdin"):
+            return stdin or UNKNOWN
+        return read(file)
 
-    if "/" in program and _is_for_a_shell(read(program)):
-        yield Inner(read(program), faithful=True, arguments=(program, *args))
-    elif may_be_of_windows(name):
-        from team_pitfalls.shell.powershell.cmdlets import (
-            list_inner_commands,  # bash has no use for it
-        )
+    if "/" in program and _is_shell_script(read(program)):
+        yield InnerCommand(read(program), forwards_status=True, arguments=(program, *args))
+    elif may_be_windows_command(name):
+        # Imported late, because most bash lines do not need it.
+        from team_pitfalls.shell.powershell.cmdlets import find_windows_inner_commands
 
-        yield from list_inner_commands(arguments.words, stdin)
+        yield from find_windows_inner_commands(arguments.words, stdin)
     elif name in SHELLS:
-        yield from _shell(args, script)
+        yield from _unwrap_shell(args, read_script)
     elif name == "eval":
-        yield Inner(" ".join(_without_dashes(args)), faithful=True, in_same_shell=True)
-    elif name in ("source", ".") and args and script(args[0]) != UNKNOWN:
-        yield Inner(script(args[0]), True, in_same_shell=True, is_file=True, takes_stdin=True)
-    elif name == "trap" and len(_without_dashes(args)) > 1:
-        yield Inner(_without_dashes(args)[0], in_same_shell=True)
+        source = " ".join(_drop_double_dash(args))
+        yield InnerCommand(source, forwards_status=True, in_same_shell=True)
+    elif name in ("source", ".") and args and read_script(args[0]) != UNKNOWN:
+        source = read_script(args[0])
+        yield InnerCommand(
+            source, forwards_status=True, in_same_shell=True, is_file=True, takes_stdin=True
+        )
+    elif name == "trap" and len(_drop_double_dash(args)) > 1:
+        yield InnerCommand(_drop_double_dash(args)[0], in_same_shell=True)
     elif name == "find":
-        for command, path in islice(product(arguments.executed, found_by(arguments)), MAX_RUNS):
+        runs = product(arguments.exec_commands, guess_find_results(arguments))
+        for command, path in islice(runs, MAX_RUNS):
             if command:
-                yield Inner(tuple(word.replace("{}", path) for word in command))
-    elif arguments.previews or arguments.has(f"--version {arguments.row.inert}"):
+                yield InnerCommand(tuple(word.replace("{}", path) for word in command))
+    elif arguments.previews or arguments.has(f"--version {arguments.row.no_run_options}"):
         return
     elif name == "xargs":
-        yield from _xargs(arguments, stdin)
+        yield from _unwrap_xargs(arguments, stdin)
     elif name == "parallel":
-        yield from _parallel(arguments.rest, stdin)
+        yield from _unwrap_parallel(arguments.rest, stdin)
     else:
-        yield from _by_the_table(arguments)
+        yield from _unwrap_by_table(arguments)
 
 
-def _by_the_table(arguments: Arguments) -> Iterator[Inner]:
+def _unwrap_by_table(arguments: Arguments) -> Iterator[InnerCommand]:
     row, rest = arguments.row, arguments.rest
-    if sources := arguments.values(row.source):
+    sources = arguments.values(row.source)
+    if sources:
         for source in sources:
             if arguments.name == "env":
                 source = f"env {source} {shlex.join(rest)}"
-            elif arguments.name.startswith("pnp"):  # its -c is about all that follows
+            elif arguments.name.startswith("pnp"):  # for pnpm and pnpx, -c covers all later words
                 source = " ".join([source, *rest])
-            yield Inner(source, row.faithful)
+            yield InnerCommand(source, row.forwards_status)
     elif row.runs == "script":
-        if arguments.name != "perl" and (modules := arguments.values("-m")):
-            yield Inner((modules[0], *rest), faithful=True)
+        modules = arguments.values("-m")
+        if modules and arguments.name != "perl":
+            yield InnerCommand((modules[0], *rest), forwards_status=True)
     elif row.runs == "source" and rest:
-        yield Inner(" ".join(rest), row.faithful)
+        yield InnerCommand(" ".join(rest), row.forwards_status)
     elif rest:
         assignments = tuple(takewhile(lambda word: re.match(_ASSIGNMENT, word), rest))
         rest = rest[len(assignments) :]
         if rest and row.runs == "package":
-            rest = (_without_version(rest[0]), *_without_dashes(rest[1:]))
+            rest = (_strip_version(rest[0]), *_drop_double_dash(rest[1:]))
         if rest:
             in_same_shell = arguments.name in _IN_SAME_SHELL
-            yield Inner(rest, row.faithful, in_same_shell, assignments=assignments)
+            yield InnerCommand(rest, row.forwards_status, in_same_shell, assignments=assignments)
 
 
-def _shell(args: Words, script: Callable[[str], str]) -> Iterator[Inner]:
-    at = 0
+def _unwrap_shell(args: Words, read_script: Callable[[str], str]) -> Iterator[InnerCommand]:
+    index = 0
     flags = ""
-    while at < len(args) and args[at].startswith(("-", "+")) and args[at] not in ("-", "--"):
-        short = "" if args[at].startswith("--") else args[at]
-        flags += short
-        at += 2 if "o" in short.lower() or args[at] in ("--rcfile", "--init-file") else 1
-    options, operands = args[:at], _without_dashes(args[at:])
+    while index < len(args):
+        option = args[index]
+        if not option.startswith(("-", "+")) or option in ("-", "--"):
+            break
+        short_flags = "" if option.startswith("--") else option
+        flags += short_flags
+        takes_value = "o" in short_flags.lower() or option in ("--rcfile", "--init-file")
+        index += 2 if takes_value else 1
+    options, operands = args[:index], _drop_double_dash(args[index:])
     if "n" in flags or "--version" in options or "--help" in options:
         return
 
     if "c" in flags:
         if operands:
-            yield Inner(operands[0], True, options=options, arguments=operands[1:] or ("sh",))
+            yield InnerCommand(
+                operands[0],
+                forwards_status=True,
+                options=options,
+                arguments=operands[1:] or ("sh",),
+            )
         return
     if "s" in flags or not operands:
         operands = ("-", *operands)
-    source = script(operands[0])
+    source = read_script(operands[0])
     if source != UNKNOWN:
         takes_stdin = operands[0] in ("-", "/dev/stdin")
-        yield Inner(source, True, takes_stdin=takes_stdin, options=options, arguments=operands)
+        yield InnerCommand(
+            source,
+            forwards_status=True,
+            takes_stdin=takes_stdin,
+            options=options,
+            arguments=operands,
+        )
 
 
-def _xargs(arguments: Arguments, stdin: str | None) -> Iterator[Inner]:
+def _unwrap_xargs(arguments: Arguments, stdin: str | None) -> Iterator[InnerCommand]:
     command = arguments.rest
     if not command:
         return
-    marks = arguments.values("-I -J")
+    placeholders = arguments.values("-I -J")
     if arguments.has("-i --replace"):
-        marks.append("{}")
+        placeholders.append("{}")
     if stdin is None or arguments.has("-a --arg-file -0 --null -d --delimiter"):
         stdin = UNKNOWN
-    if not marks or not marks[0]:
-        yield Inner((*command, *stdin.split()), takes_stdin=True)
+    if not placeholders or not placeholders[0]:
+        yield InnerCommand((*command, *stdin.split()), takes_stdin=True)
         return
     for line in stdin.strip().split("\n")[:MAX_RUNS]:
-        words = tuple(word.replace(marks[0], line[:1000]) for word in command)
-        yield Inner(words, takes_stdin=True)
+        words = tuple(word.replace(placeholders[0], line[:1000]) for word in command)
+        yield InnerCommand(words, takes_stdin=True)
 
 
-def _parallel(rest: Words, stdin: str | None) -> Iterator[Inner]:
-    """`parallel COMMAND ::: a b ::: c d`. With no command, each input is one."""
+def _unwrap_parallel(rest: Words, stdin: str | None) -> Iterator[InnerCommand]:
+    """Handle `parallel COMMAND ::: a b ::: c d`. With no COMMAND, each input is a command."""
     groups: list[list[str]] = [[]]
     for word in rest:
         if word.startswith(":::"):
@@ -132,23 +158,23 @@ def _parallel(rest: Words, stdin: str | None) -> Iterator[Inner]:
     command = " ".join(groups[0])
     inputs = groups[1:] or [(stdin or UNKNOWN).splitlines()]
     for values in islice(product(*inputs), MAX_RUNS):
-        given = shlex.join(values)[:1000] if command else " ".join(values)
-        source, replaced = re.subn(_PLACEHOLDER, UNKNOWN, command.replace("{}", given))
+        input_text = shlex.join(values)[:1000] if command else " ".join(values)
+        source, replaced = re.subn(_PLACEHOLDER, UNKNOWN, command.replace("{}", input_text))
         if not replaced and "{}" not in command:
-            source = f"{command} {given}"
-        yield Inner(source, takes_stdin=True)
+            source = f"{command} {input_text}"
+        yield InnerCommand(source, takes_stdin=True)
 
 
-def _is_for_a_shell(text: str) -> bool:
+def _is_shell_script(text: str) -> bool:
     if not text.startswith("#!"):
         return not text.startswith(UNKNOWN)
     return any(word in SHELLS for word in re.split("[/ ]", text.partition("\n")[0]))
 
 
-def _without_dashes(args: Words) -> Words:
+def _drop_double_dash(args: Words) -> Words:
     return args[1:] if args[:1] == ("--",) else args
 
 
-def _without_version(package: str) -> str:
-    """`npm` for npm@10, and `ruff` for ruff==0.6."""
+def _strip_version(package: str) -> str:
+    """Turn `npm@10` into `npm`, and `ruff==0.6` into `ruff`."""
     return package[:1] + re.split(r"[@=<>~\[]", package[1:], maxsplit=1)[0]

@@ -9,33 +9,33 @@ from team_pitfalls.shell.command import UNKNOWN, Command, Write
 
 
 class Script(NamedTuple):
-    """`unread` says why a part of the line was not looked at, if one was not."""
+    """What a line would do. If a part of the line was not analysed, `unread` gives the reason."""
 
     commands: list[Command]
     writes: list[Write]
-    on_success: int  # the positions of the commands that passed if the line exits 0, as bits
+    on_success: int  # bit set of the positions of the commands that passed if the line exits 0
     unread: str | None
     reads: list[str]  # the paths may have wildcards
 
     def passed(self, positions: int) -> list[Command]:
-        """The commands that `on_success`, or a command's `after`, stands for."""
+        """Return the commands in a bit set, such as `on_success` or a command's `after`."""
         return [command for command in self.commands if positions >> command.position & 1]
 
 
 @lru_cache(maxsize=64)
 def read_shell(line: str, cwd: str = ".", language: str = BASH) -> Script:
-    """What a line would do, if it were started in a folder."""
-    # The parser is a dozen files, and neither an edit nor most writes have a line to read.
+    """Work out what a line would do if it were started in `cwd`."""
+    # Imported late: the parser is a dozen files, and edits and most writes have no shell line.
     from team_pitfalls.shell.execution import Walk
-    from team_pitfalls.shell.limits import TooMuch
+    from team_pitfalls.shell.limits import LimitExceeded
 
     walk = Walk(plain_path(cwd))
     on_success = 0
     unread = None
     try:
-        on_success = walk.whole_line(line, language)
-    except TooMuch as limit:
-        unread = str(limit)
+        on_success = walk.follow_line(line, language)
+    except LimitExceeded as error:
+        unread = str(error)
     except RecursionError:
         unread = "it is nested too deeply"
     if walk.bad_lines and not unread:
@@ -47,5 +47,5 @@ def read_shell(line: str, cwd: str = ".", language: str = BASH) -> Script:
         walk.writes,
         on_success,
         unread,
-        [each for each in walk.reads if UNKNOWN not in each],
+        [path for path in walk.reads if UNKNOWN not in path],
     )

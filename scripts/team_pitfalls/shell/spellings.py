@@ -13,7 +13,7 @@ from typing import NamedTuple
 from team_pitfalls.shell.arguments import read_arguments
 from team_pitfalls.shell.command import Command, Words, plain_name
 
-# npm runs only these scripts without `run`. pnpm and yarn run any that is no command of their own.
+# npm runs only these scripts without `run`. pnpm and yarn run any whose name is not built in.
 _NPM_SCRIPTS = "restart", "start", "stop", "test"
 _COMMANDS_OF_BOTH = (
     "add audit bin cache config create dedupe dlx exec help import info init install licenses link "
@@ -36,7 +36,7 @@ _INTERPRETERS: dict[str, tuple[Words, ...]] = {
     ".pl": (("perl",),),
     ".php": (("php",),),
 }
-_PLAIN_SWITCH = r"-[euvx]+"  # of a shell or of Python, with which the script still runs
+_PLAIN_SWITCH = r"-[euvx]+"  # switches of a shell or Python with which the script still runs
 
 
 class Spelling(NamedTuple):
@@ -55,66 +55,71 @@ class ScriptRun(NamedTuple):
 
 
 def other_spellings(command: Command) -> Iterator[Spelling]:
-    """The same command as others might write it."""
+    """Yield the other ways to write the same command."""
     words = command.words
-    if (short := without_run(words)) != words:
+    short = without_run(words)
+    if short != words:
         yield Spelling("run", short)
-    elif _names_a_script(words):
+    elif _is_script_shorthand(words):
         yield Spelling("no run", (words[0], "run", *words[1:]))
 
-    if run := find_script_run(command):
+    run = find_script_run(command)
+    if run:
         typed_as = " ".join(run.interpreter) or "by itself"
         file = run.file.removeprefix("./")
         yield Spelling(typed_as, (plain_name(file), *run.arguments))
-        for interpreter in _interpreters_for(file):
+        for interpreter in _get_interpreters(file):
             yield Spelling(typed_as, (*interpreter, file, *run.arguments))
             yield Spelling(typed_as, (*interpreter, f"./{file}", *run.arguments))
 
 
 def without_run(words: Words) -> Words:
-    """`pnpm check` for `pnpm run check`, where both run the package's script."""
+    """Turn `pnpm run check` into `pnpm check`, if both run the package's script."""
     if words[0] not in _PACKAGE_MANAGERS or "run" not in words:
         return words
-    at = words.index("run")
-    short = (*words[:at], *words[at + 1 :])
-    is_the_subcommand = _leading_operands(words[: at + 1])[-1:] == ["run"]
-    return short if is_the_subcommand and _names_a_script(short) else words
+    index = words.index("run")
+    short = (*words[:index], *words[index + 1 :])
+    is_the_subcommand = _list_leading_operands(words[: index + 1])[-1:] == ["run"]
+    return short if is_the_subcommand and _is_script_shorthand(short) else words
 
 
 def without_slashes(words: Words) -> Words:
-    """`tests` for `tests/`. The root stays as it is."""
+    """Strip trailing slashes, so that `tests/` becomes `tests`. The root `/` stays as it is."""
     return tuple(word.rstrip("/") or word for word in words)
 
 
 def find_script_run(command: Command) -> ScriptRun | None:
-    """The script that a command runs, if it plainly runs one."""
+    """Return the script file that a command runs, if its words show one."""
     words = command.words
     for length in 2, 1:
         interpreter, rest = words[:length], list(words[length:])
         while rest and re.fullmatch(_PLAIN_SWITCH, rest[0]):
             del rest[0]
         is_a_file = rest and not rest[0].startswith("-")
-        if is_a_file and (interpreter in _SHELLS or interpreter in _interpreters_for(rest[0])):
+        if is_a_file and (interpreter in _SHELLS or interpreter in _get_interpreters(rest[0])):
             return ScriptRun(interpreter, rest[0], tuple(rest[1:]))
-    if "/" in command.program and _interpreters_for(command.program):
+    if "/" in command.program and _get_interpreters(command.program):
         return ScriptRun((), command.program, words[1:])
     return None
 
 
-def may_be_left_out(word: str, others: Words) -> bool:
-    """Whether the same command could be spelled without a word of a pattern that has others."""
-    if word == "run" and not set(others).isdisjoint(_PACKAGE_MANAGERS):
+def may_be_left_out(word: str, pattern_words: Words) -> bool:
+    """Whether the command of a pattern can also be spelled without this word of the pattern."""
+    if word == "run" and not set(pattern_words).isdisjoint(_PACKAGE_MANAGERS):
         return True
-    return any(word in interpreter for file in others for interpreter in _interpreters_for(file))
+    for file in pattern_words:
+        if any(word in interpreter for interpreter in _get_interpreters(file)):
+            return True
+    return False
 
 
-def _interpreters_for(file: str) -> tuple[Words, ...]:
+def _get_interpreters(file: str) -> tuple[Words, ...]:
     return _INTERPRETERS.get(posixpath.splitext(file)[1], ())
 
 
-def _names_a_script(words: Words) -> bool:
+def _is_script_shorthand(words: Words) -> bool:
     """Whether a package manager would take a command with no `run` for a script."""
-    operands = _leading_operands(words) if words[0] in _PACKAGE_MANAGERS else []
+    operands = _list_leading_operands(words) if words[0] in _PACKAGE_MANAGERS else []
     if not operands:
         return False
     if words[0] == "npm":
@@ -122,8 +127,8 @@ def _names_a_script(words: Words) -> bool:
     return set(operands).isdisjoint(_OWN_COMMANDS[words[0]].split())
 
 
-def _leading_operands(words: Words) -> list[str]:
-    """The first operand; and before it, those that may be the value of an option."""
+def _list_leading_operands(words: Words) -> list[str]:
+    """Return the operands up to and including the first that cannot be an option's value."""
     operands = []
     for operand in read_arguments(words).operands:
         operands.append(operand.text)

@@ -14,7 +14,7 @@ class Text(NamedTuple):
 
 
 class Variable:
-    """`$name`, or `${name[element] operator operand}`. Arithmetic is one with no name."""
+    """`$name`, or `${name[element] operator operand}`. Arithmetic has an empty name."""
 
     def __init__(
         self, name: str, quoted: bool, element: str = "", operator: str = "", operand: "Word" = ()
@@ -50,7 +50,7 @@ class Assignment:
 
 
 class Redirect:
-    """`target` is a file or descriptor; or for `<<`, the text, once its lines have been read."""
+    """`target` is a file or descriptor. For `<<` it is the here-document, once that is read."""
 
     def __init__(self, descriptor: str, operator: str, target: Word) -> None:
         self.descriptor = descriptor
@@ -59,7 +59,7 @@ class Redirect:
 
 
 class Simple:
-    """A command. The assignments of `export` and its kin are among `assignments`."""
+    """A command. `assignments` includes those given to `export`, `local` and the like."""
 
     def __init__(
         self, assignments: list[Assignment], words: list[Word], redirects: list[Redirect]
@@ -70,7 +70,7 @@ class Simple:
 
 
 class PowerShellCommand(Simple):
-    """One whose words may be aliases, in any letter case, with backslashes in their paths."""
+    """A command whose words may be aliases, in any letter case, with backslashes in paths."""
 
 
 class Pipeline:
@@ -151,5 +151,5 @@ Node = (
 
 
 def literal(word: Word) -> str:
-    """The characters of a word, without whatever it expands."""
+    """Return the literal text of a word, leaving out its variables and substitutions."""
     return "".join(part.text for part in word if isinstance(part, Text))

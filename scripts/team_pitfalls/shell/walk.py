@@ -27,7 +27,7 @@ from team_pitfalls.shell.syntax import (
     While,
 )
 
-MAX_ROUNDS = 50  # a loop over more words is followed once, with its variable unknown
+MAX_ITERATIONS = 50  # a loop over more words is followed once, with its variable unknown
 
 
 class Context(NamedTuple):
@@ -35,8 +35,8 @@ class Context(NamedTuple):
 
     stdin: str | None
     stdout: list[str]
-    is_tested: bool = False  # its failure is a condition, so `set -e` lets it pass
-    lead: tuple[str, ...] = ()  # the assignments and wrappers that the command stands behind
+    is_tested: bool = False  # its status is used as a condition, so `set -e` ignores a failure
+    lead: tuple[str, ...] = ()  # the assignments and wrappers before the command
 
 
 class ControlFlow(ABC):
@@ -48,99 +48,107 @@ class ControlFlow(ABC):
         self.bad_lines: list[int] = []
         self.limits = Limits()
         self.environment = Environment(cwd)
-        # The ways that have left by exit, return, break or continue, where one would be caught.
+        # Has a key for each of exit, return, break and continue that something would catch at this
+        # point. The value merges the flows of all paths that have taken that jump so far.
         self.jumps: dict[str, Flow] = {}
 
     @abstractmethod
-    def simple(self, node: Simple, flow: Flow, context: Context) -> Flow:
+    def follow_simple(self, node: Simple, flow: Flow, context: Context) -> Flow:
         """Follow a simple command."""
 
     @abstractmethod
-    def redirected(self, node: Redirected, flow: Flow, context: Context) -> Flow:
+    def follow_redirected(self, node: Redirected, flow: Flow, context: Context) -> Flow:
         """Follow a compound command that has redirections."""
 
     @abstractmethod
-    def expander(self, flow: Flow) -> Expander:
-        """What expands words at this point."""
+    def make_expander(self, flow: Flow) -> Expander:
+        """Create an expander for the words at this point of the line."""
 
-    def whole_line(self, line: str, language: str) -> int:
-        """Follow a line, and give what has passed if it exits 0."""
+    def follow_line(self, line: str, language: str) -> int:
+        """Follow a line, and return the bit set of the commands that passed if it exits 0."""
         context = Context(None, [])
-        return self.catching("exit", lambda: self.source(line, language, START, context)).ok or 0
+        outcome = self.catch_jump(
+            "exit", lambda: self.follow_source(line, language, START, context)
+        )
+        return outcome.ok or 0
 
-    def source(self, text: str, language: str, flow: Flow, context: Context) -> Flow:
+    def follow_source(self, text: str, language: str, flow: Flow, context: Context) -> Flow:
         if language == POWERSHELL:
             from team_pitfalls.shell.powershell.statements import translate  # loads tree-sitter
 
-            return self.node(translate(text, self.limits, self.bad_lines), flow, context)
-        for line in Parser(text, self.limits, self.bad_lines).lines():
-            flow = self.node(line, flow, context)
+            return self.follow_node(translate(text, self.limits, self.bad_lines), flow, context)
+        for line in Parser(text, self.limits, self.bad_lines).parse_lines():
+            flow = self.follow_node(line, flow, context)
         return flow
 
-    def node(self, node: Node, flow: Flow, context: Context) -> Flow:
+    def follow_node(self, node: Node, flow: Flow, context: Context) -> Flow:
         if not flow.is_reached:
             return NEVER
         self.limits.spend()
         with self.limits:
             match node:
                 case Chain():
-                    return self._chain(node, flow, context)
+                    return self._follow_chain(node, flow, context)
                 case Branches():
-                    return self._branches(node, flow, context)
+                    return self._follow_branches(node, flow, context)
                 case For():
-                    return self._for(node, flow, context)
+                    return self._follow_for(node, flow, context)
                 case While():
-                    return self._while(node, flow, context)
+                    return self._follow_while(node, flow, context)
                 case Redirected():
-                    return self.redirected(node, flow, context)
+                    return self.follow_redirected(node, flow, context)
                 case Function(name=name, body=body):
                     self.environment.functions[name] = body
-                    return flow.succeeding()
+                    return flow.after_success()
                 case Pipeline(negated=True):
-                    return self._pipeline(node, flow, context._replace(is_tested=True)).negated()
+                    tested = context._replace(is_tested=True)
+                    return self._follow_pipeline(node, flow, tested).negated()
                 case Pipeline():
-                    flow = self._pipeline(node, flow, context)
+                    flow = self._follow_pipeline(node, flow, context)
                 case Subshell(body=body, in_background=in_background):
-                    after = self.in_subshell(lambda: self.node(body, flow, context))
-                    flow = flow.succeeding() if in_background else after
+                    after = self.follow_in_subshell(lambda: self.follow_node(body, flow, context))
+                    flow = flow.after_success() if in_background else after
                 case Test(words=words):
-                    self.expander(flow).arguments(words)
-                    context.stdout.append(UNKNOWN)  # what is printed from here on may not be
-                    flow = flow.undecided()
+                    self.make_expander(flow).expand_words(words)
+                    context.stdout.append(UNKNOWN)  # the output after a test is uncertain
+                    flow = flow.after_unknown_status()
                 case LastStatus():
-                    # It may be that of an earlier command, so neither way is ruled out.
-                    flow = flow if None not in flow else flow.undecided()
+                    # The status may be that of an earlier command, so neither case is ruled out.
+                    if flow.ok is None or flow.failed is None:
+                        flow = flow.after_unknown_status()
                 case Simple():
-                    flow = self.simple(node, flow, context)
+                    flow = self.follow_simple(node, flow, context)
         if self.environment.errexit and not context.is_tested:
             self.jump("exit", flow.if_failed())
             return flow.if_ok()
         return flow
 
-    def in_subshell(self, follow: Callable[[], Flow], own: Environment | None = None) -> Flow:
-        """Follow something in a process of its own."""
+    def follow_in_subshell(
+        self, follow: Callable[[], Flow], child_environment: Environment | None = None
+    ) -> Flow:
+        """Call `follow` as if in a child process, by default with a copy of the environment."""
         environment, jumps = self.environment, self.jumps
         self.limits.spend((len(environment.variables) + len(environment.functions)) // 10)
-        self.environment = own or environment.for_subshell()
+        self.environment = child_environment or environment.copy_for_subshell()
         self.jumps = {}
         try:
-            return self.catching("exit", follow)
+            return self.catch_jump("exit", follow)
         finally:
             self.environment, self.jumps = environment, jumps
 
-    def catching(self, jump: str, follow: Callable[[], Flow]) -> Flow:
-        """Follow something, and join what comes out of its end with what has jumped there."""
-        with self._catcher(jump):
-            return follow().joined(self.jumps[jump])
+    def catch_jump(self, jump: str, follow: Callable[[], Flow]) -> Flow:
+        """Call `follow`, and merge the flow at its end with the flows that left it by `jump`."""
+        with self._jump_target(jump):
+            return follow().merge(self.jumps[jump])
 
     def jump(self, jump: str, flow: Flow) -> bool:
-        """Leave for the place that catches a jump. False if none does."""
+        """Record that a path leaves by a jump. Return False if nothing catches that jump."""
         if jump in self.jumps:
-            self.jumps[jump] = self.jumps[jump].joined(flow)
+            self.jumps[jump] = self.jumps[jump].merge(flow)
         return jump in self.jumps
 
     @contextmanager
-    def _catcher(self, jump: str) -> Iterator[None]:
+    def _jump_target(self, jump: str) -> Iterator[None]:
         outer = self.jumps.get(jump)
         self.jumps[jump] = NEVER
         yield
@@ -148,83 +156,91 @@ class ControlFlow(ABC):
         if outer is not None:
             self.jumps[jump] = outer
 
-    def _chain(self, chain: Chain, flow: Flow, context: Context) -> Flow:
+    def _follow_chain(self, chain: Chain, flow: Flow, context: Context) -> Flow:
         if not chain.links:
             return flow
         tested = context._replace(is_tested=True)
-        following = [operator for operator, _ in chain.links[1:]] + [";"]
-        for (operator, node), next_operator in zip(chain.links, following, strict=True):
-            own = context if next_operator == ";" else tested
+        next_operators = [operator for operator, _ in chain.links[1:]] + [";"]
+        for (operator, node), next_operator in zip(chain.links, next_operators, strict=True):
+            link_context = context if next_operator == ";" else tested
             if operator == "&&":
-                flow = self.node(node, flow.if_ok(), own).joined(flow.if_failed())
+                flow = self.follow_node(node, flow.if_ok(), link_context).merge(flow.if_failed())
             elif operator == "||" and flow.ok is not None:
-                folder = self.environment.value("PWD")
-                flow = self.node(node, flow.if_failed(), own).joined(flow.if_ok())
-                self.environment.variables["PWD"] = folder  # most often, it was not needed
+                folder = self.environment.get_value("PWD")
+                flow = self.follow_node(node, flow.if_failed(), link_context).merge(flow.if_ok())
+                # The right side of `||` usually does not run, so a `cd` in it is undone.
+                self.environment.variables["PWD"] = folder
             else:
-                flow = self.node(node, flow, own)
+                flow = self.follow_node(node, flow, link_context)
         return flow
 
-    def _pipeline(self, pipeline: Pipeline, flow: Flow, context: Context) -> Flow:
-        *first, last = pipeline.stages
-        if not first:
-            return self.node(last, flow, context)
+    def _follow_pipeline(self, pipeline: Pipeline, flow: Flow, context: Context) -> Flow:
+        *earlier_stages, last_stage = pipeline.stages
+        if not earlier_stages:
+            return self.follow_node(last_stage, flow, context)
         stdin = context.stdin
         outcomes = []
-        for stage in first:
+        for stage in earlier_stages:
             printed: list[str] = []
-            outcomes.append(self._stage(stage, flow, Context(stdin, printed, context.is_tested)))
+            stage_context = Context(stdin, printed, context.is_tested)
+            outcomes.append(self._follow_stage(stage, flow, stage_context))
             stdin = self.limits.spend_on("".join(printed))
-        result = self._stage(last, flow, context._replace(stdin=stdin))
+        result = self._follow_stage(last_stage, flow, context._replace(stdin=stdin))
 
         if self.environment.pipefail:
             for outcome in outcomes:
-                ok = None if result.ok is None or outcome.ok is None else result.ok | outcome.ok
-                result = Flow(ok, flow.either)  # any stage may be cut off by the next
+                ok = None
+                if result.ok is not None and outcome.ok is not None:
+                    ok = result.ok | outcome.ok
+                result = Flow(ok, flow.always_passed)  # any stage may be cut off by the next
         return result
 
-    def _stage(self, stage: Node, flow: Flow, context: Context) -> Flow:
-        return self.in_subshell(lambda: self.node(stage, flow, context))
+    def _follow_stage(self, stage: Node, flow: Flow, context: Context) -> Flow:
+        return self.follow_in_subshell(lambda: self.follow_node(stage, flow, context))
 
-    def _branches(self, node: Branches, flow: Flow, context: Context) -> Flow:
+    def _follow_branches(self, node: Branches, flow: Flow, context: Context) -> Flow:
         result = NEVER
-        folder_after = None  # that of the first branch that comes to its end
+        folder_after = None  # the working folder after the first branch that reaches its end
         for condition, body in node.branches:
             taken = flow
             if condition is None:
                 flow = NEVER
             else:
-                outcome = self.node(condition, flow, context._replace(is_tested=True))
+                outcome = self.follow_node(condition, flow, context._replace(is_tested=True))
                 taken, flow = outcome.if_ok(), outcome.if_failed()
-            folder = self.environment.value("PWD")
-            result = result.joined(self.node(body, taken, context))
+            folder = self.environment.get_value("PWD")
+            result = result.merge(self.follow_node(body, taken, context))
             if result.is_reached:
-                folder_after = folder_after or self.environment.value("PWD")
+                folder_after = folder_after or self.environment.get_value("PWD")
             self.environment.variables["PWD"] = folder
         if folder_after:
             self.environment.variables["PWD"] = folder_after
-        return result.joined(flow.succeeding())
+        return result.merge(flow.after_success())
 
-    def _for(self, loop: For, flow: Flow, context: Context) -> Flow:
-        values = self.expander(flow).arguments(loop.words)
-        may_be_none = UNKNOWN in "".join(values) or not values
-        if len(values) > MAX_ROUNDS:
+    def _follow_for(self, loop: For, flow: Flow, context: Context) -> Flow:
+        values = self.make_expander(flow).expand_words(loop.words)
+        may_be_empty = UNKNOWN in "".join(values) or not values
+        if len(values) > MAX_ITERATIONS:
             values = (UNKNOWN,)
-        with self._catcher("break"):
+        with self._jump_target("break"):
             after = flow
             for value in values:
                 self.environment.variables[loop.variable] = (value,)
-                after = self._round(loop.body, after, context)
-            after = after.joined(self.jumps["break"])
+                after = self._follow_iteration(loop.body, after, context)
+            after = after.merge(self.jumps["break"])
         # `break 2` is not followed, so no loop is taken to be the end of a script.
-        return after.joined(flow.succeeding()) if may_be_none or not after.is_reached else after
+        if may_be_empty or not after.is_reached:
+            return after.merge(flow.after_success())
+        return after
 
-    def _while(self, loop: While, flow: Flow, context: Context) -> Flow:
-        with self._catcher("break"):
-            outcome = self.node(loop.condition, flow, context._replace(is_tested=True))
-            self._round(loop.body, outcome.if_ok(), context)
-            after = outcome.if_failed().joined(self.jumps["break"])
-        return (after if after.is_reached else flow).undecided()
+    def _follow_while(self, loop: While, flow: Flow, context: Context) -> Flow:
+        with self._jump_target("break"):
+            outcome = self.follow_node(loop.condition, flow, context._replace(is_tested=True))
+            self._follow_iteration(loop.body, outcome.if_ok(), context)
+            after = outcome.if_failed().merge(self.jumps["break"])
+        if not after.is_reached:
+            after = flow
+        return after.after_unknown_status()
 
-    def _round(self, body: Node, flow: Flow, context: Context) -> Flow:
-        return self.catching("continue", lambda: self.node(body, flow, context))
+    def _follow_iteration(self, body: Node, flow: Flow, context: Context) -> Flow:
+        return self.catch_jump("continue", lambda: self.follow_node(body, flow, context))

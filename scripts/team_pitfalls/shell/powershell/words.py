@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable, Iterator
 
-from team_pitfalls.shell.command import COMMA, UNKNOWN
+from team_pitfalls.shell.command import LIST_SEPARATOR, UNKNOWN
 from team_pitfalls.shell.syntax import Part, Text, Variable, Word
 
-# Gives what the tree has at a place, such as `$(…)` or a block, and where that ends.
+# Takes a byte offset. If a `$(…)`, a block or the like starts there, returns it and its end offset.
 FindNested = Callable[[int], tuple[Part, int] | None]
 
 _SPACE = re.compile(rb"(?:\s|`\r?\n|<#.*?#>|#[^\n]*)*", re.S)
@@ -19,11 +19,11 @@ _MEMBERS = re.compile(rb"(?:\.\w+|\[[^\]]*\])+")
 _PLAIN = re.compile(rb"""[^\s'"`$,(){}@]+|.""", re.S)
 _PLAIN_IN_A_STRING = re.compile(rb'[^"`$\r\n]+|.', re.S)
 _ESCAPES = {b"n": "\n", b"t": "\t", b"r": "\r", b"0": "", b"\n": ""}
-_SAME_IN_BASH = {"pwd": "PWD", "home": "HOME", "env:userprofile": "HOME"}
+_BASH_EQUIVALENTS = {"pwd": "PWD", "home": "HOME", "env:userprofile": "HOME"}
 
 
 class WordReader:
-    """Reads the words between two places in a line."""
+    """Reads the words between two byte offsets of a line."""
 
     def __init__(self, source: bytes, start: int, end: int, find_nested: FindNested) -> None:
         self._source = source
@@ -44,25 +44,26 @@ class WordReader:
         while self._position < self._end and not self._is_at_a_space():
             if nested := self._take_nested():
                 yield nested
-            elif found := self._take(_VERBATIM):
-                text = found["here"] or (found["plain"] or b"").replace(b"''", b"'")
-                yield _text(text)
-            elif found := self._take(_OPENS_A_STRING):
-                yield from self._read_string(is_a_here_string=found[0] != b'"')
+            elif match := self._take(_VERBATIM):
+                text = match["here"] or (match["plain"] or b"").replace(b"''", b"'")
+                yield _decode_text(text)
+            elif match := self._take(_OPENS_A_STRING):
+                yield from self._read_string(is_a_here_string=match[0] != b'"')
             elif self._is_at(b"`"):
                 yield self._read_escape()
-            elif found := self._take(_VARIABLE):
-                is_a_property = found.start() == start and self._take(_MEMBERS)
-                yield Text(UNKNOWN, True) if is_a_property else _variable(found)
+            elif match := self._take(_VARIABLE):
+                is_a_property = match.start() == start and self._take(_MEMBERS)
+                yield Text(UNKNOWN, True) if is_a_property else _make_variable(match)
             elif self._is_at(b","):
                 self._position += 1
                 self._take(_SPACE)
-                yield Text(COMMA, True)
-            elif self._position == start and (found := self._take(re.compile(rb"@\w+(?!\S)"))):
-                yield Text(UNKNOWN, True)  # its items become arguments
-            elif found := self._take(_PLAIN):
-                # Only a redirection is left unquoted, so that bash's expansions pass all else by.
-                yield _text(found[0])._replace(quoted=b">" not in found[0][:2])
+                yield Text(LIST_SEPARATOR, True)
+            elif self._position == start and self._take(re.compile(rb"@\w+(?!\S)")):
+                yield Text(UNKNOWN, True)  # splatting: the items of `@name` become arguments
+            elif match := self._take(_PLAIN):
+                # Everything but a redirection is marked as quoted, so bash's expansions skip it.
+                is_redirection = b">" in match[0][:2]
+                yield _decode_text(match[0])._replace(quoted=not is_redirection)
 
     def _read_string(self, is_a_here_string: bool) -> Iterator[Part]:
         yield Text("", True)
@@ -75,10 +76,10 @@ class WordReader:
             elif self._is_at(b'""') and not is_a_here_string:
                 self._position += 2
                 yield Text('"', True)
-            elif found := self._take(_VARIABLE):
-                yield _variable(found)
-            elif found := self._take(_PLAIN_IN_A_STRING):
-                yield _text(found[0])
+            elif match := self._take(_VARIABLE):
+                yield _make_variable(match)
+            elif match := self._take(_PLAIN_IN_A_STRING):
+                yield _decode_text(match[0])
 
     def _read_escape(self) -> Text:
         escaped = self._source[self._position + 1 : self._position + 2]
@@ -96,10 +97,10 @@ class WordReader:
         return part
 
     def _take(self, pattern: re.Pattern[bytes]) -> re.Match[bytes] | None:
-        found = pattern.match(self._source, self._position, self._end)
-        if found:
-            self._position = found.end()
-        return found
+        match = pattern.match(self._source, self._position, self._end)
+        if match:
+            self._position = match.end()
+        return match
 
     def _is_at(self, *texts: bytes) -> bool:
         return self._source.startswith(texts, self._position)
@@ -108,20 +109,23 @@ class WordReader:
         return self._is_at(b" ", b"\t", b"\r", b"\n", b"`\n", b"`\r\n")
 
 
-def name_variable(typed: str) -> str:
-    """A variable's one name. Only one of the environment keeps its letter case."""
+def normalize_variable_name(typed: str) -> str:
+    """Return a variable's canonical name. Only environment variables keep their letter case."""
     name = typed.strip("${}")
-    if name.lower() in _SAME_IN_BASH:
-        return _SAME_IN_BASH[name.lower()]
-    return name[4:] if name.lower().startswith("env:") else name.lower().rpartition(":")[2]
+    lowered = name.lower()
+    if lowered in _BASH_EQUIVALENTS:
+        return _BASH_EQUIVALENTS[lowered]
+    if lowered.startswith("env:"):
+        return name[4:]
+    return lowered.rpartition(":")[2]  # without a scope such as `script:`
 
 
-def _variable(found: re.Match[bytes]) -> Part:
-    name = name_variable(found[0].decode(errors="replace"))
+def _make_variable(match: re.Match[bytes]) -> Part:
+    name = normalize_variable_name(match[0].decode(errors="replace"))
     if name in ("null", "true", "false"):
         return Text(f"${name}", True)
     return Variable(name, quoted=True, element="@")
 
 
-def _text(data: bytes) -> Text:
+def _decode_text(data: bytes) -> Text:
     return Text(data.decode(errors="replace").replace("\r\n", "\n"), True)
