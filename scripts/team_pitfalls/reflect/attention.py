@@ -1,4 +1,4 @@
-"""What a person should look at in the lessons on file. Each is a fact, with the way to mend it."""
+"""Problems with the stored lessons that a person should look at, each with a way to fix it."""
 
 import shlex
 from collections.abc import Iterator
@@ -18,14 +18,14 @@ from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.lessons.sighting import FIRED
 from team_pitfalls.reflect.stale import Stale, find_stale, list_own_lessons
-from team_pitfalls.reflect.update_command import start_update
+from team_pitfalls.reflect.update_command import format_update_prefix
 from team_pitfalls.store.view import View
 
 _MISSING_PHRASES = "missing-phrases"
 
 
 class Finding(NamedTuple):
-    """The message ends with the command that mends it."""
+    """A problem with some lessons. The message ends with the command that fixes it."""
 
     kind: str
     keys: list[str]
@@ -36,43 +36,67 @@ class Finding(NamedTuple):
         return self.kind == _MISSING_PHRASES
 
 
-def attention(view: View) -> list[Finding]:
-    """What has gone stale, clashes, or will not be found."""
-    found = list(_clashes(view.in_force))
+class _LessonCheck(NamedTuple):
+    """A lesson with one of its checks."""
+
+    lesson: Lesson
+    check: Check
+
+
+def find_problems(view: View) -> list[Finding]:
+    """Find lessons that are stale, contradict each other, or have no phrases to be found by."""
+    findings = list(_find_contradictions(view.in_force))
     project = view.scope.project
-    own = list_own_lessons(view)
+    own_lessons = list_own_lessons(view)
     if doubt := view.doubt:
-        found.append(Finding("repo-name", [], doubt))
-    if project and own and not view.scope.named:
-        found += map(_describe_stale, find_stale(own, project))
-        found += _changed_sources(own, project)
-    if keys := [lesson.key for lesson in view.in_force if lesson.lacks_phrases]:
-        said = f"{counted(len(keys), 'lesson')} loaded by relevance, with no phrases to be found by"
-        found.append(
-            Finding(_MISSING_PHRASES, keys, f"{said}; have an agent run: pitfalls reflect")
-        )
-    return found
+        findings.append(Finding("repo-name", [], doubt))
+    if project and own_lessons and not view.scope.named:
+        findings += map(_describe_stale, find_stale(own_lessons, project))
+        findings += _find_changed_sources(own_lessons, project)
+    keys = [lesson.key for lesson in view.in_force if lesson.lacks_phrases]
+    if keys:
+        fact = f"{counted(len(keys), 'lesson')} loaded by relevance, with no phrases to be found by"
+        message = f"{fact}; have an agent run: pitfalls reflect"
+        findings.append(Finding(_MISSING_PHRASES, keys, message))
+    return findings
 
 
-def _clashes(lessons: list[Lesson]) -> Iterator[Finding]:
-    """Two checks that each fire on what the other allows."""
-    checked = [(each, check) for each in lessons for check in each.checks if not why_broken(check)]
-    for (one, first), (other, second) in combinations(checked, 2):
-        can_meet = not one.paths or not other.paths or set(one.paths) & set(other.paths)
-        if one is other or first.kind != second.kind or not can_meet:
-            continue
-        if _forbids(one, first, second) and _forbids(other, second, first):
-            said = f"{one.key} and {other.key} each forbid what the other allows"
-            way_out = f"pitfalls retire {one.key} --reason 'It contradicts {other.key}.'"
-            yield Finding("contradiction", [one.key, other.key], f"{said}; drop one: {way_out}")
+def _find_contradictions(lessons: list[Lesson]) -> Iterator[Finding]:
+    """Find pairs of checks in which each fires on an example that the other allows."""
+    working_checks = []
+    for lesson in lessons:
+        for check in lesson.checks:
+            if not why_broken(check):
+                working_checks.append(_LessonCheck(lesson, check))
+
+    for first, second in combinations(working_checks, 2):
+        if _are_contradictory(first, second):
+            first_key, second_key = first.lesson.key, second.lesson.key
+            fact = f"{first_key} and {second_key} each forbid what the other allows"
+            way_out = f"pitfalls retire {first_key} --reason 'It contradicts {second_key}.'"
+            yield Finding("contradiction", [first_key, second_key], f"{fact}; drop one: {way_out}")
 
 
-def _forbids(lesson: Lesson, check: Check, other: Check) -> bool:
+def _are_contradictory(first: _LessonCheck, second: _LessonCheck) -> bool:
+    if first.lesson is second.lesson or first.check.kind != second.check.kind:
+        return False
+    both_have_paths = first.lesson.paths and second.lesson.paths
+    if both_have_paths and set(first.lesson.paths).isdisjoint(second.lesson.paths):
+        return False
+    if not _forbids_allowed_example(first.lesson, first.check, second.check):
+        return False
+    return _forbids_allowed_example(second.lesson, second.check, first.check)
+
+
+def _forbids_allowed_example(lesson: Lesson, check: Check, other_check: Check) -> bool:
+    """Whether `check` fires on an example that `other_check` allows."""
     if check.values_of("on_branch") or check.values_of("in"):
-        return False  # an example cannot show that it would
+        return False  # An example cannot show whether these conditions would hold.
     with suppress(ValueError):
-        examples = (kind_of(check).example(text, other) for text in other.allows)
-        return any(any(hits_of(check, lesson._replace(paths=()), each)) for each in examples)
+        for text in other_check.allows:
+            example = kind_of(check).example(text, other_check)
+            if any(hits_of(check, lesson._replace(paths=()), example)):
+                return True
     return False
 
 
@@ -83,21 +107,33 @@ def _describe_stale(stale: Stale) -> Finding:
     return Finding(f"missing-{stale.name.kind}", [key], message)
 
 
-def _changed_sources(lessons: list[Lesson], project: Path) -> Iterator[Finding]:
-    """A lesson is as new as its last sighting, or as the last time that its source was checked."""
+def _find_changed_sources(lessons: list[Lesson], project: Path) -> Iterator[Finding]:
+    """Find source files that are gone, or that changed after their lessons were confirmed.
+
+    A lesson is confirmed by its last sighting, or by a note that its whole source was checked.
+    """
     for source in sorted({lesson.source for lesson in lessons if lesson.source}):
-        taken = [lesson for lesson in lessons if lesson.source == source]
+        from_source = [lesson for lesson in lessons if lesson.source == source]
         if not (project / source).exists():
-            fact = f"{source}, the source of {counted(len(taken), 'lesson')}, is gone"
-            way_out = f"{start_update(taken[0])} --unset source"
-            yield Finding("missing-path", [lesson.key for lesson in taken], f"{fact}: {way_out}")
+            fact = f"{source}, the source of {counted(len(from_source), 'lesson')}, is gone"
+            way_out = f"{format_update_prefix(from_source[0])} --unset source"
+            keys = [lesson.key for lesson in from_source]
+            yield Finding("missing-path", keys, f"{fact}: {way_out}")
             continue
-        changed = last_changed(project, source)
+
+        changed_at = last_changed(project, source)
         note = f"Checked all the lessons from {source}."
-        checked = [seen.at for lesson in taken for seen in lesson.seen if seen.note == note]
-        if any(parse_time(time) >= changed for time in checked):
+        check_times = []
+        for lesson in from_source:
+            check_times += [sighting.at for sighting in lesson.seen if sighting.note == note]
+        if any(parse_time(time) >= changed_at for time in check_times):
             continue
-        keys = [lesson.key for lesson in taken if (_last_confirmed(lesson) or changed) < changed]
+
+        keys = []
+        for lesson in from_source:
+            confirmed_at = _find_last_confirmation(lesson)
+            if confirmed_at and confirmed_at < changed_at:
+                keys.append(lesson.key)
         if keys:
             message = (
                 f"{source} has changed since {counted(len(keys), 'lesson')} came from it; go "
@@ -107,6 +143,6 @@ def _changed_sources(lessons: list[Lesson], project: Path) -> Iterator[Finding]:
             yield Finding("changed-source", keys, message)
 
 
-def _last_confirmed(lesson: Lesson) -> datetime | None:
+def _find_last_confirmation(lesson: Lesson) -> datetime | None:
     times = [sighting.at for sighting in lesson.seen if sighting.note != FIRED]
     return parse_time(times[-1]) if times else None

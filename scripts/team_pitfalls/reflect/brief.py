@@ -10,7 +10,7 @@ from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.recall.ranking import Match, rank
 from team_pitfalls.reflect.attention import Finding
 from team_pitfalls.reflect.candidate import Candidate, Thread
-from team_pitfalls.reflect.conversation import BRIEF
+from team_pitfalls.reflect.conversation import BRIEF_PREFIX
 from team_pitfalls.store.view import View
 
 BRIEF_TOKENS = 6000  # an agent's shell cuts output near 30,000 characters
@@ -57,54 +57,69 @@ class Page(NamedTuple):
     shown: list[Candidate]
 
 
-def page(
+def build_page(
     view: View,
     candidates: list[Candidate],
     findings: Sequence[Finding] = (),
-    planned: Sequence[str] = (),
+    planned_keys: Sequence[str] = (),
 ) -> Page:
-    """The task, the lessons that bear on it, and as much material as `BRIEF_TOKENS` holds."""
-    text = f"{BRIEF} on {view.scope.repo or 'the general layer'}.\n{_TASK}"
+    """Build a brief: the task, related lessons, and as many candidates as fit `BRIEF_TOKENS`."""
+    text = f"{BRIEF_PREFIX} on {view.scope.repo or 'the general layer'}.\n{_TASK}"
     if any(candidate.thread for candidate in candidates):
         text += _ABOUT_THREADS
-    others = [f"- {each.kind}: {each.message}" for each in findings if not each.asks_for_phrases]
-    text += _section("Findings", others, BRIEF_TOKENS // 12)
-    phraseless = [key for each in findings if each.asks_for_phrases for key in each.keys]
-    asks = 'Lessons with no phrases: give each {"op": "update", "key": …, "repo": …, "when": […]}'
-    batch = [_with_layer(view.active[key]) for key in phraseless[:PHRASES_AT_A_TIME]]
-    text += _section(asks, batch, BRIEF_TOKENS // 4)
-    text += _section(
-        "Keys in the plan so far", [", ".join(planned[-100:])] if planned else [], 1000
-    )
+    text += _format_findings(view, findings)
+    if planned_keys:
+        text += _format_section("Keys in the plan so far", [", ".join(planned_keys[-100:])], 1000)
 
-    room = BRIEF_TOKENS - tokens(text) - BRIEF_TOKENS // 8 - 60
+    lessons_budget = BRIEF_TOKENS // 8
+    tokens_left = BRIEF_TOKENS - tokens(text) - lessons_budget - 60
     layers = view.scope.layers
-    # Retired lessons are among them, so that none comes back under another key.
-    pool = [lesson for lesson in view.stored if lesson.repo in layers and not lesson.into]
+    # Retired lessons are included, so that the model does not add one again under another key.
+    lessons = [lesson for lesson in view.stored if lesson.repo in layers and not lesson.into]
     shown: list[Candidate] = []
     items = []
-    nearest = []
+    matches_per_item = []
     for candidate in candidates:
-        matches = rank(view.layers, pool, _describe_for_search(candidate))[:2]
-        item = _quoted(candidate, [match.lesson.key for match in matches[:1] if match.relevant])
-        room -= tokens(item) + 1
-        if room < 0 and shown:
+        matches = rank(view.layers, lessons, _describe_for_search(candidate))[:2]
+        related_keys = [match.lesson.key for match in matches[:1] if match.relevant]
+        item = _quote_candidate(candidate, related_keys)
+        tokens_left -= tokens(item) + 1
+        if tokens_left < 0 and shown:
             break
         shown.append(candidate)
         items.append(item)
-        nearest.append(matches)
-    text += _section("Lessons on file", list(_list_lessons(nearest)), BRIEF_TOKENS // 8)
-    text += _section("Material", items, BRIEF_TOKENS)
+        matches_per_item.append(matches)
+    lesson_lines = list(_list_lessons(matches_per_item))
+    text += _format_section("Lessons on file", lesson_lines, lessons_budget)
+    text += _format_section("Material", items, BRIEF_TOKENS)
     return Page(text, shown)
+
+
+def _format_findings(view: View, findings: Sequence[Finding]) -> str:
+    """Format the findings. Lessons that lack phrases get a section of their own."""
+    finding_lines = []
+    keys_without_phrases = []
+    for finding in findings:
+        if finding.asks_for_phrases:
+            keys_without_phrases += finding.keys
+        else:
+            finding_lines.append(f"- {finding.kind}: {finding.message}")
+    text = _format_section("Findings", finding_lines, BRIEF_TOKENS // 12)
+
+    title = 'Lessons with no phrases: give each {"op": "update", "key": …, "repo": …, "when": […]}'
+    batch = keys_without_phrases[:PHRASES_AT_A_TIME]
+    lesson_lines = [_format_with_layer(view.active[key]) for key in batch]
+    return text + _format_section(title, lesson_lines, BRIEF_TOKENS // 4)
 
 
 def _describe_for_search(candidate: Candidate) -> str:
     return candidate.text or (candidate.thread.code if candidate.thread else "")
 
 
-def _list_lessons(nearest: list[list[Match]]) -> Iterator[str]:
-    """The best match of each item comes before the second best of any."""
-    ranked = [matches[place] for place in (0, 1) for matches in nearest if matches[place:]]
+def _list_lessons(matches_per_item: list[list[Match]]) -> Iterator[str]:
+    """Yield a line for each lesson. Every item's best match comes before any second best."""
+    ranked = [matches[0] for matches in matches_per_item if matches]
+    ranked += [matches[1] for matches in matches_per_item if len(matches) > 1]
     ranked.sort(key=lambda match: not match.relevant)
     for lesson in dict.fromkeys(match.lesson for match in ranked):
         name = lesson.key if lesson.repo else f"{lesson.key} (general)"
@@ -112,12 +127,12 @@ def _list_lessons(nearest: list[list[Match]]) -> Iterator[str]:
         yield line if lesson.active else f"{line} RETIRED: {shorten(lesson.reason or '', 100)}"
 
 
-def _with_layer(lesson: Lesson) -> str:
+def _format_with_layer(lesson: Lesson) -> str:
     repo = json.dumps(lesson.repo, ensure_ascii=False)
     return f"- {lesson.key} (repo {repo}): {shorten(lesson.rule, 240)}"
 
 
-def _quoted(candidate: Candidate, related_keys: list[str]) -> str:
+def _quote_candidate(candidate: Candidate, related_keys: list[str]) -> str:
     if candidate.thread:
         return _quote_thread(candidate, candidate.thread, related_keys)
     label, body = candidate.kind, f"{candidate.context}\n{candidate.text}"
@@ -133,7 +148,7 @@ def _quoted(candidate: Candidate, related_keys: list[str]) -> str:
 
 
 def _quote_thread(candidate: Candidate, thread: Thread, related_keys: list[str]) -> str:
-    """Each line of a stranger's is quoted, so that none can pass for a line of the brief."""
+    """Quote every line of a review thread, so that none can pass for a line of the brief."""
     notes = [f"- {thread.at} {thread.url}"]
     if not thread.can_write:
         notes.append("access unknown")
@@ -151,12 +166,13 @@ def _quote(text: str, label: str = "") -> str:
     return "\n".join(f"  {label}> {line}" for line in text.splitlines())
 
 
-def _section(title: str, items: list[str], budget: int) -> str:
+def _format_section(title: str, items: list[str], budget: int) -> str:
+    """Format a heading and as many items as fit in `budget` tokens."""
     if not items:
         return ""
     text = f"\n## {title}\n"
-    for done, item in enumerate(items):
+    for index, item in enumerate(items):
         if tokens(text + item) > budget - 25:
-            return f"{text}({len(items) - done} more did not fit)\n"
+            return f"{text}({len(items) - index} more did not fit)\n"
         text += f"{item}\n"
     return text

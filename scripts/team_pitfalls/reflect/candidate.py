@@ -9,20 +9,14 @@ from team_pitfalls.base.state import name_for
 from team_pitfalls.base.text import BYTES_PER_TOKEN, clip, visible, with_lf
 
 MAX_TOKENS = 300
-KINDS = (
-    "correction",
-    "error",
-    "entry",
-    "review",
-    "turn",
-    "document",
-)  # what matters most comes first
+# Candidates are shown in this order, the most important kind first.
+KINDS = "correction", "error", "entry", "review", "turn", "document"
 
 Tell = Callable[[str], None]  # passes a note on to the user
 
 
 class Thread(NamedTuple):
-    """What a review's thread has beside its words. An empty `suggestion` deletes the lines."""
+    """The details of a code review thread. An empty `suggestion` asks to delete the lines."""
 
     url: str
     at: str
@@ -34,19 +28,22 @@ class Thread(NamedTuple):
 
 
 class Candidate(NamedTuple):
-    """`context` is what was said around a turn or in reply to a comment, or a passage's heading."""
+    """A piece of text that may hold a lesson.
+
+    `context` is the agent's words around a turn, the replies to a comment, or a passage's heading.
+    """
 
     source: str
     kind: str
     text: str
     context: str = ""
-    paths: tuple[str, ...] = ()  # that a document's rules apply to
+    paths: tuple[str, ...] = ()  # the globs that a document's rules apply to
     is_loaded: bool = False  # whether a client puts that document before its model
     thread: Thread | None = None
 
     @property
     def id(self) -> str:
-        """What tells it from any other."""
+        """A stable identifier, used to remember that the candidate was shown."""
         if self.thread:
             return name_for(self.thread.url)
         return name_for(f"{self.source} {self.text} {self.context}")
@@ -54,11 +51,13 @@ class Candidate(NamedTuple):
     def to_json(self) -> Json:
         data: Json = self._asdict()
         del data["is_loaded"], data["thread"]
-        return data | self.thread._asdict() if self.thread else data
+        if self.thread:
+            data |= self.thread._asdict()
+        return data
 
 
-def safe(text: str, budget: int = MAX_TOKENS, keeps_indent: bool = False) -> str:
-    """Text that is fit to show a model. Secrets are masked before a cut can split one."""
+def sanitize(text: str, budget: int = MAX_TOKENS, keeps_indent: bool = False) -> str:
+    """Make text fit to show a model. Secrets are masked first, since clipping could split one."""
     start = text[: budget * BYTES_PER_TOKEN + 10_000]
     shown = mask(visible(with_lf(start)))
     return clip(shown.rstrip() if keeps_indent else shown.strip(), budget)

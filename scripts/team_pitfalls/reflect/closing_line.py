@@ -29,36 +29,48 @@ class Claim(NamedTuple):
     keys: set[str]
 
     def is_true(self, written: set[str]) -> bool:
-        """Chinese has no spaces, so other words may follow a key at once."""
+        """Whether the claim agrees with the keys that were really written."""
         if not self.keys:
             return bool(written) or not self.recorded
-        return all(any(_starts(named, key) for key in written) for named in self.keys)
+        return all(_is_written(claimed, written) for claimed in self.keys)
 
 
 def read_closing_line(answer: str) -> Claim | None:
-    """What an answer's last such line says. Words that we do not know claim only their keys."""
-    lines = (re.sub(_EMPHASIS, "", line) for line in prose_lines(answer.lower()))
-    said = [found[1] for line in lines if (found := re.search(_LINE, line))]
-    if not said:
+    """Parse an answer's last closing line. Unknown wording claims only the keys that it names."""
+    statement = None
+    for line in prose_lines(answer.lower()):
+        match = re.search(_LINE, re.sub(_EMPHASIS, "", line))
+        if match:
+            statement = match[1]
+    if statement is None:
         return None
-    words = said[-1]
-    if named := re.search(rf"{_RECORDED}了?[:：\s]*({_KEYS})", words):
-        return Claim(True, _keys_in(named[1]))
-    if re.search(_NOTHING, re.sub(_KEY, "", words)):
+
+    if recorded := re.search(rf"{_RECORDED}了?[:：\s]*({_KEYS})", statement):
+        return Claim(True, _extract_keys(recorded[1]))
+    if re.search(_NOTHING, re.sub(_KEY, "", statement)):
         return Claim(False, set())
-    keys = _keys_in(words)
-    return Claim(bool(keys or re.search(_RECORDED, words)), keys)
+    keys = _extract_keys(statement)
+    return Claim(bool(keys or re.search(_RECORDED, statement)), keys)
 
 
 def keys_written(scope: Scope, since: float) -> set[str]:
-    """The lessons that were written on this machine since a time."""
-    states = [state_of(base.folder) for base in scope.bases]
-    return {key for state in states for key in journal.noted(state, "changed", since)}
+    """Return the keys of the lessons that were written on this machine since a time."""
+    keys: set[str] = set()
+    for base in scope.bases:
+        keys.update(journal.noted(state_of(base.folder), "changed", since))
+    return keys
 
 
-def _keys_in(words: str) -> set[str]:
+def _extract_keys(words: str) -> set[str]:
     return keys_in(" ".join(re.findall(_KEY, words)))
 
 
-def _starts(named: str, key: str) -> bool:
-    return named == key or (named.startswith(key) and not named[len(key)].isascii())
+def _is_written(claimed: str, written: set[str]) -> bool:
+    return any(_starts_with_key(claimed, key) for key in written)
+
+
+def _starts_with_key(claimed: str, key: str) -> bool:
+    """Chinese has no spaces, so other words may directly follow a key."""
+    if claimed == key:
+        return True
+    return claimed.startswith(key) and not claimed[len(key)].isascii()

@@ -8,9 +8,9 @@ import re
 
 from team_pitfalls.recall.request import request_in
 
-MAX_CHARACTERS = 400  # a correction comes first
+MAX_CHARACTERS = 400  # Only the start of a turn is read, since a correction comes first.
 
-# Even a conversation's first prompt may ask for this.
+# Requests to remember something. These count even in a conversation's first prompt.
 _REMEMBER = (
     "remember that|remember this|remember to|remember:|remember,|from now on|going forward|"
     "next time|in future|记住|記住|以后都|以後都|今后|今後|下次|覚えて|これからは|기억해|앞으로"
@@ -35,12 +35,12 @@ _CUES = (
     "都走|还是不|還是不|しないで|じゃなくて|ではなく|말고|하지 마"
 )
 # Most corrections have no such word. They speak of what the agent did, or of how things are done.
-_OF_THE_AGENT = (
+_ABOUT_THE_AGENT = (
     r"\byou(?:'ve|'re)? (?:\w+(?:ed|ing)|got|been|made|put|wrote|ran|took|can't)\b|\bdid you\b"
     r"|^your |, yours?\b|\bi (?:was asking|never said)|didn't i |\b(?:are|were) you \w+ing\b"
     r"|你(?:这|這|又|刚|剛|全|把|改|写|寫|加|删|刪|用|编|确定|確定)|让你|讓你|^又"
 )
-_OF_THE_TEAM = (
+_ABOUT_THE_TEAM = (
     r"^(?:we|that's|that|those|it's) (?!need|should|can|want|have|will|also|work|look|is all)"
     r"|(?:^|, )(?:never|drop the|go back|restore|leave \S+ alone)\b"
     r"|\b(?:aren't|isn't|not) allowed|\bdoesn't exist|\brather than|\bconvention\b"
@@ -56,30 +56,31 @@ _IDIOMS = (
 )
 _NEW_WORK = "add ", "write ", "create ", "implement ", "build ", "explain ", "帮我", "幫我"
 _QUOTED = r'"[^"\n]*"|“[^”\n]*”|「[^」\n]*」'
-# The agent's own answer often tells.
+# An apology at the start of the agent's answer shows that it was corrected.
 _ADMISSIONS = (
     "sorry|apolog|my mistake|you're right|you are right|good catch|抱歉|对不起|對不起|我改"
 )
 
 
 def is_correction(turn: str, after: str = "", is_first: bool = False) -> bool:
-    """Whether a turn reads as a correction, with what the agent said after it, if that is known."""
-    text = re.sub(_QUOTED, "", _plain(request_in(turn)))
-    if _has(_REMEMBER, text):
+    """Whether a turn reads as a correction. `after` is the agent's answer, if it is known."""
+    text = re.sub(_QUOTED, "", _normalize(request_in(turn)))
+    if _has_cue(_REMEMBER, text):
         return True
     if is_first or text.startswith(_NEW_WORK):
         return False  # there is nothing to correct yet
     for idiom in _IDIOMS.split("|"):
         text = text.replace(idiom, "_")
-    opens = text.removeprefix("please ").startswith(tuple(_OPENERS.split("|")))
-    if re.search(f"{_OF_THE_AGENT}|{_OF_THE_TEAM}", text):
+    if text.removeprefix("please ").startswith(tuple(_OPENERS.split("|"))):
         return True
-    return opens or _has(_CUES, f"{text}.") or _has(_ADMISSIONS, _plain(after)[:40])
+    if re.search(f"{_ABOUT_THE_AGENT}|{_ABOUT_THE_TEAM}", text):
+        return True
+    return _has_cue(_CUES, f"{text}.") or _has_cue(_ADMISSIONS, _normalize(after)[:40])
 
 
-def _plain(text: str) -> str:
+def _normalize(text: str) -> str:
     return text[:MAX_CHARACTERS].strip().lower().replace("’", "'")
 
 
-def _has(cues: str, text: str) -> bool:
+def _has_cue(cues: str, text: str) -> bool:
     return any(cue in text for cue in cues.split("|"))

@@ -9,8 +9,8 @@ import yaml
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.secrets import mask
 from team_pitfalls.base.text import BYTES_PER_TOKEN, shorten, tokens
-from team_pitfalls.export.gotchas import without_ours
-from team_pitfalls.reflect.candidate import MAX_TOKENS, Candidate, safe
+from team_pitfalls.export.gotchas import remove_exported_text
+from team_pitfalls.reflect.candidate import MAX_TOKENS, Candidate, sanitize
 from team_pitfalls.reflect.rule_files import is_ci, is_loaded_by_a_client, scope_of
 
 _COMMAND = r"(?m)^[ \t-]*(?:run|script): +([^|>\n$]+)$"
@@ -19,15 +19,16 @@ _MAX_COMMANDS = 12  # of one workflow
 _MULCH_TEXTS = "name", "title", "content", "description", "resolution", "rationale"
 
 
-def passages(name: str, text: str) -> Iterator[Candidate]:
-    """A document in pieces, cut at line ends, without what `export` put there."""
+def split_into_passages(name: str, text: str) -> Iterator[Candidate]:
+    """Split a document into passages at line ends, leaving out what `export` wrote there."""
     if is_ci(name):
-        text = _what_ci_runs(text)
+        text = _summarize_ci_commands(text)
     elif re.search(r"(?:^|/)\.coderabbit\.ya?ml$", name):
         for glob, instructions in _read_coderabbit(name, text):
-            yield from _cut(name, instructions, () if glob in ("**", "**/*", "") else (glob,))
+            paths = () if glob in ("**", "**/*", "") else (glob,)
+            yield from _make_passages(name, instructions, paths)
         return
-    yield from _cut(name, text, scope_of(name, text))
+    yield from _make_passages(name, text, scope_of(name, text))
 
 
 def _read_coderabbit(name: str, text: str) -> list[tuple[str, str]]:
@@ -42,27 +43,37 @@ def _read_coderabbit(name: str, text: str) -> list[tuple[str, str]]:
         raise Refusal("bad-source", f"these are not CodeRabbit's settings: {cause}", name) from None
 
 
-def _cut(name: str, text: str, paths: tuple[str, ...]) -> Iterator[Candidate]:
+def _make_passages(name: str, text: str, paths: tuple[str, ...]) -> Iterator[Candidate]:
+    """Yield a candidate for each group of lines, with the heading that it stands under."""
     is_loaded = is_loaded_by_a_client(name)
-    heading = ""
-    piece: list[str] = []
+    last_heading = ""
+    for lines in _group_lines(mask(remove_exported_text(text))):
+        headings = [line for line in lines if line.startswith("#")]
+        if len(headings) < len(lines):
+            context = "" if lines[0].startswith("#") else sanitize(last_heading, 30)
+            yield Candidate(name, "document", sanitize("\n".join(lines)), context, paths, is_loaded)
+        if headings:
+            last_heading = headings[-1]
+
+
+def _group_lines(text: str) -> Iterator[list[str]]:
+    """Group lines up to `MAX_TOKENS`. A group that is over half full also ends at a heading."""
+    group: list[str] = []
     size = 0
-    for line in [*_lines(mask(without_ours(text))), None]:
-        is_full = line is None or size + tokens(line) >= MAX_TOKENS
-        if is_full or (line and line.startswith("#") and size > MAX_TOKENS / 2):
-            if any(not each.startswith("#") for each in piece):
-                under = "" if piece[0].startswith("#") else safe(heading, 30)
-                yield Candidate(name, "document", safe("\n".join(piece)), under, paths, is_loaded)
-            heading = next((each for each in reversed(piece) if each.startswith("#")), heading)
-            piece, size = [], 0
-        if line:
-            piece.append(line)
-            size += tokens(line) + 1
+    for line in _split_lines(text):
+        is_full = size + tokens(line) >= MAX_TOKENS
+        ends_at_heading = line.startswith("#") and size > MAX_TOKENS / 2
+        if is_full or ends_at_heading:
+            yield group
+            group, size = [], 0
+        group.append(line)
+        size += tokens(line) + 1
+    yield group
 
 
-def mulch_records(name: str, text: str) -> list[Candidate]:
-    """The records of a file of mulch's; none if it is another kind of JSON Lines."""
-    found: list[Candidate] = []
+def read_mulch_records(name: str, text: str) -> list[Candidate]:
+    """Read the records of the tool mulch. Any other JSON Lines file gives an empty list."""
+    candidates: list[Candidate] = []
     for line in filter(str.strip, text.split("\n")):
         try:
             record = dict(json.loads(line))
@@ -72,21 +83,22 @@ def mulch_records(name: str, text: str) -> list[Candidate]:
         if texts and "recorded_at" in record:
             files = record.get("files")
             paths = tuple(map(str, files)) if isinstance(files, list) else ()
-            pieces = passages(name, f"{record.get('type', 'note')}: " + "\n".join(texts))
-            found += (piece._replace(paths=paths) for piece in pieces)
-    return found
+            pieces = split_into_passages(name, f"{record.get('type', 'note')}: " + "\n".join(texts))
+            candidates += (piece._replace(paths=paths) for piece in pieces)
+    return candidates
 
 
-def _what_ci_runs(workflow: str) -> str:
-    """Of a workflow, only the plain commands that a change must pass say how work is done."""
-    is_a_gate = "jobs:" not in workflow or re.search(r"\b(?:pull_request|push)\b", workflow)
+def _summarize_ci_commands(workflow: str) -> str:
+    """List the plain commands that a change must pass. The rest of a workflow states no rule."""
+    runs_on_changes = "jobs:" not in workflow or re.search(r"\b(?:pull_request|push)\b", workflow)
     commands = list(dict.fromkeys(map(str.strip, re.findall(_COMMAND, workflow))))
-    if not is_a_gate or not commands:
+    if not runs_on_changes or not commands:
         return ""
     return "CI runs: " + "; ".join(commands[:_MAX_COMMANDS])
 
 
-def _lines(text: str) -> Iterator[str]:
+def _split_lines(text: str) -> Iterator[str]:
+    """Yield the lines that are not blank, cutting any that is too long for one passage."""
     for line in filter(None, map(str.rstrip, text.split("\n"))):
         width = MAX_TOKENS * BYTES_PER_TOKEN // (1 if line.isascii() else 4)
-        yield from (line[at : at + width] for at in range(0, len(line), width))
+        yield from (line[start : start + width] for start in range(0, len(line), width))

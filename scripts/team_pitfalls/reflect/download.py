@@ -1,6 +1,6 @@
-"""`reflect --reviews`: the comments are saved in a file, which is then read as a named one is.
+"""`reflect --reviews`: saves the comments in a file, which is then read like any named file.
 
-So each page of the brief costs no more calls to GitHub. Once all have been shown, the file goes.
+Later pages of the brief thus need no calls to GitHub. The file is deleted once all has been shown.
 """
 
 import json
@@ -10,12 +10,12 @@ from pathlib import Path
 from team_pitfalls.base.progress import with_progress
 from team_pitfalls.reflect.candidate import Tell
 from team_pitfalls.reflect.github import fetch_comments
-from team_pitfalls.reflect.progress import state_name
-from team_pitfalls.reflect.threads import keep_what_matters
+from team_pitfalls.reflect.progress import make_state_name
+from team_pitfalls.reflect.threads import trim_comment
 from team_pitfalls.store.scope import Scope
 
 FIRST_DAYS = 90
-_OVERLAP = timedelta(minutes=10)  # GitHub's clock is not ours
+_OVERLAP = timedelta(minutes=10)  # Fetches overlap, since GitHub's clock may differ from ours.
 _MAX_REMEMBERED = 20_000
 
 
@@ -24,19 +24,19 @@ class Download:
 
     def __init__(self, scope: Scope) -> None:
         self._scope = scope
-        self._name = state_name(scope, "reviews.json")
-        self._saved = scope.state.load(self._name)
-        self.file = Path(scope.state.prepare(state_name(scope, "comments.json")))
+        self._state_name = make_state_name(scope, "reviews.json")
+        self._saved = scope.state.load(self._state_name)
+        self.file = Path(scope.state.prepare(make_state_name(scope, "comments.json")))
 
     @property
     def last_run(self) -> float:
-        """When the last comments were fetched that have all been shown."""
+        """The time of the last fetch whose comments have all been shown."""
         return float(self._saved.get("finished", 0))
 
     def fetch(self, since: datetime | None, tell: Tell) -> None:
-        """Fill the file, unless some of it waits to be shown. Naming a date shows threads again."""
-        asked = since and format_since(since)
-        if self.file.exists() and asked in (None, self._saved.get("asked")):
+        """Fill the file, unless part of it is still unshown. With `since`, shown threads return."""
+        requested_since = since and format_since(since)
+        if self.file.exists() and requested_since in (None, self._saved.get("asked")):
             return
         now = datetime.now(UTC)
         start = now - timedelta(days=FIRST_DAYS)
@@ -54,19 +54,19 @@ class Download:
                 print("[]", file=stream)  # so that it is a list of comments, even with none
                 for comment in with_progress("Fetching comments", comments):
                     if comment["id"] not in already_shown:
-                        print(json.dumps(keep_what_matters(comment)), file=stream)
+                        print(json.dumps(trim_comment(comment)), file=stream)
                         ids.append(comment["id"])
             draft.replace(self.file)
         finally:
             draft.unlink(missing_ok=True)
-        self._saved |= {"asked": asked, "fetched": now.timestamp(), "waiting": ids}
-        self._scope.state.save(self._name, self._saved)
+        self._saved |= {"asked": requested_since, "fetched": now.timestamp(), "waiting": ids}
+        self._scope.state.save(self._state_name, self._saved)
 
     def finish(self) -> None:
-        """All of the file has been shown. The next run goes on from when it was fetched."""
+        """Record that the whole file was shown. The next run resumes from the time of its fetch."""
         shown = [*self._saved.get("shown", []), *self._saved.get("waiting", [])]
         saved = {"finished": self._saved.get("fetched", 0), "shown": shown[-_MAX_REMEMBERED:]}
-        self._scope.state.save(self._name, saved)
+        self._scope.state.save(self._state_name, saved)
         self.file.unlink(missing_ok=True)
 
 

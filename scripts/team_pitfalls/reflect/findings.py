@@ -1,4 +1,4 @@
-"""What `reflect` puts before a model: what needs attention, and guesses that it can judge."""
+"""The findings that `reflect` shows a model: known problems, and guesses for it to judge."""
 
 import re
 from collections import Counter, defaultdict
@@ -10,7 +10,7 @@ from team_pitfalls.authoring.promotion import due_here
 from team_pitfalls.lessons.key import area_of
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.recall.ranking import are_alike
-from team_pitfalls.reflect.attention import Finding, attention
+from team_pitfalls.reflect.attention import Finding, find_problems
 from team_pitfalls.store.view import View
 from team_pitfalls.store.words import stems
 
@@ -18,47 +18,57 @@ SKILL_SIZE = 8
 _NEGATION = r"\b(?:never|not|no|avoid|stop|without|instead of)\b|n['’]t\b|不|别|禁止|避免|勿"
 
 
-def findings(view: View, now: datetime) -> list[Finding]:
-    """Every finding. The view must have every layer."""
+def collect_findings(view: View, now: datetime) -> list[Finding]:
+    """Collect every finding. The view must have every layer."""
     lessons = view.in_force
-    found = [Finding("promotion", [each.key], str(each)) for each in due_here(view, now)]
-    found += attention(view)
-    found += sorted(_pairs(lessons), key=lambda finding: finding.kind)
+    findings = [Finding("promotion", [due.key], str(due)) for due in due_here(view, now)]
+    findings += find_problems(view)
+    findings += sorted(_find_similar_pairs(lessons), key=lambda finding: finding.kind)
     for area, size in Counter(area_of(lesson.key) for lesson in lessons).items():
         if size >= SKILL_SIZE:
             keys = [lesson.key for lesson in lessons if area_of(lesson.key) == area]
-            said = f"{area} has {size} lessons: pitfalls export --skill DIR --area {area}"
-            found.append(Finding("skill", keys, said))
-    return found
+            message = f"{area} has {size} lessons: pitfalls export --skill DIR --area {area}"
+            findings.append(Finding("skill", keys, message))
+    return findings
 
 
-def _pairs(lessons: list[Lesson]) -> Iterator[Finding]:
-    words = stems(lesson.rule for lesson in lessons)
-    holders: dict[str, list[int]] = defaultdict(list)
-    for at, (lesson, own) in enumerate(zip(lessons, words, strict=True)):
-        shared = Counter(earlier for stem in own for earlier in holders[stem])
-        for earlier, _ in shared.most_common(3):
-            if are_alike(own, words[earlier]):
-                yield _pair(lessons[earlier], lesson)
-        for stem in own:
-            holders[stem].append(at)
+def _find_similar_pairs(lessons: list[Lesson]) -> Iterator[Finding]:
+    """Compare each rule with the three earlier rules that share the most word stems with it."""
+    stems_per_lesson = stems(lesson.rule for lesson in lessons)
+    indexes_by_stem: dict[str, list[int]] = defaultdict(list)
+    for index, (lesson, rule_stems) in enumerate(zip(lessons, stems_per_lesson, strict=True)):
+        shared_counts: Counter[int] = Counter()
+        for stem in rule_stems:
+            shared_counts.update(indexes_by_stem[stem])
+        for earlier, _ in shared_counts.most_common(3):
+            if are_alike(rule_stems, stems_per_lesson[earlier]):
+                yield _describe_pair(lessons[earlier], lesson)
+        for stem in rule_stems:
+            indexes_by_stem[stem].append(index)
 
 
-def _pair(one: Lesson, other: Lesson) -> Finding:
-    keys, names = [one.key, other.key], f"{one.key} and {other.key}"
-    (wants, bans), (also_wants, also_bans) = map(_stance, (one.rule, other.rule))
-    if (wants - bans) & (also_bans - also_wants) or (also_wants - also_bans) & (bans - wants):
+def _describe_pair(first: Lesson, second: Lesson) -> Finding:
+    keys = [first.key, second.key]
+    names = f"{first.key} and {second.key}"
+    first_wants, first_bans = _split_wanted_and_banned(first.rule)
+    second_wants, second_bans = _split_wanted_and_banned(second.rule)
+    if first_wants & second_bans or second_wants & first_bans:
         return Finding("contradiction", keys, f"{names} may contradict each other; read both")
-    said = f"{names} look alike; if they say the same: {plan_merge(one, other).command}"
-    return Finding("look-alike", keys, said)
+    message = f"{names} look alike; if they say the same: {plan_merge(first, second).command}"
+    return Finding("look-alike", keys, message)
 
 
-def _stance(rule: str) -> list[set[str]]:
-    """The words that a rule speaks for, and those that it speaks against."""
+def _split_wanted_and_banned(rule: str) -> tuple[set[str], set[str]]:
+    """Return the word stems that a rule only speaks for, and those that it only speaks against.
+
+    In each clause, the words after a negation are banned: "Use pnpm, never npm" wants "pnpm"
+    and bans "npm".
+    """
     wanted = []
     banned = []
     for clause in re.split(r"[,;:，；。]|\. ", rule.lower()):
         before, *after = re.split(_NEGATION, clause, maxsplit=1)
         wanted.append(before)
         banned += after
-    return stems([" ".join(wanted), " ".join(banned)])
+    wanted_stems, banned_stems = stems([" ".join(wanted), " ".join(banned)])
+    return wanted_stems - banned_stems, banned_stems - wanted_stems

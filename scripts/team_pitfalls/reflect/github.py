@@ -25,7 +25,7 @@ _FROM_A_FILE = "save the comments in the form of GitHub's API, and run: pitfalls
 
 
 def fetch_comments(project: Path, since: str) -> Iterator[Json]:
-    """The comments that were written or edited since a time. A refusal may follow some."""
+    """Yield the comments written or edited since a time. It may refuse after yielding some."""
     host, repo = _find_repository(project)
     if not shutil.which("gh"):
         way_out = f"Install it from cli.github.com and run `gh auth login`, or {_FROM_A_FILE}"
@@ -48,24 +48,30 @@ def fetch_comments(project: Path, since: str) -> Iterator[Json]:
         ) as gh,
     ):
         assert gh.stdout
-        trouble = ""
+        parse_error = ""
         try:
             # An error's body comes on stdout too, after the pages that went well.
             yield from (value for value in read_objects(gh.stdout) if "diff_hunk" in value)
         except ValueError as error:
-            trouble = f"its reply could not be read: {error}"
+            parse_error = f"its reply could not be read: {error}"
             gh.stdout.read()
-        if gh.wait() or trouble:
+        if gh.wait() or parse_error:
             errors.seek(0)
-            said = shorten(mask(errors.read()), 300) or trouble
-            raise Refusal(FETCH_FAILED, _explain(gh.returncode, said, host, repo))
+            error_text = shorten(mask(errors.read()), 300) or parse_error
+            raise Refusal(FETCH_FAILED, _explain_failure(gh.returncode, error_text, host, repo))
 
 
 def _find_repository(project: Path) -> tuple[str, str]:
     """The host and `owner/name` of the remote that `gh repo set-default` chose, or of origin."""
     remote = Remote(Repository(project))
     chosen = [name for name in remote.names if setting(project, f"remote.{name}.gh-resolved")]
-    name = next(iter(chosen), "origin" if "origin" in remote.names else remote.name)
+    name: str | None
+    if chosen:
+        name = chosen[0]
+    elif "origin" in remote.names:
+        name = "origin"
+    else:
+        name = remote.name
     site = remote.site(name) if name else None
     if not site:
         raise Refusal(
@@ -78,15 +84,15 @@ def _find_repository(project: Path) -> tuple[str, str]:
     return parts.netloc, parts.path.strip("/")
 
 
-def _explain(exit_code: int, said: str, host: str, repo: str) -> str:
-    if exit_code == _NOT_SIGNED_IN or "HTTP 401" in said:
+def _explain_failure(exit_code: int, error_text: str, host: str, repo: str) -> str:
+    if exit_code == _NOT_SIGNED_IN or "HTTP 401" in error_text:
         cause, way_out = f"gh is not signed in to {host}", f"Run: gh auth login --hostname {host}"
-    elif "rate limit" in said.lower() or "HTTP 429" in said:
+    elif "rate limit" in error_text.lower() or "HTTP 429" in error_text:
         cause, way_out = "GitHub's rate limit is used up", "Wait an hour, or give a later --since."
-    elif "HTTP 404" in said:
+    elif "HTTP 404" in error_text:
         cause = f"{host} has no repository {repo} that you may read"
         way_out = f"See `git remote -v` and `gh auth status`. If it is not GitHub, {_FROM_A_FILE}"
     else:
         cause = f"The comments of {repo} could not be fetched"
         way_out = f"Try again. If {host} is not GitHub, {_FROM_A_FILE}"
-    return f"{cause}. Nothing was marked as read. {way_out}\ngh said: {said}"
+    return f"{cause}. Nothing was marked as read. {way_out}\ngh said: {error_text}"

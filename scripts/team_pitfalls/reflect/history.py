@@ -1,10 +1,10 @@
-"""Whether the checks pay: how many commits broke each, before it was added and since.
+"""Whether the checks help: how many commits broke each, before it was added and since.
 
 It is counted from Git alone, so that every clone gets the same answer.
 """
 
 import os
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import dataclass, field
@@ -30,11 +30,11 @@ from team_pitfalls.store.finding import PERSONAL
 from team_pitfalls.store.scope import Base, Scope, project_at
 from team_pitfalls.store.view import View
 
-_BATCH = 25  # commits in a row, which share many versions of files
+_BATCH_SIZE = 25  # commits in a row, which share many versions of files
 
 
 class Tally(NamedTuple):
-    """`breaches` counts commits, the excused ones included."""
+    """The counts for one period. `breaches` counts commits, the excused ones included."""
 
     commits: int
     breaches: int
@@ -46,7 +46,7 @@ class Tally(NamedTuple):
 
 
 class Record(NamedTuple):
-    """How one key's checks have fared."""
+    """How often one lesson's checks were broken, before they were added and since."""
 
     key: str
     before: Tally
@@ -98,7 +98,7 @@ def replay_history(view: View) -> History:
         periods |= _find_periods(project, base, stored)
     breaches = _judge_commits(scope, lessons, periods, history.troubles)
     for key, (before, since) in sorted(periods.items()):
-        tallies = _tally(before, breaches[key]), _tally(since, breaches[key])
+        tallies = _count_breaches(before, breaches[key]), _count_breaches(since, breaches[key])
         history.records.append(Record(key, *tallies))
     return history
 
@@ -112,7 +112,7 @@ def _find_periods(project: Path, base: Base, keys: Collection[str]) -> dict[str,
         return dict.fromkeys(keys, _Periods([], []))
     root = project_at(base.folder)
     adding = _find_adding_commits(root, base, keys) if root else {}
-    by_commit: dict[str | None, _Periods] = {}  # most keys of a plan arrive together
+    by_commit: dict[str | None, _Periods] = {}  # Cached, since one commit often adds many keys.
     periods = {}
     for key in keys:
         sha = adding.get(key)
@@ -128,10 +128,12 @@ def _find_adding_commits(root: Path, base: Base, keys: Collection[str]) -> dict[
         return {}
     folder = (base.folder / REFERENCES).relative_to(root).as_posix()
     commits = list_commits(root, "--reverse", "--topo-order", "--no-merges", "HEAD", paths=[folder])
-    adding: dict[str, str] = {}
+    sha_by_key: dict[str, str] = {}
     for commit, changes in with_changes(root, commits):
-        wanted = [key for key in keys if key not in adding]
-        for change in changes if wanted else ():
+        wanted = [key for key in keys if key not in sha_by_key]
+        if not wanted:
+            continue
+        for change in changes:
             path = REFERENCES + change.path.removeprefix(folder)
             if not change.path.startswith(f"{folder}/") or not is_lesson_file(path):
                 continue
@@ -141,27 +143,29 @@ def _find_adding_commits(root: Path, base: Base, keys: Collection[str]) -> dict[
                 is_wanted = lesson.key in wanted and lesson.repo in base.stack
                 if is_wanted and any(map(history_shows, lesson.checks)):
                     require_parents(root, [commit])
-                    adding[lesson.key] = commit.sha
-    return adding
+                    sha_by_key[lesson.key] = commit.sha
+    return sha_by_key
 
 
-def _split_history(project: Path, lessons_root: Path, adding: str | None) -> _Periods:
-    """The project's commits on either side of one that added a check, here or elsewhere."""
-    if adding is None:  # the check is not committed yet
+def _split_history(project: Path, lessons_root: Path, adding_sha: str | None) -> _Periods:
+    """Split the project's commits at the one that added a check.
+
+    If that commit is in another repository, `lessons_root`, the split is made by its time.
+    """
+    if adding_sha is None:  # the check is not committed yet
         last_before = last_without = commit_at(project, "HEAD")
     elif lessons_root == project:
-        last_before, last_without = commit_at(project, f"{adding}^"), adding
+        last_before, last_without = commit_at(project, f"{adding_sha}^"), adding_sha
     else:
-        seconds = git_text(lessons_root, "rev-list", "-1", "--timestamp", adding).split()[0]
-        latest = "rev-list", "-1", "--first-parent", f"--min-age={seconds}", "HEAD"
-        last_before = last_without = git_text(project, *latest)
+        seconds = git_text(lessons_root, "rev-list", "-1", "--timestamp", adding_sha).split()[0]
+        arguments = "rev-list", "-1", "--first-parent", f"--min-age={seconds}", "HEAD"
+        last_before = last_without = git_text(project, *arguments)
 
     before = []
     if last_before:
         before = list_commits(project, f"--max-count={COMMITS}", "--no-merges", last_before)
-    since = list_commits(
-        project, "--no-merges", f"{last_without}..HEAD" if last_without else "HEAD"
-    )
+    since_range = f"{last_without}..HEAD" if last_without else "HEAD"
+    since = list_commits(project, "--no-merges", since_range)
     require_parents(project, before + since)
     return _Periods(before, since)
 
@@ -171,14 +175,14 @@ def _judge_commits(
 ) -> dict[str, dict[str, bool]]:
     """For each key, the commits that broke it, and whether each was excused."""
     commits: dict[str, Commit] = {}
-    judges: dict[str, list[Lesson]] = defaultdict(list)
+    lessons_by_sha: dict[str, list[Lesson]] = defaultdict(list)
     for lesson in lessons:
         before, since = periods[lesson.key]
         for commit in before + since:
             commits[commit.sha] = commit
-            judges[commit.sha].append(lesson)
+            lessons_by_sha[commit.sha].append(lesson)
 
-    jobs = [_Job(commit, judges[sha]) for sha, commit in commits.items()]
+    jobs = [_Job(commit, lessons_by_sha[sha]) for sha, commit in commits.items()]
     breaches: dict[str, dict[str, bool]] = defaultdict(dict)
     for verdict in with_progress("Replaying commits", _run_on_every_core(scope, jobs), len(jobs)):
         troubles |= verdict.troubles
@@ -188,7 +192,7 @@ def _judge_commits(
 
 
 def _run_on_every_core(scope: Scope, jobs: list[_Job]) -> Iterator[_Verdict]:
-    batches = [jobs[start : start + _BATCH] for start in range(0, len(jobs), _BATCH)]
+    batches = [jobs[start : start + _BATCH_SIZE] for start in range(0, len(jobs), _BATCH_SIZE)]
     if len(batches) <= 1:
         yield from _run_batch(scope, jobs)
         return
@@ -204,17 +208,20 @@ def _run_batch(scope: Scope, jobs: list[_Job]) -> list[_Verdict]:
     changed = with_changes(scope.require_project(), [job.commit for job in jobs])
     for job, (commit, changes) in zip(jobs, changed, strict=True):
         for change in changes:
-            change.kept_lines = set()  # it is slow, and only tells which equal match is the new one
+            # Computing these is slow, and they only tell which of several equal matches is new.
+            change.kept_lines = set()
         judge = Judge(job.lessons)
         skipped = skipped_by(commit.message)
         broken: dict[str, bool] = {}
         for violation in judge.find_all(commit_action(scope, commit, changes)):
             key = violation.lesson.key
-            broken[key] = broken.get(key, True) and (key in skipped or bool(violation.excused_by))
+            is_excused = key in skipped or bool(violation.excused_by)
+            broken[key] = broken.get(key, True) and is_excused
         verdicts.append(_Verdict(commit.sha, broken, judge.troubles | judge.unread))
     return verdicts
 
 
-def _tally(commits: Sequence[Commit], breaches: dict[str, bool]) -> Tally:
-    excused = Counter(breaches[commit.sha] for commit in commits if commit.sha in breaches)
-    return Tally(len(commits), excused.total(), excused[True])
+def _count_breaches(commits: Sequence[Commit], breaches: dict[str, bool]) -> Tally:
+    breaking = [commit for commit in commits if commit.sha in breaches]
+    excused = [commit for commit in breaking if breaches[commit.sha]]
+    return Tally(len(commits), len(breaking), len(excused))

@@ -23,14 +23,14 @@ _MAKE_RULE = r"(?m)^(?P<names>[^\s#=][^:=\n]*):(?!=)(?P<needs>[^#\n]*).*(?P<reci
 
 
 class Rename(NamedTuple):
-    """For a glob, these are the folders that it starts with."""
+    """An old name and its new text. For a glob, both are only its leading folders."""
 
     old: Name
     new: str
 
 
 class Inventory:
-    """A project at a commit or, with none, on disk."""
+    """What a project contains at a commit, or on disk if `commit` is None."""
 
     def __init__(self, project: Path, commit: str | None = None) -> None:
         self.project = project
@@ -79,13 +79,16 @@ class Inventory:
 
 
 def find_rename(name: Name, old: Inventory, new: Inventory) -> Rename | None:
-    """The new name of something that one state of a project has, and a later one lacks."""
+    """Find the new name of something that `old` has and `new` lacks.
+
+    A target or a script counts as renamed if exactly one added command runs the same thing.
+    """
     if name.kind == "path":
         return _find_moved_path(name.text, _list_moves(new.project, old.commit, new.commit))
     before, after = old.list_commands(name), new.list_commands(name)
-    added = [other for other in after if other not in before]
-    alike = [other for other in added if after[other] == before.get(name.text)]
-    return Rename(name, alike[0]) if len(alike) == 1 else None
+    added = [command for command in after if command not in before]
+    same_body = [command for command in added if after[command] == before.get(name.text)]
+    return Rename(name, same_body[0]) if len(same_body) == 1 else None
 
 
 def _find_moved_path(glob: str, moves: dict[str, str]) -> Rename | None:
@@ -93,18 +96,18 @@ def _find_moved_path(glob: str, moves: dict[str, str]) -> Rename | None:
 
     For `src/db/*.py`, a move of `src/db/a.py` to `src/store/a.py` makes `src/db` into `src/store`.
     """
-    start = re.sub(r"[^/]*[*?\[].*", "", glob).strip("/")
+    prefix = re.sub(r"[^/]*[*?\[].*", "", glob).strip("/")
     votes: Counter[str] = Counter()
     for old, new in moves.items():
-        if not start or not globs.matches([glob], old):
+        if not prefix or not globs.matches([glob], old):
             continue
-        if old == start or old.startswith(f"{start}/"):
-            rest = old.removeprefix(start)
+        if old == prefix or old.startswith(f"{prefix}/"):
+            rest = old.removeprefix(prefix)
             if new.endswith(rest) and new != rest[1:]:
                 votes[new.removesuffix(rest)] += 1
-        elif os.path.basename(old) == start:  # a bare name, of a file in some folder
+        elif os.path.basename(old) == prefix:  # a bare name, of a file in some folder
             votes[os.path.basename(new)] += 1
-    return Rename(Name("path", start), votes.most_common(1)[0][0]) if votes else None
+    return Rename(Name("path", prefix), votes.most_common(1)[0][0]) if votes else None
 
 
 @cache
@@ -118,5 +121,5 @@ def _list_moves(project: Path, old: str, new: str | None) -> dict[str, str]:
 
 
 def _is_a_catch_all(target: str) -> bool:
-    """A pattern rule or a variable could make any target."""
+    """Whether a target is a pattern rule or a variable, which could stand for any target."""
     return target == "%" or (target.startswith("$") and "/" not in target)

@@ -49,49 +49,49 @@ def read_ledger(name: str, text: str) -> list[Record]:
     lines = text.split("\n")
     headings = [block for block in blocks(text) if block.tag in HEADINGS[:4] and block.leaves]
     records = []
-    for at, heading in enumerate(headings):
-        found = _HEADING.fullmatch(heading.text)
-        if found and "XXX" not in found["id"]:  # that is the template
-            edges = _edges(heading, headings[at + 1 :], len(lines))
-            records.append(_record(name, found, _parts(lines, edges)))
+    for index, heading in enumerate(headings):
+        match = _HEADING.fullmatch(heading.text)
+        if match and "XXX" not in match["id"]:  # An id with XXX is the file's template.
+            boundaries = _find_boundaries(heading, headings[index + 1 :], len(lines))
+            records.append(_make_record(name, match, _read_parts(lines, boundaries)))
     return records
 
 
-def _edges(heading: Block, later: Iterable[Block], last_line: int) -> list[int]:
-    """Where a lesson and each of its subsections start, and where it ends."""
-    edges = [heading.start]
-    for other in later:
-        edges.append(other.start)
-        if other.tag <= heading.tag or _HEADING.fullmatch(other.text):
-            return edges
-    return [*edges, last_line]
+def _find_boundaries(heading: Block, later_headings: Iterable[Block], last_line: int) -> list[int]:
+    """Return the line numbers at which a lesson and its subsections start, and its end."""
+    boundaries = [heading.start]
+    for later_heading in later_headings:
+        boundaries.append(later_heading.start)
+        if later_heading.tag <= heading.tag or _HEADING.fullmatch(later_heading.text):
+            return boundaries
+    return [*boundaries, last_line]
 
 
-def _parts(lines: list[str], edges: list[int]) -> _Parts:
+def _read_parts(lines: list[str], boundaries: list[int]) -> _Parts:
     parts: _Parts = {}
-    for start, end in pairwise(edges):
+    for start, end in pairwise(boundaries):
         title = lines[start].strip("# ").lower()
         body = "\n".join(lines[start + 1 : end])
         parts.setdefault(title, body.strip().removesuffix("---").strip())
-        if start == edges[0] or title == "metadata":
-            parts.update(_fields(body))
+        if start == boundaries[0] or title == "metadata":
+            parts.update(_parse_fields(body))
     return parts
 
 
-def _fields(body: str) -> Iterator[tuple[str, str]]:
-    """`**Label**: value` lines, each with what is indented below it."""
+def _parse_fields(body: str) -> Iterator[tuple[str, str]]:
+    """Yield the label and value of each `**Label**: value` line, with the lines indented below."""
     for item in re.split(r"\n(?=\S)", body):
         first, *rest = map(str.strip, item.split("\n"))
-        if found := _FIELD.fullmatch(first):
-            label = re.sub(r"[（(].*", "", found[1] or found[2]).strip().lower()
-            yield label, "\n".join([found[3], *rest]).strip()
+        if match := _FIELD.fullmatch(first):
+            label = re.sub(r"[（(].*", "", match[1] or match[2]).strip().lower()
+            yield label, "\n".join([match[3], *rest]).strip()
 
 
-def _record(name: str, heading: re.Match[str], parts: _Parts) -> Record:
-    summaries = _given(parts, _SUMMARY)
+def _make_record(name: str, heading: re.Match[str], parts: _Parts) -> Record:
+    summaries = _get_present_parts(parts, _SUMMARY)
     summary = summaries[0] if summaries else heading["title"] or heading["id"]
-    fixes = _given(parts, _FIX)
-    evidence = _given(parts, _WHY)
+    fixes = _get_present_parts(parts, _FIX)
+    evidence = _get_present_parts(parts, _WHY)
     # A summary often says only what went wrong, so the fix joins it where both fit.
     rule = " ".join([summary, *fixes])
     if heading["kind"] is None or len(rule) > _MAX_RULE:
@@ -101,38 +101,42 @@ def _record(name: str, heading: re.Match[str], parts: _Parts) -> Record:
         evidence = [summary, *evidence]
 
     tags = re.split(r"[,，、]", parts.get("tags") or parts.get("标签", ""))
+    tags = [shorten(tag.strip("` "), 100) for tag in tags]
     fields = {
-        "key": _key(name, heading, parts),
+        "key": _choose_key(name, heading, parts),
         "rule": shorten(rule, _MAX_RULE),
         "type": _TYPES.get(heading["kind"], "rule"),
         "level": "directive" if heading["title"].strip() == "correction" else "consider",
         "why": join_present("\n\n", evidence)[:_MAX_TEXT],
-        "symptom": _symptom(parts.get("error", "")) if heading["kind"] == "ERR" else None,
+        "symptom": _extract_symptom(parts.get("error", "")) if heading["kind"] == "ERR" else None,
         "wrong": parts.get("错误做法", "")[:_MAX_TEXT],
-        "tags": list(filter(None, (shorten(tag.strip("` "), 100) for tag in tags))),
+        "tags": [tag for tag in tags if tag],
     }
     filled = {name: value for name, value in fields.items() if value}
     has_own_key = not str(fields["key"]).endswith(heading["id"].lower())
-    dates = _given(parts, _DATES) or re.findall(r"\d{8}", heading["id"])
-    return Record(heading["id"], filled, _one_time_a_day(dates), has_own_key)
+    dates = _get_present_parts(parts, _DATES) or re.findall(r"\d{8}", heading["id"])
+    return Record(heading["id"], filled, _keep_one_time_per_day(dates), has_own_key)
 
 
-def _symptom(error: str) -> str | None:
-    """The line of an error's output that names it, less any place or number that will differ."""
-    lines = [line.strip() for line in error.split("\n") if not line.lstrip().startswith("```")]
-    telling = [line for line in lines if re.search(r"(?i)error|exception|fail|fatal|denied", line)]
-    for line in [*reversed(telling), *filter(None, lines)][:1]:
-        lasting = max(re.split(r"\S*[/\\]\S*|\S*\d{3,}\S*", line), key=len).strip(" :,'`")
-        if len(lasting) >= 12:
-            return lasting[:200]
-    return None
+def _extract_symptom(error: str) -> str | None:
+    """Pick the line of output that names an error, without paths and numbers, which will vary."""
+    lines = [line.strip() for line in error.split("\n")]
+    lines = [line for line in lines if line and not line.startswith("```")]
+    if not lines:
+        return None
+    error_words = r"(?i)error|exception|fail|fatal|denied"
+    error_lines = [line for line in lines if re.search(error_words, line)]
+    best_line = error_lines[-1] if error_lines else lines[0]
+    stable_parts = re.split(r"\S*[/\\]\S*|\S*\d{3,}\S*", best_line)
+    symptom = max(stable_parts, key=len).strip(" :,'`")
+    return symptom[:200] if len(symptom) >= 12 else None
 
 
-def _given(parts: _Parts, labels: Iterable[str]) -> list[str]:
+def _get_present_parts(parts: _Parts, labels: Iterable[str]) -> list[str]:
     return [parts[label] for label in labels if parts.get(label)]
 
 
-def _one_time_a_day(values: Iterable[str]) -> list[str]:
+def _keep_one_time_per_day(values: Iterable[str]) -> list[str]:
     days: dict[str, str] = {}
     for value in values:
         day = value[:10]
@@ -142,19 +146,20 @@ def _one_time_a_day(values: Iterable[str]) -> list[str]:
     return sorted(days.values())
 
 
-def _key(name: str, heading: re.Match[str], parts: _Parts) -> str:
-    own = parts.get("pattern-key", "").strip("` ")
+def _choose_key(name: str, heading: re.Match[str], parts: _Parts) -> str:
+    """Use the first valid key among the Pattern-Key field, the title, and `area.symptom`."""
+    pattern_key = parts.get("pattern-key", "").strip("` ")
     title = heading["title"]
-    if not re.fullmatch(r"[\w.-]+", title, re.ASCII) or _slug(title) in _CATEGORIES:
-        title = ""  # it does not tell this lesson from others
-    file = name.rpartition("/")[2].removesuffix(".md").rpartition("__")[2]
-    area = _slug(re.split("[,|/]", parts.get("area", ""))[0]) or _slug(file)
-    symptom = _slug(own) or _slug(title) or heading["id"]
-    for key in own, title, f"{area}.{symptom}":
+    if not re.fullmatch(r"[\w.-]+", title, re.ASCII) or _slugify(title) in _CATEGORIES:
+        title = ""  # Such a title does not identify the lesson.
+    file_stem = name.rpartition("/")[2].removesuffix(".md").rpartition("__")[2]
+    area = _slugify(re.split("[,|/]", parts.get("area", ""))[0]) or _slugify(file_stem)
+    symptom = _slugify(pattern_key) or _slugify(title) or heading["id"]
+    for key in pattern_key, title, f"{area}.{symptom}":
         with suppress(Refusal):
             return parse_key(key)
     return parse_key(f"lesson.{symptom}"[:MAX_KEY])
 
 
-def _slug(text: str) -> str:
+def _slugify(text: str) -> str:
     return "-".join(re.findall("[a-z0-9]+", text.lower()))[:50].strip("-")

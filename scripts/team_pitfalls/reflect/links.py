@@ -12,17 +12,21 @@ from team_pitfalls.base.disk import read_or_empty
 # `@docs/style.md`, or Kiro's `#[[file:docs/style.md]]`. Chinese puts no space around either.
 _IMPORT = r"(?<![A-Za-z0-9_\\@])@((?:\\ |[^\s，。；、）)])+)|#\[\[file:([^\]]+)\]\]"
 _LINK = r"\]\(<?([^)#>\s]+\.md)"
-_PROSE = "", ".md", ".mdc", ".mdx", ".markdown", ".rst", ".txt"
-_INDEXES = "index.md", "memory.md"
+_PROSE_SUFFIXES = "", ".md", ".mdc", ".mdx", ".markdown", ".rst", ".txt"
+_INDEX_NAMES = "index.md", "memory.md"
 
 
 def list_imports(file: Path, root: Path) -> list[Path]:
     """The documents that a client would load with a file. An `@` in code imports nothing."""
-    lines = markup.prose_lines(re.sub(r"(?m)^[ \t]+(?=[-*+] )", "", read_or_empty(file)))
-    prose = "\n".join(re.sub(markup.SPAN, "", line) for line in lines)
-    names = ["".join(groups).replace("\\ ", " ") for groups in re.findall(_IMPORT, prose)]
-    found = _find_files((name.rstrip(".,:;!?*") for name in names), [file.parent, root], root)
-    return [path for path in found if path.suffix.lower() in _PROSE]
+    # Nested list items are unindented, so that they are not taken for code blocks.
+    text = re.sub(r"(?m)^[ \t]+(?=[-*+] )", "", read_or_empty(file))
+    prose = "\n".join(re.sub(markup.SPAN, "", line) for line in markup.prose_lines(text))
+    names = []
+    for groups in re.findall(_IMPORT, prose):
+        name = "".join(groups).replace("\\ ", " ")
+        names.append(name.rstrip(".,:;!?*"))
+    imported = _find_files(names, [file.parent, root], root)
+    return [path for path in imported if path.suffix.lower() in _PROSE_SUFFIXES]
 
 
 def list_links(file: Path, root: Path) -> list[Path]:
@@ -31,17 +35,17 @@ def list_links(file: Path, root: Path) -> list[Path]:
     return list(_find_files(names, [file.parent], root))
 
 
-def with_listed_notes(files: list[Path]) -> list[Path]:
-    """Some files, and after them the notes that each index among them lists."""
-    found = list(files)
-    for file in found:  # it grows
-        if file.name.lower() in _INDEXES:
-            found += [note for note in list_links(file, file.parent) if note not in found]
-    return found
+def add_listed_notes(files: list[Path]) -> list[Path]:
+    """Return the files, followed by the notes that each index file among them links to."""
+    all_files = list(files)
+    for file in all_files:  # The loop also visits the files that it appends.
+        if file.name.lower() in _INDEX_NAMES:
+            all_files += [note for note in list_links(file, file.parent) if note not in all_files]
+    return all_files
 
 
 def _find_files(names: Iterable[str], folders: list[Path], root: Path) -> Iterator[Path]:
-    """Each that exists, from the first folder that has it. None outside the root is read."""
+    """Yield each named file from the first folder that has it, but never one outside `root`."""
     for name in dict.fromkeys(names):
         for folder in folders:
             path = os.path.normpath(os.path.join(folder, name))

@@ -22,7 +22,7 @@ _PATH_IN_A_SPAN = r"[\w.*@ -]*[./][\w./*@ -]*|[A-Z]\w*file"
 
 
 class Name(NamedTuple):
-    """A path is a glob, as in `--path`."""
+    """A path, make target or package script. A path is a glob, as in `--path`."""
 
     kind: Literal["path", "target", "script"]
     text: str
@@ -33,7 +33,7 @@ class Name(NamedTuple):
 
 
 class Need(Enum):
-    """How much it means that a project lacks what a lesson names."""
+    """How a lesson depends on a name, which decides whether its absence is a problem."""
 
     REQUIRED = auto()  # the lesson cannot work without it
     MENTIONED = auto()  # it may be an example, or no name at all, unless the project once had it
@@ -41,7 +41,7 @@ class Need(Enum):
 
 
 def find_mentions(lesson: Lesson) -> dict[Name, Need]:
-    """Each name once. What a check says of it counts before what the rule says."""
+    """Map each name in a lesson to its need. A check's need takes precedence over the rule's."""
     mentions: dict[Name, Need] = {}
     for name, need in _list_mentions(lesson):
         is_usable = name.kind != "path" or not globs.why_invalid(name.text)
@@ -55,7 +55,7 @@ def rename_in_lesson(lesson: Lesson, old: Name, new: str) -> Lesson:
     regex = _make_regex(old)
 
     def rename(text: str) -> str:
-        return re.sub(regex, lambda found: found["lead"] + new, text)
+        return re.sub(regex, lambda match: match["lead"] + new, text)
 
     def rename_all(texts: Iterable[str]) -> tuple[str, ...]:
         return tuple(map(rename, texts))
@@ -99,7 +99,7 @@ def _list_mentions(lesson: Lesson) -> Iterator[tuple[Name, Need]]:
     for word in re.findall(_PATH_IN_PROSE, lesson.rule):
         yield Name("path", word.removeprefix("./")), Need.MENTIONED
     for line in re.findall(r"(?a)\b(?:make|(?:npm|pnpm|yarn|bun)(?: run)?) [\w:-]*\w", lesson.rule):
-        yield from _list_in_line(line, Need.MENTIONED)  # such as "make sure"
+        yield from _list_in_line(line, Need.MENTIONED)  # It may be prose, such as "make sure".
 
 
 def _list_in_check(check: Check) -> Iterator[tuple[Name, Need]]:
@@ -112,15 +112,18 @@ def _list_in_check(check: Check) -> Iterator[tuple[Name, Need]]:
         is_forbidden = glob in check.patterns
         if not (is_forbidden and check.has("new")):
             yield Name("path", glob), Need.FORBIDDEN if is_forbidden else Need.MENTIONED
-    for line in (
-        check.patterns if "folder" in kind.facts(check) and not kind.scoped_by_paths else ()
-    ):
-        yield from _list_in_line(line, Need.FORBIDDEN)
+    patterns_are_commands = "folder" in kind.facts(check) and not kind.scoped_by_paths
+    if patterns_are_commands:
+        for line in check.patterns:
+            yield from _list_in_line(line, Need.FORBIDDEN)
 
 
 def _list_in_line(line: str, need: Need) -> Iterator[tuple[Name, Need]]:
-    """What a shell line runs. Its other words are paths only if the project once had them."""
-    doubtful = Need.MENTIONED if need is Need.REQUIRED else need
+    """Yield the targets and scripts that a shell line runs, and its words that look like paths.
+
+    Such a word is never required: it counts as a path only if the project once had it.
+    """
+    uncertain_need = Need.MENTIONED if need is Need.REQUIRED else need
     for command in read_shell(line).commands:
         for target in _parse_make_targets(command.words):
             yield Name("target", target), need
@@ -128,9 +131,9 @@ def _list_in_line(line: str, need: Need) -> Iterator[tuple[Name, Need]]:
             yield Name("script", script), need
         for spelling in other_spellings(command):
             if script := _parse_script_name(spelling.words):
-                yield Name("script", script), doubtful  # `pnpm vitest` may run a program
+                yield Name("script", script), uncertain_need  # `pnpm vitest` may run a program
     for word in re.findall(_PATH_IN_PROSE, line):
-        yield Name("path", word.removeprefix("./")), doubtful
+        yield Name("path", word.removeprefix("./")), uncertain_need
 
 
 def _parse_make_targets(words: Words) -> list[str]:

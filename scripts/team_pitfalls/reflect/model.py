@@ -29,32 +29,36 @@ class Model(NamedTuple):
     seconds: float
 
 
-def ask_model(scope: Scope, model: Model, brief: str, so_far: list[Json], tell: Tell) -> list[Json]:
-    """The plan that a model gives for a brief. One that does not apply is sent back."""
+def ask_model(
+    scope: Scope, model: Model, brief: str, plan_so_far: list[Json], tell: Tell
+) -> list[Json]:
+    """Ask a model for a plan. If the plan would be refused, ask again with the reason."""
     request = f"{brief}\nReply with the plan alone.\n"
     prompt = request
     for call in range(1, MAX_CALLS + 1):
         tell(f"Asking the model (call {call} of at most {MAX_CALLS})")
-        reply = mask(_run(model, prompt))
+        reply = mask(_run_model(model, prompt))
         try:
-            return _plan_in(reply, so_far, scope)
+            return _parse_plan(reply, plan_so_far, scope)
         except Refusal as refusal:
-            fault = shorten(str(refusal), 1000)
-            prompt = f"{request}\nYour last plan was refused: {fault}\n"
-    raise Refusal("model", f"The model gave no valid plan in {MAX_CALLS} calls: {fault}")
+            last_error = shorten(str(refusal), 1000)
+            prompt = f"{request}\nYour last plan was refused: {last_error}\n"
+    raise Refusal("model", f"The model gave no valid plan in {MAX_CALLS} calls: {last_error}")
 
 
-def _plan_in(reply: str, so_far: list[Json], scope: Scope) -> list[Json]:
+def _parse_plan(reply: str, plan_so_far: list[Json], scope: Scope) -> list[Json]:
+    """Parse a reply's JSON lines, and refuse them unless they apply after the plan so far."""
     lines = [line for line in map(str.strip, reply.split("\n")) if line.startswith("{")]
-    if not lines and NOTHING not in reply.replace("`", " ").replace(".", " ").split():
+    words = reply.replace("`", " ").replace(".", " ").split()
+    if not lines and NOTHING not in words:
         raise Refusal("bad-plan", "the reply has no line of JSON")
     now = datetime.now(UTC)
-    earlier = read_plan("\n".join(map(json.dumps, so_far)), "plan", scope, now)
+    earlier = read_plan("\n".join(map(json.dumps, plan_so_far)), "plan", scope, now)
     rehearse(scope, earlier + read_plan("\n".join(lines), "reply", scope, now), now)
     return list(map(json.loads, lines))
 
 
-def _run(model: Model, prompt: str) -> str:
+def _run_model(model: Model, prompt: str) -> str:
     with subprocess.Popen(
         model.command,
         shell=True,
@@ -65,14 +69,16 @@ def _run(model: Model, prompt: str) -> str:
         **apart(),  # so that all that it starts can be ended with it
     ) as process:
         try:
-            reply, said = process.communicate(prompt.encode(), timeout=model.seconds)
+            reply, stderr = process.communicate(prompt.encode(), timeout=model.seconds)
         except subprocess.TimeoutExpired:
-            late = f"The model gave no answer in {model.seconds:g} seconds; --timeout allows more."
-            raise Refusal("model", late) from None
+            message = (
+                f"The model gave no answer in {model.seconds:g} seconds; --timeout allows more."
+            )
+            raise Refusal("model", message) from None
         finally:
             with suppress(OSError):
                 end_with_its_children(process.pid)
     if process.returncode:
-        last = shorten(mask((said or reply).decode(errors="replace")), 300)
-        raise Refusal("model", f"The model's command exited {process.returncode}. {last}")
+        output = shorten(mask((stderr or reply).decode(errors="replace")), 300)
+        raise Refusal("model", f"The model's command exited {process.returncode}. {output}")
     return str(reply, "utf-8-sig", errors="replace")

@@ -7,9 +7,9 @@ from team_pitfalls.base.text import counted
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.reflect.attention import Finding
 from team_pitfalls.reflect.history import Record
-from team_pitfalls.reflect.update_command import start_update
+from team_pitfalls.reflect.update_command import format_update_prefix
 
-_LEAST = 2  # one exception says nothing of a check
+_MIN_EXCEPTIONS = 2  # A single exception does not show that a check is too wide.
 
 
 def find_nuisances(
@@ -20,23 +20,25 @@ def find_nuisances(
 ) -> Iterator[Finding]:
     """Each check that was mostly lifted on this machine, or mostly excused in the history."""
     for key, times in lifted.items():
-        if key in lessons and _is_most(times, fired.get(key, 0)):
+        if key in lessons and _is_majority(times, fired.get(key, 0)):
             firings = counted(fired.get(key, 0), "time")
             fact = f"{key} fired {firings} in 30 days, and was lifted {times} times"
-            yield Finding("mostly-lifted", [key], f"{fact}; {_advise(lessons[key])}")
+            yield Finding("mostly-lifted", [key], f"{fact}; {_suggest_narrowing(lessons[key])}")
     for key, _, since in records:
-        if _is_most(since.excused, since.breaches):
+        if _is_majority(since.excused, since.breaches):
             fact = f"{since.excused} of the {since.breaches} commits that broke {key} were excused"
-            yield Finding("mostly-excused", [key], f"{fact}; {_advise(lessons[key])}")
+            yield Finding("mostly-excused", [key], f"{fact}; {_suggest_narrowing(lessons[key])}")
 
 
-def _is_most(part: int, whole: int) -> bool:
-    return part >= _LEAST and part > whole / 2
+def _is_majority(part: int, whole: int) -> bool:
+    return part >= _MIN_EXCEPTIONS and part > whole / 2
 
 
-def _advise(lesson: Lesson) -> str:
+def _suggest_narrowing(lesson: Lesson) -> str:
     if len(lesson.checks) != 1:
         return f"narrow the check that is too wide; to see them: pitfalls show {lesson.key}"
     # A flag replaces its stored values, so those are repeated.
-    kept = [f"--unless {shlex.quote(regex)}" for regex in lesson.checks[0].values_of("unless")]
-    return f"narrow it: {' '.join([start_update(lesson), *kept])} --unless REGEX"
+    existing_flags = [
+        f"--unless {shlex.quote(regex)}" for regex in lesson.checks[0].values_of("unless")
+    ]
+    return f"narrow it: {' '.join([format_update_prefix(lesson), *existing_flags])} --unless REGEX"

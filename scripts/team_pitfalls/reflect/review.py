@@ -40,7 +40,10 @@ class Review(NamedTuple):
 def review(
     view: ProjectView, recorded: Sequence[str], nothing: str | None, now: datetime
 ) -> Review:
-    """Hold the review; with keys or a reason for none, close it. The view has every layer."""
+    """Run the review, and close it if `recorded` or `nothing` is given.
+
+    `nothing` is the reason why no lesson was recorded. The view must have every layer.
+    """
     if nothing is not None and (recorded or not nothing.strip()):
         raise Refusal("usage", "Give either --recorded KEY, or --nothing with a reason.")
     keys = list(map(parse_key, recorded))
@@ -50,17 +53,20 @@ def review(
             raise Refusal("not-recorded", f"{key} was not written in the last hour. {way_out}")
 
     scope = view.scope
-    found = []
+    violations = []
     if scope.project and any(lesson.check for lesson in view.enforced):
-        allowed = [key for session in _conversations(scope) for key in session.allowed]
-        enforcer = Enforcer(scope, view.enforced, {*allowed, *keys_lifted_by_a_running_call(scope)})
+        allowed: set[str] = set()
+        for session in _find_sessions(scope):
+            allowed.update(session.allowed)
+        allowed.update(keys_lifted_by_a_running_call(scope))
+        enforcer = Enforcer(scope, view.enforced, allowed)
         check_working_tree(enforcer)
-        found = enforcer.breaches
+        violations = enforcer.breaches
     if keys or nothing:
-        for session in _conversations(scope):
+        for session in _find_sessions(scope):
             record_firings(scope, session.fired)
             session.mark_reviewed()
-    return Review(keys, found, due_here(view, now))
+    return Review(keys, violations, due_here(view, now))
 
 
 def _was_written(view: ProjectView, key: str, now: datetime) -> bool:
@@ -71,12 +77,16 @@ def _was_written(view: ProjectView, key: str, now: datetime) -> bool:
     return key in keys_written(view.scope, (now - RECENT).timestamp())
 
 
-def _conversations(scope: Scope) -> list[Session]:
-    """The one that the shell names; or else the latest in this project that owes a review."""
+def _find_sessions(scope: Scope) -> list[Session]:
+    """Find the sessions that the environment names, or else the latest one that needs a review."""
     named = []
     for client in CLIENTS.values():
-        if id := os.environ.get(client.session_variable or ""):
-            named.append(Session.of(id))
+        session_id = os.environ.get(client.session_variable or "")
+        if session_id:
+            named.append(Session.of(session_id))
     if named or not scope.project:
         return named
-    return [each for each in recent(scope.project) if each.owes_review or each.fired][:1]
+    to_review = [
+        session for session in recent(scope.project) if session.owes_review or session.fired
+    ]
+    return to_review[:1]

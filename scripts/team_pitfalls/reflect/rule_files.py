@@ -11,12 +11,12 @@ from team_pitfalls.git.facts import project_files
 
 
 class RuleFile(NamedTuple):
-    """One tool's files. Each speaks for the folder in which its pattern starts."""
+    """A pattern for one tool's rule files. Each applies to the folder where the match starts."""
 
     tool: str
     pattern: str
     is_loaded: bool = True  # whether a client puts it before its model by itself
-    scope_key: str = ""  # in its front matter
+    scope_key: str = ""  # the front matter key that lists the globs that it applies to
 
 
 RULE_FILES = (
@@ -55,22 +55,24 @@ _FOR_PEOPLE = re.compile(
 _CI = re.compile(r"\.github/workflows/(?!pitfalls).*\.ya?ml|\.gitlab-ci\.yml")
 # People keep these out of Git, and they are rules all the same.
 _OFTEN_IGNORED = "CLAUDE.local.md", ".claude/hookify.*.md", ".claude/rules/*.md", ".cursor/rules/*"
-_NOT_THE_TEAMS = re.compile(r"(?:^|/)(?:node_modules|vendor|third_party|\.venv)/")
+_THIRD_PARTY = re.compile(r"(?:^|/)(?:node_modules|vendor|third_party|\.venv)/")
 
 _SCOPE = rf"(?m)^(?:{_SCOPE_KEYS}):(.*(?:\n[ \t]*-.*)*)"
 _FOR_EVERY_FILE = r"""(?m)^(?:alwaysApply: *true|inclusion: *["']?always)"""
 
 
-def project_documents(project: Path) -> list[Path]:
+def find_project_documents(project: Path) -> list[Path]:
     """The rule files, the shallowest first; and then the guides for people, and CI."""
-    ignored = (file for pattern in _OFTEN_IGNORED for file in project.glob(pattern))
-    paths = {*project_files(project), *(file.relative_to(project).as_posix() for file in ignored)}
+    paths = set(project_files(project))
+    for glob in _OFTEN_IGNORED:
+        for file in project.glob(glob):
+            paths.add(file.relative_to(project).as_posix())
     ordered = sorted(paths, key=lambda path: (path.lower() != "gotchas.md", path.count("/"), path))
 
-    found = [path for path in ordered if is_a_rule_file(path) and not _NOT_THE_TEAMS.search(path)]
+    documents = [path for path in ordered if is_a_rule_file(path) and not _THIRD_PARTY.search(path)]
     for pattern in _FOR_PEOPLE, _CI:
-        found += filter(pattern.fullmatch, ordered)
-    return _each_once([project / path for path in found], project)
+        documents += filter(pattern.fullmatch, ordered)
+    return _drop_duplicate_files([project / path for path in documents], project)
 
 
 def is_a_rule_file(name: str) -> bool:
@@ -88,24 +90,30 @@ def is_loaded_by_a_client(name: str) -> bool:
 
 
 def scope_of(name: str, text: str) -> tuple[str, ...]:
-    """The globs that a rule file's front matter gives, or else its folder."""
-    named = _RULES.fullmatch(name)
-    folder = named["folder"] if named and not name.startswith("/") else ""
-    front = re.match(r"(?s)\s*---[ \t]*\n(.*?\n)---", text)
+    """Return the globs that a rule file applies to: those in its front matter, or its folder."""
+    match = _RULES.fullmatch(name)
+    folder = match["folder"] if match and not name.startswith("/") else ""
+    front_matter = re.match(r"(?s)\s*---[ \t]*\n(.*?\n)---", text)
     listed = []
-    # Cursor writes `globs: *.ts`, which is not YAML, so no parser of that will do.
-    if front and not re.search(_FOR_EVERY_FILE, front[1]):
-        for value in re.findall(_SCOPE, front[1]):
-            listed += globs.split_list(re.sub(r"""\n[ \t]*-|["']|^\s*\[|\]\s*$""", ",", value))
+    # Cursor writes `globs: *.ts`, which is not valid YAML, so a YAML parser cannot be used.
+    if front_matter and not re.search(_FOR_EVERY_FILE, front_matter[1]):
+        for value in re.findall(_SCOPE, front_matter[1]):
+            comma_separated = re.sub(r"""\n[ \t]*-|["']|^\s*\[|\]\s*$""", ",", value)
+            listed += globs.split_list(comma_separated)
     scoped = [posixpath.join(folder, glob) for glob in listed if glob not in ("**", "**/*", "*")]
-    return tuple(scoped or ([f"{folder}**"] if folder else []))
+    if scoped:
+        return tuple(scoped)
+    return (f"{folder}**",) if folder else ()
 
 
-def _each_once(files: list[Path], project: Path) -> list[Path]:
-    """CLAUDE.md is often a link to AGENTS.md. A link out of the project is not followed."""
-    by_content: dict[Path, Path] = {}
+def _drop_duplicate_files(files: list[Path], project: Path) -> list[Path]:
+    """Keep one path to each real file, since CLAUDE.md is often a symlink to AGENTS.md.
+
+    A symlink that leads out of the project is dropped.
+    """
+    by_real_path: dict[Path, Path] = {}
     for file in sorted(files, key=Path.is_symlink):
         if file.is_file() and file.resolve().is_relative_to(project):
-            by_content.setdefault(file.resolve(), file)
-    kept = set(by_content.values())
+            by_real_path.setdefault(file.resolve(), file)
+    kept = set(by_real_path.values())
     return [file for file in dict.fromkeys(files) if file in kept]

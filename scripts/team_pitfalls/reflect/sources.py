@@ -9,21 +9,25 @@ from team_pitfalls.base import text
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import counted
 from team_pitfalls.clients.table import CLIENTS
-from team_pitfalls.reflect.candidate import KINDS, Candidate, Tell, safe
-from team_pitfalls.reflect.conversation import KEPT, Conversation
-from team_pitfalls.reflect.documents import mulch_records, passages
+from team_pitfalls.reflect.candidate import KINDS, Candidate, Tell, sanitize
+from team_pitfalls.reflect.conversation import MAX_KEPT, Conversation
+from team_pitfalls.reflect.documents import read_mulch_records, split_into_passages
 from team_pitfalls.reflect.guides import Guides
 from team_pitfalls.reflect.ledgers import Record, read_ledger
 from team_pitfalls.reflect.progress import Progress
-from team_pitfalls.reflect.rule_files import project_documents
+from team_pitfalls.reflect.rule_files import find_project_documents
 from team_pitfalls.reflect.threads import holds_comments, read_threads
-from team_pitfalls.reflect.transcripts import Transcript, named_transcripts, searched
+from team_pitfalls.reflect.transcripts import (
+    Transcript,
+    find_transcripts_in_file,
+    list_search_patterns,
+)
 from team_pitfalls.store.scope import Scope
 
 
 @dataclass
 class Harvest:
-    """`waiting` counts the conversations that were left for a later run."""
+    """All that was read. `waiting` counts the conversations that were left for a later run."""
 
     candidates: list[Candidate] = field(default_factory=list)
     records: list[tuple[str, Record]] = field(default_factory=list)
@@ -42,15 +46,18 @@ def gather(
     for file in named:
         if holds_comments(file):
             harvest.candidates += read_threads(file, scope.relative(file), since)
-        elif found := named_transcripts(file):
-            transcripts += found
+        elif file_transcripts := find_transcripts_in_file(file):
+            transcripts += file_transcripts
         else:
             documents.append(file)
     if not named:
-        transcripts = progress.unread()
+        transcripts = progress.list_unread()
         if not transcripts:
-            tell("No new transcript of this repo. Looked in:\n  " + "\n  ".join(searched()))
-        documents = project_documents(scope.project) if scope.project else []
+            tell(
+                "No new transcript of this repo. Looked in:\n  "
+                + "\n  ".join(list_search_patterns())
+            )
+        documents = find_project_documents(scope.project) if scope.project else []
 
     guides = Guides(scope, documents, tell)
     for file in documents:
@@ -66,7 +73,7 @@ def gather(
     conversations = list(harvest.conversations.values())
     for conversation in reversed(conversations):
         harvest.candidates += [*conversation.corrections, *conversation.turns]
-    harvest.candidates += _repeated_failures(conversations)
+    harvest.candidates += _find_repeated_failures(conversations)
     harvest.candidates.sort(key=lambda candidate: KINDS.index(candidate.kind))
     if skipped := sum(conversation.skipped for conversation in conversations):
         tell(f"Skipped {counted(skipped, 'transcript line')}: cut off, or not readable.")
@@ -78,14 +85,15 @@ def _read_conversations(
 ) -> None:
     turns = 0
     for done, transcript in enumerate(transcripts):
-        if turns >= KEPT:
+        if turns >= MAX_KEPT:
             harvest.waiting += len(transcripts) - done
             return
         if done and done % 50 == 0:
             tell(f"Read {done} of {len(transcripts)} conversations")
-        conversation = Conversation(transcript, progress.start_of(transcript), tell)
+        conversation = Conversation(transcript, progress.get_offset(transcript), tell)
         harvest.conversations[transcript] = conversation
-        harvest.waiting += not conversation.is_whole
+        if not conversation.is_whole:
+            harvest.waiting += 1
         turns += len(conversation.turns) + len(conversation.corrections)
 
 
@@ -93,23 +101,23 @@ def _read_file(harvest: Harvest, scope: Scope, file: Path, guides: Guides, tell:
     name = scope.relative(file)
     source = text.read(file)
     if file.suffix == ".jsonl":
-        found = mulch_records(name, source)
-        if not found and source.strip():
+        candidates = read_mulch_records(name, source)
+        if not candidates and source.strip():
             titles = ", ".join(client.title for client in CLIENTS.values() if client.transcripts)
             tell(f"{file} has no message in the form of {titles}, and no record of mulch's.")
-        harvest.candidates += found
+        harvest.candidates += candidates
         return
     records = read_ledger(name, source)
     if not records:
-        harvest.candidates += passages(name, source)
+        harvest.candidates += split_into_passages(name, source)
         harvest.candidates += guides.read_imports(file, source)
     for record in records:
         harvest.records.append((name, record))
-        said = f"{record.fields['key']}: {record.fields['rule']}"
-        harvest.candidates.append(Candidate(name, "entry", safe(said)))
+        summary = f"{record.fields['key']}: {record.fields['rule']}"
+        harvest.candidates.append(Candidate(name, "entry", sanitize(summary)))
 
 
-def _repeated_failures(conversations: list[Conversation]) -> Iterator[Candidate]:
+def _find_repeated_failures(conversations: list[Conversation]) -> Iterator[Candidate]:
     totals: Counter[str] = Counter()
     latest: dict[str, Conversation] = {}
     for conversation in conversations:
@@ -118,5 +126,7 @@ def _repeated_failures(conversations: list[Conversation]) -> Iterator[Candidate]
             latest[command] = conversation
     for command, times in totals.most_common():
         if times > 1:
-            said = f"`{command}` failed {times} times: {latest[command].failures[command].output}"
-            yield Candidate(str(latest[command].file), "error", said)
+            summary = (
+                f"`{command}` failed {times} times: {latest[command].failures[command].output}"
+            )
+            yield Candidate(str(latest[command].file), "error", summary)

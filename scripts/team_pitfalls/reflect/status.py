@@ -12,7 +12,7 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.times import parse_time
 from team_pitfalls.lessons.lesson import Lesson, Repo
 from team_pitfalls.recall.briefing import always_loaded_cost
-from team_pitfalls.reflect.attention import Finding, attention
+from team_pitfalls.reflect.attention import Finding, find_problems
 from team_pitfalls.reflect.history import History, replay_history
 from team_pitfalls.reflect.nuisances import find_nuisances
 from team_pitfalls.store import journal
@@ -70,12 +70,12 @@ class Status:
             "tokens": self.tokens,
             "budget": self.budget,
             "unreviewed": self.unreviewed,
-            "due": [each._asdict() for each in self.due],
+            "due": [due._asdict() for due in self.due],
             "pending": [change.to_json() for change in self.pending],
             "fired": self.fired,
             "allowed": self.allowed,
-            "active": [each._asdict() for each in self.most_active],
-            "attention": [each._asdict() for each in self.attention],
+            "active": [activity._asdict() for activity in self.most_active],
+            "attention": [finding._asdict() for finding in self.attention],
         }
         if self.history:
             data["history"] = [record.to_json() for record in self.history.records]
@@ -83,7 +83,7 @@ class Status:
 
 
 def status_of(view: View, now: datetime, with_history: bool = False) -> Status:
-    """The view must have every layer."""
+    """Compute the status. The view must have every layer."""
     scope = view.scope
     unshared = []
     why_unknown = None
@@ -114,19 +114,22 @@ def status_of(view: View, now: datetime, with_history: bool = False) -> Status:
         allowed=dict(allowed.most_common()),
         unreviewed=sum(session.owes_review for session in recent(scope.kb, _DAY)),
         others={base.kind: base.folder for base in scope.bases if base != scope.main},
-        most_active=_most_active(view.in_force, now),
-        attention=[*nuisances, *attention(view)],
+        most_active=_find_most_active(view.in_force, now),
+        attention=[*nuisances, *find_problems(view)],
         history=history,
     )
 
 
-def _most_active(lessons: list[Lesson], now: datetime) -> list[Activity]:
-    found = []
+def _find_most_active(lessons: list[Lesson], now: datetime) -> list[Activity]:
+    activities = []
     for lesson in lessons:
-        ages = Counter(max((now - parse_time(each.at)).days, 0) // 7 for each in lesson.seen)
-        found.append(
-            Activity(lesson.key, lesson.repo, [ages[age] for age in reversed(range(WEEKS))])
-        )
-    # The first sighting is only the lesson's own recording.
-    active = [each for each in found if sum(each.weeks) > 1]
-    return sorted(active, key=lambda each: (-sum(each.weeks), each.key))[:MOST_ACTIVE]
+        sightings_by_age: Counter[int] = Counter()  # The age is in whole weeks.
+        for sighting in lesson.seen:
+            days_ago = max((now - parse_time(sighting.at)).days, 0)
+            sightings_by_age[days_ago // 7] += 1
+        weeks = [sightings_by_age[age] for age in reversed(range(WEEKS))]
+        # The first sighting is only the lesson's own recording.
+        if sum(weeks) > 1:
+            activities.append(Activity(lesson.key, lesson.repo, weeks))
+    activities.sort(key=lambda activity: (-sum(activity.weeks), activity.key))
+    return activities[:MOST_ACTIVE]

@@ -12,7 +12,7 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import clip, join_present, one_line, with_lf
 from team_pitfalls.clients.client import MISSHAPEN
 from team_pitfalls.lessons.sighting import THREAD_URL, name_request
-from team_pitfalls.reflect.candidate import Candidate, Thread, safe
+from team_pitfalls.reflect.candidate import Candidate, Thread, sanitize
 
 _COMMENT_TOKENS = 200
 _LINES_BEFORE_A_BRACKET = 3  # a comment on a lone `}` is about what that closes
@@ -21,7 +21,7 @@ _REPLY_TOKENS = 32
 _WITH_WRITE_ACCESS = "OWNER", "MEMBER", "COLLABORATOR"
 _SUGGESTION = r"(?ms)^[ \t]*(`{3,}|~{3,})suggestion[^\n]*\n(?P<code>.*?)\n?^[ \t]*\1[ \t]*$"
 # In a reply, what it quotes and the code that it shows say little.
-_NOT_THE_GIST = r"(?ms)^>[^\n]*|```.*?```"
+_QUOTES_AND_CODE = r"(?ms)^>[^\n]*|```.*?```"
 
 
 def holds_comments(file: Path) -> bool:
@@ -31,7 +31,8 @@ def holds_comments(file: Path) -> bool:
     with file.open("rb") as stream:
         start = stream.read(100_000).decode("utf-8-sig", errors="replace")
     is_an_error = re.match(r'\s*\{\s*"message":\s*"', start) and file.suffix == ".json"
-    return bool(is_an_error or re.search(r'(?<!\\)"diff_hunk":|\A\s*\[[\s\[\]]*\Z', start))
+    is_a_comment_list = re.search(r'(?<!\\)"diff_hunk":|\A\s*\[[\s\[\]]*\Z', start)
+    return bool(is_an_error or is_a_comment_list)
 
 
 def read_threads(file: Path, name: str, since: str) -> list[Candidate]:
@@ -45,17 +46,17 @@ def read_threads(file: Path, name: str, since: str) -> list[Candidate]:
         raise Refusal("bad-source", message, name) from None
 
 
-def keep_what_matters(comment: Json) -> Json:
-    """A comment with only what we read of it. A hunk alone can have 40 kB."""
+def trim_comment(comment: Json) -> Json:
+    """Keep only the fields and lines of a comment that we read. A hunk alone can have 40 kB."""
     if "message" in comment and "body" not in comment:
-        raise ValueError(f"the API answered {safe(str(comment['message']), 50)!r}")
+        raise ValueError(f"the API answered {sanitize(str(comment['message']), 50)!r}")
     kept = {name: comment.get(name) for name in ("id", "in_reply_to_id", "author_association")}
     kept |= {name: comment[name] for name in ("html_url", "created_at", "path")}
-    code = safe(_cut_flagged_lines(comment), _CODE_TOKENS, keeps_indent=True)
+    code = sanitize(_cut_flagged_lines(comment), _CODE_TOKENS, keeps_indent=True)
     lines = code.split("\n")
     return kept | {
         "user": {"type": (comment.get("user") or {}).get("type")},
-        "body": safe(comment["body"] or "", 2000),
+        "body": sanitize(comment["body"] or "", 2000),
         "diff_hunk": "".join(f"\n+{line}" for line in lines),
         "original_start_line": 1,
         "original_line": len(lines),
@@ -66,34 +67,36 @@ def keep_what_matters(comment: Json) -> Json:
 def _join_threads(comments: Iterable[Json], source: str, since: str) -> list[Candidate]:
     threads: dict[int, Candidate] = {}
     replies: dict[int, dict[tuple[str, int], str]] = defaultdict(dict)
-    for comment in map(keep_what_matters, comments):
+    for comment in map(trim_comment, comments):
         if comment["user"]["type"] == "Bot":
             continue
-        if opening := comment["in_reply_to_id"]:
-            gist = clip(one_line(re.sub(_NOT_THE_GIST, " ", comment["body"])), _REPLY_TOKENS)
-            replies[opening][comment["created_at"], comment["id"]] = gist
+        if parent_id := comment["in_reply_to_id"]:
+            gist = clip(one_line(re.sub(_QUOTES_AND_CODE, " ", comment["body"])), _REPLY_TOKENS)
+            replies[parent_id][comment["created_at"], comment["id"]] = gist
         elif comment["updated_at"] >= since:
-            threads[comment["id"]] = _open_thread(comment, source)
+            threads[comment["id"]] = _make_thread_candidate(comment, source)
 
     joined = []
-    for number, thread in threads.items():
-        said = [gist for _, gist in sorted(replies[number].items()) if gist]
+    for thread_id, thread in threads.items():
+        gists = [gist for _, gist in sorted(replies[thread_id].items()) if gist]
         # The first reply answers the comment, and the last says how it ended.
-        joined.append(thread._replace(context="\n".join(said[:1] + said[1:][-1:])))
+        if len(gists) > 2:
+            gists = [gists[0], gists[-1]]
+        joined.append(thread._replace(context="\n".join(gists)))
     return sorted(joined, key=_order_by_file)
 
 
-def _open_thread(comment: Json, source: str) -> Candidate:
+def _make_thread_candidate(comment: Json, source: str) -> Candidate:
     body = comment["body"]
     suggested = re.search(_SUGGESTION, body)
     url = re.match(THREAD_URL, comment["html_url"])
     thread = Thread(
-        url=url[0] if url else one_line(safe(comment["html_url"], 50)).replace(" ", "%20"),
+        url=url[0] if url else one_line(sanitize(comment["html_url"], 50)).replace(" ", "%20"),
         at=one_line(comment["created_at"])[:10],
         task=name_request(comment["html_url"]),
-        path=one_line(safe(comment["path"], 60)),
+        path=one_line(sanitize(comment["path"], 60)),
         code=_cut_flagged_lines(comment),
-        suggestion=suggested and safe(suggested["code"], _CODE_TOKENS, keeps_indent=True),
+        suggestion=suggested and sanitize(suggested["code"], _CODE_TOKENS, keeps_indent=True),
         can_write=comment["author_association"] in _WITH_WRITE_ACCESS,
     )
     words = join_present("\n", map(str.rstrip, re.sub(_SUGGESTION, "", body).split("\n")))
@@ -101,7 +104,7 @@ def _open_thread(comment: Json, source: str) -> Candidate:
 
 
 def _cut_flagged_lines(comment: Json) -> str:
-    """A hunk ends with the lines that the comment is on, as they were when it was written."""
+    """Return the code that a comment is on, as it was then. Those lines end the comment's hunk."""
     if comment.get("subject_type") == "file":
         return ""
     first, last = comment.get("original_start_line"), comment.get("original_line")

@@ -17,14 +17,14 @@ from team_pitfalls.reflect.candidate import Tell
 from team_pitfalls.store.naming import repo_name
 from team_pitfalls.store.scope import Scope, project_at
 
-_LINES = ".jsonl"
-_DATABASES = ".db", ".sqlite", ".json"
+_JSONL_SUFFIX = ".jsonl"
+_DATABASE_SUFFIXES = ".db", ".sqlite", ".json"
 _HEAD_BYTES = 200_000
 _PROGRESS_BYTES = 50_000_000
 
 
 class Transcript(NamedTuple):
-    """A conversation's file, and the client that wrote it. In a database, it is one `part`."""
+    """A conversation's file and its client. In a database, `part` is the conversation's id."""
 
     file: Path
     client: Client
@@ -32,9 +32,11 @@ class Transcript(NamedTuple):
 
     @property
     def id(self) -> str:
-        """What it is known by, also after a client has moved it to an archive."""
-        has_its_id_in_its_name = len(self.file.stem) >= 36
-        return self.part or (self.file.name if has_its_id_in_its_name else str(self.file))
+        """An identifier that stays the same when a client moves the file to an archive."""
+        if self.part:
+            return self.part
+        name_holds_uuid = len(self.file.stem) >= 36
+        return self.file.name if name_holds_uuid else str(self.file)
 
     @property
     def size(self) -> int:
@@ -42,7 +44,7 @@ class Transcript(NamedTuple):
             return stream.seek(0, os.SEEK_END)
 
     def open(self) -> BinaryIO:
-        """Its lines of JSON."""
+        """Open the conversation as a stream of JSON Lines."""
         if not self.part:
             return self.file.open("rb")
         lines = BytesIO()
@@ -54,38 +56,50 @@ class Transcript(NamedTuple):
         return lines
 
 
-def searched() -> list[str]:
-    """The patterns under which transcripts are sought."""
-    return [
-        f"{each.data_folder()}/{glob}" for each in CLIENTS.values() for glob in each.transcripts
-    ]
+def list_search_patterns() -> list[str]:
+    """List the globs under which transcripts are searched for."""
+    patterns = []
+    for client in CLIENTS.values():
+        for glob in client.transcripts:
+            patterns.append(f"{client.data_folder()}/{glob}")
+    return patterns
 
 
 def find_transcripts(scope: Scope) -> list[Transcript]:
     """The repo's transcripts, oldest first."""
-    found = []
-    for client in CLIENTS.values() if scope.project else ():
+    if not scope.project:
+        return []
+    transcripts = []
+    for client in CLIENTS.values():
         for glob in client.transcripts:
             for file in filter(Path.is_file, Path(client.data_folder()).glob(glob)):
-                found += _of_the_repo(file, client, scope)
-    return sorted(found, key=lambda transcript: os.path.getmtime(transcript.file))
+                transcripts += _find_repo_transcripts(file, client, scope)
+    return sorted(transcripts, key=lambda transcript: os.path.getmtime(transcript.file))
 
 
-def named_transcripts(file: Path) -> list[Transcript]:
+def find_transcripts_in_file(file: Path) -> list[Transcript]:
     """The conversations in a file that the user named, by the first client that can read it."""
-    if file.suffix != _LINES:
-        clients = CLIENTS.values() if file.suffix in _DATABASES else ()
-        return [Transcript(file, each, id) for each in clients for id, _ in _parts(file, each)]
+    if file.suffix in _DATABASE_SUFFIXES:
+        transcripts = []
+        for client in CLIENTS.values():
+            for conversation_id, _ in _list_conversations(file, client):
+                transcripts.append(Transcript(file, client, conversation_id))
+        return transcripts
+    if file.suffix != _JSONL_SUFFIX:
+        return []
     with file.open("rb") as stream:
         while line := stream.readline(MAX_FILE_BYTES):
             for client in CLIENTS.values():
-                if _messages_in(line, client):
+                if _parse_messages(line, client):
                     return [Transcript(file, client)]
     return []
 
 
 class Reader:
-    """`end` is where the next run goes on; `skipped` counts the lines that could not be read."""
+    """Reads a transcript's messages from a byte offset on.
+
+    `end` is the offset at which the next run resumes. `skipped` counts the unreadable lines.
+    """
 
     def __init__(self, transcript: Transcript, start: int, tell: Tell) -> None:
         self.start = self.end = start  # of the row that was read last
@@ -101,19 +115,19 @@ class Reader:
         with self._transcript.open() as stream:
             stream.seek(self.end if self.end <= size else 0)
             while line := stream.readline(MAX_FILE_BYTES):
-                found = _messages_in(line, client)
-                if found is None:
+                messages = _parse_messages(line, client)
+                if messages is None:
                     self.skipped += 1
                     if not _skip_to_line_end(line, stream):
-                        return  # still being written, perhaps: it is read again next time
+                        return  # The line may still be being written, so the next run reads it.
                 if stream.tell() // _PROGRESS_BYTES > self.end // _PROGRESS_BYTES:
                     self._tell(f"Reading {file.name}: {stream.tell() / size:.0%}")
                 self.start, self.end = self.end, stream.tell()
-                yield from found or ()
+                yield from messages or ()
 
 
-def _messages_in(line: bytes, client: Client) -> list[Message] | None:
-    """None for a line that cannot be read."""
+def _parse_messages(line: bytes, client: Client) -> list[Message] | None:
+    """Return the messages in a line, or None if the line cannot be read."""
     try:
         return list(client.messages_in(dict(json.loads(line)))) if line.strip() else []
     except MISSHAPEN:
@@ -121,31 +135,36 @@ def _messages_in(line: bytes, client: Client) -> list[Message] | None:
 
 
 def _skip_to_line_end(part: bytes, stream: BinaryIO) -> bool:
+    """Read past the rest of a line. Return False if the file ends before the line does."""
     while part and not part.endswith(b"\n"):
         part = stream.readline(1_000_000)
     return bool(part)
 
 
-def _parts(database: Path, client: Client) -> list[tuple[str, str]]:
+def _list_conversations(database: Path, client: Client) -> list[tuple[str, str]]:
+    """List the id and the working folder of each conversation in a client's database."""
     try:
         return client.conversations_in(str(database))
     except MISSHAPEN:
         return []
 
 
-def _of_the_repo(file: Path, client: Client, scope: Scope) -> list[Transcript]:
-    if file.suffix != _LINES:
-        parts = _parts(file, client)
-        return [Transcript(file, client, id) for id, folder in parts if _is_here(folder, scope)]
+def _find_repo_transcripts(file: Path, client: Client, scope: Scope) -> list[Transcript]:
+    if file.suffix != _JSONL_SUFFIX:
+        parts = _list_conversations(file, client)
+        return [
+            Transcript(file, client, id) for id, folder in parts if _belongs_to_repo(folder, scope)
+        ]
     with file.open("rb") as stream:
         head = stream.read(_HEAD_BYTES).decode(errors="replace")
     is_filed_here = client.is_filed_under(str(scope.project), str(file), head)
     folder = client.folder_of_transcript(str(file), head)
-    return [Transcript(file, client)] if _is_here(folder, scope, is_filed_here) else []
+    return [Transcript(file, client)] if _belongs_to_repo(folder, scope, is_filed_here) else []
 
 
-def _is_here(folder: str | None, scope: Scope, is_filed_here: bool = False) -> bool:
-    if folder and os.path.isdir(folder) and (project := project_at(folder)):
+def _belongs_to_repo(folder: str | None, scope: Scope, is_filed_here: bool = False) -> bool:
+    project = project_at(folder) if folder and os.path.isdir(folder) else None
+    if project:
         if project == scope.project:
             return True
         return repo_name(project, scope.settings.repos, scope.kb) == scope.repo

@@ -13,19 +13,22 @@ from team_pitfalls.store.finding import PERSONAL
 _FLAGS = {field.name: field.flag for field in FIELDS if field.flag} | {"rule": "--rule"}
 
 
-def start_update(lesson: Lesson) -> str:
-    """An `update` that reaches the lesson from its project."""
+def format_update_prefix(lesson: Lesson) -> str:
+    """Return the start of a `pitfalls update` command that selects the lesson from its project."""
     layer = [] if lesson.repo else ["--general"]
     personal = ["--personal"] if lesson.stored_in == PERSONAL else []
     return shlex.join(["pitfalls", "update", lesson.key, *layer, *personal])
 
 
-def write_update(old: Lesson, new: Lesson) -> str:
-    """Flags can change a lesson's only check. For one with several, it takes a plan."""
+def format_update_command(old: Lesson, new: Lesson) -> str:
+    """Return the command that changes `old` into `new`.
+
+    Flags can change a lesson's only check. Changing one of several checks needs a plan.
+    """
     names = [name for name in _FLAGS if getattr(new, name) != getattr(old, name)]
     fields = {name: getattr(new, name) for name in names}
     if len(new.checks) > 1 and new.checks != old.checks:
-        return _write_plan(new, fields)
+        return _format_apply_command(new, fields)
 
     flags = {_FLAGS[name]: value for name, value in fields.items()}
     if new.check and old.check:
@@ -34,13 +37,15 @@ def write_update(old: Lesson, new: Lesson) -> str:
             if value != stored[flag]:
                 flags[flag] = value
     words = []
-    for flag, given in flags.items():
-        for value in [given] if isinstance(given, str) else given:
+    for flag, values in flags.items():
+        if isinstance(values, str):
+            values = [values]
+        for value in values:
             words += [flag, value]
-    return f"{start_update(old)} {shlex.join(words)}"
+    return f"{format_update_prefix(old)} {shlex.join(words)}"
 
 
-def _write_plan(lesson: Lesson, changed: Json) -> str:
+def _format_apply_command(lesson: Lesson, changed: Json) -> str:
     checks = [check.to_json() for check in lesson.checks]
     line = {"op": "update", "key": lesson.key, "repo": lesson.repo, **changed, "checks": checks}
     personal = " --personal" if lesson.stored_in == PERSONAL else ""
