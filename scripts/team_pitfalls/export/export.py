@@ -7,10 +7,10 @@ from typing import NamedTuple
 from team_pitfalls.base.files import replace_files
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import did_you_mean
-from team_pitfalls.export.gotchas import GOTCHAS, gotchas, peoples_lines
-from team_pitfalls.export.rule_files import EDITORS, rule_files
-from team_pitfalls.export.skill import skill
-from team_pitfalls.export.text import guard_from_prettier, says_the_same, with_block, with_scope
+from team_pitfalls.export.gotchas import GOTCHAS, count_handwritten_lines, render_gotchas
+from team_pitfalls.export.rule_files import EDITORS, render_rule_files
+from team_pitfalls.export.skill import render_skill
+from team_pitfalls.export.text import format_rule, guard_from_prettier, is_up_to_date, put_block
 from team_pitfalls.lessons.key import area_of
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.store.finding import PERSONAL
@@ -28,7 +28,7 @@ class Target(NamedTuple):
 
 
 class Exported(NamedTuple):
-    """The files that were out of date, and how many lines of gotchas.md are a person's."""
+    """The files that were out of date, and the number of handwritten lines in gotchas.md."""
 
     stale: list[Path]
     peoples_lines: int
@@ -36,31 +36,34 @@ class Exported(NamedTuple):
 
 
 def export(view: View, target: Target, only_check: bool) -> Exported:
-    """Write the rules out."""
-    files = _files(view, target)
-    stale = {
-        file: text
-        for file, text in files.items()
-        if not says_the_same(file, text, strictly=not only_check)
-    }
+    """Write the files that are out of date or, with `only_check`, just report them."""
+    files = _render_files(view, target)
+    stale = {}
+    for file, text in files.items():
+        if not is_up_to_date(file, text, strictly=not only_check):
+            stale[file] = text
     if not only_check:
         replace_files(stale)
-    own = next((text for file, text in files.items() if file.name == GOTCHAS), None)
-    kept = peoples_lines(own) if own and not target.into else 0
+
+    gotchas_text = next((text for file, text in files.items() if file.name == GOTCHAS), None)
+    handwritten_lines = 0
+    if gotchas_text and not target.into:
+        handwritten_lines = count_handwritten_lines(gotchas_text)
     lessons = [] if target.skill else _choose_lessons(view, target.area)
     left_out = [lesson.key for lesson in lessons if not _is_a_standing_rule(lesson)]
-    return Exported(list(stale), kept, left_out)
+    return Exported(list(stale), handwritten_lines, left_out)
 
 
 def _choose_lessons(view: View, area: str | None) -> list[Lesson]:
-    # These files are committed, and a personal lesson is nobody else's.
+    # Exported files are committed, so personal lessons are kept out of them.
     shared = [
         lesson for lesson in view.in_force if lesson.stored_in != PERSONAL or view.scope.is_personal
     ]
     return [lesson for lesson in shared if area in (None, area_of(lesson.key))]
 
 
-def _files(view: View, target: Target) -> Mapping[Path, str | None]:
+def _render_files(view: View, target: Target) -> Mapping[Path, str | None]:
+    """Return the new text of each file. None means that the file is to be deleted."""
     area = target.area
     if target.skill and (target.into or not area):
         raise Refusal("usage", "--skill takes --area, and no --into.")
@@ -72,26 +75,29 @@ def _files(view: View, target: Target) -> Mapping[Path, str | None]:
 
     lessons = _choose_lessons(view, area)
     if target.skill and area:
-        return skill(target.skill, lessons, area)
+        return render_skill(target.skill, lessons, area)
     rules = sorted(
-        filter(_is_a_standing_rule, lessons), key=lambda each: (precedence(each), each.key)
+        filter(_is_a_standing_rule, lessons), key=lambda lesson: (precedence(lesson), lesson.key)
     )
     if target.into:
         name = f" rules {area}" if area else " rules"  # each area has a block of its own
-        block = "\n".join(guard_from_prettier([f"- {with_scope(lesson)}" for lesson in rules]))
-        return {target.into: with_block(target.into, name, block)}
+        block = "\n".join(guard_from_prettier([f"- {format_rule(lesson)}" for lesson in rules]))
+        return {target.into: put_block(target.into, name, block)}
 
     project = view.scope.require_project()
     files: dict[Path, str | None] = {}
     for name, editor in EDITORS.items():
         # Once an editor has its files, a plain export keeps them fresh too.
-        is_in_use = not target.editors and not area and rule_files(project, editor, [])
+        # With no lessons, `render_rule_files` returns just the files that we wrote earlier.
+        is_in_use = not target.editors and not area and render_rule_files(project, editor, [])
         if name in target.editors or is_in_use:
-            files |= rule_files(project, editor, rules)
-    has_only_editors = target.editors or (files and not (project / GOTCHAS).exists())
-    if has_only_editors or not (rules or (project / GOTCHAS).exists()):
-        return files  # no agent is sent to an empty file
-    return files | gotchas(project, rules, area)
+            files |= render_rule_files(project, editor, rules)
+    if target.editors:
+        return files
+    # gotchas.md is not created if editors' files are in use, or if it would have no rules.
+    if (files or not rules) and not (project / GOTCHAS).exists():
+        return files
+    return files | render_gotchas(project, rules, area)
 
 
 def _is_a_standing_rule(lesson: Lesson) -> bool:

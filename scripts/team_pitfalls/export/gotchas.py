@@ -1,4 +1,4 @@
-"""gotchas.md, in which our lines stand among a person's own."""
+"""gotchas.md, in which exported lines are mixed with handwritten ones."""
 
 import re
 from collections.abc import Sequence
@@ -10,12 +10,12 @@ from team_pitfalls.base.text import read
 from team_pitfalls.checks.kinds import kind_of
 from team_pitfalls.export.text import (
     KEEP_AS_TYPED,
-    as_saved,
+    escape_line,
+    format_rule,
     guard_from_prettier,
-    plain,
-    with_block,
-    with_scope,
-    without_blocks,
+    match_file_format,
+    put_block,
+    remove_blocks,
 )
 from team_pitfalls.lessons.key import area_of
 from team_pitfalls.lessons.lesson import Lesson
@@ -30,46 +30,54 @@ _WORKFLOW_AREAS = "git", "ci", "pr", "review", "release", "deploy", "workflow"
 _INTRO = "Lines that end in a comment come from `pitfalls export`. Lines of your own are kept."
 _POINTER = f"Read [{GOTCHAS}]({GOTCHAS}) before each task, and follow its rules."
 # A line of ours carries a checksum of its text, which tells when a person has edited it.
-_OURS = re.compile(r"[-*+] (?P<text>.*) <!-- (?P<key>\S+) (?P<checksum>[0-9a-f]{4}) -->\s*")
+_EXPORTED_LINE = re.compile(
+    r"[-*+] (?P<text>.*) <!-- (?P<key>\S+) (?P<checksum>[0-9a-f]{4}) -->\s*"
+)
 
 
-def gotchas(project: Path, lessons: Sequence[Lesson], area: str | None) -> dict[Path, str]:
-    """gotchas.md, and the files that point to it. With an `area`, the others' lines stay."""
+def render_gotchas(project: Path, lessons: Sequence[Lesson], area: str | None) -> dict[Path, str]:
+    """Render gotchas.md and the files that point to it. With an `area`, other areas' lines stay."""
     file = project / GOTCHAS
-    old = read(file) if file.exists() else f"# Gotchas\n\n{_INTRO}"
-    taken_in = {text for lesson in lessons for text in (lesson.rule, plain(lesson.rule))}
-    lines = [line for line in _own_lines(old, area) if line[2:].strip() not in taken_in]
+    old_text = read(file) if file.exists() else f"# Gotchas\n\n{_INTRO}"
+    # A handwritten line that has become a lesson is dropped, so that it does not appear twice.
+    rule_texts = set()
+    for lesson in lessons:
+        rule_texts.add(lesson.rule)
+        rule_texts.add(escape_line(lesson.rule))
+    lines = _remove_exported_lines(old_text, area)
+    lines = [line for line in lines if line[2:].strip() not in rule_texts]
     for section in _PROJECT, _WORKFLOW, _AGENT:
-        ours = [_marked(lesson) for lesson in lessons if _section_of(lesson) == section]
-        lines = _with_lines_under(section, guard_from_prettier(ours), lines)
+        in_section = [lesson for lesson in lessons if _choose_section(lesson) == section]
+        exported = [_format_marked_line(lesson) for lesson in in_section]
+        lines = _insert_under_heading(section, guard_from_prettier(exported), lines)
 
-    files = {file: as_saved(file, "\n".join(_trimmed(lines)) + "\n")}
+    files = {file: match_file_format(file, "\n".join(_strip_blank_lines(lines)) + "\n")}
     for name in "AGENTS.md", "CLAUDE.md", "GEMINI.md":
         if _is_a_link_as_text(project / name):
             continue
         if name == "AGENTS.md" or (project / name).exists():
-            files[(project / name).resolve()] = with_block(project / name, "", _POINTER)
+            files[(project / name).resolve()] = put_block(project / name, "", _POINTER)
     return files
 
 
 def _is_a_link_as_text(file: Path) -> bool:
-    """Where there are no links, Git checks one out as a file that holds its target's path."""
+    """Without symlink support, Git checks a link out as a file that holds its target's path."""
     text = read_or_empty(file)
     return re.fullmatch(r"[\w./-]+\.md", text) is not None and (file.parent / text).is_file()
 
 
-def without_ours(text: str) -> str:
-    """What people wrote in a file that `export` also writes to."""
-    return "\n".join(_own_lines(without_blocks(text).replace(_INTRO, "")))
+def remove_exported_text(text: str) -> str:
+    """Return only what people wrote in a file that `export` also writes to."""
+    return "\n".join(_remove_exported_lines(remove_blocks(text).replace(_INTRO, "")))
 
 
-def peoples_lines(text: str) -> int:
-    """How many lines of gotchas.md are not ours."""
-    lines = without_ours(text).split("\n")
+def count_handwritten_lines(text: str) -> int:
+    """Count the lines of gotchas.md that people wrote, apart from headings and comments."""
+    lines = remove_exported_text(text).split("\n")
     return len([line for line in lines if line.strip() and not line.startswith(("#", "<!--"))])
 
 
-def _section_of(lesson: Lesson) -> str:
+def _choose_section(lesson: Lesson) -> str:
     area = area_of(lesson.key)
     if area in _AGENT_AREAS:
         return _AGENT
@@ -78,43 +86,46 @@ def _section_of(lesson: Lesson) -> str:
     return _PROJECT
 
 
-def _with_lines_under(section: str, ours: list[str], lines: list[str]) -> list[str]:
-    for at, line in enumerate(lines):
+def _insert_under_heading(section: str, exported: list[str], lines: list[str]) -> list[str]:
+    """Insert lines at the top of a section. A missing section is added at the end."""
+    for index, line in enumerate(lines):
         if line.startswith("#") and line.strip("# \t").lower() == section.lower():
-            above, below = lines[: at + 1], _trimmed(lines[at + 1 :])
+            above, below = lines[: index + 1], _strip_blank_lines(lines[index + 1 :])
             break
     else:
-        above, below = [*_trimmed(lines), "", f"## {section}"], []
-    if ours and below[:1] == [KEEP_AS_TYPED]:  # it must stay above the whole list
-        ours, below = list(dict.fromkeys([KEEP_AS_TYPED, *ours])), below[1:]
-    if ours and below and not below[0].startswith(("- ", "* ")):
+        above, below = [*_strip_blank_lines(lines), "", f"## {section}"], []
+    if exported and below[:1] == [KEEP_AS_TYPED]:
+        # Prettier's marker must stay above the whole list.
+        exported = list(dict.fromkeys([KEEP_AS_TYPED, *exported]))
+        below = below[1:]
+    if exported and below and not below[0].startswith(("- ", "* ")):
         below = ["", *below]
-    return [*above, "", *ours, *below]
+    return [*above, "", *exported, *below]
 
 
-def _marked(lesson: Lesson) -> str:
-    text = with_scope(lesson)
-    return f"- {text} <!-- {lesson.key} {_checksum(text)} -->"
+def _format_marked_line(lesson: Lesson) -> str:
+    text = format_rule(lesson)
+    return f"- {text} <!-- {lesson.key} {_compute_checksum(text)} -->"
 
 
-def _checksum(text: str) -> str:
+def _compute_checksum(text: str) -> str:
     return f"{crc32(text.encode()) & 0xFFFF:04x}"
 
 
-def _own_lines(text: str, area: str | None = None) -> list[str]:
-    """The lines that people wrote. One of ours that they edited is theirs from then on."""
+def _remove_exported_lines(text: str, area: str | None = None) -> list[str]:
+    """Drop the exported lines, or those of one area. An edited one is kept as handwritten."""
     lines = []
     for line in text.split("\n"):
-        ours = _OURS.fullmatch(line)
-        if not ours or area not in (None, area_of(ours["key"])):
+        exported = _EXPORTED_LINE.fullmatch(line)
+        if not exported or area not in (None, area_of(exported["key"])):
             lines.append(line)
-        elif _checksum(ours["text"]) != ours["checksum"]:
-            lines.append(f"- {ours['text']}")
+        elif _compute_checksum(exported["text"]) != exported["checksum"]:
+            lines.append(f"- {exported['text']}")
         elif not area and lines[-1:] == [KEEP_AS_TYPED]:
-            lines.pop()  # it is put back if the list still needs it
+            lines.pop()  # The marker is added again if the list still needs it.
     return lines
 
 
-def _trimmed(lines: list[str]) -> list[str]:
+def _strip_blank_lines(lines: list[str]) -> list[str]:
     text = "\n".join(lines).strip("\n")
     return text.split("\n") if text else []

@@ -9,7 +9,7 @@ from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.table import CLIENTS
-from team_pitfalls.export.text import GENERATED, as_saved, guard_from_prettier, plain
+from team_pitfalls.export.text import GENERATED, escape_line, guard_from_prettier, match_file_format
 from team_pitfalls.lessons.lesson import Lesson
 
 EDITORS = {name: client for name, client in CLIENTS.items() if client.rules_folder}
@@ -17,43 +17,57 @@ EDITORS = {name: client for name, client in CLIENTS.items() if client.rules_fold
 _NAME = "team-pitfalls"
 
 
-def rule_files(project: Path, client: Client, lessons: Sequence[Lesson]) -> dict[Path, str | None]:
-    """A file for each set of paths. One that we wrote for a set that is gone is deleted."""
+def render_rule_files(
+    project: Path, client: Client, lessons: Sequence[Lesson]
+) -> dict[Path, str | None]:
+    """Render a file for each set of paths. A generated file that is not needed maps to None."""
     folder = project / client.rules_folder
-    old = folder.glob(f"{_NAME}*{client.rules_ending}")
-    files: dict[Path, str | None] = {file: None for file in old if GENERATED in read_or_empty(file)}
+    files: dict[Path, str | None] = {}
+    for file in folder.glob(f"{_NAME}*{client.rules_ending}"):
+        if GENERATED in read_or_empty(file):
+            files[file] = None
+
     for paths in dict.fromkeys(lesson.paths for lesson in lessons):
-        file = folder / f"{_name_for(paths)}{client.rules_ending}"
+        file = folder / f"{_make_file_stem(paths)}{client.rules_ending}"
         if file.exists() and file not in files:
             raise Refusal("exists", f"{file} was not written by export. Rename it.")
-        globs = [each for glob in paths if not glob.startswith("!") for each in _as_globs(glob)]
-        but = ", ".join(glob[1:] for glob in paths if glob.startswith("!"))
-        lines = [f"- {plain(lesson.rule)}" for lesson in lessons if lesson.paths == paths]
-        lead = [f"These do not apply to {plain(but)}.\n"] if but else []
-        parts = [
-            "---",
-            client.rule_front_matter(globs),
-            "---",
-            "",
-            GENERATED,
-            "",
-            *guard_from_prettier(lead),
-            *guard_from_prettier(lines),
-            "",
-        ]
-        files[file] = as_saved(file, "\n".join(parts))
+        rules = [lesson.rule for lesson in lessons if lesson.paths == paths]
+        files[file] = match_file_format(file, _render_file(client, paths, rules))
     return files
 
 
-def _name_for(paths: tuple[str, ...]) -> str:
+def _render_file(client: Client, paths: tuple[str, ...], rules: list[str]) -> str:
+    globs = []
+    for glob in paths:
+        if not glob.startswith("!"):
+            globs += _convert_glob(glob)
+    excluded = ", ".join(glob[1:] for glob in paths if glob.startswith("!"))
+    exclusion_note = [f"These do not apply to {escape_line(excluded)}.\n"] if excluded else []
+    rule_lines = [f"- {escape_line(rule)}" for rule in rules]
+    parts = [
+        "---",
+        client.rule_front_matter(globs),
+        "---",
+        "",
+        GENERATED,
+        "",
+        *guard_from_prettier(exclusion_note),
+        *guard_from_prettier(rule_lines),
+        "",
+    ]
+    return "\n".join(parts)
+
+
+def _make_file_stem(paths: tuple[str, ...]) -> str:
     if not paths:
         return _NAME
     words = re.findall("[a-z0-9]+", paths[0].lower())[:4]
-    return "-".join([_NAME, *words, f"{crc32(' '.join(paths).encode()) & 0xFFFF:04x}"])
+    checksum = crc32(" ".join(paths).encode()) & 0xFFFF
+    return "-".join([_NAME, *words, f"{checksum:04x}"])
 
 
-def _as_globs(glob: str) -> list[str]:
-    """Editors' globs start at the root and name files. Ours are as in .gitignore."""
+def _convert_glob(glob: str) -> list[str]:
+    """Convert a .gitignore-style glob to editors' globs, which start at the root and name files."""
     glob = re.sub(r"[,\n]", "?", glob)
     if "/" not in glob.rstrip("/"):
         glob = f"**/{glob}"

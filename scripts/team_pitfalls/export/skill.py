@@ -7,14 +7,14 @@ from pathlib import Path
 
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import join_present, read, shorten
-from team_pitfalls.export.text import guard_from_prettier, plain
+from team_pitfalls.export.text import escape_line, guard_from_prettier
 from team_pitfalls.lessons.lesson import Lesson
 
 _MARK = "  generated-by: pitfalls export"
 
 
-def skill(folder: Path, lessons: Sequence[Lesson], area: str) -> dict[Path, str]:
-    """The SKILL.md for a folder."""
+def render_skill(folder: Path, lessons: Sequence[Lesson], area: str) -> dict[Path, str]:
+    """Render the SKILL.md for a folder."""
     file = folder / "SKILL.md"
     name = folder.resolve().name
     if not re.fullmatch(r"(?=.{1,64}$)[a-z0-9]+(-[a-z0-9]+)*", name):
@@ -24,27 +24,28 @@ def skill(folder: Path, lessons: Sequence[Lesson], area: str) -> dict[Path, str]
     if file.exists() and _MARK not in read(file):
         raise Refusal("exists", f"{file} was not written by export. Name another folder.")
 
-    description = json.dumps(_description(lessons, area), ensure_ascii=False)
+    description = json.dumps(_describe_skill(lessons, area), ensure_ascii=False)
     front_matter = f'---\nname: "{name}"\ndescription: {description}\nmetadata:\n{_MARK}\n---'
     parts = [front_matter, f"# Lessons about {area}"]
     for lesson in lessons:
         heading = f"## {lesson.key} ({lesson.level})"
         parts.append(heading)
-        for lines in [plain(lesson.rule)], list(_notes(lesson)):
+        for lines in [escape_line(lesson.rule)], list(_format_notes(lesson)):
             parts.append("\n".join(guard_from_prettier(lines)))
     return {file: join_present("\n\n", parts) + "\n"}
 
 
-def _description(lessons: Sequence[Lesson], area: str) -> str:
+def _describe_skill(lessons: Sequence[Lesson], area: str) -> str:
     topics = [area]
     for lesson in lessons:
         topics += lesson.tags + lesson.terms
     involved = ", ".join(dict.fromkeys(topics))
-    about = f"The team's lessons about {area}. Use before work that involves {involved}."
-    return re.sub(r"-{3,}|[<>]", " ", shorten(about, 1000))  # some readers split at any ---
+    description = f"The team's lessons about {area}. Use before work that involves {involved}."
+    # Some parsers end the front matter at any "---", even inside a value.
+    return re.sub(r"-{3,}|[<>]", " ", shorten(description, 1000))
 
 
-def _notes(lesson: Lesson) -> Iterator[str]:
+def _format_notes(lesson: Lesson) -> Iterator[str]:
     notes = {
         "Terms": ", ".join(lesson.terms),
         "Symptom": lesson.symptom,
@@ -53,4 +54,4 @@ def _notes(lesson: Lesson) -> Iterator[str]:
     }
     for label, text in notes.items():
         if text:
-            yield f"- {label}: {plain(shorten(text, 1000))}"
+            yield f"- {label}: {escape_line(shorten(text, 1000))}"
