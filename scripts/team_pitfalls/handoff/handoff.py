@@ -1,4 +1,4 @@
-"""A handoff as a value: its sections, the paths that it protects, and how it is told."""
+"""A handoff as a value: its sections, the paths that it protects, and its text for a reader."""
 
 import re
 from pathlib import Path
@@ -24,7 +24,7 @@ _OUTDATED = "Passed before the files changed"
 # Ends an item of progress that was proved, with the fingerprint of the files at that time.
 PASSED = r" \(passed on ([0-9a-f]{12})\)$"
 
-_HANDS_OFF = (
+_DO_NOT_CHANGE = (
     r"(?i)(?:do not|don['’]t|never|must not) (?:change|touch|edit|modify)"
     r"(?: (?:anything|any files?|files) (?:in|under))?"
     r"|(?:不要|不得|不能|禁止|别|不)(?:修改|改动|改|动|碰)"
@@ -36,7 +36,11 @@ _NEXT_PATH = (
 
 
 class Handoff(NamedTuple):
-    """`others` is the text under headings that are not ours; `stamp`, the files when written."""
+    """A parsed handoff.
+
+    `source` is its whole text, and `others` is the text under headings that we do not know.
+    `stamp` is the fingerprint of the project's files at the time when it was written.
+    """
 
     source: str
     sections: dict[str, list[str]]
@@ -49,12 +53,13 @@ class Handoff(NamedTuple):
 
     def guards(self, repo: Repo) -> list[Lesson]:
         """The constraints that name paths, as lessons with a check."""
-        from team_pitfalls.checks.kinds.path import protecting  # a prompt runs no check
+        # Imported here, since the hook for a prompt runs no check and need not load this.
+        from team_pitfalls.checks.kinds.path import protecting
 
         why = f"It is a constraint of this task, in {HANDOFF}."
         guards = []
         for item in self.items(CONSTRAINTS):
-            if paths := protected_paths(item):
+            if paths := parse_protected_paths(item):
                 check = protecting(paths)
                 guards.append(
                     Lesson(HANDOFF_KEY, repo, item, level="constraint", why=why, checks=(check,))
@@ -62,16 +67,16 @@ class Handoff(NamedTuple):
         return guards
 
     def describe(self, project: Path) -> str:
-        """The handoff for a reader, what matters most first, with its claims checked."""
-        files = self._files_now(project)
+        """Format the handoff, the most important parts first, and mark outdated progress."""
+        current_fingerprint = self._compute_fingerprint(project)
         lines = []
-        if self.stamp not in (None, files):
+        if self.stamp not in (None, current_fingerprint):
             lines.append("Files have changed since this was written.")
         if self.others or not self.sections:
             return "\n".join([*lines, self.source])
 
         parts = {name: self.items(name) for name in (GOAL, CONSTRAINTS, NEXT)}
-        parts |= self._progress(files)
+        parts |= self._group_progress(current_fingerprint)
         parts |= {name: self.items(name) for name in (DECISIONS, REVISIT)}
         for name, items in parts.items():
             if items:
@@ -80,41 +85,43 @@ class Handoff(NamedTuple):
         return "\n".join(lines)
 
     def lead_in(self, project: Path) -> str:
-        """What the pre-check starts with, within the handoff's own budget."""
-        ask = "Before you act, restate its constraints and the next unverified action."
-        whole = f"{MARK} A task is under way ({HANDOFF}). {ask}\n{self.describe(project)}\n"
-        if tokens(whole) <= BUDGET:
-            return whole
-        more = "\nRead the rest: pitfalls handoff show\n"
-        return clip(whole, BUDGET - tokens(more)) + more
+        """Return the text that opens the pre-check, clipped to the handoff's own budget."""
+        instruction = "Before you act, restate its constraints and the next unverified action."
+        text = f"{MARK} A task is under way ({HANDOFF}). {instruction}\n{self.describe(project)}\n"
+        if tokens(text) <= BUDGET:
+            return text
+        footer = "\nRead the rest: pitfalls handoff show\n"
+        return clip(text, BUDGET - tokens(footer)) + footer
 
-    def _files_now(self, project: Path) -> str | None:
-        """The project's fingerprint, if there is a claim to hold against it."""
+    def _compute_fingerprint(self, project: Path) -> str | None:
+        """Return the project's fingerprint, or None if the handoff has none to compare it with."""
         if not self.stamp and not any(re.search(PASSED, item) for item in self.items(PROGRESS)):
             return None
-        from team_pitfalls.git.fingerprint import fingerprint  # starts Git
+        # Imported here, since most hooks need no fingerprint, and taking one starts Git.
+        from team_pitfalls.git.fingerprint import fingerprint
 
         return fingerprint(project)
 
-    def _progress(self, files: str | None) -> dict[str, list[str]]:
+    def _group_progress(self, current_fingerprint: str | None) -> dict[str, list[str]]:
         progress: dict[str, list[str]] = {UNVERIFIED: [], PROGRESS: [], _OUTDATED: []}
         for item in self.items(PROGRESS):
             proof = re.search(PASSED, item)
             if not proof:
                 progress[UNVERIFIED].append(item)
-            else:
-                progress[PROGRESS if proof[1] == files else _OUTDATED].append(item[: proof.start()])
+                continue
+            group = PROGRESS if proof[1] == current_fingerprint else _OUTDATED
+            progress[group].append(item[: proof.start()])
         return progress
 
 
-def protected_paths(constraint: str) -> tuple[str, ...]:
-    """The globs in "Do not change `a/**` or `b.py`". Any other mention of a path is only words."""
+def parse_protected_paths(constraint: str) -> tuple[str, ...]:
+    """Return the globs in "Do not change `a/**` or `b.py`". Other mentions of paths are ignored."""
     next_path = re.compile(_NEXT_PATH)
     paths = []
-    for order in re.finditer(_HANDS_OFF, constraint):
-        at = order.end()
-        while named := next_path.match(constraint, at):
-            path = markup.from_span(named) if named["code"] else named["bare"].rstrip(".")
+    for prohibition in re.finditer(_DO_NOT_CHANGE, constraint):
+        position = prohibition.end()
+        while match := next_path.match(constraint, position):
+            path = markup.from_span(match) if match["code"] else match["bare"].rstrip(".")
             paths.append(path.removeprefix("./"))
-            at = named.end()
+            position = match.end()
     return tuple(paths)

@@ -11,7 +11,7 @@ _STAMP = re.compile(r"(?m)^<!-- files: (\w+) -->[ \t]*$")
 _CHECKBOX = re.compile(r"^\[[ xX]\]\s+")
 _TITLES = {name.lower(): name for name in SECTIONS} | {UNVERIFIED.lower(): PROGRESS}
 # What people type for a heading: `**Goal**` alone on its line, or `##Goal` with no space.
-_AS_A_HEADING = re.compile(r" {0,3}(?:\*\*[^*]+\*\*[:：]?\s*|#+[^#\s].*)")
+_INFORMAL_HEADING = re.compile(r" {0,3}(?:\*\*[^*]+\*\*[:：]?\s*|#+[^#\s].*)")
 
 
 def parse_handoff(text: str) -> Handoff:
@@ -19,38 +19,38 @@ def parse_handoff(text: str) -> Handoff:
     stamp = _STAMP.search(text)
     source = visible(_STAMP.sub("", text)).strip()
     lines = source.split("\n")
-    found = blocks("\n".join(map(_with_true_heading, lines)))
-    ends = [block.start for block in found[1:]] + [len(lines)]
+    parsed_blocks = blocks("\n".join(map(_normalize_heading, lines)))
+    ends = [block.start for block in parsed_blocks[1:]] + [len(lines)]
 
     sections: dict[str, list[str]] = {}
     others: list[str] = []
-    items = None  # of the section that is open, if that is one of ours
-    for block, end in zip(found, ends, strict=False):
+    section_items = None  # The items of the current section, or None outside a known section.
+    for block, end in zip(parsed_blocks, ends, strict=False):
         is_heading = block.tag in HEADINGS
-        if is_heading and (section := _section_named(block.text)):
-            items = sections.setdefault(section, [])
+        if is_heading and (section := _find_section(block.text)):
+            section_items = sections.setdefault(section, [])
         elif block.tag == "h1" and block.start == 0:
             continue  # the title
-        elif is_heading or items is None:
-            items = None
+        elif is_heading or section_items is None:
+            section_items = None
             others += lines[block.start : end]
         else:
-            items += _items_in(block)
+            section_items += _extract_items(block)
     return Handoff(source, sections, "\n".join(others).strip(), stamp[1] if stamp else None)
 
 
-def _with_true_heading(line: str) -> str:
-    if _AS_A_HEADING.fullmatch(line) and _section_named(line):
+def _normalize_heading(line: str) -> str:
+    if _INFORMAL_HEADING.fullmatch(line) and _find_section(line):
         return f"## {line.strip(' #')}"
     return line
 
 
-def _section_named(heading: str) -> str | None:
+def _find_section(heading: str) -> str | None:
     title = one_line(heading).strip("#*:： ").lower().replace("&", "and")
     return _TITLES.get(title) or _TITLES.get(title.removesuffix("s"))
 
 
-def _items_in(block: Block) -> list[str]:
-    """A paragraph or list item, and each that is nested in it."""
+def _extract_items(block: Block) -> list[str]:
+    """Return the text of a paragraph or list item, and of each item nested in it."""
     texts = (_CHECKBOX.sub("", one_line(leaf.text)) for leaf in block.leaves)
     return [markup.from_paragraph(text) for text in texts if text]

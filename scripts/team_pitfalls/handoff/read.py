@@ -24,15 +24,16 @@ def load_handoff(scope: Scope) -> Handoff | None:
 
         return parse_handoff(source)._asdict()
 
-    parser = " ".join(map(stamp, source_files("handoff")))
-    name = _cache_name(scope.project)
-    return Handoff(**scope.state.remember(name, name_for(parser + source), parse))
+    # The cached result is valid only while the text and this package's code stay the same.
+    parser_version = " ".join(map(stamp, source_files("handoff")))
+    name = _make_cache_name(scope.project)
+    return Handoff(**scope.state.remember(name, name_for(parser_version + source), parse))
 
 
 def forget_handoff(scope: Scope) -> None:
-    """Delete what was kept of a handoff that has ended."""
-    Path(scope.state.path(_cache_name(scope.require_project()))).unlink(missing_ok=True)
+    """Delete the cached copy of a handoff that has ended."""
+    Path(scope.state.path(_make_cache_name(scope.require_project()))).unlink(missing_ok=True)
 
 
-def _cache_name(project: Path) -> str:
+def _make_cache_name(project: Path) -> str:
     return f"cache/handoff-{name_for(str(project))}.json"

@@ -22,13 +22,13 @@ from team_pitfalls.handoff.handoff import (
     SECTIONS,
     UNVERIFIED,
     Handoff,
-    protected_paths,
+    parse_protected_paths,
 )
 from team_pitfalls.handoff.read import forget_handoff, load_handoff
 from team_pitfalls.store.scope import Scope
 
 MAX_CHARACTERS = 10_000
-_ADDED_TO = CONSTRAINTS, DECISIONS
+_CUMULATIVE_SECTIONS = CONSTRAINTS, DECISIONS
 _EMPTY = Handoff("", {})
 
 
@@ -42,7 +42,7 @@ class Rewritten(NamedTuple):
 
 
 class Cleared(NamedTuple):
-    """`lasting` and `others` are what it said that may deserve to be a lesson."""
+    """A handoff that has ended. `lasting` and `others` hold text that may deserve a lesson."""
 
     file: Path
     existed: bool
@@ -50,17 +50,17 @@ class Cleared(NamedTuple):
     others: str
 
 
-def write_handoff(scope: Scope, given: Mapping[str, Sequence[str]], dry_run: bool) -> Rewritten:
-    """Put in new items, by section. Constraints and decisions add up; the rest is replaced."""
+def write_handoff(scope: Scope, new_items: Mapping[str, Sequence[str]], dry_run: bool) -> Rewritten:
+    """Write new items, by section. Constraints and decisions accumulate; the rest is replaced."""
     project = scope.require_project()
     passes = Passes(scope.state, project)
     old = load_handoff(scope) or _EMPTY
     sections = {name: old.items(name) for name in SECTIONS}
-    for name, texts in given.items():
-        items = [_checked(name, text) for text in texts if text.strip()]
+    for name, texts in new_items.items():
+        items = [_validate_item(name, text) for text in texts if text.strip()]
         if name == PROGRESS:
-            items = [_with_proof(re.sub(PASSED, "", item), passes) for item in items]
-        if name in _ADDED_TO:
+            items = [_add_proof(re.sub(PASSED, "", item), passes) for item in items]
+        if name in _CUMULATIVE_SECTIONS:
             items = sections[name] + items
         if items:
             sections[name] = list(dict.fromkeys(items))
@@ -69,7 +69,9 @@ def write_handoff(scope: Scope, given: Mapping[str, Sequence[str]], dry_run: boo
 
     file = project / HANDOFF
     text = _render(sections, old.others, passes.files)
-    rewritten = Rewritten(file, read_if_there(file), text, bool(_unproved(sections[PROGRESS])))
+    rewritten = Rewritten(
+        file, read_if_there(file), text, bool(_list_unverified(sections[PROGRESS]))
+    )
     if not dry_run:
         replace_files({file: text})
     return rewritten
@@ -87,20 +89,21 @@ def clear_handoff(scope: Scope) -> Cleared:
 
 
 def hands_off(glob: str) -> str:
-    """The constraint that protects some paths."""
+    """Return the text of a constraint that forbids changes to a glob."""
     return f"Do not change {markup.span(glob)}." if glob.strip() else ""
 
 
-def _checked(name: str, text: str) -> str:
+def _validate_item(name: str, text: str) -> str:
     if len(text) > MAX_CHARACTERS:
         raise Refusal("too-long", f"{name} is over the limit of {MAX_CHARACTERS:,} characters")
     refuse_unsafe(name, with_lf(text))
     if name == CONSTRAINTS:
-        refuse_bad_globs(protected_paths(text))
+        refuse_bad_globs(parse_protected_paths(text))
     return one_line(text)
 
 
-def _with_proof(item: str, passes: Passes) -> str:
+def _add_proof(item: str, passes: Passes) -> str:
+    """Append the files' fingerprint if the item names, in a code span, commands that passed."""
     for line in markup.spans(item):
         commands = required(line)
         if commands and all(map(passes.has_passed, commands)):
@@ -108,21 +111,22 @@ def _with_proof(item: str, passes: Passes) -> str:
     return item
 
 
-def _unproved(progress: list[str]) -> list[str]:
+def _list_unverified(progress: list[str]) -> list[str]:
     return [item for item in progress if not re.search(PASSED, item)]
 
 
-def _render(sections: Mapping[str, list[str]], others: str, files: str) -> str:
+def _render(sections: Mapping[str, list[str]], others: str, fingerprint: str) -> str:
     parts = ["# Session handoff"]
     for name, items in sections.items():
-        unproved = _unproved(items) if name == PROGRESS else []
-        parts += [f"## {name}", _bullets([item for item in items if item not in unproved])]
-        if unproved:
-            parts += [f"### {UNVERIFIED}", _bullets(unproved)]
+        unverified = _list_unverified(items) if name == PROGRESS else []
+        other_items = [item for item in items if item not in unverified]
+        parts += [f"## {name}", _format_bullets(other_items)]
+        if unverified:
+            parts += [f"### {UNVERIFIED}", _format_bullets(unverified)]
     if others and not others.startswith("#"):
         parts.append("## Notes")
-    return join_present("\n\n", [*parts, others, f"<!-- files: {files} -->"]) + "\n"
+    return join_present("\n\n", [*parts, others, f"<!-- files: {fingerprint} -->"]) + "\n"
 
 
-def _bullets(items: Sequence[str]) -> str:
+def _format_bullets(items: Sequence[str]) -> str:
     return "\n".join(f"- {markup.paragraph(item)}" for item in items)
