@@ -1,4 +1,4 @@
-"""What a check looks at, and what it finds."""
+"""The input of a check (`Action`) and its output (`Hit`)."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
@@ -20,14 +20,17 @@ class ToolUse(NamedTuple):
 
 
 class Surroundings:
-    """Where an action happens. This is what an example has: None means that it cannot show."""
+    """What a check may ask about the place where an action happens.
+
+    These defaults serve a check's examples, which have no project. None means "not known".
+    """
 
     def branch(self, command: Command | None) -> str | None:
-        """The branch, by the time that a command runs. Empty if there is none."""
+        """The branch that is checked out when a command runs. Empty if there is none."""
         return None
 
     def folder(self, command: Command) -> str | None:
-        """Where a command runs, from the project's root. Elsewhere, it starts with a slash."""
+        """Where a command runs, relative to the project's root; outside it, an absolute path."""
         return None if command.cwd == "." else command.cwd.removeprefix("./")
 
     def branch_changes(self) -> Sequence[FileChange] | None:
@@ -37,9 +40,9 @@ class Surroundings:
     def has_passed(
         self, wanted: frozenset[Words], before: Command | None, files: Sequence[str]
     ) -> bool:
-        """Whether some commands are known to have exited 0, on the files that another will meet.
+        """Whether the `wanted` commands exited 0 on the same files that `before` will run on.
 
-        With globs in `files`, only those must be as they were.
+        If `files` has globs, only the files that match them must be unchanged since the pass.
         """
         return False
 
@@ -65,15 +68,16 @@ class Action(NamedTuple):
     tools: Sequence[ToolUse] = ()
     around: Surroundings = Surroundings()
     by_agent: bool = False
-    by_hand: Collection[str] = ()  # the files that the agent itself writes, and no generator
+    by_hand: Collection[str] = ()  # files that the agent writes itself, not through a generator
     ends_branch: bool = False  # the work on the branch is to be judged as a whole
     ends_turn: bool = False  # an agent has changed files, and is about to stop
     is_allowed: bool = False  # it is an example that must not fire
-    is_example: bool = False  # it has only the paths of its files
+    is_example: bool = False  # it is an example, whose files have paths but no content
     # If given, only these files are searched. A match may still have moved from any other.
     focus: Collection[str] | None = None
 
-    def is_about(self, change: FileChange) -> bool:
+    def is_in_focus(self, change: FileChange) -> bool:
+        """Whether a changed file is one of those to search."""
         return self.focus is None or change.path in self.focus
 
 
@@ -86,10 +90,11 @@ class Hit(NamedTuple):
     # What regexes are tried on: one text, or several of which any may match.
     subject: Sequence[str] | None = None
     command: Command | None = None
-    is_inside: Callable[[str], bool] | None = None  # of code that matches a pattern
+    is_inside: Callable[[str], bool] | None = None  # whether code matching a pattern encloses it
     last_line: int | None = None
     change: FileChange | None = None
-    identity: str = ""  # tells a match or a message from the others, wherever it moves in its file
+    # Identifies a match or a message. It stays the same when a match moves within its file.
+    identity: str = ""
     is_waived: bool = False
 
 

@@ -11,7 +11,7 @@ Values = tuple[str, ...]
 
 
 class Condition(ABC):
-    """A condition that a hit cannot show, as in an example, holds."""
+    """A filter on a check's hits. It holds if the fact it needs is unknown, as in an example."""
 
     field: Field  # its label and flag. With no metavar, it is a switch
     needs: Fact
@@ -33,8 +33,8 @@ class Condition(ABC):
         return ()
 
 
-def row(label: str, metavar: str, about: str) -> Field:
-    """The field of a condition, whose flag follows from its label."""
+def make_field(label: str, metavar: str, about: str) -> Field:
+    """Build the field of a condition. Its flag and name are derived from its label."""
     flag = "--" + label.lower().replace(" ", "-")
     name = flag[2:].replace("-", "_")
     is_switch = not metavar

@@ -1,11 +1,20 @@
-"""What a shell line proves: which commands passed in it, on files that it then left alone."""
+"""Which commands a shell line proves to have passed, with no edit to the files afterwards.
+
+Suppose that `git push` requires `make test`:
+
+    make test && git push                  proved: the push runs only if the test passed
+    make test; git push                    not proved: the push runs either way
+    make test && echo x > a && git push    not proved: a file changed after the test
+
+A "step" or "form" is a command's words in a normal spelling, so that commands can be compared.
+"""
 
 import posixpath
 import re
 from collections.abc import Callable, Collection, Iterable
 from itertools import pairwise
 
-from team_pitfalls.checks.tools import STEP, names_tool
+from team_pitfalls.checks.tools import TOOL_PREFIX, matches_tool_name
 from team_pitfalls.shell.arguments import read_arguments
 from team_pitfalls.shell.command import UNKNOWN, Command, Words, Write, plain_name
 from team_pitfalls.shell.environment import join
@@ -15,7 +24,7 @@ from team_pitfalls.shell.writers import leaves_files, rewrites_files
 
 # Options that change how a program runs or reports, and not what it checks.
 _NODE_OPTIONS = "-s --silent --color --no-color"
-_HARMLESS = {
+_HARMLESS_OPTIONS = {
     "make": "-j --jobs -k --keep-going -s --silent --quiet -B --always-make --no-print-directory",
     "npm": _NODE_OPTIONS,
     "pnpm": _NODE_OPTIONS,
@@ -25,12 +34,13 @@ _HARMLESS = {
     "cargo": "-q -v --quiet --verbose --locked -j --jobs",
     "go": "-v",
 }
-_IN_FOLDER = "cd"  # starts a step that must run in the folder which follows it
+_IN_FOLDER = "cd"  # ("cd", "web", "make", "test") is the step `make test` in the folder web
+# A program in a folder with one of these names is identified by its name, not by its path.
 _PROGRAM_FOLDERS = "", "bin", ".bin", "Scripts"
 
 
 def required(line: str) -> frozenset[Words]:
-    """The steps whose passing a line stands for; none if that is not plain."""
+    """Parse a required shell line into steps. Empty unless its success proves that all passed."""
     script = read_shell(line)
     commands = [command for command in script.commands if not command.is_runner]
     if any(UNKNOWN in "".join(command.words) for command in commands):
@@ -41,26 +51,31 @@ def required(line: str) -> frozenset[Words]:
     evidence = LineEvidence(script)
     steps: set[Words] = set()
     for command in commands:
-        if command.words[0] != "cd":
-            is_anywhere = command.cwd == "."
-            steps.update(
-                evidence.plain_forms(command) if is_anywhere else evidence.in_folder(command)
-            )
+        if command.words[0] == "cd":
+            continue
+        if command.cwd == ".":  # the line names no folder, so any folder will do
+            steps.update(evidence.list_forms_without_folder(command))
+        else:
+            steps.update(evidence.list_forms_with_folder(command))
     return frozenset(steps)
 
 
 def without_folder(step: Words) -> Words:
-    """A step as it is typed, wherever it must run."""
+    """A step's own words, without the folder that it must run in."""
     return step[2:] if step[0] == _IN_FOLDER else step
 
 
-def is_a_call(step: Words) -> bool:
-    """Whether a step is a call of an MCP tool, and no shell command."""
-    return step[0].startswith(STEP)
+def is_tool_step(step: Words) -> bool:
+    """Whether a step is a call of an MCP tool rather than a shell command."""
+    return step[0].startswith(TOOL_PREFIX)
 
 
 class LineEvidence:
-    """`relative` spells a path from the project's root. `is_edit` tells the writes that count."""
+    """Answers which commands pass within one shell line.
+
+    `relative` makes a path relative to the project's root. `is_edit` says whether a write
+    invalidates earlier passes. `on_record` says whether a step passed before this line.
+    """
 
     def __init__(
         self,
@@ -75,65 +90,81 @@ class LineEvidence:
         self._on_record = on_record
 
     def holds(self, wanted: frozenset[Words], before: Command) -> bool:
-        """Whether some commands have passed on the files that another will meet."""
-        earlier = self._script.commands[: before.position]
-        rewrites = [each for each in earlier if rewrites_files(read_arguments(each.words))]
-        edit = self._last_edit(before.position, rewrites, wanted)
-        passed = [each for each in self._script.passed(before.after) if each.position >= edit]
-        forms = self.forms(passed)
+        """Whether the `wanted` steps have passed on the same files that `before` will run on."""
+        rewriting = []
+        for command in self._script.commands[: before.position]:
+            if rewrites_files(read_arguments(command.words)):
+                rewriting.append(command)
+        last_edit = self._find_last_edit(before.position, rewriting, wanted)
+
+        passed = self._script.passed(before.after)
+        forms = self.forms(command for command in passed if command.position >= last_edit)
         missing = [step for step in wanted if not _is_among(step, forms)]
-        return not missing or (edit < 0 and all(map(self._on_record, missing)))
+        if not missing:
+            return True
+        # A pass from before this line counts only if the line has not edited anything yet.
+        return last_edit < 0 and all(map(self._on_record, missing))
 
     def proved(self, commands: Collection[Command]) -> frozenset[Words]:
-        """Of some commands, those that passed on the files as the line left them, if it exited 0.
+        """The forms of those `commands` that passed after the line's last edit, if it exited 0.
 
-        A pass is kept for later, so here any program that we do not know may have changed files.
+        These passes are stored for later, so any unknown program is assumed to have changed files.
         """
-        doubtful = []
+        may_edit = []
         for command in self._script.commands:
             if not command.is_runner and not leaves_files(read_arguments(command.words)):
-                doubtful.append(command)
-        edit = self._last_edit(len(self._script.commands), doubtful, self.forms(commands))
-        passed = self._script.passed(self._script.on_success)
-        return self.forms(each for each in passed if each.position >= edit and each in commands)
+                may_edit.append(command)
+        last_edit = self._find_last_edit(len(self._script.commands), may_edit, self.forms(commands))
+
+        proved = []
+        for command in self._script.passed(self._script.on_success):
+            if command.position >= last_edit and command in commands:
+                proved.append(command)
+        return self.forms(proved)
 
     def forms(self, commands: Iterable[Command]) -> frozenset[Words]:
-        """Commands in the spelling by which passes are known, with their folder and without."""
+        """The normal spellings of some commands, both with and without their folders."""
         forms: set[Words] = set()
         for command in commands:
-            forms.update(self.plain_forms(command), self.in_folder(command))
+            forms.update(
+                self.list_forms_without_folder(command), self.list_forms_with_folder(command)
+            )
         return frozenset(forms)
 
-    def plain_forms(self, command: Command) -> list[Words]:
-        """What a command has passed as, wherever it ran."""
-        return _spellings(self._with_program(command))
+    def list_forms_without_folder(self, command: Command) -> list[Words]:
+        """The normal spellings of a command, without its folder."""
+        return _normalize_words(self._normalize_program(command))
 
-    def in_folder(self, command: Command) -> list[Words]:
-        """The same, in its folder: `make -C web test` and `cd web && make test` are one."""
-        options = read_arguments(command.words).row.chdir.split()
+    def list_forms_with_folder(self, command: Command) -> list[Words]:
+        """The spellings with the folder. `make -C web test` equals `cd web && make test`."""
+        chdir_options = read_arguments(command.words).row.chdir.split()
         words = [command.words[0]]
-        for before, word in pairwise(command.words):
-            if before not in options and word.partition("=")[0] not in options:
+        for previous, word in pairwise(command.words):
+            if previous not in chdir_options and word.partition("=")[0] not in chdir_options:
                 words.append(word)
         folder = self._relative(command.cwd.replace(UNKNOWN, "*"))
-        forms = self.plain_forms(command._replace(words=tuple(words)))
+        forms = self.list_forms_without_folder(command._replace(words=tuple(words)))
         return [(_IN_FOLDER, folder, *form) for form in forms]
 
-    def _last_edit(self, end: int, changing: list[Command], wanted: frozenset[Words]) -> int:
+    def _find_last_edit(self, end: int, changing: list[Command], wanted: frozenset[Words]) -> int:
         """The position of the last command before `end` that may change files; -1 for none."""
-        others = [each.position for each in changing if not self.forms([each]) & wanted]
-        last = max(others, default=-1)
+        last = -1
+        for command in changing:
+            is_wanted = self.forms([command]) & wanted
+            if not is_wanted:
+                last = max(last, command.position)
         for write in reversed(self._script.writes):
             if last < write.position < end and self._is_edit(write):
                 last = write.position
         return last
 
-    def _with_program(self, command: Command) -> Words:
-        """A script of the project is known by its path, and any other program by its name."""
+    def _normalize_program(self, command: Command) -> Words:
+        """A command's words, with a project's script named by path and other programs by name."""
         program, args = command.program, command.words[1:]
-        if program.startswith(STEP):
+        if program.startswith(TOOL_PREFIX):
             return (program,)
-        if run := find_script_run(command):
+        run = find_script_run(command)
+        if run:
             program, args = posixpath.join(".", run.file), run.arguments
         folder = posixpath.dirname(program)
         if posixpath.basename(folder) in _PROGRAM_FOLDERS or UNKNOWN in command.cwd + program:
@@ -142,26 +173,34 @@ class LineEvidence:
 
 
 def _is_among(step: Words, forms: frozenset[Words]) -> bool:
-    if is_a_call(step):
-        return any(is_a_call(form) and names_tool(step[0], form[0]) for form in forms)
+    if is_tool_step(step):
+        return any(is_tool_step(form) and matches_tool_name(step[0], form[0]) for form in forms)
     return step in forms
 
 
-def _spellings(words: Words) -> list[Words]:
+def _normalize_words(words: Words) -> list[Words]:
     """`make -j4 lint test` is `make lint` and `make test`; `pnpm run check` is `pnpm check`."""
     program = words[0]
-    harmless = _HARMLESS.get(program, "").split()
+    harmless = _HARMLESS_OPTIONS.get(program, "").split()
     args = []
-    for before, word in pairwise(words):
-        name = "-j" if word.startswith("-j") else word.partition("=")[0]
-        is_a_count = word.isdigit() and before in ("-j", "--jobs") and before in harmless
-        is_a_group = re.fullmatch(r"-[a-z]{2,}", word)  # as in `-xv`
-        names = [f"-{letter}" for letter in word[1:]] if is_a_group else [name]
-        if not set(names) <= set(harmless) and not is_a_count:
+    for previous, word in pairwise(words):
+        is_job_count = word.isdigit() and previous in ("-j", "--jobs") and previous in harmless
+        is_harmless = _parse_option_names(word).issubset(harmless)
+        if not is_harmless and not is_job_count:
             args.append(word)
 
-    args = list(without_run((program, *without_slashes(tuple(args))))[1:])
+    command_words = (program, *without_slashes(tuple(args)))
+    args = list(without_run(command_words)[1:])
     only_targets = not any(arg.startswith("-") or "=" in arg for arg in args)
     if program == "make" and args and only_targets:
         return [(program, target) for target in args]
     return [(program, *args)]
+
+
+def _parse_option_names(word: str) -> set[str]:
+    """`-xv` names `-x` and `-v`, `-j4` names `-j`, and `--tb=short` names `--tb`."""
+    if re.fullmatch(r"-[a-z]{2,}", word):
+        return {f"-{letter}" for letter in word[1:]}
+    if word.startswith("-j"):
+        return {"-j"}
+    return {word.partition("=")[0]}

@@ -29,7 +29,7 @@ class Violation(NamedTuple):
     quote: str = ""
     commit: str | None = None
     change: FileChange | None = None
-    identity: str = ""  # as its hit has it
+    identity: str = ""  # see Hit.identity
     excused_by: Excuse | None = None
 
     @property
@@ -39,7 +39,7 @@ class Violation(NamedTuple):
 
     @property
     def asks(self) -> bool:
-        """Whether an agent needs the user's word for it. A person gets a warning."""
+        """Whether an agent needs the user's permission for it. A person only gets a warning."""
         return self.lesson.blocks and self.check.ask
 
     @property
@@ -77,9 +77,10 @@ class Violation(NamedTuple):
 
 
 class Judge:
-    """Some lessons' checks.
+    """Runs the checks of some lessons.
 
-    `troubles` says why each check that could not run did not, and `unread` why a file was left out.
+    `troubles` collects a message for each check that failed to run, and `unread` one for each
+    file that was too large to read.
     """
 
     def __init__(self, lessons: Iterable[Lesson]) -> None:
@@ -88,54 +89,67 @@ class Judge:
         self.unread: set[str] = set()
 
     def find_all(self, action: Action) -> Iterator[Violation]:
-        """What an action breaks, waived or not. The quick checks answer first."""
+        """Yield every violation in an action, including waived ones. Cheap checks run first."""
         reported = set()
-        for lesson, check in self._checks_by_cost(action):
+        for lesson, check in self._order_checks_by_cost(action):
             try:
-                found = list(self._run(check, lesson, action))
+                violations = list(self._run_check(check, lesson, action))
             except Exception as error:  # one check's failure must not discard what others find
                 self.troubles.add(f"{lesson.key}: {str(error) or type(error).__name__}")
                 continue
-            for violation in found:
+            for violation in violations:
                 offence = lesson.id, lesson.rule, violation.blocks, violation.what, violation.place
                 if offence not in reported:
                     reported.add(offence)
                     yield violation
 
     def violations(self, action: Action) -> list[Violation]:
-        """What an action breaks with no waiver, blocking ones first."""
-        return blocking_first(found for found in self.find_all(action) if not found.excused_by)
+        """The violations in an action that are not waived, blocking ones first."""
+        violations = self.find_all(action)
+        return blocking_first(violation for violation in violations if not violation.excused_by)
 
-    def _checks_by_cost(self, action: Action) -> Iterator[tuple[Lesson, Check]]:
-        checks = [(lesson, check) for lesson in self.lessons for check in lesson.checks]
+    def _order_checks_by_cost(self, action: Action) -> Iterator[tuple[Lesson, Check]]:
+        """Yield the checks, cheapest first. No file is parsed until the cheap ones have run."""
+        checks = []
+        for lesson in self.lessons:
+            for check in lesson.checks:
+                checks.append((lesson, check))
         checks.sort(key=lambda pair: kind_of(pair[1]).cost)
-        parsing = [pair for pair in checks if kind_of(pair[1]).cost == PARSES_FILES]
-        yield from checks[: len(checks) - len(parsing)]
-        # A syntax tree is too large to keep, so each file is shown to all of these in turn.
-        for change in filter(action.is_about, action.changes):
-            for lesson, check in parsing:
-                with suppress(Exception):  # it is reported when the check itself runs
-                    kind_of(check).read_ahead(check, lesson, change)
-        yield from parsing
 
-    def _run(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Violation]:
+        parsing_checks = []
+        for lesson, check in checks:
+            if kind_of(check).cost == PARSES_FILES:
+                parsing_checks.append((lesson, check))
+            else:
+                yield lesson, check
+
+        # Syntax trees are too large to keep, so all checks see one file before the next is parsed.
+        for change in filter(action.is_in_focus, action.changes):
+            for lesson, check in parsing_checks:
+                with suppress(Exception):  # the error is reported when the check itself runs
+                    kind_of(check).read_ahead(check, lesson, change)
+        yield from parsing_checks
+
+    def _run_check(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Violation]:
         for hit in hits_of(check, lesson, action):
-            yield _violation(lesson, check, hit)
-        for change in filter(action.is_about, action.changes):
+            yield _make_violation(lesson, check, hit)
+        for change in filter(action.is_in_focus, action.changes):
             if not kind_of(check).reads_file(change.path, check, lesson):
                 continue
             if change.is_unreadable:
                 self.unread.add(f"{change.path} is too large for a check to read")
             elif action.by_agent and lesson.blocks and change.can_gain_text:
+                # An agent needs the user's permission to waive a constraint.
                 for hit in find_new_waivers(lesson.key, change):
-                    yield _violation(lesson, check._replace(ask=True), hit)
+                    yield _make_violation(lesson, check._replace(ask=True), hit)
 
 
 def hits_of(check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
     """Where an action breaks a check, with its conditions. Raises ValueError for a broken one."""
     kind = kind_of(check)
     if any(CONDITIONS[name].needs not in kind.facts(check) for name, _ in check.conditions):
-        return  # to run it without one would stop what its author meant to allow
+        # A condition cannot be evaluated. Ignoring it would block what the author meant to allow.
+        return
     for hit in kind.hits(check, lesson, action):
         if meets_conditions(check, hit, action):
             yield hit
@@ -145,7 +159,7 @@ def blocking_first(found: Iterable[Violation]) -> list[Violation]:
     return sorted(found, key=lambda violation: not violation.blocks)
 
 
-def _violation(lesson: Lesson, check: Check, hit: Hit) -> Violation:
+def _make_violation(lesson: Lesson, check: Check, hit: Hit) -> Violation:
     return Violation(
         lesson,
         check,

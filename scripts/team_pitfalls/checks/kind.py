@@ -11,7 +11,7 @@ from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.field import Field
 from team_pitfalls.lessons.lesson import Lesson
 
-# What a kind's hits tell, and so which conditions can narrow it.
+# Information that a kind's hits provide. A condition can narrow only kinds with the fact it needs.
 Fact = Literal[
     "subject",
     "branch",
@@ -23,17 +23,23 @@ Fact = Literal[
     "branch changes",
     "alternatives",
 ]
-# What running a check costs. The cheaper ones answer first.
+# What running a check costs. Cheaper checks run first.
 QUICK, READS_FILES, PARSES_FILES = range(3)
 
 
 class Cue(NamedTuple):
-    """Text without which a lesson cannot matter to an event: one word of each group.
+    """Words that an event must contain to concern a lesson: at least one from each group.
 
-    It is sought in a "shell" line before that runs, in a line that "ran", in the path of a "file"
-    that a tool is about to change, in the path of a file that is "watched" during a call, in what
-    is "read", in the name of a "tool", or in a failed command's "output". A cue for the "stop" has
-    no words.
+    `subject` says where the hook's gate looks for the words:
+
+        shell    a shell line that is about to run
+        ran      a shell line that has run
+        file     the path of a file that a tool is about to change
+        watched  the path of a file that is watched during a call
+        read     what is being read
+        tool     the name of a tool
+        output   the output of a failed command
+        stop     nowhere: the cue for the end of an agent's turn has no words
     """
 
     subject: Literal["shell", "ran", "file", "watched", "read", "tool", "output", "stop"]
@@ -41,32 +47,35 @@ class Cue(NamedTuple):
 
     @classmethod
     def for_glob(cls, glob: str) -> "Cue":
-        """The cue for a change to such a file."""
+        """The cue for a change to a file that matches a glob."""
         return cls("file", [[globs.literal_in(glob)]])
 
 
-# The lines that commit or publish changes, and so are judged on all that they carry.
-CARRYING_CUES = Cue("shell", [["git"], ["commit", "push"]]), Cue("shell", [["gh"], ["create"]])
+# Cues for shell lines that commit or publish. These are judged on all the changes they include.
+COMMIT_AND_PUSH_CUES = (
+    Cue("shell", [["git"], ["commit", "push"]]),
+    Cue("shell", [["gh"], ["create"]]),
+)
 
 
-def cues_for_files(patterns: Sequence[str], endings: Sequence[str] = ("",)) -> list[Cue]:
+def make_file_cues(patterns: Sequence[str], endings: Sequence[str] = ("",)) -> list[Cue]:
     """The cues of a check that judges such files, whichever program changes them."""
     words = [globs.literal_in(glob) for glob in patterns if not glob.startswith("!")]
     groups = [words or [""], endings]
-    return [Cue("file", groups), Cue("watched", groups), *CARRYING_CUES]
+    return [Cue("file", groups), Cue("watched", groups), *COMMIT_AND_PUSH_CUES]
 
 
 class Kind(ABC):
     """A kind of check."""
 
-    label: str  # of its patterns in Markdown. In lower case, it is also the flag
+    label: str  # labels its patterns in Markdown; the flag is derived from it
     metavar: str
     about: str  # for `--help`
-    example_is = ""  # a sentence for the author of an example that does not fire
+    example_hint = ""  # a sentence for the author of an example that does not fire
     is_new = True  # whether release 3ee14c9 cannot run it
 
     pair: Field | None = None  # the label and flag of its `require`, if it has one
-    parts: tuple[str, ...] = ()  # the other parts of a check that it alone takes
+    parts: tuple[str, ...] = ()  # the names in CHECK_PARTS that only this kind accepts
     scoped_by_paths = False  # whether it fires only within the lesson's paths
     about_workflow = False  # whether it is about how work is done, and not about the project
     is_in_history = False  # whether it judges changed files or messages, so that commits show it
@@ -91,10 +100,10 @@ class Kind(ABC):
 
     @abstractmethod
     def cues(self, check: Check, lesson: Lesson) -> Iterable[Cue]:
-        """What lets the gate rule the check out without parsing anything."""
+        """The words by which the hook's gate can rule the check out without parsing anything."""
 
     def facts(self, check: Check) -> tuple[Fact, ...]:
-        """What its hits tell."""
+        """The information that its hits provide to conditions."""
         return "subject", "branch"
 
     def why_idle(self, check: Check) -> str | None:
@@ -110,15 +119,15 @@ class Kind(ABC):
         return None
 
     def for_examples(self, check: Check) -> Check:
-        """The check without what limits it to some files, since an example of text is in none."""
+        """The check without its limits on paths, since an example of text belongs to no file."""
         return check
 
     def is_misread_by_release_2(self, check: Check) -> bool:
-        """Whether release 0.2 would know each of its labels, and take it for another check."""
+        """Whether release 0.2 would accept all of the check's labels but misinterpret them."""
         return False
 
     def covers(self, new: Check, old: Check) -> bool:
-        """Whether one check of this kind surely fires wherever another does, conditions aside."""
+        """Whether `new` surely fires wherever `old` does, ignoring their conditions."""
         has_same_parts = (new.require, new.lang) == (old.require, old.lang)
         return has_same_parts and set(old.patterns) <= set(new.patterns)
 
@@ -131,10 +140,10 @@ class Kind(ABC):
         return False
 
     def read_ahead(self, check: Check, lesson: Lesson, change: FileChange) -> None:  # noqa: B027
-        """Do the work on one file that `hits` will need, while that file is parsed."""
+        """Precompute what `hits` will need from one file, while its syntax tree is cached."""
 
     def met_by(self, check: Check, action: Action) -> str | None:
-        """What an action does that a conversation must remember, since the check waits for it."""
+        """The requirement that an action meets, if any, for the conversation to remember."""
         return None
 
     def files_needed(self, check: Check) -> Sequence[str]:
@@ -142,11 +151,11 @@ class Kind(ABC):
         return ()
 
     def files_to_read(self, check: Check) -> Sequence[str]:
-        """The files that it has agents read. It waits for none that does not exist."""
+        """The files that agents must read first. A file that does not exist is not required."""
         return ()
 
     def commands_needed(self, check: Check) -> Sequence[str]:
-        """The shell lines that it has people run."""
+        """The shell lines that the check requires people to run."""
         return ()
 
     def globs_in(self, check: Check) -> Sequence[str]:
@@ -154,5 +163,5 @@ class Kind(ABC):
         return ()
 
     def way_out(self, check: Check) -> str | None:
-        """How a person satisfies the check, where its rule may not say."""
+        """Advice on how to satisfy the check, since the lesson's rule may not give any."""
         return None

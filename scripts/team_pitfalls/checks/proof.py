@@ -1,4 +1,4 @@
-"""A check proves itself on its own examples, so that one which cannot fire cannot be saved."""
+"""Validating checks and testing them on their own examples, so that a useless one is not saved."""
 
 import os
 from collections.abc import Iterator
@@ -16,9 +16,10 @@ from team_pitfalls.lessons.lesson import Lesson
 
 
 def why_off(lesson: Lesson) -> Iterator[str]:
-    """Why each of a lesson's checks that does nothing does not."""
+    """Yield the reason for each of a lesson's checks that has no effect."""
     for check in lesson.checks:
-        if cause := why_broken(check) or why_idle(check) or kind_of(check).why_unavailable():
+        cause = why_broken(check) or why_idle(check) or kind_of(check).why_unavailable()
+        if cause:
             yield f"{lesson.key}: {cause}"
 
 
@@ -34,7 +35,7 @@ def why_broken(check: Check) -> str | None:
             flag = CONDITIONS[name].field.flag or name
             CONDITIONS[name].validate(values)
     except ValueError as error:
-        return _not_valid(check, flag, error)
+        return _describe_invalid_check(check, flag, error)
     return None
 
 
@@ -47,31 +48,33 @@ def why_idle(check: Check) -> str | None:
             flag = condition.field.flag
             return f"{flag} means nothing to a check of the kind {check.kind}; remove it"
     for part in CHECK_PARTS:
-        takers = [other.flag for other in KINDS.values() if part.name in other.parts]
-        if takers and getattr(check, part.name) and part.name not in kind.parts:
-            return f"{part.flag} goes with {join_present(' or ', takers)}"
+        accepting_flags = [
+            candidate.flag for candidate in KINDS.values() if part.name in candidate.parts
+        ]
+        if accepting_flags and getattr(check, part.name) and part.name not in kind.parts:
+            return f"{part.flag} goes with {join_present(' or ', accepting_flags)}"
     return kind.why_idle(check)
 
 
 def idle_parts(lesson: Lesson) -> Iterator[str]:
-    """What in a lesson could never have an effect. A write is refused for it, and `lint` warns."""
-    if said := globs.why_idle(lesson.paths):
-        yield said
+    """Describe each part of a lesson that can have no effect. Writes refuse it; `lint` warns."""
+    paths_problem = globs.why_idle(lesson.paths)
+    if paths_problem:
+        yield paths_problem
     for check in lesson.checks:
         if why_broken(check):
             continue
         kind = kind_of(check)
-        if (
-            cause := why_idle(check)
-            or kind.why_out_of_scope(check, lesson)
-            or kind.why_unavailable()
-        ):
+        cause = why_idle(check) or kind.why_out_of_scope(check, lesson) or kind.why_unavailable()
+        if cause:
             yield cause
 
 
 def why_unreadable(lesson: Lesson, project: Path) -> Iterator[str]:
-    """Each file that a lesson's checks have agents read, and that a project lacks."""
-    for check in lesson.checks if lesson.in_force else ():
+    """Yield a message for each of a lesson's `--read-first` files that the project lacks."""
+    if not lesson.in_force:
+        return
+    for check in lesson.checks:
         for file in kind_of(check).files_to_read(check):
             if "*" not in file and not os.path.exists(f"{project}/{file}"):
                 way_out = "give its path from the project's root"
@@ -79,7 +82,7 @@ def why_unreadable(lesson: Lesson, project: Path) -> Iterator[str]:
 
 
 def check_problems(lesson: Lesson) -> Iterator[str]:
-    """Each way in which a lesson's checks fail to prove themselves."""
+    """Yield a message for each invalid check, and for each example that is missing or fails."""
     for check in lesson.checks:
         if broken := why_broken(check):
             yield broken
@@ -90,49 +93,55 @@ def check_problems(lesson: Lesson) -> Iterator[str]:
         elif check.at_stop and not check.patterns:
             continue  # there is nothing to give an example of
         elif not (check.patterns and check.catches and check.allows):
-            given = {kind_of(check).flag: check.patterns}
-            given |= {"--catches": check.catches, "--allows": check.allows}
-            missing = " and ".join(flag for flag, values in given.items() if not values)
+            values_by_flag = {
+                kind_of(check).flag: check.patterns,
+                "--catches": check.catches,
+                "--allows": check.allows,
+            }
+            missing = " and ".join(flag for flag, values in values_by_flag.items() if not values)
             needs = "a check needs a pattern, a --catches example and an --allows example"
             yield f"{needs}; give {missing}"
         else:
             try:
-                yield from _wrong_examples(check, lesson)
+                yield from _find_failing_examples(check, lesson)
             except ValueError as error:
-                yield _not_valid(check, kind_of(check).flag, error)
+                yield _describe_invalid_check(check, kind_of(check).flag, error)
 
 
-def _wrong_examples(check: Check, lesson: Lesson) -> Iterator[str]:
+def _find_failing_examples(check: Check, lesson: Lesson) -> Iterator[str]:
     kind = kind_of(check)
     check = kind.for_examples(check)
-    anywhere = lesson._replace(paths=())  # an example of text is in no file
+    unscoped_lesson = lesson._replace(paths=())  # an example of text is in no file
 
     for example in check.catches:
         action = kind.example(example, check)
-        if not any(hits_of(check, anywhere, action)):
-            cause = _explain_miss(check, anywhere, action)
+        if not any(hits_of(check, unscoped_lesson, action)):
+            cause = _explain_miss(check, unscoped_lesson, action)
             yield f"the check does not catch {shorten(example, 120)!r}: {cause}, or --catches"
 
     for example in check.allows:
         action = kind.example(example, check)._replace(is_allowed=True)
-        for hit in islice(hits_of(check, anywhere, action), 1):
+        for hit in islice(hits_of(check, unscoped_lesson, action), 1):
             lead = f"the check fires on the allowed example {shorten(example, 120)!r}"
             yield f"{lead}: {_explain_hit(check, hit)}"
 
 
 def _explain_miss(check: Check, lesson: Lesson, action: Action) -> str:
-    """The first condition that rules the example out; or else it is the pattern."""
+    """Name the first condition that rules an example out, or else blame the pattern."""
     kind = kind_of(check)
-    # These two are part of what the kind looks for, and narrow nothing.
-    kept = tuple(each for each in check.conditions if each[0] in ("removed", "or"))
-    hits = list(hits_of(_with_conditions(check, kept), lesson, action))
-    for name, values in check.conditions if hits else ():
-        kept += ((name, values),)
-        if not any(hits_of(_with_conditions(check, kept), lesson, action)):
-            flag = CONDITIONS[name].field.flag
-            return f"{flag} rules it out{_show_subject(hits[0])}. Mend {flag}"
+    # These two define what the kind looks for and do not filter hits, so they always apply.
+    applied = tuple(
+        (name, values) for name, values in check.conditions if name in ("removed", "or")
+    )
+    hits = list(hits_of(_with_conditions(check, applied), lesson, action))
+    if hits:
+        for name, values in check.conditions:
+            applied += ((name, values),)
+            if not any(hits_of(_with_conditions(check, applied), lesson, action)):
+                flag = CONDITIONS[name].field.flag
+                return f"{flag} rules it out{_describe_subject(hits[0])}. Mend {flag}"
     flags = f"{kind.flag} with {kind.pair.flag}" if kind.pair else kind.flag
-    return f"{flags} finds nothing in it. {kind.example_is} Mend {kind.flag}"
+    return f"{flags} finds nothing in it. {kind.example_hint} Mend {kind.flag}"
 
 
 def _with_conditions(check: Check, conditions: Conditions) -> Check:
@@ -144,14 +153,14 @@ def _explain_hit(check: Check, hit: Hit) -> str:
     needs = {CONDITIONS[name].needs for name, _ in check.conditions}
     if needs & {"branch", "creation", "branch changes", "hand"} or check.has("in"):
         way_out += ". An example shows no branch, and no file's age, content or author"
-    return f"{hit.what}{_show_subject(hit)}. {way_out}"
+    return f"{hit.what}{_describe_subject(hit)}. {way_out}"
 
 
-def _show_subject(hit: Hit) -> str:
+def _describe_subject(hit: Hit) -> str:
     if not hit.subject or not any(hit.subject):
         return ""
     return f"; a regex sees {max(hit.subject, key=len)[:300]!r}"
 
 
-def _not_valid(check: Check, flag: str, error: ValueError) -> str:
+def _describe_invalid_check(check: Check, flag: str, error: ValueError) -> str:
     return f"the check ({shorten(describe(check), 120)}) is not valid, at {flag}: {error}"

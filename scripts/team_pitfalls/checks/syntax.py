@@ -30,7 +30,7 @@ LANGUAGES = {
     "typescript": ".ts .mts .cts .tsx",
     "yaml": ".yml .yaml",
 }
-_ALSO_CALLED = {
+_LANGUAGE_ALIASES = {
     "c#": "csharp",
     "c++": "cpp",
     "golang": "go",
@@ -42,15 +42,17 @@ _ALSO_CALLED = {
     "yml": "yaml",
 }
 # Alone, `f(x)` reads as a declaration in these, and would match no call.
-_AROUND_A_CALL = {"go": "func f() {{ {} }}", "c": "void f() {{ {}; }}", "cpp": "void f() {{ {}; }}"}
+_CALL_CONTEXTS = {"go": "func f() {{ {} }}", "c": "void f() {{ {}; }}", "cpp": "void f() {{ {}; }}"}
 _TYPE_ARGUMENTS = {"typescript": "<$$$>", "tsx": "<$$$>", "rust": "::<$$$>"}
-_ABOVE = "comment|attribute_item|decorator"  # the kinds of node that belong to the code below
-NO_PARSER = "code checks are off on this machine, which lacks the library ast-grep-py"
-_BY_KIND = "kind:"
+_LEADING_KINDS = (
+    "comment|attribute_item|decorator"  # the kinds of node that belong to the code below
+)
+NO_PARSER_MESSAGE = "code checks are off on this machine, which lacks the library ast-grep-py"
+_KIND_PREFIX = "kind:"
 
 
 class Match(NamedTuple):
-    """Some code. Its lines count from 1, and its span is in characters."""
+    """A matched syntax node. Its lines count from 1, and its span is in characters."""
 
     node: Any
     lines: range
@@ -68,86 +70,95 @@ class Source:
         try:
             from ast_grep_py import SgRoot
         except ModuleNotFoundError:
-            raise ValueError(NO_PARSER) from None
+            raise ValueError(NO_PARSER_MESSAGE) from None
         self._root = SgRoot(text.encode(errors="replace").decode(), grammar).root()
         self._grammar = grammar
-        self._siblings = set(endings_of(language).values()) - {grammar}
+        self._other_grammars = set(get_grammars_by_ending(language).values()) - {grammar}
         self._matches: dict[str, list[Match]] = {}
 
     def matches(self, pattern: str) -> list[Match]:
-        """Where a pattern matches. Raises ValueError if it is none."""
+        """Where a pattern matches. Raises ValueError if the pattern is invalid."""
         if pattern not in self._matches:
-            self._matches[pattern] = list(map(_match, self._nodes(pattern)))
+            self._matches[pattern] = list(map(_make_match, self._find_nodes(pattern)))
         return self._matches[pattern]
 
     def is_inside(self, match: Match, pattern: str) -> bool:
-        """Whether other code that matches a pattern holds some code."""
+        """Whether a match is enclosed by other code that matches a pattern."""
         start, end = match.span
-        around = (other.span for other in self.matches(pattern) if other.span != match.span)
-        return any(first <= start and end <= last for first, last in around)
+        for outer in self.matches(pattern):
+            outer_start, outer_end = outer.span
+            if outer.span != match.span and outer_start <= start and end <= outer_end:
+                return True
+        return False
 
-    def with_comment(self, match: Match) -> str:
-        """Some code, after the comments that stand just above its first line, or its attributes."""
+    def get_text_with_comments(self, match: Match) -> str:
+        """A match's text, preceded by the comments, attributes or decorators directly above it."""
+        if "comment" in match.node.kind():
+            return match.text
         texts = [match.text]
-        first = match.lines[0]
-        for node in [] if "comment" in match.node.kind() else [match.node, *match.node.ancestors()]:
+        first_line = match.lines[0]
+        # The comment may be the sibling of an ancestor, such as the statement around a call.
+        for node in [match.node, *match.node.ancestors()]:
             above = node.prev()
-            while (
-                above and re.search(_ABOVE, above.kind()) and _match(above).lines[-1] == first - 1
-            ):
+            while above and re.search(_LEADING_KINDS, above.kind()):
+                lines = _make_match(above).lines
+                if lines[-1] != first_line - 1:
+                    break
                 texts.insert(0, above.text().rstrip("\n"))
-                first = _match(above).lines[0]
+                first_line = lines[0]
                 above = above.prev()
-            if len(texts) > 1 or _match(node).lines[0] < first:
+            if len(texts) > 1 or _make_match(node).lines[0] < first_line:
                 break
         return "\n".join(texts)
 
-    def _nodes(self, pattern: str) -> list[Any]:
+    def _find_nodes(self, pattern: str) -> list[Any]:
         try:
-            nodes = list(self._root.find_all(**_rule(pattern, self._grammar)))
+            nodes = list(self._root.find_all(**_build_rule(pattern, self._grammar)))
             for generic in _with_type_arguments(pattern, self._grammar):
                 nodes += self._root.find_all(pattern=generic)
             return nodes
         except RuntimeError as error:
             # `kind:jsx_element` is TypeScript, though only a .tsx file can have one.
-            if any(_is_valid(pattern, grammar) for grammar in self._siblings):
+            if any(_is_valid(pattern, grammar) for grammar in self._other_grammars):
                 return []
-            causes = re.findall(r"(?m)^ +\d: (.*)", str(error).partition("Stack backtrace")[0])
+            message = str(error).partition("Stack backtrace")[0]
+            causes = re.findall(r"(?m)^ +\d: (.*)", message)
             cause = causes[-1].partition(" Please")[0] if causes else "it cannot be read"
             raise ValueError(f"{pattern!r} is no pattern of {self._grammar}: {cause}") from None
 
 
 @lru_cache(maxsize=8)
-def parsed(text: str, grammar: str, language: str) -> Source:
-    """A file, which is parsed once however many checks look at it."""
+def parse_source(text: str, grammar: str, language: str) -> Source:
+    """Parse a file. The result is cached, since several checks may look at it."""
     return Source(text, grammar, language)
 
 
-def endings_of(language: str | None) -> dict[str, str]:
-    """The grammar for each ending of a language's files; none for a name that we do not know."""
-    name = _ALSO_CALLED.get(language or "", language or "")
+def get_grammars_by_ending(language: str | None) -> dict[str, str]:
+    """Map each file extension of a language to its grammar. Empty for an unknown language."""
+    name = _LANGUAGE_ALIASES.get(language or "", language or "")
     endings = LANGUAGES.get(name, "").split()
     return {ending: "tsx" if ending == ".tsx" else name for ending in endings}
 
 
-def grammar_for(path: str, language: str | None) -> str:
-    """How to parse a file, if it is in a language."""
-    return endings_of(language).get("." + path.rpartition(".")[2], "")
+def get_grammar(path: str, language: str | None) -> str:
+    """The grammar to parse a file with. Empty if the file is not in the language."""
+    return get_grammars_by_ending(language).get("." + path.rpartition(".")[2], "")
 
 
-def has_words_of(pattern: str, text: str) -> bool:
-    """Whether a text has each name that a pattern spells out, without which it cannot match."""
-    is_plain = not pattern.startswith(_BY_KIND) and not re.search(r"#|//|/\*", pattern)
-    return not is_plain or all(
-        word in text for word in re.findall(r"(?<![\w$])[A-Za-z_]\w+", pattern)
-    )
+def has_pattern_names(pattern: str, text: str) -> bool:
+    """Whether a text has every literal name of a pattern. If not, the pattern cannot match."""
+    # A node kind, or the words of a comment in the pattern, need not occur in the text.
+    if pattern.startswith(_KIND_PREFIX) or re.search(r"#|//|/\*", pattern):
+        return True
+    names = re.findall(r"(?<![\w$])[A-Za-z_]\w+", pattern)
+    return all(name in text for name in names)
 
 
-def _rule(pattern: str, grammar: str) -> dict[str, Any]:
-    if pattern.startswith(_BY_KIND):
-        return {"kind": pattern.removeprefix(_BY_KIND).strip()}
-    if grammar in _AROUND_A_CALL and re.fullmatch(r"[\w$.:]+\(.*\)", pattern):
-        context = _AROUND_A_CALL[grammar].format(pattern)
+def _build_rule(pattern: str, grammar: str) -> dict[str, Any]:
+    if pattern.startswith(_KIND_PREFIX):
+        return {"kind": pattern.removeprefix(_KIND_PREFIX).strip()}
+    if grammar in _CALL_CONTEXTS and re.fullmatch(r"[\w$.:]+\(.*\)", pattern):
+        context = _CALL_CONTEXTS[grammar].format(pattern)
         return {"pattern": {"context": context, "selector": "call_expression"}}
     return {"pattern": pattern}
 
@@ -164,13 +175,13 @@ def _is_valid(pattern: str, grammar: str) -> bool:
     from ast_grep_py import SgRoot
 
     try:
-        SgRoot("", grammar).root().find(**_rule(pattern, grammar))
+        SgRoot("", grammar).root().find(**_build_rule(pattern, grammar))
     except RuntimeError:
         return False
     return True
 
 
-def _match(node: Any) -> Match:
+def _make_match(node: Any) -> Match:
     span = node.range()
     start, end = span.start, span.end
     # Some nodes end with their last line's newline.

@@ -10,31 +10,31 @@ from team_pitfalls.git.file_change import FileChange, split_lines
 from team_pitfalls.lessons.key import keys_in
 
 WAIVER = "waiver#"  # starts the identity of the hit for a waiver itself
-_COMMENT = r"(?i)pitfalls: *allow +([\w.-]+(?:[, ]+[\w.-]+)*)"
+_WAIVER_REGEX = r"(?i)pitfalls: *allow +([\w.-]+(?:[, ]+[\w.-]+)*)"
 
 
-def waived_lines(key: str, text: str) -> set[int]:
+def find_waived_lines(key: str, text: str) -> set[int]:
     """The numbers of the lines on which a key is waived."""
     numbers: set[int] = set()
-    if _may_name(key, text):
+    if _may_waive(key, text):
         for number, line in enumerate(split_lines(text), 1):
-            if key in _waived_by(line):
+            if key in _parse_waived_keys(line):
                 numbers.update((number, number + 1))
     return numbers
 
 
 def find_new_waivers(key: str, change: FileChange) -> Iterator[Hit]:
     """Each new waiver of a key. One that a formatter has rewritten is not new."""
-    if not _may_name(key, change.added_text):
+    if not _may_waive(key, change.added_text):
         return
 
     def count_waivers(text: str) -> Counter[str]:
-        return Counter(key for line in split_lines(text) if key in _waived_by(line))
+        return Counter(key for line in split_lines(text) if key in _parse_waived_keys(line))
 
     total = count_waivers(change.text)[key]
-    new = total - change.count_expected(count_waivers)[key]
-    lines = [number for number, line in change.added if key in _waived_by(line)]
-    for position, number in enumerate(lines[: max(new, 0)]):
+    new_count = total - change.count_expected(count_waivers)[key]
+    lines = [number for number, line in change.added if key in _parse_waived_keys(line)]
+    for position, number in enumerate(lines[: max(new_count, 0)]):
         yield Hit(
             "adds a waiver of this constraint",
             change.path,
@@ -44,15 +44,17 @@ def find_new_waivers(key: str, change: FileChange) -> Iterator[Hit]:
         )
 
 
-def _may_name(key: str, text: str) -> bool:
-    return _has_a_waiver(text) and key in text.lower().replace("_", "-")
+def _may_waive(key: str, text: str) -> bool:
+    return _may_have_waiver(text) and key in text.lower().replace("_", "-")
 
 
 @lru_cache(maxsize=64)  # each check asks about the same files
-def _has_a_waiver(text: str) -> bool:
+def _may_have_waiver(text: str) -> bool:
     return "itfalls:" in text or "ITFALLS:" in text  # far quicker than lowering the text
 
 
-def _waived_by(line: str) -> set[str]:
-    listed = " ".join(re.findall(_COMMENT, line))
-    return keys_in(re.sub(r"[.-]+(?= |,|$)", "", listed))  # a full stop, or the start of -->
+def _parse_waived_keys(line: str) -> set[str]:
+    listed = " ".join(re.findall(_WAIVER_REGEX, line))
+    # Drop a full stop after a key, or the hyphens of an HTML comment's closing `-->`.
+    listed = re.sub(r"[.-]+(?= |,|$)", "", listed)
+    return keys_in(listed)

@@ -31,15 +31,19 @@ CONDITIONS: dict[str, Condition] = {
 
 
 def conditions_in(parts: Mapping[str, object]) -> Conditions:
-    """The conditions among a check's parts, each of which is a switch, a text or several."""
-    found = []
+    """Pick the conditions out of a check's parts. Each value is a switch, a string or a tuple."""
+    conditions = []
     for name in CONDITIONS:
         value = parts.get(name)
-        if isinstance(value, tuple) and value:
-            found.append((name, value))
-        elif value:
-            found.append((name, (value,) if isinstance(value, str) else ()))
-    return tuple(found)
+        if not value:
+            continue
+        if isinstance(value, tuple):
+            conditions.append((name, value))
+        elif isinstance(value, str):
+            conditions.append((name, (value,)))
+        else:
+            conditions.append((name, ()))
+    return tuple(conditions)
 
 
 def meets_conditions(check: Check, hit: Hit, action: Action) -> bool:

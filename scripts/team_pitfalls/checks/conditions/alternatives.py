@@ -1,11 +1,14 @@
-"""`--or`: what will do in place of the second flag of a pair. The kind itself tries each."""
+"""`--or`: an alternative to `--require`, `--also` or `--read-first`.
+
+The kind tries each alternative itself, so this condition filters nothing.
+"""
 
 from team_pitfalls.checks.action import Action, Hit
-from team_pitfalls.checks.condition import Condition, Values, row
+from team_pitfalls.checks.condition import Condition, Values, make_field
 
 
 class Or(Condition):
-    field = row("Or", "VALUE", "After --require, --also or --read-first: this will do too.")
+    field = make_field("Or", "VALUE", "After --require, --also or --read-first: this will do too.")
     needs = "alternatives"
     needs_release_3 = True
 

@@ -3,11 +3,11 @@
 from fnmatch import fnmatchcase
 
 from team_pitfalls.checks.action import Action, Hit
-from team_pitfalls.checks.condition import Condition, Values, row
+from team_pitfalls.checks.condition import Condition, Values, make_field
 
 
 class OnBranch(Condition):
-    field = row("On branch", "GLOB", "Only on such a branch.")
+    field = make_field("On branch", "GLOB", "Only on such a branch.")
     needs = "branch"
 
     def holds(self, values: Values, hit: Hit, action: Action) -> bool:

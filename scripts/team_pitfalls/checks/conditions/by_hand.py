@@ -1,11 +1,13 @@
 """`--by-hand`: an agent's own edit of a file that a generator may change."""
 
 from team_pitfalls.checks.action import Action, Hit
-from team_pitfalls.checks.condition import Condition, Values, row
+from team_pitfalls.checks.condition import Condition, Values, make_field
 
 
 class ByHand(Condition):
-    field = row("By hand", "", "For a path: only an agent's own edit. A generator may change it.")
+    field = make_field(
+        "By hand", "", "For a path: only an agent's own edit. A generator may change it."
+    )
     needs = "hand"
     needs_release_3 = True
 

@@ -2,11 +2,13 @@
 
 from team_pitfalls.base import globs
 from team_pitfalls.checks.action import Action, Hit, changed_files
-from team_pitfalls.checks.condition import Condition, Values, row
+from team_pitfalls.checks.condition import Condition, Values, make_field
 
 
 class IfChanged(Condition):
-    field = row("If changed", "GLOB", "For evidence: only if the branch has changed such a file.")
+    field = make_field(
+        "If changed", "GLOB", "For evidence: only if the branch has changed such a file."
+    )
     needs = "branch changes"
 
     def holds(self, values: Values, hit: Hit, action: Action) -> bool:

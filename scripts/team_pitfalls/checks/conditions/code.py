@@ -1,11 +1,11 @@
 """`--inside` and `--outside`: the code around a match, at any depth."""
 
 from team_pitfalls.checks.action import Action, Hit
-from team_pitfalls.checks.condition import Condition, Values, row
+from team_pitfalls.checks.condition import Condition, Values, make_field
 
 
 class Inside(Condition):
-    field = row("Inside", "PATTERN", "For code: only within code that matches one.")
+    field = make_field("Inside", "PATTERN", "For code: only within code that matches one.")
     needs = "code"
 
     def holds(self, values: Values, hit: Hit, action: Action) -> bool:
@@ -16,7 +16,7 @@ class Inside(Condition):
 
 
 class Outside(Condition):
-    field = row("Outside", "PATTERN", "For code: not within code that matches any.")
+    field = make_field("Outside", "PATTERN", "For code: not within code that matches any.")
     needs = "code"
 
     def holds(self, values: Values, hit: Hit, action: Action) -> bool:

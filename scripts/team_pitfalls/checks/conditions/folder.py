@@ -2,13 +2,13 @@
 
 from team_pitfalls.base import globs
 from team_pitfalls.checks.action import Action, Hit
-from team_pitfalls.checks.condition import Condition, Values, row
+from team_pitfalls.checks.condition import Condition, Values, make_field
 
 _ROOT = "/"
 
 
 class InFolder(Condition):
-    field = row(
+    field = make_field(
         "In",
         "GLOB",
         "For a command, text or code: only in such a folder or file; / is the root alone.",
@@ -17,16 +17,17 @@ class InFolder(Condition):
 
     def holds(self, values: Values, hit: Hit, action: Action) -> bool:
         if hit.path:
-            return True  # no other file was read
+            return True  # the kind has already skipped the files that `covers_file` excludes
         folder = hit.command and action.around.folder(hit.command)
-        if folder is None:  # an example with no `cd` may be anywhere, or is meant for the root
-            return not action.is_allowed or self._covers(values, ".")
-        return self._covers(values, folder)
+        if folder is None:
+            # With no `cd`, a --catches example may run anywhere; an --allows one runs in the root.
+            return not action.is_allowed or self._covers_folder(values, ".")
+        return self._covers_folder(values, folder)
 
-    def _covers(self, values: Values, folder: str) -> bool:
+    def _covers_folder(self, values: Values, folder: str) -> bool:
         covered = False
         for glob in values:  # as in any list of globs, a later `!glob` makes an exception
-            if _names(glob.removeprefix("!"), folder):
+            if _matches_folder(glob.removeprefix("!"), folder):
                 covered = not glob.startswith("!")
         return covered
 
@@ -44,14 +45,14 @@ def covers_file(values: Values, path: str) -> bool:
     """Whether a file is within some values of this condition."""
     covered = False
     for glob in values:
-        plain = glob.removeprefix("!")
-        names_it = "/" not in path if plain == _ROOT else globs.matches([plain], path)
-        if names_it:
+        pattern = glob.removeprefix("!")
+        is_match = "/" not in path if pattern == _ROOT else globs.matches([pattern], path)
+        if is_match:
             covered = not glob.startswith("!")
     return covered
 
 
-def _names(glob: str, folder: str) -> bool:
+def _matches_folder(glob: str, folder: str) -> bool:
     if folder == ".":
         return glob in (_ROOT, "**", "/**")
     if glob == _ROOT:

@@ -2,15 +2,15 @@
 
 from team_pitfalls.base import regexes
 from team_pitfalls.checks.action import Action, Hit
-from team_pitfalls.checks.condition import Condition, Values, row
+from team_pitfalls.checks.condition import Condition, Values, make_field
 
 
 class Matching(Condition):
-    field = row("Matching", "REGEX", "Only if the subject matches each.")
+    field = make_field("Matching", "REGEX", "Only if the subject matches each.")
     needs = "subject"
 
     def holds(self, values: Values, hit: Hit, action: Action) -> bool:
-        return hit.subject is None or all(_is_in(regex, hit) for regex in values)
+        return hit.subject is None or all(_matches_subject(regex, hit) for regex in values)
 
     def validate(self, values: Values) -> None:
         for regex in values:
@@ -18,11 +18,11 @@ class Matching(Condition):
 
 
 class Unless(Matching):
-    field = row("Unless", "REGEX", "Only if the subject matches none.")
+    field = make_field("Unless", "REGEX", "Only if the subject matches none.")
 
     def holds(self, values: Values, hit: Hit, action: Action) -> bool:
-        return not any(_is_in(regex, hit) for regex in values)
+        return not any(_matches_subject(regex, hit) for regex in values)
 
 
-def _is_in(regex: str, hit: Hit) -> bool:
+def _matches_subject(regex: str, hit: Hit) -> bool:
     return any(regexes.search(regex, text) for text in hit.subject or ())

@@ -1,11 +1,16 @@
-"""`--removed`: what goes away, in place of what is added. A kind that takes it looks for that."""
+"""`--removed`: makes a check fire on what is removed instead of what is added.
+
+The kind looks for removals itself, so this condition filters nothing.
+"""
 
 from team_pitfalls.checks.action import Action, Hit
-from team_pitfalls.checks.condition import Condition, Values, row
+from team_pitfalls.checks.condition import Condition, Values, make_field
 
 
 class Removed(Condition):
-    field = row("Removed", "", "When the file is deleted or renamed, or there are fewer matches.")
+    field = make_field(
+        "Removed", "", "When the file is deleted or renamed, or there are fewer matches."
+    )
     needs = "removal"
     needs_release_3 = True
 

@@ -29,7 +29,7 @@ KINDS: dict[str, Kind] = {
 
 
 def kind_of(check: Check) -> Kind:
-    """What runs a check."""
+    """The `Kind` that implements a check."""
     return KINDS[check.kind]
 
 
@@ -60,7 +60,8 @@ def describe(check: Check) -> str:
         if part.is_new and part.label and value:
             parts.append((part.label, () if part.is_switch else (value,)))
     if check.require:
-        parts.append(((kind.pair and kind.pair.label) or "Require", (check.require,)))
+        pair_label = kind.pair.label if kind.pair else None
+        parts.append((pair_label or "Require", (check.require,)))
     for name, values in check.conditions:
         parts.append((CONDITIONS[name].field.label or name, values))
     return ", ".join(_describe_part(label, values) for label, values in parts)
@@ -74,10 +75,10 @@ def _describe_part(label: str, values: tuple[str, ...]) -> str:
 
 def globs_in(check: Check) -> list[str]:
     """Every glob of a check and its conditions."""
-    found = list(kind_of(check).globs_in(check))
+    patterns = list(kind_of(check).globs_in(check))
     for name, values in check.conditions:
-        found += CONDITIONS[name].globs_in(values)
-    return found
+        patterns += CONDITIONS[name].globs_in(values)
+    return patterns
 
 
 def verb_of(check: Check, lesson: Lesson) -> str:

@@ -7,16 +7,16 @@ from importlib.util import find_spec
 from team_pitfalls.base import globs
 from team_pitfalls.base.text import did_you_mean, shorten
 from team_pitfalls.checks.action import Action, Hit
-from team_pitfalls.checks.kind import PARSES_FILES, Cue, Fact, cues_for_files
-from team_pitfalls.checks.kinds.content import AboutContent
+from team_pitfalls.checks.kind import PARSES_FILES, Cue, Fact, make_file_cues
+from team_pitfalls.checks.kinds.content import ContentKind
 from team_pitfalls.checks.syntax import (
     LANGUAGES,
-    NO_PARSER,
+    NO_PARSER_MESSAGE,
     Source,
-    endings_of,
-    grammar_for,
-    has_words_of,
-    parsed,
+    get_grammar,
+    get_grammars_by_ending,
+    has_pattern_names,
+    parse_source,
 )
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
@@ -24,9 +24,9 @@ from team_pitfalls.lessons.lesson import Lesson
 _EXAMPLE = "example"
 
 
-class ForbidCode(AboutContent):
+class ForbidCode(ContentKind):
     label = "Forbid code"
-    example_is = "A pattern is one whole node, or kind:NODE."
+    example_hint = "A pattern is one whole node, or kind:NODE."
     metavar = "PATTERN"
     about = "Added code that matches an ast-grep pattern, or kind:NODE."
     parts = ("lang",)
@@ -37,46 +37,49 @@ class ForbidCode(AboutContent):
             raise ValueError("name its language, as in: --lang python")
 
     def why_idle(self, check: Check) -> str | None:
-        if endings_of(check.lang):
+        if get_grammars_by_ending(check.lang):
             return None
         hint = did_you_mean(check.lang or "", LANGUAGES) or f"; they are {', '.join(LANGUAGES)}"
         return f"--lang {check.lang!r} is not a known language{hint}"
 
     def why_unavailable(self) -> str | None:
-        return None if find_spec("ast_grep_py") else NO_PARSER
+        return None if find_spec("ast_grep_py") else NO_PARSER_MESSAGE
 
     def why_out_of_scope(self, check: Check, lesson: Lesson) -> str | None:
-        endings = endings_of(check.lang)
+        endings = get_grammars_by_ending(check.lang)
+        language_globs = [f"*{ending}" for ending in endings]
         for flag, paths in ("--path", lesson.paths), ("--in", check.values_of("in")):
-            if endings and paths and globs.surely_disjoint(paths, [f"*{each}" for each in endings]):
+            if endings and paths and globs.surely_disjoint(paths, language_globs):
                 cause = f"--lang {check.lang} reads only {', '.join(endings)} files"
                 way_out = "name the language of those files, or use --forbid-text"
                 return f"{cause}, and {flag} {', '.join(paths)} has none; {way_out}"
         return super().why_out_of_scope(check, lesson)
 
     def example(self, text: str, check: Check) -> Action:
-        by_grammar = {grammar: ending for ending, grammar in endings_of(check.lang).items()}
+        by_grammar = {
+            grammar: ending for ending, grammar in get_grammars_by_ending(check.lang).items()
+        }
         paths = [_EXAMPLE + ending for ending in by_grammar.values()]
-        changes = [self.example_change(check, path, text) for path in paths]
-        # ast-grep would say no more of a pattern that it cannot read, in a file with no match.
+        changes = [self.make_example_change(check, path, text) for path in paths]
+        # Validate every pattern now, since one that an example never reaches would raise no error.
         for grammar in by_grammar:
-            _validate_patterns(check, parsed("", grammar, check.lang or ""))
+            _validate_patterns(check, parse_source("", grammar, check.lang or ""))
         return Action(changes=changes)
 
     def find_matches(self, check: Check, path: str, text: str) -> Iterator[Hit]:
         is_an_example = path.startswith(_EXAMPLE)  # its author is shown the whole subject
         reported = set()  # code that matches several patterns is one offence
         for pattern in check.patterns:
-            if not has_words_of(pattern, text):
+            if not has_pattern_names(pattern, text):
                 continue  # parsing a large file takes long
-            source = parsed(text, grammar_for(path, check.lang), check.lang or "")
+            source = parse_source(text, get_grammar(path, check.lang), check.lang or "")
             for match in source.matches(pattern):
                 if match.span in reported:
                     continue
                 reported.add(match.span)
                 subject = [match.text]
                 if check.values_of("matching") or check.values_of("unless") or is_an_example:
-                    subject.append(source.with_comment(match))
+                    subject.append(source.get_text_with_comments(match))
                 yield Hit(
                     f"adds code matching {shorten(pattern, 80)}",
                     path,
@@ -87,13 +90,13 @@ class ForbidCode(AboutContent):
                 )
 
     def cues(self, check: Check, lesson: Lesson) -> list[Cue]:
-        return cues_for_files(self.scope(check, lesson), list(endings_of(check.lang)))
+        return make_file_cues(self.scope(check, lesson), list(get_grammars_by_ending(check.lang)))
 
     def facts(self, check: Check) -> tuple[Fact, ...]:
         return *super().facts(check), "code"
 
     def reads_file(self, path: str, check: Check, lesson: Lesson) -> bool:
-        return bool(grammar_for(path, check.lang)) and super().reads_file(path, check, lesson)
+        return bool(get_grammar(path, check.lang)) and super().reads_file(path, check, lesson)
 
 
 def _validate_patterns(check: Check, source: Source) -> None:

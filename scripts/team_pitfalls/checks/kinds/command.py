@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from team_pitfalls.checks.action import Action, Hit
 from team_pitfalls.checks.conditions import CONDITIONS, meets_conditions
 from team_pitfalls.checks.kind import Cue, Fact, Kind
-from team_pitfalls.checks.tools import STEP
+from team_pitfalls.checks.tools import TOOL_PREFIX
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.shell.command import Command, show
@@ -16,17 +16,17 @@ from team_pitfalls.shell.spellings import Spelling, other_spellings, without_sla
 
 class ForbidCommand(Kind):
     label = "Forbid command"
-    example_is = "An example is a shell line."
+    example_hint = "An example is a shell line."
     metavar = "PATTERN"
     about = "A command, as 'git push --force|-f'."
     is_new = False
 
     def validate(self, check: Check) -> None:
-        for pattern in shell_patterns(check):
+        for pattern in list_shell_patterns(check):
             parse_pattern(pattern)
 
     def why_idle(self, check: Check) -> str | None:
-        if any(pattern.startswith(STEP) for pattern in check.patterns):
+        if any(pattern.startswith(TOOL_PREFIX) for pattern in check.patterns):
             return "--forbid-command takes a shell command; for an MCP tool, give --forbid-tool"
         return None
 
@@ -39,9 +39,9 @@ class ForbidCommand(Kind):
                 yield hit
 
     def find_in_any_spelling(self, check: Check, action: Action) -> Iterator[tuple[str, Hit]]:
-        """Each hit, with how it was typed if that is not as the pattern has it."""
+        """Yield each hit with the name of its spelling, which is empty for the pattern's own."""
         for command in action.commands:
-            typed_as = _match(command, check)
+            typed_as = _match_spelling(command, check)
             if typed_as is None:
                 continue
             hit = Hit(f"runs {show(command.words)}", subject=[command.text], command=command)
@@ -53,7 +53,7 @@ class ForbidCommand(Kind):
             yield typed_as, hit
 
     def cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
-        for pattern in shell_patterns(check):
+        for pattern in list_shell_patterns(check):
             yield Cue("shell", parse_pattern(pattern).needles())
 
     def facts(self, check: Check) -> tuple[Fact, ...]:
@@ -61,7 +61,7 @@ class ForbidCommand(Kind):
 
     def judges_git_commands(self, check: Check) -> bool:
         # A flat ban on committing or pushing is for agents. One on a branch is for everyone.
-        return needs_of(check) == {"branch"}
+        return get_needed_facts(check) == {"branch"}
 
     def _find_allowed_spellings(self, check: Check) -> set[str]:
         """The ways of typing it that the check's own examples allow."""
@@ -74,21 +74,26 @@ class ForbidCommand(Kind):
         return allowed
 
 
-def shell_patterns(check: Check) -> list[str]:
-    return [pattern for pattern in check.patterns if not pattern.startswith(STEP)]
+def list_shell_patterns(check: Check) -> list[str]:
+    return [pattern for pattern in check.patterns if not pattern.startswith(TOOL_PREFIX)]
 
 
-def _match(command: Command, check: Check) -> str | None:
-    """None if no pattern describes a command. Else how it was typed; nothing if as a pattern is."""
-    patterns = list(map(parse_pattern, shell_patterns(check)))
+def _match_spelling(command: Command, check: Check) -> str | None:
+    """Match a command against a check's patterns.
+
+    Returns "" for a direct match, the name of the spelling for a match in another spelling, and
+    None for no match.
+    """
+    patterns = list(map(parse_pattern, list_shell_patterns(check)))
     if any(pattern.matches(command.words) for pattern in patterns):
         return ""
-    for typed_as, words in Spelling("slash", command.words), *other_spellings(command):
+    spellings = [Spelling("slash", command.words), *other_spellings(command)]
+    for typed_as, words in spellings:
         if any(pattern.without_slashes().matches(without_slashes(words)) for pattern in patterns):
             return typed_as
     return None
 
 
-def needs_of(check: Check) -> set[Fact]:
-    """What a check's conditions must know."""
+def get_needed_facts(check: Check) -> set[Fact]:
+    """The facts that a check's conditions need."""
     return {CONDITIONS[name].needs for name, _ in check.conditions}

@@ -5,14 +5,14 @@ from collections.abc import Iterable, Iterator
 from team_pitfalls.base import regexes
 from team_pitfalls.base.text import checksum, shorten, with_lf
 from team_pitfalls.checks.action import Action, Hit
-from team_pitfalls.checks.kind import CARRYING_CUES, Cue, Kind
+from team_pitfalls.checks.kind import COMMIT_AND_PUSH_CUES, Cue, Kind
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
 
 
 class RequireMessage(Kind):
     label = "Require message"
-    example_is = "An example is a message."
+    example_hint = "An example is a message."
     metavar = "REGEX"
     about = "Every commit message matches."
     is_new = False
@@ -27,14 +27,14 @@ class RequireMessage(Kind):
         return Action(messages=[text])
 
     def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
-        for title, whole in map(_texts, action.messages):
+        for title, whole in map(_split_message, action.messages):
             for pattern in check.patterns:
                 if not regexes.search(pattern, title) and not regexes.search(pattern, whole):
                     what = f'the message "{shorten(title, 72)}" does not match {pattern}'
                     yield Hit(what, subject=[title, whole], identity=checksum(title))
 
     def cues(self, check: Check, lesson: Lesson) -> Iterable[Cue]:
-        return CARRYING_CUES
+        return COMMIT_AND_PUSH_CUES
 
 
 class ForbidMessage(RequireMessage):
@@ -43,7 +43,7 @@ class ForbidMessage(RequireMessage):
     is_new = True
 
     def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
-        for title, whole in map(_texts, action.messages):
+        for title, whole in map(_split_message, action.messages):
             for pattern in check.patterns:
                 # A trailer is a line of its own, so `^` may mean the start of any.
                 for text in *whole.split("\n"), whole:
@@ -53,7 +53,7 @@ class ForbidMessage(RequireMessage):
                         break
 
 
-def _texts(message: str) -> tuple[str, str]:
-    """The title is tried alone too, so that `$` can mean its end."""
+def _split_message(message: str) -> tuple[str, str]:
+    """A message's title and whole text. The title is matched alone so that `$` can mean its end."""
     whole = with_lf(message).strip()
     return whole.partition("\n")[0].rstrip(), whole

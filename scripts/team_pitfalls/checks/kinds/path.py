@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from team_pitfalls.base import globs
 from team_pitfalls.checks.action import Action, Hit, changed_files
-from team_pitfalls.checks.kind import Cue, Fact, Kind, cues_for_files
+from team_pitfalls.checks.kind import Cue, Fact, Kind, make_file_cues
 from team_pitfalls.git.file_change import FileChange, created_file, deleted_file
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
@@ -31,7 +31,7 @@ class AboutFiles(Kind):
 
 class ForbidPath(AboutFiles):
     label = "Forbid path"
-    example_is = "An example is a path."
+    example_hint = "An example is a path."
     about = "A change to such a file."
     is_new = False
     is_in_history = True
@@ -47,8 +47,10 @@ class ForbidPath(AboutFiles):
                 yield Hit(what, change.path, subject=[change.path], change=change)
 
     def cues(self, check: Check, lesson: Lesson) -> list[Cue]:
-        cues = cues_for_files(check.patterns)
-        return [cue for cue in cues if cue.subject == "file" or not check.has("by_hand")]
+        cues = make_file_cues(check.patterns)
+        if check.has("by_hand"):
+            return [cue for cue in cues if cue.subject == "file"]
+        return cues
 
     def facts(self, check: Check) -> tuple[Fact, ...]:
         return "subject", "branch", "creation", "removal", "hand"
@@ -76,17 +78,17 @@ def _describe_offence(check: Check, change: FileChange) -> str | None:
 
 
 def protecting(paths: tuple[str, ...]) -> Check:
-    """A check of this kind, for a constraint that is not on file."""
+    """Build a `--forbid-path` check, for a constraint that is not stored as a lesson."""
     return Check("path", paths)
 
 
-def paths_in(example: str) -> list[str]:
-    """The paths of an example that has several, with spaces between."""
+def split_example_paths(example: str) -> list[str]:
+    """Split an example into its space-separated paths."""
     return [path.removeprefix("./") for path in example.split()]
 
 
-def added_lines(change: FileChange, check: Check) -> list[str]:
-    """What the regexes of a check on `--changing` see. Without any, the file is not read."""
+def read_added_lines(change: FileChange, check: Check) -> list[str]:
+    """The added lines, for `--matching` and `--unless`. Without those, the file is not read."""
     if check.values_of("matching") or check.values_of("unless"):
         return [line for _, line in change.added]
     return []

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from team_pitfalls.base import globs
 from team_pitfalls.checks.action import READ, SKILL, Action, Hit, ToolUse, changed_files
-from team_pitfalls.checks.kind import Cue, Fact, cues_for_files
-from team_pitfalls.checks.kinds.path import AboutFiles, added_lines, paths_in
-from team_pitfalls.checks.tools import STEP
+from team_pitfalls.checks.kind import Cue, Fact, make_file_cues
+from team_pitfalls.checks.kinds.path import AboutFiles, read_added_lines, split_example_paths
+from team_pitfalls.checks.tools import TOOL_PREFIX
 from team_pitfalls.git.file_change import touched_file
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.field import Field
@@ -15,15 +15,17 @@ from team_pitfalls.lessons.lesson import Lesson
 
 class ReadFirst(AboutFiles):
     label = "Changing"
-    example_is = "An example is the paths read, then the one changed."
+    example_hint = "An example is the paths read, then the one changed."
     about = "A change to such a file calls for --also, or for --read-first."
     pair = Field("What an agent must have read before.", "Read first", "--read-first", "FILE")
     about_workflow = True
 
     def example(self, text: str, check: Check) -> Action:
-        *read, changed = paths_in(text)
-        tools = [ToolUse(READ, path) for path in read]
-        return Action(changes=[touched_file(changed)], tools=tools, by_agent=True, is_example=True)
+        *read_paths, changed_path = split_example_paths(text)
+        tools = [ToolUse(READ, path) for path in read_paths]
+        return Action(
+            changes=[touched_file(changed_path)], tools=tools, by_agent=True, is_example=True
+        )
 
     def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
         if not action.by_agent or self.met_by(check, action):
@@ -31,34 +33,35 @@ class ReadFirst(AboutFiles):
         for change in changed_files(check.patterns, action.changes):
             files = list(filter(action.around.has_file, check.alternatives))
             if files and not any(map(action.around.has_read, files)):
-                added = None if action.is_example else added_lines(change, check)
+                added = None if action.is_example else read_added_lines(change, check)
                 what = f"changes before {' or '.join(files)} was read"
                 yield Hit(what, change.path, subject=added, change=change)
 
     def met_by(self, check: Check, action: Action) -> str | None:
-        for name, given in action.tools:
+        for name, tool_input in action.tools:
             for file in check.alternatives:
-                if name == READ and globs.matches([_anchored(file)], given):
+                if name == READ and globs.matches([_anchor_at_root(file)], tool_input):
                     return file
-                if name == SKILL and _anchored(file).endswith(f"/{given}/SKILL.md"):
+                if name == SKILL and _anchor_at_root(file).endswith(f"/{tool_input}/SKILL.md"):
                     return file
         return None
 
     def cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
-        yield from cues_for_files(check.patterns)
+        yield from make_file_cues(check.patterns)
         for file in check.alternatives:
-            yield Cue("read", [[globs.literal_in(_anchored(file))]])
+            yield Cue("read", [[globs.literal_in(_anchor_at_root(file))]])
 
     def facts(self, check: Check) -> tuple[Fact, ...]:
         return *super().facts(check), "alternatives"
 
     def why_idle(self, check: Check) -> str | None:
-        if any(file.startswith(STEP) for file in check.alternatives):
-            return f"--read-first takes a file; only --before and --require take {STEP}SERVER/NAME"
+        if any(file.startswith(TOOL_PREFIX) for file in check.alternatives):
+            hint = f"only --before and --require take {TOOL_PREFIX}SERVER/NAME"
+            return f"--read-first takes a file; {hint}"
         return super().why_idle(check)
 
     def globs_in(self, check: Check) -> tuple[str, ...]:
-        return *check.patterns, *map(_anchored, check.alternatives)
+        return *check.patterns, *map(_anchor_at_root, check.alternatives)
 
     def files_needed(self, check: Check) -> tuple[str, ...]:
         return self.globs_in(check)
@@ -70,6 +73,6 @@ class ReadFirst(AboutFiles):
         return f"Read {check.require}, then make the change."
 
 
-def _anchored(file: str) -> str:
-    """`AGENTS.md` means the root's, and not one in any folder."""
+def _anchor_at_root(file: str) -> str:
+    """Anchor a path at the root, so that `AGENTS.md` does not match a file in a subfolder."""
     return "/" + file.removeprefix("./").removeprefix("/")

@@ -5,17 +5,17 @@ from collections.abc import Iterator
 from team_pitfalls.base import regexes
 from team_pitfalls.base.text import shorten
 from team_pitfalls.checks.action import Action, Hit
-from team_pitfalls.checks.kind import Cue, cues_for_files
-from team_pitfalls.checks.kinds.content import AboutContent
-from team_pitfalls.checks.waivers import waived_lines
+from team_pitfalls.checks.kind import Cue, make_file_cues
+from team_pitfalls.checks.kinds.content import ContentKind
+from team_pitfalls.checks.waivers import find_waived_lines
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
 
 
-class ForbidText(AboutContent):
+class ForbidText(ContentKind):
     label = "Forbid text"
-    example_is = "Each line is matched alone."
+    example_hint = "Each line is matched alone."
     metavar = "REGEX"
     about = "An added line, within the lesson's paths."
     is_new = False
@@ -26,41 +26,47 @@ class ForbidText(AboutContent):
             regexes.compiled(pattern)
 
     def example(self, text: str, check: Check) -> Action:
-        return Action(changes=[self.example_change(check, "example", text)])
+        return Action(changes=[self.make_example_change(check, "example", text)])
 
     def may_gain_a_match(self, check: Check, lesson: Lesson, change: FileChange) -> bool:
-        if change.added and _patterns_that_may_match(check, change.added_text):
+        if change.added and _find_candidate_patterns(check, change.added_text):
             return True
-        return change.before is not None and bool(waived_lines(lesson.key, change.before.text))
+        # Removing a waiver makes a match new, even though no line was added.
+        return change.before is not None and bool(find_waived_lines(lesson.key, change.before.text))
 
     def find_matches(self, check: Check, path: str, text: str) -> Iterator[Hit]:
-        patterns = _patterns_that_may_match(check, text)
-        found: dict[int, Hit] = {}
+        patterns = _find_candidate_patterns(check, text)
+        hits_by_line: dict[int, Hit] = {}
         for pattern in patterns:
             # The line is not quoted: the check may exist because it holds a secret.
             what = f"adds a line matching {shorten(pattern, 80)}"
             for number, line in _find_lines_with(regexes.literal_in(pattern), text):
-                if number not in found and regexes.search(pattern, line):
-                    found[number] = Hit(what, path, number, subject=[line])
-        return (found[number] for number in sorted(found))
+                if number not in hits_by_line and regexes.search(pattern, line):
+                    hits_by_line[number] = Hit(what, path, number, subject=[line])
+        return (hits_by_line[number] for number in sorted(hits_by_line))
 
     def cues(self, check: Check, lesson: Lesson) -> list[Cue]:
-        return cues_for_files(self.scope(check, lesson))
+        return make_file_cues(self.scope(check, lesson))
 
 
-def _patterns_that_may_match(check: Check, lines: str) -> list[str]:
+def _find_candidate_patterns(check: Check, lines: str) -> list[str]:
     """One search of all the lines rules most patterns out."""
     return [pattern for pattern in check.patterns if regexes.may_match_a_line(pattern, lines)]
 
 
 def _find_lines_with(literal: str, text: str) -> Iterator[tuple[int, str]]:
-    """Each line that has some text, with its number. This spares splitting a large file."""
+    """Yield the number and text of each line with a literal, without splitting a large file."""
     number = 1
     start = 0
-    while start < len(text) and (position := text.find(literal, start)) >= 0:
+    while start < len(text):
+        position = text.find(literal, start)
+        if position < 0:
+            return
         number += text.count("\n", start, position)
-        end = text.find("\n", position)
-        end = len(text) if end < 0 else end
-        yield number, text[text.rfind("\n", 0, position) + 1 : end]
+        line_start = text.rfind("\n", 0, position) + 1
+        line_end = text.find("\n", position)
+        if line_end < 0:
+            line_end = len(text)
+        yield number, text[line_start:line_end]
         number += 1
-        start = end + 1
+        start = line_end + 1

@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from team_pitfalls.base import globs
 from team_pitfalls.checks.action import Action, Hit, changed_files
-from team_pitfalls.checks.kind import Cue, Fact, cues_for_files
-from team_pitfalls.checks.kinds.path import AboutFiles, added_lines, paths_in
+from team_pitfalls.checks.kind import Cue, Fact, make_file_cues
+from team_pitfalls.checks.kinds.path import AboutFiles, read_added_lines, split_example_paths
 from team_pitfalls.git.file_change import created_file
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.field import Field
@@ -14,29 +14,29 @@ from team_pitfalls.lessons.lesson import Lesson
 
 class ChangeTogether(AboutFiles):
     label = "Changing"
-    example_is = "An example is the changed paths."
+    example_hint = "An example is the changed paths."
     about = "A change to such a file calls for --also, or for --read-first."
     pair = Field("What the same branch must change too.", "Also", "--also", "GLOB")
     is_in_history = True
 
     def example(self, text: str, check: Check) -> Action:
-        changes = [created_file(path) for path in paths_in(text)]
+        changes = [created_file(path) for path in split_example_paths(text)]
         return Action(changes=changes, ends_branch=True)
 
     def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
         if not action.ends_branch:
             return
-        known = action.around.branch_changes()
-        changes = action.changes if known is None else known
+        branch_changes = action.around.branch_changes()
+        changes = action.changes if branch_changes is None else branch_changes
         if any(not change.is_deleted for change in changed_files(check.alternatives, changes)):
             return
         what = f"changes with no change to {' or '.join(check.alternatives)}"
         for change in changed_files(check.patterns, changes):
-            added = None if known is None else added_lines(change, check)
+            added = None if branch_changes is None else read_added_lines(change, check)
             yield Hit(what, change.path, subject=added, change=change)
 
     def cues(self, check: Check, lesson: Lesson) -> list[Cue]:
-        return [Cue("stop"), *cues_for_files(check.patterns)]
+        return [Cue("stop"), *make_file_cues(check.patterns)]
 
     def facts(self, check: Check) -> tuple[Fact, ...]:
         return "subject", "branch", "creation", "alternatives"
