@@ -1,1 +1,1 @@
-"""Holding a project to its checks: shell lines, files, commits and pushes."""
+"""Enforcing a project's checks on shell lines, files, commits and pushes."""

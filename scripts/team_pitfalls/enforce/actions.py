@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from team_pitfalls.checks.action import READ, Action, ToolUse
-from team_pitfalls.enforce.messages import message_of
+from team_pitfalls.enforce.messages import parse_commit_message
 from team_pitfalls.enforce.planned import PlannedFiles, expand_wildcards
 from team_pitfalls.enforce.surroundings import InProject, is_a_lesson_file
 from team_pitfalls.git.file_change import FileChange
@@ -15,46 +15,59 @@ from team_pitfalls.store.scope import Scope, is_in_projects_lessons
 
 
 def shell_action(scope: Scope, script: Script, commands: Sequence[Command]) -> Action:
-    """What a line reads and writes, lessons too, and some or all of its commands."""
+    """Build the action for some or all commands of a line, with all that it reads and writes.
+
+    Changes to lesson files are included.
+    """
     files = PlannedFiles(scope)
     for write in script.writes:
-        files.write(write, is_generated=_is_a_generators_output(write, script))
-    messages = filter(None, (message_of(command, scope.project) for command in commands))
-    paths_read = [path for typed in script.reads for path in expand_wildcards(typed, scope)]
+        files.write(write, is_generated=_is_generator_output(write, script))
+    paths_read = []
+    for path in script.reads:
+        paths_read += expand_wildcards(path, scope)
+    messages = filter(None, (parse_commit_message(command, scope.project) for command in commands))
     return Action(
-        commands,
-        files.changes(),
-        list(messages),
-        reads_in(paths_read, scope),
-        InProject(scope, script),
+        commands=commands,
+        changes=files.changes(),
+        messages=list(messages),
+        tools=reads_in(paths_read, scope),
+        around=InProject(scope, script),
         by_hand=files.paths_by_hand(),
     )
 
 
-def file_action(scope: Scope, changes: Iterable[FileChange], branch: str | None = None) -> Action:
-    """Changes to a project's files."""
+def make_file_action(
+    scope: Scope, changes: Iterable[FileChange], branch: str | None = None
+) -> Action:
+    """Build the action for some changes to a project's files."""
     return Action(changes=checked_changes(scope, changes), around=InProject(scope, branch=branch))
 
 
-def branch_action(scope: Scope, changes: Sequence[FileChange], branch: str | None = None) -> Action:
-    """Changes that are judged as a whole."""
+def make_branch_action(
+    scope: Scope, changes: Sequence[FileChange], branch: str | None = None
+) -> Action:
+    """Build the action for changes that are judged together, as a whole branch."""
     around = InProject(scope, changes=lambda: changes, branch=branch)
     return Action(changes=checked_changes(scope, changes), around=around, ends_branch=True)
 
 
 def checked_changes(scope: Scope, changes: Iterable[FileChange]) -> list[FileChange]:
-    """Lessons quote what they forbid, so their text is not checked; a project's own, not at all."""
-    work = []
+    """Select the changes that checks may see.
+
+    Lessons quote what they forbid, so the text of a lesson file is hidden. The project's own
+    lesson files are left out entirely.
+    """
+    selected = []
     for change in changes:
         if not is_a_lesson_file(change.path, scope):
-            work.append(change)
+            selected.append(change)
         elif not is_in_projects_lessons(change.path):
-            work.append(change.without_text())
-    return work
+            selected.append(change.without_text())
+    return selected
 
 
 def reads_in(paths: Iterable[str], scope: Scope) -> list[ToolUse]:
-    """The reads of some files. Through a link, it is one of both names."""
+    """Describe reads of some files as tool uses. Reading a symlink also reads its target."""
     names = []
     for path in paths:
         names += [scope.relative(path), scope.relative((scope.cwd / path).resolve())]
@@ -67,10 +80,14 @@ def commits_or_pushes(command: Command) -> bool:
     return arguments.name in ("git commit", "git push", "gh pr create") and not arguments.previews
 
 
-def _is_a_generators_output(write: Write, script: Script) -> bool:
-    """`./generate > api.ts` is; `echo`, `sed` or `jq` before the `>` makes it an edit by hand."""
+def _is_generator_output(write: Write, script: Script) -> bool:
+    """Whether a write is generated, as in `./generate > api.ts`.
+
+    The output of `echo`, `sed`, `jq` and the like counts as an edit by hand.
+    """
     text = write.edit.applied_to("") if write.edit else ""
-    writer = script.commands[write.position : write.position + 1]
-    if UNKNOWN not in text or not writer:
+    writers = script.commands[write.position : write.position + 1]  # one command or none
+    if UNKNOWN not in text or not writers:
         return False
-    return writer[0].words[0] not in ("echo", "printf", "tee", "sponge", *reader_words())
+    program = writers[0].words[0]
+    return program not in ("echo", "printf", "tee", "sponge", *reader_words())

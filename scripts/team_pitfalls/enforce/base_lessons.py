@@ -1,4 +1,4 @@
-"""The project's lessons as a range's base has them, so that no commit lifts its own gate."""
+"""The project's lessons at the start of a range, so that no commit disables its own checks."""
 
 import re
 
@@ -12,14 +12,20 @@ from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.stack import winners
 
 
-def lessons_at_base(scope: Scope, span: str) -> list[Lesson]:
+def load_lessons_at_base(scope: Scope, span: str) -> list[Lesson]:
     """The lessons with checks that were in force where a range starts."""
     start, *end = re.split(r"\.{2,3}", span, maxsplit=1)
     git = Repository(scope.require_project())
-    commit = git.commit_at(start or "HEAD") if end else None
+    if not end:  # a single revision means all of its history, which has no base
+        return []
+    commit = git.commit_at(start or "HEAD")
+    if not commit:
+        return []
+
     lessons: list[Lesson] = []
-    for name, blob in git.tree(commit, IN_PROJECT).items() if commit else ():
+    for name, blob in git.tree(commit, IN_PROJECT).items():
         path = name.removeprefix(f"{IN_PROJECT}/")
         if is_lesson_file(path) and not blob.is_link:
             lessons += parse_bytes(path, git.read(blob)).lessons
-    return [each._replace(stored_in=PROJECT) for each in winners(lessons).values() if each.checks]
+    with_checks = [lesson for lesson in winners(lessons).values() if lesson.checks]
+    return [lesson._replace(stored_in=PROJECT) for lesson in with_checks]

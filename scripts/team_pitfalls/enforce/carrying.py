@@ -8,7 +8,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from team_pitfalls.enforce.actions import commits_or_pushes, file_action
+from team_pitfalls.enforce.actions import commits_or_pushes, make_file_action
 from team_pitfalls.enforce.enforcer import Enforcer
 from team_pitfalls.enforce.planned import PlannedFiles
 from team_pitfalls.enforce.surroundings import InProject
@@ -22,12 +22,15 @@ from team_pitfalls.shell.command import UNKNOWN, Command
 from team_pitfalls.shell.script import Script
 
 _EVERYTHING = ":/"  # as a pathspec
-_NEW_FILES = ["--others", "--exclude-standard"]
-_UNPREDICTABLE = "the line takes commits back first, so what it then carries is not known"
+_UNTRACKED_FLAGS = ["--others", "--exclude-standard"]
+_UNPREDICTABLE_MESSAGE = "the line takes commits back first, so what it then carries is not known"
 
 
 class CarryingLine:
-    """Follows one project's commands of a line. `committed` is what its last commit holds."""
+    """Simulates the Git commands that a shell line runs in one project.
+
+    `committed` is the tree of the line's last commit so far.
+    """
 
     def __init__(self, enforcer: Enforcer, script: Script) -> None:
         self._enforcer = enforcer
@@ -39,68 +42,81 @@ class CarryingLine:
         self.committed: Tree | None = None
 
     def check(self, commands: Sequence[Command]) -> None:
-        """Judge each commit and push. The line may mend a file first, so none is guessed at."""
-        first = len(self._enforcer.found)
-        last = max(command.position for command in commands if commits_or_pushes(command))
+        """Judge each commit and push.
+
+        Violations in files whose content is uncertain are dropped, since the line may fix them.
+        """
+        earlier_count = len(self._enforcer.found)
+        last_position = max(command.position for command in commands if commits_or_pushes(command))
         for command in commands:
             arguments = read_arguments(command.words)
-            if arguments.previews or command.position > last:
+            if arguments.previews or command.position > last_position:
                 continue
             if _is_unpredictable(arguments):
-                self._enforcer.unchecked.add(_UNPREDICTABLE)
+                self._enforcer.unchecked.add(_UNPREDICTABLE_MESSAGE)
                 break
-            self._follow(command, arguments)
-        found = self._enforcer.found
-        found[first:] = [each for each in found[first:] if each.path not in self._uncertain]
+            self._simulate_command(command, arguments)
+        violations = self._enforcer.found
+        added = violations[earlier_count:]
+        certain = [violation for violation in added if violation.path not in self._uncertain]
+        violations[earlier_count:] = certain
 
-    def _follow(self, command: Command, arguments: Arguments) -> None:
-        verb = _verb(arguments)
-        if verb in ("add", "stage"):
-            self._staged = self._staged.with_files(self._added_by(command, arguments))
-        elif verb == "reset" or (verb == "restore" and arguments.has("--staged -S")):
+    def _simulate_command(self, command: Command, arguments: Arguments) -> None:
+        """Track the effect of one command, and judge it if it commits or publishes."""
+        subcommand = _get_git_subcommand(arguments)
+        if subcommand in ("add", "stage"):
+            self._staged = self._staged.with_files(self._find_added_files(command, arguments))
+        elif subcommand == "reset" or (subcommand == "restore" and arguments.has("--staged -S")):
             self._unstage(command, arguments)
-        elif verb in ("checkout", "restore"):
+        elif subcommand in ("checkout", "restore"):
             self._uncertain.update(self._list_files(command, arguments.own, "--cached"))
-        elif verb == "stash" and arguments.own[:1] in ([], ["push"], ["save"]):
+        elif subcommand == "stash" and arguments.own[:1] in ([], ["push"], ["save"]):
             self._uncertain.update(self._staged.files)
             self._uncertain.update(self._list_files(command, [_EVERYTHING], "--modified"))
-        elif verb == "commit":
+        elif subcommand == "commit":
             self._commit(command, arguments)
-        elif verb == "push":
-            for source, target in self._pushed_branches(command, arguments):
+        elif subcommand == "push":
+            for source, target in self._list_pushed_branches(command, arguments):
                 self._enforcer.check_branch(self._find_branch(source, target))
         elif arguments.name == "gh pr create":
-            self._enforcer.check_branch(self._requested_branch(command, arguments))
+            self._enforcer.check_branch(self._find_pull_request_branch(command, arguments))
 
-    def _added_by(self, command: Command, arguments: Arguments) -> Files:
+    def _find_added_files(self, command: Command, arguments: Arguments) -> Files:
+        """The files that a `git add` would stage."""
         pathspecs = arguments.own
         if not pathspecs and arguments.has("-A --all -u --update"):
             pathspecs = [_EVERYTHING]
         flags = ["--modified"]
         if not arguments.has("-u --update"):
-            flags += ["--others"] if arguments.has("-f --force") else _NEW_FILES
-        return self._from_disk(self._list_files(command, pathspecs, *flags))
+            flags += ["--others"] if arguments.has("-f --force") else _UNTRACKED_FLAGS
+        return self._read_from_disk(self._list_files(command, pathspecs, *flags))
 
     def _unstage(self, command: Command, arguments: Arguments) -> None:
         pathspecs = [word for word in arguments.own if word != "HEAD"] or [_EVERYTHING]
         unstaged = set(self._list_files(command, pathspecs, "--cached"))
-        files = {path: new for path, new in self._staged.files.items() if path not in unstaged}
+        files = {
+            path: content for path, content in self._staged.files.items() if path not in unstaged
+        }
         self._staged = Tree(self._staged.commit, files)
 
     def _commit(self, command: Command, arguments: Arguments) -> None:
         tree = self._staged
         if arguments.own:
             named = self._list_files(command, arguments.own, "--cached")
-            start = tree if arguments.has("-i --include") else self.committed or Tree(tree.commit)
-            tree = start.with_files(self._from_disk(named))
+            if not arguments.has("-i --include"):  # `git commit PATH` ignores what else is staged
+                tree = self.committed or Tree(tree.commit)
+            tree = tree.with_files(self._read_from_disk(named))
         elif arguments.has("-a --all"):
             modified = self._list_files(command, [_EVERYTHING], "--modified")
-            tree = tree.with_files(self._from_disk(modified))
-        self.committed = tree.with_files(self._written_before(command))
+            tree = tree.with_files(self._read_from_disk(modified))
+        self.committed = tree.with_files(self._find_earlier_writes(command))
         changes = compare_with_head(self._root, self.committed)
-        self._enforcer.check(file_action(self._scope, changes, self._branch_at(command)))
+        self._enforcer.check(
+            make_file_action(self._scope, changes, self._find_branch_name(command))
+        )
 
-    def _written_before(self, command: Command) -> Files:
+    def _find_earlier_writes(self, command: Command) -> Files:
+        """The project's files that the line writes before a command runs."""
         planned = PlannedFiles(self._scope)
         for write in self._script.writes:
             if write.position < command.position:
@@ -113,7 +129,9 @@ class CarryingLine:
                 files[change.path] = change.after
         return files
 
-    def _pushed_branches(self, command: Command, arguments: Arguments) -> list[tuple[str, str]]:
+    def _list_pushed_branches(
+        self, command: Command, arguments: Arguments
+    ) -> list[tuple[str, str]]:
         """The local and the remote name of each branch."""
         refspecs = arguments.own[1:]
         if arguments.has("-d --delete") or (arguments.has("--tags") and not refspecs):
@@ -122,34 +140,36 @@ class CarryingLine:
         for refspec in refspecs or ["HEAD"]:
             source, _, target = refspec.removeprefix("+").partition(":")
             if source == "HEAD" or UNKNOWN in source:
-                source = self._branch_at(command) or "HEAD"
+                source = self._find_branch_name(command) or "HEAD"
             if source and not commit_at(self._root, f"refs/tags/{source}"):
-                branches.append((_short_name(source), _short_name(target)))
+                branches.append((_shorten_ref(source), _shorten_ref(target)))
         return branches
 
-    def _requested_branch(self, command: Command, arguments: Arguments) -> Branch:
-        name = next(iter(arguments.values("-H --head")), None) or self._branch_at(command)
+    def _find_pull_request_branch(self, command: Command, arguments: Arguments) -> Branch:
+        """The branch that `gh pr create` would propose, compared with its base."""
+        heads = arguments.values("-H --head")
+        name = heads[0] if heads and heads[0] else self._find_branch_name(command)
         for base in arguments.values("-B --base"):
             for ref in f"origin/{base}", base:
                 if UNKNOWN not in ref and commit_at(self._root, ref):
-                    return branch_against(self._root, self._tip_of(name), ref)
+                    return branch_against(self._root, self._find_tip(name), ref)
         return self._find_branch(name, "")
 
     def _find_branch(self, name: str, pushed_as: str) -> Branch:
-        return find_branch(self._root, self._tip_of(name), name, pushed_as)
+        return find_branch(self._root, self._find_tip(name), name, pushed_as)
 
-    def _tip_of(self, name: str) -> Tree:
-        """A branch that does not exist yet is one that the line makes, from HEAD."""
+    def _find_tip(self, name: str) -> Tree:
+        """The tree at a branch's tip. A missing branch is one that the line creates from HEAD."""
         commit = None if UNKNOWN in name else commit_at(self._root, name)
         if commit in (None, self._staged.commit) or name == current_branch(self._root):
             return self.committed or Tree(self._staged.commit)
         return Tree(commit)
 
-    def _branch_at(self, command: Command) -> str:
+    def _find_branch_name(self, command: Command) -> str:
         return InProject(self._scope, self._script).branch(command) or ""
 
     def _list_files(self, command: Command, pathspecs: list[str], *flags: str) -> list[str]:
-        """The files that some pathspecs name. Git itself knows best what those mean."""
+        """The files that some pathspecs match, according to `git ls-files`."""
         known = [pathspec for pathspec in pathspecs if UNKNOWN not in pathspec]
         folder = Path(self._scope.cwd, os.path.expanduser(command.cwd))
         if not known or UNKNOWN in command.cwd or not folder.is_dir():
@@ -161,23 +181,23 @@ class CarryingLine:
             return []
         return [path.removesuffix("/") for path in listed]
 
-    def _from_disk(self, paths: list[str]) -> Files:
+    def _read_from_disk(self, paths: list[str]) -> Files:
         return {path: on_disk(self._root, path) for path in paths}
 
 
-def _verb(arguments: Arguments) -> str:
-    program, _, verb = arguments.name.partition(" ")
-    return verb if program == "git" else ""
+def _get_git_subcommand(arguments: Arguments) -> str:
+    program, _, subcommand = arguments.name.partition(" ")
+    return subcommand if program == "git" else ""
 
 
 def _is_unpredictable(arguments: Arguments) -> bool:
-    """Whether a command may take a breach back, in a way that only running it would tell."""
-    verb = _verb(arguments)
-    if verb == "reset":
+    """Whether a command may undo a violation, in a way that only running it would show."""
+    subcommand = _get_git_subcommand(arguments)
+    if subcommand == "reset":
         goes_back = any(word.startswith(("HEAD~", "HEAD^", "origin/")) for word in arguments.own)
         return goes_back or arguments.has("--hard")
-    return verb == "revert"
+    return subcommand == "revert"
 
 
-def _short_name(ref: str) -> str:
+def _shorten_ref(ref: str) -> str:
     return "" if UNKNOWN in ref else ref.removeprefix("refs/heads/")

@@ -10,10 +10,10 @@ from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Violation
 from team_pitfalls.checks.proof import why_off
 from team_pitfalls.enforce.actions import (
-    branch_action,
     checked_changes,
     commits_or_pushes,
-    file_action,
+    make_branch_action,
+    make_file_action,
     shell_action,
 )
 from team_pitfalls.enforce.carrying import CarryingLine
@@ -50,7 +50,7 @@ class Subjects(NamedTuple):
 
 
 def enforcer_for(view: ProjectView, keys: Sequence[str], subjects: Subjects) -> Enforcer:
-    """Commits are judged as CI would judge them, and the rest as an agent's hooks would."""
+    """Build an enforcer that judges commits as CI does, and the rest as an agent's hooks do."""
     if subjects.span is not None and subjects.base is not None:
         raise Refusal("usage", "--range judges each commit, and --base the branch. Give one.")
     lessons = _choose_lessons(view, keys, subjects.commits)
@@ -60,7 +60,7 @@ def enforcer_for(view: ProjectView, keys: Sequence[str], subjects: Subjects) -> 
 
 
 def check(enforcer: Enforcer, subjects: Subjects) -> None:
-    """Judge the subjects, but for a range."""
+    """Judge all subjects except a range, which `ranges.Range` handles."""
     scope = enforcer.scope
     if subjects.line is not None:
         _check_line(enforcer, subjects.line, subjects.language)
@@ -69,15 +69,18 @@ def check(enforcer: Enforcer, subjects: Subjects) -> None:
     if subjects.staged:
         check_staged(enforcer)
     if subjects.base is not None:
-        _check_against(enforcer, subjects.base)
-    if subjects == Subjects(language=subjects.language):
+        _check_against_base(enforcer, subjects.base)
+    names_nothing = subjects == Subjects(language=subjects.language)
+    if names_nothing:
         check_working_tree(enforcer)
 
 
 def check_staged(enforcer: Enforcer) -> None:
     """Judge what the next commit would change."""
     project = enforcer.scope.require_project()
-    enforcer.check(file_action(enforcer.scope, compare_with_head(project, staged_tree(project))))
+    enforcer.check(
+        make_file_action(enforcer.scope, compare_with_head(project, staged_tree(project)))
+    )
 
 
 def check_working_tree(enforcer: Enforcer) -> None:
@@ -87,10 +90,12 @@ def check_working_tree(enforcer: Enforcer) -> None:
     if not enforcer.judges_commits:
         return
     tree = working_tree(project)
-    enforcer.check(file_action(scope, compare_with_head(project, tree)))
+    enforcer.check(make_file_action(scope, compare_with_head(project, tree)))
     branch = find_branch(project, tree)
-    whole = branch_action(scope, branch.changes)._replace(changes=())
-    enforcer.add(enforcer.excuse_by_trailers(list(enforcer.judge.find_all(whole)), branch))
+    # With no changes of its own, the action triggers only the checks on a branch as a whole.
+    whole_branch = make_branch_action(scope, branch.changes)._replace(changes=())
+    violations = list(enforcer.judge.find_all(whole_branch))
+    enforcer.add(enforcer.excuse_by_trailers(violations, branch))
 
 
 def why_unread(scope: Scope, subjects: Subjects) -> str | None:
@@ -105,34 +110,45 @@ def note_fired(scope: Scope, found: Iterable[Violation]) -> None:
 
 
 def broken_checks(view: ProjectView) -> Iterator[str]:
-    """Why each check that cannot run does not."""
+    """Yield the reason for each check that cannot run."""
     for lesson in view.enforced:
         yield from why_off(lesson)
 
 
 def require_whole(view: ProjectView) -> None:
-    """Refuse to pass, as CI might, only because lessons are missing or damaged."""
-    known = repos(view.scope.kb)
+    """Refuse if lessons are missing or damaged, so that CI cannot pass for that reason."""
+    known_repos = repos(view.scope.kb)
     repo = view.scope.repo
-    if repo not in known and not view.scope.base(PROJECT):
-        hint = did_you_mean(repo or "", known) or "; name it with --repo, or record a lesson for it"
-        said = f"The knowledge base has no layer for {repo or 'this folder'}{hint}"
-        raise Refusal("no-layer", said)
-    for fault in *(each for each in view.faults if each.may_lose_a_check), *broken_checks(view):
-        raise Refusal("damaged", f"Some checks cannot run: {fault}")
+    if repo not in known_repos and not view.scope.base(PROJECT):
+        hint = (
+            did_you_mean(repo or "", known_repos)
+            or "; name it with --repo, or record a lesson for it"
+        )
+        message = f"The knowledge base has no layer for {repo or 'this folder'}{hint}"
+        raise Refusal("no-layer", message)
+    faults = [fault for fault in view.faults if fault.may_lose_a_check]
+    problems = [*faults, *broken_checks(view)]
+    if problems:
+        raise Refusal("damaged", f"Some checks cannot run: {problems[0]}")
 
 
 def _choose_lessons(view: ProjectView, keys: Sequence[str], span: str | None) -> list[Lesson]:
-    """Only some lessons; or all that are in force, or were at a range's base."""
+    """The lessons that `keys` name. Without keys, all in force now or at the range's base."""
     if not keys:
         lessons = view.enforced
         if span is not None and view.scope.project:
-            from team_pitfalls.enforce.base_lessons import lessons_at_base  # loads the parser
+            from team_pitfalls.enforce.base_lessons import load_lessons_at_base  # loads the parser
 
-            lessons += [each for each in lessons_at_base(view.scope, span) if each not in lessons]
+            base_lessons = load_lessons_at_base(view.scope, span)
+            lessons += [lesson for lesson in base_lessons if lesson not in lessons]
         return lessons
-    found = [view.find(key) for key in keys]
-    lessons = [each for one in found for each in view.seen if each.key == one.key] or found
+
+    named_lessons = [view.find(key) for key in keys]
+    lessons = []
+    for named in named_lessons:
+        lessons += [lesson for lesson in view.seen if lesson.key == named.key]
+    if not lessons:
+        lessons = named_lessons
     for lesson in lessons:
         if not lesson.checks or not lesson.in_force:
             raise Refusal(
@@ -146,11 +162,13 @@ def _check_line(enforcer: Enforcer, line: str, language: str) -> None:
     script = read_shell(line, str(scope.cwd), language)
     action = shell_action(scope, script, script.commands)
     enforcer.check_new_work(action._replace(changes=checked_changes(scope, action.changes)))
-    if scope.project and enforcer.judges_commits and any(map(commits_or_pushes, script.commands)):
+    if not scope.project or not enforcer.judges_commits:
+        return
+    if any(map(commits_or_pushes, script.commands)):
         CarryingLine(enforcer, script).check(script.commands)
 
 
-def _check_against(enforcer: Enforcer, base: str) -> None:
+def _check_against_base(enforcer: Enforcer, base: str) -> None:
     project = enforcer.scope.require_project()
     if not base:
         raise Refusal("bad-range", "--base is empty. Name the branch that this one is to go into.")

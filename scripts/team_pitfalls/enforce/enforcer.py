@@ -18,7 +18,7 @@ from team_pitfalls.base.names import HANDOFF_KEY
 from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Judge, Violation, blocking_first
 from team_pitfalls.checks.kinds import history_shows
-from team_pitfalls.enforce.actions import branch_action
+from team_pitfalls.enforce.actions import make_branch_action
 from team_pitfalls.enforce.marks import can_be_marked, mark
 from team_pitfalls.enforce.messages import checked
 from team_pitfalls.git.file_change import FileChange
@@ -34,17 +34,17 @@ if TYPE_CHECKING:
 
 SKIP_VARIABLE = "PITFALLS_SKIP"
 SKIP_TRAILER = "Pitfalls-Skip"
-NO_BASE = (
+NO_BASE_MESSAGE = (
     "the branch was not checked, since no branch was found that it grew from. Fetch that, or run: "
     "pitfalls check --base REF"
 )
 
 
 class Enforcer:
-    """One project's lessons, and all that they have found so far.
+    """Judges actions by one project's lessons, and collects the violations in `found`.
 
-    `lifted` are the keys that the user has allowed for this turn. CI does not know what a user has
-    allowed, so to judge `as_ci` leaves out the earlier allowances.
+    `lifted` are the keys that the user has allowed for this turn. `as_ci` ignores what the user
+    allowed in earlier turns, since CI does not know about that.
     """
 
     def __init__(
@@ -64,7 +64,7 @@ class Enforcer:
 
     @property
     def breaches(self) -> list[Violation]:
-        """What nothing excuses, the blocking ones first."""
+        """The violations that nothing excuses, blocking ones first."""
         return blocking_first(violation for violation in self.found if not violation.excused_by)
 
     @property
@@ -74,8 +74,11 @@ class Enforcer:
     @property
     def judges_commits(self) -> bool:
         """Whether any check concerns what a commit or a push carries."""
-        checks = (check for lesson in self.judge.lessons for check in lesson.checks)
-        return any(map(history_shows, checks))
+        for lesson in self.judge.lessons:
+            for check in lesson.checks:
+                if history_shows(check):
+                    return True
+        return False
 
     def check_new_work(self, action: Action) -> None:
         """Judge what is being done now. What an earlier turn allowed does not excuse that."""
@@ -90,46 +93,53 @@ class Enforcer:
         if not self.judges_commits or branch.tip.commit is None:
             return
         if not branch.bases:
-            self.unchecked.add(NO_BASE)
-        action = branch_action(self.scope, branch.changes, branch.name)
-        found = list(self.judge.find_all(action))
+            self.unchecked.add(NO_BASE_MESSAGE)
+        action = make_branch_action(self.scope, branch.changes, branch.name)
+        violations = list(self.judge.find_all(action))
         for commit in reversed(branch.commits):
-            found += self.find_in_message(commit, action)
+            violations += self.find_message_violations(commit, action)
         # A handoff protects files from its own task, and the branch may be older than that.
-        found = [violation for violation in found if violation.lesson.key != HANDOFF_KEY]
-        self.add(self.excuse_by_trailers(found, branch))
+        violations = [violation for violation in violations if violation.lesson.key != HANDOFF_KEY]
+        self.add(self.excuse_by_trailers(violations, branch))
 
-    def find_in_message(self, commit: "Commit", action: Action) -> Iterator[Violation]:
+    def find_message_violations(self, commit: "Commit", action: Action) -> Iterator[Violation]:
+        """Yield the violations in a commit's message. A merge's message is not checked."""
         messages = [] if commit.is_merge else checked(commit.message)
         for violation in self.judge.find_all(Action(messages=messages, around=action.around)):
             yield violation._replace(commit=commit.sha)
 
     def excuse_by_trailers(self, found: list[Violation], branch: "Branch") -> list[Violation]:
-        """Excuse what a branch already had at a commit that skips its key."""
-        for commit in branch.commits if found else ():
+        """Excuse each violation that already existed at a commit whose trailer skips its key."""
+        if not found:
+            return found  # without loading the branch's commits
+        for commit in branch.commits:
             keys = skipped_by(commit.message) & {violation.lesson.key for violation in found}
             if keys:
                 found = list(self._excuse_up_to(commit, keys, found, branch))
         return found
 
     def add(self, found: Iterable[Violation], is_new_work: bool = False) -> None:
-        """Take in some violations, and excuse those that the user has allowed."""
+        """Record some violations, excusing those that the user has allowed."""
         for violation in found:
             if not violation.excused_by and self._is_allowed(violation, is_new_work):
                 violation = violation._replace(excused_by="user")
             self.found.append(violation)
 
     def remember_allowed(self, changes: Sequence[FileChange] = ()) -> None:
-        """Keep what this turn's `allow KEY` has let through, and some changes made under it."""
+        """Store what this turn's `allow KEY` has excused, including violations in `changes`."""
         lifted = [lesson for lesson in self.judge.lessons if lesson.key in self._lifted]
         if not lifted or not self.scope.project:
             return
-        found = self.excused + Judge(lifted).violations(branch_action(self.scope, changes))
-        self.allowances.add(each for each in found if each.lesson.key in self._lifted)
+        violations = self.excused + Judge(lifted).violations(
+            make_branch_action(self.scope, changes)
+        )
+        allowed = [violation for violation in violations if violation.lesson.key in self._lifted]
+        self.allowances.add(allowed)
 
     @cached_property
     def allowances(self) -> "Allowances":
-        from team_pitfalls.enforce.allowances import Allowances  # a denial has no use for it
+        # Imported here because a hook that only denies a call does not need it.
+        from team_pitfalls.enforce.allowances import Allowances
 
         return Allowances(self.scope.require_project())
 
@@ -138,19 +148,19 @@ class Enforcer:
             return True
         if is_new_work or self._as_ci or not self.scope.project:
             return False
-        return self.allowances.cover(violation)
+        return self.allowances.covers(violation)
 
     def _excuse_up_to(
-        self, commit: "Commit", keys: set[str], found: list[Violation], branch: "Branch"
+        self, commit: "Commit", keys: set[str], violations: list[Violation], branch: "Branch"
     ) -> Iterator[Violation]:
         judge = Judge(lesson for lesson in self.judge.lessons if lesson.key in keys)
-        later = branch_action(self.scope, branch.changes_after(commit.sha), branch.name)
-        made_later = set(map(mark, judge.violations(later)))
+        later_action = make_branch_action(self.scope, branch.changes_after(commit.sha), branch.name)
+        later_marks = set(map(mark, judge.violations(later_action)))
         later_commits = branch.commits_after(commit.sha)
-        for violation in found:
-            is_later = mark(violation) in made_later or violation.commit in later_commits
-            is_open = not violation.excused_by and can_be_marked(violation)
-            if is_open and violation.lesson.key in keys and not is_later:
+        for violation in violations:
+            is_later = mark(violation) in later_marks or violation.commit in later_commits
+            is_excusable = not violation.excused_by and can_be_marked(violation)
+            if is_excusable and violation.lesson.key in keys and not is_later:
                 violation = violation._replace(excused_by="trailer")
             yield violation
 
@@ -161,6 +171,11 @@ def skipped_by(message: str) -> set[str]:
 
 
 def keys_lifted_by_a_running_call(scope: Scope) -> set[str]:
-    """What the user has allowed an agent whose shell call may be what has started us."""
-    sessions = recent(scope.project, seconds=3600) if scope.project else []
-    return {key for session in sessions if session.is_in_a_call for key in session.allowed}
+    """The keys allowed to agents that are in a shell call, which may have started this process."""
+    if not scope.project:
+        return set()
+    keys: set[str] = set()
+    for session in recent(scope.project, seconds=3600):
+        if session.is_in_a_call:
+            keys.update(session.allowed)
+    return keys

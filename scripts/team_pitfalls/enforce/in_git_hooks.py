@@ -1,4 +1,4 @@
-"""What each of Git's hooks can see, and so checks."""
+"""The checks that run in Git's hooks: pre-commit, commit-msg and pre-push."""
 
 import os
 import re
@@ -20,7 +20,7 @@ from team_pitfalls.git.run import git
 from team_pitfalls.shell.command import Command, Words
 
 HOOKS = "pre-commit", "commit-msg", "pre-push"
-_BRANCHES = "refs/heads/"
+_BRANCH_PREFIX = "refs/heads/"
 
 
 class _Push(NamedTuple):
@@ -42,31 +42,34 @@ def check_in_hook(enforcer: Enforcer, name: str, args: Sequence[str], refs: str)
         remote = args[0] if args else os.environ.get("PRE_COMMIT_REMOTE_NAME", "origin")
         for push in _read_pushes(refs):
             _check_push(enforcer, remote, push)
-    elif not is_merging(project):
-        message = _message(project, scope.cwd / args[0])
+    elif not is_merging(project):  # commit-msg
+        message = _read_message(project, scope.cwd / args[0])
         enforcer.check(Action(messages=checked(message), around=InProject(scope)))
     note_fired(scope, enforcer.breaches)
     enforcer.remember_allowed()
 
 
 def _read_pushes(refs: str) -> list[_Push]:
-    """The pre-commit framework feeds us nothing, and names one ref in variables."""
+    """Parse the input of pre-push. The pre-commit framework passes one ref in variables instead."""
     pushes = [_Push(*row.split()[:3]) for row in refs.splitlines() if row.strip()]
-    named = _Push(
+    if pushes:
+        return pushes
+    from_environment = _Push(
         os.environ.get("PRE_COMMIT_LOCAL_BRANCH", ""),
         os.environ.get("PRE_COMMIT_TO_REF", "HEAD"),
         os.environ.get("PRE_COMMIT_REMOTE_BRANCH", ""),
     )
-    return pushes or [named]
+    return [from_environment]
 
 
 def _check_push(enforcer: Enforcer, remote: str, push: _Push) -> None:
     project = enforcer.scope.require_project()
-    target = push.remote_ref.removeprefix(_BRANCHES)
+    target = push.remote_ref.removeprefix(_BRANCH_PREFIX)
     branch = Branch(project, Tree(None), [])
-    if push.commit.strip("0"):
-        is_a_branch = push.local_ref.startswith(_BRANCHES)
-        name = push.local_ref.removeprefix(_BRANCHES) if is_a_branch else None
+    is_deletion = not push.commit.strip("0")
+    if not is_deletion:
+        is_a_branch = push.local_ref.startswith(_BRANCH_PREFIX)
+        name = push.local_ref.removeprefix(_BRANCH_PREFIX) if is_a_branch else None
         branch = find_branch(project, Tree(commit_at(project, push.commit)), name, target)
 
     around = InProject(enforcer.scope, changes=lambda: branch.changes, branch=target or None)
@@ -76,19 +79,23 @@ def _check_push(enforcer: Enforcer, remote: str, push: _Push) -> None:
 
 
 def _check_command(enforcer: Enforcer, words: Words, around: InProject) -> None:
+    """Judge the Git command itself, with only the checks that need not know its options."""
     lessons = []
     for lesson in enforcer.judge.lessons:
-        able = [check for check in lesson.checks if kind_of(check).judges_git_commands(check)]
-        lessons.append(lesson._replace(checks=tuple(able)))
-    enforcer.add(Judge(lessons).violations(Action([Command(words)], around=around)))
+        applicable = [check for check in lesson.checks if kind_of(check).judges_git_commands(check)]
+        lessons.append(lesson._replace(checks=tuple(applicable)))
+    action = Action([Command(words)], around=around)
+    enforcer.add(Judge(lessons).violations(action))
 
 
-def _message(project: Path, file: Path) -> str:
-    """A message as Git will store it. By default, comments go only if an editor was opened."""
+def _read_message(project: Path, file: Path) -> str:
+    """A message as Git will store it. By default, Git strips comments only if an editor ran."""
+    # Git drops everything below its "scissors" line, such as the diff of `commit --verbose`.
     typed = re.split(rb"(?m)^. -+ >8 -+\r?$", file.read_bytes())[0]
     cleanup = setting(project, "commit.cleanup") or "default"
-    has_an_editor = os.environ.get("GIT_EDITOR") != ":"
+    has_an_editor = os.environ.get("GIT_EDITOR") != ":"  # Git sets ":" when it opens none
     strips_comments = cleanup == "strip" or (cleanup == "default" and has_an_editor)
-    stored = git(project, "stripspace", *["--strip-comments"] * strips_comments, stdin=typed)
+    flags = ["--strip-comments"] if strips_comments else []
+    stored = git(project, "stripspace", *flags, stdin=typed)
     encoding = setting(project, "i18n.commitEncoding") or "utf-8"
     return stored.decode(encoding, errors="replace").removeprefix("\ufeff")

@@ -1,4 +1,4 @@
-"""Knowing a violation again later: at the stop, in a commit, or on a branch."""
+"""Marks, which identify a violation again later: at the stop, in a commit, or on a branch."""
 
 import os
 from collections import defaultdict
@@ -10,7 +10,7 @@ from team_pitfalls.checks.judge import Violation
 
 
 class Mark(NamedTuple):
-    """It has no line number, since lines move, and no text, which may be a secret."""
+    """Identifies a violation without its line, which may move, or its text, which may be secret."""
 
     key: str
     path: str
@@ -18,7 +18,7 @@ class Mark(NamedTuple):
 
 
 class Marks:
-    """Some marks. A match keeps its mark when its file is renamed."""
+    """A set of marks. A match is still recognized after its file is renamed."""
 
     def __init__(self, project: Path | None, marks: Iterable[tuple[str, ...]]) -> None:
         self._project = project
@@ -30,8 +30,10 @@ class Marks:
         paths = self._paths.get((mark.key, mark.identity), set())
         if mark.path in paths:
             return True
-        is_a_match = "#" in mark.identity
-        return is_a_match and any(not os.path.lexists(f"{self._project}/{path}") for path in paths)
+        if "#" not in mark.identity:  # only the identity of a match or a waiver has one
+            return False
+        # If a file that had this match is gone, it is taken to have been renamed.
+        return any(not os.path.lexists(f"{self._project}/{path}") for path in paths)
 
 
 def mark(violation: Violation) -> Mark:
@@ -40,5 +42,5 @@ def mark(violation: Violation) -> Mark:
 
 
 def can_be_marked(violation: Violation) -> bool:
-    """A command or a call is over when it has run, and is never met again."""
+    """Whether a violation can be seen again later. That of a command or a tool call cannot."""
     return bool(violation.path or violation.identity)

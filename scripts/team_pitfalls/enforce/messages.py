@@ -25,7 +25,7 @@ _TITLES_BY_GIT = (
 
 
 def checked(message: str) -> list[str]:
-    """A message, unless Git wrote its title."""
+    """The messages to check: this one, or none if Git generated its title."""
     return [] if message.startswith(_TITLES_BY_GIT) else [message]
 
 
@@ -34,7 +34,7 @@ def is_merging(project: Path) -> bool:
     return os.path.exists(f"{git_folder(project)}/MERGE_HEAD")
 
 
-def message_of(command: Command, project: Path | None) -> str | None:
+def parse_commit_message(command: Command, project: Path | None) -> str | None:
     """The message of a `git commit`, where all of it is known and it is one to check."""
     arguments = read_arguments(command.words)
     if arguments.name != "git commit" or arguments.previews or arguments.has("--fixup --squash"):
@@ -42,9 +42,13 @@ def message_of(command: Command, project: Path | None) -> str | None:
     message = "\n\n".join(arguments.values("-m --message"))
     if {"-", "/dev/stdin"}.intersection(arguments.values("-F --file")):
         message = command.stdin or ""
-    if message and (trailers := arguments.values("--trailer")):
-        spelled = (re.sub(r"^([\w-]+)\s*[=:]\s*", r"\1: ", each) for each in trailers)
-        message += "\n\n" + "\n".join(spelled)
-    if UNKNOWN in message or not checked(message) or (project and is_merging(project)):
+    trailers = arguments.values("--trailer")
+    if message and trailers:
+        # Git stores both `Key=value` and `Key:value` as `Key: value`.
+        lines = [re.sub(r"^([\w-]+)\s*[=:]\s*", r"\1: ", trailer) for trailer in trailers]
+        message += "\n\n" + "\n".join(lines)
+    if UNKNOWN in message or not checked(message):
+        return None
+    if project and is_merging(project):
         return None
     return message

@@ -23,7 +23,10 @@ from team_pitfalls.store.work import Row, WorkLog
 
 
 class OwnWork:
-    """An edit tool's call does not start Git, so what needs Git imports it itself."""
+    """Tracks a conversation's changes to one project.
+
+    The hook for an edit tool does not run Git, so methods that need Git import it themselves.
+    """
 
     def __init__(self, scope: Scope, session: Session) -> None:
         self._scope = scope
@@ -33,15 +36,15 @@ class OwnWork:
         self.log = WorkLog(session, self._root)
 
     def action(self, changes: Iterable[FileChange]) -> Action:
-        """Some changes, as the agent's."""
+        """Build the action for some changes that the agent made."""
         around = InProject(self._scope, session=self._session)
         return Action(changes=checked_changes(self._scope, changes), around=around, by_agent=True)
 
     def note_planned(self, paths: Iterable[str]) -> None:
         """Keep the versions of some files that a call is about to change."""
         known = self.log.starts
-        new = [path for path in paths if path not in known and not path.endswith("/")]
-        stamps = {path: stamp_of_file(f"{self._root}/{path}") for path in new}
+        new_paths = [path for path in paths if path not in known and not path.endswith("/")]
+        stamps = {path: stamp_of_file(f"{self._root}/{path}") for path in new_paths}
         self._copies.keep(stamps)
         self.log.note_starts(stamps)
 
@@ -50,7 +53,7 @@ class OwnWork:
         from team_pitfalls.git.changes import Tree, compare
         from team_pitfalls.git.moves import find_moves
 
-        old = {path: self._version(path, stamp) for path, stamp in before["stamps"].items()}
+        old = {path: self._load_version(path, stamp) for path, stamp in before["stamps"].items()}
         new = {path: on_disk(self._root, path) for path in after["stamps"]}
         brought = find_moves(self._root, before["head"], after["head"], named)
         return compare(self._root, Tree(before["head"], old), Tree(after["head"], new), brought)
@@ -58,23 +61,28 @@ class OwnWork:
     def note_made(self, changes: Sequence[FileChange]) -> None:
         """Note the files that a call has changed."""
         self.log.note_changed(change.path for change in changes)
-        self.log.note_starts({each.path: each.before.id if each.before else "" for each in changes})
+        starts = {change.path: change.before.id if change.before else "" for change in changes}
+        self.log.note_starts(starts)
 
     def without_undoing(
         self, found: list[Violation], judge: Judge, action: Action
     ) -> list[Violation]:
-        """Leave out what only takes back the conversation's earlier work, or ends a move.
+        """Drop the violations that only undo the conversation's earlier work, or complete a move.
 
-        To delete a file that it has made at a protected path is no breach. Nor is it one to paste
-        an old match that an earlier call has cut.
+        For example, the agent may delete a file that it created at a protected path, or paste an
+        old match that it cut in an earlier call.
         """
         if not self.log.starts or not any(violation.path for violation in found):
             return found
         paths = {violation.path for violation in found if violation.path}
-        overall = self.action(self._overall_changes(action.changes))
+        overall = self.action(self._list_overall_changes(action.changes))
         overall = overall._replace(focus=paths, by_hand=action.by_hand)
-        lasting = set(map(mark, judge.find_all(overall)))
-        return [each for each in found if mark(each) in lasting or not _is_exact(each)]
+        lasting_marks = set(map(mark, judge.find_all(overall)))
+        kept = []
+        for violation in found:
+            if mark(violation) in lasting_marks or not _has_known_content(violation):
+                kept.append(violation)
+        return kept
 
     def find_remaining(self, judge: Judge, breaches: Sequence[Row]) -> list[Violation]:
         """Of the violations that its calls have made, those that are still there."""
@@ -82,17 +90,24 @@ class OwnWork:
             return []
         paths = {path for _, path, _ in breaches}
         if not all(os.path.lexists(self._root / path) for path in paths):
-            paths |= {path for path, start in self.log.starts.items() if not start}  # a rename
-        overall = self.action(self._overall_changes([]))._replace(focus=paths)
-        own = Marks(self._root, breaches)
-        return [violation for violation in judge.violations(overall) if mark(violation) in own]
+            # A missing file may have been renamed, so search the files created since, too.
+            paths |= {path for path, start in self.log.starts.items() if not start}
+        overall = self.action(self._list_overall_changes([]))._replace(focus=paths)
+        own_marks = Marks(self._root, breaches)
+        return [
+            violation for violation in judge.violations(overall) if mark(violation) in own_marks
+        ]
 
-    def _overall_changes(self, latest: Sequence[FileChange]) -> list[FileChange]:
-        """From the first versions until now, or until the end of a call with some changes."""
-        starts = {path: self._version(path, id) for path, id in self.log.starts.items()}
-        others = starts.keys() - {change.path for change in latest}
+    def _list_overall_changes(self, latest: Sequence[FileChange]) -> list[FileChange]:
+        """The changes from each file's first version to its version in `latest`, or on disk."""
+        starts = {
+            path: self._load_version(path, version_id)
+            for path, version_id in self.log.starts.items()
+        }
+        other_paths = starts.keys() - {change.path for change in latest}
         changes = [
-            FileChange(path, starts[path], on_disk(self._root, path)) for path in sorted(others)
+            FileChange(path, starts[path], on_disk(self._root, path))
+            for path in sorted(other_paths)
         ]
         for change in latest:
             start = starts.get(change.path, change.before)
@@ -102,20 +117,25 @@ class OwnWork:
         return changes
 
     def _was_kept(self, path: str, version: Content | None) -> bool:
+        """Whether a version's content can still be read, from Git or from a saved copy."""
         if version is None or version.is_blob:
             return True
         return os.path.lexists(self._copies.path(path, version.id))
 
-    def _version(self, path: str, id: str) -> Content | None:
-        """A version of a file by its id: a blob's, a stamp, or none for a file that was absent."""
-        if id.startswith(BLOB):
+    def _load_version(self, path: str, version_id: str) -> Content | None:
+        """Load a version of a file. Its id is a blob's, a stamp, or empty for an absent file."""
+        if version_id.startswith(BLOB):
             from team_pitfalls.git.changes import blob
 
-            return blob(self._root, *id.removeprefix(BLOB).split())
-        return Content.from_file(self._copies.path(path, id), id) if id else None
+            return blob(self._root, *version_id.removeprefix(BLOB).split())
+        return (
+            Content.from_file(self._copies.path(path, version_id), version_id)
+            if version_id
+            else None
+        )
 
 
-def _is_exact(violation: Violation) -> bool:
-    """Whether it is about a file, and what becomes of that is known."""
+def _has_known_content(violation: Violation) -> bool:
+    """Whether a violation is about a file whose new content is known and not guessed."""
     change = violation.change
     return change is not None and not (change.after and change.after.is_guess)

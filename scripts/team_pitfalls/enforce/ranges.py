@@ -1,4 +1,4 @@
-"""`check --range`: each commit by itself. A trailer there covers its own commit alone."""
+"""`check --range`: judges each commit separately. A trailer excuses only its own commit."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -7,7 +7,7 @@ from functools import cached_property
 from team_pitfalls.base.progress import with_progress
 from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Violation
-from team_pitfalls.enforce.actions import branch_action, file_action
+from team_pitfalls.enforce.actions import make_branch_action, make_file_action
 from team_pitfalls.enforce.enforcer import Enforcer, skipped_by
 from team_pitfalls.git.changes import Tree, compare, merge_base
 from team_pitfalls.git.commits import commits_in_range, with_changes
@@ -22,8 +22,11 @@ class Range:
         self._project = enforcer.scope.require_project()
         self._commits = commits_in_range(self._project, span)
         start, *end = re.split(r"\.{2,3}", span, maxsplit=1)
-        self._base = (start or "HEAD") if end else None
-        self._head = (end[0] or "HEAD") if end else start
+        self._base: str | None = None
+        self._head = start
+        if end:
+            self._base = start or "HEAD"
+            self._head = end[0] or "HEAD"
 
     def check(self) -> None:
         """Judge each commit, and what the range as a whole must change together."""
@@ -31,13 +34,17 @@ class Range:
         skipped_anywhere = set()
         commits = with_changes(self._project, self._commits)
         for commit, changes in with_progress("Checking commits", commits):
-            action = file_action(enforcer.scope, changes)
-            found = [*enforcer.judge.find_all(action), *enforcer.find_in_message(commit, action)]
-            found = [violation._replace(commit=commit.sha) for violation in found]
-            enforcer.add(_excuse(found, skipped_by(commit.message)))
+            action = make_file_action(enforcer.scope, changes)
+            violations = [
+                *enforcer.judge.find_all(action),
+                *enforcer.find_message_violations(commit, action),
+            ]
+            violations = [violation._replace(commit=commit.sha) for violation in violations]
+            enforcer.add(_excuse_skipped_keys(violations, skipped_by(commit.message)))
             skipped_anywhere |= skipped_by(commit.message)
-        whole = self._whole._replace(changes=())
-        enforcer.add(_excuse(enforcer.judge.find_all(whole), skipped_anywhere))
+        # With no changes of its own, the action triggers only the checks on a branch as a whole.
+        whole_range = self._net_action._replace(changes=())
+        enforcer.add(_excuse_skipped_keys(enforcer.judge.find_all(whole_range), skipped_anywhere))
 
     def at_the_end(self, violation: Violation) -> Violation:
         """A violation at its place in the last commit, which is where GitHub puts an annotation."""
@@ -50,8 +57,10 @@ class Range:
 
     def advice_on_mended(self) -> str | None:
         """What to tell the author of a branch that has since mended what a commit broke."""
-        blocking = [each for each in self._enforcer.breaches if each.blocks and each.path]
-        mended = [each.lesson.key for each in blocking if self._find_again(each) is None]
+        mended = []
+        for violation in self._enforcer.breaches:
+            if violation.blocks and violation.path and self._find_again(violation) is None:
+                mended.append(violation.lesson.key)
         if not mended or self._base is None:
             return None
         return (
@@ -60,29 +69,41 @@ class Range:
         )
 
     @cached_property
-    def _whole(self) -> Action:
+    def _net_action(self) -> Action:
         head = commit_at(self._project, self._head)
         start = merge_base(self._project, self._base, head)
-        return branch_action(self._enforcer.scope, compare(self._project, Tree(start), Tree(head)))
+        return make_branch_action(
+            self._enforcer.scope, compare(self._project, Tree(start), Tree(head))
+        )
 
     @cached_property
-    def _remaining(self) -> list[Violation]:
-        return list(self._enforcer.judge.find_all(self._whole))
+    def _net_violations(self) -> list[Violation]:
+        return list(self._enforcer.judge.find_all(self._net_action))
 
     def _find_again(self, violation: Violation) -> Violation | None:
-        alike = [each for each in self._remaining if _wording(each) == _wording(violation)]
-        in_the_same_file = [each for each in alike if each.path == violation.path]
-        same_copy = [each for each in in_the_same_file if each.identity == violation.identity]
-        moved = alike if violation.line else []
-        return next(iter(same_copy or in_the_same_file or moved), None)
+        """Find the counterpart of one commit's violation in the range's net result, if any."""
+        wording = _get_match_key(violation)
+        similar = [
+            candidate for candidate in self._net_violations if _get_match_key(candidate) == wording
+        ]
+        in_same_file = [candidate for candidate in similar if candidate.path == violation.path]
+        for candidate in in_same_file:
+            if candidate.identity == violation.identity:
+                return candidate
+        if in_same_file:
+            return in_same_file[0]
+        if similar and violation.line:  # the match has moved to another file
+            return similar[0]
+        return None
 
 
-def _excuse(found: Iterable[Violation], keys: set[str]) -> Iterator[Violation]:
-    for violation in found:
+def _excuse_skipped_keys(violations: Iterable[Violation], keys: set[str]) -> Iterator[Violation]:
+    for violation in violations:
         if violation.lesson.key in keys and not violation.excused_by:
             violation = violation._replace(excused_by="trailer")
         yield violation
 
 
-def _wording(violation: Violation) -> tuple[str, str]:
+def _get_match_key(violation: Violation) -> tuple[str, str]:
+    """The lesson's key and the violation's identity, without the number of the match's copy."""
     return violation.lesson.key, violation.identity.partition("#")[0]

@@ -20,11 +20,11 @@ from team_pitfalls.lessons.lesson import Lesson, Lessons
 from team_pitfalls.store.scope import Scope
 
 COMMITS = 200
-SHOWN = 10
+MAX_SHOWN = 10
 
 
 class Replay(NamedTuple):
-    """`commits` is None for a check that history cannot show."""
+    """The result of replaying one check. `commits` is None if history cannot show the check."""
 
     lesson: Lesson
     check: Check
@@ -34,12 +34,13 @@ class Replay(NamedTuple):
     @property
     def shown(self) -> list[Violation]:
         """The first offence of each commit, then the second, so that no commit fills the list."""
-        places: Counter[str | None] = Counter()
+        count_by_commit: Counter[str | None] = Counter()
         ranked = []
         for violation in self.found:
-            places[violation.commit] += 1
-            ranked.append((places[violation.commit], violation))
-        return [violation for _, violation in sorted(ranked, key=lambda pair: pair[0])[:SHOWN]]
+            count_by_commit[violation.commit] += 1
+            ranked.append((count_by_commit[violation.commit], violation))
+        ranked.sort(key=lambda pair: pair[0])
+        return [violation for _, violation in ranked[:MAX_SHOWN]]
 
     def lines(self) -> Iterator[str]:
         """The count, and the first offences."""
@@ -47,54 +48,73 @@ class Replay(NamedTuple):
         if self.commits is None:
             yield f"{name} was not replayed: this project's history does not show such actions."
             return
-        hit = len({violation.commit for violation in self.found})
-        times, commits = counted(len(self.found), "time"), counted(self.commits, "commit")
-        yield f"{name} would have fired {times}, in {hit} of the last {commits}."
+        commits_hit = len({violation.commit for violation in self.found})
+        times = counted(len(self.found), "time")
+        commits = counted(self.commits, "commit")
+        yield f"{name} would have fired {times}, in {commits_hit} of the last {commits}."
         for violation in self.shown:
-            yield "  " + join_present(": ", [visible(violation.place), _quote(violation)])
+            yield "  " + join_present(": ", [visible(violation.place), _format_quote(violation)])
 
     def to_json(self) -> Json:
         """The replay as `--json` prints it."""
         hits = [
-            {"commit": each.commit, "path": each.path, "line": each.line, "text": _quote(each)}
-            for each in self.shown
+            {
+                "commit": violation.commit,
+                "path": violation.path,
+                "line": violation.line,
+                "text": _format_quote(violation),
+            }
+            for violation in self.shown
         ]
-        about = {"key": self.lesson.key, "repo": self.lesson.repo, "kind": self.check.kind}
-        return about | {"commits": self.commits, "count": len(self.found), "hits": hits}
+        return {
+            "key": self.lesson.key,
+            "repo": self.lesson.repo,
+            "kind": self.check.kind,
+            "commits": self.commits,
+            "count": len(self.found),
+            "hits": hits,
+        }
 
 
 def replay(scope: Scope, before: Lessons, after: Lessons) -> list[Replay]:
-    """Each check that a change adds or alters, on the latest commits. Each counts as a branch."""
+    """Run each new or changed check on the latest commits, judging each commit as a branch."""
     replays = []
-    for id, lesson in after.items():
-        old = before.get(id)
-        known = old.checks if old and old.in_force and old.paths == lesson.paths else ()
-        for check in lesson.checks if lesson.in_force else ():
-            if check not in known:
+    for lesson_id, lesson in after.items():
+        if not lesson.in_force:
+            continue
+        old = before.get(lesson_id)
+        old_checks = old.checks if old and old.in_force and old.paths == lesson.paths else ()
+        for check in lesson.checks:
+            if check not in old_checks:
                 replays.append(Replay(lesson._replace(checks=(check,)), check, None, []))
 
-    def can_show(each: Replay) -> bool:
-        return history_shows(each.check) and each.lesson.repo in scope.layers
+    def can_replay(result: Replay) -> bool:
+        return history_shows(result.check) and result.lesson.repo in scope.layers
 
-    if not scope.project or not any(map(can_show, replays)):
+    if not scope.project or not any(map(can_replay, replays)):
         return replays
     commits = last_commits(scope.project, COMMITS)
     for commit, changes in with_progress("Replaying commits", with_changes(scope.project, commits)):
         action = commit_action(scope, commit, changes)
-        for each in filter(can_show, replays):
-            found = Judge([each.lesson]).violations(action)
-            each.found.extend(_quoted(violation, commit) for violation in found)
-    return [each._replace(commits=len(commits)) if can_show(each) else each for each in replays]
+        for result in filter(can_replay, replays):
+            violations = Judge([result.lesson]).violations(action)
+            result.found.extend(_attach_quote(violation, commit) for violation in violations)
+    for index, result in enumerate(replays):
+        if can_replay(result):
+            replays[index] = result._replace(commits=len(commits))
+    return replays
 
 
 def commit_action(scope: Scope, commit: Commit, changes: Sequence[FileChange]) -> Action:
     """A commit, judged as if it were a whole branch."""
-    work = checked_changes(scope, changes)
+    selected = checked_changes(scope, changes)
     messages = checked(commit.message)
-    return Action(changes=work, messages=messages, around=_OneCommit(work), ends_branch=True)
+    return Action(
+        changes=selected, messages=messages, around=_CommitSurroundings(selected), ends_branch=True
+    )
 
 
-class _OneCommit(Surroundings):
+class _CommitSurroundings(Surroundings):
     def __init__(self, changes: Sequence[FileChange]) -> None:
         self._changes = changes
 
@@ -102,12 +122,12 @@ class _OneCommit(Surroundings):
         return self._changes
 
 
-def _quoted(violation: Violation, commit: Commit) -> Violation:
+def _attach_quote(violation: Violation, commit: Commit) -> Violation:
     quote = violation.quote
     if violation.line and violation.change:
         quote = split_lines(violation.change.text)[violation.line - 1]
     return violation._replace(commit=commit.sha, quote=quote, change=None)
 
 
-def _quote(violation: Violation) -> str:
+def _format_quote(violation: Violation) -> str:
     return shorten(mask(visible(violation.quote[:10_000])), 160)

@@ -1,4 +1,4 @@
-"""What a check may ask about a real project. Few need Git, so each answer imports it itself."""
+"""Answers to what checks ask about a real project. Few need Git, so each imports it itself."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -11,7 +11,7 @@ from team_pitfalls.base.names import REFERENCES
 from team_pitfalls.base.system import is_within
 from team_pitfalls.checks.action import Surroundings
 from team_pitfalls.checks.evidence import LineEvidence
-from team_pitfalls.checks.tools import may_be_tool
+from team_pitfalls.checks.tools import may_match_tool_name
 from team_pitfalls.git.file_change import FileChange, touched_file
 from team_pitfalls.shell.arguments import read_arguments
 from team_pitfalls.shell.command import UNKNOWN, Command, Words, Write
@@ -31,9 +31,9 @@ Changes = Callable[[], Sequence[FileChange]]
 
 
 class InProject(Surroundings):
-    """A project as it is now, with the shell line and the conversation, where there are any.
+    """A project as it is now, with the current shell line and conversation, if there are any.
 
-    `changes` gives the branch's, if those are not the working tree's.
+    `changes` returns the branch's changes. By default, they are read from the working tree.
     """
 
     def __init__(
@@ -58,13 +58,13 @@ class InProject(Surroundings):
         if project is None:
             return ""
         earlier = self._script.commands[: command.position] if self._script and command else []
-        for each in reversed(earlier):
-            name, is_sure = _switches_to(each)
-            if name and (is_sure or is_a_branch(project, name)):
+        for earlier_command in reversed(earlier):
+            name, is_surely_branch = _parse_checkout_target(earlier_command)
+            if name and (is_surely_branch or is_a_branch(project, name)):
                 return name
         if self._branch is None:
-            named = filter(None, map(os.environ.get, _BRANCH_VARIABLES))
-            self._branch = current_branch(project) or next(named, "")
+            ci_branches = filter(None, map(os.environ.get, _BRANCH_VARIABLES))
+            self._branch = current_branch(project) or next(ci_branches, "")
         return self._branch
 
     def folder(self, command: Command) -> str:
@@ -76,7 +76,7 @@ class InProject(Surroundings):
         if self._changes is None:
             changes = self._read_changes()
             self._changes = [
-                each for each in changes if not is_a_lesson_file(each.path, self._scope)
+                change for change in changes if not is_a_lesson_file(change.path, self._scope)
             ]
         return self._changes
 
@@ -85,11 +85,11 @@ class InProject(Surroundings):
     ) -> bool:
         if self._script and before:
             return evidence_in(self._script, self._scope, files).holds(wanted, before)
-        return all(map(_passes_on_record(self._scope, files), wanted))
+        return all(map(_make_pass_lookup(self._scope, files), wanted))
 
     def has_called(self, tool: str, before: Command | None, in_this_turn: bool) -> bool:
         calls = self._session.tools_called(in_this_turn) if self._session else []
-        return any(may_be_tool(tool, called) for called in calls)
+        return any(may_match_tool_name(tool, called) for called in calls)
 
     def has_file(self, file: str) -> bool:
         return "*" in file or os.path.exists(f"{self._scope.project}/{file}")
@@ -106,16 +106,16 @@ class InProject(Surroundings):
             return []
         changes = find_branch(project, working_tree(project)).changes
         writes = self._script.writes if self._script else []
-        return changes + [touched_file(path_of(write, self._scope)) for write in writes]
+        return changes + [touched_file(get_write_path(write, self._scope)) for write in writes]
 
 
 def evidence_in(script: Script, scope: Scope, files: Sequence[str] = ()) -> LineEvidence:
-    """What a line proves in a project, with the passes on record. Globs narrow what is an edit."""
+    """The evidence of a line, including recorded passes. With `files`, only their edits count."""
 
     def is_edit(write: Write) -> bool:
         from team_pitfalls.git.facts import is_ignored
 
-        path = path_of(write, scope)
+        path = get_write_path(write, scope)
         if not scope.project or not is_work(path):
             return False
         is_a_plain_path = "*" not in path and not write.whole_folder and not write.source
@@ -123,32 +123,34 @@ def evidence_in(script: Script, scope: Scope, files: Sequence[str] = ()) -> Line
             return False
         return not is_ignored(scope.project, path)
 
-    return LineEvidence(script, scope.relative, is_edit, _passes_on_record(scope, files))
+    return LineEvidence(script, scope.relative, is_edit, _make_pass_lookup(scope, files))
 
 
-def path_of(write: Write, scope: Scope) -> str:
-    """Where a line writes, from the project's root; outside the project, in full."""
+def get_write_path(write: Write, scope: Scope) -> str:
+    """The path of a write, relative to the project's root; outside it, an absolute path."""
     return scope.relative(os.path.expanduser(write.path.replace(UNKNOWN, "*")))
 
 
 def is_a_lesson_file(path: str, scope: Scope) -> bool:
     """Whether a change is to the lessons of a knowledge base that lies in the project."""
-    return is_in_projects_lessons(path) or is_within(path, _lessons_folder(scope.kb, scope.project))
-
-
-@cache
-def _lessons_folder(kb: Path, project: Path | None) -> str:
-    folder = kb / REFERENCES
-    return str(
-        folder.relative_to(project) if project and folder.is_relative_to(project) else folder
+    return is_in_projects_lessons(path) or is_within(
+        path, _get_lessons_folder(scope.kb, scope.project)
     )
 
 
-def _passes_on_record(scope: Scope, files: Sequence[str]) -> Callable[[Words], bool]:
+@cache
+def _get_lessons_folder(kb: Path, project: Path | None) -> str:
+    folder = kb / REFERENCES
+    if project and folder.is_relative_to(project):
+        return str(folder.relative_to(project))
+    return str(folder)
+
+
+def _make_pass_lookup(scope: Scope, files: Sequence[str]) -> Callable[[Words], bool]:
     def has_passed(words: Words) -> bool:
-        return scope.project is None or _open_passes(scope.kb, scope.project).has_passed(
-            words, files
-        )
+        if scope.project is None:
+            return True
+        return _open_passes(scope.kb, scope.project).has_passed(words, files)
 
     return has_passed
 
@@ -160,11 +162,13 @@ def _open_passes(kb: Path, project: Path) -> "Passes":
     return Passes(state_of(kb), project)
 
 
-def _switches_to(command: Command) -> tuple[str | None, bool]:
-    """The branch that a command checks out, and whether that cannot be a file's name."""
+def _parse_checkout_target(command: Command) -> tuple[str | None, bool]:
+    """The name that a command checks out, and whether it is surely a branch and not a file."""
     arguments = read_arguments(command.words)
     if arguments.name not in ("git switch", "git checkout") or arguments.has("--"):
         return None, False
-    if created := arguments.values("-b -B -c -C --create --force-create --orphan"):
+    created = arguments.values("-b -B -c -C --create --force-create --orphan")
+    if created:
         return created[0], True
-    return next(iter(arguments.own), None), arguments.name == "git switch"
+    target = arguments.own[0] if arguments.own else None
+    return target, arguments.name == "git switch"

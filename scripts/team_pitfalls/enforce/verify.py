@@ -26,9 +26,9 @@ class Verified(NamedTuple):
 def verify(scope: Scope, words: Sequence[str]) -> Verified:
     """Run a command in the user's terminal."""
     project = scope.require_project()
-    before = fingerprint(project)
+    fingerprint_before = fingerprint(project)
     try:
-        program = shutil.which(words[0]) or words[0]  # which finds npm.cmd, too
+        program = shutil.which(words[0]) or words[0]  # on Windows, `npm` is `npm.cmd`
         code = subprocess.run([program, *words[1:]]).returncode
     except OSError as error:
         way_out = "Give the program and its arguments unquoted, as in: verify -- make check"
@@ -38,6 +38,7 @@ def verify(scope: Scope, words: Sequence[str]) -> Verified:
 
     passes = Passes(scope.state, project)
     script = read_shell(shlex.join(words), str(scope.cwd))
-    ran = evidence_in(script, scope).forms(script.passed(script.on_success))
-    recorded = passes.record(ran, code == 0, View(scope).in_force)
-    return Verified(code, recorded, code == 0 and passes.files != before)
+    steps = evidence_in(script, scope).forms(script.passed(script.on_success))
+    recorded = passes.record(steps, code == 0, View(scope).in_force)
+    changed_files = code == 0 and passes.files != fingerprint_before
+    return Verified(code, recorded, changed_files)
