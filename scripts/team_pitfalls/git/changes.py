@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.git.content import MAX_BYTES, Content, on_disk
-from team_pitfalls.git.facts import commit_at, empty_tree
+from team_pitfalls.git.facts import commit_at, hash_empty_tree
 from team_pitfalls.git.file_change import FileChange, Step
 from team_pitfalls.git.folders import git_folder
 from team_pitfalls.git.run import git_answer, git_paths, without_programs
@@ -18,8 +18,9 @@ from team_pitfalls.git.status import read_status
 if TYPE_CHECKING:
     from team_pitfalls.git.objects import Objects
 
-# The modes and hashes of both versions of each file. No setting or attribute can change these.
-RAW = "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"
+# With these flags, Git prints the modes and hashes of both versions of each file.
+# No setting or attribute can change that output.
+RAW_DIFF_FLAGS = "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"
 _SUBMODULE_MODE = "160000"
 _MAX_NAMED_PATHS = 200  # more might not fit on a command line
 
@@ -44,26 +45,30 @@ class Move(NamedTuple):
 
 
 def compare(root: Path, old: Tree, new: Tree, brought: Sequence[Move] = ()) -> list[FileChange]:
-    """Each file that may differ. None is read until a check asks about it."""
+    """A change for each file that may differ. No file is read until a check asks about it."""
     committed = _diff_commits(root, old.commit, new.commit)
     paths = sorted({*committed, *old.files, *new.files})
     same_in_both = _read_tree(root, old.commit, [path for path in paths if path not in committed])
-    commits = {commit for move in brought for commit in move}
-    others = {commit: _read_tree(root, commit, paths) for commit in commits}
+    move_commits = {commit for move in brought for commit in move}
+    files_at = {commit: _read_tree(root, commit, paths) for commit in move_commits}
 
     changes = []
     for path in paths:
-        before, after = committed.get(path, (same_in_both.get(path), same_in_both.get(path)))
-        steps = [(others[move.old].get(path), others[move.new].get(path)) for move in brought]
-        changes.append(
-            FileChange(path, old.files.get(path, before), new.files.get(path, after), steps)
-        )
+        if path in committed:
+            before, after = committed[path]
+        else:
+            before = after = same_in_both.get(path)
+        before = old.files.get(path, before)
+        after = new.files.get(path, after)
+        steps = [(files_at[move.old].get(path), files_at[move.new].get(path)) for move in brought]
+        changes.append(FileChange(path, before, after, steps))
     return changes
 
 
 def compare_with_head(root: Path, tree: Tree) -> list[FileChange]:
     """What committing a tree would change. During a merge, the other side's work is left out."""
-    return compare(root, Tree(tree.commit), tree, merge_moves(root, tree.commit, merging(root)))
+    brought = find_merge_moves(root, tree.commit, merging(root))
+    return compare(root, Tree(tree.commit), tree, brought)
 
 
 def working_tree(root: Path) -> Tree:
@@ -79,8 +84,8 @@ def staged_tree(root: Path) -> Tree:
     # `git commit -a` stages in an index of its own, and names that to its hooks.
     if index := os.environ.get("GIT_INDEX_FILE"):
         env["GIT_INDEX_FILE"] = index
-    flags = "--cached", "--ita-invisible-in-index", "--diff-filter=u", *RAW
-    rows = git_paths(root, "diff-index", *flags, head or empty_tree(root), "--", env=env)
+    flags = "--cached", "--ita-invisible-in-index", "--diff-filter=u", *RAW_DIFF_FLAGS
+    rows = git_paths(root, "diff-index", *flags, head or hash_empty_tree(root), "--", env=env)
     return Tree(head, {path: after for path, (_, after) in parse_raw_diff(root, rows)})
 
 
@@ -89,8 +94,8 @@ def merging(root: Path) -> list[str]:
     return read_or_empty(f"{git_folder(root)}/MERGE_HEAD").split()
 
 
-def merge_moves(root: Path, ours: str | None, others: Sequence[str]) -> list[Move]:
-    """What a merge of some commits into ours brings."""
+def find_merge_moves(root: Path, ours: str | None, others: Sequence[str]) -> list[Move]:
+    """The moves that merging the commits `others` into `ours` brings in."""
     return [Move(merge_base(root, ours, other), other) for other in others]
 
 
@@ -102,14 +107,14 @@ def merge_base(root: Path, first: str | None, second: str | None) -> str | None:
 
 
 def parse_raw_diff(root: Path, rows: Sequence[str]) -> Iterator[tuple[str, Step]]:
-    """The versions of each file, from what Git prints with `RAW`."""
+    """The versions of each file, from what Git prints with `RAW_DIFF_FLAGS`."""
     for info, path in zip(rows[::2], rows[1::2], strict=True):
         old_mode, new_mode, old_sha, new_sha, _ = info.strip().removeprefix(":").split()
         yield path, (blob(root, old_mode, old_sha), blob(root, new_mode, new_sha))
 
 
 def blob(root: Path, mode: str, sha: str) -> Content | None:
-    """A version that Git has stored. A hash of zeros stands for none."""
+    """A version that Git has stored. A hash of zeros means that the file does not exist."""
     if not sha.strip("0"):
         return None
     if mode == _SUBMODULE_MODE:
@@ -120,18 +125,20 @@ def blob(root: Path, mode: str, sha: str) -> Content | None:
 def _diff_commits(root: Path, old: str | None, new: str | None) -> dict[str, Step]:
     if old == new:
         return {}
-    ends = old or empty_tree(root), new or empty_tree(root)
-    return dict(parse_raw_diff(root, git_paths(root, "diff-tree", "-r", *RAW, *ends, "--")))
+    old_tree = old or hash_empty_tree(root)
+    new_tree = new or hash_empty_tree(root)
+    rows = git_paths(root, "diff-tree", "-r", *RAW_DIFF_FLAGS, old_tree, new_tree, "--")
+    return dict(parse_raw_diff(root, rows))
 
 
 def _read_tree(root: Path, commit: str | None, paths: Collection[str]) -> Files:
-    """Some files of a commit, as far as it has them."""
+    """The versions of `paths` in a commit. A path that the commit lacks is left out."""
     if not commit or not paths:
         return {}
     wanted = set(paths)
-    named = paths if len(paths) <= _MAX_NAMED_PATHS else ()
+    pathspecs = paths if len(paths) <= _MAX_NAMED_PATHS else ()
     files = {}
-    for row in git_paths(root, "ls-tree", "-r", commit, "--", *named):
+    for row in git_paths(root, "ls-tree", "-r", commit, "--", *pathspecs):
         info, path = row.split("\t", 1)
         if path in wanted:
             mode, _, sha = info.split()

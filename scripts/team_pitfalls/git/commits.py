@@ -7,14 +7,22 @@ from typing import NamedTuple
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.git.changes import RAW, Tree, compare, merge_moves, parse_raw_diff
+from team_pitfalls.git.changes import (
+    RAW_DIFF_FLAGS,
+    Tree,
+    compare,
+    find_merge_moves,
+    parse_raw_diff,
+)
 from team_pitfalls.git.facts import commit_at
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.git.folders import common_folder
 from team_pitfalls.git.run import git, git_answer
 
-_LOG = "log", "-z", "--root", "--no-show-signature", "--no-notes", "--encoding=UTF-8"
-_DEEPEN = "This clone is shallow: run `git fetch --unshallow`, or check out with fetch-depth: 0."
+_LOG_COMMAND = "log", "-z", "--root", "--no-show-signature", "--no-notes", "--encoding=UTF-8"
+_UNSHALLOW_HINT = (
+    "This clone is shallow: run `git fetch --unshallow`, or check out with fetch-depth: 0."
+)
 
 
 class Commit(NamedTuple):
@@ -30,7 +38,8 @@ class Commit(NamedTuple):
 def list_commits(root: Path, *revisions: str, paths: Sequence[str] = ()) -> list[Commit]:
     """The commits that `git log` lists for some arguments, the latest first."""
     commits = []
-    for row in git(root, *_LOG, "--format=%H %P:%B", *revisions, "--", *paths).split(b"\0")[:-1]:
+    output = git(root, *_LOG_COMMAND, "--format=%H %P:%B", *revisions, "--", *paths)
+    for row in output.split(b"\0")[:-1]:
         hashes, _, message = row.partition(b":")
         sha, *parents = hashes.decode().split()
         commits.append(Commit(sha, parents, message.decode("utf-8-sig", errors="replace")))
@@ -44,21 +53,21 @@ def commits_in_range(root: Path, span: str) -> list[Commit]:
 
 
 def last_commits(root: Path, number: int) -> list[Commit]:
-    """The latest commits but merges, the latest first. Where a clone is cut off, they end."""
+    """The latest commits, the latest first, without merges or a shallow clone's cut-off commits."""
     if not commit_at(root, "HEAD"):
         return []
     commits = list_commits(root, f"--max-count={number}", "--no-merges", "HEAD")
-    cut_off = _shallow_commits(root)
+    cut_off = _read_shallow_commits(root)
     return [commit for commit in commits if commit.sha not in cut_off]
 
 
 def with_changes(root: Path, commits: list[Commit]) -> Iterator[tuple[Commit, list[FileChange]]]:
-    """Each commit with what it changed. A merge answers only for what no side had."""
+    """Each commit with what it changed. For a merge, that is only what none of its parents had."""
     rows = _read_raw_diffs(root, [commit.sha for commit in commits if not commit.is_merge])
     for commit in commits:
         if commit.is_merge:
             ours, *others = commit.parents
-            brought = merge_moves(root, ours, others)
+            brought = find_merge_moves(root, ours, others)
             yield commit, compare(root, Tree(ours), Tree(commit.sha), brought)
         else:
             versions = parse_raw_diff(root, rows[commit.sha])
@@ -67,35 +76,38 @@ def with_changes(root: Path, commits: list[Commit]) -> Iterator[tuple[Commit, li
 
 def require_whole_range(root: Path, span: str) -> None:
     """Refuse a range that does not exist, or that a shallow clone has only a part of."""
-    cut_off = _shallow_commits(root)
-    listed = git_answer(root, "rev-list", "--end-of-options", span, "--")
-    if listed is None:
-        way_out = _DEEPEN if cut_off else "Name commits that exist; a range is written A..B."
-        raise Refusal("bad-range", f"{span!r} is not a range in this clone. {way_out}")
-    if cut_off.intersection(listed.split()):
-        raise Refusal("bad-range", f"Part of {span} is missing. {_DEEPEN}")
+    cut_off = _read_shallow_commits(root)
+    hashes = git_answer(root, "rev-list", "--end-of-options", span, "--")
+    if hashes is None:
+        hint = _UNSHALLOW_HINT if cut_off else "Name commits that exist; a range is written A..B."
+        raise Refusal("bad-range", f"{span!r} is not a range in this clone. {hint}")
+    if cut_off.intersection(hashes.split()):
+        raise Refusal("bad-range", f"Part of {span} is missing. {_UNSHALLOW_HINT}")
 
 
 def require_parents(root: Path, commits: Iterable[Commit]) -> None:
     """Refuse commits at which a shallow clone is cut off, since each seems to add every file."""
-    if _shallow_commits(root).intersection(commit.sha for commit in commits):
-        raise Refusal("bad-range", f"Part of the history of {root} is missing. {_DEEPEN}")
+    if _read_shallow_commits(root).intersection(commit.sha for commit in commits):
+        raise Refusal("bad-range", f"Part of the history of {root} is missing. {_UNSHALLOW_HINT}")
 
 
 def _read_raw_diffs(root: Path, shas: list[str]) -> dict[str, list[str]]:
     """Each commit's difference from its parent, all from one run of Git."""
-    flags = "--stdin", "--always", "--root", "-r", "-z", *RAW
-    printed = git(root, "diff-tree", *flags, stdin="".join(f"{sha}\n" for sha in shas).encode())
-    fields = iter(os.fsdecode(printed).split("\0")[:-1])
+    flags = "--stdin", "--always", "--root", "-r", "-z", *RAW_DIFF_FLAGS
+    stdin = "".join(f"{sha}\n" for sha in shas).encode()
+    output = git(root, "diff-tree", *flags, stdin=stdin)
+    # Git prints a commit's hash, and then two fields for each file: ":modes hashes" and its path.
+    fields = iter(os.fsdecode(output).split("\0")[:-1])
     diffs: dict[str, list[str]] = {}
     rows: list[str] = []
     for field in fields:
         if field.startswith(":"):
             rows += [field, next(fields)]
         else:
-            rows = diffs[field] = []
+            rows = []
+            diffs[field] = rows
     return diffs
 
 
-def _shallow_commits(root: Path) -> set[str]:
+def _read_shallow_commits(root: Path) -> set[str]:
     return set(read_or_empty(f"{common_folder(root)}/shallow").split())

@@ -8,15 +8,15 @@ from functools import cached_property
 from team_pitfalls.base.disk import stamp_of_file
 
 MAX_BYTES = 100_000_000
-_UTF16_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
+_UTF16_BOMS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 BLOB = "blob "  # starts the id of a version that Git has stored
 
 
 class Content:
-    """It is read only when a check asks. Two versions with the same `id` are the same.
+    """One version of a file, read only when a check asks. Versions with the same `id` are equal.
 
-    `read` gives None for a version that is too large, or was not kept. A guess stands for a
-    version that only running a shell line would tell.
+    `read` returns None for a version that is too large, or was not kept. `is_guess` marks a
+    placeholder for content that cannot be known without running a shell line.
     """
 
     def __init__(self, id: str, read: Callable[[], bytes | None], is_guess: bool = False) -> None:
@@ -45,7 +45,7 @@ class Content:
     def data(self) -> bytes | None:
         """Its bytes. Git may change the line ends at a checkout, so they are all made LF."""
         data = self._read()
-        if data is None or data.startswith(_UTF16_MARKS):
+        if data is None or data.startswith(_UTF16_BOMS):
             return data
         return data.replace(b"\r\n", b"\n")
 
@@ -53,7 +53,7 @@ class Content:
     def text(self) -> str:
         """Its text. A binary file has none."""
         data = self.data or b""
-        if data.startswith(_UTF16_MARKS):  # as Windows PowerShell saves a file
+        if data.startswith(_UTF16_BOMS):  # as Windows PowerShell saves a file
             return data.decode("utf-16", errors="replace").replace("\r\n", "\n")
         return "" if b"\0" in data else data.decode("utf-8-sig", errors="replace")
 
@@ -62,7 +62,7 @@ class Content:
 
 
 def on_disk(root: os.PathLike[str], path: str) -> Content | None:
-    """A project's file as it is now. Its id is its stamp."""
+    """A project's file as it is now, or None if it is missing. The file's stamp is its id."""
     file = f"{root}/{path}"
     stamp = stamp_of_file(file)
     return Content.from_file(file, stamp) if stamp else None
@@ -86,7 +86,7 @@ def read_file(file: str) -> bytes | None:
     if os.path.islink(file):
         return os.fsencode(os.readlink(file))
     if not os.path.isfile(file):
-        return b"" if os.path.exists(file) else None  # a folder, or a device
+        return b"" if os.path.exists(file) else None  # a folder or a device counts as empty
     if os.path.getsize(file) > MAX_BYTES:
         return None
     with open(file, "rb") as stream:

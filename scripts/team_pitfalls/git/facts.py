@@ -14,7 +14,7 @@ def setting(root: Path, name: str) -> str | None:
 
 
 def is_on(root: Path, name: str) -> bool:
-    """A switch in Git's config."""
+    """Whether a boolean in Git's config is true."""
     return git_answer(root, "config", "--type=bool", "--get", name) == "true"
 
 
@@ -23,13 +23,13 @@ def own_setting(root: Path, name: str) -> str | None:
     return git_answer(root, "config", "--local", "--get", name)
 
 
-def origin_url(root: Path) -> str:
-    """The URL of the remote `origin`, if there is one."""
+def read_origin_url(root: Path) -> str:
+    """The URL of the remote `origin`, or "" if there is none."""
     return remote_urls(root).get("origin", "")
 
 
 def remote_urls(root: Path) -> dict[str, str]:
-    """The URL of each remote. Of several, the first is fetched from."""
+    """The URL of each remote. If one has several, this is the first, which Git fetches from."""
     # Naming the file keeps the answer when Git distrusts the folder's owner, as in a container.
     config = "--file", config_file(root), "--includes"
     rows = git_answer(root, "config", *config, "--get-regexp", r"^remote\..*\.url$") or ""
@@ -64,7 +64,7 @@ def commit_at(root: Path, name: str) -> str | None:
 
 
 def last_changed(root: Path, path: str) -> datetime:
-    """When a commit last changed a file; for one that none has, long ago."""
+    """When a commit last changed a file. If none has, this is the Unix epoch."""
     seconds = git_answer(root, "log", "-1", "--no-show-signature", "--format=%at", "--", path)
     return datetime.fromtimestamp(int(seconds or 0), UTC)
 
@@ -75,7 +75,7 @@ def superproject(root: Path) -> Path | None:
     return Path(outer) if outer else None
 
 
-def empty_tree(root: Path) -> str:
+def hash_empty_tree(root: Path) -> str:
     """The hash of a tree with no files, which depends on the repository's kind of hash."""
     return git_text(root, "hash-object", "-t", "tree", "--stdin")
 
@@ -94,8 +94,12 @@ def tracked_under(root: Path, folder: str) -> list[str]:
 
 def left_out(folder: Path) -> list[str]:
     """The tracked files under a folder that Git keeps off the disk, as in a sparse checkout."""
-    rows = [row for row in git_paths(folder, "ls-files", "-t") if row[0] == "S"]
-    return [row[2:] for row in rows if not os.path.lexists(folder / row[2:])]
+    paths = []
+    for row in git_paths(folder, "ls-files", "-t"):
+        tag, path = row[0], row[2:]
+        if tag == "S" and not os.path.lexists(folder / path):  # S stands for skip-worktree
+            paths.append(path)
+    return paths
 
 
 def is_ignored(root: Path, path: str) -> bool:

@@ -20,7 +20,8 @@ from team_pitfalls.git.content import Content, are_same
 AddedLine = tuple[int, str]  # its number in the new file, and its text
 Step = tuple[Content | None, Content | None]  # from one version of a file to another
 
-_CONFLICT = r"(?ms)^<{7} [^\n]*\n(.*?)(?:^\|{7}.*?)?^={7}\n(.*?)^>{7} [^\n]*\n?"
+# Group 1 is our side of a conflict, and group 2 is theirs.
+_CONFLICT_BLOCK = r"(?ms)^<{7} [^\n]*\n(.*?)(?:^\|{7}.*?)?^={7}\n(.*?)^>{7} [^\n]*\n?"
 
 
 class FileChange:
@@ -77,7 +78,9 @@ class FileChange:
         """Whether it has changed, and a version of it is too large to compare."""
         if self.after is None or self.is_unchanged:
             return False
-        return self.after.data is None or (self.before is not None and self.before.data is None)
+        if self.after.data is None:
+            return True
+        return self.before is not None and self.before.data is None
 
     @property
     def can_gain_text(self) -> bool:
@@ -87,9 +90,10 @@ class FileChange:
     def added(self) -> list[AddedLine]:
         """The new lines."""
         lines = split_lines(self.text)
-        surplus = Counter(lines) - self.count_expected(lambda text: Counter(split_lines(text)))
-        # Of several copies, the new one lies where the texts differ.
-        start, end = _find_changed_range(self._old_lines(), lines)
+        expected = self.count_expected(lambda text: Counter(split_lines(text)))
+        surplus = Counter(lines) - expected
+        # If a line has several copies, the new one is in the range where the texts differ.
+        start, end = _find_changed_range(self._split_old_lines(), lines)
         added = []
         for index in reversed(range(start, end)):
             if surplus[lines[index]] > 0:
@@ -106,52 +110,62 @@ class FileChange:
         """The numbers of the lines that a diff shows as unchanged. This is slow in a large file."""
         from difflib import SequenceMatcher  # needed only to tell equal matches apart
 
-        old_lines, lines = self._old_lines(), split_lines(self.text)
+        old_lines = self._split_old_lines()
+        lines = split_lines(self.text)
         start, end = _find_changed_range(old_lines, lines)
         old_end = len(old_lines) - (len(lines) - end)
         kept = {*range(1, start + 1), *range(end + 1, len(lines) + 1)}
         matcher = SequenceMatcher(None, old_lines[start:old_end], lines[start:end])
-        for _, first, size in matcher.get_matching_blocks():
-            kept.update(range(start + first + 1, start + first + size + 1))
+        for _, offset, size in matcher.get_matching_blocks():
+            first_number = start + offset + 1
+            kept.update(range(first_number, first_number + size))
         return kept
 
     def count_expected(self, count: Callable[[str], Counter[str]]) -> Counter[str]:
-        """How often the file may have each thing, with none of them being new."""
-
+        """How often the file may have each item that `count` finds, with none of them being new."""
+        # The union of counters keeps the highest count of each item.
         return reduce(or_, self._count_versions(count))
 
     def count_least(self, count: Callable[[str], Counter[str]]) -> int:
-        """How many things the file must keep, or it has lost some."""
+        """The fewest items that the file may have without having lost any."""
         return min(counts.total() for counts in self._count_versions(count))
 
     def _count_versions(self, count: Callable[[str], Counter[str]]) -> list[Counter[str]]:
         """What the file had before, what others brought, and what a merge of those would have."""
 
-        def count_in(version: Content | None) -> Counter[str]:
+        def count_version(version: Content | None) -> Counter[str]:
             return count(version.text) if version else Counter()
 
-        versions = [count_in(self.before)]
-        if not self.brought and not (self.before and "<<<<<<< " in self.before.text):
-            return versions
-        merged = versions[0].copy()
+        before_counts = count_version(self.before)
+        old_text = self.before.text if self.before else ""
+        has_conflict = "<<<<<<< " in old_text
+        if not self.brought and not has_conflict:
+            return [before_counts]
+
+        all_counts = [before_counts]
+        merged = before_counts.copy()
         for old, new in self.brought:
-            versions.append(count_in(new))
-            merged.update(versions[-1])
-            merged.subtract(count_in(old))
-        # Conflict markers are no code, so each side is also counted alone.
-        if self.before and "<<<<<<< " in self.before.text:
+            new_counts = count_version(new)
+            all_counts.append(new_counts)
+            merged.update(new_counts)
+            merged.subtract(count_version(old))
+        # Conflict markers are not code, so each side of a conflict is also counted alone.
+        if has_conflict:
             for side in r"\1", r"\2":
-                versions.append(count(re.sub(_CONFLICT, side, self.before.text)))
-        return [*versions, +merged]
+                all_counts.append(count(re.sub(_CONFLICT_BLOCK, side, old_text)))
+        all_counts.append(+merged)  # the unary plus drops counts of zero or less
+        return all_counts
 
     def without_text(self) -> "FileChange":
         """The same change, to a file that has no text."""
         unknown = Content.from_text("", is_guess=True)
         if not self.is_own:
             return FileChange(self.path, None, None)
-        return FileChange(self.path, self.before and unknown, self.after and unknown)
+        before = unknown if self.before else None
+        after = unknown if self.after else None
+        return FileChange(self.path, before, after)
 
-    def _old_lines(self) -> list[str]:
+    def _split_old_lines(self) -> list[str]:
         return split_lines(self.before.text if self.before else "")
 
 
@@ -177,7 +191,7 @@ def split_lines(text: str) -> list[str]:
 
 
 def _find_changed_range(old: list[str], new: list[str]) -> tuple[int, int]:
-    """The slice of the new lines that is left without the start and the end that both share."""
+    """The start and end of the slice of `new` that lies between the common prefix and suffix."""
     shorter = min(len(old), len(new))
     start = 0
     while start < shorter and old[start] == new[start]:

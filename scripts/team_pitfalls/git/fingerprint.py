@@ -1,4 +1,4 @@
-"""A digest of a working tree, by which evidence is bound to content."""
+"""A digest of a working tree. It ties the evidence that a command passed to the files' content."""
 
 import hashlib
 import os
@@ -8,7 +8,7 @@ from pathlib import Path
 from team_pitfalls.base import globs
 from team_pitfalls.base.names import HANDOFF, IN_PROJECT
 from team_pitfalls.git.run import git_paths, git_text
-from team_pitfalls.git.status import unwatched_files
+from team_pitfalls.git.status import list_unwatched_files
 
 _SUBMODULE_MODE = "160000"
 
@@ -20,37 +20,41 @@ def fingerprint(root: Path) -> str:
 
 def digest_files(hashes: dict[str, str], within: Sequence[str] = ()) -> str:
     """A digest of some files; with globs, of those that match."""
-    paths = [path for path in sorted(hashes) if not within or globs.matches(within, path)]
+    paths = sorted(hashes)
+    if within:
+        paths = [path for path in paths if globs.matches(within, path)]
     return digest(f"{hashes[path]} {path}" for path in paths)
 
 
 def hash_files(root: Path, without_unstaged: bool = False) -> dict[str, str]:
-    """Git's index already has the hash of each clean file, so only the others are read."""
+    """The hash of each file. Git's index has those of clean files, so only the others are read."""
     hashes: dict[str, str] = {}
-    unsure: set[str] = set()
+    paths_to_read: set[str] = set()
     for row in git_paths(root, "ls-files", "--stage"):
         info, path = row.split("\t", 1)
-        mode, hashes[path], _ = info.split()
+        mode, sha, _ = info.split()
+        hashes[path] = sha
         if mode == _SUBMODULE_MODE:
-            unsure.add(path)
+            paths_to_read.add(path)
     for path in git_paths(root, "ls-files", "--others", "--exclude-standard"):
-        unsure.add(path.rstrip("/"))
+        paths_to_read.add(path.rstrip("/"))
     if not without_unstaged:
-        unsure.update(git_paths(root, "ls-files", "--modified"), unwatched_files(root))
-    for path in unsure:
+        paths_to_read.update(git_paths(root, "ls-files", "--modified"), list_unwatched_files(root))
+    for path in paths_to_read:
         hashes.pop(path, None)
-    hashes |= _hashes_on_disk(root, unsure)
-    # Writing down what passed must not end the evidence for it, and neither must a lesson.
+    hashes |= _hash_files_on_disk(root, paths_to_read)
+    # Writing the handoff or a lesson must not invalidate the evidence that a command passed.
     hashes.pop(HANDOFF, None)
     return {path: hashes[path] for path in hashes if not path.startswith(f"{IN_PROJECT}/")}
 
 
 def digest(parts: Iterable[str]) -> str:
-    """Twelve characters that stand for some texts."""
-    return hashlib.sha256("\0".join(parts).encode(errors="backslashreplace")).hexdigest()[:12]
+    """A hash of some texts, twelve characters long."""
+    data = "\0".join(parts).encode(errors="backslashreplace")
+    return hashlib.sha256(data).hexdigest()[:12]
 
 
-def _hashes_on_disk(root: Path, paths: Iterable[str]) -> dict[str, str]:
+def _hash_files_on_disk(root: Path, paths: Iterable[str]) -> dict[str, str]:
     hashes = {}
     plain_files = []
     for path in paths:
@@ -63,12 +67,12 @@ def _hashes_on_disk(root: Path, paths: Iterable[str]) -> dict[str, str]:
         elif (file / ".git").exists():
             hashes[path] = fingerprint(file)
     if plain_files:
-        names = os.fsencode("".join(f"{_quoted(path)}\n" for path in plain_files))
-        found = git_text(root, "hash-object", "--stdin-paths", stdin=names).split()
-        hashes.update(zip(plain_files, found, strict=True))
+        names = os.fsencode("".join(f"{_quote_path(path)}\n" for path in plain_files))
+        shas = git_text(root, "hash-object", "--stdin-paths", stdin=names).split()
+        hashes.update(zip(plain_files, shas, strict=True))
     return hashes
 
 
-def _quoted(path: str) -> str:
+def _quote_path(path: str) -> str:
     escaped = path.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n")
     return f'"{escaped}"'

@@ -19,15 +19,15 @@ def git_folder(root: str | os.PathLike[str]) -> str:
     dot_git = os.path.join(root, ".git")
     if not os.path.isfile(dot_git):
         return os.path.normpath(dot_git)
-    named = read_or_empty(dot_git).removeprefix("gitdir:").strip()
-    return os.path.normpath(os.path.join(root, named))
+    target = read_or_empty(dot_git).removeprefix("gitdir:").strip()
+    return os.path.normpath(os.path.join(root, target))
 
 
 def common_folder(root: str | os.PathLike[str]) -> str:
     """The Git folder that all worktrees of a repository share."""
-    own = git_folder(root)
-    named = read_or_empty(os.path.join(own, "commondir")).strip()
-    return os.path.normpath(os.path.join(own, named))
+    worktree_folder = git_folder(root)
+    target = read_or_empty(os.path.join(worktree_folder, "commondir")).strip()
+    return os.path.normpath(os.path.join(worktree_folder, target))
 
 
 def config_file(root: str | os.PathLike[str]) -> str:
@@ -39,7 +39,9 @@ def last_fetch(root: str | os.PathLike[str]) -> float | None:
     """When a clone last fetched, if it has."""
     times = []
     for folder in git_folder(root), common_folder(root):
-        record = os.path.join(folder, "FETCH_HEAD")
-        if os.path.exists(record) and os.path.getsize(record):  # a failed fetch leaves it empty
-            times.append(os.path.getmtime(record))
+        fetch_head = os.path.join(folder, "FETCH_HEAD")
+        if os.path.exists(fetch_head) and os.path.getsize(
+            fetch_head
+        ):  # a failed fetch leaves it empty
+            times.append(os.path.getmtime(fetch_head))
     return max(times, default=None)

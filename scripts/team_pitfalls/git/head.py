@@ -7,38 +7,42 @@ from typing import NamedTuple
 
 
 class HeadMove(NamedTuple):
-    """The files in `checked_out` are taken from the new commit. Paths start at Git's root."""
+    """A move of HEAD from `old` to `new`.
+
+    The files in `checked_out` are taken from the new commit. Paths are relative to Git's root.
+    """
 
     old: str | None
     new: str
     checked_out: list[str]
 
     def make(self, folder: Path) -> None:
-        """Make the move, or what is left of it. If HEAD has gone elsewhere, there is none."""
+        """Make the move, or finish an interrupted one. Do nothing if HEAD is at a third commit."""
         # Only `sync` comes here, and a plain write must not wait for these imports.
-        from team_pitfalls.git.facts import commit_at, empty_tree, is_on
+        from team_pitfalls.git.facts import commit_at, hash_empty_tree, is_on
         from team_pitfalls.git.run import git, git_paths, git_text
 
         root = Path(git_text(folder, "rev-parse", "--show-toplevel"))
-        now = commit_at(root, "HEAD")
-        if now not in (self.old, self.new):
+        head = commit_at(root, "HEAD")
+        if head not in (self.old, self.new):
             return
-        old = self.old or empty_tree(root)
+        old = self.old or hash_empty_tree(root)
         changed = git_paths(root, "diff-tree", "-r", "--name-only", old, self.new)
         from_stdin = "--pathspec-from-file=-", "--pathspec-file-nul"
 
-        if now == self.old:
+        if head == self.old:
             edited = self.edited(root)
             present = set(git_paths(root, "ls-tree", "-r", "--name-only", self.new))
             wanted = [path for path in self.checked_out if path not in edited]
             for path in set(wanted) - present:
                 (root / path).unlink(missing_ok=True)
-            if paths := present.intersection(wanted):
+            paths = present.intersection(wanted)
+            if paths:
                 restore = "restore", "--ignore-skip-worktree-bits", f"--source={self.new}"
-                git(root, *restore, *from_stdin, stdin=_listed(paths))
+                git(root, *restore, *from_stdin, stdin=_join_with_nul(paths))
             git(root, "update-ref", "-m", "pitfalls sync", "HEAD", self.new, self.old or "")
         if changed:
-            git(root, "reset", "--quiet", *from_stdin, stdin=_listed(changed))
+            git(root, "reset", "--quiet", *from_stdin, stdin=_join_with_nul(changed))
         if is_on(root, "core.sparseCheckout"):
             git(root, "update-index", "-q", "--refresh")
             git(root, "sparse-checkout", "reapply")
@@ -55,21 +59,21 @@ class HeadMove(NamedTuple):
         staged = git_paths(root, "diff", "--cached", "--name-only", "--no-renames")
         edited = []
         for path in self.checked_out:
-            if (root / path).is_symlink():
-                is_known = git_answer(root, "status", "--porcelain", "-uall", "--", path) == ""
-            elif (root / path).is_file():
+            file = root / path
+            if file.is_symlink():
+                is_clean = git_answer(root, "status", "--porcelain", "-uall", "--", path) == ""
+            elif file.is_file():
                 commits = filter(None, (self.old, self.new))
-                known = [git_answer(root, "rev-parse", f"{commit}:{path}") for commit in commits]
-                is_known = git_answer(root, "hash-object", "--", path) in known
+                shas = [git_answer(root, "rev-parse", f"{commit}:{path}") for commit in commits]
+                is_clean = git_answer(root, "hash-object", "--", path) in shas
+            elif file.exists():  # a folder, which must hold no untracked file
+                is_clean = not git_paths(root, "ls-files", "--others", "--", path)
             else:
-                is_known = not (root / path).exists() or not git_paths(root, *_UNTRACKED, path)
-            if not is_known or (self.old and path in staged):
+                is_clean = True
+            if not is_clean or (self.old and path in staged):
                 edited.append(path)
         return edited
 
 
-_UNTRACKED = "ls-files", "--others", "--"
-
-
-def _listed(paths: Iterable[str]) -> bytes:
+def _join_with_nul(paths: Iterable[str]) -> bytes:
     return os.fsencode("".join(f"{path}\0" for path in paths))

@@ -11,7 +11,7 @@ from team_pitfalls.base.names import RUNS_ALONE
 from team_pitfalls.git.folders import common_folder, git_folder
 from team_pitfalls.git.run import GitFailed, without_programs
 
-_CHUNK = 1_000_000
+_CHUNK_BYTES = 1_000_000
 
 
 class Objects:
@@ -19,7 +19,7 @@ class Objects:
 
     def __init__(self, root: Path) -> None:
         self._git = Git(root)
-        # GitPython cannot take a variable out of the environment, so these are put right.
+        # GitPython cannot unset an inherited variable, so these are set to the right values.
         self._git.update_environment(
             GIT_DIR=git_folder(root),
             GIT_COMMON_DIR=common_folder(root),
@@ -37,17 +37,18 @@ class Objects:
         return bytes(self._batch.stdout.read(size + 1)[:-1])
 
     def read_if_within(self, sha: str, limit: int) -> bytes | None:
-        """The same, or None for a blob of more than `limit` bytes."""
+        """The bytes of a blob, or None if it has more than `limit`."""
         size = self._request(sha)
         if size <= limit:
             return bytes(self._batch.stdout.read(size + 1)[:-1])
-        for start in range(0, size + 1, _CHUNK):  # the next blob comes after this one
-            self._batch.stdout.read(min(_CHUNK, size + 1 - start))
+        # The blob must still be drained from the pipe, since the next one comes after it.
+        for start in range(0, size + 1, _CHUNK_BYTES):
+            self._batch.stdout.read(min(_CHUNK_BYTES, size + 1 - start))
         return None
 
     def _request(self, sha: str) -> int:
-        """Have Git send a blob, and give its size."""
-        # GitPython's own reader of this stream takes no SHA-256.
+        """Have Git send a blob, and return its size. A line end follows the blob's bytes."""
+        # GitPython's own reader of this stream does not accept SHA-256 hashes.
         self._batch.stdin.write(f"{sha}\n".encode())
         self._batch.stdin.flush()
         match self._batch.stdout.readline().split():

@@ -2,11 +2,11 @@
 
 from team_pitfalls.git.run import Folder, git_answer
 
-_FLAGS = "--walk-reflogs", "--max-count=1000", "--no-show-signature", "--date=unix"
+_REFLOG_FLAGS = "--walk-reflogs", "--max-count=1000", "--no-show-signature", "--date=unix"
 
 
 class ReflogEntry:
-    """A ref came to a commit by an action, such as `pull: Fast-forward`. Time is in seconds."""
+    """A ref's move to `commit` by an `action`, such as `pull: Fast-forward`, at a Unix `time`."""
 
     def __init__(self, commit: str, time: int, action: str) -> None:
         self.commit = commit
@@ -22,10 +22,10 @@ class ReflogEntry:
 def read_reflog(root: Folder, ref: str) -> list[ReflogEntry]:
     """A ref's latest entries, the latest first."""
     entries = []
-    log = git_answer(root, "log", "-z", *_FLAGS, "--format=%H %gd %gs", ref, "--") or ""
+    log = git_answer(root, "log", "-z", *_REFLOG_FLAGS, "--format=%H %gd %gs", ref, "--") or ""
     for row in filter(None, log.split("\0")):
         commit, selector, action = row.split(" ", 2)
-        time = selector.rpartition("@{")[2].removesuffix("}")
+        time = selector.rpartition("@{")[2].removesuffix("}")  # from HEAD@{1700000000}
         entries.append(ReflogEntry(commit, int(time), action))
     return entries
 

@@ -11,7 +11,7 @@ from team_pitfalls.git.folders import git_folder
 from team_pitfalls.git.objects import Objects
 from team_pitfalls.git.run import git_answer, git_paths, git_text
 
-_UNDER_WAY = {
+_COMMAND_BY_STATE_FILE = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
@@ -33,11 +33,12 @@ class Blob(NamedTuple):
 
 
 class Repository:
-    """Paths start at its root."""
+    """A Git repository. All paths are relative to its root."""
 
     def __init__(self, root: Path) -> None:
         self.root = root
-        self._read: dict[str, bytes] = {}  # most files are the same in each commit
+        # Blobs are cached by hash, since most files are the same in each commit.
+        self._blob_cache: dict[str, bytes] = {}
 
     def run(self, *args: str) -> str:
         """The output of a command that must succeed."""
@@ -55,9 +56,9 @@ class Repository:
         """Whether one commit has another in its history."""
         return self.ask("merge-base", ancestor, commit) == ancestor
 
-    def verb_under_way(self) -> str | None:
+    def find_command_in_progress(self) -> str | None:
         """The Git command that has stopped half-way, if one has."""
-        for name, verb in _UNDER_WAY.items():
+        for name, verb in _COMMAND_BY_STATE_FILE.items():
             if Path(git_folder(self.root), name).exists():
                 return verb
         return None
@@ -73,35 +74,36 @@ class Repository:
 
     def read(self, blob: Blob) -> bytes:
         """A file's content."""
-        if blob.sha not in self._read:
-            self._read[blob.sha] = self._objects.read(blob.sha)
-        return self._read[blob.sha]
+        if blob.sha not in self._blob_cache:
+            self._blob_cache[blob.sha] = self._objects.read(blob.sha)
+        return self._blob_cache[blob.sha]
 
     def store(self, data: bytes) -> Blob:
-        """Keep some content, for a commit to come."""
+        """Write some content to Git's object store, for a later commit."""
         return Blob("100644", git_text(self.root, "hash-object", "-w", "--stdin", stdin=data))
 
     def store_file(self, path: str) -> Blob:
-        """Keep a file as `git add` would."""
-        mode = "100755" if (self.root / path).stat().st_mode & 0o100 else "100644"
+        """Write a file to Git's object store, as `git add` would."""
+        is_executable = (self.root / path).stat().st_mode & 0o100
+        mode = "100755" if is_executable else "100644"
         return Blob(mode, self.run("hash-object", "-w", "--", path))
 
     def commit(
         self, parents: Sequence[str], changes: Mapping[str, Blob | None], message: str
     ) -> str:
-        """A commit like its first parent, with some files changed. HEAD and the index stay."""
-        added = []
+        """Commit the first parent's tree with `changes`. HEAD and the index are not touched."""
+        add_args = []
         deleted = []
         for path, blob in changes.items():
             if blob:
-                added += ["--cacheinfo", f"{blob.mode},{blob.sha},{path}"]
+                add_args += ["--cacheinfo", f"{blob.mode},{blob.sha},{path}"]
             else:
                 deleted.append(path)
         with TemporaryDirectory() as scratch:
             env = {"GIT_INDEX_FILE": f"{scratch}/index"}
             git_text(self.root, "read-tree", parents[0] if parents else "--empty", env=env)
-            update = "--add", *added, "--force-remove", "--", *deleted
-            git_text(self.root, "update-index", *update, env=env)
+            update_args = "--add", *add_args, "--force-remove", "--", *deleted
+            git_text(self.root, "update-index", *update_args, env=env)
             tree = git_text(self.root, "write-tree", env=env)
         flags = [f"-p{parent}" for parent in parents]
         if facts.is_on(self.root, "commit.gpgSign"):  # commit-tree does not look at it

@@ -1,4 +1,4 @@
-"""Starting Git. Every question and order of ours goes through here, in one clean environment.
+"""Starting Git. Every Git command that we run goes through here, in one clean environment.
 
 GitPython reads objects for us (objects.py). It does not start the other commands, because
 importing it takes longer than a whole hook may.
@@ -24,7 +24,7 @@ else:
 
 NETWORK_SECONDS = 120
 # Git sets these for its hooks and aliases. They name one repository, and we work in several.
-_NAMES_A_REPOSITORY = (
+_REPOSITORY_VARIABLES = (
     "GIT_DIR",
     "GIT_WORK_TREE",
     "GIT_IMPLICIT_WORK_TREE",
@@ -40,7 +40,7 @@ _NAMES_A_REPOSITORY = (
     "GIT_CONFIG",
     "GIT_REFLOG_ACTION",
 )
-_CHANGES_THE_ANSWER = (
+_OUTPUT_CHANGING_VARIABLES = (
     "GIT_DIFF_OPTS",
     "GIT_GLOB_PATHSPECS",
     "GIT_NOGLOB_PATHSPECS",
@@ -51,7 +51,7 @@ _GIT = "git", "--no-optional-locks", "--no-replace-objects", "-c", "core.quotePa
 # credentials with it.
 _NO_PROMPTS = {"GIT_TERMINAL_PROMPT": "0", "GCM_INTERACTIVE": "never"}
 
-_NO_PROGRAMS = {
+_NO_PROGRAMS_CONFIG = {
     "core.fsmonitor": "false",
     "core.hooksPath": os.devnull,
     "log.showSignature": "false",
@@ -60,62 +60,67 @@ _NO_PROGRAMS = {
 
 
 class GitFailed(Refusal):
-    """Git exited with an error. `said` is its reason."""
+    """Git exited with an error. `said` is its error message."""
 
     def __init__(self, verb: str, said: str) -> None:
         self.said = said
         self.is_out_of_space = "No space left" in said or "Disk quota exceeded" in said
-        way_out = f"\n{NO_SPACE}" if self.is_out_of_space else ""
-        super().__init__("git", f"git {verb} failed: {said}{way_out}")
+        hint = f"\n{NO_SPACE}" if self.is_out_of_space else ""
+        super().__init__("git", f"git {verb} failed: {said}{hint}")
 
 
 def environment() -> dict[str, str]:
-    """The user's environment, less what would send Git to another place than we name."""
-    dropped = _NAMES_A_REPOSITORY + _CHANGES_THE_ANSWER
+    """The user's environment, without variables that redirect Git or change its output."""
+    dropped = _REPOSITORY_VARIABLES + _OUTPUT_CHANGING_VARIABLES
     return {name: value for name, value in os.environ.items() if name not in dropped}
 
 
 @cache
 def without_programs(folder: Folder) -> dict[str, str]:
-    """The variables that keep Git from starting what a repository's config names."""
-    ask = [*_GIT, "config", "-z", "--name-only", "--get-regexp", r"^filter\."]
-    listed = subprocess.run(ask, cwd=folder, env=environment(), capture_output=True).stdout
-    settings = dict(_NO_PROGRAMS)
-    for name in filter(None, os.fsdecode(listed).split("\0")):
+    """The environment variables that keep Git from starting programs that its config names."""
+    command = [*_GIT, "config", "-z", "--name-only", "--get-regexp", r"^filter\."]
+    filter_names = subprocess.run(
+        command, cwd=folder, env=environment(), capture_output=True
+    ).stdout
+    settings = dict(_NO_PROGRAMS_CONFIG)
+    for name in filter(None, os.fsdecode(filter_names).split("\0")):
         settings[name] = "false" if name.endswith(".required") else ""
-    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
-    env = {"GIT_CONFIG_COUNT": str(first + len(settings)), "GIT_NO_LAZY_FETCH": "1"}
-    for number, (name, value) in enumerate(settings.items(), first):
-        env |= {f"GIT_CONFIG_KEY_{number}": name, f"GIT_CONFIG_VALUE_{number}": value}
-    return env | {"GIT_ALLOW_PROTOCOL": "none"}
+    # Our settings are numbered after any that the environment already passes to Git.
+    first_number = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    env = {"GIT_CONFIG_COUNT": str(first_number + len(settings)), "GIT_NO_LAZY_FETCH": "1"}
+    for number, (name, value) in enumerate(settings.items(), first_number):
+        env[f"GIT_CONFIG_KEY_{number}"] = name
+        env[f"GIT_CONFIG_VALUE_{number}"] = value
+    env["GIT_ALLOW_PROTOCOL"] = "none"
+    return env
 
 
 def git(
     folder: Folder, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
 ) -> bytes:
     """The output of a command that must succeed."""
-    alone = without_programs(folder) if os.environ.get(RUNS_ALONE) else {}
-    done = subprocess.run(
+    restrictions = without_programs(folder) if os.environ.get(RUNS_ALONE) else {}
+    process = subprocess.run(
         [*_GIT, *args],
         cwd=folder,
-        env={**environment(), "GIT_LITERAL_PATHSPECS": "1", **alone, **(env or {})},
+        env={**environment(), "GIT_LITERAL_PATHSPECS": "1", **restrictions, **(env or {})},
         input=stdin,
         capture_output=True,
     )
-    if done.returncode:
-        raise GitFailed(args[0], done.stderr.decode(errors="replace").strip())
-    return done.stdout
+    if process.returncode:
+        raise GitFailed(args[0], process.stderr.decode(errors="replace").strip())
+    return process.stdout
 
 
 def git_text(
     folder: Folder, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
 ) -> str:
-    """The same as text, without the last line end."""
+    """The output of a command that must succeed, as text without the last line end."""
     return os.fsdecode(git(folder, *args, stdin=stdin, env=env)).removesuffix("\n")
 
 
 def git_answer(folder: Folder, *args: str, stdin: bytes = b"") -> str | None:
-    """The answer to a question that may have none."""
+    """The output of a command as text, or None if the command fails."""
     try:
         return git_text(folder, *args, stdin=stdin)
     except GitFailed:
@@ -126,8 +131,8 @@ def git_paths(
     folder: Folder, verb: str, *args: str, env: Mapping[str, str] | None = None
 ) -> list[str]:
     """The file names, or rows that end in one, that a command prints with `-z`."""
-    printed = os.fsdecode(git(folder, verb, "-z", *args, env=env))
-    return [path for path in printed.split("\0") if path]
+    output = os.fsdecode(git(folder, verb, "-z", *args, env=env))
+    return [path for path in output.split("\0") if path]
 
 
 def git_over_network(folder: Folder, *args: str) -> None:
@@ -136,10 +141,10 @@ def git_over_network(folder: Folder, *args: str) -> None:
         git(folder, *args)
         return
     env = environment() | _NO_PROMPTS
-    if "SSH_ASKPASS_REQUIRE" not in env:  # desktops set this one to a dialogue, unasked
+    if "SSH_ASKPASS_REQUIRE" not in env:  # desktops set SSH_ASKPASS to a dialogue by default
         env |= {"SSH_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never"}
     try:
-        done = subprocess.run(
+        process = subprocess.run(
             [*_GIT, *args],
             cwd=folder,
             env=env,
@@ -150,5 +155,5 @@ def git_over_network(folder: Folder, *args: str) -> None:
         )
     except subprocess.TimeoutExpired:
         raise GitFailed(args[0], f"no answer in {NETWORK_SECONDS} seconds") from None
-    if done.returncode:
-        raise GitFailed(args[0], done.stderr.decode(errors="replace").strip())
+    if process.returncode:
+        raise GitFailed(args[0], process.stderr.decode(errors="replace").strip())

@@ -9,7 +9,7 @@ import re
 from team_pitfalls.git.folders import common_folder
 from team_pitfalls.git.run import Folder, git, git_answer, git_paths, without_programs
 
-_STATUS = (
+_STATUS_FLAGS = (
     "--porcelain=v2",
     "--branch",
     "--no-ahead-behind",
@@ -25,8 +25,8 @@ _FIELDS_BEFORE_PATH = {"1": 8, "u": 10, "?": 1}
 def read_status(root: Folder) -> tuple[str | None, list[str]]:
     """HEAD's commit, and each file on disk that may differ from it. Ignored files are left out."""
     head = None
-    paths = unwatched_files(root)
-    for row in git_paths(root, "status", *_STATUS, env=without_programs(root)):
+    paths = list_unwatched_files(root)
+    for row in git_paths(root, "status", *_STATUS_FLAGS, env=without_programs(root)):
         if row.startswith(_HEAD_ROW) and "(initial)" not in row:
             head = row.removeprefix(_HEAD_ROW)
         elif row[0] in _FIELDS_BEFORE_PATH:
@@ -35,18 +35,19 @@ def read_status(root: Folder) -> tuple[str | None, list[str]]:
     return head, paths
 
 
-def unwatched_files(root: Folder) -> list[str]:
+def list_unwatched_files(root: Folder) -> list[str]:
     """The files on disk whose changes Git has been told to overlook."""
-    listed = git(root, "ls-files", "-z", "-v", env=without_programs(root))
+    output = git(root, "ls-files", "-z", "-v", env=without_programs(root))
     # The tag is in lower case for assume-unchanged, and S for skip-worktree.
-    paths = map(os.fsdecode, re.findall(rb"\0[a-zS] ([^\0]+)", b"\0" + listed))
+    paths = map(os.fsdecode, re.findall(rb"\0[a-zS] ([^\0]+)", b"\0" + output))
     return [path for path in paths if os.path.lexists(f"{root}/{path}")]
 
 
 def list_stashes(root: Folder) -> list[str]:
     """The commits of the latest stashes."""
+    # Git is started only if a stash can exist, which needs a reflog file or the reftable format.
     places = "logs/refs/stash", "reftable"
     if not any(os.path.exists(f"{common_folder(root)}/{place}") for place in places):
         return []
-    listed = git_answer(root, "rev-list", "--walk-reflogs", "--max-count=10", "refs/stash", "--")
-    return (listed or "").split()
+    output = git_answer(root, "rev-list", "--walk-reflogs", "--max-count=10", "refs/stash", "--")
+    return (output or "").split()

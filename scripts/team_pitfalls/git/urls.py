@@ -4,12 +4,12 @@ import re
 from typing import NamedTuple
 
 # Hosts that serve SSH for a site of another name.
-_SITES = {
+_WEB_HOST_BY_SSH_HOST = {
     "ssh.github.com": "github.com",
     "altssh.gitlab.com": "gitlab.com",
     "altssh.bitbucket.org": "bitbucket.org",
 }
-_AZURE_SSH = "ssh.dev.azure.com", "vs-ssh.visualstudio.com"
+_AZURE_SSH_HOSTS = "ssh.dev.azure.com", "vs-ssh.visualstudio.com"
 
 
 class _Url(NamedTuple):
@@ -31,15 +31,16 @@ def site_of(url: str) -> str | None:
     if scheme in ("", "file") or not host:
         return None
     if scheme in ("http", "https"):
-        return f"{scheme}://{host}{port and ':' + port}/{path}"
-    if host.lower() in _AZURE_SSH and path.count("/") == 3:
+        authority = f"{host}:{port}" if port else host
+        return f"{scheme}://{authority}/{path}"
+    if host.lower() in _AZURE_SSH_HOSTS and path.count("/") == 3:
         _, organisation, project, name = path.split("/")
         return f"https://dev.azure.com/{organisation}/{project}/_git/{name}"
-    return f"https://{_SITES.get(host.lower(), host)}/{path}"
+    return f"https://{_WEB_HOST_BY_SSH_HOST.get(host.lower(), host)}/{path}"
 
 
 def without_credentials(url: str) -> str:
-    """A web URL that is fit to store."""
+    """A web URL without its user name and password, so that it is safe to store."""
     return re.sub(r"^(https?://)[^/]*@", r"\1", url)
 
 
@@ -51,7 +52,8 @@ def _parse(url: str) -> _Url:
         host, _, port = authority.rpartition("@")[2].partition(":")
     elif ":" in url.partition("/")[0]:  # git@example.com:team/kb
         authority, _, path = url.partition(":")
-        scheme, host, port = "ssh", authority.rpartition("@")[2], ""
+        host = authority.rpartition("@")[2]
+        scheme, port = "ssh", ""
     else:
         scheme, host, port, path = "", "", "", url
     path = path.rstrip("/.").removesuffix(".git").strip("/")  # `git clone .` leaves a dot

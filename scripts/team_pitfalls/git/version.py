@@ -1,4 +1,4 @@
-"""The least version of Git. An older one refuses our options, which would read as "no answer"."""
+"""The oldest Git that works. An older one rejects our options, which would look like no result."""
 
 import os
 import re
@@ -7,14 +7,14 @@ import subprocess
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.git.run import environment
 
-LEAST = 2, 30
+MINIMUM_VERSION = 2, 30
 
 
 def require_recent_git() -> None:
-    printed = subprocess.run(["git", "--version"], env=environment(), capture_output=True).stdout
-    found = re.search(r"(\d+)\.(\d+)", os.fsdecode(printed))
-    if found and (int(found[1]), int(found[2])) < LEAST:
-        needed = ".".join(map(str, LEAST))
+    output = subprocess.run(["git", "--version"], env=environment(), capture_output=True).stdout
+    version = re.search(r"(\d+)\.(\d+)", os.fsdecode(output))
+    if version and (int(version[1]), int(version[2])) < MINIMUM_VERSION:
+        needed = ".".join(map(str, MINIMUM_VERSION))
         raise Refusal(
-            "git", f"This needs Git {needed} or newer, and found {found[0]}. Upgrade Git."
+            "git", f"This needs Git {needed} or newer, and found {version[0]}. Upgrade Git."
         )

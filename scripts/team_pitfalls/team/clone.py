@@ -48,7 +48,7 @@ class Clone:
 
     def require_ready(self) -> None:
         """Refuse a clone that is in no state to share."""
-        if verb := self.git.verb_under_way():
+        if verb := self.git.find_command_in_progress():
             way_out = f"Finish it, or run `git {verb} --abort`, then try again."
             raise Refusal("git-state", f"A {verb} is in progress in {self.kb}. {way_out}")
         if not self.remote.branch:

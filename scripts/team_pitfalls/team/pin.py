@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from team_pitfalls.checks.kinds import is_plain, needs_release_3
-from team_pitfalls.git.facts import commit_at, origin_url
+from team_pitfalls.git.facts import commit_at, read_origin_url
 from team_pitfalls.git.urls import site_of, without_credentials
 from team_pitfalls.lessons.lesson import FIELDS, Lesson
 from team_pitfalls.store.scope import project_at
@@ -107,7 +107,7 @@ def own_source() -> str:
         # With "name @" in front, an older pip refuses git+file:
         return f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
     folder = _clone_at(url)
-    if folder and (site := site_of(origin_url(folder))):  # CI cannot reach this machine
+    if folder and (site := site_of(read_origin_url(folder))):  # CI cannot reach this machine
         return f"git+{site}@{commit_at(folder, 'HEAD')}"
     return url
 

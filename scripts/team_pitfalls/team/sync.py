@@ -6,7 +6,7 @@ from typing import NamedTuple
 from team_pitfalls.authoring.saving import OVERTAKEN, locked
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import did_you_mean
-from team_pitfalls.git.facts import empty_tree, is_on
+from team_pitfalls.git.facts import hash_empty_tree, is_on
 from team_pitfalls.git.head import HeadMove
 from team_pitfalls.git.run import git_paths
 from team_pitfalls.lessons.key import parse_key
@@ -135,7 +135,7 @@ def _joined(upstream: Upstream, dropped: Sequence[LessonId] = ()) -> str | None:
 
 
 def _changes_only_the_knowledge_base(clone: Clone, commit: str) -> bool:
-    start = clone.git.ask("merge-base", "HEAD", commit) or empty_tree(clone.git.root)
+    start = clone.git.ask("merge-base", "HEAD", commit) or hash_empty_tree(clone.git.root)
     touched = git_paths(clone.git.root, "diff", "--name-only", "--no-renames", start, commit)
     return all(path.startswith(clone.prefix) for path in touched)
 
