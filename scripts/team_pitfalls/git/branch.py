@@ -14,7 +14,7 @@ A branch that has E, such as a backup or the remote copy of `typo`, grew from it
 from functools import cached_property
 from pathlib import Path
 
-from team_pitfalls.git.changes import Tree, compare, merge_base, find_merge_moves, merging
+from team_pitfalls.git.changes import Tree, compare, find_merge_moves, merge_base, merging
 from team_pitfalls.git.commits import Commit, list_commits
 from team_pitfalls.git.facts import current_branch, default_branch
 from team_pitfalls.git.file_change import FileChange
