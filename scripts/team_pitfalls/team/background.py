@@ -1,4 +1,4 @@
-"""The sync that a conversation sets off. It only pulls, and nobody is there to be asked."""
+"""The background sync that a conversation starts. It only pulls, and never prompts anyone."""
 
 import os
 import time
@@ -11,25 +11,30 @@ from team_pitfalls.store.scope import Scope
 from team_pitfalls.team.sync import sync
 
 # Even a program that hands over stored credentials may open a dialogue.
-_NOBODY_TO_ASK = {"GIT_ASKPASS": "", "SSH_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never"}
-_PASSING = "unreachable", "busy"  # the next try may not have these, so they are told after a week
+_NO_PASSWORD_PROMPTS = {"GIT_ASKPASS": "", "SSH_ASKPASS": "", "SSH_ASKPASS_REQUIRE": "never"}
+# These failures may be gone by the next try, so they are reported only after a week without a sync.
+_TRANSIENT_CODES = "unreachable", "busy"
 
 
 def sync_quietly(scope: Scope) -> None:
     """Pull, unless that needs a person. Then the next hook tells them, once."""
-    os.environ.update(_NOBODY_TO_ASK)
+    os.environ.update(_NO_PASSWORD_PROMPTS)
     lock = scope.state.prepare("syncing")
-    with open(lock, "a"), holding(lock, seconds=0) as is_alone:
-        if not is_alone:
+    with open(lock, "a"), holding(lock, seconds=0) as has_lock:
+        if not has_lock:
             return
-        trouble = ""
+        problem = ""
         try:
-            if conflicts := sync(scope, [], push=False, unattended=True).conflicts:
+            conflicts = sync(scope, [], push=False, unattended=True).conflicts
+            if conflicts:
                 keys = ", ".join(conflict.lesson.key for conflict in conflicts)
-                trouble = f"You and the team changed {keys} differently, which is a conflict."
+                problem = f"You and the team changed {keys} differently, which is a conflict."
         except Refusal as refusal:
-            if refusal.code in _PASSING and not remind_to_sync(scope, time.time()):
+            if refusal.code in _TRANSIENT_CODES and not remind_to_sync(scope, time.time()):
                 return
-            trouble = str(refusal)
-        lead = "team-pitfalls did not take in the team's lessons."
-        tell_once(scope.state, trouble and f"{lead} {trouble}\nRun: pitfalls sync")
+            problem = str(refusal)
+        notice = ""
+        if problem:
+            lead = "team-pitfalls did not take in the team's lessons."
+            notice = f"{lead} {problem}\nRun: pitfalls sync"
+        tell_once(scope.state, notice)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.lessons.lesson import Lesson, Lessons
-from team_pitfalls.team.snapshot import in_layer_order
+from team_pitfalls.team.snapshot import sort_by_layer
 
 
 class LessonChange(NamedTuple):
@@ -22,25 +22,25 @@ class LessonChange(NamedTuple):
 
 def changes(before: Lessons, after: Lessons) -> list[LessonChange]:
     """Each lesson that differs."""
-    found = []
-    for id in in_layer_order({*before, *after}):
+    lesson_changes = []
+    for id in sort_by_layer({*before, *after}):
         old, new = before.get(id), after.get(id)
         if old != new:
-            found.append(LessonChange(_kind(old, new), new or before[id], old))
-    return found
+            lesson_changes.append(LessonChange(_classify_change(old, new), new or before[id], old))
+    return lesson_changes
 
 
-def summary(found: list[LessonChange]) -> str:
-    """A commit's subject."""
-    edits = [change for change in found if change.kind != "seen"]
+def summary(lesson_changes: list[LessonChange]) -> str:
+    """Describe some changes in one line, for a commit's subject."""
+    edits = [change for change in lesson_changes if change.kind != "seen"]
     if len(edits) == 1:
         return f"Lessons: {edits[0].kind} {edits[0].lesson.key}"
-    counts = Counter(change.kind for change in found)
-    listed = ", ".join(f"{count} {kind}" for kind, count in counts.items())
-    return f"Lessons: {listed or 'files'}"
+    counts = Counter(change.kind for change in lesson_changes)
+    totals = ", ".join(f"{count} {kind}" for kind, count in counts.items())
+    return f"Lessons: {totals or 'files'}"
 
 
-def _kind(old: Lesson | None, new: Lesson | None) -> str:
+def _classify_change(old: Lesson | None, new: Lesson | None) -> str:
     if new is None:
         return "deleted"
     if old is None:

@@ -16,11 +16,16 @@ from team_pitfalls.team.snapshot import Files, is_shared
 
 Blobs = dict[str, Blob]  # by path from the knowledge base
 
-SYNCED = "Pitfalls-Synced"  # a trailer that names the upstream commit whose lessons a commit has
+SYNCED_TRAILER = (
+    "Pitfalls-Synced"  # a trailer that names the upstream commit whose lessons a commit has
+)
 
 
 class Clone:
-    """`prefix` is the knowledge base's folder, empty when it is the whole repository."""
+    """The Git clone that holds a knowledge base.
+
+    `prefix` is the knowledge base's folder, which is empty when it is the whole repository.
+    """
 
     def __init__(self, kb: Path) -> None:
         root = project_at(kb)
@@ -40,24 +45,29 @@ class Clone:
         if not upstream or not self.git.commit_at(head):
             return None
         base = self.git.ask("merge-base", head, upstream)
-        trailers = "--no-show-signature", f"--format=%(trailers:key={SYNCED},valueonly)"
-        for mark in self.git.run("log", *trailers, f"{upstream}..{head}").split():
-            if self.git.contains(upstream, mark) and (not base or self.git.contains(mark, base)):
-                return mark
+        trailers = "--no-show-signature", f"--format=%(trailers:key={SYNCED_TRAILER},valueonly)"
+        # A sync that could not merge upstream's commit names it in a trailer instead.
+        for synced in self.git.run("log", *trailers, f"{upstream}..{head}").split():
+            if not self.git.contains(upstream, synced):
+                continue
+            if not base or self.git.contains(synced, base):
+                return synced
         return base
 
     def require_ready(self) -> None:
         """Refuse a clone that is in no state to share."""
         if verb := self.git.find_command_in_progress():
-            way_out = f"Finish it, or run `git {verb} --abort`, then try again."
-            raise Refusal("git-state", f"A {verb} is in progress in {self.kb}. {way_out}")
+            hint = f"Finish it, or run `git {verb} --abort`, then try again."
+            raise Refusal("git-state", f"A {verb} is in progress in {self.kb}. {hint}")
         if not self.remote.branch:
             raise Refusal("git-state", f"HEAD is detached in {self.kb}. Run: git switch BRANCH")
         if not self.remote.name:
             raise Refusal("no-remote", f"{self.kb} has no remote. Run: git remote add origin URL")
         if (self.kb / REFERENCES).is_symlink():
-            said = f"{REFERENCES} is a link, and Git shares no file behind one. Make it a folder."
-            raise Refusal("link", said)
+            message = (
+                f"{REFERENCES} is a link, and Git shares no file behind one. Make it a folder."
+            )
+            raise Refusal("link", message)
 
     def blobs(self, commit: str | None) -> Blobs:
         """Every file in the knowledge base's folder at a commit."""
@@ -67,43 +77,48 @@ class Clone:
     def files(self, commit: str | None) -> Files:
         """The shared files at a commit."""
         blobs = self.blobs(commit)
-        return {path: self._text(blobs[at], path) for path, at in self.holders(blobs).items()}
+        holders = self.holders(blobs)
+        return {path: self._read_text(blobs[holder], path) for path, holder in holders.items()}
 
-    def working_files(self) -> Files:
-        """The shared files as the user has them. One that Git has left out is not deleted."""
+    def read_working_files(self) -> Files:
+        """The shared files on disk. Those that a sparse checkout omits are read from the index."""
         files = snapshot.on_disk(self.kb)
         for path in filter(is_shared, facts.left_out(self.kb)):
             sha = self.git.run("rev-parse", f":0:{self.prefix}{path}")
-            files[path] = self._text(Blob("", sha), path)
+            files[path] = self._read_text(Blob("", sha), path)
         return files
 
     def holders(self, blobs: Blobs) -> dict[str, str]:
-        """The blob that has each shared file's text: its own, or that which it links to."""
+        """Map each shared file to the path that holds its text: itself, or its link's target."""
         holders = {}
         for path in filter(is_shared, blobs):
-            holders[path] = path
+            holder = path
             if blobs[path].is_link:
                 target = self.git.read(blobs[path]).decode(errors="replace")
-                holders[path] = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
-            if holders[path] not in blobs or blobs[holders[path]].is_link:
+                holder = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
+            if holder not in blobs or blobs[holder].is_link:
                 cause = f"{path} is a link to no file that the knowledge base has committed."
                 raise Refusal("link", f"{cause} Put the file itself there, and commit that.")
+            holders[path] = holder
         return holders
 
     def with_files(self, blobs: Blobs, files: Files) -> Blobs:
-        """Blobs whose shared files are replaced. One with the same text keeps its bytes."""
+        """Replace the shared files among `blobs`. A file whose text is the same keeps its blob."""
         holders = self.holders(blobs)
         result = {
             path: blob for path, blob in blobs.items() if path in files or path not in holders
         }
         for path, text in files.items():
-            at = holders.get(path, path)
-            if at not in blobs or self._text(blobs[at], path) != text:
-                result[at] = self.git.store(text.encode())
+            holder = holders.get(path, path)
+            if holder not in blobs or self._read_text(blobs[holder], path) != text:
+                result[holder] = self.git.store(text.encode())
         return result
 
-    def to_build_on(self, commit: str | None) -> Blobs:
-        """A commit's files. If it has no knowledge base yet, the skill's other files join them."""
+    def read_starting_blobs(self, commit: str | None) -> Blobs:
+        """The blobs that a child of `commit` starts from.
+
+        If the commit has no knowledge base yet, the skill's other files are added from the disk.
+        """
         blobs = self.blobs(commit)
         if "SKILL.md" in blobs:
             return blobs
@@ -114,14 +129,14 @@ class Clone:
 
     def commit(self, parents: Iterable[str | None], blobs: Blobs, message: str) -> str:
         """A commit like its first parent, with the folder replaced. HEAD and the index stay."""
-        known = [parent for parent in parents if parent]
-        old = self.blobs(known[0] if known else None)
-        if len(known) == 1 and old == blobs and SYNCED not in message:
-            return known[0]
-        changes = {self.prefix + path: blobs.get(path) for path in differing(old, blobs)}
-        return self.git.commit(known, changes, message)
+        parent_commits = [parent for parent in parents if parent]
+        old_blobs = self.blobs(parent_commits[0] if parent_commits else None)
+        if len(parent_commits) == 1 and old_blobs == blobs and SYNCED_TRAILER not in message:
+            return parent_commits[0]
+        changes = {self.prefix + path: blobs.get(path) for path in differing(old_blobs, blobs)}
+        return self.git.commit(parent_commits, changes, message)
 
-    def _text(self, blob: Blob, path: str) -> str:
+    def _read_text(self, blob: Blob, path: str) -> str:
         return decode(self.git.read(blob), path)
 
 

@@ -19,7 +19,7 @@ NO_CHANGE = "No lesson changed.\n"
 MAX_COMPARED = 200  # new lessons for which look-alikes are sought
 
 _TABLE_HEAD = "| Change | Lesson | Where | What agents are told |\n|---|---|---|---|"
-_GENERAL_REACH = {
+_GENERAL_AUDIENCE = {
     TEAM: "every repo",
     PROJECT: "general, in this project only",
     PERSONAL: "every repo, for you alone",
@@ -30,167 +30,180 @@ _LISTED_FIELDS = [field.name for field in FIELDS if field.content and field.labe
 
 def report(before: Lessons, after: Lessons, budget: int) -> str:
     """The changes, and what follows from them."""
-    found = changes(before, after)
-    if not found:
+    lesson_changes = changes(before, after)
+    if not lesson_changes:
         return NO_CHANGE
-    edits = [change for change in found if change.kind != "seen"]
+    edits = [change for change in lesson_changes if change.kind != "seen"]
     parts = []
     if edits:
-        parts.append("\n".join([_TABLE_HEAD, *map(_row, edits)]))
-    parts += _section("Checks", _enforcement(edits, before, after))
-    parts += _section("Shadows", _shadows(edits, after))
-    parts += _section("Look-alikes", _look_alikes(edits, after))
-    parts += _section("Budget", _costs(edits, before, after, budget))
-    if again := ", ".join(_seen_again(found)):
-        parts.append(f"Seen again: {again}.")
+        parts.append("\n".join([_TABLE_HEAD, *map(_render_row, edits)]))
+    parts += _render_section("Checks", _describe_check_changes(edits, before, after))
+    parts += _render_section("Shadows", _describe_shadows(edits, after))
+    parts += _render_section("Look-alikes", _describe_look_alikes(edits, after))
+    parts += _render_section("Budget", _describe_cost_changes(edits, before, after, budget))
+    seen_again = ", ".join(_describe_sighting_changes(lesson_changes))
+    if seen_again:
+        parts.append(f"Seen again: {seen_again}.")
     return "\n\n".join(parts or ["Only the notes of sightings changed."]) + "\n"
 
 
-def _section(title: str, lines: Iterable[str]) -> list[str]:
+def _render_section(title: str, lines: Iterable[str]) -> list[str]:
     items = "\n".join(f"- {line}" for line in lines)
     return [f"**{title}**", items] if items else []
 
 
-def _row(change: LessonChange) -> str:
+def _render_row(change: LessonChange) -> str:
     lesson = change.lesson
-    where = _text(_reach(lesson))
+    where = _format_text(_describe_audience(lesson))
     if lesson.paths:
-        where += f", in {_text(lesson.paths)}"
-    cells = change.kind, markup.span(lesson.key), where, " ".join(_what_is_told(change))
+        where += f", in {_format_text(lesson.paths)}"
+    cells = change.kind, markup.span(lesson.key), where, " ".join(_describe_instruction(change))
     return "| " + " | ".join(cell.replace("|", "\\|") for cell in cells) + " |"
 
 
-def _reach(lesson: Lesson) -> str:
+def _describe_audience(lesson: Lesson) -> str:
     """Whom a lesson's layer is for."""
-    return lesson.repo or _GENERAL_REACH[lesson.stored_in]
+    return lesson.repo or _GENERAL_AUDIENCE[lesson.stored_in]
 
 
-def _what_is_told(change: LessonChange) -> Iterator[str]:
+def _describe_instruction(change: LessonChange) -> Iterator[str]:
     kind, lesson, old = change
     if kind in ("retired", "deleted"):
-        yield f"No longer: {_text(lesson.rule)}"
+        yield f"No longer: {_format_text(lesson.rule)}"
         if lesson.reason:
-            yield f"Reason: {_text(lesson.reason)}"
+            yield f"Reason: {_format_text(lesson.reason)}"
         return
 
-    yield f"{lesson.level}: {_text(lesson.rule)}"
+    yield f"{lesson.level}: {_format_text(lesson.rule)}"
     if old is None:
         if lesson.why:
-            yield f"Why: {_text(lesson.why)}"
+            yield f"Why: {_format_text(lesson.why)}"
         return
 
     if old.rule != lesson.rule:
-        yield f"Was: {_text(old.rule)}"
+        yield f"Was: {_format_text(old.rule)}"
     for name in _LISTED_FIELDS:
-        was, now = getattr(old, name), getattr(lesson, name)
-        if was != now:
-            yield f"({name}: {_text(was)} → {_text(now)})"
+        old_value, new_value = getattr(old, name), getattr(lesson, name)
+        if old_value != new_value:
+            yield f"({name}: {_format_text(old_value)} → {_format_text(new_value)})"
 
 
-def _enforcement(edits: list[LessonChange], before: Lessons, after: Lessons) -> Iterator[str]:
-    """What each key stops in its layer, before and after. A shadow replaces the general check."""
+def _describe_check_changes(
+    edits: list[LessonChange], before: Lessons, after: Lessons
+) -> Iterator[str]:
+    """How the checks of each key changed in its layer. A shadow replaces the general check."""
     for _, lesson, _ in edits:
         old = meaning_of(lesson.key, lesson.repo, before.get)
         new = meaning_of(lesson.key, lesson.repo, after.get)
-        was, now = _guard(old), _guard(new)
-        if was == now:
+        old_checks, new_checks = _describe_checks(old), _describe_checks(new)
+        if old_checks == new_checks:
             continue
-        if not old or not was:
-            yield f"Newly enforced: {_name(lesson)} {now}"
-        elif not now:
-            yield f"Loosened, no longer enforced: {_name(lesson)} {was}"
+        if not old or not old_checks:
+            yield f"Newly enforced: {_format_name(lesson)} {new_checks}"
+        elif not new_checks:
+            yield f"Loosened, no longer enforced: {_format_name(lesson)} {old_checks}"
         else:
             label = "Loosened" if is_looser(new, old) else "Tightened"
-            yield f"{label}: {_name(lesson)} now {now}; before, it {was}"
+            yield f"{label}: {_format_name(lesson)} now {new_checks}; before, it {old_checks}"
 
 
-def _guard(lesson: Lesson | None) -> str:
+def _describe_checks(lesson: Lesson | None) -> str:
     if not lesson or not lesson.in_force:
         return ""
-    guards = []
+    descriptions = []
     for check in lesson.checks:
-        guard = f"{verb_of(check, lesson)} ({markup.span(one_line(describe(check)))})"
+        description = f"{verb_of(check, lesson)} ({markup.span(one_line(describe(check)))})"
         if lesson.paths and kind_of(check).scoped_by_paths:
-            guard += f" in {_text(lesson.paths)}"
-        guards.append(guard)
-    return " and ".join(guards)
+            description += f" in {_format_text(lesson.paths)}"
+        descriptions.append(description)
+    return " and ".join(descriptions)
 
 
-def _shadows(edits: list[LessonChange], after: Lessons) -> Iterator[str]:
+def _describe_shadows(edits: list[LessonChange], after: Lessons) -> Iterator[str]:
     for kind, lesson, _ in edits:
         general = after.get((None, lesson.key))
         if not general or not general.active:
             continue
         if lesson.repo:
             verb = "no longer shadows" if kind in ("retired", "deleted") else "shadows"
-            yield f"{_name(lesson)} {verb} the general lesson: {_text(general.rule)}"
-        elif repos := _repos_that_shadow(lesson.key, after):
-            yield f"{_name(lesson)} does not reach {_text(repos)}, where it is shadowed"
+            yield f"{_format_name(lesson)} {verb} the general lesson: {_format_text(general.rule)}"
+        elif repos := _find_shadowing_repos(lesson.key, after):
+            name = _format_name(lesson)
+            yield f"{name} does not reach {_format_text(repos)}, where it is shadowed"
 
 
-def _repos_that_shadow(key: str, lessons: Lessons) -> tuple[str, ...]:
-    namesakes = (lesson for lesson in lessons.values() if lesson.key == key and lesson.active)
-    return tuple(lesson.repo for lesson in namesakes if lesson.repo)
+def _find_shadowing_repos(key: str, lessons: Lessons) -> tuple[str, ...]:
+    repos = []
+    for lesson in lessons.values():
+        if lesson.key == key and lesson.active and lesson.repo:
+            repos.append(lesson.repo)
+    return tuple(repos)
 
 
-def _look_alikes(edits: list[LessonChange], after: Lessons) -> Iterator[str]:
+def _describe_look_alikes(edits: list[LessonChange], after: Lessons) -> Iterator[str]:
+    """The added or reworded lessons that are nearly the same as another. A pair is named once."""
     fresh = [lesson for kind, lesson, _ in edits if kind in ("added", "reworded") and lesson.active]
+    to_compare = fresh[:MAX_COMPARED]
+    skipped = fresh[MAX_COMPARED:]
     layers: dict[Repo, Layer] = {}
-    for repo in {None, *(lesson.repo for lesson in fresh[:MAX_COMPARED])}:
-        own = (lesson for lesson in after.values() if lesson.repo == repo and lesson.active)
-        layers[repo] = layer_of_lessons(repo, own)
+    for repo in {None, *(lesson.repo for lesson in to_compare)}:
+        in_layer = (lesson for lesson in after.values() if lesson.repo == repo and lesson.active)
+        layers[repo] = layer_of_lessons(repo, in_layer)
 
-    told = set()
-    for lesson in fresh[:MAX_COMPARED]:
+    reported = set()
+    for lesson in to_compare:
         stack = [layers[repo] for repo in layers_for(lesson.repo)]
-        others = (other for layer in stack for other in layer.lessons)
-        for other in look_alikes(stack, others, lesson):
-            if are_nearly_identical(lesson, other) and (other.id, lesson.id) not in told:
-                told.add((lesson.id, other.id))
-                yield f"{_name(lesson)} looks like {_name(other)}: {_text(other.rule)}"
-    if rest := fresh[MAX_COMPARED:]:
-        yield f"{counted(len(rest), 'other lesson')} not compared"
+        candidates = (candidate for layer in stack for candidate in layer.lessons)
+        for similar in look_alikes(stack, candidates, lesson):
+            if are_nearly_identical(lesson, similar) and (similar.id, lesson.id) not in reported:
+                reported.add((lesson.id, similar.id))
+                names = f"{_format_name(lesson)} looks like {_format_name(similar)}"
+                yield f"{names}: {_format_text(similar.rule)}"
+    if skipped:
+        yield f"{counted(len(skipped), 'other lesson')} not compared"
 
 
-def _costs(
+def _describe_cost_changes(
     edits: list[LessonChange], before: Lessons, after: Lessons, budget: int
 ) -> Iterator[str]:
     """The layers whose cost changed, and the repos that a general lesson takes over the budget."""
-    edited = {change.lesson.repo: _reach(change.lesson) for change in edits}
-    reached = sorted({repo for repo, _ in after if repo}) if None in edited else []
-    for repo in dict.fromkeys([*edited, *reached]):
-        was = always_loaded_cost(seen_from(repo, before.values()).values(), repo)
-        now = always_loaded_cost(seen_from(repo, after.values()).values(), repo)
-        if was == now:
+    edited_layers = {change.lesson.repo: _describe_audience(change.lesson) for change in edits}
+    affected_repos = []
+    if None in edited_layers:  # a general lesson is loaded in every repo
+        affected_repos = sorted({repo for repo, _ in after if repo})
+    for repo in dict.fromkeys([*edited_layers, *affected_repos]):
+        old_cost = always_loaded_cost(seen_from(repo, before.values()).values(), repo)
+        new_cost = always_loaded_cost(seen_from(repo, after.values()).values(), repo)
+        if old_cost == new_cost:
             continue
-        layer = _text(edited.get(repo, repo))
-        line = f"{layer}: {was:,} → {now:,} of {budget:,} tokens always loaded"
-        if now > budget:
+        layer = _format_text(edited_layers.get(repo, repo))
+        line = f"{layer}: {old_cost:,} → {new_cost:,} of {budget:,} tokens always loaded"
+        if new_cost > budget:
             yield f"{line}, **over the budget**"
-        elif repo in edited:
+        elif repo in edited_layers:
             yield line
 
 
-def _seen_again(found: list[LessonChange]) -> Iterator[str]:
-    for _, lesson, old in found:
+def _describe_sighting_changes(lesson_changes: list[LessonChange]) -> Iterator[str]:
+    for _, lesson, old in lesson_changes:
         if old and lesson.active and len(lesson.seen) != len(old.seen):
-            yield f"{_name(lesson)} {len(lesson.seen) - len(old.seen):+}"
+            yield f"{_format_name(lesson)} {len(lesson.seen) - len(old.seen):+}"
 
 
-def _name(lesson: Lesson) -> str:
+def _format_name(lesson: Lesson) -> str:
     key = markup.span(lesson.key)
-    return f"{key} ({_text(lesson.repo)})" if lesson.repo else key
+    return f"{key} ({_format_text(lesson.repo)})" if lesson.repo else key
 
 
-def _text(value: str | tuple[str, ...] | None) -> str:
-    """Users' text on one line, as text. A word joiner keeps an @name from calling anyone."""
+def _format_text(value: str | tuple[str, ...] | None) -> str:
+    """A user's text as one escaped line. A word joiner keeps an @name from notifying anyone."""
     if isinstance(value, tuple):
         value = ", ".join(value)
     elif not value:
         value = "none"
     line = markup.inline(one_line(visible(value)))
 
-    def unless_in_code(found: re.Match[str]) -> str:
-        return found[0] if found["code"] else "@\u2060"
+    def defuse_mention(match: re.Match[str]) -> str:
+        return match[0] if match["code"] else "@\u2060"
 
-    return re.sub(rf"{markup.SPAN}|(?<!\w)@(?=\w)", unless_in_code, line)
+    return re.sub(rf"{markup.SPAN}|(?<!\w)@(?=\w)", defuse_mention, line)

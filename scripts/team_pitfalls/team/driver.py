@@ -9,17 +9,17 @@ from team_pitfalls.formats import conflicts
 from team_pitfalls.git.run import GitFailed, git
 from team_pitfalls.lessons.layout import is_index, is_lesson_file
 from team_pitfalls.team.merge import Conflict
-from team_pitfalls.team.merge_all import merge_each
+from team_pitfalls.team.merge_all import merge_separately
 from team_pitfalls.team.merge_files import merge_files, merge_index
 from team_pitfalls.team.snapshot import is_shared
 
 
 def drive(base: Path, ours: Path, theirs: Path, name: str) -> list[str]:
-    """Merge into `ours`, as Git asks of a driver. Gives what is left for a person."""
-    path = _from_the_knowledge_base(name)
+    """Merge into `ours`, as Git asks of a driver. Return the problems that a person must solve."""
+    path = _find_path_in_kb(name)
     try:
-        text, clashes = merge_one(path, read(base), read(ours), read(theirs))
-    except Refusal as refusal:  # not ours to understand, so Git's line merge must do
+        text, clashes = merge_single_file(path, read(base), read(ours), read(theirs))
+    except Refusal as refusal:  # it cannot be merged by lesson, so fall back on Git's line merge
         is_clean = _merge_lines(base, ours, theirs)
         return [] if is_clean and not is_lesson_file(path) else [refusal.message]
     replace_files({ours: text})
@@ -28,7 +28,7 @@ def drive(base: Path, ours: Path, theirs: Path, name: str) -> list[str]:
     return [f"{clash.lesson.key} was changed on both sides" for clash in clashes]
 
 
-def _from_the_knowledge_base(name: str) -> str:
+def _find_path_in_kb(name: str) -> str:
     """Git names a file from the repository's root, and the knowledge base may lie in a folder."""
     for depth in 4, 2:  # references/repos/shop/glossary.md, references/git.md
         tail = "/".join(name.split("/")[-depth:])
@@ -37,17 +37,18 @@ def _from_the_knowledge_base(name: str) -> str:
     return name
 
 
-def merge_one(path: str, base: str, ours: str, theirs: str) -> tuple[str, list[Conflict]]:
-    """One file from its three versions, each of which is empty if it is absent."""
+def merge_single_file(path: str, base: str, ours: str, theirs: str) -> tuple[str, list[Conflict]]:
+    """Merge the three versions of one file. A version is empty if the file is absent there."""
     if is_index(path):
         return merge_index(path, base, ours, theirs), []
     if not is_lesson_file(path):
         raise Refusal("conflict", f"both sides changed {path}")
-    merged = merge_files({path: base}, {path: ours}, {path: theirs}, merge_each)
+    merged = merge_files({path: base}, {path: ours}, {path: theirs}, merge_separately)
     return merged.files.get(path, ""), merged.conflicts
 
 
 def _merge_lines(base: Path, ours: Path, theirs: Path) -> bool:
+    """Merge into `ours` line by line, and return whether that left no conflict."""
     try:
         git(Path.cwd(), "merge-file", str(ours), str(base), str(theirs))
     except GitFailed:

@@ -24,27 +24,27 @@ Values = tuple[Any, ...]
 
 
 class Unit(NamedTuple):
-    """Fields that change together."""
+    """Fields that merge as one value, and the way in which they merge."""
 
     names: tuple[str, ...]
     merging: Merging
 
     def of(self, lesson: Lesson) -> Values:
-        """A lesson's values for them."""
+        """A lesson's values for these fields."""
         return tuple(getattr(lesson, name) for name in self.names)
 
     def put(self, values: Values, lesson: Lesson) -> Lesson:
-        """A lesson with other values for them."""
+        """A copy of a lesson with `values` in these fields."""
         return lesson._replace(**dict(zip(self.names, values, strict=True)))
 
 
-def _units() -> list[Unit]:
+def _build_units() -> list[Unit]:
     retirement = tuple(field.name for field in FIELDS if field.merging == "retirement")
     alone = [Unit((field.name,), field.merging) for field in FIELDS if field.name not in retirement]
     return [*alone, Unit(retirement, "retirement")]
 
 
-UNITS = _units()
+UNITS = _build_units()
 # What a lesson says, apart from its sightings and whether it is retired.
 WORDS = [unit for unit in UNITS if unit.merging not in ("counted", "retirement")]
 
@@ -78,8 +78,9 @@ def merge_lesson(
     if len(agreed) == 1:
         return agreed[0]
     if ours is None or theirs is None:
-        return Conflict(ours, theirs) if _outlives_deletion(base, ours or theirs) else None
+        return Conflict(ours, theirs) if _conflicts_with_deletion(base, ours or theirs) else None
 
+    # If both sides added the lesson, an empty one serves as their base.
     base = base or Lesson(ours.key, ours.repo, rule="", type="", level="")
     for unit in UNITS:
         values = merge_unit(unit.merging, unit.of(base), unit.of(ours), unit.of(theirs))
@@ -104,7 +105,7 @@ def merge_sets(base: Iterable[H], ours: Iterable[H], theirs: Iterable[H]) -> set
     return (ours & theirs) | ((ours | theirs) - set(base))
 
 
-def _outlives_deletion(base: Lesson | None, kept: Lesson | None) -> bool:
+def _conflicts_with_deletion(base: Lesson | None, kept: Lesson | None) -> bool:
     """Whether one side did more to a lesson than see it or retire it."""
     if not base or not kept or not kept.active:
         return False
@@ -119,7 +120,9 @@ def merge_unit(merging: Merging, base: Values, ours: Values, theirs: Values) -> 
     match merging:
         case "items" | "scope":
             items = tuple(sorted(merge_sets(base[0], ours[0], theirs[0])))
-            return (items,) if items or merging == "items" else None
+            if not items and merging == "scope":
+                return None  # an empty scope means everywhere, which neither side asked for
+            return (items,)
         case "counted":
             return (_merge_sightings(base[0], ours[0], theirs[0]),)
         case "checks":
@@ -128,26 +131,36 @@ def merge_unit(merging: Merging, base: Values, ours: Values, theirs: Values) -> 
         case "latest":
             return max(ours, theirs, key=lambda values: values[0] or "")
         case "retirement" if ours[0] == theirs[0] == "retired":
-            return max(ours, theirs, key=_says_most)
+            return max(ours, theirs, key=_rank_retirement)
     return None
 
 
-def _merge_checks(*versions: tuple[Check, ...]) -> tuple[Check, ...] | None:
-    """A check merges whole: half of each side's would prove nothing."""
-    base, ours, theirs = versions
-    added = [[check for check in side if check not in base] for side in (ours, theirs)]
+def _merge_checks(
+    base: tuple[Check, ...], ours: tuple[Check, ...], theirs: tuple[Check, ...]
+) -> tuple[Check, ...] | None:
+    """Merge lists of checks; None if a person must choose.
+
+    Each check is taken whole, since one made of half of each side's would prove nothing.
+    """
+    we_added = [check for check in ours if check not in base]
+    they_added = [check for check in theirs if check not in base]
     both_changed_one = any(check not in ours and check not in theirs for check in base)
-    # Each side's first check of a kind is more likely two tries at one thing than two things.
-    both_began = not base and {each.kind for each in ours} & {each.kind for each in theirs}
-    if both_changed_one or both_began:
-        is_one_within = all(check in theirs for check in ours) or all(c in ours for c in theirs)
-        if not is_one_within or (both_changed_one and not all(added) and any(added)):
+    # If each side added a first check of the same kind, they probably tried to do the same thing.
+    shared_kinds = {check.kind for check in ours} & {check.kind for check in theirs}
+    both_added_first = not base and shared_kinds
+    if both_changed_one or both_added_first:
+        is_ours_subset = all(check in theirs for check in ours)
+        is_theirs_subset = all(check in ours for check in theirs)
+        if not is_ours_subset and not is_theirs_subset:
             return None
+    if both_changed_one and bool(we_added) != bool(they_added):
+        return None  # one side replaced a check that the other removed
     kept = [check for check in base if check in ours and check in theirs]
-    return (*kept, *sorted({*added[0], *added[1]}, key=repr))
+    return (*kept, *sorted({*we_added, *they_added}, key=repr))
 
 
-def _says_most(retirement: Values) -> tuple[str, str]:
+def _rank_retirement(retirement: Values) -> tuple[str, str]:
+    """A sort key that prefers a retirement with a successor, and then one with a reason."""
     _, reason, into = retirement
     return into or "", reason or ""
 

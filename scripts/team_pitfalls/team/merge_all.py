@@ -22,12 +22,15 @@ from team_pitfalls.lessons.lesson import Lesson, LessonId, Lessons
 from team_pitfalls.lessons.sighting import Sighting
 from team_pitfalls.store.stack import chain_from, end_of
 from team_pitfalls.team.merge import WORDS, Conflict, merge_lesson, merge_unit
-from team_pitfalls.team.moves import Move, moves_between, settled, with_moves, without_moves
-from team_pitfalls.team.snapshot import in_layer_order
+from team_pitfalls.team.moves import Move, apply_moves, find_sighting_moves, settled, undo_moves
+from team_pitfalls.team.snapshot import sort_by_layer
 
 
 class Sides(NamedTuple):
-    """A merge with every conflict settled for us, and for them. With none, the two are equal."""
+    """A merge's result twice: with every conflict resolved our way, and resolved their way.
+
+    If there is no conflict, the two are equal.
+    """
 
     ours: Lessons
     theirs: Lessons
@@ -35,12 +38,12 @@ class Sides(NamedTuple):
     @property
     def conflicts(self) -> list[Conflict]:
         """Each lesson on which they differ."""
-        ids = in_layer_order({*self.ours, *self.theirs})
+        ids = sort_by_layer({*self.ours, *self.theirs})
         pairs = (Conflict(self.ours.get(id), self.theirs.get(id)) for id in ids)
         return [pair for pair in pairs if pair.ours != pair.theirs]
 
     def put(self, id: LessonId, merged: Lesson | Conflict | None) -> None:
-        """Take in the result for one lesson."""
+        """Record the result of merging one lesson."""
         versions = merged if isinstance(merged, Conflict) else (merged, merged)
         for side, lesson in zip(self, versions, strict=True):
             if lesson:
@@ -55,13 +58,14 @@ class Sides(NamedTuple):
     def settled(self) -> "Sides":
         """The same, with the sightings of merged lessons at their successors."""
         if self.ours == self.theirs:
-            return Sides(*[settled(self.ours)] * 2)
+            lessons = settled(self.ours)
+            return Sides(lessons, lessons)
         # Whichever way a conflict is settled, no sighting may be left in two places.
         agreed = settled(self.agreed())
         return Sides(self.ours | agreed, self.theirs | agreed)
 
 
-def merge_each(base: Lessons, ours: Lessons, theirs: Lessons) -> Sides:
+def merge_separately(base: Lessons, ours: Lessons, theirs: Lessons) -> Sides:
     """Each lesson merged alone, which is all that can be done within one file."""
     result = Sides({}, {})
     for id in {*ours, *theirs}:
@@ -71,51 +75,59 @@ def merge_each(base: Lessons, ours: Lessons, theirs: Lessons) -> Sides:
 
 def merge_all(base: Lessons, ours: Lessons, theirs: Lessons) -> Sides:
     """The lessons with both sides' changes."""
-    our_moves, their_moves = moves_between(base, ours), moves_between(base, theirs)
-    sides = Sides(without_moves(ours, our_moves), without_moves(theirs, their_moves))
-    result = merge_each(base, *sides)
+    our_moves = find_sighting_moves(base, ours)
+    their_moves = find_sighting_moves(base, theirs)
+    sides = Sides(undo_moves(ours, our_moves), undo_moves(theirs, their_moves))
+    result = merge_separately(base, *sides)
 
-    # All is judged before anything is changed, so that the order of the lessons does not count.
-    merged_away = [*_merged_away(base, *sides), *_merged_away(base, *reversed(sides))]
+    # Disputes are all found before any is recorded, so that the order of lessons does not matter.
+    merged_away = _find_merged_away(base, sides.ours, sides.theirs)
+    merged_away += _find_merged_away(base, sides.theirs, sides.ours)
     disputed: set[LessonId] = set()
-    for each in merged_away:
-        disputed |= _stranding(each, result)
+    for merged in merged_away:
+        disputed |= _find_stranded(merged, result)
     for id in disputed:
-        result.put(id, _as_conflict(id, sides, result))
-    for each in sorted(merged_away, key=lambda each: (each.lesson.repo or "", each.lesson.key)):
-        if not _carry_edits(each, base, result):
-            result.put(each.lesson.id, _as_conflict(each.lesson.id, sides, result))
+        result.put(id, _build_conflict(id, sides, result))
 
-    moves = _once(our_moves, their_moves, result)
-    return Sides(*(with_moves(side, moves) for side in result)).settled()
+    merged_away.sort(key=lambda merged: (merged.lesson.repo or "", merged.lesson.key))
+    for merged in merged_away:
+        if not _carry_edits(merged, base, result):
+            result.put(merged.lesson.id, _build_conflict(merged.lesson.id, sides, result))
+
+    moves = _combine_moves(our_moves, their_moves, result)
+    return Sides(apply_moves(result.ours, moves), apply_moves(result.theirs, moves)).settled()
 
 
 class _MergedAway(NamedTuple):
-    """A lesson as the side has it that merged it into another, and where that led there."""
+    """A lesson that one side merged into another, and its chain of successors on that side."""
 
     lesson: Lesson
     chain: list[LessonId]
-    is_active_elsewhere: bool
+    is_active_on_other_side: bool
 
 
-def _merged_away(base: Lessons, side: Lessons, other: Lessons) -> list[_MergedAway]:
+def _find_merged_away(base: Lessons, side: Lessons, other_side: Lessons) -> list[_MergedAway]:
     """What one side has merged into an active lesson, and the other has not dropped."""
-    found = []
+    merged_away = []
     for id, lesson in side.items():
         if not lesson.into or (id in base and not base[id].active):
             continue
-        there = other.get(id)
-        is_dropped = not there.active and not there.into if there else id in base
+        other_version = other_side.get(id)
+        if other_version:
+            is_dropped = not other_version.active and not other_version.into
+        else:
+            is_dropped = id in base
         if is_dropped:
             continue
         chain = chain_from(lesson, side.get)
         if chain[-1].active:
-            ids = [each.id for each in chain]
-            found.append(_MergedAway(lesson, ids, bool(there and there.active)))
-    return found
+            ids = [link.id for link in chain]
+            is_still_active = bool(other_version and other_version.active)
+            merged_away.append(_MergedAway(lesson, ids, is_still_active))
+    return merged_away
 
 
-def _stranding(merged: _MergedAway, result: Sides) -> set[LessonId]:
+def _find_stranded(merged: _MergedAway, result: Sides) -> set[LessonId]:
     """The lessons that a person must decide on, if a merged one would be left with no successor."""
     for side in result:
         lesson = side.get(merged.lesson.id)
@@ -124,21 +136,25 @@ def _stranding(merged: _MergedAway, result: Sides) -> set[LessonId]:
     return set()
 
 
-def _as_conflict(id: LessonId, sides: Sides, result: Sides) -> Conflict:
+def _build_conflict(id: LessonId, sides: Sides, result: Sides) -> Conflict:
     """Each side's own version of a lesson, with the sightings of both."""
     seen: Counter[Sighting] = Counter()
     for side in (*sides, *result):
         if id in side:
             seen |= Counter(side[id].seen)
-    versions = (side.get(id) for side in sides)
-    return Conflict(*(each and each.with_sightings(seen.elements()) for each in versions))
+    ours, theirs = sides.ours.get(id), sides.theirs.get(id)
+    if ours:
+        ours = ours.with_sightings(seen.elements())
+    if theirs:
+        theirs = theirs.with_sightings(seen.elements())
+    return Conflict(ours, theirs)
 
 
 def _carry_edits(merged: _MergedAway, base: Lessons, result: Sides) -> bool:
     """Make the other side's edits to a merged lesson on its successor. False if they do not fit."""
     id = merged.lesson.id
     edited = result.ours.get(id)
-    if not merged.is_active_elsewhere or not edited:
+    if not merged.is_active_on_other_side or not edited:
         return True
     if edited != result.theirs.get(id):
         return False
@@ -146,40 +162,42 @@ def _carry_edits(merged: _MergedAway, base: Lessons, result: Sides) -> bool:
     if not edits:
         return True
 
-    old = new = end_of(edited, result.ours.get)
-    if not old.active or old != end_of(edited, result.theirs.get):
+    successor = updated = end_of(edited, result.ours.get)
+    if not successor.active or successor != end_of(edited, result.theirs.get):
         return False
     for unit in edits:
-        values = merge_unit(unit.merging, unit.of(merged.lesson), unit.of(new), unit.of(edited))
+        values = merge_unit(unit.merging, unit.of(merged.lesson), unit.of(updated), unit.of(edited))
         if values is None:
             return False
-        new = unit.put(values, new)
-    stood_by_itself = old.id in base
-    if stood_by_itself and is_looser(new, old):
+        updated = unit.put(values, updated)
+    existed_before = successor.id in base
+    if existed_before and is_looser(updated, successor):
         return False
-    result.put(new.id, new)
+    result.put(updated.id, updated)
     return True
 
 
-def _once(our_moves: list[Move], their_moves: list[Move], result: Sides) -> list[Move]:
-    """Both sides' moves as one. A sighting stays with a lesson whose fate is in dispute."""
+def _combine_moves(our_moves: list[Move], their_moves: list[Move], result: Sides) -> list[Move]:
+    """Both sides' moves, without duplicates. A sighting stays if its lesson's fate is disputed."""
     targets: dict[tuple[Sighting, LessonId], list[LessonId]] = defaultdict(list)
-    times: Counter[tuple[Sighting, LessonId]] = Counter()
+    counts: Counter[tuple[Sighting, LessonId]] = Counter()
     for moves in our_moves, their_moves:
-        times |= Counter((move.sighting, move.origin) for move in moves)
+        counts |= Counter((move.sighting, move.origin) for move in moves)
         for sighting, origin, target in moves:
             targets[sighting, origin].append(target)
 
-    kept = []
-    for sighting, origin in times.elements():
+    combined = []
+    for sighting, origin in counts.elements():
         versions = [side.get(origin) for side in result]
-        is_disputed = len({lesson and lesson.into for lesson in versions}) > 1
-        alive = [id for id in targets[sighting, origin] if id in result.ours or id in result.theirs]
-        if is_disputed and all(versions):
+        successors = {lesson.into if lesson else None for lesson in versions}
+        if len(successors) > 1 and all(versions):
             continue
-        # If the sides moved it to different lessons, it goes where its own has gone.
+        existing_targets = [
+            id for id in targets[sighting, origin] if id in result.ours or id in result.theirs
+        ]
+        # If the sides moved it to different lessons, it follows the lesson that it came from.
         ends = {end_of(side[origin], side.get).id for side in result if origin in side}
-        if alive:
-            target = in_layer_order(ends.intersection(alive) or alive)[0]
-            kept.append(Move(sighting, origin, target))
-    return kept
+        if existing_targets:
+            target = sort_by_layer(ends.intersection(existing_targets) or existing_targets)[0]
+            combined.append(Move(sighting, origin, target))
+    return combined

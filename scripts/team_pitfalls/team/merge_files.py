@@ -36,31 +36,34 @@ class _Versions(NamedTuple):
 
 def merge_files(base: Files, ours: Files, theirs: Files, merge: Merge = merge_all) -> Merged:
     """Merge every file but the indexes."""
-    as_they_are: Files = {}  # those that cannot be merged by lesson, and need not be
+    # These files cannot be merged by lesson, and need not be, since the sides do not disagree.
+    taken_whole: Files = {}
     by_lesson: dict[str, _Versions] = {}
     obstacles = {}
     for path in sorted(without_indexes(base | ours | theirs)):
         versions = _Versions(base.get(path), ours.get(path), theirs.get(path))
-        obstacle = _unmergeable(path, versions)
+        obstacle = _find_obstacle(path, versions)
         if not obstacle:
             by_lesson[path] = versions
             continue
-        text, *disagreeing = pick(*versions)
-        if disagreeing:
+        candidates = pick(*versions)
+        if len(candidates) > 1:
             raise obstacle
+        text = candidates[0]
         if text is not None:
-            as_they_are[path] = text
+            taken_whole[path] = text
             obstacles[path] = obstacle
 
     changed = [path for path, versions in by_lesson.items() if len(set(versions)) > 1]
     for side in ours, theirs:
-        _refuse_a_key_twice({path: side[path] for path in changed if path in side})
+        _refuse_duplicate_keys({path: side[path] for path in changed if path in side})
     result = merge(*map(snapshot.lessons, (base, ours, theirs)))
 
-    by_path = _by_path(result, ours, theirs)
-    files = dict(as_they_are)
+    by_path = _group_by_path(result, ours, theirs)
+    files = dict(taken_whole)
     for path, versions in by_lesson.items():
-        if (text := _render(path, by_path[path], versions)) is not None:
+        text = _render_merged_file(path, by_path[path], versions)
+        if text is not None:
             files[path] = text
     for path in filter(is_lesson_file, obstacles):
         if set(by_path[path]) - set(parsed(path, files[path]).lessons):
@@ -68,29 +71,37 @@ def merge_files(base: Files, ours: Files, theirs: Files, merge: Merge = merge_al
     return Merged(files, result.conflicts)
 
 
-def with_lessons(files: Files, lessons: Sides, elsewhere: Files) -> Files:
-    """Files that hold other lessons. One that they lack goes where `elsewhere` has it."""
-    by_path = _by_path(lessons, files, elsewhere)
-    old = sides_of(files)
+def replace_lessons(files: Files, lessons: Sides, elsewhere: Files) -> Files:
+    """Rewrite `files` to hold `lessons`. A lesson that is new goes where `elsewhere` has it."""
+    by_path = _group_by_path(lessons, files, elsewhere)
+    old = parse_sides(files)
     result = dict(files)
     for path in filter(is_lesson_file, {*files, *by_path}):
         texts = [conflicts.side(files.get(path, ""), side) for side in (Side.OURS, Side.THEIRS)]
         documents = [parsed(path, text) for text in texts]
-        ids = {lesson.id for document in documents for lesson in document.lessons}
-        if by_path[path] == [_result_for(id, old) for id in sorted(ids, key=lambda id: id[1])]:
+        ids: set[LessonId] = set()
+        for document in documents:
+            ids.update(lesson.id for lesson in document.lessons)
+        old_results = [_get_result(id, old) for id in sorted(ids, key=lambda id: id[1])]
+        if by_path[path] == old_results:
             continue
         for document in documents:
             if document.damage:
                 raise document.damage.refusal()
-        result[path] = _render(path, by_path[path], _Versions(*[texts[0] or None] * 3)) or ""
-        if not result[path]:
-            del result[path]
+        our_text = texts[0] or None
+        new_text = _render_merged_file(path, by_path[path], _Versions(our_text, our_text, our_text))
+        if new_text:
+            result[path] = new_text
+        else:
+            result.pop(path, None)
     return result
 
 
-def sides_of(files: Files) -> Sides:
+def parse_sides(files: Files) -> Sides:
     """The lessons in files that may have a conflict's markers."""
-    return Sides(*(snapshot.lessons(one_side(files, side)) for side in (Side.OURS, Side.THEIRS)))
+    ours = snapshot.lessons(one_side(files, Side.OURS))
+    theirs = snapshot.lessons(one_side(files, Side.THEIRS))
+    return Sides(ours, theirs)
 
 
 def one_side(files: Files, side: Side) -> Files:
@@ -112,19 +123,23 @@ def merge_index(path: str, *texts: str) -> str:
     base, ours, theirs = map(index.read_rows, texts)
     rows = {}
     for key in merge_sets(base.rows, ours.rows, theirs.rows):
-        mine = ours.rows.get(key) or theirs.rows[key]
-        yours = theirs.rows.get(key, mine)
-        parts = zip(base.rows.get(key, mine), mine, yours, strict=True)
-        rows[key] = index.Row(*(min(pick(*part)) for part in parts))
+        our_row = ours.rows.get(key) or theirs.rows[key]
+        their_row = theirs.rows.get(key, our_row)
+        base_row = base.rows.get(key, our_row)
+        cells = []
+        for versions in zip(base_row, our_row, their_row, strict=True):
+            # If both sides changed a cell, `min` gives the same result whichever side is ours.
+            cells.append(min(pick(*versions)))
+        rows[key] = index.Row(*cells)
     repos = merge_sets(base.repos, ours.repos, theirs.repos)
     return index.render_rows(layer_of(path), index.Index(rows, repos))
 
 
-def _unmergeable(path: str, versions: _Versions) -> Refusal | None:
+def _find_obstacle(path: str, versions: _Versions) -> Refusal | None:
     """Why a file cannot be merged by lesson, if it cannot."""
     if path == SETTINGS:
-        way_out = "Undo your change to it, run `pitfalls sync`, and make the change again."
-        return Refusal("diverged", f"Both sides changed {SETTINGS}. {way_out}")
+        hint = "Undo your change to it, run `pitfalls sync`, and make the change again."
+        return Refusal("diverged", f"Both sides changed {SETTINGS}. {hint}")
     for whose, text in ("Yours", versions.ours), ("Theirs", versions.theirs):
         document = parsed(path, text or "")
         keys = [lesson.key for lesson in document.lessons]
@@ -134,18 +149,21 @@ def _unmergeable(path: str, versions: _Versions) -> Refusal | None:
     return None
 
 
-def _refuse_a_key_twice(files: Files) -> None:
-    first: dict[LessonId, tuple[str, Lesson]] = {}
+def _refuse_duplicate_keys(files: Files) -> None:
+    first_seen: dict[LessonId, tuple[str, Lesson]] = {}
     for document in snapshot.documents(files):
         for lesson in document.lessons:
-            path, other = first.setdefault(lesson.id, (document.path, lesson))
-            if other != lesson:
-                said = f"{lesson.key} is on file twice, in {path} and {document.path}"
-                raise Refusal("damaged", f"{said}. Run: pitfalls lint")
+            first_path, first_lesson = first_seen.setdefault(lesson.id, (document.path, lesson))
+            if first_lesson != lesson:
+                message = f"{lesson.key} is on file twice, in {first_path} and {document.path}"
+                raise Refusal("damaged", f"{message}. Run: pitfalls lint")
 
 
-def _by_path(result: Sides, *sources: Files) -> dict[str, list[Lesson | Conflict]]:
-    """The lessons of each file, in order. Of the files that had one, it goes where it belongs."""
+def _group_by_path(result: Sides, *sources: Files) -> dict[str, list[Lesson | Conflict]]:
+    """The lessons of each file, sorted by key.
+
+    A lesson stays in a file that had it in `sources`, preferably the one where it belongs.
+    """
     places: dict[LessonId, list[str]] = defaultdict(list)
     for files in sources:
         for side in Side.OURS, Side.THEIRS:
@@ -157,16 +175,19 @@ def _by_path(result: Sides, *sources: Files) -> dict[str, list[Lesson | Conflict
     for id in sorted({*result.ours, *result.theirs}, key=lambda id: id[1]):
         home = home_of(result.ours.get(id) or result.theirs[id])
         path = home if home in places[id] else min(places[id], default=home)
-        by_path[path].append(_result_for(id, result))
+        by_path[path].append(_get_result(id, result))
     return by_path
 
 
-def _result_for(id: LessonId, result: Sides) -> Lesson | Conflict:
+def _get_result(id: LessonId, result: Sides) -> Lesson | Conflict:
     conflict = Conflict(result.ours.get(id), result.theirs.get(id))
     return conflict.lesson if conflict.ours == conflict.theirs else conflict
 
 
-def _render(path: str, merged: list[Lesson | Conflict], versions: _Versions) -> str | None:
+def _render_merged_file(
+    path: str, merged: list[Lesson | Conflict], versions: _Versions
+) -> str | None:
+    """The text of a file with the merged lessons, or None if nothing is left in it."""
     headers = pick(*(parsed(path, text or "").header or "" for text in versions))
     for text in (*pick(*versions), versions.theirs, versions.ours):
         document = parsed(path, text or "")
@@ -176,13 +197,15 @@ def _render(path: str, merged: list[Lesson | Conflict], versions: _Versions) -> 
     if not merged and headers == [default_header(path)]:
         return None
     header = headers[0] if len(headers) == 1 else conflicts.mark(*headers)
-    return render_file(path, header, map(_section, merged))
+    return render_file(path, header, map(_render_section, merged))
 
 
-def _section(merged: Lesson | Conflict) -> str:
+def _render_section(merged: Lesson | Conflict) -> str:
     if not isinstance(merged, Conflict):
         return render_lesson(merged)
     ours, theirs = merged
     if ours and theirs:
         return f"## {ours.key}\n\n{conflicts.mark(render_body(ours), render_body(theirs))}"
-    return conflicts.mark(*(render_lesson(side) if side else "" for side in merged))
+    our_text = render_lesson(ours) if ours else ""
+    their_text = render_lesson(theirs) if theirs else ""
+    return conflicts.mark(our_text, their_text)

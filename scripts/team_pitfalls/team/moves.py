@@ -10,7 +10,7 @@ from typing import NamedTuple
 from team_pitfalls.lessons.lesson import Lesson, LessonId, Lessons
 from team_pitfalls.lessons.sighting import Sighting, in_order
 from team_pitfalls.store.stack import end_of
-from team_pitfalls.team.snapshot import in_layer_order
+from team_pitfalls.team.snapshot import sort_by_layer
 
 
 class Move(NamedTuple):
@@ -21,17 +21,17 @@ class Move(NamedTuple):
     target: LessonId
 
 
-def moves_between(before: Lessons, after: Lessons) -> list[Move]:
+def find_sighting_moves(before: Lessons, after: Lessons) -> list[Move]:
     """The sightings that have moved."""
     lost: dict[Sighting, list[LessonId]] = defaultdict(list)
     gained: dict[Sighting, list[LessonId]] = defaultdict(list)
-    for id in in_layer_order({*before, *after}):
-        was, now = _seen(before.get(id)), _seen(after.get(id))
-        if was == now:
+    for id in sort_by_layer({*before, *after}):
+        old_seen, new_seen = _get_sightings(before.get(id)), _get_sightings(after.get(id))
+        if old_seen == new_seen:
             continue
-        for sighting in (Counter(was) - Counter(now)).elements():
+        for sighting in (Counter(old_seen) - Counter(new_seen)).elements():
             lost[sighting].append(id)
-        for sighting in (Counter(now) - Counter(was)).elements():
+        for sighting in (Counter(new_seen) - Counter(old_seen)).elements():
             gained[sighting].append(id)
 
     moves = []
@@ -41,35 +41,38 @@ def moves_between(before: Lessons, after: Lessons) -> list[Move]:
     return moves
 
 
-def with_moves(lessons: Lessons, moves: Iterable[Move]) -> Lessons:
-    """Lessons after some moves. An end of a move that is not among them is passed over."""
-    tallies: dict[LessonId, Counter[Sighting]] = defaultdict(Counter)
+def apply_moves(lessons: Lessons, moves: Iterable[Move]) -> Lessons:
+    """The lessons after some moves. An origin or a target that is not among them is skipped."""
+    deltas: dict[LessonId, Counter[Sighting]] = defaultdict(Counter)
     for sighting, origin, target in moves:
-        tallies[origin][sighting] -= 1
-        tallies[target][sighting] += 1
+        deltas[origin][sighting] -= 1
+        deltas[target][sighting] += 1
     result = dict(lessons)
-    for id in tallies.keys() & lessons.keys():
-        seen = Counter(lessons[id].seen) + tallies[id]
+    for id in deltas.keys() & lessons.keys():
+        seen = Counter(lessons[id].seen) + deltas[id]
         result[id] = lessons[id]._replace(seen=in_order(seen.elements()))
     return result
 
 
-def without_moves(lessons: Lessons, moves: Iterable[Move]) -> Lessons:
-    """The reverse of `with_moves`."""
-    return with_moves(lessons, (Move(each, target, origin) for each, origin, target in moves))
+def undo_moves(lessons: Lessons, moves: Iterable[Move]) -> Lessons:
+    """The reverse of `apply_moves`."""
+    reversed_moves = (Move(move.sighting, move.target, move.origin) for move in moves)
+    return apply_moves(lessons, reversed_moves)
 
 
 def settled(lessons: Lessons) -> Lessons:
-    """Lessons in which the sightings of a merged one count at its successor, each once."""
+    """Move the sightings of each merged lesson to its successor, without counting any twice."""
     result = dict(lessons)
     for lesson in lessons.values():
-        end = end_of(lesson, result.get) if lesson.into and lesson.seen else None
-        if end and end.active and end.id != lesson.id:
-            seen = Counter(end.seen) | Counter(lesson.seen)
-            result[end.id] = end._replace(seen=in_order(seen.elements()))
+        if not lesson.into or not lesson.seen:
+            continue
+        successor = end_of(lesson, result.get)
+        if successor.active and successor.id != lesson.id:
+            seen = Counter(successor.seen) | Counter(lesson.seen)
+            result[successor.id] = successor._replace(seen=in_order(seen.elements()))
             result[lesson.id] = lesson.without_sightings()
     return result
 
 
-def _seen(lesson: Lesson | None) -> tuple[Sighting, ...]:
+def _get_sightings(lesson: Lesson | None) -> tuple[Sighting, ...]:
     return lesson.seen if lesson else ()

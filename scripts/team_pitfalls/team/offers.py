@@ -21,14 +21,14 @@ from team_pitfalls.store.ledger import WRITTEN, ledger_of
 from team_pitfalls.team.clone import Clone
 from team_pitfalls.team.snapshot import lessons, parsed
 
-OPEN = "refs/pitfalls/open"  # the proposal under review
+OPEN_PROPOSAL_REF = "refs/pitfalls/open"  # the proposal under review
 
-_FILE = "offers.json"
-_LANDED = "refs/pitfalls/landed"  # where release 3ee14c9 keeps proposals that were merged
+_OFFERS_FILE = "offers.json"
+_LEGACY_LANDED_REFS = "refs/pitfalls/landed"  # where release 0.1 keeps proposals that were merged
 
 
 class Offer(NamedTuple):
-    """`before` and `sent` hold only the lessons that we had changed."""
+    """A push or a proposal. `before` and `sent` hold only the lessons that we had changed."""
 
     commit: str
     before: Lessons
@@ -40,62 +40,77 @@ class Offer(NamedTuple):
     def of(cls, commit: str, before: Lessons, sent: Lessons, is_proposal: bool) -> "Offer":
         """The offer of all that differs between two states."""
         ids = {id for id in {*before, *sent} if before.get(id) != sent.get(id)}
-        old, new = ({id: side[id] for id in ids & side.keys()} for side in (before, sent))
+        old = {id: before[id] for id in ids & before.keys()}
+        new = {id: sent[id] for id in ids & sent.keys()}
         return cls(commit, old, new, is_proposal)
 
 
 def load_offers(clone: Clone) -> list[Offer]:
     """This clone's offers, oldest first."""
     offers = []
-    for row in ledger_of(clone.kb).load(_FILE).get("offers", []):
-        offers.append(Offer(**row | {name: _load(row[name]) for name in ("before", "sent")}))
+    for row in ledger_of(clone.kb).load(_OFFERS_FILE).get("offers", []):
+        fields = row | {"before": _load_lessons(row["before"]), "sent": _load_lessons(row["sent"])}
+        offers.append(Offer(**fields))
 
-    # The release before this one left only the commits.
-    listing = "for-each-ref", "--sort=committerdate", "--format=%(objectname)", _LANDED, OPEN
+    # An older release records only the commit of a proposal, so the offer is rebuilt from that.
+    listing = (
+        "for-each-ref",
+        "--sort=committerdate",
+        "--format=%(objectname)",
+        _LEGACY_LANDED_REFS,
+        OPEN_PROPOSAL_REF,
+    )
     for commit in clone.git.run(*listing).split():
         if commit not in [offer.commit for offer in offers]:
-            before, sent = (lessons(clone.files(name)) for name in (f"{commit}^", commit))
+            before = lessons(clone.files(f"{commit}^"))
+            sent = lessons(clone.files(commit))
             offers.append(Offer.of(commit, before, sent, is_proposal=True))
     return offers
 
 
 def save_offers(clone: Clone, offers: Iterable[Offer]) -> None:
-    """Keep just these offers."""
+    """Replace the stored offers with these."""
     ledger = ledger_of(clone.kb)
     rows = [offer._asdict() for offer in offers]
     for row in rows:
-        row.update(before=_dump(row["before"]), sent=_dump(row["sent"]))
+        row.update(before=_dump_lessons(row["before"]), sent=_dump_lessons(row["sent"]))
     commits = [row["commit"] for row in rows]
 
-    # A line marks where the writes after each offer begin.
+    # In the log of written keys, a line with an offer's commit marks where later writes begin.
     for commit in commits:
         if commit not in ledger.read(WRITTEN).split():
-            ledger.append(WRITTEN, "\n".join([commit, *written_since(clone, commit), ""]))
-    refs = clone.git.run("for-each-ref", "--format=%(objectname) %(refname)", _LANDED, OPEN)
+            ledger.append(WRITTEN, "\n".join([commit, *list_keys_written_since(clone, commit), ""]))
+    refs = clone.git.run(
+        "for-each-ref", "--format=%(objectname) %(refname)", _LEGACY_LANDED_REFS, OPEN_PROPOSAL_REF
+    )
     for line in refs.splitlines():
         commit, ref = line.split()
-        if ref != OPEN or commit not in commits:
+        if ref != OPEN_PROPOSAL_REF or commit not in commits:
             clone.git.run("update-ref", "-d", ref)
     if rows:
-        ledger.save(_FILE, {"offers": rows})
+        ledger.save(_OFFERS_FILE, {"offers": rows})
         return
-    for name in _FILE, WRITTEN:
+    for name in _OFFERS_FILE, WRITTEN:
         with suppress(FileNotFoundError):
             os.unlink(ledger.path(name))
 
 
-def written_since(clone: Clone, commit: str) -> list[str]:
+def list_keys_written_since(clone: Clone, commit: str) -> list[str]:
     """The keys that were written on purpose after an offer. Resetting a file writes none."""
     noted = ledger_of(clone.kb).read(WRITTEN).split()
-    if commit not in noted:  # the release before this one made it
+    if commit not in noted:  # an older release made the offer, and noted writes in the journal
         noted = journal.noted(state_of(clone.kb), "changed", math.inf)
     return noted[noted.index(commit) + 1 :] if commit in noted else []
 
 
-def _dump(held: Lessons) -> list[Json]:
-    return [{"path": home_of(each), "text": render_lesson(each)} for each in held.values()]
+def _dump_lessons(offered: Lessons) -> list[Json]:
+    return [{"path": home_of(lesson), "text": render_lesson(lesson)} for lesson in offered.values()]
 
 
-def _load(rows: list[Json]) -> Lessons:
-    documents = (parsed(row["path"], render_file(row["path"], None, [row["text"]])) for row in rows)
-    return {lesson.id: lesson for document in documents for lesson in document.lessons}
+def _load_lessons(rows: list[Json]) -> Lessons:
+    loaded: Lessons = {}
+    for row in rows:
+        text = render_file(row["path"], None, [row["text"]])
+        for lesson in parsed(row["path"], text).lessons:
+            loaded[lesson.id] = lesson
+    return loaded

@@ -25,22 +25,24 @@ def pending(clone: Clone) -> list[LessonChange]:
 
 def compared(clone: Clone, base: str | None, head: str | None) -> tuple[Files, Files]:
     """The files before and after. By default: what we share with upstream, and the working tree."""
-    start, end = _find_ends(clone, base, head)
-    return clone.files(start), clone.files(end) if end else clone.working_files()
+    start, end = _resolve_range(clone, base, head)
+    return clone.files(start), clone.files(end) if end else clone.read_working_files()
 
 
 def list_changed_code(clone: Clone, base: str | None, head: str | None) -> list[str]:
-    """Whether the pin or the launcher differs between the same two. They decide what hooks run."""
-    start, end = _find_ends(clone, base, head)
+    """Which of the pin and the launcher differ, as in `compared`. They decide what hooks run."""
+    start, end = _resolve_range(clone, base, head)
     paths = [clone.prefix + name for name in (REQUIREMENTS, LAUNCHER)]
     if not start:
         return []
-    return git_paths(
-        clone.git.root, "diff", "--name-only", start, *[end] if end else [], "--", *paths
-    )
+    commits = [start, end] if end else [start]
+    return git_paths(clone.git.root, "diff", "--name-only", *commits, "--", *paths)
 
 
-def _find_ends(clone: Clone, base: str | None, head: str | None) -> tuple[str | None, str | None]:
+def _resolve_range(
+    clone: Clone, base: str | None, head: str | None
+) -> tuple[str | None, str | None]:
+    """The commits to compare. An end of None stands for the working tree."""
     if base and not head and ".." in base:
         base, head = (name or "HEAD" for name in re.split(r"\.{2,3}", base, maxsplit=1))
     for name in base, head:
@@ -56,27 +58,27 @@ def _find_ends(clone: Clone, base: str | None, head: str | None) -> tuple[str | 
     return start, head
 
 
-def shared_clone(scope: Scope) -> Clone:
+def open_shared_clone(scope: Scope) -> Clone:
     """The clone that `propose` and `sync` work in."""
     if scope.main.kind == PERSONAL:
         raise Refusal("no-kb", "Personal lessons are never shared, and there are no others here.")
     cwd = str(scope.cwd)
     is_asked_for = scope.is_chosen or str(scope.kb) in (recorded_for(cwd), kb_around(cwd))
     if scope.main.kind == PROJECT and not is_asked_for:
-        said = f"The lessons in {IN_PROJECT}/ are shared by this project's own commits."
-        raise Refusal("usage", f"{said} Commit them with your work, and pull as usual.")
+        message = f"The lessons in {IN_PROJECT}/ are shared by this project's own commits."
+        raise Refusal("usage", f"{message} Commit them with your work, and pull as usual.")
     return Clone(scope.kb)
 
 
 def own_files(clone: Clone) -> Files:
-    """The files that are to meet upstream's. An emptied one would pass for deleted lessons."""
-    files = clone.working_files()
+    """Our files, for a merge. An emptied one is refused, as it would look like deleted lessons."""
+    files = clone.read_working_files()
     for path in filter(is_lesson_file, files):
         refuse_if_emptied(path, files[path])
     return files
 
 
-def refuse_to_share(files: Files, upstream: Files) -> None:
+def require_safe_to_share(files: Files, upstream: Files) -> None:
     """Refuse damage or a secret, which a hand edit can bring, before it leaves this machine."""
     changed = {path: text for path, text in files.items() if upstream.get(path) != text}
     for document in snapshot.documents(changed):

@@ -12,9 +12,9 @@ from team_pitfalls.git.urls import site_of, without_credentials
 from team_pitfalls.lessons.lesson import FIELDS, Lesson
 from team_pitfalls.store.scope import project_at
 
-# The `lint` and `check --strict` of each fail on a field or a check that it does not know.
+# In these releases, `lint` and `check --strict` fail on a field or a check that they do not know.
 _RELEASES = {1: ("3ee14c9", "0.1.0"), 2: ("a029005", "0.2.0")}  # a commit and a version
-_COMMENT = r"# (?:team-pitfalls \d|The release of team-pitfalls)"
+_RELEASE_COMMENT = r"# (?:team-pitfalls \d|The release of team-pitfalls)"
 _ANY_PIN = r"^\s*(?![#-])\S"
 _GIT_URL = r"(?:team-pitfalls *@ *)?git\+\w+://[^/]*/[^@#\s]*"  # without its commit
 
@@ -25,15 +25,16 @@ def release_needed(lessons: Iterable[Lesson]) -> int:
     for lesson in lessons:
         if any(map(needs_release_3, lesson.checks)):
             return 3
-        has_a_new_field = any(field.is_new and getattr(lesson, field.name) for field in FIELDS)
-        if has_a_new_field or len(lesson.checks) > 1 or not all(map(is_plain, lesson.checks)):
+        has_new_field = any(field.is_new and getattr(lesson, field.name) for field in FIELDS)
+        has_new_checks = len(lesson.checks) > 1 or not all(map(is_plain, lesson.checks))
+        if has_new_field or has_new_checks:
             needed = 2
     return needed
 
 
 def pins_a_release_before(needed: int, requirements: str) -> bool:
     """Whether some requirements install a release that is too old."""
-    return any(re.search(_pin_of(release), requirements) for release in range(1, needed))
+    return any(re.search(_build_pin_regex(release), requirements) for release in range(1, needed))
 
 
 def new_pin() -> str:
@@ -43,30 +44,31 @@ def new_pin() -> str:
 
 def raised(requirements: str) -> str:
     """Requirements that name this release, in place of another. Their other lines stay."""
-    own = own_source()
-    commit = _own_commit(own)
-    lines = [line for line in requirements.splitlines() if not re.match(_COMMENT, line)]
+    source = own_source()
+    commit = _find_own_commit(source)
+    lines = [line for line in requirements.splitlines() if not re.match(_RELEASE_COMMENT, line)]
     pins = [line for line in lines if re.search(_ANY_PIN, line)]
     if not pins:
         return "\n".join([new_pin().rstrip(), *lines, ""])
 
-    old = next((line for line in pins if "pitfalls" in line), pins[0])
-    if commit and (url := re.match(_GIT_URL, old)):
-        new = f"{url[0]}@{commit}"  # the team can reach the place that it names now
-    elif "file:" not in own or "file:" in old:
-        new = own
+    old_line = next((line for line in pins if "pitfalls" in line), pins[0])
+    url = re.match(_GIT_URL, old_line)
+    if commit and url:
+        new_line = f"{url[0]}@{commit}"  # the team can reach the place that it names now
+    elif "file:" not in source or "file:" in old_line:
+        new_line = source
     else:
         return requirements  # nobody else could install from this machine
-    if new == old and _describe_release() in requirements:
+    if new_line == old_line and _describe_release() in requirements:
         return requirements
-    lines[lines.index(old)] = new
+    lines[lines.index(old_line)] = new_line
     return "\n".join([*lines, _describe_release(), ""])
 
 
 def pins_a_later_release(requirements: str) -> bool:
     """Whether some requirements say that they install a newer release than this one."""
     pinned = re.search(r"(?m)^# team-pitfalls (\d[\d.]*)", requirements)
-    return pinned is not None and _parse_version(pinned[1]) > _parse_version(_own_version())
+    return pinned is not None and _parse_version(pinned[1]) > _parse_version(_read_own_version())
 
 
 def why_out_of_reach(requirements: str) -> str | None:
@@ -75,16 +77,16 @@ def why_out_of_reach(requirements: str) -> str | None:
     if re.search(r"(?m)^[^#\n]*file:", requirements):
         return f"names a path on this machine; for teammates and CI, change it to {form}"
     if re.search(r"(?m)^[^#\n]*ssh://", requirements):
-        way_out = f"change it to {form}, and for a private copy give them a token"
-        return f"installs over SSH, and CI and cloud agents have no key; {way_out}"
+        hint = f"change it to {form}, and for a private copy give them a token"
+        return f"installs over SSH, and CI and cloud agents have no key; {hint}"
     return None
 
 
 def _describe_release() -> str:
-    return f"# team-pitfalls {_own_version()}, which hooks and CI install."
+    return f"# team-pitfalls {_read_own_version()}, which hooks and CI install."
 
 
-def _own_version() -> str:
+def _read_own_version() -> str:
     from importlib.metadata import version  # too slow for each write
 
     return version("team-pitfalls")
@@ -95,7 +97,7 @@ def _parse_version(text: str) -> list[int]:
 
 
 def own_source() -> str:
-    """A requirement that installs this very release again. The name alone could be anyone's."""
+    """A requirement that installs this release. The bare name could be someone else's package."""
     from importlib.metadata import distribution  # too slow for each write
 
     installed = distribution("team-pitfalls")
@@ -106,25 +108,26 @@ def own_source() -> str:
     if vcs := origin.get("vcs_info"):
         # With "name @" in front, an older pip refuses git+file:
         return f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
-    folder = _clone_at(url)
-    if folder and (site := site_of(read_origin_url(folder))):  # CI cannot reach this machine
+    folder = _find_local_clone(url)
+    site = site_of(read_origin_url(folder)) if folder else None
+    if folder and site:  # CI cannot reach this machine, so the clone's remote is named
         return f"git+{site}@{commit_at(folder, 'HEAD')}"
     return url
 
 
-def _own_commit(source: str) -> str | None:
+def _find_own_commit(source: str) -> str | None:
     if source.startswith("git+"):
         return source.rpartition("@")[2]
-    folder = _clone_at(source)
+    folder = _find_local_clone(source)
     return commit_at(folder, "HEAD") if folder else None
 
 
-def _clone_at(url: str) -> Path | None:
+def _find_local_clone(url: str) -> Path | None:
     folder = Path(unquote(urlsplit(url).path))
     return folder if url.startswith("file:") and project_at(folder) == folder else None
 
 
-def _pin_of(release: int) -> str:
+def _build_pin_regex(release: int) -> str:
     """A regex for the line that pins a release."""
     commit, version = _RELEASES[release]
     pin = rf"(?P<commit>@{commit}[0-9a-f]*)|team-pitfalls=={re.escape(version)}"

@@ -19,18 +19,18 @@ from team_pitfalls.team.clone import Blobs, Clone
 from team_pitfalls.team.diff import report
 from team_pitfalls.team.merge import Conflict
 from team_pitfalls.team.merge_files import merge_files, one_side, with_indexes
-from team_pitfalls.team.offers import OPEN, Offer, save_offers
-from team_pitfalls.team.pending import own_files, refuse_to_share, shared_clone
+from team_pitfalls.team.offers import OPEN_PROPOSAL_REF, Offer, save_offers
+from team_pitfalls.team.pending import open_shared_clone, own_files, require_safe_to_share
 from team_pitfalls.team.pin import pins_a_release_before, raised, release_needed
 from team_pitfalls.team.pull_request import PullRequest, open_pull_request
-from team_pitfalls.team.pulls import mended, unmended_pulls
+from team_pitfalls.team.pulls import list_unmended_pulls, mended
 from team_pitfalls.team.remote import PROPOSAL_BRANCH
 from team_pitfalls.team.snapshot import Files, lessons, without_indexes
 from team_pitfalls.team.upstream import Upstream
 
 
 class Proposed(NamedTuple):
-    """`branch` is None when nothing was pushed."""
+    """The result of `propose`. `branch` is None when nothing was pushed."""
 
     changes: list[LessonChange]
     conflicts: list[Conflict]
@@ -39,71 +39,77 @@ class Proposed(NamedTuple):
 
 
 def propose(scope: Scope, keys: Sequence[str]) -> Proposed:
-    """Rebuild this clone's branch from fresh upstream and the pending changes, or only those
-    to some keys, and push it.
+    """Rebuild this clone's proposal branch from fresh upstream and our changes, and push it.
+
+    With `keys`, only the pending changes to those lessons are proposed.
     """
-    clone = shared_clone(scope)
+    clone = open_shared_clone(scope)
     clone.require_ready()
     clone.remote.fetch(counts_as_sync=False)
     with locked(scope.kb):
         upstream = Upstream.at(clone, clone.remote.upstream())
         if not upstream.commit:
-            way_out = "Give it its first commit with: pitfalls sync --push"
-            raise Refusal("no-upstream", f"The remote has no branch to propose to. {way_out}")
+            hint = "Give it its first commit with: pitfalls sync --push"
+            raise Refusal("no-upstream", f"The remote has no branch to propose to. {hint}")
         theirs = clone.files(upstream.commit)
-        ours = mended(clone, own_files(clone), unmended_pulls(clone))
-        base = upstream.later_base(lessons(ours))
-        held_back = _held_back(lessons(clone.files(upstream.base)), lessons(ours), keys)
+        ours = mended(clone, own_files(clone), list_unmended_pulls(clone))
+        base = upstream.compute_merge_base(lessons(ours))
+        held_back = _find_held_back(lessons(clone.files(upstream.base)), lessons(ours), keys)
         files, clashes = upstream.merge(ours, held_back)
         if keys:
+            # Only the named lessons are proposed, so the settings stay as upstream has them.
             files.pop(SETTINGS, None)
-            files |= {path: theirs[path] for path in theirs.keys() & {SETTINGS}}
+            if SETTINGS in theirs:
+                files[SETTINGS] = theirs[SETTINGS]
         if clashes or without_indexes(files) == without_indexes(theirs):
             return Proposed([], clashes)
-        refuse_to_share(files, theirs)
+        require_safe_to_share(files, theirs)
 
-        found = changes(lessons(theirs), lessons(files))
-        branch = _branch(clone)
-        blobs = _with_pin_raised(clone, clone.to_build_on(upstream.commit), files)
-        message = f"{summary(found)}\n\nProposed on {branch}."
-        own = pushed = clone.commit([upstream.commit], clone.with_files(blobs, files), message)
-        if reviewed := _with_review(upstream, files):
+        proposed_changes = changes(lessons(theirs), lessons(files))
+        branch = _get_or_create_branch_name(clone)
+        blobs = _raise_pin_if_needed(clone, clone.read_starting_blobs(upstream.commit), files)
+        message = f"{summary(proposed_changes)}\n\nProposed on {branch}."
+        own_commit = clone.commit([upstream.commit], clone.with_files(blobs, files), message)
+        pushed_commit = own_commit
+        reviewed = _merge_reviewer_edits(upstream, files)
+        if reviewed:
             files = reviewed
             blobs = clone.with_files(blobs, reviewed)
-            pushed = clone.commit([own], blobs, "Keep the reviewer's edits")
+            pushed_commit = clone.commit([own_commit], blobs, "Keep the reviewer's edits")
 
-        # The offer is kept first, so that no kill can leave one that we do not know of.
-        before, sent = (
-            {id: side[id] for id in side.keys() - held_back} for side in (base, lessons(ours))
-        )
-        offer = Offer.of(own, before, sent, is_proposal=True)
+        our_lessons = lessons(ours)
+        before = {id: base[id] for id in base.keys() - held_back}
+        sent = {id: our_lessons[id] for id in our_lessons.keys() - held_back}
+        offer = Offer.of(own_commit, before, sent, is_proposal=True)
+        # The offer is saved before the push, so that a kill cannot leave a proposal unrecorded.
         save_offers(clone, [*upstream.offers, offer])
-        clone.remote.push_proposal(pushed, branch)
-        clone.git.run("update-ref", OPEN, own)
+        clone.remote.push_proposal(pushed_commit, branch)
+        clone.git.run("update-ref", OPEN_PROPOSAL_REF, own_commit)
         save_offers(clone, [*upstream.landed, offer])
 
     body = report(lessons(theirs), lessons(files), scope.settings.budget)
-    request = open_pull_request(clone.remote, branch, summary(found), body)
-    return Proposed(found, [], branch, request)
+    request = open_pull_request(clone.remote, branch, summary(proposed_changes), body)
+    return Proposed(proposed_changes, [], branch, request)
 
 
-def _held_back(base: Lessons, ours: Lessons, keys: Sequence[str]) -> set[LessonId]:
+def _find_held_back(base: Lessons, ours: Lessons, keys: Sequence[str]) -> set[LessonId]:
     """The pending changes to other keys. A lesson that was merged takes its successor along."""
+    if not keys:
+        return set()
     pending = [change.lesson for change in changes(base, ours)]
     offered = set()
     for key in map(parse_key, keys):
         named = [lesson for lesson in pending if lesson.key == key]
         if not named:
-            hint = (
-                did_you_mean(key, (each.key for each in pending))
-                or "; `pitfalls status` lists them"
-            )
+            pending_keys = (lesson.key for lesson in pending)
+            hint = did_you_mean(key, pending_keys) or "; `pitfalls status` lists them"
             raise Refusal("unknown-key", f"{key} is not among the pending changes{hint}")
-        offered |= {each.id for lesson in named for each in chain_from(lesson, ours.get)}
-    return {lesson.id for lesson in pending} - offered if keys else set()
+        for lesson in named:
+            offered |= {link.id for link in chain_from(lesson, ours.get)}
+    return {lesson.id for lesson in pending} - offered
 
 
-def _branch(clone: Clone) -> str:
+def _get_or_create_branch_name(clone: Clone) -> str:
     name = clone.setting(PROPOSAL_BRANCH)
     if not name:
         user = (clone.setting("user.email") or "").partition("@")[0].lower()
@@ -112,7 +118,7 @@ def _branch(clone: Clone) -> str:
     return name
 
 
-def _with_pin_raised(clone: Clone, blobs: Blobs, files: Files) -> Blobs:
+def _raise_pin_if_needed(clone: Clone, blobs: Blobs, files: Files) -> Blobs:
     """The request's own CI must install a release that knows what the request adds."""
     if REQUIREMENTS not in blobs:
         return blobs
@@ -120,15 +126,22 @@ def _with_pin_raised(clone: Clone, blobs: Blobs, files: Files) -> Blobs:
     if not pins_a_release_before(release_needed(lessons(files).values()), old):
         return blobs
     new = raised(old)
-    return blobs if new == old else blobs | {REQUIREMENTS: clone.git.store(new.encode())}
+    if new == old:
+        return blobs
+    return blobs | {REQUIREMENTS: clone.git.store(new.encode())}
 
 
-def _with_review(upstream: Upstream, files: Files) -> Files | None:
+def _merge_reviewer_edits(upstream: Upstream, files: Files) -> Files | None:
     """The files with what a reviewer has pushed to the open branch. Our later words win."""
     clone = upstream.clone
-    last, tip = clone.git.commit_at(OPEN), clone.remote.proposal_tip()
-    is_open = any(offer.commit == last and not offer.landed_at for offer in upstream.offers)
-    if not last or not is_open or not tip or tip in [offer.commit for offer in upstream.offers]:
+    last_proposed = clone.git.commit_at(OPEN_PROPOSAL_REF)
+    tip = clone.remote.proposal_tip()
+    is_open = any(
+        offer.commit == last_proposed and not offer.landed_at for offer in upstream.offers
+    )
+    if not last_proposed or not is_open or not tip:
         return None
-    merged = merge_files(clone.files(last), files, clone.files(tip))
+    if any(offer.commit == tip for offer in upstream.offers):
+        return None  # the branch ends in a commit of ours, so no reviewer has pushed to it
+    merged = merge_files(clone.files(last_proposed), files, clone.files(tip))
     return with_indexes(one_side(merged.files, Side.OURS))

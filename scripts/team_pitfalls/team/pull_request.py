@@ -8,7 +8,7 @@ from urllib.parse import quote, urlencode, urlsplit
 from team_pitfalls.git.run import NETWORK_SECONDS, environment
 from team_pitfalls.team.remote import Remote
 
-MAX_BODY = 60_000  # GitHub takes 65,536 characters
+MAX_BODY_LENGTH = 60_000  # GitHub takes 65,536 characters
 
 
 class PullRequest(NamedTuple):
@@ -20,22 +20,23 @@ class PullRequest(NamedTuple):
 
 
 def open_pull_request(remote: Remote, branch: str, title: str, body: str) -> PullRequest:
-    """The request for a branch that was just pushed. An open one gets the new text."""
+    """Open a pull request for a branch that was just pushed, or update the text of an open one."""
     base = remote.shared_branch()
-    team, own = remote.site(remote.name), remote.site(remote.own_name)
-    link = link_for(team, own or team, base, branch) if team else None
-    if not shutil.which("gh") or (team and not is_github(team)):
+    team_site = remote.site(remote.name)
+    own_site = remote.site(remote.own_name)
+    link = link_for(team_site, own_site or team_site, base, branch) if team_site else None
+    if not shutil.which("gh") or (team_site and not is_github(team_site)):
         return PullRequest(link)
 
     # Left to itself, gh prefers a remote named `upstream`, which may be a stranger's.
     env = environment()
-    if team:
-        env["GH_REPO"] = team.partition("://")[2]
+    if team_site:
+        env["GH_REPO"] = team_site.partition("://")[2]
     elif len(remote.names) > 1:
         return PullRequest(None)
 
     def gh(*args: str, stdin: str = "") -> str:
-        done = subprocess.run(
+        process = subprocess.run(
             ["gh", "pr", *args],
             cwd=remote.git.root,
             env=env,
@@ -45,18 +46,21 @@ def open_pull_request(remote: Remote, branch: str, title: str, body: str) -> Pul
             timeout=NETWORK_SECONDS,
             check=True,
         )
-        return done.stdout.strip()
+        return process.stdout.strip()
 
-    text = "--title", title, "--body-file", "-"
+    text_flags = "--title", title, "--body-file", "-"
     try:
         query = "--state", "open", "--json", "url", "--jq", ".[].url"
         url = gh("list", *query, "--head", branch, "--base", base)
         if url.startswith("http"):
-            link = url = url.rpartition("\n")[2]
-            gh("edit", url, *text, stdin=body[:MAX_BODY])
+            url = url.rpartition("\n")[2]
+            link = url
+            gh("edit", url, *text_flags, stdin=body[:MAX_BODY_LENGTH])
         else:
-            head = _github_head(team, own, branch)
-            url = gh("create", *text, "--head", head, "--base", base, stdin=body[:MAX_BODY])
+            head = _format_github_head(team_site, own_site, branch)
+            url = gh(
+                "create", *text_flags, "--head", head, "--base", base, stdin=body[:MAX_BODY_LENGTH]
+            )
     except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
         return PullRequest(link, gh_said=str(error.stderr or "it gave no answer").strip())
     return PullRequest(url.rpartition("\n")[2], opened=True)
@@ -82,11 +86,11 @@ def link_for(team: str, own: str, base: str, branch: str) -> str:
     has_subgroups = parts.path.strip("/").count("/") > 1  # GitHub has only OWNER/NAME
     if "gitlab" in parts.netloc or has_subgroups:
         return f"{own}/-/merge_requests/new?merge_request%5Bsource_branch%5D={quote(branch)}"
-    head = quote(_github_head(team, own, branch), safe="/:")
+    head = quote(_format_github_head(team, own, branch), safe="/:")
     return f"{team}/compare/{quote(base)}...{head}?expand=1"
 
 
-def _github_head(team: str | None, own: str | None, branch: str) -> str:
+def _format_github_head(team: str | None, own: str | None, branch: str) -> str:
     if not own or own == team:
         return branch
     owner = own.split("/")[-2]

@@ -1,4 +1,4 @@
-"""Making good what plain Git has merged.
+"""Mending, which means correcting, the merges that plain Git has made.
 
 Git shows our driver one file at a time, so it cannot follow a lesson into another. Afterwards,
 we work out both what that gives and what the whole merge gives, and apply the difference.
@@ -15,15 +15,15 @@ from team_pitfalls.git.folders import git_folder
 from team_pitfalls.lessons.layout import is_lesson_file
 from team_pitfalls.store.ledger import ledger_of
 from team_pitfalls.team.clone import Clone
-from team_pitfalls.team.driver import merge_one
-from team_pitfalls.team.merge_all import Sides, merge_each
-from team_pitfalls.team.merge_files import sides_of, with_lessons
+from team_pitfalls.team.driver import merge_single_file
+from team_pitfalls.team.merge_all import Sides, merge_separately
+from team_pitfalls.team.merge_files import parse_sides, replace_lessons
 from team_pitfalls.team.snapshot import Files
 from team_pitfalls.team.upstream import Upstream
 
 MAX_STEPS = 30  # of the branch's reflog
 
-_MENDED = "mended-pulls"
+_MENDED_FILE = "mended-pulls"
 
 
 class Pull(NamedTuple):
@@ -34,19 +34,23 @@ class Pull(NamedTuple):
     is_rebase: bool  # in which Git takes theirs for its first side
 
 
-def unmended_pulls(clone: Clone) -> list[Pull]:
-    """Plain Git's merges since the last `sync` that nobody has made good, oldest first."""
-    mended = ledger_of(clone.kb).read(_MENDED)
-    pulls = [*reversed(list(_finished(clone))), *_under_way(clone)]
-    return [pull for pull in pulls if _line_for(pull) not in mended]
+def list_unmended_pulls(clone: Clone) -> list[Pull]:
+    """Plain Git's merges since the last `sync` that have not been mended, oldest first."""
+    mended_lines = ledger_of(clone.kb).read(_MENDED_FILE)
+    pulls = list(_find_finished_pulls(clone))
+    pulls.reverse()
+    pulls.extend(_find_pulls_in_progress(clone))
+    return [pull for pull in pulls if _format_ledger_line(pull) not in mended_lines]
 
 
 def mark_mended(clone: Clone, pulls: list[Pull]) -> None:
     """Leave some merges alone from now on, so that a conflict that was settled stays so."""
     if pulls:
         ledger = ledger_of(clone.kb)
-        lines = ledger.read(_MENDED).splitlines(keepends=True) + list(map(_line_for, pulls))
-        ledger.write(_MENDED, "".join(lines[-2 * MAX_STEPS :]))
+        lines = ledger.read(_MENDED_FILE).splitlines(keepends=True) + list(
+            map(_format_ledger_line, pulls)
+        )
+        ledger.write(_MENDED_FILE, "".join(lines[-2 * MAX_STEPS :]))
 
 
 def mended(clone: Clone, files: Files, pulls: list[Pull]) -> Files:
@@ -55,42 +59,46 @@ def mended(clone: Clone, files: Files, pulls: list[Pull]) -> Files:
         mine, theirs = clone.files(pull.mine), clone.files(pull.theirs)
         try:
             whole = Upstream.at(clone, pull.theirs, head=pull.mine).merge(mine).files
-            by_file = _file_by_file(clone, pull, mine, theirs)
+            by_file = _merge_file_by_file(clone, pull, mine, theirs)
         except Refusal:
             continue  # a side was damaged, so a person has merged it
-        if sides_of(by_file) != sides_of(whole):
-            files = with_lessons(files, _corrected(files, by_file, whole, pull), whole)
+        if parse_sides(by_file) != parse_sides(whole):
+            files = replace_lessons(files, _apply_correction(files, by_file, whole, pull), whole)
     return files
 
 
-def _file_by_file(clone: Clone, pull: Pull, mine: Files, theirs: Files) -> Files:
+def _merge_file_by_file(clone: Clone, pull: Pull, mine: Files, theirs: Files) -> Files:
     base = clone.files(clone.git.ask("merge-base", pull.mine, pull.theirs))
     files: Files = {}
     for path in filter(is_lesson_file, {*mine, *theirs}):
-        files[path], _ = merge_one(path, *(side.get(path, "") for side in (base, mine, theirs)))
+        versions = [side.get(path, "") for side in (base, mine, theirs)]
+        files[path], _ = merge_single_file(path, *versions)
     return files
 
 
-def _corrected(files: Files, by_file: Files, whole: Files, pull: Pull) -> Sides:
+def _apply_correction(files: Files, by_file: Files, whole: Files, pull: Pull) -> Sides:
     """The lessons with the difference applied: to our side of any conflict, and to theirs."""
-    now = sides_of(files)
+    current = parse_sides(files)
     if pull.is_rebase:
-        now = Sides(now.theirs, now.ours)
-    wrong, right = sides_of(by_file), sides_of(whole)
-    ours = merge_each(wrong.ours, now.ours, right.ours).ours
-    theirs = merge_each(wrong.theirs, now.theirs, right.theirs).theirs
+        current = Sides(current.theirs, current.ours)
+    wrong, right = parse_sides(by_file), parse_sides(whole)
+    ours = merge_separately(wrong.ours, current.ours, right.ours).ours
+    theirs = merge_separately(wrong.theirs, current.theirs, right.theirs).theirs
     return Sides(ours, theirs).settled()
 
 
-def _finished(clone: Clone) -> Iterator[Pull]:
+def _find_finished_pulls(clone: Clone) -> Iterator[Pull]:
     """The merges and rebases that brought the branch here, the latest first."""
     log = "log", "--walk-reflogs", "--no-show-signature", f"-{MAX_STEPS}", "--format=%H %P\t%gs"
     branch = clone.remote.branch
-    rows = (branch and clone.git.ask(*log, f"refs/heads/{branch}", "--")) or ""
-    steps = [row.split("\t", 1) for row in rows.splitlines()]
-    for (commits, message), (earlier, _) in pairwise(steps):
-        before = earlier.split()[0]
-        parents = commits.split()[1:]
+    if not branch:
+        return
+    output = clone.git.ask(*log, f"refs/heads/{branch}", "--") or ""
+    entries = [row.split("\t", 1) for row in output.splitlines()]
+    # Each entry holds a commit's hash followed by those of its parents, and the reflog's message.
+    for (hashes, message), (earlier_hashes, _) in pairwise(entries):
+        before = earlier_hashes.split()[0]
+        parents = hashes.split()[1:]
         if message.startswith(("pitfalls sync", "reset:")):
             return
         if rebased := re.search(r"finish\w*\)?: \S+ onto (\w+)$", message):
@@ -99,7 +107,7 @@ def _finished(clone: Clone) -> Iterator[Pull]:
             yield Pull(before, parents[1], is_rebase=False)
 
 
-def _under_way(clone: Clone) -> Iterator[Pull]:
+def _find_pulls_in_progress(clone: Clone) -> Iterator[Pull]:
     folder = git_folder(clone.git.root)
     head = clone.git.commit_at("HEAD")
     squashed = re.findall(r"(?m)^commit (\w+)$", read_or_empty(f"{folder}/SQUASH_MSG"))
@@ -108,9 +116,12 @@ def _under_way(clone: Clone) -> Iterator[Pull]:
         yield Pull(head, theirs, is_rebase=False)
     for backend in "rebase-merge", "rebase-apply":
         onto = read_or_empty(f"{folder}/{backend}/onto").strip()
-        if onto and (picked := clone.git.commit_at("REBASE_HEAD")):
+        if not onto:
+            continue
+        picked = clone.git.commit_at("REBASE_HEAD")
+        if picked:
             yield Pull(picked, onto, is_rebase=True)
 
 
-def _line_for(pull: Pull) -> str:
+def _format_ledger_line(pull: Pull) -> str:
     return f"{pull.mine} {pull.theirs}\n"

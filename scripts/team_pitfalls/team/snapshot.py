@@ -48,6 +48,6 @@ def lessons(files: Files) -> Lessons:
     return {lesson.id: lesson for document in documents(files) for lesson in document.lessons}
 
 
-def in_layer_order(ids: Iterable[LessonId]) -> list[LessonId]:
+def sort_by_layer(ids: Iterable[LessonId]) -> list[LessonId]:
     """Ids with the general layer's first, and by key."""
     return sorted(ids, key=lambda id: (id[0] or "", id[1]))

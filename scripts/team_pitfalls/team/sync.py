@@ -14,15 +14,15 @@ from team_pitfalls.lessons.lesson import LessonId
 from team_pitfalls.store.merge_driver import register_driver
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.team.changes import LessonChange, changes, summary
-from team_pitfalls.team.clone import SYNCED, Blobs, Clone, differing
+from team_pitfalls.team.clone import SYNCED_TRAILER, Blobs, Clone, differing
 from team_pitfalls.team.merge import Conflict, pick
 from team_pitfalls.team.offers import Offer, save_offers
-from team_pitfalls.team.pending import own_files, pending, refuse_to_share, shared_clone
-from team_pitfalls.team.pulls import mark_mended, mended, unmended_pulls
+from team_pitfalls.team.pending import open_shared_clone, own_files, pending, require_safe_to_share
+from team_pitfalls.team.pulls import list_unmended_pulls, mark_mended, mended
 from team_pitfalls.team.snapshot import Files, is_shared, lessons
 from team_pitfalls.team.upstream import Upstream
 
-ATTEMPTS = 8  # while others keep pushing first, or an editor keeps saving
+MAX_ATTEMPTS = 8  # while others keep pushing first, or an editor keeps saving
 
 
 class Synced(NamedTuple):
@@ -39,25 +39,27 @@ def sync(scope: Scope, discard: Sequence[str], push: bool, unattended: bool = Fa
 
     An `unattended` sync changes nothing if there is a conflict.
     """
-    clone = shared_clone(scope)
+    clone = open_shared_clone(scope)
     clone.require_ready()
-    dropped = [_pending_id(clone, scope, parse_key(key)) for key in discard]
+    discarded = [_find_pending_id(clone, scope, parse_key(key)) for key in discard]
     # No write has to wait for the fetch, since the files are read after it.
     clone.remote.fetch(counts_as_sync=True)
-    for _ in range(ATTEMPTS - 1):
-        tried = clone.remote.upstream()
+    for _ in range(MAX_ATTEMPTS - 1):
+        tried_upstream = clone.remote.upstream()
         try:
-            return _exchange(clone, dropped, push, unattended)
+            return _sync_once(clone, discarded, push, unattended)
         except Refusal as refusal:
             if refusal.code == "rejected":
                 clone.remote.fetch(counts_as_sync=True)
-            somebody_was_first = refusal.code == "rejected" and clone.remote.upstream() != tried
+            somebody_was_first = (
+                refusal.code == "rejected" and clone.remote.upstream() != tried_upstream
+            )
             if not somebody_was_first and refusal.code != OVERTAKEN:
                 raise
-    return _exchange(clone, dropped, push, unattended)
+    return _sync_once(clone, discarded, push, unattended)
 
 
-def _pending_id(clone: Clone, scope: Scope, key: str) -> LessonId:
+def _find_pending_id(clone: Clone, scope: Scope, key: str) -> LessonId:
     unshared = [change.lesson for change in pending(clone)]
     named = [lesson for lesson in unshared if lesson.key == key]
     if scope.named:
@@ -71,31 +73,35 @@ def _pending_id(clone: Clone, scope: Scope, key: str) -> LessonId:
     return named[0].id
 
 
-def _exchange(clone: Clone, dropped: Sequence[LessonId], push: bool, unattended: bool) -> Synced:
+def _sync_once(clone: Clone, discarded: Sequence[LessonId], push: bool, unattended: bool) -> Synced:
     with locked(clone.kb) as saver:
         upstream = Upstream.at(clone, clone.remote.upstream())
         before = own_files(clone)
-        pulls = unmended_pulls(clone)
+        pulls = list_unmended_pulls(clone)
         ours = mended(clone, before, pulls)
-        files, conflicts = upstream.merge(ours, dropped)
+        files, conflicts = upstream.merge(ours, discarded)
         unshared = changes(lessons(clone.files(upstream.commit)), lessons(files))
         if unattended and conflicts:
             return Synced([], [], unshared, conflicts)
         if unattended and _would_sign(upstream):
             raise Refusal("git-state", "Merging your commits needs your signature.")
 
-        head = _joined(upstream, dropped)
-        move = _move_to(clone, head)
+        head = _build_head_commit(upstream, discarded)
+        move = _plan_head_move(clone, head)
         is_pushing = push and not conflicts
         if is_pushing:
-            move = _move_to(clone, _pushed(upstream, head, ours, files, summary(unshared)))
+            move = _plan_head_move(
+                clone, _push_merged_files(upstream, head, ours, files, summary(unshared))
+            )
 
         changed = [path for path in {*before, *files} if before.get(path) != files.get(path)]
-        by_git = move.checked_out if move else []
-        written = [path for path in sorted(changed) if clone.prefix + path not in by_git]
+        written_by_git = move.checked_out if move else []
+        written = [path for path in sorted(changed) if clone.prefix + path not in written_by_git]
         saver.save({path: files.get(path) for path in written}, move)
         mark_mended(clone, pulls)
-        still_open = [offer for offer in upstream.offers if not offer.landed_at and not is_pushing]
+        still_open = []
+        if not is_pushing:
+            still_open = [offer for offer in upstream.offers if not offer.landed_at]
         save_offers(clone, still_open)
         register_driver(clone.kb)
         if move and not clone.setting(f"branch.{clone.remote.branch}.remote"):
@@ -108,12 +114,14 @@ def _exchange(clone: Clone, dropped: Sequence[LessonId], push: bool, unattended:
 
 
 def _would_sign(upstream: Upstream) -> bool:
-    git, head = upstream.clone.git, upstream.clone.git.commit_at("HEAD")
+    """Whether the sync would have to make a commit of its own, and Git is set to sign commits."""
+    git = upstream.clone.git
+    head = git.commit_at("HEAD")
     has_diverged = upstream.commit != upstream.base and head != upstream.base
     return has_diverged and is_on(git.root, "commit.gpgSign")
 
 
-def _joined(upstream: Upstream, dropped: Sequence[LessonId] = ()) -> str | None:
+def _build_head_commit(upstream: Upstream, discarded: Sequence[LessonId] = ()) -> str | None:
     """The commit for HEAD: it has upstream's knowledge base, and nothing else of upstream's."""
     clone, theirs, base, _ = upstream
     head = clone.git.commit_at("HEAD")
@@ -123,15 +131,17 @@ def _joined(upstream: Upstream, dropped: Sequence[LessonId] = ()) -> str | None:
     if only_lessons and (not head or clone.git.contains(theirs, head)):
         return theirs
 
-    committed = upstream.merge(clone.files(head), dropped)
+    committed = upstream.merge(clone.files(head), discarded)
     files = clone.files(theirs) if committed.conflicts else committed.files
-    others = _merge_others(clone, clone.blobs(base), clone.blobs(head), clone.blobs(theirs))
-    blobs = clone.with_files(others, files)
+    other_blobs = _merge_other_files(
+        clone, clone.blobs(base), clone.blobs(head), clone.blobs(theirs)
+    )
+    blobs = clone.with_files(other_blobs, files)
     if only_lessons:
         return clone.commit([head, theirs], blobs, "Merge the team's lessons")
     if blobs == clone.blobs(head) == clone.blobs(base):
         return head
-    return clone.commit([head], blobs, f"Sync lessons\n\n{SYNCED}: {theirs}")
+    return clone.commit([head], blobs, f"Sync lessons\n\n{SYNCED_TRAILER}: {theirs}")
 
 
 def _changes_only_the_knowledge_base(clone: Clone, commit: str) -> bool:
@@ -140,57 +150,60 @@ def _changes_only_the_knowledge_base(clone: Clone, commit: str) -> bool:
     return all(path.startswith(clone.prefix) for path in touched)
 
 
-def _merge_others(clone: Clone, base: Blobs, ours: Blobs, theirs: Blobs) -> Blobs:
-    with_lessons = {*clone.holders(ours).values(), *clone.holders(theirs).values()}
+def _merge_other_files(clone: Clone, base: Blobs, ours: Blobs, theirs: Blobs) -> Blobs:
+    """Merge files whole. Both sides may have changed only those that are merged by lesson."""
+    lesson_paths = {*clone.holders(ours).values(), *clone.holders(theirs).values()}
     merged = {}
     for path in {*ours, *theirs}:
-        *disagreeing, blob = pick(base.get(path), ours.get(path), theirs.get(path))
-        if disagreeing and not is_shared(path) and path not in with_lessons:
+        candidates = pick(base.get(path), ours.get(path), theirs.get(path))
+        if len(candidates) > 1 and not is_shared(path) and path not in lesson_paths:
             raise Refusal("diverged", f"Both sides changed {path}. Merge it with: git pull")
+        blob = candidates[-1]
         if blob:
             merged[path] = blob
     return merged
 
 
-def _move_to(clone: Clone, head: str | None) -> HeadMove | None:
-    """What brings HEAD to a commit, with the files other than lessons. None may have edits."""
+def _plan_head_move(clone: Clone, head: str | None) -> HeadMove | None:
+    """Plan to move HEAD and check out the files other than lessons. Refuse if one has edits."""
     old = clone.git.commit_at("HEAD")
     if not head or head == old:
         return None
     before, after = clone.blobs(old), clone.blobs(head)
     written_by_us = clone.holders(before).values()
-    others = []
+    to_check_out = []
     for path in differing(before, after):
         becomes_a_link = path in after and after[path].is_link
         if becomes_a_link or not (is_shared(path) or path in written_by_us):
-            others.append(clone.prefix + path)
-    move = HeadMove(old, head, others)
+            to_check_out.append(clone.prefix + path)
+    move = HeadMove(old, head, to_check_out)
     if edited := move.edited(clone.git.root):
-        said = "Upstream changed files that you have edited. Commit, move or undo yours first:"
-        raise Refusal("diverged", "\n".join([said, *edited]))
+        message = "Upstream changed files that you have edited. Commit, move or undo yours first:"
+        raise Refusal("diverged", "\n".join([message, *edited]))
     return move
 
 
-def _pushed(
+def _push_merged_files(
     upstream: Upstream, head: str | None, ours: Files, files: Files, message: str
 ) -> str | None:
-    """Push the merged files, and give the commit for HEAD."""
+    """Push the merged files, and return the commit for HEAD."""
     clone = upstream.clone
-    refuse_to_share(files, clone.files(upstream.commit))
+    require_safe_to_share(files, clone.files(upstream.commit))
     # Local commits go along only where all of them are the knowledge base's, and meant for it.
     takes_head = not clone.prefix and clone.remote.branch == clone.remote.shared_branch()
     if not takes_head and not upstream.commit:
         raise Refusal("no-upstream", "The remote is empty. Push the project first, with git push.")
 
     parent = head if takes_head else upstream.commit
-    commit = clone.commit([parent], clone.with_files(clone.to_build_on(parent), files), message)
+    blobs = clone.with_files(clone.read_starting_blobs(parent), files)
+    commit = clone.commit([parent], blobs, message)
     if commit != upstream.commit:
         # If we are killed after the push, the next sync must know what it carried.
         mine = lessons(ours)
-        offer = Offer.of(commit, upstream.later_base(mine), mine, is_proposal=False)
+        offer = Offer.of(commit, upstream.compute_merge_base(mine), mine, is_proposal=False)
         save_offers(clone, [*upstream.offers, offer])
         clone.remote.push_lessons(commit)
-    return commit if takes_head else _joined(upstream._replace(commit=commit))
+    return commit if takes_head else _build_head_commit(upstream._replace(commit=commit))
 
 
 def _track_upstream(clone: Clone) -> None:
