@@ -16,9 +16,8 @@ from team_pitfalls.team.snapshot import Files, is_shared
 
 Blobs = dict[str, Blob]  # by path from the knowledge base
 
-SYNCED_TRAILER = (
-    "Pitfalls-Synced"  # a trailer that names the upstream commit whose lessons a commit has
-)
+# This commit trailer names the upstream commit whose lessons a commit has.
+SYNCED_TRAILER = "Pitfalls-Synced"
 
 
 class Clone:
@@ -64,10 +63,8 @@ class Clone:
         if not self.remote.name:
             raise Refusal("no-remote", f"{self.kb} has no remote. Run: git remote add origin URL")
         if (self.kb / REFERENCES).is_symlink():
-            message = (
-                f"{REFERENCES} is a link, and Git shares no file behind one. Make it a folder."
-            )
-            raise Refusal("link", message)
+            cause = f"{REFERENCES} is a link, and Git shares no file behind one."
+            raise Refusal("link", f"{cause} Make it a folder.")
 
     def blobs(self, commit: str | None) -> Blobs:
         """Every file in the knowledge base's folder at a commit."""

@@ -49,11 +49,10 @@ def sync(scope: Scope, discard: Sequence[str], push: bool, unattended: bool = Fa
         try:
             return _sync_once(clone, discarded, push, unattended)
         except Refusal as refusal:
+            somebody_was_first = False
             if refusal.code == "rejected":
                 clone.remote.fetch(counts_as_sync=True)
-            somebody_was_first = (
-                refusal.code == "rejected" and clone.remote.upstream() != tried_upstream
-            )
+                somebody_was_first = clone.remote.upstream() != tried_upstream
             if not somebody_was_first and refusal.code != OVERTAKEN:
                 raise
     return _sync_once(clone, discarded, push, unattended)
@@ -90,9 +89,8 @@ def _sync_once(clone: Clone, discarded: Sequence[LessonId], push: bool, unattend
         move = _plan_head_move(clone, head)
         is_pushing = push and not conflicts
         if is_pushing:
-            move = _plan_head_move(
-                clone, _push_merged_files(upstream, head, ours, files, summary(unshared))
-            )
+            head = _push_merged_files(upstream, head, ours, files, summary(unshared))
+            move = _plan_head_move(clone, head)
 
         changed = [path for path in {*before, *files} if before.get(path) != files.get(path)]
         written_by_git = move.checked_out if move else []

@@ -59,18 +59,16 @@ class Upstream(NamedTuple):
         def merge_from_advanced_base(_: Lessons, mine: Lessons, theirs: Lessons) -> Sides:
             return merge_all(self.compute_merge_base(mine, discard), mine, theirs)
 
-        files, clashes = merge_files(
-            base, ours, self.clone.files(self.commit), merge_from_advanced_base
-        )
+        their_files = self.clone.files(self.commit)
+        files, clashes = merge_files(base, ours, their_files, merge_from_advanced_base)
         return Merged(with_indexes(files), clashes or parse_sides(files).conflicts)
 
     def compute_merge_base(self, mine: Lessons, discard: Collection[LessonId] = ()) -> Lessons:
         """The base's lessons, with what has reached upstream by our offers."""
         base = lessons(self.clone.files(self.base))
+        discarded_keys = {key for _, key in discard}
         for offer in self.landed:
-            written = set(list_keys_written_since(self.clone, offer.commit)) - {
-                key for _, key in discard
-            }
+            written = set(list_keys_written_since(self.clone, offer.commit)) - discarded_keys
             base = advance_base(self.clone, offer, base, mine, written)
         return base
 
@@ -80,11 +78,8 @@ def _revert_lessons(files: Files, base: Files, ids: Collection[LessonId]) -> Fil
     old = lessons(base)
     sides = []
     for side in parse_sides(files):
-        moves = [
-            move
-            for move in find_sighting_moves(old, side)
-            if move.origin in ids or move.target in ids
-        ]
+        all_moves = find_sighting_moves(old, side)
+        moves = [move for move in all_moves if move.origin in ids or move.target in ids]
         unmoved = undo_moves(side, moves)
         kept = {id: lesson for id, lesson in unmoved.items() if id not in ids}
         restored = {id: old[id] for id in ids if id in old}
