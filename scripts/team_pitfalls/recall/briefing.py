@@ -15,7 +15,7 @@ DIRECTIVES = "Directives:"
 RELEVANT = "Consider:"
 HEADINGS = {"constraint": CONSTRAINTS, "directive": DIRECTIVES, "consider": RELEVANT}
 
-Groups = dict[str, list[Lesson]]  # by heading, in the order in which the budget is spent
+Groups = dict[str, list[Lesson]]  # Lessons by heading. Earlier headings get the budget first.
 
 
 class Briefing(NamedTuple):
@@ -26,12 +26,12 @@ class Briefing(NamedTuple):
     omitted: int
 
     def to_json(self) -> Json:
-        """Its part of `precheck --json`."""
+        """Build the briefing's part of the output of `precheck --json`."""
         by_level: dict[str, list[Json]] = {level: [] for level in HEADINGS}
         for lesson in self.lessons:
-            loaded = lesson.to_json()
-            del loaded["seen"]  # notes are never loaded
-            by_level[lesson.level].append(loaded)
+            fields = lesson.to_json()
+            del fields["seen"]  # These notes are never shown to an agent.
+            by_level[lesson.level].append(fields)
         return {
             "constraints": by_level["constraint"],
             "directives": by_level["directive"],
@@ -42,26 +42,27 @@ class Briefing(NamedTuple):
 
 
 def fit(title: str, groups: Groups, budget: int) -> Briefing:
-    """As many whole lessons as the budget holds, and a count of the rest."""
+    """Build a briefing with as many whole lessons as the budget holds, and a count of the rest."""
     total = sum(map(len, groups.values()))
     room = budget * BYTES_PER_TOKEN - len(f"{title}\n".encode())
     body, kept = _fill(groups, room)
     if len(kept) < total:
-        body, kept = _fill(groups, room - len(_footer(total).encode()))
+        # A footer is needed, so fill again with room left for the longest possible one.
+        body, kept = _fill(groups, room - len(_format_footer(total).encode()))
     omitted = total - len(kept)
-    text = f"{title}\n{body}{_footer(omitted)}"
-    if tokens(text) > budget:  # not even the title fits
-        text = clip(_footer(total) or text, budget)
+    text = f"{title}\n{body}{_format_footer(omitted)}"
+    if tokens(text) > budget:  # Not even the title fits.
+        text = clip(_format_footer(total) or text, budget)
     return Briefing(text, kept, omitted)
 
 
-def title_for(repo: Repo) -> str:
-    """How a pre-check begins."""
+def format_precheck_title(repo: Repo) -> str:
+    """Format the first line of a pre-check."""
     return f"{MARK} Lessons for {repo}" if repo else f"{MARK} General lessons"
 
 
-def line_for(lesson: Lesson) -> str:
-    """A lesson as an agent reads it."""
+def format_lesson_line(lesson: Lesson) -> str:
+    """Format a lesson as the line that an agent reads."""
     notes = [", ".join(lesson.terms)]
     if lesson.symptom:
         notes.append(f'on "{shorten(lesson.symptom, 80)}"')
@@ -71,46 +72,53 @@ def line_for(lesson: Lesson) -> str:
         notes.append("general")
     if lesson.stored_in == PERSONAL:
         notes.append("this user's own")
-    words = lesson.rule
+    text = lesson.rule
     if lesson.wrong and (lesson.terms or lesson.type in GLOSSARY_TYPES):
-        words += f" Mistaken for: {shorten(lesson.wrong, 300)}"
-    if about := shorten(join_present("; ", notes), 200):
-        return f"- {lesson.key} ({about}): {words}"
-    return f"- {lesson.key}: {words}"
+        text += f" Mistaken for: {shorten(lesson.wrong, 300)}"
+    joined_notes = shorten(join_present("; ", notes), 200)
+    if joined_notes:
+        return f"- {lesson.key} ({joined_notes}): {text}"
+    return f"- {lesson.key}: {text}"
 
 
 def always_loaded_cost(lessons: Iterable[Lesson], repo: Repo) -> int:
-    """The tokens that the always-loaded among some lessons need."""
+    """Count the tokens that the always-loaded lessons take up in a pre-check."""
     loaded = [lesson for lesson in lessons if lesson.always_loaded]
     if not loaded:
         return 0
     headings = {HEADINGS[lesson.level] for lesson in loaded}
-    return tokens("\n".join([f"{title_for(repo)}.", *headings, *map(line_for, loaded), ""]))
+    lines = [f"{format_precheck_title(repo)}.", *headings]
+    lines += [format_lesson_line(lesson) for lesson in loaded]
+    return tokens("\n".join(lines) + "\n")
 
 
 def over_budget(
     lessons: Iterable[Lesson], repo: Repo, budget: int, level: str | None = None
 ) -> str | None:
-    """A message, if the always-loaded lessons or those of one level need more than the budget."""
-    cost = always_loaded_cost((each for each in lessons if level in (None, each.level)), repo)
+    """Return a message if the always-loaded lessons, or those of one level, exceed the budget."""
+    counted = (lesson for lesson in lessons if level is None or lesson.level == level)
+    cost = always_loaded_cost(counted, repo)
     if cost <= budget:
         return None
-    which = f"the {level}s" if level else "the always-loaded lessons"
+    subject = f"the {level}s" if level else "the always-loaded lessons"
     return (
-        f"{which} of {layer_name(repo)} need {cost:,} tokens, and the budget is {budget:,}; "
+        f"{subject} of {layer_name(repo)} need {cost:,} tokens, and the budget is {budget:,}; "
         "merge, retire or lower some, or give them paths"
     )
 
 
 def _fill(groups: Groups, room: int) -> tuple[str, list[Lesson]]:
-    """The lines that fit some bytes. No group is begun after one that was cut."""
+    """Return the text that fits in `room` bytes, and the lessons in it.
+
+    Once a group has lost a lesson, all later groups are left out.
+    """
     lines = []
     kept = []
     for heading, lessons in groups.items():
-        lead = f"{heading}\n"
+        pending_heading = f"{heading}\n"
         is_cut = False
         for lesson in lessons:
-            line = f"{lead}{line_for(lesson)}\n"
+            line = f"{pending_heading}{format_lesson_line(lesson)}\n"
             size = len(line.encode())
             if size > room:
                 is_cut = True
@@ -118,11 +126,11 @@ def _fill(groups: Groups, room: int) -> tuple[str, list[Lesson]]:
             lines.append(line)
             kept.append(lesson)
             room -= size
-            lead = ""
+            pending_heading = ""
         if is_cut:
             break
     return "".join(lines), kept
 
 
-def _footer(omitted: int) -> str:
+def _format_footer(omitted: int) -> str:
     return f"{omitted} more did not fit the budget; see them: pitfalls list\n" if omitted else ""

@@ -17,7 +17,7 @@ from team_pitfalls.recall.briefing import (
     Briefing,
     Groups,
     fit,
-    title_for,
+    format_precheck_title,
 )
 from team_pitfalls.recall.ranking import Match, rank
 from team_pitfalls.recall.request import MAX_CHARACTERS, request_in
@@ -33,102 +33,128 @@ STALE_DAYS = 7
 
 
 def precheck(view: View, task: str, files: Sequence[str], budget: int, now: float) -> Briefing:
-    """What to know before a task."""
+    """Build the briefing that an agent reads before a task."""
     groups = choose(view, task, files)
-    title = title_for(view.scope.repo)
+    title = format_precheck_title(view.scope.repo)
     if not any(groups.values()):
         title += ": none applies"
-    lead = join_present("\n", [f"{title}.", remind_to_sync(view.scope, now), view.doubt])
-    return fit(lead, _within_the_projects_budget(groups, view.scope), budget)
+    header = join_present("\n", [f"{title}.", remind_to_sync(view.scope, now), view.doubt])
+    return fit(header, _apply_project_budget(groups, view.scope), budget)
 
 
 def choose(view: View, task: str, files: Sequence[str], always_loaded: bool = True) -> Groups:
-    """The lessons that a task calls for, best first, with the always-loaded ones or without."""
-    files = [*files, *map(view.scope.relative, _paths_in(task))]
-    pool = [lesson for lesson in view.in_force if not lesson.paths or in_play(lesson, files)]
-    matches = rank(view.layers, pool, task) if task.strip() else []
+    """Choose the lessons that a task calls for, grouped by heading and best first.
+
+    With `always_loaded`, the always-loaded lessons are included whatever the task is.
+    """
+    task_files = [view.scope.relative(path) for path in _find_paths(task)]
+    files = [*files, *task_files]
+    candidates = [
+        lesson for lesson in view.in_force if not lesson.paths or covers_any_file(lesson, files)
+    ]
+    matches = rank(view.layers, candidates, task) if task.strip() else []
     scores = {match.lesson.key: match.score for match in matches}
 
     def best_first(lesson: Lesson) -> tuple[object, ...]:
         # The team's constraints are budgeted first, since anyone can commit to a project.
-        goes_first = lesson.blocks and lesson.stored_in == TEAM
+        is_team_constraint = lesson.blocks and lesson.stored_in == TEAM
         return (
-            not goes_first,
+            not is_team_constraint,
             precedence(lesson),
             -scores.get(lesson.key, 0),
             -len(lesson.seen),
             lesson.key,
         )
 
-    terms = mentioned(task, (term for lesson in pool for term in lesson.terms))
-    named = {lesson.key for lesson in pool if not terms.isdisjoint(lesson.terms)}
-    relevant = relevant_keys(match for match in matches if match.lesson.key not in named)
+    all_terms = (term for lesson in candidates for term in lesson.terms)
+    task_terms = mentioned(task, all_terms)
+    named_keys = {lesson.key for lesson in candidates if not task_terms.isdisjoint(lesson.terms)}
+    ranked_keys = relevant_keys(match for match in matches if match.lesson.key not in named_keys)
     folded_task = one_line(task.lower())
 
+    def is_called_for(lesson: Lesson) -> bool:
+        if always_loaded and lesson.always_loaded:
+            return True
+        if lesson.loaded_with_its_files or lesson.key in ranked_keys:
+            return True
+        return is_symptom_in(lesson, folded_task)
+
     groups: Groups = {CONSTRAINTS: [], TERMS: [], DIRECTIVES: [], RELEVANT: []}
-    for lesson in pool:
-        if lesson.key in named:
-            groups[CONSTRAINTS if lesson.blocks else TERMS].append(lesson)
-        elif (
-            (always_loaded and lesson.always_loaded)
-            or lesson.loaded_with_its_files
-            or lesson.key in relevant
-            or symptom_in(lesson, folded_task)
-        ):
+    for lesson in candidates:
+        if lesson.key in named_keys:
+            heading = CONSTRAINTS if lesson.blocks else TERMS
+            groups[heading].append(lesson)
+        elif is_called_for(lesson):
             groups[HEADINGS[lesson.level]].append(lesson)
     return {heading: sorted(lessons, key=best_first) for heading, lessons in groups.items()}
 
 
-def in_play(lesson: Lesson, files: Iterable[str]) -> bool:
+def covers_any_file(lesson: Lesson, files: Iterable[str]) -> bool:
     """Whether one of the files is within a lesson's paths."""
     try:
         return any(globs.matches(lesson.paths, file) for file in files)
-    except ValueError:  # broken by hand; lint names it
+    except ValueError:  # A hand edit has broken the glob, which lint reports.
         return False
 
 
-def symptom_in(lesson: Lesson, output: str) -> bool:
-    """Whether an error's symptom is in a text, given in lower case with its spaces collapsed."""
+def is_symptom_in(lesson: Lesson, output: str) -> bool:
+    """Whether `output`, in lower case and with its spaces collapsed, has the lesson's symptom."""
     return lesson.symptom is not None and one_line(lesson.symptom.lower()) in output
 
 
 def relevant_keys(matches: Iterable[Match]) -> set[str]:
-    """Of the lessons that are only to be considered, the best few; of the stronger ones, all."""
+    """Select the keys of all relevant lessons that are binding, and the best few optional ones."""
     optional = []
     binding = []
-    for lesson, _, relevant in matches:
-        if relevant and (lesson.level == "consider" or lesson.load == "relevant"):
+    for match in matches:
+        if not match.relevant:
+            continue
+        lesson = match.lesson
+        if lesson.level == "consider" or lesson.load == "relevant":
             optional.append(lesson.key)
-        elif relevant:
+        else:
             binding.append(lesson.key)
     return {*binding, *optional[:MAX_RELEVANT]}
 
 
-def _within_the_projects_budget(groups: Groups, scope: Scope) -> Groups:
-    """Beside another knowledge base, a project's settings govern its own lessons alone."""
+def _apply_project_budget(groups: Groups, scope: Scope) -> Groups:
+    """Drop the project's lessons that exceed its own budget.
+
+    Beside another knowledge base, a project's settings govern only its own lessons.
+    """
     project = scope.base(PROJECT)
     if not project or project.settings.budget >= scope.settings.budget:
         return groups
-    own = {name: [each for each in groups[name] if each.stored_in == PROJECT] for name in groups}
-    kept = fit("", own, project.settings.budget).lessons
-    return {
-        name: [each for each in lessons if each.stored_in != PROJECT or each in kept]
-        for name, lessons in groups.items()
-    }
+
+    project_groups: Groups = {}
+    for heading, lessons in groups.items():
+        project_groups[heading] = [lesson for lesson in lessons if lesson.stored_in == PROJECT]
+    kept = fit("", project_groups, project.settings.budget).lessons
+
+    trimmed: Groups = {}
+    for heading, lessons in groups.items():
+        trimmed[heading] = [
+            lesson for lesson in lessons if lesson.stored_in != PROJECT or lesson in kept
+        ]
+    return trimmed
 
 
-def _paths_in(task: str) -> list[str]:
+def _find_paths(task: str) -> list[str]:
+    """List the first 20 words of a task that look like paths."""
+    text = task[:MAX_CHARACTERS] + " " + request_in(task)
     paths = []
-    for word in re.findall(r"[A-Za-z0-9_./-]+", task[:MAX_CHARACTERS] + " " + request_in(task)):
+    for word in re.findall(r"[A-Za-z0-9_./-]+", text):
         if re.search(r"\w/|\.\w", word) and len(word) < 200:
             paths.append(word.rstrip("."))
     return paths[:20]
 
 
 def remind_to_sync(scope: Scope, now: float) -> str | None:
-    """A reminder, if the team's lessons have not been fetched for a week."""
+    """Return a reminder if the team's lessons have not been fetched for a week."""
     root = project_at(scope.kb)
     if not root or scope.main.kind != TEAM or not remotes_of(root, scope.state):
         return None
-    days = int((now - (last_fetch(root) or os.path.getmtime(config_file(root)))) // 86400)
+    # For a clone that has never fetched, the time of its Git config stands for that of the clone.
+    synced_at = last_fetch(root) or os.path.getmtime(config_file(root))
+    days = int((now - synced_at) // 86400)
     return f"Not synced for {days} days; run: pitfalls sync" if days >= STALE_DAYS else None

@@ -3,6 +3,11 @@
 The score is BM25 over weighted columns, plus a bonus for the one phrase of `when` that the query
 covers best. FTS5's own score cannot span two layers, and has no floor. A word that one lesson alone
 has scores about 1, among 10 lessons as among 10,000.
+
+For example, take the query "rotate keys" and a lesson with the phrase "rotate keys". If no other
+lesson has either word, each adds about 1. The query covers the whole phrase, which adds half as
+much again, so the lesson scores about 3. A lesson that shared only a common word would score less
+than 1, which is too far below the best for it to count as relevant.
 """
 
 from collections import defaultdict
@@ -17,25 +22,29 @@ from team_pitfalls.store.stack import precedence
 from team_pitfalls.store.words import is_vague, mentioned, stems, substance
 
 COLUMN_WEIGHTS = {"labels": 1.5, "rule": 1.0, "why": 0.8, "phrase": 1.0}
-WHOLE_PHRASE = 0.5  # the words of a phrase that is covered in full count this much more
-SATURATION = 0.7
-LENGTH_BIAS = 0.4
-USUAL_WORDS = 35  # in a rule and its evidence
+WHOLE_PHRASE_BONUS = 0.5  # The words of a phrase that is covered in full count this much more.
+SATURATION = 0.7  # This is k1 in BM25.
+LENGTH_BIAS = 0.4  # This is b in BM25.
+USUAL_WORDS = 35  # The usual number of words in a rule and its evidence.
 
-MOST_OF_QUERY = 0.6  # a lesson with this share of the query's words needs no other floor
-WITHOUT_PHRASES = 0.75  # of the floor, since such a lesson has fewer words to match by chance
+# A lesson with this share of the query's words need not reach the minimum score.
+MOST_OF_QUERY = 0.6
+# A lesson without phrases has fewer words to match by chance, so its minimum score is lower.
+NO_PHRASES_FACTOR = 0.75
 
+# Thresholds for the cosine similarity of two sets of stems.
 ALIKE = 0.38
 ALIKE_IN_ONE_WORD = 0.6
 NEARLY_IDENTICAL = 0.85
-PARAPHRASE = 0.3  # of a new lesson's words
+# The share of a new lesson's words that another lesson must have to count as a paraphrase.
+PARAPHRASE_SHARE = 0.3
 
-_Id = tuple[str, Repo, str]  # a knowledge base, a layer and a key
-_Phrase = tuple[_Id, int, int]  # its lesson, its row in the index, and its number of words
+_LessonId = tuple[str, Repo, str]  # A knowledge base, a layer and a key.
+_Phrase = tuple[_LessonId, int, int]  # Its lesson, its row in the index, and its number of words.
 
 
 class Match(NamedTuple):
-    """`relevant` says that lesson and query share enough for it to be loaded unasked."""
+    """A ranked lesson. It is `relevant` if it matches well enough to be loaded automatically."""
 
     lesson: Lesson
     score: float
@@ -43,122 +52,160 @@ class Match(NamedTuple):
 
 
 def rank(layers: Sequence[Layer], lessons: Iterable[Lesson], query: str) -> list[Match]:
-    """The lessons that share a word with the query, best first."""
+    """List the lessons that share a word with the query, best first."""
     query = request_in(query)
-    (wanted,) = stems([query])
-    pool = {(lesson.stored_in, lesson.repo, lesson.key): lesson for lesson in lessons}
-    scores, shared = _scores(layers, pool, wanted)
-    ranked = sorted(scores, key=lambda id: (-scores[id], precedence(pool[id]), id[2]))
-    if not ranked:
+    (query_stems,) = stems([query])
+    lessons_by_id = {(lesson.stored_in, lesson.repo, lesson.key): lesson for lesson in lessons}
+    scores, shared_substance = _score_lessons(layers, lessons_by_id, query_stems)
+
+    def best_first(lesson_id: _LessonId) -> tuple[object, ...]:
+        lesson = lessons_by_id[lesson_id]
+        return -scores[lesson_id], precedence(lesson), lesson.key
+
+    ranked_ids = sorted(scores, key=best_first)
+    if not ranked_ids:
         return []
 
-    best = ranked[0]
-    asked = sum(map(substance, wanted))
-    floor = _floor(asked) * (1 if pool[best].when else WITHOUT_PHRASES)
-    is_a_follow_up = all(map(is_vague, wanted))  # "ok, go ahead"
-    says_enough = scores[best] >= max(floor, 0.7) or shared[best] >= MOST_OF_QUERY * max(1, asked)
+    best_id = ranked_ids[0]
+    best_score = scores[best_id]
+    query_substance = _sum_substance(query_stems)
+    minimum_score = _compute_minimum_score(query_substance)
+    if not lessons_by_id[best_id].when:
+        minimum_score *= NO_PHRASES_FACTOR
+    scores_enough = best_score >= max(minimum_score, 0.7)
+    covers_query = shared_substance[best_id] >= MOST_OF_QUERY * max(1, query_substance)
+    is_follow_up = all(is_vague(stem) for stem in query_stems)  # For example, "ok, go ahead".
+    is_best_relevant = (scores_enough or covers_query) and not is_follow_up
 
-    tags = mentioned(query, {tag for id in ranked for tag in pool[id].tags})
+    all_tags: set[str] = set()
+    for lesson_id in ranked_ids:
+        all_tags.update(lessons_by_id[lesson_id].tags)
+    query_tags = mentioned(query, all_tags)
+
     matches = []
-    for place, id in enumerate(ranked):
+    for position, lesson_id in enumerate(ranked_ids):
+        lesson = lessons_by_id[lesson_id]
+        score = scores[lesson_id]
         # Each further lesson must come closer to the best: 45% for the second, 55% for the third.
-        is_close = scores[id] >= scores[best] * min(0.35 + 0.1 * place, 0.9)
-        is_tagged = not tags.isdisjoint(pool[id].tags)
-        is_relevant = says_enough and is_close and not is_a_follow_up
-        matches.append(Match(pool[id], scores[id], is_relevant or is_tagged))
+        is_close = score >= best_score * min(0.35 + 0.1 * position, 0.9)
+        is_tagged = not query_tags.isdisjoint(lesson.tags)
+        is_relevant = (is_best_relevant and is_close) or is_tagged
+        matches.append(Match(lesson, score, is_relevant))
     return matches
 
 
 def look_alikes(layers: Sequence[Layer], lessons: Iterable[Lesson], new: Lesson) -> list[Lesson]:
-    """Up to three other lessons in much the same words, or for much the same requests.
+    """Find up to three other lessons in much the same words, or for much the same requests.
 
-    They may still say the opposite.
+    Only words are compared, so such a lesson may still say the opposite.
     """
-    others = (lesson for lesson in lessons if lesson.key != new.key)
-    near = [match.lesson for match in rank(layers, others, " ".join([new.rule, *new.when]))[:8]]
-    rule, *rules = stems(lesson.rule for lesson in [new, *near])
-    phrases, *their_phrases = stems(" ".join(lesson.when) for lesson in [new, *near])
-    alike = []
-    for place, lesson in enumerate(near):
-        if are_alike(rule, rules[place]) or are_alike(phrases, their_phrases[place]):
-            alike.append(lesson)
-        elif place == 0 and lesson.when:
-            # Other words for the same thing tend to be the words of its phrases.
-            common = sum(map(substance, (rule | phrases) & (rules[0] | their_phrases[0])))
-            if common >= max(3, PARAPHRASE * sum(map(substance, rule | phrases))):
-                alike.append(lesson)
-    return alike[:3]
+    other_lessons = (lesson for lesson in lessons if lesson.key != new.key)
+    query = " ".join([new.rule, *new.when])
+    candidates = [match.lesson for match in rank(layers, other_lessons, query)[:8]]
+    compared = [new, *candidates]
+    new_rule_stems, *rule_stems = stems(lesson.rule for lesson in compared)
+    new_when_stems, *when_stems = stems(" ".join(lesson.when) for lesson in compared)
+
+    similar = []
+    for position, lesson in enumerate(candidates):
+        has_similar_rule = are_alike(new_rule_stems, rule_stems[position])
+        if has_similar_rule or are_alike(new_when_stems, when_stems[position]):
+            similar.append(lesson)
+        elif position == 0 and lesson.when:
+            # A paraphrase of a rule tends to use the words of that lesson's phrases, so the best
+            # match is also compared with its rule and its phrases taken together.
+            new_stems = new_rule_stems | new_when_stems
+            best_stems = rule_stems[0] | when_stems[0]
+            shared_substance = _sum_substance(new_stems & best_stems)
+            if shared_substance >= max(3, PARAPHRASE_SHARE * _sum_substance(new_stems)):
+                similar.append(lesson)
+    return similar[:3]
 
 
-def are_alike(one: set[str], other: set[str]) -> bool:
-    """Whether two sets of stems are close. Short ones share a word by chance."""
-    shares_several = sum(map(substance, one & other)) >= 2
-    return _cosine(one, other) > (ALIKE if shares_several else ALIKE_IN_ONE_WORD)
+def are_alike(first: set[str], second: set[str]) -> bool:
+    """Whether two sets of stems are similar."""
+    # Short texts can share one word by chance, so a single shared word needs a higher threshold.
+    shares_several = _sum_substance(first & second) >= 2
+    threshold = ALIKE if shares_several else ALIKE_IN_ONE_WORD
+    return _compute_cosine(first, second) > threshold
 
 
-def are_nearly_identical(one: Lesson, other: Lesson) -> bool:
+def are_nearly_identical(first: Lesson, second: Lesson) -> bool:
     """Whether two rules differ in hardly a word."""
-    return _cosine(*stems([one.rule, other.rule])) >= NEARLY_IDENTICAL
+    first_stems, second_stems = stems([first.rule, second.rule])
+    return _compute_cosine(first_stems, second_stems) >= NEARLY_IDENTICAL
 
 
-def _cosine(one: set[str], other: set[str]) -> float:
-    sizes = sum(map(substance, one)) * sum(map(substance, other))
-    return sum(map(substance, one & other)) / sqrt(sizes) if sizes else 0
+def _compute_cosine(first: set[str], second: set[str]) -> float:
+    size_product = _sum_substance(first) * _sum_substance(second)
+    if not size_product:
+        return 0
+    return _sum_substance(first & second) / sqrt(size_product)
 
 
-def _scores(
-    layers: Sequence[Layer], pool: dict[_Id, Lesson], wanted: set[str]
-) -> tuple[dict[_Id, float], dict[_Id, float]]:
-    """Each lesson's score, and how much of the query's substance it has."""
-    scores: dict[_Id, float] = defaultdict(float)
-    shared: dict[_Id, float] = defaultdict(float)
-    in_phrase: dict[_Phrase, list[float]] = defaultdict(list)
-    for stem in sorted(wanted):
-        weights, phrases = _holders(layers, pool, stem)
-        says = substance(stem)
-        worth = sqrt(says) * _rarity(len(weights), len(pool)) / _rarity(1, len(pool))
-        for id, weight in weights.items():
-            scores[id] += worth * weight * (SATURATION + 1) / (weight + SATURATION)
-            shared[id] += says
+def _sum_substance(word_stems: set[str]) -> float:
+    """Count stems by how much each says about a topic: 1 for a usual word, less for a vague one."""
+    return sum(map(substance, word_stems))
+
+
+def _score_lessons(
+    layers: Sequence[Layer], lessons_by_id: dict[_LessonId, Lesson], query_stems: set[str]
+) -> tuple[dict[_LessonId, float], dict[_LessonId, float]]:
+    """Return each lesson's score, and how much of the query's substance it shares."""
+    lesson_count = len(lessons_by_id)
+    scores: dict[_LessonId, float] = defaultdict(float)
+    shared_substance: dict[_LessonId, float] = defaultdict(float)
+    values_by_phrase: dict[_Phrase, list[float]] = defaultdict(list)
+    for stem in sorted(query_stems):
+        weights, phrases = _look_up_stem(layers, lessons_by_id, stem)
+        stem_substance = substance(stem)
+        rarity = _compute_rarity(len(weights), lesson_count)
+        stem_value = sqrt(stem_substance) * rarity / _compute_rarity(1, lesson_count)
+        for lesson_id, weight in weights.items():
+            scores[lesson_id] += stem_value * weight * (SATURATION + 1) / (weight + SATURATION)
+            shared_substance[lesson_id] += stem_substance
         for phrase in phrases:
-            in_phrase[phrase].append(worth)
+            values_by_phrase[phrase].append(stem_value)
 
-    bonus: dict[_Id, float] = defaultdict(float)
-    for (id, _, size), worths in in_phrase.items():
-        bonus[id] = max(bonus[id], WHOLE_PHRASE * sum(worths) * len(worths) / size)
-    for id, more in bonus.items():
-        scores[id] += more
-    return scores, shared
+    # Only a lesson's best phrase earns a bonus, in proportion to how much of it the query covers.
+    best_bonuses: dict[_LessonId, float] = defaultdict(float)
+    for (lesson_id, _, word_count), values in values_by_phrase.items():
+        bonus = WHOLE_PHRASE_BONUS * sum(values) * len(values) / word_count
+        best_bonuses[lesson_id] = max(best_bonuses[lesson_id], bonus)
+    for lesson_id, bonus in best_bonuses.items():
+        scores[lesson_id] += bonus
+    return scores, shared_substance
 
 
-def _holders(
-    layers: Sequence[Layer], pool: dict[_Id, Lesson], stem: str
-) -> tuple[dict[_Id, float], set[_Phrase]]:
-    """How much a stem weighs in each lesson that has it, and the phrases that it stands in."""
-    weights: dict[_Id, float] = defaultdict(float)
+def _look_up_stem(
+    layers: Sequence[Layer], lessons_by_id: dict[_LessonId, Lesson], stem: str
+) -> tuple[dict[_LessonId, float], set[_Phrase]]:
+    """Return a stem's weight in each lesson that has it, and the phrases that contain it."""
+    weights: dict[_LessonId, float] = defaultdict(float)
     phrases = set()
     for layer in layers:
-        for key, row, size, column in layer.uses(stem):
-            id = layer.stored_in, layer.repo, key
-            if id not in pool:
+        for key, row, word_count, column in layer.uses(stem):
+            lesson_id = layer.stored_in, layer.repo, key
+            if lesson_id not in lessons_by_id:
                 continue
             weight = COLUMN_WEIGHTS[column]
             if column == "phrase":
-                phrases.add((id, row, size))
+                phrases.add((lesson_id, row, word_count))
             elif column != "labels":
-                weight /= 1 + LENGTH_BIAS * (size / USUAL_WORDS - 1)
-            weights[id] += weight
+                weight /= 1 + LENGTH_BIAS * (word_count / USUAL_WORDS - 1)
+            weights[lesson_id] += weight
     return weights, phrases
 
 
-def _rarity(holders: int, lessons: int) -> float:
-    # A handful of lessons says little of how common a word is, so unseen ones are assumed.
-    return log(1 + (lessons + 50 - holders + 0.5) / (holders + 0.5))
+def _compute_rarity(matching_count: int, lesson_count: int) -> float:
+    """Compute BM25's inverse document frequency for a word that `matching_count` lessons have."""
+    # A handful of lessons says little about how common a word is, so 50 more are assumed.
+    return log(1 + (lesson_count + 50 - matching_count + 0.5) / (matching_count + 0.5))
 
 
-def _floor(asked: float) -> float:
-    """The score that the best lesson needs, for a query with so many words of substance.
+def _compute_minimum_score(query_substance: float) -> float:
+    """Compute the score that the best lesson needs in order to be relevant.
 
-    One rare word will do for a short query. A longer one must share more than a chance word.
+    One rare word is enough for a short query. A longer one must share more than a chance word.
     """
-    return min(0.4 * asked, 1.2 + 0.15 * sqrt(asked))
+    return min(0.4 * query_substance, 1.2 + 0.15 * sqrt(query_substance))

@@ -1,31 +1,37 @@
-"""Telling what a person asks for from what they have pasted around it."""
+"""Separating the request in a prompt from the logs and code that are pasted around it."""
 
 import re
 
 MAX_CHARACTERS = 2000
-_MAX_LOOKED_AT = 20_000  # characters, at each end
-_PASTE_LINES = 4  # a paragraph of more lines was not typed, unless it is a list
-_FENCED = r"(?ms)^[ \t]*```.*?(?:^[ \t]*```|\Z)"
-_ITEM = r"\s*(?:[-*•]|\d+[.)、])\s*\S"
-# An indent, a time, a level, a place in a file, an assignment or a brace.
-_OF_A_MACHINE = (
+_MAX_SCANNED = 20_000  # Only this many characters are read at each end of a prompt.
+_MAX_TYPED_LINES = 4  # A longer paragraph counts as pasted, unless it is a list.
+_FENCED_CODE = r"(?ms)^[ \t]*```.*?(?:^[ \t]*```|\Z)"
+_LIST_ITEM = r"\s*(?:[-*•]|\d+[.)、])\s*\S"
+# Signs of a log or of code: an indent, a time, a level, a file position, an assignment or a brace.
+_MACHINE_TEXT = (
     r"^\s\s|^[\[$>#]|\d:\d\d|[A-Z]{4,}\b:?\s|\w:\d|\w=\S|[{};]\s*$|(?:Error|Exception)\b"
 )
 
 
 def request_in(prompt: str) -> str:
-    """A prompt without its logs and code. If it has nothing else, it is all of the prompt."""
+    """Return a prompt without its logs and code, or the whole prompt if nothing else is left."""
     if "\n" not in prompt:
         return prompt[:MAX_CHARACTERS]
-    if len(prompt) > 2 * _MAX_LOOKED_AT:
-        prompt = prompt[:_MAX_LOOKED_AT] + prompt[-_MAX_LOOKED_AT:]
+    if len(prompt) > 2 * _MAX_SCANNED:
+        prompt = prompt[:_MAX_SCANNED] + prompt[-_MAX_SCANNED:]
 
-    typed: list[str] = []
-    for paragraph in re.split(r"\n\s*\n", re.sub(_FENCED, "\n", prompt).strip()):
+    without_code = re.sub(_FENCED_CODE, "\n", prompt).strip()
+    typed_lines: list[str] = []
+    for paragraph in re.split(r"\n\s*\n", without_code):
         lines = paragraph.split("\n")
-        items = [line for line in lines if re.match(_ITEM, line)]
-        if len(lines) <= _PASTE_LINES or len(lines) < 2 * len(items) < 60:
-            typed += lines
-        else:  # the request may stand just above a paste, or just below
-            typed += [line for line in (lines[0], lines[-1]) if not re.search(_OF_A_MACHINE, line)]
-    return ("\n".join(typed).strip() or prompt)[:MAX_CHARACTERS]
+        items = [line for line in lines if re.match(_LIST_ITEM, line)]
+        is_typed_list = len(lines) < 2 * len(items) and len(items) < 30
+        if len(lines) <= _MAX_TYPED_LINES or is_typed_list:
+            typed_lines += lines
+            continue
+        # The request may be the line just above a paste, or the line just below it.
+        for line in (lines[0], lines[-1]):
+            if not re.search(_MACHINE_TEXT, line):
+                typed_lines.append(line)
+    request = "\n".join(typed_lines).strip() or prompt
+    return request[:MAX_CHARACTERS]
