@@ -8,61 +8,76 @@ from team_pitfalls.base.markup import prose_lines
 from team_pitfalls.lessons.key import keys_in
 
 _ASSENT = "ok|okay|yes|yeah|yep|sure|fine|please|then|go ahead|好[的吧]?|行|可以|嗯|请"
-_PAUSE = r"[\s,.!:;，。！：；、—-]*"
-_ORDER = rf"(?:(?:{_ASSENT}){_PAUSE})*allow[:：]?\s+(?P<editing>editing\s+)?(?P<rest>.*)"
+_SEPARATORS = r"[\s,.!:;，。！：；、—-]*"
+# A line such as "ok, allow deps.bun" or "allow editing deps.bun".
+_ALLOW_LINE = rf"(?:(?:{_ASSENT}){_SEPARATORS})*allow[:：]?\s+(?P<editing>editing\s+)?(?P<rest>.*)"
 _KEY = r"[\w-]+(?:\.[\w-]+)+"
 _NEXT_KEY = rf"(?:[\s,，、]|and\s|和)*({_KEY})"
 _MENTION = rf"(?:allow|允许)[^.?？]{{0,20}}?({_KEY})"
-_QUESTION = r"[^.!。！]*(?:[?？]|[吗么]\W*$)"  # up to the end of its sentence
+_QUESTION = r"[^.!。！]*(?:[?？]|[吗么]\W*$)"  # The rest of a sentence that is a question.
 
 
-class UsersWords(NamedTuple):
-    """`near_misses` are the keys that the user seems to have meant, and has not lifted."""
+class UserExceptions(NamedTuple):
+    """The exceptions that a prompt makes, by the keys of their lessons.
+
+    `near_misses` are the keys that the user seems to have meant to allow, but has not.
+    """
 
     allowed: list[str]
     editable: list[str]
     near_misses: list[str]
 
 
-def read_prompt(prompt: str, known_keys: Collection[str] = ()) -> UsersWords:
-    """What a prompt lifts. A question, a quotation and a block of code lift nothing."""
-    words = UsersWords([], [], [])
+def read_prompt(prompt: str, known_keys: Collection[str] = ()) -> UserExceptions:
+    """Find the exceptions in a prompt. A question, a quotation or a block of code makes none."""
+    allowed: list[str] = []
+    editable: list[str] = []
     mentioned: list[str] = []
     for line in prose_lines(prompt.lower()):
-        order = re.match(_ORDER, line.replace("`", "").replace("**", ""))
-        keys, reason = _split_keys(order["rest"], known_keys) if order else ([], "")
-        is_quoted = line.startswith("`") and reason.strip(" .!。！")
-        if order and keys and not is_quoted and not re.match(_QUESTION, reason):
-            (words.editable if order["editing"] else words.allowed).extend(keys)
+        without_markup = line.replace("`", "").replace("**", "")
+        allow_line = re.match(_ALLOW_LINE, without_markup)
+        if allow_line:
+            keys, reason = _split_keys(allow_line["rest"], known_keys)
+            is_quoted = line.startswith("`") and reason.strip(" .!。！")
+            if keys and not is_quoted and not re.match(_QUESTION, reason):
+                if allow_line["editing"]:
+                    editable += keys
+                else:
+                    allowed += keys
         if not line.endswith(("?", "？")):
             mentioned += re.findall(_MENTION, line.replace("`", ""))
 
-    for key in _closest_keys(mentioned, known_keys):
-        if key not in (*words.allowed, *words.editable, *words.near_misses):
-            words.near_misses.append(key)
-    return words
+    near_misses: list[str] = []
+    for key in _find_closest_keys(mentioned, known_keys):
+        if key not in (*allowed, *editable, *near_misses):
+            near_misses.append(key)
+    return UserExceptions(allowed, editable, near_misses)
 
 
 def _split_keys(text: str, known_keys: Collection[str]) -> tuple[list[str], str]:
-    """The keys that a text starts with, and the rest of it."""
+    """Split a text into the keys that it starts with, and the rest."""
     keys: list[str] = []
-    while listed := re.match(_NEXT_KEY, text):
-        typed = _without_glued_words(listed[1], known_keys)
-        keys += keys_in(typed)
-        text = text[listed.start(1) + len(typed) :]
+    while match := re.match(_NEXT_KEY, text):
+        typed_key = _strip_text_after_key(match[1], known_keys)
+        keys += keys_in(typed_key)
+        key_end = match.start(1) + len(typed_key)
+        text = text[key_end:]
     return keys, text
 
 
-def _without_glued_words(typed: str, known_keys: Collection[str]) -> str:
-    """Chinese has no spaces, so the reason may follow a key at once: `deps.npm然后提交`."""
-    starts = [key for key in known_keys if typed.startswith(key)]
-    whole = [key for key in starts if key == typed or not typed[len(key)].isascii()]
-    return max(whole, key=len, default=typed)
+def _strip_text_after_key(typed: str, known_keys: Collection[str]) -> str:
+    """Cut off the text that directly follows a known key.
+
+    Chinese has no spaces, so the reason may follow a key at once: `deps.npm然后提交`.
+    """
+    prefixes = [key for key in known_keys if typed.startswith(key)]
+    whole_keys = [key for key in prefixes if key == typed or not typed[len(key)].isascii()]
+    return max(whole_keys, key=len, default=typed)
 
 
-def _closest_keys(typed: list[str], known_keys: Collection[str]) -> Iterator[str]:
-    from difflib import get_close_matches  # few prompts come here
+def _find_closest_keys(typed: list[str], known_keys: Collection[str]) -> Iterator[str]:
+    from difflib import get_close_matches  # Few prompts need this import.
 
     for word in typed[:20]:
-        key = _without_glued_words(word, known_keys).replace("_", "-")
+        key = _strip_text_after_key(word, known_keys).replace("_", "-")
         yield from get_close_matches(key, known_keys, n=1, cutoff=0.8)

@@ -1,4 +1,4 @@
-"""Setting off a sync when a conversation starts, for a user who has asked for that."""
+"""Starting a sync when a conversation begins, if the user has turned that on."""
 
 import time
 
@@ -13,7 +13,7 @@ PAUSE_SECONDS = 15 * 60
 
 
 def sync_if_due(scope: Scope) -> None:
-    """Start one, detached, and do not wait for it."""
+    """Start a sync in the background, unless the team's lessons were fetched recently."""
     team = scope.base(TEAM)
     if not team or not choices()["auto_sync"]:
         return

@@ -1,4 +1,4 @@
-"""What an agent is told. No lesson is told twice, unless its words have changed."""
+"""Briefing an agent on lessons. No lesson is shown twice, unless its text has changed."""
 
 import os
 import shlex
@@ -10,12 +10,12 @@ from team_pitfalls.base.text import checksum, one_line
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.recall.briefing import Groups, fit, line_for
-from team_pitfalls.recall.precheck import choose, in_play, precheck, symptom_in
+from team_pitfalls.recall.briefing import Groups, fit, format_lesson_line
+from team_pitfalls.recall.precheck import choose, covers_any_file, is_symptom_in, precheck
 from team_pitfalls.reflect.corrections import is_correction
 from team_pitfalls.store.scope import Scope
 
-MAX_BUDGET = 2000  # leaves room in a reply for the handoff and the reminder
+MAX_BUDGET = 2000  # This leaves room in a reply for the handoff and the reminder.
 MID_TASK_BUDGET = 800
 
 REMINDER = (
@@ -24,7 +24,7 @@ REMINDER = (
     "'a request that it is for', and two in each other language of the team. Look for a key "
     "first: pitfalls search"
 )
-# Some agents take a note that first appears beside a tool's output for a stranger's.
+# The note is announced, because some agents distrust one that first appears beside a tool's output.
 _REVIEW_AHEAD = f"After you change a file, a {MARK} note asks what you learned. Follow it.\n"
 _HOW_TO_CLOSE = (
     "\nEnd your answer with `Lessons: recorded KEY`, or else run: pitfalls review --nothing 'why'"
@@ -32,7 +32,7 @@ _HOW_TO_CLOSE = (
 
 
 class Briefer:
-    """Speaks to the agent that an event came from."""
+    """Builds the briefings for the agent or subagent that an event came from."""
 
     def __init__(self, call: Call, scope: Scope) -> None:
         self._event = call.event
@@ -40,28 +40,32 @@ class Briefer:
         self._session = call.session
         self._view = ProjectView(scope)
         self._shown = call.session.shown_to(call.event.agent)
-        self._precheck_mark = precheck_mark(scope)
+        self._precheck_mark = make_precheck_mark(scope)
         self._budget = min(scope.settings.budget, MAX_BUDGET)
 
     def precheck(self, task: str) -> str:
-        """All that there is to know at the start."""
+        """Build the full briefing for the start of a conversation, and mark it as shown."""
         briefing = precheck(self._view, task, [], self._budget, time.time())
-        lead = self._view.handoff_lead()
-        marks = [*map(_mark, briefing.lessons), checksum(lead), self._precheck_mark]
-        self._session.mark_shown(self._event.agent, [m for m in marks if m not in self._shown])
-        is_asked = self._view.scope.settings.review == "work" and self._client.answer_field
-        review = _REVIEW_AHEAD if is_asked and not self._event.agent else ""
-        return lead + briefing.text + self._name_the_command() + review
+        handoff = self._view.handoff_lead()
+        marks = [_make_lesson_mark(lesson) for lesson in briefing.lessons]
+        marks += [checksum(handoff), self._precheck_mark]
+        new_marks = [mark for mark in marks if mark not in self._shown]
+        self._session.mark_shown(self._event.agent, new_marks)
+        asks_questions = self._view.scope.settings.review == "work" and self._client.answer_field
+        review_note = _REVIEW_AHEAD if asks_questions and not self._event.agent else ""
+        return handoff + briefing.text + self._explain_how_to_run() + review_note
 
-    def _name_the_command(self) -> str:
-        """Where only the launcher can start us. The short form is the one with a permission."""
-        if not (launcher := os.environ.get(LAUNCHED_BY)):
+    def _explain_how_to_run(self) -> str:
+        """Tell the agent what to run in place of `pitfalls`, if only the launcher can start it."""
+        launcher = os.environ.get(LAUNCHED_BY)
+        if not launcher:
             return ""
-        if not HOOKS_RUN_IN_SH:  # the agent's shell may have no sh either
+        if not HOOKS_RUN_IN_SH:  # The agent's shell may have no sh either.
             from team_pitfalls.base.installation import own_command
 
             return f"Wherever you are told to run `pitfalls`, run `{own_command()}`.\n"
         if real_path(launcher) == real_path(f"{self._event.cwd}/{PROJECT_LAUNCHER}"):
+            # The relative path is preferred, because the agent has permission to run that form.
             command = f"{PROJECT_LAUNCHER}` from the project's root"
         else:
             command = f"{shlex.quote(launcher)}`"
@@ -71,62 +75,72 @@ class Briefer:
     def is_up_to_date(self) -> bool:
         """Whether the agent has been told all that the pre-check would say now."""
         lessons = precheck(self._view, "", [], self._budget, time.time()).lessons
-        return {
-            *map(_mark, lessons),
-            checksum(self._view.handoff_lead()),
-            self._precheck_mark,
-        } <= self._shown
+        marks = {_make_lesson_mark(lesson) for lesson in lessons}
+        marks.add(checksum(self._view.handoff_lead()))
+        marks.add(self._precheck_mark)
+        return marks <= self._shown
 
-    def about_prompt(self, is_first: bool) -> str:
-        """The lessons that a prompt calls for, and after a correction, how to record it."""
+    def brief_on_prompt(self, is_first: bool) -> str:
+        """Return the lessons that a prompt calls for, and after a correction, how to record it."""
         prompt = self._event.text
-        corrects = is_correction(prompt, is_first=is_first)
-        if corrects:
+        is_corrected = is_correction(prompt, is_first=is_first)
+        if is_corrected:
             self._session.mark_place(self._view.scope.project, self._view.scope.kb)
             self._session.mark_corrected()
         if not self._client.hears(self._event) and not self._client.may_skip_the_start:
             return ""
 
-        is_on_its_way = is_first and self._client.starts_with_the_prompt
-        if self._precheck_mark in self._shown or self._client.repeats_the_start or is_on_its_way:
-            told = self._tell("For this prompt", choose(self._view, prompt, [], False))
+        has_seen_precheck = self._precheck_mark in self._shown
+        # Some clients run the start hook at the same time as the hook for the first prompt.
+        is_start_running = is_first and self._client.starts_with_the_prompt
+        if has_seen_precheck or self._client.repeats_the_start or is_start_running:
+            groups = choose(self._view, prompt, [], always_loaded=False)
+            text = self._show_unseen("For this prompt", groups)
         else:
-            told = self.precheck(prompt)
-        if not corrects:
-            return told
-        is_reviewed = self._view.scope.settings.review != "off"
-        return (
-            told + REMINDER + (_HOW_TO_CLOSE if is_reviewed and self._client.answer_field else "")
-        )
+            text = self.precheck(prompt)
 
-    def about_tool(self, files: list[str], failure: str) -> str:
-        """The fixes for a failed command's output, and the lessons for some files."""
+        if is_corrected:
+            text += REMINDER
+            if self._view.scope.settings.review != "off" and self._client.answer_field:
+                text += _HOW_TO_CLOSE
+        return text
+
+    def brief_on_tool(self, files: list[str], failure: str) -> str:
+        """Return the fixes for a failed command's output, and the lessons for some files."""
         output = one_line(failure.lower())
         fixes = []
-        scoped = []
+        file_lessons = []
         for lesson in self._view.in_force:
-            if symptom_in(lesson, output):
+            if is_symptom_in(lesson, output):
                 fixes.append(lesson)
-            elif lesson.loaded_with_its_files and in_play(lesson, files):
-                scoped.append(lesson)
-        self._shown -= set(map(_mark, fixes))  # a fix bears repeating at the failure itself
-        return self._tell("Lessons", {"Known fixes:": fixes, "For these files:": scoped})
+            elif lesson.loaded_with_its_files and covers_any_file(lesson, files):
+                file_lessons.append(lesson)
+        # A fix is repeated when its failure happens, even if it has been shown before.
+        self._shown -= {_make_lesson_mark(lesson) for lesson in fixes}
+        return self._show_unseen(
+            "Lessons", {"Known fixes:": fixes, "For these files:": file_lessons}
+        )
 
-    def _tell(self, title: str, groups: Groups) -> str:
-        new: Groups = {}
+    def _show_unseen(self, title: str, groups: Groups) -> str:
+        """Format the lessons that the agent has not seen yet, and mark them as shown."""
+        unseen: Groups = {}
         for heading, lessons in groups.items():
-            new[heading] = [lesson for lesson in lessons if _mark(lesson) not in self._shown]
-        if not any(new.values()):
+            unseen[heading] = [
+                lesson for lesson in lessons if _make_lesson_mark(lesson) not in self._shown
+            ]
+        if not any(unseen.values()):
             return ""
-        briefing = fit(f"{MARK} {title}.", new, min(self._budget, MID_TASK_BUDGET))
-        self._session.mark_shown(self._event.agent, list(map(_mark, briefing.lessons)))
+        briefing = fit(f"{MARK} {title}.", unseen, min(self._budget, MID_TASK_BUDGET))
+        marks = [_make_lesson_mark(lesson) for lesson in briefing.lessons]
+        self._session.mark_shown(self._event.agent, marks)
         return briefing.text
 
 
-def precheck_mark(scope: Scope) -> str:
-    """What stands among the shown lessons for a repo's pre-check itself."""
+def make_precheck_mark(scope: Scope) -> str:
+    """Make the mark that records, among those of the lessons, that the pre-check was shown."""
     return checksum(f"pre-check {scope.repo}")
 
 
-def _mark(lesson: Lesson) -> str:
-    return checksum(f"{lesson.level} {line_for(lesson)}")
+def _make_lesson_mark(lesson: Lesson) -> str:
+    """Make the mark that records a lesson as shown. It changes when the lesson's text does."""
+    return checksum(f"{lesson.level} {format_lesson_line(lesson)}")

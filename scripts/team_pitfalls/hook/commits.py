@@ -1,4 +1,4 @@
-"""An agent's commits and pushes: judging what they carry, and the trailers that they may have."""
+"""An agent's commits and pushes: checking their contents, and which trailers they may have."""
 
 from team_pitfalls.checks.waivers import WAIVER
 from team_pitfalls.enforce.carrying import CarryingLine
@@ -22,8 +22,8 @@ class CommitsOfCall:
         self._committed: dict[Project, Tree | None] = {}
 
     def check(self) -> None:
-        """Judge each in its own project."""
-        for project, action in self._tool.find_carrying_lines():
+        """Check each commit and push against the lessons of its own project."""
+        for project, action in self._tool.find_commits_and_pushes():
             if self._tool.script:
                 line = CarryingLine(project.enforcer, self._tool.script)
                 line.check(action.commands)
@@ -31,12 +31,12 @@ class CommitsOfCall:
                 self._check_own_waivers(project, line.committed)
 
     def find_earned_trailers(self) -> set[str]:
-        """The keys for which a trailer would excuse nothing but what the user has allowed."""
+        """Find the keys for which a trailer would excuse nothing but what the user has allowed."""
         earned = set()
         for project, tree in self._committed.items():
             project.enforcer.remember_allowed()
             if tree:
-                # A new one lifts nothing for this turn, and so knows only the lasting allowances.
+                # A new enforcer lacks this turn's exceptions, and knows only the stored allowances.
                 enforcer = Enforcer(project.scope, project.lessons)
                 enforcer.check_branch(find_branch(project.scope.require_project(), tree))
                 broken = {violation.lesson.key for violation in enforcer.breaches}
@@ -44,14 +44,22 @@ class CommitsOfCall:
         return earned
 
     def advise_trailers(self) -> str:
-        """The advice for a commit or a push that would pass here, and fail in CI."""
-        if SKIP_TRAILER.lower() in (self._call.event.command or "").lower():
+        """Return advice for a commit or a push that would pass here but fail in CI."""
+        line = self._call.event.command or ""
+        if SKIP_TRAILER.lower() in line.lower():
             return ""
-        excused = [each for project in self._committed for each in project.enforcer.excused]
-        return advise_trailers(each.lesson for each in excused if each.excused_by == "user")
+        allowed_lessons = []
+        for project in self._committed:
+            for violation in project.enforcer.excused:
+                if violation.excused_by == "user":
+                    allowed_lessons.append(violation.lesson)
+        return advise_trailers(allowed_lessons)
 
     def _check_own_waivers(self, project: Project, tree: Tree | None) -> None:
-        """A waiver excuses its line in any commit, unless the agent has added it unasked."""
+        """Report the waivers that the agent has added without permission.
+
+        Any other waiver excuses its line in any commit.
+        """
         if tree:
             own_work = OwnWork(project.scope, self._call.session)
             marks = [row for row in own_work.log.breaches if Mark(*row).identity.startswith(WAIVER)]

@@ -1,4 +1,4 @@
-"""Making the gate: the cheap signs of everything that could concern a project's tool calls."""
+"""Building the gate from the cues of every lesson that could concern a project's tool calls."""
 
 from collections.abc import Iterator
 
@@ -21,8 +21,8 @@ from team_pitfalls.store.listing import folders, lesson_files
 from team_pitfalls.store.merge_driver import register_in_fresh_clones
 from team_pitfalls.store.scope import Scope, outer_project
 
-# An upgrade replaces files in these folders of ours, and so makes a new gate.
-_CODE = (
+# An upgrade replaces files in these folders of ours, which invalidates the saved gate.
+_CODE_FOLDERS = (
     "checks",
     "checks/conditions",
     "checks/kinds",
@@ -35,44 +35,53 @@ _CODE = (
 
 
 def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
-    """A fresh gate, saved for the next hook."""
+    """Build a fresh gate, and save it for the next hook."""
     for base in scope.bases:
         if has_a_transaction(base.folder):
-            from team_pitfalls.authoring.saving import settle  # there hardly ever is one
+            from team_pitfalls.authoring.saving import settle  # This is hardly ever needed.
 
             settle(base.folder)
-    register_in_fresh_clones(scope.bases)  # before the stamps, since Git's config has one
-    stamps = {path: stamp(path) for path in _sources(scope)}
+    # This may change Git's config, which is stamped, so it must come before the stamps.
+    register_in_fresh_clones(scope.bases)
+    stamps = {path: stamp(path) for path in _list_sources(scope)}
     view = ProjectView(scope)
-    damage = [str(fault) for fault in view.faults if fault.may_lose_a_check]
+    problems = [str(fault) for fault in view.faults if fault.may_lose_a_check]
     cues: Cues = {}
-    known = set()
+    seen_cues = set()  # Many checks have the same cue.
     for lesson in view.enforced:
-        damage += why_off(lesson)
-        for subject, groups in _cues_of(lesson):
+        problems += why_off(lesson)
+        for subject, groups in _collect_cues(lesson):
             cue = [list(group) for group in groups]
-            if (subject, str(cue)) not in known:  # many checks have the same
-                known.add((subject, str(cue)))
+            identity = subject, str(cue)
+            if identity not in seen_cues:
+                seen_cues.add(identity)
                 cues.setdefault(subject, []).append(cue)
 
     if scope.project and outer_project(scope.project):
-        cues["file"] = [[]]  # its files answer to lessons that this gate does not know
+        # The outer project's lessons apply to these files too, and this gate does not know them.
+        # An empty cue matches every file.
+        cues["file"] = [[]]
 
     notice = ""
-    if damage:
+    if problems:
         lead = f"team-pitfalls: some lessons in {scope.kb} may not be in force. Run: pitfalls lint"
-        notice = "\n".join([lead, *damage[:5]])
-    guards = Document(
-        "", lessons=tuple(each for each in view.enforced if each.checks or each.paths)
-    )
-    saved = {"stamps": stamps, "cues": cues, "notice": notice, "review": scope.settings.review}
-    saved |= {"writers": writer_words(), "readers": reader_words()}
+        notice = "\n".join([lead, *problems[:5]])
+    guards = tuple(lesson for lesson in view.enforced if lesson.checks or lesson.paths)
+    saved = {
+        "stamps": stamps,
+        "cues": cues,
+        "notice": notice,
+        "review": scope.settings.review,
+        "writers": writer_words(),
+        "readers": reader_words(),
+        "guards": rows.dump(Document("", lessons=guards)),
+    }
     kbs = {base.kind: str(base.folder) for base in scope.bases}
     project = str(scope.project) if scope.project else None
-    return save_gate(kbs, project, repo_flag, saved | {"guards": rows.dump(guards)})
+    return save_gate(kbs, project, repo_flag, saved)
 
 
-def _cues_of(lesson: Lesson) -> Iterator[Cue]:
+def _collect_cues(lesson: Lesson) -> Iterator[Cue]:
     for check in lesson.checks:
         if not why_broken(check):
             yield from kind_of(check).cues(check, lesson)
@@ -81,9 +90,9 @@ def _cues_of(lesson: Lesson) -> Iterator[Cue]:
         yield Cue("output", [[word] for word in lesson.symptom.lower().split()])
 
 
-def _sources(scope: Scope) -> Iterator[str]:
-    """The files and folders that a gate is made from."""
-    for folder in _CODE:
+def _list_sources(scope: Scope) -> Iterator[str]:
+    """Yield the files and folders that a gate is made from."""
+    for folder in _CODE_FOLDERS:
         yield f"{PACKAGE}/{folder}"
     if scope.project:
         yield f"{scope.project}/{HANDOFF}"

@@ -8,14 +8,14 @@ from team_pitfalls.base.system import apart
 
 def start_detached(arguments: Sequence[str], cwd: str) -> None:
     """Start `pitfalls ARGUMENTS`, and do not wait for it."""
-    import subprocess  # most hooks that import this module start nothing
+    import subprocess  # Most hooks that import this module start nothing.
 
-    nowhere = subprocess.DEVNULL  # a client waits for as long as anything holds the hook's streams
+    # The streams are not inherited, because a client waits as long as any process holds them open.
     subprocess.Popen(
         [sys.executable, "-P", "-m", "team_pitfalls", *arguments],
         cwd=cwd,
-        stdin=nowhere,
-        stdout=nowhere,
-        stderr=nowhere,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
         **apart(),
     )

@@ -1,7 +1,7 @@
-"""Spotting the commands by which an agent could get round a constraint. Those are the user's.
+"""Detecting commands by which an agent could bypass a constraint. Only the user may run those.
 
-Nothing here knows a flag of a write, or what it would do: click reads the command, the writer
-rehearses it, and authoring/loosening.py compares the lessons before and after.
+This module does not interpret the flags of a write. Instead click parses the command, the writer
+does a dry run of it, and authoring/loosening.py compares the lessons before and after.
 """
 
 import json
@@ -30,14 +30,15 @@ from team_pitfalls.store.scope import Scope, find_scope
 from team_pitfalls.store.sessions import Session
 from team_pitfalls.store.view import View
 
-_MAX_FED = 100_000  # characters of a file
-# An assignment, or else quoted text, in which there is none.
-_SKIP = (
+_MAX_FILE_CHARACTERS = 100_000
+# Captures the value assigned to the skip variable. Quoted text is matched too, without a capture,
+# so that an assignment inside quotes is passed over.
+_SKIP_ASSIGNMENT = (
     rf"""(?i)(?:^|[\s;&|(:]){SKIP_VARIABLE} ?= ?("[^"]*"|'[^']*'|\S*)|"(?:[^"\\]|\\.)*"|'[^']*'"""
 )
 
 
-def why_denied(
+def explain_loosening_denial(
     line: str,
     script: Script,
     scope: Scope,
@@ -45,18 +46,21 @@ def why_denied(
     read_request: ReadRequest,
     earned_trailers: set[str],
 ) -> str:
-    """The denial for a shell line that retires, loosens or skips a constraint, if it does."""
-    for what in _Guard(line, script, scope, session, earned_trailers).lifted(read_request):
+    """Return the denial for a line that retires, loosens or skips a constraint, or else ""."""
+    guard = _Guard(line, script, scope, session, earned_trailers)
+    for constraint in guard.find_bypassed(read_request):  # The first one is enough.
         return (
-            f"{MARK} Denied: this would lift, loosen or reword {what}, and only the user may do "
-            "that. If you think that it is wrong, say so. They let you change a constraint for a "
-            "turn with the line: allow editing KEY. A trailer may excuse only what was changed "
+            f"{MARK} Denied: this would lift, loosen or reword {constraint}, and only the user may "
+            "do that. If you think that it is wrong, say so. They let you change a constraint for "
+            "a turn with the line: allow editing KEY. A trailer may excuse only what was changed "
             "under their line: allow KEY"
         )
     return ""
 
 
 class _Guard:
+    """Examines one shell line for ways around the active constraints."""
+
     def __init__(
         self, line: str, script: Script, scope: Scope, session: Session, earned_trailers: set[str]
     ) -> None:
@@ -68,99 +72,113 @@ class _Guard:
         stored = View(scope, every_layer=True).stored
         self._constraints = {lesson.key for lesson in stored if lesson.active and lesson.blocks}
 
-    def lifted(self, read_request: ReadRequest) -> Iterator[str]:
-        """Each constraint that the line would get round."""
-        for value in re.findall(_SKIP, self._line):
+    def find_bypassed(self, read_request: ReadRequest) -> Iterator[str]:
+        """Yield the key, or a description, of each constraint that the line would bypass."""
+        for value in re.findall(_SKIP_ASSIGNMENT, self._line):
             yield from self._constraints & keys_in(value.strip("'\""))
         for command in self._script.commands:
-            yield from self._constraints & self._passed_by(command)
+            yield from self._constraints & self._find_skipped_keys(command)
             arguments = find_our_arguments(command)
             request = read_request(arguments) if arguments else None
             if request and not request.flags.get("dry_run"):
-                yield from self._lifted_by(request, command)
+                yield from self._find_loosened_by_request(request, command)
 
-    def _passed_by(self, command: Command) -> set[str]:
-        """The keys that a command skips by a trailer, or allows in the user's name."""
+    def _find_skipped_keys(self, command: Command) -> set[str]:
+        """Find the keys that a command skips by a trailer, or allows in the user's name."""
         program = command.words[0]
-        fed = command.text
-        for file in self._files_named(command):
-            fed += "\n" + read_or_empty(file)[:_MAX_FED]
+        # Gather all the text that the command may receive.
+        text = command.text
+        for file in self._list_input_files(command):
+            text += "\n" + read_or_empty(file)[:_MAX_FILE_CHARACTERS]
         if command.stdin and UNKNOWN in command.stdin:
-            fed += "\n" + self._line
+            text += "\n" + self._line
+        text += "\n" + self._line
+
         if program == "git":
-            is_writing = {"commit", "merge", "interpret-trailers"}.intersection(command.words)
-            trailers = re.findall(rf"(?i){SKIP_TRAILER}\s*[:=](.*)", fed + "\n" + self._line)
-            keys = keys_in(_words(" ".join(trailers))) if is_writing else set()
-            return keys - self._earned_trailers
-        is_our_hook = (find_our_arguments(command) or ())[:1] == ("hook",)
+            if {"commit", "merge", "interpret-trailers"}.isdisjoint(command.words):
+                return set()
+            trailers = re.findall(rf"(?i){SKIP_TRAILER}\s*[:=](.*)", text)
+            return keys_in(_strip_punctuation(" ".join(trailers))) - self._earned_trailers
+
+        # An agent could pose as the user by sending a prompt to our hook or to a client.
+        arguments = find_our_arguments(command) or ()
+        is_our_hook = arguments[:1] == ("hook",)
         if is_our_hook or program.partition("-")[0] in CLIENTS:
-            return keys_in(
-                _words(" ".join(re.findall(r"(?i)allow:?\s(.*)", fed + "\n" + self._line)))
-            )
+            allow_lines = re.findall(r"(?i)allow:?\s(.*)", text)
+            return keys_in(_strip_punctuation(" ".join(allow_lines)))
         return set()
 
-    def _files_named(self, command: Command) -> list[str]:
-        """What a command may take its text from: a message's file, or whatever the line reads."""
-        named = read_arguments(command.words).values("-F --file")
-        reads = self._script.reads
-        files = [os.path.join(self._folder(command), name) for name in [*named, *reads][:20]]
-        return list(filter(os.path.isfile, files))
+    def _list_input_files(self, command: Command) -> list[str]:
+        """List the files that a command may take text from: a message file, or any that is read."""
+        message_files = read_arguments(command.words).values("-F --file")
+        names = [*message_files, *self._script.reads][:20]
+        paths = [os.path.join(self._resolve_cwd(command), name) for name in names]
+        return [path for path in paths if os.path.isfile(path)]
 
-    def _lifted_by(self, request: Request, command: Command) -> Iterator[str]:
+    def _find_loosened_by_request(self, request: Request, command: Command) -> Iterator[str]:
         if request.write:
-            yield from self._rehearsed(request.write, request, command)
+            yield from self._rehearse_write(request.write, request, command)
         elif request.verb == "apply":
-            for write in self._plan(request.flags["plan"] or "", command):
-                yield from self._rehearsed(write, request, command)
+            for write in self._read_plan(request.flags["plan"] or "", command):
+                yield from self._rehearse_write(write, request, command)
         elif request.verb == "sync":
             discarded = keys_in(" ".join(request.flags["discard"]))
-            yield from self._constraints & discarded - set(self._session.editable)
+            not_editable = discarded - set(self._session.editable)
+            yield from self._constraints & not_editable
         elif request.verb == "uninstall" and self._constraints:
             yield "every constraint"
         elif request.verb == "handoff clear" and self._session.handoff_denied:
             yield "the handoff's constraints"
 
-    def _rehearsed(self, write: Json, request: Request, command: Command) -> Iterator[str]:
-        named = self._constraints & keys_in(str(write.get("key")).replace(" ", "-"))
-        if not named - set(self._session.editable):
+    def _rehearse_write(self, write: Json, request: Request, command: Command) -> Iterator[str]:
+        """Do a dry run of a write, and yield the constraints that it would loosen."""
+        typed_key = str(write.get("key")).replace(" ", "-")
+        target_keys = self._constraints & keys_in(typed_key)
+        if target_keys <= set(self._session.editable):
             return
         now = datetime.now(UTC)
         try:
-            flags = request.flags["repo"], request.flags["general"]
-            scope = find_scope(
-                self._folder(command), self._kb_of(request, command), *flags, lenient=True
-            )
-            before, after = rehearse(scope, [parse_op(write, scope, now)], now)
+            repo = request.flags["repo"]
+            general = request.flags["general"]
+            cwd = self._resolve_cwd(command)
+            kb = self._choose_kb(request, command)
+            scope = find_scope(cwd, kb, repo, general, lenient=True)
+            operation = parse_op(write, scope, now)
+            before, after = rehearse(scope, [operation], now)
         except Refusal as refusal:
             # What is refused now may go through after an earlier command, or with other values.
             if write.get("op", "add") != "add":
-                yield f"{named.pop()} (as it stands, it is refused too: {refusal})"
+                yield f"{target_keys.pop()} (as it stands, it is refused too: {refusal})"
             return
         for lesson in loosened_constraints(before, after):
             yield lesson.key
 
-    def _kb_of(self, request: Request, command: Command) -> str | None:
+    def _choose_kb(self, request: Request, command: Command) -> str | None:
         if request.flags.get("personal"):
             return personal_kb()
-        if named := request.flags["kb"]:
-            return os.path.join(self._folder(command), os.path.expanduser(named))
+        kb_flag = request.flags["kb"]
+        if kb_flag:
+            return os.path.join(self._resolve_cwd(command), os.path.expanduser(kb_flag))
         return str(self._scope.kb) if len(self._scope.bases) == 1 else None
 
-    def _plan(self, name: str, command: Command) -> Iterator[Json]:
-        """The lines of a plan. The same shell line may be about to write its file."""
-        on_file = read_or_empty(os.path.join(self._folder(command), name))
-        for source in re.findall(r"\{.*\}", f"{on_file}\n{command.stdin or self._line}"):
+    def _read_plan(self, name: str, command: Command) -> Iterator[Json]:
+        """Yield the writes of a plan.
+
+        The shell line is searched as well as the file, since it may be about to write that file.
+        """
+        file_text = read_or_empty(os.path.join(self._resolve_cwd(command), name))
+        for source in re.findall(r"\{.*\}", f"{file_text}\n{command.stdin or self._line}"):
             try:
                 yield json.loads(source)
             except (ValueError, RecursionError):
                 continue
 
-    def _folder(self, command: Command) -> str:
+    def _resolve_cwd(self, command: Command) -> str:
         if UNKNOWN in command.cwd:
             return str(self._scope.cwd)
         return str(self._scope.cwd / os.path.expanduser(command.cwd))
 
 
-def _words(text: str) -> str:
-    """Text without the quotes and escapes that may stand around a key."""
+def _strip_punctuation(text: str) -> str:
+    """Replace with spaces the quotes and escapes that may stand around a key."""
     return re.sub(r"\\n|[^\w.-]", " ", text)

@@ -1,4 +1,4 @@
-"""The files of ours that an agent may not change, since that would get it round a constraint."""
+"""The files of ours that an agent may not change, since that would bypass a constraint."""
 
 import os
 import re
@@ -20,60 +20,69 @@ DIRECT_EDIT = (
     f"{MARK} Lessons are not edited by hand: the writer checks them and keeps the indexes. Use "
     "pitfalls add KEY 'rule', pitfalls update KEY --rule 'new words' or pitfalls retire KEY."
 )
-_USERS_OWN = (
+_ONLY_USER_MAY_CHANGE = (
     f"{MARK} Denied: {{}} holds settings or state of team-pitfalls, and only the user may change "
     "those. If you think that it is needed, say so."
 )
-_SWITCHES_OFF = r'"disableAllHooks"\s*:\s*true'
+_DISABLE_ALL_HOOKS = r'"disableAllHooks"\s*:\s*true'
 
 
-def why_denied(change: FileChange, scope: Scope, has_constraints: bool) -> str:
-    """The denial for a change, if it is to one of our files."""
-    typed = plain_path(os.path.join(scope.project or scope.cwd, plain_path(change.path)))
-    if any(is_within(typed, f"{base.folder}/{REFERENCES}") for base in scope.bases):
+def explain_file_denial(change: FileChange, scope: Scope, has_constraints: bool) -> str:
+    """Return the denial for a change to one of our files, or "" if the change is permitted."""
+    path = plain_path(os.path.join(scope.project or scope.cwd, plain_path(change.path)))
+    if any(is_within(path, f"{base.folder}/{REFERENCES}") for base in scope.bases):
         return DIRECT_EDIT
-    if _starts_us(typed, scope):
-        return _USERS_OWN.format(change.path)
+    if _is_startup_file(path, scope):
+        return _ONLY_USER_MAY_CHANGE.format(change.path)
     if not has_constraints:
         return ""
-    ours = [config_folder(), user_state().folder]
+
+    protected_paths = [config_folder(), user_state().folder]
     if scope.project:
-        ours += [f"{find(scope.project)}/pitfalls" for find in (git_folder, common_folder)]
-    for kb in (base.folder for base in scope.bases):
-        ours += [f"{kb}/{SETTINGS}", state_of(kb).folder, ledger_of(kb).folder]
-    file = real_path(typed)
-    is_ours = any(is_within(file, real_path(each)) for each in ours)
-    if is_ours or _unhooks(file, change, scope):
-        return _USERS_OWN.format(change.path)
+        protected_paths.append(f"{git_folder(scope.project)}/pitfalls")
+        protected_paths.append(f"{common_folder(scope.project)}/pitfalls")
+    for base in scope.bases:
+        kb = base.folder
+        protected_paths += [f"{kb}/{SETTINGS}", state_of(kb).folder, ledger_of(kb).folder]
+    resolved = real_path(path)
+    is_protected = any(is_within(resolved, real_path(protected)) for protected in protected_paths)
+    if is_protected or _disables_hooks(resolved, change, scope):
+        return _ONLY_USER_MAY_CHANGE.format(change.path)
     return ""
 
 
-def _starts_us(path: str, scope: Scope) -> bool:
-    """Whether a file is a launcher or a pin. An agent may run any project's launcher unasked."""
-    real = real_path(path)
+def _is_startup_file(path: str, scope: Scope) -> bool:
+    """Whether a file is a launcher, the requirements that pin our version, or in our cache.
+
+    These are protected in every project, because an agent may run any launcher without asking.
+    """
+    resolved = real_path(path)
     for name in LAUNCHER, REQUIREMENTS:
-        if any(plain_path(spelling).endswith(f"/{IN_PROJECT}/{name}") for spelling in (path, real)):
+        ending = f"/{IN_PROJECT}/{name}"
+        if plain_path(path).endswith(ending) or plain_path(resolved).endswith(ending):
             return True
-        shared = (base.folder for base in scope.bases if not is_the_tools_checkout(base.folder))
-        if any(is_same_path(real, f"{folder}/{name}") for folder in shared):
-            return True
+        for base in scope.bases:
+            if is_the_tools_checkout(base.folder):
+                continue
+            if is_same_path(resolved, f"{base.folder}/{name}"):
+                return True
     cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return is_within(real, real_path(f"{cache}/team-pitfalls"))
+    return is_within(resolved, real_path(f"{cache}/team-pitfalls"))
 
 
-def _unhooks(file: str, change: FileChange, scope: Scope) -> bool:
+def _disables_hooks(file: str, change: FileChange, scope: Scope) -> bool:
     """Whether a change to a client's settings takes our hooks out, or turns all hooks off."""
-
-    folders = [
-        client.folder(place) for client in CLIENTS.values() for place in (None, scope.project)
-    ]
-    if not any(is_within(file, real_path(folder)) for folder in folders):
+    client_folders = []
+    for client in CLIENTS.values():
+        client_folders += [client.folder(None), client.folder(scope.project)]
+    if not any(is_within(file, real_path(folder)) for folder in client_folders):
         return False
-    before, after = read_or_empty(file), change.text
-    if re.search(_SWITCHES_OFF, after) and not re.search(_SWITCHES_OFF, before):
+    before = read_or_empty(file)
+    after = change.text
+    if re.search(_DISABLE_ALL_HOOKS, after) and not re.search(_DISABLE_ALL_HOOKS, before):
         return True
-    return file.endswith((".json", ".js")) and _hooks_in(after) < _hooks_in(before)
+    return file.endswith((".json", ".js")) and _count_our_hooks(after) < _count_our_hooks(before)
 
 
-def _hooks_in(settings: str) -> int:
+def _count_our_hooks(settings: str) -> int:
     return len(re.findall(OUR_COMMAND, settings))

@@ -1,4 +1,8 @@
-"""The projects that a hook meets. A command or a file answers to the lessons of its own project."""
+"""The projects that a tool call touches.
+
+A command or a file is checked against the lessons of its own project. If the agent runs
+`cd ../blog && npm i`, the lessons of `blog` apply.
+"""
 
 import os
 from collections.abc import Collection, Sequence
@@ -34,31 +38,35 @@ class Project:
 
 
 class Projects:
-    """The agent's own project, and each other that has been asked for."""
+    """The agent's own project, and the other projects, which are opened on demand."""
 
     def __init__(self, call: Call, scope: Scope, gate: Gate) -> None:
         self._call = call
-        # A question that the client put to the user was answered yes, or the tool had not run.
-        self._lifted = [*call.session.allowed, *call.handed_over.get("asked", [])]
+        # The keys that the client asked the user about count as allowed, because the tool would not
+        # have run unless the user had said yes.
+        self._lifted = [*call.session.allowed, *call.handover.get("asked", [])]
         self.own = Project(scope, gate, self._lifted)
         self._by_root = {scope.project: self.own}
 
     @property
     def met(self) -> list[Project]:
+        """All projects that have been opened so far."""
         return list(self._by_root.values())
 
     def at(self, root: Path | None) -> Project:
-        """The project with a root."""
+        """Return the project with this root, and open it if necessary."""
         if root not in self._by_root:
             self._by_root[root] = self._open(root)
         return self._by_root[root]
 
     def holding(self, folder: str) -> list[Project]:
-        """A folder's project; and if that is a submodule, each project around it."""
-        root = project_of(self.own.scope, folder) or self.own.scope.project
+        """List the project that holds a folder and, if it is a submodule, each one around it."""
+        root = find_project_of_folder(self.own.scope, folder) or self.own.scope.project
         projects = [self.at(root)]
-        while root and (root := outer_project(root)):
-            projects.append(self.at(root))
+        while root:
+            root = outer_project(root)
+            if root:
+                projects.append(self.at(root))
         return projects
 
     def _open(self, root: Path | None) -> Project:
@@ -66,7 +74,7 @@ class Projects:
             kbs = find_kbs(self._call.kb_flag, str(root))
         except Refusal:
             kbs = {}
-        # With no team's knowledge base of its own, it has that of the agent's project.
+        # A project with no team knowledge base of its own uses that of the agent's project.
         if TEAM not in kbs:
             kbs |= {kind: kb for kind, kb in self._call.kbs.items() if kind != PROJECT}
         if not kbs:
@@ -74,15 +82,17 @@ class Projects:
         scope = scope_with(kbs, str(root))
         gate = load_gate(kbs, str(root), None)
         if gate is None:
-            from team_pitfalls.hook.cues import rebuild_gate  # opens the cache
+            from team_pitfalls.hook.cues import rebuild_gate  # This opens the cache.
 
             gate = rebuild_gate(scope, None)
         return Project(scope, gate, self._lifted)
 
 
-def project_of(scope: Scope, folder: str) -> Path | None:
-    """The project that holds a folder, as a shell line spells it."""
-    known = folder.partition(UNKNOWN)[0]
-    if known != folder:
-        known = os.path.dirname(known)
-    return project_at(scope.cwd / os.path.expanduser(known)) if known else None
+def find_project_of_folder(scope: Scope, folder: str) -> Path | None:
+    """Find the project that holds a folder from a shell line, where a part may be unknown."""
+    known_part = folder.partition(UNKNOWN)[0]
+    if known_part != folder:
+        known_part = os.path.dirname(known_part)
+    if not known_part:
+        return None
+    return project_at(scope.cwd / os.path.expanduser(known_part))

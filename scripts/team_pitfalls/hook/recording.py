@@ -7,7 +7,7 @@ from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.hook.gate.gate import Gate
 from team_pitfalls.hook.gate.watching import note_changed_file
 from team_pitfalls.hook.own_command import find_our_arguments
-from team_pitfalls.hook.projects import project_of
+from team_pitfalls.hook.projects import find_project_of_folder
 from team_pitfalls.shell.command import UNKNOWN, Command
 from team_pitfalls.shell.script import read_shell
 from team_pitfalls.store import rows
@@ -15,7 +15,7 @@ from team_pitfalls.store.scope import Scope
 
 
 def record(call: Call, scope: Scope, gate: Gate) -> None:
-    """Take in the event after a tool."""
+    """Record the files that a shell line wrote, a review that it closed, and what passed."""
     event = call.event
     if event.command is None:
         return
@@ -23,20 +23,25 @@ def record(call: Call, scope: Scope, gate: Gate) -> None:
     for write in script.writes:
         file = os.path.expanduser(write.path.replace(UNKNOWN, "*"))
         note_changed_file(call, os.path.join(scope.cwd, file))
-    if event.passed and any(map(_closes_review, script.passed(script.on_success))):
-        call.session.mark_reviewed()
+    if event.passed:
+        passed_commands = script.passed(script.on_success)
+        if any(_closes_review(command) for command in passed_commands):
+            call.session.mark_reviewed()
     if scope.project is None:
         return
 
-    required = []
+    required = []  # The commands in this project that a check may require to have passed.
     for command in script.commands:
         if gate.has_cue("ran", " ".join(command.words)) and not command.is_runner:
-            is_here = UNKNOWN not in command.cwd and project_of(scope, command.cwd) == scope.project
+            is_here = (
+                UNKNOWN not in command.cwd
+                and find_project_of_folder(scope, command.cwd) == scope.project
+            )
             if is_here:
                 required.append(command)
     if not required or event.passed is None:
         return
-    from team_pitfalls.checks.passes import Passes  # starts Git
+    from team_pitfalls.checks.passes import Passes  # This starts Git.
 
     evidence = evidence_in(script, scope)
     commands = evidence.proved(required) if event.passed else evidence.forms(required)
@@ -45,5 +50,7 @@ def record(call: Call, scope: Scope, gate: Gate) -> None:
 
 
 def _closes_review(command: Command) -> bool:
-    closes = any(word.startswith(("--recorded", "--nothing")) for word in command.words)
-    return closes and (find_our_arguments(command) or ())[:1] == ("review",)
+    if not any(word.startswith(("--recorded", "--nothing")) for word in command.words):
+        return False
+    arguments = find_our_arguments(command) or ()
+    return arguments[:1] == ("review",)

@@ -15,18 +15,20 @@ from team_pitfalls.store.scope import Scope, scope_with
 if TYPE_CHECKING:
     from team_pitfalls.hook.request import ReadRequest
 
-MAX_TOKENS = 2430  # the clients cut a reply at 10,000 bytes, and the review's questions may follow
+# The clients cut a reply at 10,000 bytes, and the review's questions may still be appended.
+MAX_TOKENS = 2430
 _HOW_TO_ALLOW = "team-pitfalls: {0} was not lifted. To lift it, start a line with: allow {0}"
 
 
 def decide(call: Call, read_request: "ReadRequest") -> Reply:
-    """The reply to an event that the gate has let in."""
+    """Build the reply to an event that the gate could not answer alone."""
     scope = scope_with(call.kbs, call.event.cwd, call.repo)
     gate = call.gate
     if gate is None:
         from team_pitfalls.hook.cues import rebuild_gate
 
-        gate = call.gate = rebuild_gate(scope, call.repo)
+        gate = rebuild_gate(scope, call.repo)
+        call.gate = gate
 
     if call.event.kind == BEFORE:
         from team_pitfalls.hook.before_tool import before_tool
@@ -41,41 +43,51 @@ def decide(call: Call, read_request: "ReadRequest") -> Reply:
 
         reply = at_stop(call, scope, gate)
     elif call.event.kind == PROMPT:
-        reply = _at_prompt(call, scope, gate)
+        reply = _reply_to_prompt(call, scope, gate)
     else:
-        reply = _at_start(call, scope) if scope.project else Reply()
+        reply = _reply_to_start(call, scope) if scope.project else Reply()
     notice = join_present("\n", [reply.notice, gate.notice])
-    context, block, ask = (
-        clip(text, MAX_TOKENS) for text in (reply.context, reply.block, reply.ask)
+    return Reply(
+        context=clip(reply.context, MAX_TOKENS),
+        block=clip(reply.block, MAX_TOKENS),
+        notice=notice,
+        ask=clip(reply.ask, MAX_TOKENS),
     )
-    return Reply(context, block, notice, ask)
 
 
-def _at_start(call: Call, scope: Scope) -> Reply:
+def _reply_to_start(call: Call, scope: Scope) -> Reply:
     from team_pitfalls.hook.auto_sync import sync_if_due
-    from team_pitfalls.hook.briefer import Briefer, precheck_mark
+    from team_pitfalls.hook.briefer import Briefer, make_precheck_mark
 
-    event, client = call.event, call.client
-    is_repeat = client.repeats_the_start and client.hears(event)
-    if not event.agent and not (is_repeat and precheck_mark(scope) in call.session.shown_to("")):
-        sessions.clean_up()
-        sync_if_due(scope)
+    event = call.event
+    client = call.client
+    # Some clients send a start event for each request or turn.
+    may_be_repeat = client.repeats_the_start and client.hears(event)
+    if not event.agent:
+        has_started = may_be_repeat and make_precheck_mark(scope) in call.session.shown_to("")
+        if not has_started:
+            sessions.clean_up()
+            sync_if_due(scope)
     if event.resumes:
         call.session.mark_resumed()
     if event.keeps_context and Briefer(call, scope).is_up_to_date():
         return Reply()
-    if not is_repeat and not event.is_for_another_root:
+    if not may_be_repeat and not event.is_for_another_root:
         call.session.start_context(event.agent)
-    return Reply(Briefer(call, scope).precheck("") if client.hears(event) else "")
+    if not client.hears(event):
+        return Reply()
+    return Reply(Briefer(call, scope).precheck(""))
 
 
-def _at_prompt(call: Call, scope: Scope, gate: Gate) -> Reply:
+def _reply_to_prompt(call: Call, scope: Scope, gate: Gate) -> Reply:
     if not call.event.text:
-        return Reply()  # our own request for a review, which some clients hand back as a prompt
+        # This is our own request for a review, which some clients hand back as a prompt.
+        return Reply()
     if call.event.is_for_another_root:
-        return Reply(_brief_on_prompt(call, scope, is_first=True))  # one reminder is enough
+        # It is treated as a first prompt so that the reminder after a correction is not repeated.
+        return Reply(_brief_on_prompt(call, scope, is_first=True))
     is_first = not call.session.has_a_past or bool(call.event.agent)
-    # What a subagent is told is not the user's word.
+    # A subagent's prompt is not written by the user, so it cannot make exceptions.
     reply = Reply() if call.event.agent else _begin_turn(call, scope, gate)
     reply.context += _brief_on_prompt(call, scope, is_first)
     return reply
@@ -84,11 +96,11 @@ def _at_prompt(call: Call, scope: Scope, gate: Gate) -> Reply:
 def _brief_on_prompt(call: Call, scope: Scope, is_first: bool) -> str:
     from team_pitfalls.hook.briefer import Briefer
 
-    return Briefer(call, scope).about_prompt(is_first) if scope.project else ""
+    return Briefer(call, scope).brief_on_prompt(is_first) if scope.project else ""
 
 
 def _begin_turn(call: Call, scope: Scope, gate: Gate) -> Reply:
-    """Take in the exceptions that the user makes for this turn."""
+    """Record the exceptions that the user makes for this turn."""
     if "allow" not in call.event.text.lower() and "允许" not in call.event.text:
         call.session.start_turn([], [])
         return Reply()
@@ -97,9 +109,9 @@ def _begin_turn(call: Call, scope: Scope, gate: Gate) -> Reply:
     from team_pitfalls.store import journal, rows
 
     lessons = [lesson for lesson in rows.load("", gate.guards).lessons if lesson.checks]
-    words = read_prompt(call.event.text, {lesson.key for lesson in lessons})
-    call.session.start_turn(words.allowed, words.editable)
-    hints = [_HOW_TO_ALLOW.format(key) for key in words.near_misses]
-    lifted = [lesson for lesson in lessons if lesson.key in words.allowed]
+    exceptions = read_prompt(call.event.text, {lesson.key for lesson in lessons})
+    call.session.start_turn(exceptions.allowed, exceptions.editable)
+    hints = [_HOW_TO_ALLOW.format(key) for key in exceptions.near_misses]
+    lifted = [lesson for lesson in lessons if lesson.key in exceptions.allowed]
     journal.note_in_repo(scope.state, "allowed", scope.repo, {lesson.key for lesson in lifted})
     return Reply(advise_trailers(lifted), notice="\n".join(hints))

@@ -8,13 +8,16 @@ from team_pitfalls.shell.command import Words
 
 
 class Request(NamedTuple):
-    """`verb` may have two words. `write` is the plan's line that add, update or retire makes."""
+    """A parsed `pitfalls` command.
+
+    `verb` may have two words. `write` is the line of a plan that add, update or retire amounts to.
+    """
 
     verb: str
     flags: Json
     write: Json | None = None
 
 
-# Takes the words after `pitfalls`. None if they would only print help or a usage error.
-# It lives with click in commands/, so the entry point hands it in.
+# Parses the words after `pitfalls`, and returns None if they would only print help or a usage
+# error. It needs click and is therefore defined in commands/, so the entry point passes it in.
 ReadRequest = Callable[[Words], Request | None]

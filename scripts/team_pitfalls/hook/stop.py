@@ -1,4 +1,4 @@
-"""The end of a turn. The review and the checks that are due then share one hold."""
+"""The reply at the end of a turn. The review and unmet checks together block the stop once."""
 
 import time
 
@@ -17,45 +17,52 @@ REVIEW = (
     "should come to mind'. Then run: pitfalls review --recorded KEY\n"
     "If not, run: pitfalls review --nothing 'the reason'"
 )
-_OR_A_LINE = (
+_CLOSING_LINE_HINT = (
     "\nOr, in place of either command, end your answer with the line `Lessons: recorded KEY` or "
     "`Lessons: checked, nothing recorded`."
 )
-_LONGEST_TURN = 3600  # seconds, where the client has not told us of its start
+_LONGEST_TURN_SECONDS = 3600  # This is assumed if the client has not reported the turn's start.
 
 
 def at_stop(call: Call, scope: Scope, gate: Gate) -> Reply:
-    """Hold the stop once. After that, what is still unmet is the user's to know."""
+    """Block the stop at most once. After that, tell the user what is still unmet."""
     session = call.session
     objection = _close_review(call, scope)
-    owes_review = {
+    owes_review_by_setting = {
         "work": session.edited or session.corrected,
         "corrections": session.corrected,
         "off": False,
-    }[scope.settings.review]
+    }
+    owes_review = owes_review_by_setting[scope.settings.review]
     may_hold = not call.event.repeated and not session.held
 
     reply = Reply()
     if any(_may_have_unmet_checks(call, gate, root) for root in call.changed_projects):
-        from team_pitfalls.hook.unmet import UnmetChecks  # most stops do not wait for the judge
+        from team_pitfalls.hook.unmet import UnmetChecks  # Most stops need not load the checks.
 
         unmet = UnmetChecks(call, scope, gate)
-        reply = unmet.hold() if may_hold and (owes_review or unmet.is_binding) else unmet.let_go()
+        if may_hold and (owes_review or unmet.has_new_blocking_violation):
+            reply = unmet.hold()
+        else:
+            reply = unmet.allow_stop()
     if may_hold and owes_review:
-        can_close_by_a_line = call.client.answer_field and not session.corrected
-        reply.block += REVIEW + (_OR_A_LINE if can_close_by_a_line else "") + objection
+        reply.block += REVIEW
+        if call.client.answer_field and not session.corrected:
+            reply.block += _CLOSING_LINE_HINT
+        reply.block += objection
     if reply.block:
         session.mark_held()
     return reply
 
 
 def _close_review(call: Call, scope: Scope) -> str:
-    """Take in the answer's closing line. Gives the reason why it does not count, if it does not."""
+    """Close the review if the answer has a valid closing line. If it is invalid, return why."""
     session = call.session
     claim = read_closing_line(call.event.answer)
     if claim is None:
         return ""
-    written = keys_written(scope, session.turn_began or time.time() - _LONGEST_TURN)
+    turn_start = session.turn_began or time.time() - _LONGEST_TURN_SECONDS
+    written = keys_written(scope, turn_start)
     if not claim.is_true(written):
         missing = ", ".join(sorted(claim.keys - written)) or "a lesson"
         return f"\nYou say that you recorded {missing}, but this turn did not write that."
@@ -63,7 +70,7 @@ def _close_review(call: Call, scope: Scope) -> str:
         return "\nThe user may have corrected you, so the closing line alone is not enough."
 
     if session.fired and choices()["firings"]:
-        from team_pitfalls.authoring.firings import record_firings  # loads the writer
+        from team_pitfalls.authoring.firings import record_firings  # This loads the writer.
 
         record_firings(scope, session.fired)
     session.mark_reviewed()

@@ -1,4 +1,4 @@
-"""The words in which an agent is told what it breaks, and the user what was not checked."""
+"""The messages that tell an agent what it violates, and the user what was not checked."""
 
 from collections.abc import Iterable, Sequence
 
@@ -15,33 +15,42 @@ MAX_LESSONS = 10
 MAX_PLACES = 10
 
 
-def describe(lead: str, found: Iterable[Violation]) -> str:
-    """Each broken lesson once, with its first offence and the places of the others."""
+def describe(prefix: str, violations: Iterable[Violation]) -> str:
+    """Describe each broken lesson once, with its first violation and the places of the others."""
     by_lesson: dict[tuple[str, str, str], list[Violation]] = {}
-    for violation in found:  # the handoff's constraints share a key
+    for violation in violations:
+        # The key alone is not enough, because all constraints of the handoff share one.
         group = violation.lesson.key, violation.lesson.rule, violation.check.kind
         by_lesson.setdefault(group, []).append(violation)
 
     lines = []
-    for first, *others in list(by_lesson.values())[:MAX_LESSONS]:
-        lines.append(f"{lead}{first.lesson.key}: {first.message}")
-        places = dict.fromkeys(each.place for each in others if each.place not in ("", first.place))
+    for first, *rest in list(by_lesson.values())[:MAX_LESSONS]:
+        lines.append(f"{prefix}{first.lesson.key}: {first.message}")
+        unique_places = dict.fromkeys(violation.place for violation in rest)
+        places = [place for place in unique_places if place not in ("", first.place)]
         if places:
-            more = f", and {len(places) - MAX_PLACES} more" if len(places) > MAX_PLACES else ""
-            lines.append(f"  Also: {', '.join(list(places)[:MAX_PLACES])}{more}")
+            listing = ", ".join(places[:MAX_PLACES])
+            if len(places) > MAX_PLACES:
+                listing += f", and {len(places) - MAX_PLACES} more"
+            lines.append(f"  Also: {listing}")
     return "".join(f"{line}\n" for line in lines)
 
 
-def with_full_paths(found: list[Violation], project: Project, call: Call) -> list[Violation]:
-    """A path from the root of another project than the agent's would be taken for its own."""
+def qualify_paths(violations: list[Violation], project: Project, call: Call) -> list[Violation]:
+    """Make paths in another project absolute, or the agent would look for them in its own."""
     root = project.scope.project
     if str(root) == call.project:
-        return found
-    return [each._replace(path=each.path and f"{root}/{each.path}") for each in found]
+        return violations
+    qualified = []
+    for violation in violations:
+        if violation.path:
+            violation = violation._replace(path=f"{root}/{violation.path}")
+        qualified.append(violation)
+    return qualified
 
 
 def advise_trailers(lessons: Iterable[Lesson]) -> str:
-    """How to carry the user's exception on to CI, for the constraints that CI judges."""
+    """Explain how to pass the user's exception on to CI, for the constraints that CI checks."""
     lines = []
     for lesson in lessons:
         checks = [check for check in lesson.checks if not check.ask]
@@ -53,19 +62,24 @@ def advise_trailers(lessons: Iterable[Lesson]) -> str:
     return "".join(dict.fromkeys(lines))
 
 
-def note_fired(call: Call, project: Project, found: Sequence[Violation]) -> None:
-    """Count the lessons that an agent is told of."""
-    keys = list(dict.fromkeys(violation.lesson.key for violation in found))
+def note_fired(call: Call, project: Project, violations: Sequence[Violation]) -> None:
+    """Record in the journal and the session that the agent was told of these violations."""
+    keys = list(dict.fromkeys(violation.lesson.key for violation in violations))
     if keys and not call.is_spare:
         journal.note_in_repo(project.scope.state, "fired", project.scope.repo, keys)
         call.session.mark_place(project.scope.project, call.kb)
         call.session.mark_fired(keys)
 
 
-def notice_of_unchecked(call: Call, projects: Iterable[Project], *others: str | None) -> str:
-    """Why a part of a call was not checked. What lasts, such as a file's size, is said once."""
-    reasons = list(filter(None, others))
+def describe_unchecked(call: Call, projects: Iterable[Project], *more_reasons: str | None) -> str:
+    """Tell the user why a part of a call was not checked, or return "" if all of it was."""
+    reasons = [reason for reason in more_reasons if reason]
     for project in projects:
         reasons += sorted(project.enforcer.judge.troubles)
-        reasons += filter(call.session.is_news, sorted(project.enforcer.unchecked))
-    return f"team-pitfalls did not check all of this call: {'; '.join(reasons)}." if reasons else ""
+        # A lasting reason, such as the size of a file, is reported only once.
+        for reason in sorted(project.enforcer.unchecked):
+            if call.session.is_news(reason):
+                reasons.append(reason)
+    if not reasons:
+        return ""
+    return f"team-pitfalls did not check all of this call: {'; '.join(reasons)}."

@@ -13,7 +13,7 @@ from team_pitfalls.enforce.planned import PlannedFiles
 from team_pitfalls.enforce.surroundings import InProject
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.hook.gate.call import Call
-from team_pitfalls.hook.gate.gate import paths_in_arguments
+from team_pitfalls.hook.gate.gate import find_paths_in_arguments
 from team_pitfalls.hook.projects import Project, Projects
 from team_pitfalls.shell.script import Script, read_shell
 from team_pitfalls.store.work import WorkLog, is_work
@@ -35,45 +35,47 @@ class ToolCall:
 
     @property
     def breaches(self) -> list[Violation]:
-        """What has been found so far, in any project."""
-        enforcers = [project.enforcer for project in self._projects.met]
-        return blocking_first(each for enforcer in enforcers for each in enforcer.breaches)
+        """The violations that have been found so far, in any project."""
+        violations: list[Violation] = []
+        for project in self._projects.met:
+            violations += project.enforcer.breaches
+        return blocking_first(violations)
 
     def check(self) -> None:
-        """Judge what the call plainly does."""
+        """Check the commands, edits and tool uses that can be read from the call itself."""
         for project, action in self._actions:
             work = action._replace(changes=checked_changes(project.scope, action.changes))
             enforcer = project.enforcer
-            first = len(enforcer.found)
+            earlier_count = len(enforcer.found)
             enforcer.check_new_work(work)
             if any(violation.path for violation in enforcer.found) and self._has_worked_in(project):
                 from team_pitfalls.enforce.own_work import OwnWork
 
                 own_work = OwnWork(project.scope, self._call.session)
-                found = own_work.without_undoing(enforcer.found[first:], enforcer.judge, work)
-                enforcer.found[first:] = found
+                new_violations = enforcer.found[earlier_count:]
+                remaining = own_work.without_undoing(new_violations, enforcer.judge, work)
+                enforcer.found[earlier_count:] = remaining
 
-    def find_carrying_lines(self) -> Iterator[tuple[Project, Action]]:
-        """The part of the line in each project where it commits or pushes."""
+    def find_commits_and_pushes(self) -> Iterator[tuple[Project, Action]]:
+        """Yield each project in which the line commits or pushes, with its part of the line."""
         for project, action in self._actions:
             can_be_judged = project.scope.project and project.enforcer.judges_commits
             if can_be_judged and any(map(commits_or_pushes, action.commands)):
                 yield project, action
 
     def why_refused(self) -> str:
-        """The denial for the first change to a file of ours."""
+        """Return the denial for the first change to a file of ours, or "" if there is none."""
         for project, action in self._actions:
-            if denial := _why_refused(project, action.changes):
+            denial = _find_file_denial(project, action.changes)
+            if denial:
                 return denial
         return ""
 
-    def note_that_it_runs(self) -> None:
+    def record_before_running(self) -> None:
         """Remember what the call reads, and the files that it is about to change."""
         for project, action in self._actions:
-            checks = [check for lesson in project.lessons for check in lesson.checks]
-            for check in checks if action.tools else ():
-                if file := kind_of(check).met_by(check, action):
-                    self._call.session.mark_read(project.scope.project, file)
+            if action.tools:
+                self._note_reads(project, action)
             project.enforcer.remember_allowed(action.changes)
             self._note_versions(project, action.changes)
 
@@ -81,13 +83,24 @@ class ToolCall:
             if project.gate and project.scope.project and project is not self._projects.own:
                 self._call.other_gates[str(project.scope.project)] = project.gate
 
-    def files_with_lessons(self) -> list[str]:
-        """The files that it changes in the agent's own project, if any lesson there has paths."""
-        own = self._projects.own
-        if not any(lesson.paths for lesson in own.lessons):
+    def list_files_to_brief_on(self) -> list[str]:
+        """List the files that it changes in the agent's project, if any lesson there has paths."""
+        own_project = self._projects.own
+        if not any(lesson.paths for lesson in own_project.lessons):
             return []
-        actions = [action for project, action in self._actions if project is own]
-        return [change.path for action in actions for change in action.changes]
+        paths = []
+        for project, action in self._actions:
+            if project is own_project:
+                paths += [change.path for change in action.changes]
+        return paths
+
+    def _note_reads(self, project: Project, action: Action) -> None:
+        """Record each file that the action reads and that a check requires to be read."""
+        for lesson in project.lessons:
+            for check in lesson.checks:
+                file = kind_of(check).met_by(check, action)
+                if file:
+                    self._call.session.mark_read(project.scope.project, file)
 
     def _has_worked_in(self, project: Project) -> bool:
         root = project.scope.project
@@ -105,60 +118,71 @@ class ToolCall:
     def _find_actions(self) -> Iterator[tuple[Project, Action]]:
         event = self._call.event
         if self.script:
-            yield from self._shell_actions(self.script)
+            yield from self._find_shell_actions(self.script)
 
         # The files of one patch are judged together, since a match may move between them.
         planned: dict[Project, PlannedFiles] = {}
         for path, edit in event.edits:
             for project in self._projects.holding(os.path.dirname(path)):
-                planned.setdefault(project, PlannedFiles(project.scope)).edit(path, edit)
+                files = planned.setdefault(project, PlannedFiles(project.scope))
+                files.edit(path, edit)
         for project, files in planned.items():
             action = Action(changes=files.changes(), by_hand=files.paths_by_hand())
-            yield project, self._by_agent(project, action)
+            yield project, self._attribute_to_agent(project, action)
 
-        for name, given in event.tools:
+        for name, tool_input in event.tools:
             if name == READ:
-                project = self._projects.holding(os.path.dirname(given))[0]
-                tools = reads_in([given], project.scope)
+                project = self._projects.holding(os.path.dirname(tool_input))[0]
+                tools = reads_in([tool_input], project.scope)
             else:
-                self._meet_projects(paths_in_arguments(given))
-                project, tools = self._projects.own, [ToolUse(name, given)]
-            yield project, self._by_agent(project, Action(tools=tools))
+                self._open_projects(find_paths_in_arguments(tool_input))
+                project = self._projects.own
+                tools = [ToolUse(name, tool_input)]
+            yield project, self._attribute_to_agent(project, Action(tools=tools))
 
-    def _shell_actions(self, script: Script) -> Iterator[tuple[Project, Action]]:
+    def _find_shell_actions(self, script: Script) -> Iterator[tuple[Project, Action]]:
         folders = {command.cwd for command in script.commands}
         folders |= {os.path.dirname(write.path) for write in script.writes}
-        folders |= set(map(os.path.dirname, script.reads))
-        homes = {folder: self._projects.holding(folder)[0] for folder in folders}
+        folders |= {os.path.dirname(path) for path in script.reads}
+        # Looking a folder up also opens its project, so that the loop below includes it.
+        project_by_folder = {folder: self._projects.holding(folder)[0] for folder in folders}
         for project in self._projects.met:
-            own = [command for command in script.commands if homes[command.cwd] is project]
-            action = shell_action(project.scope, script, own)
-            yield project, self._by_agent(project, action, script)
+            commands = [
+                command for command in script.commands if project_by_folder[command.cwd] is project
+            ]
+            action = shell_action(project.scope, script, commands)
+            yield project, self._attribute_to_agent(project, action, script)
 
         # A program may be handed a file in another project, as in `python fix.py ../blog/a.py`.
-        named = []
+        outside_paths = []
         for command in script.commands:
-            words = (plain_path(word.rpartition("=")[2]) for word in command.words[1:])
-            outside = (word for word in words if word.startswith(("~", "..")) or is_absolute(word))
-            named += [os.path.join(command.cwd, os.path.expanduser(word)) for word in outside]
-        self._meet_projects(named[:MAX_NAMED_PATHS])
+            for word in command.words[1:]:
+                path = plain_path(word.rpartition("=")[2])
+                if path.startswith(("~", "..")) or is_absolute(path):
+                    outside_paths.append(os.path.join(command.cwd, os.path.expanduser(path)))
+        self._open_projects(outside_paths[:MAX_NAMED_PATHS])
 
-    def _meet_projects(self, paths: list[str]) -> None:
-        """Have the projects that hold some paths watched during the call."""
+    def _open_projects(self, paths: list[str]) -> None:
+        """Open the projects that hold these paths, so that they are watched during the call."""
         for path in paths:
-            with suppress(OSError):  # it only looks like a path
+            with suppress(OSError):  # The word may only look like a path.
                 self._projects.holding(path)
 
-    def _by_agent(self, project: Project, action: Action, script: Script | None = None) -> Action:
+    def _attribute_to_agent(
+        self, project: Project, action: Action, script: Script | None = None
+    ) -> Action:
         around = InProject(project.scope, script, self._call.session)
         return action._replace(by_agent=True, around=around)
 
 
-def _why_refused(project: Project, changes: Sequence[FileChange]) -> str:
+def _find_file_denial(project: Project, changes: Sequence[FileChange]) -> str:
     if not changes:
         return ""
-    from team_pitfalls.hook.own_files import why_denied  # loads every client
+    from team_pitfalls.hook.own_files import explain_file_denial  # This loads every client.
 
     has_constraints = any(lesson.blocks for lesson in project.lessons)
-    denials = (why_denied(change, project.scope, has_constraints) for change in changes)
-    return next(filter(None, denials), "")
+    for change in changes:
+        denial = explain_file_denial(change, project.scope, has_constraints)
+        if denial:
+            return denial
+    return ""

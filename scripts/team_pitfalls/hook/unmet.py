@@ -1,4 +1,4 @@
-"""What the checks still ask of a turn that is about to end, in each project that it changed."""
+"""The checks that are still unmet at the end of a turn, in each project that the turn changed."""
 
 from pathlib import Path
 
@@ -14,7 +14,7 @@ from team_pitfalls.git.changes import working_tree
 from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.hook.gate.gate import Gate
 from team_pitfalls.hook.projects import Project, Projects
-from team_pitfalls.hook.telling import describe, note_fired, notice_of_unchecked, with_full_paths
+from team_pitfalls.hook.telling import describe, describe_unchecked, note_fired, qualify_paths
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.work import WorkLog
 
@@ -22,7 +22,7 @@ _NOT_YOURS = "If a change was not yours, leave it and tell the user.\n"
 
 
 class UnmetChecks:
-    """A breach holds one stop in a conversation, and no later one."""
+    """The violations left at a stop. Each can block the stop only once in a conversation."""
 
     def __init__(self, call: Call, scope: Scope, gate: Gate) -> None:
         self._call = call
@@ -32,61 +32,70 @@ class UnmetChecks:
             self._check(project)
 
     @property
-    def is_binding(self) -> bool:
-        """Whether a constraint is broken in a way that has not held a stop yet."""
-        found = [violation for project in self._projects for violation in self._not_held(project)]
-        return any(violation.lesson.blocks for violation in found)
+    def has_new_blocking_violation(self) -> bool:
+        """Whether a constraint is broken in a way that has not blocked a stop yet."""
+        violations = []
+        for project in self._projects:
+            violations += self._find_not_yet_held(project)
+        return any(violation.lesson.blocks for violation in violations)
 
     def hold(self) -> Reply:
-        """Tell the agent."""
-        found = []
+        """Block the stop, and tell the agent what to fix."""
+        violations = []
         for project in self._projects:
-            new = self._not_held(project)
-            self._log(project).note_held(map(mark, filter(can_be_marked, new)))
-            note_fired(self._call, project, new)
-            found += with_full_paths(new, project, self._call)
-        block = describe(f"{MARK} Before you stop: ", found)
-        if any(violation.path for violation in found):
+            new_violations = self._find_not_yet_held(project)
+            marks = (mark(violation) for violation in new_violations if can_be_marked(violation))
+            self._open_work_log(project).note_held(marks)
+            note_fired(self._call, project, new_violations)
+            violations += qualify_paths(new_violations, project, self._call)
+        block = describe(f"{MARK} Before you stop: ", violations)
+        if any(violation.path for violation in violations):
             block += _NOT_YOURS
-        return Reply(block=block, notice=notice_of_unchecked(self._call, self._projects))
+        return Reply(block=block, notice=describe_unchecked(self._call, self._projects))
 
-    def let_go(self) -> Reply:
-        """Tell the user. Of a breach in a file, they are told once."""
-        found = []
+    def allow_stop(self) -> Reply:
+        """Let the turn end, and tell the user. A violation in a file is reported only once."""
+        violations = []
         for project in self._projects:
             breaches = project.enforcer.breaches
             if not self._call.session.held:
-                note_fired(self._call, project, self._not_held(project))
-            news = [each for each in breaches if self._is_news(each)]
-            found += with_full_paths(news, project, self._call)
-        unmet = describe("", found).rstrip()
-        lead = "team-pitfalls: the turn has ended, but not with these met."
-        return Reply(notice=unmet and f"{lead}\n{unmet}")
+                note_fired(self._call, project, self._find_not_yet_held(project))
+            unreported = [violation for violation in breaches if self._is_unreported(violation)]
+            violations += qualify_paths(unreported, project, self._call)
+        unmet = describe("", violations).rstrip()
+        if not unmet:
+            return Reply()
+        header = "team-pitfalls: the turn has ended, but not with these met."
+        return Reply(notice=f"{header}\n{unmet}")
 
     def _check(self, project: Project) -> None:
-        enforcer, root = project.enforcer, project.scope.require_project()
+        enforcer = project.enforcer
+        root = project.scope.require_project()
         own_work = OwnWork(project.scope, self._call.session)
-        # What held an earlier turn is settled. What has held this one is now the user's to know.
+        # A violation that blocked the stop of an earlier turn is settled. But once this turn's stop
+        # has been blocked, all of them are checked again so that the user can be told.
         settled = [] if self._call.session.held else own_work.log.held
         breaches = [row for row in own_work.log.breaches if row not in settled]
-        found = own_work.find_remaining(enforcer.judge, breaches)
+        violations = own_work.find_remaining(enforcer.judge, breaches)
 
         around = InProject(project.scope, session=self._call.session)
-        whole = Action(around=around, ends_branch=True, ends_turn=True)
+        end_of_turn = Action(around=around, ends_branch=True, ends_turn=True)
         changed_paths = own_work.log.changed_paths
-        for violation in enforcer.judge.violations(whole):
+        for violation in enforcer.judge.violations(end_of_turn):
             if violation.path is None or violation.path in changed_paths:
-                found.append(violation)
-        if any(violation.path for violation in found):
-            found = enforcer.excuse_by_trailers(found, find_branch(root, working_tree(root)))
-        enforcer.add(found)
+                violations.append(violation)
+        if any(violation.path for violation in violations):
+            branch = find_branch(root, working_tree(root))
+            violations = enforcer.excuse_by_trailers(violations, branch)
+        enforcer.add(violations)
 
-    def _not_held(self, project: Project) -> list[Violation]:
-        held = Marks(project.scope.project, self._log(project).held)
+    def _find_not_yet_held(self, project: Project) -> list[Violation]:
+        """List the violations that have not blocked a stop before."""
+        held = Marks(project.scope.project, self._open_work_log(project).held)
         return [violation for violation in project.enforcer.breaches if mark(violation) not in held]
 
-    def _is_news(self, violation: Violation) -> bool:
+    def _is_unreported(self, violation: Violation) -> bool:
         return not can_be_marked(violation) or self._call.session.is_news(str(mark(violation)))
 
-    def _log(self, project: Project) -> WorkLog:
+    def _open_work_log(self, project: Project) -> WorkLog:
         return WorkLog(self._call.session, project.scope.require_project())

@@ -1,4 +1,4 @@
-"""After a hook has given up on a cold cache, a process with no deadline fills it for the next."""
+"""Filling a cold cache in the background after a hook has timed out on it, for the next hook."""
 
 import os
 import time
@@ -7,16 +7,16 @@ from contextlib import suppress
 from team_pitfalls.hook.detached import start_detached
 from team_pitfalls.hook.gate.call import Call
 
-_FILE = "warming"
-_PAUSE_SECONDS = 120  # so that hooks which give up in a row start only one
+_MARKER_FILE = "warming"
+_PAUSE_SECONDS = 120  # Hooks that time out within this period start only one process.
 
 
 def warm_up(call: Call) -> None:
-    """Start it, and do not wait."""
+    """Start a process that fills the cache, and do not wait for it."""
     with suppress(OSError):
-        if time.time() - os.path.getmtime(call.state.path(_FILE)) < _PAUSE_SECONDS:
+        if time.time() - os.path.getmtime(call.state.path(_MARKER_FILE)) < _PAUSE_SECONDS:
             return
-    call.state.write(_FILE, "")
-    given = {"--kb": call.kb_flag, "--repo": call.repo}
-    flags = [f"{name}={value}" for name, value in given.items() if value]
+    call.state.write(_MARKER_FILE, "")
+    flag_values = {"--kb": call.kb_flag, "--repo": call.repo}
+    flags = [f"{name}={value}" for name, value in flag_values.items() if value]
     start_detached(["list", "--json", *flags], call.event.cwd)

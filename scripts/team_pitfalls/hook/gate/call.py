@@ -12,7 +12,7 @@ from team_pitfalls.store.sessions import Session
 
 
 class Call:
-    """Its event, and all that has been found out about it."""
+    """The event that the hook is answering, and all that has been found out about it."""
 
     def __init__(
         self,
@@ -26,7 +26,7 @@ class Call:
         self.event = event
         self.repo = flags.get("--repo")
         self.kb_flag = flags.get("--kb")
-        self.is_spare = is_spare  # another hook of ours gets this event too
+        self.is_spare = is_spare  # Another hook of ours also gets this event.
         self.kbs = kbs
         self.kb = kbs[main_of(kbs)]
         self.state = state_of(self.kb)
@@ -36,11 +36,11 @@ class Call:
 
         # Before a tool: the gate of each other project that it reaches, by that project's root.
         self.other_gates: dict[str, Gate] = {}
-        # What the hook before a tool leaves for the hook after it.
-        self.handed_over: Json = {}
-        # After a tool: a look at each project in which watched files have changed.
+        # The data that the hook before a tool saves for the hook after it.
+        self.handover: Json = {}
+        # After a tool: the new state of each project whose watched files have changed, by its root.
         self.looks: dict[str, Json] = {}
         # At the stop: the projects that this turn has changed.
         self.changed_projects: list[str] = []
-        # What is known by now, which is the answer if time runs out.
+        # Builds a reply from what is known so far. It is sent if the deadline passes.
         self.reply_so_far: Callable[[], Reply] = Reply

@@ -1,6 +1,7 @@
-"""What can be said of a shell line from its text, without parsing it.
+"""Quick tests on the text of a shell line, made without parsing it.
 
-Each answer errs to one side only: the gate must never rule out what the judge would catch.
+Each `may_` method can give a false yes but never a false no, because the gate must not rule out
+a line that the full checks would catch.
 """
 
 import os
@@ -12,10 +13,14 @@ from team_pitfalls.git.folders import project_root
 MAX_PATHS = 100
 MAX_FOLDERS = 10
 
-_BREAK = r"""\s;&|<>=/"'\\"""
-# An expansion with other text glued to its start, or to its end.
-_GLUED = rf"""[^{_BREAK}(]["'\\]*[$`]|(?:[)}}`]|\$(?:[0-9@*]|\w++))["'\\]*[^{_BREAK})]"""
-_PASTES_TEXT = (
+_WORD_BREAKS = r"""\s;&|<>=/"'\\"""
+# An expansion with other text directly before or after it, as in `np$x` or `${a}m`.
+_JOINED_EXPANSION = (
+    rf"""[^{_WORD_BREAKS}(]["'\\]*[$`]"""
+    rf"""|(?:[)}}`]|\$(?:[0-9@*]|\w++))["'\\]*[^{_WORD_BREAKS})]"""
+)
+# Syntax and programs that can build a word out of pieces.
+_WORD_BUILDERS = (
     "$'",
     '$"',
     "+=",
@@ -28,21 +33,22 @@ _PASTES_TEXT = (
     "cmd.exe",
 )
 
-# Quoted text and escapes, unless they run a command; and redirections that write no file.
+# Quoted text and escapes, unless they run a command.
 _QUOTED = r"""'[^']*'|"(?:[^"\\$`]|\\.|\$(?!\())*"|\\."""
+# Redirections that write no file, such as `2>&1` and `>/dev/null`.
 _WRITES_NO_FILE = r"[\d&]?>&\s*[\d-](?![\w./-])|[\d&]?>\s*/dev/null\b"
-_READERS = (
+_READ_ONLY_PROGRAMS = (
     "[ basename cat cd cmp cut date df diff dirname du echo egrep false file find grep head jq ls "
     "nl printf ps pwd readlink realpath rg sed sleep sort stat tail test tr tree true type wc which"
 )
-# With one of these options, such a program writes after all.
+# The options with which one of those programs does write files.
 _WRITING_OPTIONS = {
     "find": ("-delete", "-exec", "-ok", "-fprint", "-fls"),
     "sed": ("-i", "-I", "--in-place", "-ni", "-Ei", "-ri"),
     "sort": ("-o", "--output"),
     "tree": ("-o",),
 }
-# These verbs of Git's change no file, or only bring in what someone has committed or stashed.
+# These Git subcommands change no file, or only bring in what someone has committed or stashed.
 _GIT_WRITES_NOTHING_NEW = (
     "add blame branch checkout cherry-pick commit config describe diff fetch grep log ls-files "
     "merge merge-base pull push rebase reflog remote reset restore rev-list rev-parse revert show "
@@ -51,74 +57,85 @@ _GIT_WRITES_NOTHING_NEW = (
 
 
 class Line:
-    """`text` is the line without its quotes, so `g'i't` reads git."""
+    """A shell line. `text` is the line without quotes and backslashes, so `g'i't` becomes `git`."""
 
     def __init__(self, typed: str) -> None:
         self._typed = typed.replace("\\\n", "")
         self.text = self._typed.replace("\\", "").replace("'", "").replace('"', "")
 
-    def may_make_up_words(self) -> bool:
-        """Whether a word that it runs may stand nowhere in it: `np{m,x}`, or `a=np; ${a}m`."""
+    def may_build_words(self) -> bool:
+        """Whether it may run a word that is not in its text, as `np{m,x}` and `a=np; ${a}m` do."""
         typed = self._typed
-        if any(sign in typed for sign in _PASTES_TEXT):
+        if any(sign in typed for sign in _WORD_BUILDERS):
             return True
         if "{" in typed and ("," in typed or ".." in typed):
             return True
         if "echo" in self.text and re.search(r"\\|-[eE]*n", typed + self.text):
             return True
-        return ("$" in typed or "`" in typed) and re.search(_GLUED, typed) is not None
+        has_expansion = "$" in typed or "`" in typed
+        return has_expansion and re.search(_JOINED_EXPANSION, typed) is not None
 
     def may_loosen(self) -> bool:
-        """Whether it names us, or has the words by which a user lifts a check."""
+        """Whether it mentions `pitfalls`, or has the `allow KEY` by which a user lifts a check."""
         text = self.text.lower()
-        return "pitfalls" in text or (
-            "allow" in text and bool(re.search(r"allow:?\s+.*\S\.", text))
-        )
+        if "pitfalls" in text:
+            return True
+        return "allow" in text and bool(re.search(r"allow:?\s+.*\S\.", text))
 
     def may_read(self, readers: list[str]) -> bool:
-        """Whether it has a redirection from a file, or one of the words for a reader."""
+        """Whether it has a redirection from a file, or names a program that reads files."""
         if "<" in self.text or ". " in self.text:
             return True
         words = set(re.split(r"\W+", self.text))
         return any(word in words or f"g{word}" in words for word in readers)
 
     def may_write(self, writers: list[str]) -> bool:
-        """Whether it has a redirection to a file, or one of the words for a writer."""
+        """Whether it has a redirection to a file, or names a program that writes files."""
         text = self.text
         if ">" in text and ">" in re.sub(r">&\s*[\d-](?![\w./-])|>\s*/dev/null\b", "", text):
             return True
         present = [word for word in writers if word in text]
-        # GNU's may have a g in front, and an option's value may be glued to it.
-        return bool(present and re.search(rf"(?:\bg?|-\w+?)(?:{'|'.join(present)})\b", text))
+        if not present:
+            return False
+        # A GNU program may have a g in front (`gsed`), and the word may directly follow an option.
+        return bool(re.search(rf"(?:\bg?|-\w+?)(?:{'|'.join(present)})\b", text))
 
     def may_do_work(self) -> bool:
         """Whether it may change a file, other than by having Git bring in a version of it."""
-        bare = re.sub(_QUOTED, "_", self._typed) if self.text != self._typed else self.text
-        if ">" in bare:
-            bare = re.sub(_WRITES_NO_FILE, "", bare)
-        if any(sign in bare for sign in ">'\""):
+        unquoted = self.text
+        if self.text != self._typed:
+            unquoted = re.sub(_QUOTED, "_", self._typed)
+        if ">" in unquoted:
+            unquoted = re.sub(_WRITES_NO_FILE, "", unquoted)
+        # A redirection that remains writes a file, and a quote that remains may hide a command.
+        if any(sign in unquoted for sign in ">'\""):
             return True
-        commands = bare.translate(str.maketrans(";&|()`", "\n" * 6)).split("\n")
-        return not all(_does_no_work(*words) for words in map(str.split, commands) if words)
+        separators_to_newlines = str.maketrans(";&|()`", "\n" * 6)
+        for command in unquoted.translate(separators_to_newlines).split("\n"):
+            words = command.split()
+            if words and not _does_no_work(*words):
+                return True
+        return False
 
-    def may_leave(self, project: str | None, cwd: str) -> bool:
-        """Whether it names a folder outside a project, or a repository inside it."""
+    def may_leave_project(self, project: str | None, cwd: str) -> bool:
+        """Whether it names a folder outside the project, or another repository inside it."""
         text = self.text.replace("$HOME", "~")
         if "${" in text:
-            text = re.sub(r"\$\{[\w@*\[\]]*:?[-?]", " ", text)  # its default may be a path
-        pieces = re.findall(r"[^\s;&|<>()=$`{}]+", text)
-        if len(pieces) > MAX_PATHS:
+            # The default in `${name:-default}` may be a path, so make it a word of its own.
+            text = re.sub(r"\$\{[\w@*\[\]]*:?[-?]", " ", text)
+        words = re.findall(r"[^\s;&|<>()=$`{}]+", text)
+        if len(words) > MAX_PATHS:
             return True
-        quoted = re.findall(r"""(?<=['"])[^'"]* [^'"]*|(?:\S*\\ )+\S*""", self._typed)
-        pieces += [name.replace("\\", "") for name in quoted[:MAX_PATHS]]
+        names_with_spaces = re.findall(r"""(?<=['"])[^'"]* [^'"]*|(?:\S*\\ )+\S*""", self._typed)
+        words += [name.replace("\\", "") for name in names_with_spaces[:MAX_PATHS]]
 
-        folders = [cwd]  # in which it may come to stand
-        for piece in pieces:
-            if piece.startswith("-"):
-                piece = piece[2:]  # as in -C../blog
-            if ".." in piece.split("/"):
+        folders = [cwd]  # Any of these may become the working directory.
+        for word in words:
+            if word.startswith("-"):
+                word = word[2:]  # A path may directly follow an option, as in `-C../blog`.
+            if ".." in word.split("/"):
                 return True
-            for path in _paths_for(piece, folders):
+            for path in _guess_paths(word, folders):
                 root = project_root(path)
                 if root not in (project, None):
                     return True
@@ -131,26 +148,28 @@ class Line:
 
 
 def _does_no_work(program: str, *arguments: str) -> bool:
+    """Whether a command is known to write no new content to any file."""
     if program == "git":
         if arguments[:1] == ("-C",):
             arguments = arguments[2:]
-        verb = next((word for word in arguments if word != "--no-pager"), "")
-        is_plain = not any(word.startswith(("--output", "--exec")) for word in arguments)
-        return verb in _GIT_WRITES_NOTHING_NEW.split() and is_plain
-    writing = _WRITING_OPTIONS.get(program, ())
-    is_a_reader = program in _READERS.split() or program.startswith("-")  # the end of a `$(…)`
-    return is_a_reader and not any(word.startswith(writing) for word in arguments)
+        subcommand = next((word for word in arguments if word != "--no-pager"), "")
+        has_writing_option = any(word.startswith(("--output", "--exec")) for word in arguments)
+        return subcommand in _GIT_WRITES_NOTHING_NEW.split() and not has_writing_option
+    writing_options = _WRITING_OPTIONS.get(program, ())
+    # A "program" that starts with a dash is the rest of a command, after the end of a `$(…)`.
+    is_reader = program in _READ_ONLY_PROGRAMS.split() or program.startswith("-")
+    return is_reader and not any(word.startswith(writing_options) for word in arguments)
 
 
-def _paths_for(piece: str, folders: list[str]) -> list[str]:
-    """What a word may name, as far as that exists."""
-    if not piece or "\0" in piece or piece.startswith("/dev/"):
+def _guess_paths(word: str, folders: list[str]) -> list[str]:
+    """List the paths that a word may name. A relative one counts if its first part exists."""
+    if not word or "\0" in word or word.startswith("/dev/"):
         return []
-    if piece.startswith("~"):
-        return [os.path.expanduser(piece)]
-    paths = [piece] if piece.startswith("/") else []
-    # What seems absolute may follow a variable, as in $folder/lib.
-    for relative in {piece.lstrip("/"), piece.partition("/")[2]} - {""}:
+    if word.startswith("~"):
+        return [os.path.expanduser(word)]
+    paths = [word] if word.startswith("/") else []
+    # A path that looks absolute may follow a variable, as in `$folder/lib`.
+    for relative in {word.lstrip("/"), word.partition("/")[2]} - {""}:
         for folder in folders:
             if os.path.exists(os.path.join(folder, relative.partition("/")[0])):
                 paths.append(os.path.join(folder, relative))

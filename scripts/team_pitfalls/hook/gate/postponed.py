@@ -1,4 +1,4 @@
-"""What a client would not hear at a start or a prompt is told after its next tool."""
+"""Context that a client would drop at a start or a prompt is sent after its next tool call."""
 
 from collections.abc import Callable
 
@@ -8,27 +8,32 @@ from team_pitfalls.store.sessions import CALLS_FOLDER, user_state
 
 
 def postpone(call: Call, context: str) -> None:
+    """Save context to be sent after the next tool call."""
     if context:
-        user_state().append(_name_file(call), f"{context.rstrip()}\n")
+        user_state().append(_get_file_name(call), f"{context.rstrip()}\n")
 
 
 def take_postponed(call: Call, decide: Callable[[Call], Reply]) -> str:
-    """What waits; and the pre-check, if this conversation has had no start."""
+    """Remove and return the saved context, or else the pre-check if nothing has been shown yet."""
     if not call.client.may_skip_the_start:
         return ""
-    waiting = user_state().read(_name_file(call))
-    if waiting:
-        return waiting if user_state().delete(_name_file(call)) else ""
+    postponed = user_state().read(_get_file_name(call))
+    if postponed:
+        # If several hooks run at once, only the one that deletes the file sends its text.
+        return postponed if user_state().delete(_get_file_name(call)) else ""
     if call.session.shown_to(call.event.agent):
         return ""
-    after = call.event
-    call.event = Event(START, after.cwd)
-    call.event.session, call.event.agent = after.session, after.agent
+
+    # The conversation has had no start event, so answer a made-up one.
+    real_event = call.event
+    call.event = Event(START, real_event.cwd)
+    call.event.session = real_event.session
+    call.event.agent = real_event.agent
     try:
         return decide(call).context
     finally:
-        call.event = after
+        call.event = real_event
 
 
-def _name_file(call: Call) -> str:
+def _get_file_name(call: Call) -> str:
     return f"{CALLS_FOLDER}/postponed-{call.session.name}"

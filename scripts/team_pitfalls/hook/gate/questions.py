@@ -1,4 +1,4 @@
-"""The review's questions come with a turn's first change, so that answering costs no turn."""
+"""The review's questions, asked after a turn's first change so that they need no extra turn."""
 
 from team_pitfalls.base.names import MARK
 from team_pitfalls.hook.gate.call import Call
@@ -16,14 +16,17 @@ AFTER_A_CORRECTION = (
 )
 
 
-def questions_if_due(call: Call) -> str:
-    """What to add to the reply after a tool. A subagent's answer does not end the turn."""
+def ask_questions_if_due(call: Call) -> str:
+    """Return the questions to add to the reply after a tool, or "" if they are not due."""
     session = call.session
+    # A subagent is not asked, because its answer does not end the turn.
     can_answer = call.client.answer_field and not call.event.agent
-    if not can_answer or not call.gate or call.gate.review != "work" or session.was_asked:
+    if not can_answer:
+        return ""
+    if not call.gate or call.gate.review != "work" or session.was_asked:
         return ""
     if not session.edited and may_do_work(call.event):
-        find_changed_projects(call)
+        find_changed_projects(call)  # This marks the session as edited if it finds a change.
     if not session.edited:
         return ""
     session.mark_asked()

@@ -1,4 +1,8 @@
-"""The hooks are for every project, and many have no lessons. But a call may reach into one."""
+"""Handling an event from a folder that has no knowledge base.
+
+The hooks run in every project, and many have no lessons. But a tool call may still touch a project
+that has some.
+"""
 
 import os
 
@@ -6,7 +10,7 @@ from team_pitfalls.base.names import BASH
 from team_pitfalls.base.system import plain_path
 from team_pitfalls.clients.event import PROMPT, STOP, Event
 from team_pitfalls.git.folders import project_root
-from team_pitfalls.hook.gate.gate import paths_in_arguments
+from team_pitfalls.hook.gate.gate import find_paths_in_arguments
 from team_pitfalls.store.finding import PROJECT, project_kb
 from team_pitfalls.store.sessions import Session
 
@@ -14,37 +18,46 @@ _MAX_WORDS = 100
 
 
 def follow_into_a_project(event: Event) -> dict[str, str]:
-    """The knowledge base of a project that a tool call names, or that a stopping agent worked in.
+    """Find the knowledge base of a project that a call names, or that a stopping agent worked in.
 
-    The event is changed to the same call, as if the agent stood in that project and left it first.
+    If there is one, the event is rewritten as if it came from that project. Its command then starts
+    with a `cd` to the original folder, so that it means the same.
     """
     if event.kind == PROMPT:
         _begin_turn(event)
-    for path in _paths_named(event):
-        full = os.path.join(event.cwd, plain_path(os.path.expanduser(path)))
-        if "\0" not in full and (kb := project_kb(project_root(full))):
-            quoted = event.cwd.replace("'", "'\\''" if event.language == BASH else "''")
-            event.command = event.command and f"cd '{quoted}'\n{event.command}"
-            event.cwd = os.path.dirname(kb)
-            return {PROJECT: kb}
+    for path in _list_named_paths(event):
+        full_path = os.path.join(event.cwd, plain_path(os.path.expanduser(path)))
+        if "\0" in full_path:
+            continue
+        kb = project_kb(project_root(full_path))
+        if not kb:
+            continue
+        if event.command:
+            escaped_quote = "'\\''" if event.language == BASH else "''"
+            escaped_cwd = event.cwd.replace("'", escaped_quote)
+            event.command = f"cd '{escaped_cwd}'\n{event.command}"
+        event.cwd = os.path.dirname(kb)
+        return {PROJECT: kb}
     return {}
 
 
 def _begin_turn(event: Event) -> None:
-    """The turn may go on into a project, where the user's `allow KEY` must hold."""
+    """Record the user's `allow KEY` lines, which must apply if the turn later enters a project."""
     session = Session.of(event.session)
-    if event.text and not event.agent and (session.has_a_past or "allow" in event.text.lower()):
+    if not event.text or event.agent:
+        return
+    if session.has_a_past or "allow" in event.text.lower():
         from team_pitfalls.hook.allowing import read_prompt
 
-        words = read_prompt(event.text)
-        session.start_turn(words.allowed, words.editable)
+        exceptions = read_prompt(event.text)
+        session.start_turn(exceptions.allowed, exceptions.editable)
 
 
-def _paths_named(event: Event) -> list[str]:
+def _list_named_paths(event: Event) -> list[str]:
     if event.kind == STOP:
         return Session.of(event.session).projects
     paths = [path for path, _ in event.edits]
-    for _, given in event.tools:
-        paths += [given, *paths_in_arguments(given)]
+    for _, tool_input in event.tools:
+        paths += [tool_input, *find_paths_in_arguments(tool_input)]
     words = (event.command or "").split()[:_MAX_WORDS]
     return paths + [word.strip("'\";&|()") for word in words]

@@ -1,4 +1,4 @@
-"""`pitfalls hook CLIENT`: an event in, a reply out, and always exit 0.
+"""`pitfalls hook CLIENT` reads an event, prints a reply, and always exits with 0.
 
 This runs before every tool call. It loads the rest of the package only when the gate says so.
 """
@@ -19,7 +19,7 @@ from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Even
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.hook.gate.postponed import postpone, take_postponed
-from team_pitfalls.hook.gate.questions import questions_if_due
+from team_pitfalls.hook.gate.questions import ask_questions_if_due
 from team_pitfalls.hook.gate.watching import begin_call, end_call, find_changed_projects
 from team_pitfalls.store.finding import find_kbs, no_kb, why_left_out
 from team_pitfalls.store.notices import take_notice
@@ -30,20 +30,23 @@ UNCHECKED = "team-pitfalls let this through unchecked"
 
 
 class _Deadline:
-    """Answers in the hook's place, if that takes too long."""
+    """Sends a reply from a second thread if the hook takes too long."""
 
     def __init__(self, client: Client) -> None:
         self.client = client
         self._call: Call | None = None
 
-    def watching(self, decide: Callable[[Call], Reply]) -> Callable[[Call], Reply]:
-        def watched(call: Call) -> Reply:
+    def track(self, decide: Callable[[Call], Reply]) -> Callable[[Call], Reply]:
+        """Wrap `decide`, so that the deadline knows which call is being answered."""
+
+        def tracked_decide(call: Call) -> Reply:
             self._call = call
             return decide(call)
 
-        return watched
+        return tracked_decide
 
-    def keep(self, seconds: float) -> None:
+    def expire_after(self, seconds: float) -> None:
+        """Sleep, then send what is known so far and end the process."""
         time.sleep(seconds)
         notice = f"{UNCHECKED}: the hook took over {seconds} seconds"
         reply = Reply()
@@ -59,41 +62,43 @@ class _Deadline:
             if reply.block or reply.ask or reply.context:
                 notice = f"team-pitfalls did not finish its checks in {seconds} seconds"
             reply.notice = notice
-            _finish(self.client, reply, self._call.event if self._call else None)
+            _reply_and_exit(self.client, reply, self._call.event if self._call else None)
 
 
 def run(args: list[str], decide: Callable[[Call], Reply]) -> None:
-    """Answer the event on stdin, and end the process. `decide` is for what passes the gate."""
+    """Answer the event on stdin, and end the process. `decide` answers what the gate cannot."""
     name = args[0] if args else ""
-    named = client_named(name)
+    named_client = client_named(name)
     # If the name is wrong, the user is told in the form that most clients take.
-    client = named or next(iter(_all_clients().values()))
+    client = named_client or next(iter(_load_all_clients().values()))
     # Gemini CLI does not end a hook at its timeout, so the hook keeps a deadline of its own.
     deadline = _Deadline(client)
-    _thread.start_new_thread(deadline.keep, (TIMEOUT_SECONDS - 2,))
+    _thread.start_new_thread(deadline.expire_after, (TIMEOUT_SECONDS - 2,))
 
     event = None
     reply = Reply()
     try:
         data = _read_stdin()
-        if not named:
-            raise Refusal("usage", f"the hook takes one of: {', '.join(_all_clients())}")
+        if not named_client:
+            raise Refusal("usage", f"the hook takes one of: {', '.join(_load_all_clients())}")
         if not os.environ.get(REFLECTING):
             client, event = _read_event(client, name, data)
             deadline.client = client
         if event:
-            is_spare = _is_spare(client, event, client is not named, "--project" in args)
-            # The other hook may be broken, or of an older release, so a denial bears repeating.
-            if not is_spare or (event.kind == BEFORE and not _is_the_users_program(client)):
-                flags = _flags(args[1:])
-                reply = _answer_for_each_root(
-                    client, event, flags, is_spare, deadline.watching(decide)
-                )
+            is_borrowed = client is not named_client
+            is_project_hook = "--project" in args
+            is_spare = _is_duplicate(client, event, is_borrowed, is_project_hook)
+            # A duplicate hook still checks a call before it runs, because the other hook may be
+            # broken or of an older release.
+            if not is_spare or (event.kind == BEFORE and not _is_same_program_as_user_hook(client)):
+                flags = _parse_flags(args[1:])
+                tracked_decide = deadline.track(decide)
+                reply = _answer_for_each_root(client, event, flags, is_spare, tracked_decide)
     except Refusal as refusal:
         reply = Reply(notice=f"{UNCHECKED}: {refusal}")
     except Exception as error:
         reply = Reply(notice=f"{UNCHECKED}: {type(error).__name__}: {error}"[:500])
-    _finish(client, reply, event)
+    _reply_and_exit(client, reply, event)
 
 
 def _answer_for_each_root(
@@ -103,12 +108,14 @@ def _answer_for_each_root(
     is_spare: bool,
     decide: Callable[[Call], Reply],
 ) -> Reply:
+    """Answer the event once for each folder of the workspace, and join the replies."""
     reply = _answer(client, event, flags, is_spare, decide)
     for root in event.other_roots:
-        event.cwd, event.is_for_another_root = root, True
-        more = _answer(client, event, flags, is_spare, decide)
-        reply.context += more.context
-        reply.notice = "\n".join(filter(None, [reply.notice, more.notice]))
+        event.cwd = root
+        event.is_for_another_root = True
+        root_reply = _answer(client, event, flags, is_spare, decide)
+        reply.context += root_reply.context
+        reply.notice = "\n".join(filter(None, [reply.notice, root_reply.notice]))
     return reply
 
 
@@ -120,16 +127,16 @@ def _answer(
     decide: Callable[[Call], Reply],
 ) -> Reply:
     kbs = find_kbs(flags.get("--kb"), event.cwd)
-    left_out = why_left_out(project_root(event.cwd)) if event.kind == START else ""
+    left_out_notice = why_left_out(project_root(event.cwd)) if event.kind == START else ""
     if not kbs:
         from team_pitfalls.hook.gate.reach import follow_into_a_project
 
         kbs = follow_into_a_project(event)
-        is_one_of_several = event.other_roots or event.is_for_another_root
-        if not kbs and not is_one_of_several and not os.path.exists(record_file()):
+        has_several_roots = event.other_roots or event.is_for_another_root
+        if not kbs and not has_several_roots and not os.path.exists(record_file()):
             raise no_kb(event.cwd)
         if not kbs:
-            return Reply(notice=left_out)
+            return Reply(notice=left_out_notice)
 
     call = Call(client, event, flags, kbs, is_spare)
     if event.kind == AFTER:
@@ -137,19 +144,21 @@ def _answer(
     elif event.kind == STOP:
         call.changed_projects = find_changed_projects(call)
 
-    has_news = call.looks or call.changed_projects or "warnings" in call.handed_over
-    if call.gate and not has_news and not call.gate.lets_in(event, call.session):
+    has_findings = call.looks or call.changed_projects or "warnings" in call.handover
+    if call.gate and not has_findings and not call.gate.needs_closer_look(event, call.session):
         reply = Reply(notice=call.gate.notice)
     else:
         reply = decide(call)
-    notices = [reply.notice, left_out, take_notice(call.state)]
+    notices = [reply.notice, left_out_notice, take_notice(call.state)]
     if event.kind == BEFORE and not reply.block and not is_spare:
         call.reply_so_far = lambda: reply
         notices.append(begin_call(call))
     elif event.kind == AFTER:
         call.reply_so_far = lambda: reply
-        parts = take_postponed(call, decide), reply.context.rstrip(), questions_if_due(call)
-        reply.context = "\n".join(filter(None, parts))
+        postponed = take_postponed(call, decide)
+        context = reply.context.rstrip()
+        questions = ask_questions_if_due(call)
+        reply.context = "\n".join(filter(None, [postponed, context, questions]))
     elif event.kind == PROMPT and client.may_skip_the_start and not client.hears(event):
         postpone(call, reply.context)
         reply.context = ""
@@ -157,7 +166,7 @@ def _answer(
     return reply
 
 
-def _all_clients() -> dict[str, Client]:
+def _load_all_clients() -> dict[str, Client]:
     from team_pitfalls.clients.table import CLIENTS
 
     return CLIENTS
@@ -167,13 +176,14 @@ def _read_stdin() -> bytes:
     data = sys.stdin.buffer.read(MAX_EVENT_BYTES + 1)
     if len(data) <= MAX_EVENT_BYTES:
         return data
-    while sys.stdin.buffer.read(1_000_000):  # or the client would meet a broken pipe
+    # Read and discard the rest, or the client would get a broken pipe.
+    while sys.stdin.buffer.read(1_000_000):
         continue
     raise Refusal("too-large", "the event is over the limit of 10 MB")
 
 
 def _read_event(client: Client, name: str, data: bytes) -> tuple[Client, Event | None]:
-    """The event, and the client that has really sent it."""
+    """Return the real sender and the event. Some clients run the hooks in another's settings."""
     try:
         payload = json.loads(data)
         for borrower in map(client_named, client.borrowers):
@@ -184,21 +194,28 @@ def _read_event(client: Client, name: str, data: bytes) -> tuple[Client, Event |
         raise Refusal("bad-event", f"this is not an event of {name}, in JSON") from None
 
 
-def _is_spare(client: Client, event: Event, is_borrowed: bool, is_a_projects: bool) -> bool:
-    """Of the hooks that one client runs, the user's comes first, and a borrowed one last."""
-    if not (is_borrowed or is_a_projects) or os.environ.get(TRIAL):
+def _is_duplicate(client: Client, event: Event, is_borrowed: bool, is_project_hook: bool) -> bool:
+    """Whether the client also runs another hook of ours that takes priority over this one.
+
+    The user's own hook comes first, then the project's, and last one that is borrowed from the
+    settings of another client.
+    """
+    is_user_hook = not is_borrowed and not is_project_hook
+    if is_user_hook or os.environ.get(TRIAL):
         return False
-    return client.has_hooks(None) or (is_borrowed and client.has_hooks(project_root(event.cwd)))
+    if client.has_hooks(None):
+        return True
+    return is_borrowed and client.has_hooks(project_root(event.cwd))
 
 
-def _is_the_users_program(client: Client) -> bool:
+def _is_same_program_as_user_hook(client: Client) -> bool:
     """Whether a project's launcher has started the very program that the user's hooks start."""
     is_launched = "PITFALLS_FALLBACK_KB" in os.environ
     return is_launched and real_path(sys.argv[0]) in read_or_empty(client.hooks_path(None))
 
 
-def _flags(args: list[str]) -> dict[str, str]:
-    """`--name value` and `--name=value`. Loading click would take longer than all the rest."""
+def _parse_flags(args: list[str]) -> dict[str, str]:
+    """Parse `--name value` and `--name=value`. Loading click would take longer than the hook."""
     flags = {}
     rest = (arg for arg in args if arg != "--project")
     for arg in rest:
@@ -207,8 +224,8 @@ def _flags(args: list[str]) -> dict[str, str]:
     return flags
 
 
-def _finish(client: Client, reply: Reply, event: Event | None) -> None:
+def _reply_and_exit(client: Client, reply: Reply, event: Event | None) -> None:
     try:
         print(json.dumps(client.write_reply(reply, event)), flush=True)
     finally:
-        os._exit(0)  # tearing the interpreter down would take a tenth of the hook's time
+        os._exit(0)  # A normal shutdown of the interpreter would take a tenth of the hook's time.

@@ -1,6 +1,6 @@
-"""Seeing what a call really changes: a snapshot before it, and another look after it.
+"""Finding what a tool call really changes, by comparing the project before and after it.
 
-Only an MCP call or a line that may do work is watched, and only in a project with checks on files.
+Only an MCP call or a line that may change files is watched, and only where files have checks.
 The hooks also note when each such call ran, from which the stop tells whether the turn did work.
 """
 
@@ -16,7 +16,7 @@ from team_pitfalls.base.system import real_path, relative_path
 from team_pitfalls.clients.event import Event
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.hook.gate.call import Call
-from team_pitfalls.hook.gate.gate import CueWords, matches_a_cue
+from team_pitfalls.hook.gate.gate import CueWords, matches_any_cue
 from team_pitfalls.hook.gate.line import Line
 from team_pitfalls.store.sessions import CALLS_FOLDER, user_state
 from team_pitfalls.store.work import WorkLog, is_work
@@ -25,103 +25,121 @@ MAX_PROJECTS = 10
 
 
 def begin_call(call: Call) -> str:
-    """Get ready for a tool that will run. Gives a notice if a project cannot be watched."""
+    """Take snapshots before a tool runs. Return a notice if a project cannot be watched."""
     notice = ""
     gates = dict(call.other_gates)
     if call.project and call.gate:
         gates[call.project] = call.gate
-    # Under an exception, an edit is watched too, since just what it wrote stays allowed.
-    if may_do_work(call.event) or call.session.allowed or "asked" in call.handed_over:
+    # While the user has made an exception, plain edits are watched too, because exactly what
+    # they wrote stays allowed afterwards.
+    if may_do_work(call.event) or call.session.allowed or "asked" in call.handover:
         for root, gate in gates.items():
             call.session.mark_place(root, call.kb)
-            if cues := gate.cues.get("watched"):
+            cues = gate.cues.get("watched")
+            if cues:
                 notice = _take_snapshot(call, root, cues) or notice
-        call.session.start_call(_names(call.event)[-1])
-    if call.handed_over:
-        user_state().save(f"{CALLS_FOLDER}/{_names(call.event)[0]}", call.handed_over)
+        call.session.start_call(_make_call_keys(call.event)[-1])
+    if call.handover:
+        user_state().save(f"{CALLS_FOLDER}/{_make_call_keys(call.event)[0]}", call.handover)
     return notice
 
 
 def end_call(call: Call) -> None:
-    """Take in a tool that has run: what its first hook left, and what has changed since."""
-    call.session.end_call(_names(call.event)[-1])
+    """After a tool has run, load what the hook before it saved, and find what has changed."""
+    call.session.end_call(_make_call_keys(call.event)[-1])
     if call.event.calls_mcp and call.event.passed:
         call.session.mark_called([name for name, _ in call.event.tools])
     for path, _ in call.event.edits:
         note_changed_file(call, path)
-    for name in _names(call.event):
-        call.handed_over = user_state().load(f"{CALLS_FOLDER}/{name}")
-        if call.handed_over and user_state().delete(f"{CALLS_FOLDER}/{name}"):
+    for name in _make_call_keys(call.event):
+        call.handover = user_state().load(f"{CALLS_FOLDER}/{name}")
+        if call.handover and user_state().delete(f"{CALLS_FOLDER}/{name}"):
             break
-    for root, snapshot in call.handed_over.get("snapshots", {}).items():
-        from team_pitfalls.store.snapshots import look_again  # starts Git
+    for root, snapshot in call.handover.get("snapshots", {}).items():
+        from team_pitfalls.store.snapshots import look_again  # This starts Git.
 
         if project_root(root) != root:
-            continue  # the call has removed this worktree
-        if look := look_again(root, snapshot, _matcher(snapshot["cues"])):
+            continue  # The call has removed this worktree.
+        look = look_again(root, snapshot, _make_path_matcher(snapshot["cues"]))
+        if look:
             call.looks[root] = look
 
 
 def find_changed_projects(call: Call) -> list[str]:
-    """The projects that this turn has changed, by any program. The session takes note."""
+    """List the projects that any program has changed in this turn, and note them in the session."""
     session = call.session
-    calls, unreviewed_calls = session.call_times(), session.call_times(since_review=True)
-    changed = dict.fromkeys(session.edited_projects)
-    for root in session.projects[:MAX_PROJECTS] if calls else ():
-        if (root in changed and session.edited) or project_root(root) != root:
+    call_times = session.call_times()
+    unreviewed_call_times = session.call_times(since_review=True)
+    changed_roots = dict.fromkeys(session.edited_projects)  # This dict is an ordered set.
+    roots = session.projects[:MAX_PROJECTS] if call_times else []
+    for root in roots:
+        if root in changed_roots and session.edited:
             continue
-        from team_pitfalls.store.snapshots import times_of_changes  # starts Git
+        if project_root(root) != root:
+            continue  # The project has been removed.
+        from team_pitfalls.store.snapshots import times_of_changes  # This starts Git.
 
-        times = times_of_changes(root, since=min(start for start, _ in calls))
-        if _is_any_during(times, calls):
-            changed[root] = None
-        if _is_any_during(times, unreviewed_calls):
+        first_start = min(start for start, _ in call_times)
+        change_times = times_of_changes(root, since=first_start)
+        if _is_any_during(change_times, call_times):
+            changed_roots[root] = None
+        if _is_any_during(change_times, unreviewed_call_times):
             session.mark_edited(root)
-    return [root for root in changed if project_root(root) == root]
+    return [root for root in changed_roots if project_root(root) == root]
 
 
 def note_changed_file(call: Call, file: str) -> None:
     """Note that a call has changed a file, in whichever project holds it."""
-    real = real_path(file)
-    root = project_root(os.path.dirname(real))
-    if root and is_work(path := relative_path(real, root)):
+    real_file = real_path(file)
+    root = project_root(os.path.dirname(real_file))
+    if not root:
+        return
+    path = relative_path(real_file, root)
+    if is_work(path):
         call.session.mark_place(root, call.kb)
         call.session.mark_edited(root)
         WorkLog(call.session, root).note_changed([path])
 
 
 def may_do_work(event: Event) -> bool:
-    """Whether a call may change files in ways that its words do not show."""
+    """Whether a call may change files in ways that its input does not show."""
     if not event.command:
         return event.calls_mcp
     return event.language != BASH or Line(event.command).may_do_work()
 
 
 def _take_snapshot(call: Call, root: str, cues: list[CueWords]) -> str:
-    from team_pitfalls.store.snapshots import take_snapshot  # starts Git
+    from team_pitfalls.store.snapshots import take_snapshot  # This starts Git.
 
     try:
-        snapshot = take_snapshot(root, _matcher(cues))
+        snapshot = take_snapshot(root, _make_path_matcher(cues))
     except (Refusal, OSError) as error:
         notice = f"team-pitfalls cannot see what calls change in {root}: {error}"
         return notice if call.session.is_news(notice) else ""
-    call.handed_over.setdefault("snapshots", {})[root] = snapshot | {"cues": cues}
+    call.handover.setdefault("snapshots", {})[root] = snapshot | {"cues": cues}
     return ""
 
 
-def _matcher(cues: list[CueWords]) -> Callable[[str], bool]:
-    return partial(matches_a_cue, cues)
+def _make_path_matcher(cues: list[CueWords]) -> Callable[[str], bool]:
+    return partial(matches_any_cue, cues)
 
 
-def _names(event: Event) -> list[str]:
-    """What ties a call's two hooks together: its id, if it has one; then what it does."""
+def _make_call_keys(event: Event) -> list[str]:
+    """Make the keys that link the hooks before and after one tool call.
+
+    The first is made from the call's id, if it has one. The last is made from what the call does.
+    """
     files_and_tools = [name for name, _ in [*event.edits, *event.tools]]
-    does = event.command or " ".join(files_and_tools)
-    names = [event.call_id, does] if event.call_id else [does]
+    description = event.command or " ".join(files_and_tools)
+    names = [event.call_id, description] if event.call_id else [description]
     return [name_for(f"{event.session} {name}") for name in names]
 
 
-def _is_any_during(times: list[int], calls: list[tuple[int, int | None]]) -> bool:
-    """Not every client says when a call has ended, so such a call lasts until now."""
+def _is_any_during(moments: list[int], call_times: list[tuple[int, int | None]]) -> bool:
+    """Whether any of the moments lies between the start and the end of a call."""
     now = time.time_ns()
-    return any(start <= moment <= (end or now) for start, end in calls for moment in times)
+    for start, end in call_times:
+        # Not every client reports the end of a call, so a call without one lasts until now.
+        if any(start <= moment <= (end or now) for moment in moments):
+            return True
+    return False
