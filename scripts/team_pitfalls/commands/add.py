@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from team_pitfalls.commands import options
-from team_pitfalls.commands.lesson_flags import lesson_flags, plan_line
-from team_pitfalls.commands.writing import write_lines
+from team_pitfalls.commands.lesson_flags import build_plan_line, lesson_flags
+from team_pitfalls.commands.writing import apply_plan_lines
 from team_pitfalls.store.scope import Scope
 
 
@@ -14,7 +14,7 @@ from team_pitfalls.store.scope import Scope
     "add deps.use-pnpm 'Install with pnpm, not npm.' --why 'npm broke the lockfile.'",
     "add deps.use-pnpm --note 'Happened again in the CI image.'",
     "add env.demo 'The demo environment is cedar.' --type fact --when 'deploy for the sales call'",
-    adds=True,
+    creates_personal_kb=True,
 )
 @options.key_argument()
 @click.argument("rule", required=False)
@@ -30,4 +30,4 @@ def command(scope: Scope, dry_run: bool, as_json: bool, **flags: Any) -> None:
     KEY is area.symptom. On a known key, this adds a sighting and fills empty fields; a value that
     differs is refused. Naming a repo with --repo lets its lesson shadow a general one.
     """
-    write_lines(scope, [plan_line("add", flags)], as_json, dry_run)
+    apply_plan_lines(scope, [build_plan_line("add", flags)], as_json, dry_run)

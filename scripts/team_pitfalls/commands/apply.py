@@ -11,14 +11,16 @@ from team_pitfalls.authoring.writer import Written, write
 from team_pitfalls.base.text import MAX_FILE_BYTES, counted, decode
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say
-from team_pitfalls.commands.rehearsing import show_rehearsal
-from team_pitfalls.commands.writing import describe, outcome_json, warn_after
+from team_pitfalls.commands.rehearsing import print_dry_run
+from team_pitfalls.commands.writing import describe_outcome, outcome_to_json, warn_after_write
 from team_pitfalls.store.scope import Scope
 
-MAX_LISTED = 50
+MAX_LISTED = 50  # With more writes than this, only the totals are printed.
 
 
-@options.verb("apply plan.jsonl --dry-run", "apply plan.jsonl", "apply --starter", adds=True)
+@options.verb(
+    "apply plan.jsonl --dry-run", "apply plan.jsonl", "apply --starter", creates_personal_kb=True
+)
 @click.argument("plan", required=False)
 @options.starter
 @options.dry_run
@@ -36,22 +38,24 @@ def command(scope: Scope, plan: str | None, starter: bool, dry_run: bool, as_jso
     ops = starter_plan(scope, now) if starter else []
     if plan:
         file = click.File("rb")(plan)
-        ops += read_plan(decode(file.read(MAX_FILE_BYTES + 1), file.name), file.name, scope, now)
+        # The extra byte lets `decode` see that the file is over the limit.
+        text = decode(file.read(MAX_FILE_BYTES + 1), file.name)
+        ops += read_plan(text, file.name, scope, now)
     if dry_run:
-        show_rehearsal(scope, ops, now, as_json)
+        print_dry_run(scope, ops, now, as_json)
     else:
-        _show_written(write(scope, ops, now), scope, as_json)
+        _print_results(write(scope, ops, now), scope, as_json)
 
 
-def _show_written(written: Written, scope: Scope, as_json: bool) -> None:
+def _print_results(written: Written, scope: Scope, as_json: bool) -> None:
     outcomes = written.outcomes
     if as_json:
-        print_json({"results": list(map(outcome_json, outcomes))})
+        print_json({"results": [outcome_to_json(outcome) for outcome in outcomes]})
     elif len(outcomes) <= MAX_LISTED:
         for outcome in outcomes:
-            click.echo(describe(outcome))
+            click.echo(describe_outcome(outcome))
     totals = [counted(len(outcomes), "write")]
     for result, count in Counter(outcome.result for outcome in outcomes).items():
         totals.append(f"{count} {result}")
     say(", ".join(totals))
-    warn_after(scope, written)
+    warn_after_write(scope, written)

@@ -67,32 +67,37 @@ def command(
     subjects = Subjects(line, message, span, staged, base, shell)
     enforcer = enforcer_for(view, keys, subjects)
     check(enforcer, subjects)
-    commits = None if span is None else Range(enforcer, span)
-    if commits:
+    commits = None
+    if span is not None:
+        commits = Range(enforcer, span)
         commits.check()
     if strict and enforcer.judge.troubles:
         raise Refusal("damaged", f"Some checks cannot run: {min(enforcer.judge.troubles)}")
 
-    unread = why_unread(scope, subjects)
+    why_unchecked = why_unread(scope, subjects)
     stale = []
     if base is not None and not keys:
-        stale = list(find_stale_by_branch(list_own_lessons(view), scope.require_project(), base))
+        own_lessons = list_own_lessons(view)
+        stale = list(find_stale_by_branch(own_lessons, scope.require_project(), base))
     if as_json:
         stale_lessons = [finding.to_json() for finding in stale]
-        print_json(_to_json(enforcer) | {"unread": unread, "stale": stale_lessons})
+        print_json(_to_json(enforcer) | {"unread": why_unchecked, "stale": stale_lessons})
     else:
-        _show(enforcer, commits, format)
+        _print_results(enforcer, commits, format)
         print_stale(stale, format)
-    if commits and (advice := commits.advice_on_mended()):
-        say(advice)
-    if unread:
-        warn(f"not all of the line was checked: {unread}")
+    if commits:
+        advice = commits.advice_on_mended()
+        if advice:
+            say(advice)
+    if why_unchecked:
+        warn(f"not all of the line was checked: {why_unchecked}")
     warn_of_unchecked(view, enforcer)
     exit_if_blocked(enforcer.breaches)
 
 
-def _show(enforcer: Enforcer, commits: Range | None, format: str) -> None:
-    breaches, excused = enforcer.breaches, _for_the_reviewer(enforcer)
+def _print_results(enforcer: Enforcer, commits: Range | None, format: str) -> None:
+    breaches = enforcer.breaches
+    excused = _list_excused_by_change(enforcer)
     if commits and format == "github":
         breaches = list(map(commits.at_the_end, breaches))
         excused = list(map(commits.at_the_end, excused))
@@ -104,12 +109,20 @@ def _show(enforcer: Enforcer, commits: Range | None, format: str) -> None:
 
 def _to_json(enforcer: Enforcer) -> Json:
     excused = [
-        {"key": each.lesson.key, "path": each.path, "line": each.line, "by": each.excused_by}
-        for each in _for_the_reviewer(enforcer)
+        {
+            "key": violation.lesson.key,
+            "path": violation.path,
+            "line": violation.line,
+            "by": violation.excused_by,
+        }
+        for violation in _list_excused_by_change(enforcer)
     ]
-    return {"violations": [each.to_json() for each in enforcer.breaches], "excused": excused}
+    return {
+        "violations": [violation.to_json() for violation in enforcer.breaches],
+        "excused": excused,
+    }
 
 
-def _for_the_reviewer(enforcer: Enforcer) -> list[Violation]:
-    """The exceptions that the change itself makes, by a trailer or a new waiver."""
+def _list_excused_by_change(enforcer: Enforcer) -> list[Violation]:
+    """Return the violations that the change itself excuses, by a trailer or a new waiver."""
     return [violation for violation in enforcer.excused if violation.excused_by != "user"]

@@ -1,4 +1,4 @@
-"""The `pitfalls` command: its verbs, loaded one at a time, and how a refusal ends it."""
+"""The `pitfalls` command: it loads the subcommand ("verb") asked for, and reports errors."""
 
 import errno
 import os
@@ -13,6 +13,7 @@ from team_pitfalls.base.refusal import NO_SPACE, Refusal
 from team_pitfalls.base.text import did_you_mean
 from team_pitfalls.commands.output import print_refusal
 
+# The headings of `pitfalls --help`, each with the verbs listed under it.
 SECTIONS = {
     "Every day": ("add", "precheck", "review", "search", "status"),
     "Other ways to write and read": ("update", "retire", "apply", "list", "show", "handoff"),
@@ -26,11 +27,11 @@ SECTIONS = {
     "Share": ("diff", "propose", "sync", "export"),
     "Improve": ("reflect", "promote"),
 }
-_CALLED_BY_GIT = "git-hook", "merge-driver"
+_VERBS_CALLED_BY_GIT = "git-hook", "merge-driver"
 
 
 def load_verb(name: str) -> click.Command:
-    """A verb, from the file of its name. Loading them all would slow each one."""
+    """Import one verb from the module of its name. Importing them all would slow every run."""
     try:
         module = import_module(f"team_pitfalls.commands.{name.replace('-', '_')}")
     except ModuleNotFoundError as error:
@@ -39,16 +40,18 @@ def load_verb(name: str) -> click.Command:
     return command
 
 
-class _Verbs(click.Group):
+class _LazyGroup(click.Group):
+    """A group that imports its verbs on demand, and lists them in sections."""
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [verb for verbs in SECTIONS.values() for verb in verbs]
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        known = self.list_commands(ctx)
-        if cmd_name in (*known, *_CALLED_BY_GIT):
+        public_verbs = self.list_commands(ctx)
+        if cmd_name in (*public_verbs, *_VERBS_CALLED_BY_GIT):
             return load_verb(cmd_name)
         if not ctx.resilient_parsing and not cmd_name.startswith("-"):
-            ctx.fail(f"There is no command {cmd_name!r}{did_you_mean(cmd_name, known)}")
+            ctx.fail(f"There is no command {cmd_name!r}{did_you_mean(cmd_name, public_verbs)}")
         return None
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
@@ -56,13 +59,15 @@ class _Verbs(click.Group):
             with formatter.section(title):
                 for name in verbs:
                     command = self.get_command(ctx, name) or click.Command(name)
-                    example = (command.epilog or "").split("\n")[2].strip()
+                    # The first example follows click's "\b" marker and the line "Examples:".
+                    epilog_lines = (command.epilog or "").split("\n")
+                    example = epilog_lines[2].strip()
                     formatter.write(f"  {name:<11}{command.get_short_help_str(80)}\n")
                     formatter.write(f"  {'':<13}{click.style(example, dim=True)}\n")
 
 
 @click.group(
-    cls=_Verbs,
+    cls=_LazyGroup,
     context_settings={
         "help_option_names": ["-h", "--help"],
         "max_content_width": 100,
@@ -84,24 +89,27 @@ def run() -> NoReturn:
         sys.exit(0)
     except click.ClickException as error:
         context = getattr(error, "ctx", None)
-        way_out = f"\nSee: {context.command_path} --help" if context else ""
-        _refuse(Refusal("usage", error.format_message() + way_out))
+        hint = f"\nSee: {context.command_path} --help" if context else ""
+        _exit_with_refusal(Refusal("usage", error.format_message() + hint))
     except click.Abort:
         sys.exit(130)
     except Refusal as refusal:
-        _refuse(refusal)
+        _exit_with_refusal(refusal)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
-        way_out = f". {NO_SPACE}" if error.errno in (errno.ENOSPC, errno.EDQUOT) else ""
-        _refuse(Refusal("io", f"{place}{error.strerror}{way_out}"))
+        hint = f". {NO_SPACE}" if error.errno in (errno.ENOSPC, errno.EDQUOT) else ""
+        _exit_with_refusal(Refusal("io", f"{place}{error.strerror}{hint}"))
     except Exception as error:
         if os.environ.get("PITFALLS_DEBUG"):
             raise
-        way_out = "This is a bug. PITFALLS_DEBUG=1 shows where; please report it."
-        _refuse(Refusal("internal", f"{type(error).__name__}: {error}\n{way_out}"))
+        hint = "This is a bug. PITFALLS_DEBUG=1 shows where; please report it."
+        _exit_with_refusal(Refusal("internal", f"{type(error).__name__}: {error}\n{hint}"))
 
 
-def _refuse(refusal: Refusal) -> NoReturn:
-    flags = sys.argv[: sys.argv.index("--")] if "--" in sys.argv else sys.argv
+def _exit_with_refusal(refusal: Refusal) -> NoReturn:
+    # Parsing may have failed, so `--json` is looked for in the raw arguments.
+    flags = sys.argv
+    if "--" in flags:
+        flags = flags[: flags.index("--")]
     print_refusal(refusal, as_json="--json" in flags)
     sys.exit(2)

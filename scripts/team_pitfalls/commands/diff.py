@@ -24,32 +24,35 @@ def command(scope: Scope, base: str | None, head: str | None, as_json: bool) -> 
 
     By default, the pending changes. As in a pull request, BASE counts from where HEAD left it.
     """
-    shared = [kb for kb in scope.bases if kb.kind != PERSONAL] or [scope.main]
-    if base and len(shared) > 1:
-        # Two repositories have names such as `main` in common, and the user means this one's.
-        shared = [kb for kb in shared if project_at(kb.folder) == scope.project]
+    shared_kbs = [kb for kb in scope.bases if kb.kind != PERSONAL] or [scope.main]
+    if base and len(shared_kbs) > 1:
+        # A ref such as `main` can exist in both repositories. The user means the current one.
+        shared_kbs = [kb for kb in shared_kbs if project_at(kb.folder) == scope.project]
 
-    listed = []
+    changes_json = []
     reports = {}
     changed_code = []
-    for kb in shared:
+    for kb in shared_kbs:
         clone = Clone(kb.folder)
         changed_code += list_changed_code(clone, base, head)
-        old, new = compared(clone, base, head)
-        before = marked_as_stored_in(kb.kind, snapshot.lessons(old))
-        after = marked_as_stored_in(kb.kind, snapshot.lessons(new))
-        if found := changes(before, after):
-            listed += [change.to_json() for change in found]
+        old_files, new_files = compared(clone, base, head)
+        before = marked_as_stored_in(kb.kind, snapshot.lessons(old_files))
+        after = marked_as_stored_in(kb.kind, snapshot.lessons(new_files))
+        lesson_changes = changes(before, after)
+        if lesson_changes:
+            changes_json += [change.to_json() for change in lesson_changes]
             reports[kb.kind] = report(before, after, kb.settings.budget)
-        warn_of_faults(fault for document in snapshot.documents(new) for fault in document.faults)
+        warn_of_faults(
+            fault for document in snapshot.documents(new_files) for fault in document.faults
+        )
 
     if as_json:
-        print_json({"changes": listed, "changed_code": changed_code})
+        print_json({"changes": changes_json, "changed_code": changed_code})
         return
     for path in changed_code:
         click.echo(f"**{markup.span(path)} has changed.** It decides what everyone's hooks run.\n")
     if len(reports) > 1:
-        parts = [f"### The {kind}'s lessons\n\n{text}" for kind, text in reports.items()]
-        click.echo("\n".join(parts), nl=False)
+        sections = [f"### The {kind}'s lessons\n\n{text}" for kind, text in reports.items()]
+        click.echo("\n".join(sections), nl=False)
     else:
         click.echo("".join(reports.values()) or NO_CHANGE, nl=False)

@@ -18,38 +18,45 @@ from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View
 
 
-@options.verb("doctor", lenient=True, hooks=True)
+@options.verb("doctor", lenient=True, uses_hooks_kb=True)
 @options.as_json
 def command(scope: Scope, as_json: bool) -> None:
     """Prove that a lesson is saved, loaded and obeyed, or name the link that broke."""
     require_recent_git()
     results = diagnose(scope)
     if as_json:
-        links = {link: _holds(link, results) for link in (SAVED, LOADED, OBEYED)}
+        links = {link: _has_passed(link, results) for link in (SAVED, LOADED, OBEYED)}
         print_json({**links, "results": [result._asdict() for result in results]})
     else:
         for link, host, fault in results:
-            click.echo(f"{link:<8}{host:<7} {_verdict(fault)}")
+            click.echo(f"{link:<8}{host:<7} {_format_verdict(fault)}")
     for name, client in CLIENTS.items():
         if not any(result.host == name for result in results):
             continue
-        can_tell = client.has_approved(client.hooks_path(None), str(scope.cwd)) is not None
-        if unchecked := client.caveat if can_tell else client.needs_approval or client.caveat:
+        is_approved = client.has_approved(client.hooks_path(None), str(scope.cwd))
+        unchecked = client.caveat
+        if is_approved is None and client.needs_approval:
+            # The client cannot tell whether the user has approved the hooks.
+            unchecked = client.needs_approval
+        if unchecked:
             say(f"Not checked: {unchecked}")
     for name, unseen in find_blind_spots(scope):
         cause = f"The hooks of {CLIENTS[name].title} do not see {unseen}"
         say(f"{cause}; run: pitfalls install {name}")
-    if doubt := View(scope).doubt:
-        say(doubt)
+    repo_name_warning = View(scope).doubt
+    if repo_name_warning:
+        say(repo_name_warning)
     if any(result.fault for result in results):
         raise SystemExit(1)
 
 
-def _holds(link: str, results: list[Result]) -> bool:
-    return {result.fault for result in results if result.link == link} == {None}
+def _has_passed(link: str, results: list[Result]) -> bool:
+    """Return whether the link was tested at least once, and never failed."""
+    faults = {result.fault for result in results if result.link == link}
+    return faults == {None}
 
 
-def _verdict(fault: str | None) -> str:
+def _format_verdict(fault: str | None) -> str:
     if fault:
         return f"{click.style('FAILED', fg='red', bold=True)}: {fault}"
     return click.style("ok", fg="green")

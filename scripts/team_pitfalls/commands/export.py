@@ -46,23 +46,23 @@ def command(
     """
     view = View(scope)
     target = Target(into, skill, editors, area and area.lower())
-    stale, peoples_lines, left_out = export(view, target, check)
-    names = [relative_path(file) for file in stale]
+    stale, handwritten_line_count, left_out = export(view, target, check)
+    paths = [relative_path(file) for file in stale]
     if as_json:
-        print_json({"stale" if check else "written": names, "left_out": left_out})
-    elif not names:
+        print_json({"stale" if check else "written": paths, "left_out": left_out})
+    elif not paths:
         click.echo("The export is up to date." if view.in_force else "There is no rule to export.")
     else:
-        for name in names:
-            verb = "Wrote" if os.path.exists(name) else "Deleted"
-            click.echo(f"{name} is stale; export again" if check else f"{verb} {name}")
+        for path in paths:
+            verb = "Wrote" if os.path.exists(path) else "Deleted"
+            click.echo(f"{path} is stale; export again" if check else f"{verb} {path}")
     if left_out and not check:
         say(
             f"Left out {counted(len(left_out), 'lesson')} that only a pre-check can find to be "
             f"relevant. To export one: pitfalls update {left_out[0]} --load always"
         )
-    if peoples_lines:
-        kept = counted(peoples_lines, "line")
+    if handwritten_line_count:
+        kept = counted(handwritten_line_count, "line")
         say(f"Kept {kept} of yours. Take them in: pitfalls reflect {GOTCHAS}")
     warn_of_faults(view.faults)
     if check and stale:

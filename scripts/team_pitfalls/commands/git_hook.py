@@ -20,14 +20,18 @@ from team_pitfalls.git.version import require_recent_git
 from team_pitfalls.store.scope import Scope
 
 
-@options.verb("git-hook commit-msg .git/COMMIT_EDITMSG", hidden=True, lenient=True, idles=True)
+@options.verb(
+    "git-hook commit-msg .git/COMMIT_EDITMSG", hidden=True, lenient=True, skip_without_kb=True
+)
 @click.argument("name", type=click.Choice(HOOKS))
 @click.argument("args", nargs=-1)
 def command(scope: Scope, name: str, args: tuple[str, ...]) -> None:
     """Run the checks that one of Git's hooks can see."""
     require_recent_git()
     view = ProjectView(scope)
-    refs = sys.stdin.read() if name == "pre-push" and not sys.stdin.isatty() else ""
+    refs = ""
+    if name == "pre-push" and not sys.stdin.isatty():
+        refs = sys.stdin.read()  # Git lists the refs that are being pushed on stdin.
     enforcer = Enforcer(scope, view.enforced, keys_lifted_by_a_running_call(scope))
     check_in_hook(enforcer, name, args, refs)
     print_violations(enforcer.breaches)

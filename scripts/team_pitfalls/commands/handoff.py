@@ -12,7 +12,8 @@ from team_pitfalls.handoff.read import load_handoff
 from team_pitfalls.handoff.write import clear_handoff, hands_off, write_handoff
 from team_pitfalls.store.scope import Scope
 
-_FLAGS = {
+# For each flag of `handoff write`: the section that it fills, and its help text.
+_SECTION_FLAGS = {
     "goal": (handoff.GOAL, "What the task is for."),
     "constraint": (handoff.CONSTRAINTS, "What must hold. These add up."),
     "decision": (handoff.DECISIONS, "A decision, with its evidence. These add up."),
@@ -20,7 +21,7 @@ _FLAGS = {
     "next": (handoff.NEXT, "The next action."),
     "revisit": (handoff.REVISIT, "When to think again."),
 }
-_NONE = f"This project has no {HANDOFF}."
+_NO_HANDOFF_MESSAGE = f"This project has no {HANDOFF}."
 
 
 @click.group(
@@ -52,18 +53,20 @@ def write(
     run it with `pitfalls verify`.
     """
     flags["constraint"] += tuple(map(hands_off, forbid_path))
-    given = {section: flags[flag] for flag, (section, _) in _FLAGS.items()}
-    file, old, new, has_unverified = write_handoff(scope, given, dry_run)
+    items_by_section = {section: flags[flag] for flag, (section, _) in _SECTION_FLAGS.items()}
+    file, old_text, new_text, has_unverified = write_handoff(scope, items_by_section, dry_run)
     if as_json:
-        print_json({"file": str(file), "text": new, "written": not dry_run})
+        print_json({"file": str(file), "text": new_text, "written": not dry_run})
     elif dry_run:
-        lines = unified_diff(old.splitlines(), new.splitlines(), HANDOFF, HANDOFF, lineterm="")
+        lines = unified_diff(
+            old_text.splitlines(), new_text.splitlines(), HANDOFF, HANDOFF, lineterm=""
+        )
         click.echo("\n".join(lines) or "Nothing would change.")
     else:
         click.echo(f"Wrote {file}")
     if flags["progress"] and has_unverified:
-        way_out = "Name its `command`, and run: pitfalls verify -- COMMAND"
-        say(f"Some progress is not verified. {way_out}")
+        hint = "Name its `command`, and run: pitfalls verify -- COMMAND"
+        say(f"Some progress is not verified. {hint}")
 
 
 @options.verb("handoff show")
@@ -71,35 +74,38 @@ def write(
 def show(scope: Scope, as_json: bool) -> None:
     """Print the handoff, with its claims checked against the files."""
     project = scope.require_project()
-    found = load_handoff(scope)
-    text = found.describe(project) if found else None
+    saved_handoff = load_handoff(scope)
+    text = saved_handoff.describe(project) if saved_handoff else None
     if as_json:
-        print_json({"handoff": text, "sections": found and found.sections})
-    elif found:
+        print_json({"handoff": text, "sections": saved_handoff and saved_handoff.sections})
+    elif saved_handoff:
         click.echo(text)
     else:
-        say(_NONE)
+        say(_NO_HANDOFF_MESSAGE)
 
 
 @options.verb("handoff clear")
 @options.as_json
 def clear(scope: Scope, as_json: bool) -> None:
     """End the task: delete the handoff, and point out what may deserve to be a lesson."""
-    file, existed, lasting, others = clear_handoff(scope)
+    file, existed, lasting_items, other_text = clear_handoff(scope)
     if as_json:
-        print_json({"cleared": existed, "lasting": lasting, "others": others})
+        print_json({"cleared": existed, "lasting": lasting_items, "others": other_text})
         return
-    click.echo(f"Deleted {file}" if existed else _NONE)
-    if lasting or others:
+    click.echo(f"Deleted {file}" if existed else _NO_HANDOFF_MESSAGE)
+    if lasting_items or other_text:
         click.echo("If any of this should outlive the task, record it with pitfalls add:")
-    for item in lasting:
+    for item in lasting_items:
         click.echo(f"- {item}")
-    if others:
-        click.echo(others)
+    if other_text:
+        click.echo(other_text)
 
 
+# The section flags go at the front, so that `--help` lists them first.
 write.params[:0] = [
-    click.Option([f"--{flag}"], multiple=True, help=help) for flag, (_, help) in _FLAGS.items()
+    click.Option([f"--{flag}"], multiple=True, help=help_text)
+    for flag, (_, help_text) in _SECTION_FLAGS.items()
 ]
-for each in write, show, clear:
-    command.add_command(each)
+command.add_command(write)
+command.add_command(show)
+command.add_command(clear)

@@ -1,4 +1,4 @@
-"""`pitfalls hook`, for its help alone: the entry point runs it before click can load."""
+"""`pitfalls hook`, declared here for `--help`. `__main__.py` runs hooks without loading click."""
 
 from functools import partial
 
@@ -16,4 +16,7 @@ from team_pitfalls.hook.replies import decide
 @click.option("--project", is_flag=True, help="It is a project's hook, which yields to the user's.")
 def command(host: str, project: bool) -> None:
     """Answer a client's event. The installed hooks call this."""
-    run([host, *["--project"] * project], partial(decide, read_request=read_request))
+    args = [host]
+    if project:
+        args.append("--project")
+    run(args, partial(decide, read_request=read_request))

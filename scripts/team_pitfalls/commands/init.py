@@ -38,72 +38,83 @@ def command(folder: Path | None, starter: bool, no_hooks: bool, as_json: bool) -
     Run again, this brings it up to this release.
     """
     require_recent_git()
-    kb = folder.expanduser().resolve() if folder else _in_this_project()
-    is_a_projects = kind_of_kb(kb) == PROJECT
-    is_a_projects_root = project_at(kb) == kb and commit_at(kb, "HEAD")
-    if is_a_projects and (left_out := why_left_out(kb.parent)):
-        raise Refusal("exists", left_out)
+    kb = folder.expanduser().resolve() if folder else _choose_project_kb_folder()
+    is_project_kb = kind_of_kb(kb) == PROJECT
+    is_project_root = project_at(kb) == kb and commit_at(kb, "HEAD")
+    if is_project_kb:
+        sparse_checkout_problem = why_left_out(kb.parent)
+        if sparse_checkout_problem:
+            raise Refusal("exists", sparse_checkout_problem)
 
-    is_an_upgrade = is_a_projects and is_kb(kb)
-    files, edited = upgrade(kb) if is_an_upgrade else (init(kb), [])
+    is_upgrade = is_project_kb and is_kb(kb)
+    if is_upgrade:
+        files, edited_files = upgrade(kb)
+    else:
+        files = init(kb)
+        edited_files = []
     hooks = ProjectHooks([], [], [])
-    if is_a_projects and not no_hooks:
+    if is_project_kb and not no_hooks:
         hooks = add_project_hooks(kb.parent)
     files += hooks.written
     if as_json:
         names = [relative_path(file, kb) for file in files]
         print_json({"kb": str(kb), "files": names, "hooks": hooks.clients})
-    elif is_an_upgrade:
+    elif is_upgrade:
         click.echo(f"Brought {kb} up to this release: {counted(len(files), 'file')} changed")
     else:
         click.echo(f"Made a knowledge base in {kb}")
     if starter:
-        scope, now = find_scope(str(kb), str(kb)), datetime.now(UTC)
+        scope = find_scope(str(kb), str(kb))
+        now = datetime.now(UTC)
         written = write(scope, starter_plan(scope, now), now)
         say(f"Added {counted(len(written.outcomes), 'general lesson')}. See them: pitfalls list")
 
-    if is_a_projects:
-        _say_what_is_next(kb.parent, hooks, files)
+    if is_project_kb:
+        _print_next_steps(kb.parent, hooks, files)
     else:
         say(f"Next: pitfalls install --kb {shlex.quote(str(folder))}")
-    say(f"To check the lesson files from here: {_lint_command(kb)}")
-    if is_a_projects_root:
+    say(f"To check the lesson files from here: {_format_lint_command(kb)}")
+    if is_project_root:
         say(f"If you meant lessons for this project alone, `pitfalls init` makes {IN_PROJECT}/.")
     for message in hooks.warnings:
         warn(message)
-    for file in edited:
+    for file in edited_files:
         warn(f"{relative_path(file)} was edited, so it stays; to renew it, delete it first")
-    if cause := why_out_of_reach(read_or_empty(kb / REQUIREMENTS)):
-        warn(f"{relative_path(kb / REQUIREMENTS)} {cause}")
+    pin_problem = why_out_of_reach(read_or_empty(kb / REQUIREMENTS))
+    if pin_problem:
+        warn(f"{relative_path(kb / REQUIREMENTS)} {pin_problem}")
 
 
-def _say_what_is_next(project: Path, hooks: ProjectHooks, files: list[Path]) -> None:
+def _print_next_steps(project: Path, hooks: ProjectHooks, files: list[Path]) -> None:
     if hooks.clients:
         say(f"The project has hooks for: {', '.join(hooks.clients)}. Every clone gets them.")
         say("They come with the skill, and with permission for agents to read and record lessons.")
-    others = [name for name in CLIENTS if name not in hooks.clients and CLIENTS[name].project_signs]
-    if others:
-        say(f"To add hooks for {', '.join(others)}: pitfalls install NAME --project")
+    other_clients = [
+        name for name in CLIENTS if name not in hooks.clients and CLIENTS[name].project_signs
+    ]
+    if other_clients:
+        say(f"To add hooks for {', '.join(other_clients)}: pitfalls install NAME --project")
     for name in hooks.clients:
         if CLIENTS[name].needs_approval:
             say(CLIENTS[name].needs_approval)
-    if folders := sorted({file.relative_to(project).parts[0] for file in files}):
-        say(f"Next: commit {', '.join(folders)}.")
+    top_level_names = {file.relative_to(project).parts[0] for file in files}
+    if top_level_names:
+        say(f"Next: commit {', '.join(sorted(top_level_names))}.")
 
 
-def _lint_command(kb: Path) -> str:
-    """The Makefile lies in the knowledge base, so a project's own `make` lacks the target."""
+def _format_lint_command(kb: Path) -> str:
+    """Point `make` at the knowledge base, since the project's own Makefile lacks the target."""
     folder = relative_path(kb)
     if folder == ".":
         return "make lint-pitfalls"
     return f"make -C {shlex.quote(folder)} lint-pitfalls"
 
 
-def _in_this_project() -> Path:
+def _choose_project_kb_folder() -> Path:
     project = project_at(Path.cwd())
     if project is None:
-        way_out = "Run it in a project, or name a folder: pitfalls init DIR"
-        raise Refusal("no-repo", f"This folder is in no Git repository. {way_out}")
+        hint = "Run it in a project, or name a folder: pitfalls init DIR"
+        raise Refusal("no-repo", f"This folder is in no Git repository. {hint}")
     if (project / IN_PROJECT).is_symlink():
         raise Refusal("exists", f"{IN_PROJECT} is a link, which would not be followed. Remove it.")
     return project / IN_PROJECT

@@ -20,8 +20,8 @@ from team_pitfalls.setup.install import (
 from team_pitfalls.setup.team_clone import folder_for, is_a_url, plan_clone
 from team_pitfalls.store.scope import project_at
 
-hosts = click.argument("hosts", metavar="[HOST]...", nargs=-1, type=click.Choice(HOSTS))
-for_project = click.option("--project", is_flag=True, help="This project's settings, not yours.")
+hosts_argument = click.argument("hosts", metavar="[HOST]...", nargs=-1, type=click.Choice(HOSTS))
+project_option = click.option("--project", is_flag=True, help="This project's settings, not yours.")
 
 
 @options.verb(
@@ -30,10 +30,10 @@ for_project = click.option("--project", is_flag=True, help="This project's setti
     "install claude codex --project",
     "install git",
     scope=False,
-    hooks=True,
+    uses_hooks_kb=True,
 )
-@hosts
-@for_project
+@hosts_argument
+@project_option
 @click.option(
     "--auto-sync/--no-auto-sync",
     default=None,
@@ -60,26 +60,32 @@ def command(
     knowledge base is cloned first.
     """
     require_recent_git()
-    cloning = []
+    clone_steps = []
     if kb and is_a_url(kb):
-        url, kb = kb, str(folder_for(kb))
-        cloning = list(plan_clone(url))
-        if cloning and dry_run:  # the other steps depend on what the clone has
-            report(Outcome(cloning, []), [], dry_run, as_json)
+        url = kb
+        kb = str(folder_for(url))
+        clone_steps = list(plan_clone(url))
+        if clone_steps and dry_run:
+            # The other steps depend on the clone's content, so they cannot be planned yet.
+            print_outcome(Outcome(clone_steps, []), [], dry_run, as_json)
             return
-        steps.take(cloning)
-    lessons, here = kb_to_record(kb, os.getcwd()), project_at(os.getcwd())
-    names = [*dict.fromkeys(hosts)] or clients_found()
+        steps.take(clone_steps)
+    kb_folder = kb_to_record(kb, os.getcwd())
+    current_project = project_at(os.getcwd())
+    host_names = list(dict.fromkeys(hosts)) or clients_found()
     chosen = {name: value for name, value in choices.items() if value is not None}
-    outcome = install(lessons, names, here, project, chosen, dry_run)
-    outcome.steps[:0] = cloning
-    report(outcome, list(still_to_do(lessons, names, here if project else None)), dry_run, as_json)
+    outcome = install(kb_folder, host_names, current_project, project, chosen, dry_run)
+    outcome.steps[:0] = clone_steps
+    target_project = current_project if project else None
+    to_do = list(still_to_do(kb_folder, host_names, target_project))
+    print_outcome(outcome, to_do, dry_run, as_json)
 
 
+# A docstring cannot be an f-string, so the list of hosts is filled in here.
 command.help = (command.help or "").format(hosts=f"{', '.join(HOSTS[:-1])} or {HOSTS[-1]}")
 
 
-def report(outcome: Outcome, to_do: Sequence[str], dry_run: bool, as_json: bool) -> None:
+def print_outcome(outcome: Outcome, to_do: Sequence[str], dry_run: bool, as_json: bool) -> None:
     """Print each change, and what the user must still do. Exit 1 if a client was left out."""
     if as_json:
         changes = [{"path": str(step.path), "what": step.what} for step in outcome.steps]

@@ -10,7 +10,7 @@ from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.system import relative_path
 from team_pitfalls.base.text import counted
 from team_pitfalls.commands import options
-from team_pitfalls.commands.output import annotation, print_json, say
+from team_pitfalls.commands.output import format_github_annotation, print_json, say
 from team_pitfalls.store.scope import Scope, project_at
 
 
@@ -22,45 +22,57 @@ from team_pitfalls.store.scope import Scope, project_at
 def command(scope: Scope, fix: bool, format: str, as_json: bool) -> None:
     """Check the lesson files themselves, in each knowledge base."""
     faults: list[Fault] = []
-    fixed = []
-    lessons = 0
+    fixed_paths = []
+    lesson_count = 0
     for base in scope.bases:
-        # With several, a path from the knowledge base would not say which.
-        folder = f"{relative_path(base.folder)}/" if len(scope.bases) > 1 else ""
-        fixed += [folder + path for path in (_fix(base.folder) if fix else ())]
-        found, count = lint(base.folder)
-        lessons += count
-        for fault in found:
-            faults.append(fault._replace(path=folder + fault.path))
-            if not as_json:
-                click.echo(
-                    _annotated(fault, base.folder) if format == "github" else _plain(faults[-1])
-                )
+        # With several knowledge bases, a path needs a prefix that says which one it is in.
+        prefix = f"{relative_path(base.folder)}/" if len(scope.bases) > 1 else ""
+        if fix:
+            fixed_paths += [prefix + path for path in _fix(base.folder)]
+        kb_faults, kb_lesson_count = lint(base.folder)
+        lesson_count += kb_lesson_count
+        for fault in kb_faults:
+            prefixed_fault = fault._replace(path=prefix + fault.path)
+            faults.append(prefixed_fault)
+            if as_json:
+                continue
+            if format == "github":
+                click.echo(_format_for_github(fault, base.folder))
+            else:
+                click.echo(_format_as_text(prefixed_fault))
 
     if as_json:
-        listed = [fault._asdict() for fault in faults]
-        print_json({"faults": listed, "fixed": fixed, "entries": lessons})
-    for path in fixed:
+        faults_json = [fault._asdict() for fault in faults]
+        print_json({"faults": faults_json, "fixed": fixed_paths, "entries": lesson_count})
+    for path in fixed_paths:
         say(f"Fixed {path}")
-    errors = len([fault for fault in faults if fault.severity == "error"])
-    warnings = len(faults) - errors
-    say(f"{counted(lessons, 'lesson')}, {counted(errors, 'error')}, {counted(warnings, 'warning')}")
-    if errors:
+    error_count = len([fault for fault in faults if fault.severity == "error"])
+    warning_count = len(faults) - error_count
+    totals = [
+        counted(lesson_count, "lesson"),
+        counted(error_count, "error"),
+        counted(warning_count, "warning"),
+    ]
+    say(", ".join(totals))
+    if error_count:
         raise SystemExit(1)
 
 
 def _fix(kb: Path) -> list[str]:
-    from team_pitfalls.team.resolve import resolve  # a plain lint has no use for Git
+    """Finish a Git merge and normalise the files. Return each changed path once."""
+    # Imported here, since lint without --fix does not need Git.
+    from team_pitfalls.team.resolve import resolve
 
     return list(dict.fromkeys(resolve(kb) + mend(kb)))
 
 
-def _plain(fault: Fault) -> str:
+def _format_as_text(fault: Fault) -> str:
     return f"{fault} (warning)" if fault.severity == "warning" else str(fault)
 
 
-def _annotated(fault: Fault, kb: Path) -> str:
+def _format_for_github(fault: Fault, kb: Path) -> str:
     path = relative_path(kb / fault.path, project_at(kb) or kb)
-    # GitHub annotates only ten, and its log shows the others without their file and line.
+    # GitHub shows only ten annotations, and logs the rest without their file and line. So the
+    # message repeats both.
     message = str(fault._replace(path=path))
-    return annotation(fault.severity, fault.code, message, path, fault.line)
+    return format_github_annotation(fault.severity, fault.code, message, path, fault.line)

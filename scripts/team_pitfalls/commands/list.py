@@ -15,6 +15,8 @@ def command(scope: Scope, every: bool, as_json: bool) -> None:
     """List the lessons as this repo sees them, its own first."""
     view = View(scope, every)
     lessons = view.stored if every else view.seen
-    ordered = sorted(lessons, key=lambda each: (each.repo != scope.repo, each.repo or "", each.key))
+    ordered = sorted(
+        lessons, key=lambda lesson: (lesson.repo != scope.repo, lesson.repo or "", lesson.key)
+    )
     print_lessons(ordered, as_json, "No lessons yet. Record one with: pitfalls add KEY 'RULE'")
     warn_of_faults(view.faults)

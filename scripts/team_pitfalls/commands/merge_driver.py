@@ -14,7 +14,8 @@ from team_pitfalls.team.driver import drive
 @click.argument("name")
 def command(versions: tuple[Path, Path, Path], name: str) -> None:
     """Merge one file lesson by lesson."""
-    if left := drive(*versions, name):
-        for each in left:
-            say(f"pitfalls: {name}: {each}")
+    conflicts = drive(*versions, name)
+    if conflicts:
+        for conflict in conflicts:
+            say(f"pitfalls: {name}: {conflict}")
         raise SystemExit(1)

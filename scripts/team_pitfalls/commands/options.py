@@ -1,4 +1,4 @@
-"""What the verbs share: their declaration, and their common flags."""
+"""The decorator that declares a verb (a subcommand), and the flags that verbs share."""
 
 import os
 from collections.abc import Callable
@@ -17,7 +17,7 @@ from team_pitfalls.store.scope import Scope, find_scope
 Function = Callable[..., Any]
 
 
-class Grouped(click.Option):
+class GroupedOption(click.Option):
     """An option that `--help` lists under a heading."""
 
     def __init__(self, *args: Any, group: str, **settings: Any) -> None:
@@ -25,12 +25,18 @@ class Grouped(click.Option):
         self.group = group
 
 
-class _Verb(click.Command):
+class _GroupedHelpCommand(click.Command):
+    """A command whose `--help` lists options by group, with the ungrouped ones last."""
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         groups: dict[str, list[tuple[str, str]]] = {}
         for param in self.get_params(ctx):
-            if isinstance(param, click.Option) and (record := param.get_help_record(ctx)):
-                groups.setdefault(getattr(param, "group", "Options"), []).append(record)
+            if not isinstance(param, click.Option):
+                continue
+            record = param.get_help_record(ctx)
+            if record:
+                title = getattr(param, "group", "Options")
+                groups.setdefault(title, []).append(record)
         for title in sorted(groups, key=lambda title: title == "Options"):
             with formatter.section(title):
                 formatter.write_dl(groups[title])
@@ -40,64 +46,76 @@ def verb(
     *examples: str,
     scope: bool = True,
     lenient: bool = False,
-    hooks: bool = False,
-    adds: bool = False,
-    idles: bool = False,
-    **extra: Any,
+    uses_hooks_kb: bool = False,
+    creates_personal_kb: bool = False,
+    skip_without_kb: bool = False,
+    **command_settings: Any,
 ) -> Callable[[Function], click.Command]:
-    """Declare a verb. It gets its `Scope` first, from the flags that every verb takes.
+    """Declare a verb, with the flags `--repo` and `--kb`, and with `examples` in its `--help`.
 
-    A `lenient` verb outlives broken settings; one about `hooks` means their knowledge base. One
-    that `adds` makes the personal knowledge base when it is first asked for. One that `idles` does
-    nothing where there is no knowledge base.
+    - `scope`: the function's first argument is the `Scope` that those flags select.
+    - `lenient`: the verb runs even if the settings are broken.
+    - `uses_hooks_kb`: without `--kb`, the verb means the knowledge base that the hooks use. If it
+      takes no scope, its first argument is that knowledge base, or None.
+    - `creates_personal_kb`: `--personal` creates the personal knowledge base if it is missing.
+    - `skip_without_kb`: the verb does nothing where there is no knowledge base.
     """
+    # "\b" keeps click from rewrapping the paragraph.
     epilog = "\b\nExamples:\n" + "\n".join(f"  pitfalls {example}" for example in examples)
 
-    def declare(function: Function) -> click.Command:
+    def decorator(function: Function) -> click.Command:
         @wraps(function)
-        def call(
+        def wrapper(
             kb: str | None,
             repo: str | None,
             general: bool = False,
             personal: bool = False,
             **flags: Any,
         ) -> None:
-            if _name_of(function) in ALLOWED_VERBS:
+            if _derive_verb_name(function) in ALLOWED_VERBS:
+                # An agent may run these verbs outside its sandbox, in a repository that it made.
                 os.environ[RUNS_ALONE] = "1"
-            if hooks and not kb:
+            if uses_hooks_kb and not kb:
                 kb = kb_of_hooks(os.getcwd())
             if personal:
-                kb = _personal(kb, may_make_it=adds and not flags.get("dry_run"))
-            if idles and not find_kbs(kb, os.getcwd()):
+                kb = _require_personal_kb(
+                    kb, may_create=creates_personal_kb and not flags.get("dry_run")
+                )
+            if skip_without_kb and not find_kbs(kb, os.getcwd()):
                 return
             if scope:
-                function(_settled(find_scope(os.getcwd(), kb, repo, general, lenient)), **flags)
-            elif hooks:
+                selected_scope = find_scope(os.getcwd(), kb, repo, general, lenient)
+                _finish_pending_writes(selected_scope)
+                function(selected_scope, **flags)
+            elif uses_hooks_kb:
                 function(kb, **flags)
             else:
                 function(**flags)
 
-        command = click.command(_name_of(function), _Verb, epilog=epilog, **extra)(call)
+        make_command = click.command(
+            _derive_verb_name(function), _GroupedHelpCommand, epilog=epilog, **command_settings
+        )
+        command = make_command(wrapper)
         command.params += [
             click.Option(["--repo"], metavar="NAME", help="The repo, if not this folder's."),
             click.Option(["--kb"], metavar="DIR", help="The knowledge base."),
         ]
         return command
 
-    return declare
+    return decorator
 
 
 def key_argument(required: bool = True) -> Function:
-    """KEY, which the shell can complete."""
+    """Declare the KEY argument, with shell completion."""
     return click.argument("key", required=required, shell_complete=_complete_key)
 
 
-def _personal(kb: str | None, may_make_it: bool) -> str:
+def _require_personal_kb(kb: str | None, may_create: bool) -> str:
     if kb:
         raise Refusal("usage", "--kb and --personal name different knowledge bases. Give one.")
     folder = personal_kb()
     if not is_kb(folder):
-        if not may_make_it:
+        if not may_create:
             raise Refusal(
                 NO_KB, "You have no personal lessons yet. Record one with: add --personal"
             )
@@ -107,30 +125,30 @@ def _personal(kb: str | None, may_make_it: bool) -> str:
     return folder
 
 
-def _settled(scope: Scope) -> Scope:
+def _finish_pending_writes(scope: Scope) -> None:
     for base in scope.bases:
         if has_a_transaction(base.folder):
-            from team_pitfalls.authoring.saving import settle  # there hardly ever is one
+            # Imported here, since an unfinished transaction is rare.
+            from team_pitfalls.authoring.saving import settle
 
             settle(base.folder)
-    return scope
 
 
-def _name_of(function: Function) -> str:
-    """A verb is named after its file, and one of a group after its function."""
+def _derive_verb_name(function: Function) -> str:
+    """Name a verb after its module, or a subcommand such as `handoff show` after its function."""
     if function.__name__ != "command":
         return function.__name__
     return function.__module__.rpartition(".")[2].replace("_", "-")
 
 
-def _complete_key(ctx: click.Context, param: click.Parameter, typed: str) -> list[str]:
+def _complete_key(ctx: click.Context, param: click.Parameter, prefix: str) -> list[str]:
     from team_pitfalls.store.view import View
 
     try:
         scope = find_scope(os.getcwd(), ctx.params.get("kb"), ctx.params.get("repo"))
     except Refusal:
         return []
-    return sorted(key for key in View(scope).active if key.startswith(typed))
+    return sorted(key for key in View(scope).active if key.startswith(prefix))
 
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
@@ -147,6 +165,8 @@ output_format = click.option(
 
 
 def general(function: Function) -> Function:
-    """The flags that choose a layer and a knowledge base, beside those of every verb."""
-    flag = click.option("--general", is_flag=True, help="The general layer, for every repo.")
-    return flag(personal(function))
+    """Add `--general` and `--personal`, which choose the layer and the knowledge base."""
+    general_option = click.option(
+        "--general", is_flag=True, help="The general layer, for every repo."
+    )
+    return general_option(personal(function))

@@ -1,4 +1,4 @@
-"""Printing. Data goes to stdout and messages to stderr; click drops colour off a terminal."""
+"""Print data to stdout and messages to stderr. click strips colour unless it is a terminal."""
 
 import json
 import sys
@@ -16,8 +16,9 @@ from team_pitfalls.store.finding import PERSONAL, PROJECT
 
 
 def print_json(value: Json) -> None:
-    """One object."""
-    click.echo(json.dumps(value, ensure_ascii=False, indent=2 if sys.stdout.isatty() else None))
+    """Print one JSON object: indented on a terminal, and otherwise on one line."""
+    indent = 2 if sys.stdout.isatty() else None
+    click.echo(json.dumps(value, ensure_ascii=False, indent=indent))
 
 
 def print_refusal(refusal: Refusal, as_json: bool) -> None:
@@ -27,38 +28,43 @@ def print_refusal(refusal: Refusal, as_json: bool) -> None:
 
 
 def say(message: str) -> None:
-    """A message for the person."""
+    """Print a message for the user to stderr."""
     click.echo(message, err=True)
 
 
-def place_of(lesson: Lesson) -> str:
-    """A lesson's file, and whose knowledge base that is in, unless it is the team's."""
-    starts = {PROJECT: f"{IN_PROJECT}/", PERSONAL: "personal: "}
-    return starts.get(lesson.stored_in, "") + home_of(lesson)
+def format_lesson_location(lesson: Lesson) -> str:
+    """Return a lesson's file, with a prefix if it is in a project or personal knowledge base."""
+    prefixes = {PROJECT: f"{IN_PROJECT}/", PERSONAL: "personal: "}
+    return prefixes.get(lesson.stored_in, "") + home_of(lesson)
 
 
 def warn(message: object) -> None:
-    """Something that is wrong, but did not stop the command."""
+    """Report a problem that does not stop the command."""
     say(f"{click.style('warning:', fg='yellow', bold=True)} {message}")
 
 
 def warn_of_faults(faults: Iterable[Fault]) -> None:
-    """The first fault of each file."""
-    told = set()
+    """Warn of the first fault in each file."""
+    warned_paths = set()
     for fault in faults:
-        if fault.path not in told:
-            told.add(fault.path)
+        if fault.path not in warned_paths:
+            warned_paths.add(fault.path)
             warn(fault)
 
 
-def annotation(level: str, title: str, message: str, path: str | None, line: int | None) -> str:
-    """A GitHub workflow command, in which no text can start another."""
+def format_github_annotation(
+    level: str, title: str, message: str, path: str | None, line: int | None
+) -> str:
+    """Format a GitHub workflow command, escaped so that its text cannot start another command."""
     fields = {"file": path, "line": line, "title": title}
-    known = [f"{name}={_escaped(str(value), ':,')}" for name, value in fields.items() if value]
-    return f"::{level} {','.join(known)}::{_escaped(message)}"
+    properties = []
+    for name, value in fields.items():
+        if value:
+            properties.append(f"{name}={_percent_encode(str(value), ':,')}")
+    return f"::{level} {','.join(properties)}::{_percent_encode(message)}"
 
 
-def _escaped(text: str, special: str = "") -> str:
-    for character in f"%\r\n{special}":
+def _percent_encode(text: str, extra_characters: str = "") -> str:
+    for character in f"%\r\n{extra_characters}":
         text = text.replace(character, f"%{ord(character):02X}")
     return text

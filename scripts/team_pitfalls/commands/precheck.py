@@ -24,16 +24,18 @@ def command(
 ) -> None:
     """Print what to know before a task."""
     view = ProjectView(scope)
-    paths = [_as_globs_see_it(scope, file) for file in files]
-    briefing = precheck(view, " ".join(task), paths, budget or scope.settings.budget, time.time())
-    lead = view.handoff_lead()
+    paths = [_normalize_path(scope, file) for file in files]
+    token_budget = budget or scope.settings.budget
+    briefing = precheck(view, " ".join(task), paths, token_budget, time.time())
+    handoff_text = view.handoff_lead()
     if as_json:
-        print_json({"repo": scope.repo, "handoff": lead or None, **briefing.to_json()})
+        print_json({"repo": scope.repo, "handoff": handoff_text or None, **briefing.to_json()})
     else:
-        click.echo(lead + briefing.text, nl=False)
+        click.echo(handoff_text + briefing.text, nl=False)
     warn_of_faults(view.faults)
 
 
-def _as_globs_see_it(scope: Scope, file: str) -> str:
+def _normalize_path(scope: Scope, file: str) -> str:
+    """Return the path in the form that globs match: relative, and with a slash after a folder."""
     path = scope.relative(file)
     return f"{path}/" if (scope.cwd / file).is_dir() else path

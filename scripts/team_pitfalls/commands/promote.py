@@ -7,9 +7,9 @@ import click
 
 from team_pitfalls.authoring.promotion import GENERAL, due_here, promotion
 from team_pitfalls.commands import options
-from team_pitfalls.commands.lesson_flags import check_flags, plan_line
+from team_pitfalls.commands.lesson_flags import build_plan_line, check_flags
 from team_pitfalls.commands.output import print_json, say
-from team_pitfalls.commands.writing import write_lines
+from team_pitfalls.commands.writing import apply_plan_lines
 from team_pitfalls.lessons.lesson import LEVELS
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View
@@ -30,11 +30,15 @@ def command(scope: Scope, key: str | None, to: str | None, as_json: bool, **flag
     view = View(scope, every_layer=True)
     now = datetime.now(UTC)
     if key:
-        check = plan_line("update", flags).get("check", {})
-        write_lines(scope, promotion(view, view.find(key), to, check, now), as_json)
-    elif as_json:
-        print_json({"due": [each._asdict() for each in due_here(view, now)]})
-    elif due := due_here(view, now):
-        click.echo("\n".join(map(str, due)))
+        check = build_plan_line("update", flags).get("check", {})
+        plan = promotion(view, view.find(key), to, check, now)
+        apply_plan_lines(scope, plan, as_json)
+        return
+
+    due_promotions = due_here(view, now)
+    if as_json:
+        print_json({"due": [due._asdict() for due in due_promotions]})
+    elif due_promotions:
+        click.echo("\n".join(map(str, due_promotions)))
     else:
         say("Nothing is due.")

@@ -5,7 +5,7 @@ import click
 from team_pitfalls.base.text import counted
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn
-from team_pitfalls.commands.sync import stop_at
+from team_pitfalls.commands.sync import exit_on_conflicts
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.team.propose import propose
 from team_pitfalls.team.pull_request import PullRequest
@@ -19,31 +19,31 @@ def command(scope: Scope, keys: tuple[str, ...], as_json: bool) -> None:
 
     With keys, only those lessons are offered, and the others stay pending.
     """
-    changes, conflicts, branch, request = propose(scope, keys)
+    changes, conflicts, branch, pull_request = propose(scope, keys)
     if as_json:
         print_json(
             {
                 "branch": branch,
-                "url": request.url,
-                "opened": request.opened,
+                "url": pull_request.url,
+                "opened": pull_request.opened,
                 "changes": [change.to_json() for change in changes],
                 "conflicts": [conflict.to_json() for conflict in conflicts],
             }
         )
     elif branch:
         click.echo(f"Pushed {counted(len(changes), 'change')} to {branch}")
-        click.echo(_next_step(request))
+        click.echo(_describe_next_step(pull_request))
     elif not conflicts:
         click.echo("Nothing to propose: upstream has all that you have.")
-    if request.gh_said:
-        warn(f"gh did not open or update the pull request: {request.gh_said}")
-    way_out = "Nothing was pushed. Run `pitfalls sync`, settle it, and propose again."
-    stop_at(conflicts, way_out, as_json)
+    if pull_request.gh_said:
+        warn(f"gh did not open or update the pull request: {pull_request.gh_said}")
+    hint = "Nothing was pushed. Run `pitfalls sync`, settle it, and propose again."
+    exit_on_conflicts(conflicts, hint, as_json)
 
 
-def _next_step(request: PullRequest) -> str:
-    if request.opened:
-        return f"Pull request: {request.url}"
-    if request.url:
-        return f"Open the pull request: {request.url}"
+def _describe_next_step(pull_request: PullRequest) -> str:
+    if pull_request.opened:
+        return f"Pull request: {pull_request.url}"
+    if pull_request.url:
+        return f"Open the pull request: {pull_request.url}"
     return "Ask a reviewer to merge that branch."

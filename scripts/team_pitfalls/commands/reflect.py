@@ -52,29 +52,29 @@ def command(
     which an agent writes a plan. A LEARNINGS or team-pitfalls file becomes a plan with no model.
     A saved reply of GitHub's API gives its review comments.
     """
-    are_saved = any(map(holds_comments, named))
-    start = _parse_since(since, has_comments=reviews or are_saved)
-    download = Download(scope) if reviews and not are_saved else None
+    has_saved_comments = any(holds_comments(path) for path in named)
+    since_time = _parse_since(since, has_comments=reviews or has_saved_comments)
+    download = Download(scope) if reviews and not has_saved_comments else None
     last_download = download.last_run if download else None
-    with taking_its_turn(scope, if_due, bool(model), last_download) as why_not:
-        if why_not:
-            say(f"Not now: {why_not}.")
+    with taking_its_turn(scope, if_due, bool(model), last_download) as skip_reason:
+        if skip_reason:
+            say(f"Not now: {skip_reason}.")
             if as_json:
                 print_json({"candidates": [], "findings": [], "plan": []})
             return
         view = View(scope, every_layer=True)
-        asked = Model(model, timeout) if model else None
+        model_runner = Model(model, timeout) if model else None
         if download:
-            _fetch(download, start, as_json)
+            _fetch_comments(download, since_time, as_json)
             named += (download.file,)
-        earliest = format_since(start) if start else ""
-        reflection = reflect(view, named, earliest, plan, asked, as_json, say)
+        earliest = format_since(since_time) if since_time else ""
+        reflection = reflect(view, named, earliest, plan, model_runner, as_json, say)
         if download and not reflection.left:
             download.finish()
     if download and not reflection.harvest.candidates:
         say("There is no new thread. For older ones, give --since DATE.")
         reflection.brief = None
-    _show(reflection, plan, as_json)
+    _print_reflection(reflection, plan, as_json)
     warn_of_faults(view.faults)
 
 
@@ -89,8 +89,8 @@ def _parse_since(text: str | None, has_comments: bool) -> datetime | None:
         raise Refusal("usage", f"--since: {error}") from None
 
 
-def _fetch(download: Download, since: datetime | None, as_json: bool) -> None:
-    """A failure here is not one of usage, so it exits 1."""
+def _fetch_comments(download: Download, since: datetime | None, as_json: bool) -> None:
+    """Download the review comments. A failed download is no usage error, so it exits 1, not 2."""
     try:
         download.fetch(since, say)
     except Refusal as refusal:
@@ -100,26 +100,33 @@ def _fetch(download: Download, since: datetime | None, as_json: bool) -> None:
         raise SystemExit(1) from None
 
 
-def _show(reflection: Reflection, plan_file: Path | None, as_json: bool) -> None:
+def _print_reflection(reflection: Reflection, plan_file: Path | None, as_json: bool) -> None:
     harvest = reflection.harvest
     if plan_file and reflection.brief and not reflection.plan:
         say(
             f"{plan_file} is empty: a model must write it. Give an agent this brief, or use --with."
         )
     elif plan_file:
-        lines = counted(len(reflection.plan), "line")
-        say(f"Wrote {lines}. Read it: pitfalls apply {plan_file} --dry-run")
+        line_count = counted(len(reflection.plan), "line")
+        say(f"Wrote {line_count}. Read it: pitfalls apply {plan_file} --dry-run")
 
     if as_json:
         candidates = [candidate.to_json() for candidate in harvest.candidates]
         findings = [finding._asdict() for finding in reflection.findings]
-        found = {"candidates": candidates, "findings": findings, "plan": reflection.plan}
-        print_json(found | {"left": reflection.left, "linked": harvest.linked})
+        print_json(
+            {
+                "candidates": candidates,
+                "findings": findings,
+                "plan": reflection.plan,
+                "left": reflection.left,
+                "linked": harvest.linked,
+            }
+        )
     elif reflection.brief:
         click.echo(reflection.brief, nl=False)
         if harvest.records and not plan_file:
-            ready = counted(len(harvest.records), "lesson")
-            say(f"--plan FILE would write {ready}, with no need of a model.")
+            lesson_count = counted(len(harvest.records), "lesson")
+            say(f"--plan FILE would write {lesson_count}, with no need of a model.")
     elif not plan_file:
         click.echo(reflection.plan_text, nl=False)
 
@@ -128,10 +135,13 @@ def _show(reflection: Reflection, plan_file: Path | None, as_json: bool) -> None
         say(
             f"Rule files link to these, which were not read. To read them: pitfalls reflect {names}"
         )
-    left = [counted(reflection.left, "more item")] if reflection.left else []
-    left += [counted(harvest.waiting, "conversation")] if harvest.waiting else []
-    if left:
-        said = f"{' and '.join(left)} did not fit. Run this again for the next page."
-        click.echo(f"\n{said}", err=not reflection.brief)
+    remaining = []
+    if reflection.left:
+        remaining.append(counted(reflection.left, "more item"))
+    if harvest.waiting:
+        remaining.append(counted(harvest.waiting, "conversation"))
+    if remaining:
+        message = f"{' and '.join(remaining)} did not fit. Run this again for the next page."
+        click.echo(f"\n{message}", err=not reflection.brief)
     elif reflection.brief and harvest.candidates:
         click.echo("\nThat was the last page.")

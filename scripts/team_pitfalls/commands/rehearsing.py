@@ -15,17 +15,20 @@ from team_pitfalls.team.changes import changes
 from team_pitfalls.team.diff import report
 
 
-def show_rehearsal(scope: Scope, ops: Sequence[Op], now: datetime, as_json: bool) -> None:
-    """Go through some writes, and change nothing."""
+def print_dry_run(scope: Scope, ops: Sequence[Op], now: datetime, as_json: bool) -> None:
+    """Print what the writes would do, without changing any file."""
     before, after = rehearse(scope, ops, now)
-    replays = replay(scope, before, after)
-    for id, lesson in after.items():
-        for message in missing_files_to_read(lesson, scope) if before.get(id) != lesson else ():
-            warn(message)
+    replay_results = replay(scope, before, after)
+    for lesson_id, lesson in after.items():
+        if before.get(lesson_id) != lesson:
+            for message in missing_files_to_read(lesson, scope):
+                warn(message)
     if as_json:
-        listed = [change.to_json() for change in changes(before, after)]
-        print_json({"changes": listed, "replay": [each.to_json() for each in replays]})
+        changes_json = [change.to_json() for change in changes(before, after)]
+        print_json(
+            {"changes": changes_json, "replay": [result.to_json() for result in replay_results]}
+        )
         return
     click.echo(report(before, after, scope.settings.budget), nl=False)
-    for each in replays:
-        click.echo("\n" + "\n".join(each.lines()))
+    for result in replay_results:
+        click.echo("\n" + "\n".join(result.lines()))

@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from team_pitfalls.commands import options
-from team_pitfalls.commands.lesson_flags import plan_line
-from team_pitfalls.commands.writing import write_lines
+from team_pitfalls.commands.lesson_flags import build_plan_line
+from team_pitfalls.commands.writing import apply_plan_lines
 from team_pitfalls.store.scope import Scope
 
 
@@ -21,4 +21,4 @@ from team_pitfalls.store.scope import Scope
 @options.as_json
 def command(scope: Scope, as_json: bool, **flags: Any) -> None:
     """Stop loading a lesson, and keep it on file."""
-    write_lines(scope, [plan_line("retire", flags)], as_json)
+    apply_plan_lines(scope, [build_plan_line("retire", flags)], as_json)

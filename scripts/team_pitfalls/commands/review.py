@@ -13,7 +13,7 @@ from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.reflect.review import QUESTIONS, review
 from team_pitfalls.store.scope import Scope
 
-_CLOSING = """\
+_HOW_TO_CLOSE = """\
 For each yes: pitfalls search 'words', then add or update, then: pitfalls review --recorded KEY
 If all are no: pitfalls review --nothing 'the reason'"""
 
@@ -25,7 +25,7 @@ If all are no: pitfalls review --nothing 'the reason'"""
 def command(scope: Scope, recorded: tuple[str, ...], nothing: str | None, as_json: bool) -> None:
     """Hold the review after a task, and close it with what was recorded."""
     view = ProjectView(scope, every_layer=True)
-    keys, violations, due = review(view, recorded, nothing, datetime.now(UTC))
+    keys, violations, due_promotions = review(view, recorded, nothing, datetime.now(UTC))
     if as_json:
         print_json(
             {
@@ -33,21 +33,22 @@ def command(scope: Scope, recorded: tuple[str, ...], nothing: str | None, as_jso
                 "recorded": keys,
                 "nothing": nothing,
                 "violations": [violation.to_json() for violation in violations],
-                "due": [each._asdict() for each in due],
+                "due": [due._asdict() for due in due_promotions],
             }
         )
     else:
-        click.echo(_opening(keys, nothing))
+        click.echo(_format_review(keys, nothing))
         print_violations(violations)
-        for each in due:
-            click.echo(f"{each}: pitfalls promote {each.key}")
+        for due in due_promotions:
+            click.echo(f"{due}: pitfalls promote {due.key}")
     warn_of_faults(view.faults)
     exit_if_blocked(violations)
 
 
-def _opening(keys: list[str], nothing: str | None) -> str:
+def _format_review(keys: list[str], nothing: str | None) -> str:
     if nothing:
         return f"Checked, nothing recorded: {one_line(nothing)}"
     if keys:
         return f"Checked, recorded: {', '.join(keys)}"
-    return "\n".join([f"{MARK} Review.", *(f"- {question}" for question in QUESTIONS), _CLOSING])
+    questions = [f"- {question}" for question in QUESTIONS]
+    return "\n".join([f"{MARK} Review.", *questions, _HOW_TO_CLOSE])

@@ -19,8 +19,8 @@ from team_pitfalls.store.view import View
 def command(scope: Scope, query: tuple[str, ...], limit: int, every: bool, as_json: bool) -> None:
     """Find lessons by their words, best first."""
     view = View(scope, every)
-    matches = rank(view.layers, view.stored if every else view.seen, " ".join(query))
-    print_lessons(
-        [match.lesson for match in matches[:limit]], as_json, "No lesson has those words."
-    )
+    candidates = view.stored if every else view.seen
+    matches = rank(view.layers, candidates, " ".join(query))
+    best_lessons = [match.lesson for match in matches[:limit]]
+    print_lessons(best_lessons, as_json, "No lesson has those words.")
     warn_of_faults(view.faults)

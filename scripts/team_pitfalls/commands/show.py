@@ -3,7 +3,7 @@
 import click
 
 from team_pitfalls.commands import options
-from team_pitfalls.commands.output import place_of, print_json, warn_of_faults
+from team_pitfalls.commands.output import format_lesson_location, print_json, warn_of_faults
 from team_pitfalls.formats.render import render_lesson
 from team_pitfalls.lessons.lesson import layer_name
 from team_pitfalls.store.scope import Scope
@@ -22,8 +22,13 @@ def command(scope: Scope, key: str, every: bool, as_json: bool) -> None:
     if as_json:
         print_json(lesson.to_json())
     else:
-        namesakes = [each for each in view.seen if each.key == lesson.key]
-        for each in view.with_key(lesson.key) if every else namesakes or [lesson]:
-            where = f"In {layer_name(each.repo)} ({place_of(each)})"
-            click.echo(f"{render_lesson(each)}\n\n{click.style(where, dim=True)}")
+        # Several layers or knowledge bases can have a lesson with this key.
+        versions = [version for version in view.seen if version.key == lesson.key]
+        if every:
+            versions = list(view.with_key(lesson.key))
+        elif not versions:
+            versions = [lesson]
+        for version in versions:
+            location = f"In {layer_name(version.repo)} ({format_lesson_location(version)})"
+            click.echo(f"{render_lesson(version)}\n\n{click.style(location, dim=True)}")
     warn_of_faults(view.faults)

@@ -16,7 +16,7 @@ from team_pitfalls.store.view import View
 MAX_LISTED = 10
 _LABEL_WIDTH = 16
 _BAR_WIDTH = 10
-_BARS = "▁▂▃▄▅▆▇█"
+_SPARKLINE_BARS = "▁▂▃▄▅▆▇█"
 
 
 @options.verb("status", "status --history")
@@ -29,44 +29,50 @@ def command(scope: Scope, history: bool, as_json: bool) -> None:
     if as_json:
         print_json(status.to_json())
     else:
-        _show(status)
+        _print_status(status)
     warn_of_faults(view.faults)
-    for trouble in sorted(status.history.troubles) if status.history else ():
-        warn(trouble)
+    if status.history:
+        for message in sorted(status.history.troubles):
+            warn(message)
 
 
-def _show(status: Status) -> None:
+def _print_status(status: Status) -> None:
     size = f"{counted(status.total, 'lesson')}, {counted(status.repos, 'repo')}"
-    others = [f"{folder} ({kind})" for kind, folder in status.others.items()]
-    _row("Knowledge base", f"{status.kb} ({size})", *others)
-    own = f"{status.own} in repo {status.repo}, " if status.repo else ""
-    _row("In force here", f"{own}{status.general} general")
-    _row("Always loaded", f"{status.tokens:,} of {status.budget:,} tokens")
-    _row("Due", *map(str, status.due))
-    pending = [f"{kind} {each.key} ({each.repo or 'general'})" for kind, each, _ in status.pending]
+    other_kbs = [f"{folder} ({kind})" for kind, folder in status.others.items()]
+    _print_row("Knowledge base", f"{status.kb} ({size})", *other_kbs)
+    in_repo = f"{status.own} in repo {status.repo}, " if status.repo else ""
+    _print_row("In force here", f"{in_repo}{status.general} general")
+    _print_row("Always loaded", f"{status.tokens:,} of {status.budget:,} tokens")
+    _print_row("Due", *map(str, status.due))
+    pending = []
+    for kind, lesson, _ in status.pending:
+        pending.append(f"{kind} {lesson.key} ({lesson.repo or 'general'})")
     if status.why_pending_is_unknown:
         pending = [f"not known: {status.why_pending_is_unknown}"]
-    _row("Pending", *pending)
-    _row("Fired, 30 days", *(f"{key} {times}×" for key, times in status.fired.items()))
-    _row("Lifted, 30 days", *(f"{key} {times}×" for key, times in status.allowed.items()))
-    _row("Not reviewed", f"{counted(status.unreviewed, 'conversation')} in the last 24 hours")
-    _row("Most active", *map(_with_sparkline, status.most_active))
-    _row("Needs attention", *(finding.message for finding in status.attention))
+    _print_row("Pending", *pending)
+    _print_row("Fired, 30 days", *(f"{key} {times}×" for key, times in status.fired.items()))
+    _print_row("Lifted, 30 days", *(f"{key} {times}×" for key, times in status.allowed.items()))
+    _print_row("Not reviewed", f"{counted(status.unreviewed, 'conversation')} in the last 24 hours")
+    _print_row("Most active", *map(_format_activity, status.most_active))
+    _print_row("Needs attention", *(finding.message for finding in status.attention))
     if status.history:
-        _show_history(status.history)
+        _print_history(status.history)
     else:
-        _row("Paying off?", "count the breaches in Git with: pitfalls status --history")
+        _print_row("Paying off?", "count the breaches in Git with: pitfalls status --history")
 
 
-def _show_history(history: History) -> None:
+def _print_history(history: History) -> None:
     click.echo(click.style("\nCommits that break each check, in 100", bold=True))
-    tallies = [tally for record in history.records for tally in (record.before, record.since)]
-    highest = max((tally.per_hundred for tally in tallies), default=0)
+    tallies = []
+    for record in history.records:
+        tallies += [record.before, record.since]
+    highest_rate = max((tally.per_hundred for tally in tallies), default=0)
     width = max((len(record.key) for record in history.records), default=0)
-    for key, before, since in sorted(history.records, key=lambda row: -row.before.per_hundred):
+    worst_first = sorted(history.records, key=lambda record: -record.before.per_hundred)
+    for key, before, since in worst_first:
         excused = f", {since.excused} excused" if since.excused else ""
-        click.echo(f"{key:{width}}  before {_draw_tally(before, highest)}")
-        click.echo(f"{'':{width}}  since  {_draw_tally(since, highest)}{excused}")
+        click.echo(f"{key:{width}}  before {_draw_tally(before, highest_rate)}")
+        click.echo(f"{'':{width}}  since  {_draw_tally(since, highest_rate)}{excused}")
     if not history.records:
         click.echo("No lesson here has a check on files or commit messages.")
     click.echo(
@@ -77,21 +83,24 @@ def _show_history(history: History) -> None:
         click.echo(f"These checks leave no trace in a commit: {', '.join(history.not_shown)}")
 
 
-def _draw_tally(tally: Tally, highest: float) -> str:
+def _draw_tally(tally: Tally, highest_rate: float) -> str:
     if not tally.commits:
         return "no commits"
-    filled = math.ceil(tally.per_hundred / highest * _BAR_WIDTH) if tally.breaches else 0
+    filled = math.ceil(tally.per_hundred / highest_rate * _BAR_WIDTH) if tally.breaches else 0
     bar = ("█" * filled).ljust(_BAR_WIDTH, "·")
     return f"{bar} {tally.per_hundred:5.1f}  {tally.breaches} of {tally.commits}"
 
 
-def _with_sparkline(activity: Activity) -> str:
-    most = max(activity.weeks)
-    bars = "".join(_BARS[math.ceil(times / most * (len(_BARS) - 1))] for times in activity.weeks)
+def _format_activity(activity: Activity) -> str:
+    peak = max(activity.weeks)
+    bars = ""
+    for count in activity.weeks:
+        height = math.ceil(count / peak * (len(_SPARKLINE_BARS) - 1))
+        bars += _SPARKLINE_BARS[height]
     return f"{bars} {activity.key}, {sum(activity.weeks)}× in {len(activity.weeks)} weeks"
 
 
-def _row(label: str, *values: str) -> None:
+def _print_row(label: str, *values: str) -> None:
     lines = list(values[:MAX_LISTED]) or ["nothing"]
     if len(values) > MAX_LISTED:
         lines.append(f"and {len(values) - MAX_LISTED} more")

@@ -24,7 +24,7 @@ MAX_LISTED = 20
 @options.verb("sync", "sync --discard deps.use-npm", "sync --push", lenient=True)
 @click.option("--discard", metavar="KEY", multiple=True, help="Drop your pending change to it.")
 @click.option("--push", is_flag=True, help="Push the pending changes, with no review.")
-@click.option("--unattended", is_flag=True, hidden=True)  # as a hook starts it
+@click.option("--unattended", is_flag=True, hidden=True)  # Passed when a hook starts the sync.
 @options.general
 @options.as_json
 def command(
@@ -36,36 +36,38 @@ def command(
         return
     synced = sync(scope, discard, push)
     if as_json:
-        lists = synced._asdict()
-        print_json({name: [each.to_json() for each in lists[name]] for name in lists})
+        result = {}
+        for name, items in synced._asdict().items():
+            result[name] = [item.to_json() for item in items]
+        print_json(result)
     else:
-        _show(synced, push)
+        _print_summary(synced, push)
     pushed = [change.lesson for change in synced.pushed]
     if pins_a_release_before(release_needed(pushed), read_or_empty(scope.kb / REQUIREMENTS)):
         cause = f"{REQUIREMENTS} pins a release whose lint fails on what was just pushed"
         warn(f"{cause}. Put this release there, and commit and push that: {own_source()}")
-    way_out = "Keep one side in the file and run `pitfalls lint --fix`, or take theirs with"
-    stop_at(synced.conflicts, f"{way_out}: pitfalls sync --discard KEY", as_json)
+    hint = "Keep one side in the file and run `pitfalls lint --fix`, or take theirs with"
+    exit_on_conflicts(synced.conflicts, f"{hint}: pitfalls sync --discard KEY", as_json)
 
 
-def stop_at(conflicts: Sequence[Conflict], way_out: str, as_json: bool) -> None:
-    """Show both sides of each conflict, and exit 1."""
+def exit_on_conflicts(conflicts: Sequence[Conflict], hint: str, as_json: bool) -> None:
+    """If there are conflicts, print both sides of each, and exit 1."""
     if not conflicts:
         return
     if not as_json:
         for conflict in conflicts:
             click.echo(f"\nConflict on {conflict.lesson.key}, in {home_of(conflict.lesson)}")
-            _show_side("Yours", conflict.ours)
-            _show_side("Theirs", conflict.theirs)
-    say(way_out)
+            _print_conflict_side("Yours", conflict.ours)
+            _print_conflict_side("Theirs", conflict.theirs)
+    say(hint)
     raise SystemExit(1)
 
 
-def _show(synced: Synced, push: bool) -> None:
-    for kind, lesson, old in synced.pulled[:MAX_LISTED]:
+def _print_summary(synced: Synced, push: bool) -> None:
+    for kind, lesson, old_lesson in synced.pulled[:MAX_LISTED]:
         line = f"{kind} {lesson.key} in {layer_name(lesson.repo)}"
-        if old and kind == "reworded":
-            line += f"; it was: {old.rule}"
+        if old_lesson and kind == "reworded":
+            line += f"; it was: {old_lesson.rule}"
         click.echo(line)
     changed = counted(len(synced.pulled), "lesson")
     line = f"Synced: {changed} changed here, {len(synced.pushed)} pushed, "
@@ -75,6 +77,8 @@ def _show(synced: Synced, push: bool) -> None:
     click.echo(line)
 
 
-def _show_side(whose: str, lesson: Lesson | None) -> None:
+def _print_conflict_side(label: str, lesson: Lesson | None) -> None:
     body = render_body(lesson.without_sightings()) if lesson else "(deleted)"
-    click.echo(f"  {whose}:\n    " + body.replace("\n\n", "\n").replace("\n", "\n    "))
+    compact_body = body.replace("\n\n", "\n")
+    indented_body = compact_body.replace("\n", "\n    ")
+    click.echo(f"  {label}:\n    {indented_body}")

@@ -11,37 +11,38 @@ from team_pitfalls.commands.output import print_json, say
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.store.finding import PERSONAL
 
-_COLOURS = {
+_LEVEL_COLOURS = {
     "constraint": "red",
     "directive": "yellow",
     "consider": "cyan",
     "retired": "bright_black",
 }
 _GAP = "  "
-_LEAST_ROOM = 30  # for the rule
+_MIN_RULE_WIDTH = 30
 
 
-def print_lessons(lessons: Sequence[Lesson], as_json: bool, nothing: str) -> None:
-    """A line for each lesson, or JSON. With no lesson, the message `nothing`."""
+def print_lessons(lessons: Sequence[Lesson], as_json: bool, empty_message: str) -> None:
+    """Print a row for each lesson, or JSON. With no lessons, the text form is `empty_message`."""
     if as_json:
         print_json({"entries": [lesson.to_json() for lesson in lessons]})
         return
     if not lessons:
-        say(nothing)
+        say(empty_message)
         return
 
-    rows = list(map(_cells, lessons))
+    rows = list(map(_make_row, lessons))
     widths = [max(map(wcswidth, column)) for column in zip(*rows, strict=True)]
-    room = shutil.get_terminal_size().columns - sum(widths) - len(_GAP) * len(widths)
+    used_width = sum(widths) + len(_GAP) * len(widths)
+    rule_width = max(shutil.get_terminal_size().columns - used_width, _MIN_RULE_WIDTH)
     for lesson, row in zip(lessons, rows, strict=True):
-        key, layer, level, count = map(_padded, row, widths)
+        key, layer, level, count = map(_pad, row, widths)
         key = click.style(key, bold=True)
-        level = click.style(level, fg=_COLOURS[level.strip()])
-        rule = _cut(lesson.rule, max(room, _LEAST_ROOM)) if sys.stdout.isatty() else lesson.rule
+        level = click.style(level, fg=_LEVEL_COLOURS[level.strip()])
+        rule = _truncate(lesson.rule, rule_width) if sys.stdout.isatty() else lesson.rule
         click.echo(_GAP.join([key, layer, level, count, rule]))
 
 
-def _cells(lesson: Lesson) -> tuple[str, ...]:
+def _make_row(lesson: Lesson) -> tuple[str, ...]:
     level = lesson.level if lesson.active else "retired"
     layer = lesson.repo or "general"
     if lesson.stored_in == PERSONAL:
@@ -49,14 +50,15 @@ def _cells(lesson: Lesson) -> tuple[str, ...]:
     return lesson.key, layer, level, f"{len(lesson.seen)}×"
 
 
-def _padded(text: str, width: int) -> str:
+def _pad(text: str, width: int) -> str:
     return text + " " * (width - wcswidth(text))
 
 
-def _cut(text: str, room: int) -> str:
-    if wcswidth(text) <= room:
+def _truncate(text: str, width: int) -> str:
+    """Shorten text to `width` terminal columns. A character can be two columns wide."""
+    if wcswidth(text) <= width:
         return text
-    text = text[:room]
-    while wcswidth(text) >= room:
+    text = text[:width]
+    while wcswidth(text) >= width:
         text = text[:-1]
     return f"{text}…"

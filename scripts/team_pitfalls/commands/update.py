@@ -5,8 +5,8 @@ from typing import Any
 import click
 
 from team_pitfalls.commands import options
-from team_pitfalls.commands.lesson_flags import lesson_flags, plan_line
-from team_pitfalls.commands.writing import write_lines
+from team_pitfalls.commands.lesson_flags import build_plan_line, lesson_flags
+from team_pitfalls.commands.writing import apply_plan_lines
 from team_pitfalls.store.scope import Scope
 
 
@@ -15,7 +15,7 @@ from team_pitfalls.store.scope import Scope
     "update git.force-push --general --unset check",
 )
 @options.key_argument()
-@click.option("--rule", cls=options.Grouped, group="The lesson", help="The new wording.")
+@click.option("--rule", cls=options.GroupedOption, group="The lesson", help="The new wording.")
 @lesson_flags
 @click.option(
     "--unset", metavar="FIELD", multiple=True, help="Clear a field, such as why, check or unless."
@@ -27,4 +27,4 @@ from team_pitfalls.store.scope import Scope
 @options.as_json
 def command(scope: Scope, dry_run: bool, as_json: bool, **flags: Any) -> None:
     """Replace fields of a lesson that has changed."""
-    write_lines(scope, [plan_line("update", flags)], as_json, dry_run)
+    apply_plan_lines(scope, [build_plan_line("update", flags)], as_json, dry_run)

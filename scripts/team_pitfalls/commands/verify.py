@@ -14,10 +14,10 @@ from team_pitfalls.store.scope import Scope
 @click.argument("cmd", nargs=-1, required=True, type=click.UNPROCESSED)
 def command(scope: Scope, cmd: tuple[str, ...]) -> None:
     """Run a command, and record that it passed on the files as they are."""
-    code, recorded, changed_files = verify(scope, cmd)
+    exit_code, recorded, changed_files = verify(scope, cmd)
     if not recorded:
         warn(f"the outcome was not recorded: allow writing to {scope.state.folder}")
-    elif code == 0:
-        said = f"Recorded: {shlex.join(cmd)} passed on the files as they are."
-        say(f"{said} Files changed while it ran." if changed_files else said)
-    raise SystemExit(code)
+    elif exit_code == 0:
+        message = f"Recorded: {shlex.join(cmd)} passed on the files as they are."
+        say(f"{message} Files changed while it ran." if changed_files else message)
+    raise SystemExit(exit_code)

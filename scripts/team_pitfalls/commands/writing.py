@@ -1,4 +1,4 @@
-"""Running the writer for a verb, and saying truthfully what it did."""
+"""Run the writer for a verb, and report what it did."""
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
@@ -13,7 +13,13 @@ from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import REQUIREMENTS
 from team_pitfalls.base.text import counted
-from team_pitfalls.commands.output import place_of, print_json, say, warn, warn_of_faults
+from team_pitfalls.commands.output import (
+    format_lesson_location,
+    print_json,
+    say,
+    warn,
+    warn_of_faults,
+)
 from team_pitfalls.lessons.layout import home_of
 from team_pitfalls.lessons.lesson import layer_name
 from team_pitfalls.store.finding import PROJECT
@@ -21,46 +27,55 @@ from team_pitfalls.store.scope import Scope
 from team_pitfalls.team.pin import pins_a_release_before, release_needed
 
 
-def write_lines(scope: Scope, lines: Sequence[Json], as_json: bool, dry_run: bool = False) -> None:
-    """Make some writes, and report the first, which is the one that was asked for."""
+def apply_plan_lines(
+    scope: Scope, lines: Sequence[Json], as_json: bool, dry_run: bool = False
+) -> None:
+    """Apply the lines of a plan. The advice and the JSON cover the first, which was asked for."""
     now = datetime.now(UTC)
     ops = [parse_op(line, scope, now) for line in lines]
     if dry_run:
-        from team_pitfalls.commands.rehearsing import show_rehearsal  # a plain write needs no Git
+        # Imported here, since a real write does not need Git.
+        from team_pitfalls.commands.rehearsing import print_dry_run
 
-        show_rehearsal(scope, ops, now, as_json)
+        print_dry_run(scope, ops, now, as_json)
         return
     written = write(scope, ops, now)
     outcome = written.outcomes[0]
     similar = advice.similar_to(outcome, written, scope)
     if as_json:
-        print_json({**outcome_json(outcome), "similar": [other.key for other in similar]})
+        similar_keys = [lesson.key for lesson in similar]
+        print_json({**outcome_to_json(outcome), "similar": similar_keys})
     else:
-        for each in written.outcomes:
-            click.echo(describe(each))
+        for line_outcome in written.outcomes:
+            click.echo(describe_outcome(line_outcome))
         for note in advice.notes_on(outcome, written, similar):
             click.echo(f"  {note}")
-        if "check" in lines[0] and (said := advice.note_on_update(outcome, ops[0].add_check)):
-            click.echo(f"  {said}")
-    if said := advice.why_hard_to_find(outcome):
-        click.echo(f"  {said}", err=as_json)
+        if "check" in lines[0]:
+            check_note = advice.note_on_update(outcome, ops[0].add_check)
+            if check_note:
+                click.echo(f"  {check_note}")
+    search_note = advice.why_hard_to_find(outcome)
+    if search_note:
+        click.echo(f"  {search_note}", err=as_json)
     if "paths" in lines[0]:
-        for said in advice.globs_that_miss(outcome, scope):
-            warn(said)
-    warn_after(scope, written)
+        for message in advice.globs_that_miss(outcome, scope):
+            warn(message)
+    warn_after_write(scope, written)
     if "check" in lines[0] and not advice.has_hooks() and not _has_project_hooks(scope):
         warn("no hook runs this check yet; a person adds them with: pitfalls install")
 
 
-def warn_after(scope: Scope, written: Written) -> None:
-    """Tell of what may surprise the author: a lesson's reach, damage, the budget and the pin."""
-    if note := advice.why_not_shared(written):
+def warn_after_write(scope: Scope, written: Written) -> None:
+    """Warn of unshared lessons, damaged or missing files, exceeded budgets and an outdated pin."""
+    note = advice.why_not_shared(written)
+    if note:
         say(f"  {note}")
     warn_of_faults(advice.faults_met(written))
-    for said in advice.budgets_passed(written, scope):
-        warn(said)
+    for message in advice.budgets_passed(written, scope):
+        warn(message)
+    written_lessons = [outcome.lesson for outcome in written.outcomes]
     for base in scope.bases:
-        lessons = [each.lesson for each in written.outcomes if each.lesson.stored_in == base.kind]
+        lessons = [lesson for lesson in written_lessons if lesson.stored_in == base.kind]
         requirements = read_or_empty(base.folder / REQUIREMENTS)
         if pins_a_release_before(release_needed(lessons), requirements):
             cause = f"{REQUIREMENTS} pins a release whose lint fails on what was just written"
@@ -72,13 +87,14 @@ def warn_after(scope: Scope, written: Written) -> None:
 
 
 def _has_project_hooks(scope: Scope) -> bool:
-    from team_pitfalls.clients.table import CLIENTS  # most writes have no check
+    # Imported here, since only a write with a check needs it.
+    from team_pitfalls.clients.table import CLIENTS
 
     return any(client.has_hooks(scope.project) for client in CLIENTS.values())
 
 
-def outcome_json(outcome: Outcome) -> Json:
-    """An outcome as `--json` prints it."""
+def outcome_to_json(outcome: Outcome) -> Json:
+    """Return an outcome in the form that `--json` prints."""
     result, lesson, times_seen = outcome
     return {
         "result": result,
@@ -90,12 +106,12 @@ def outcome_json(outcome: Outcome) -> Json:
     }
 
 
-def describe(outcome: Outcome) -> str:
-    """What happened, in which layer and file."""
+def describe_outcome(outcome: Outcome) -> str:
+    """Return one line that says what happened to the lesson, and in which layer and file."""
     result, lesson, times_seen = outcome
-    what = f"{click.style(result.capitalize(), fg='green')} {lesson.key}"
+    summary = f"{click.style(result.capitalize(), fg='green')} {lesson.key}"
     if result == "seen":
-        what += f" again, {counted(times_seen, 'time')} in all,"
+        summary += f" again, {counted(times_seen, 'time')} in all,"
     elif result == "merged":
-        what += f" into {lesson.into}"
-    return f"{what} in {layer_name(lesson.repo)} ({place_of(lesson)})"
+        summary += f" into {lesson.into}"
+    return f"{summary} in {layer_name(lesson.repo)} ({format_lesson_location(lesson)})"
