@@ -12,12 +12,12 @@ from team_pitfalls.setup import steps
 from team_pitfalls.setup.install import (
     HOSTS,
     Outcome,
-    clients_found,
+    detect_clients,
+    find_kb_to_record,
     install,
-    kb_to_record,
-    still_to_do,
+    list_manual_steps,
 )
-from team_pitfalls.setup.team_clone import folder_for, is_a_url, plan_clone
+from team_pitfalls.setup.team_clone import choose_clone_folder, is_remote_url, plan_clone
 from team_pitfalls.store.scope import project_at
 
 hosts_argument = click.argument("hosts", metavar="[HOST]...", nargs=-1, type=click.Choice(HOSTS))
@@ -61,23 +61,23 @@ def command(
     """
     require_recent_git()
     clone_steps = []
-    if kb and is_a_url(kb):
+    if kb and is_remote_url(kb):
         url = kb
-        kb = str(folder_for(url))
+        kb = str(choose_clone_folder(url))
         clone_steps = list(plan_clone(url))
         if clone_steps and dry_run:
             # The other steps depend on the clone's content, so they cannot be planned yet.
             print_outcome(Outcome(clone_steps, []), [], dry_run, as_json)
             return
-        steps.take(clone_steps)
-    kb_folder = kb_to_record(kb, os.getcwd())
+        steps.apply(clone_steps)
+    kb_folder = find_kb_to_record(kb, os.getcwd())
     current_project = project_at(os.getcwd())
-    host_names = list(dict.fromkeys(hosts)) or clients_found()
+    host_names = list(dict.fromkeys(hosts)) or detect_clients()
     chosen = {name: value for name, value in choices.items() if value is not None}
     outcome = install(kb_folder, host_names, current_project, project, chosen, dry_run)
     outcome.steps[:0] = clone_steps
     target_project = current_project if project else None
-    to_do = list(still_to_do(kb_folder, host_names, target_project))
+    to_do = list(list_manual_steps(kb_folder, host_names, target_project))
     print_outcome(outcome, to_do, dry_run, as_json)
 
 
@@ -88,11 +88,11 @@ command.help = (command.help or "").format(hosts=f"{', '.join(HOSTS[:-1])} or {H
 def print_outcome(outcome: Outcome, to_do: Sequence[str], dry_run: bool, as_json: bool) -> None:
     """Print each change, and what the user must still do. Exit 1 if a client was left out."""
     if as_json:
-        changes = [{"path": str(step.path), "what": step.what} for step in outcome.steps]
+        changes = [{"path": str(step.path), "what": step.description} for step in outcome.steps]
         print_json({"changes": changes, "todo": to_do, "skipped": outcome.skipped})
     else:
-        for path, what, _ in outcome.steps:
-            click.echo(f"{path}: would {what}" if dry_run else f"{path}: {what}")
+        for path, description, _ in outcome.steps:
+            click.echo(f"{path}: would {description}" if dry_run else f"{path}: {description}")
         if not outcome.steps:
             click.echo("Nothing to change.")
         for item in to_do:

@@ -10,78 +10,100 @@ from team_pitfalls.base.names import COOKBOOK, LAUNCHED_BY, PROJECT_LAUNCHER, RE
 from team_pitfalls.base.system import HAS_LINKS, relative_path
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.setup import steps
-from team_pitfalls.setup.client_settings import dump, has_comments, reading
+from team_pitfalls.setup.client_settings import format_settings, has_comments, open_settings
 from team_pitfalls.setup.steps import Step
 
-_SKILL = "team-pitfalls"
+_SKILL_NAME = "team-pitfalls"
 
 
 def add_to_client(name: str, kb: Path | None, project: Path | None) -> Iterator[Step]:
-    """For a project, or for the user. The skill is a link to `kb`, where it can be."""
+    """Plan our hooks and skill for a project, or for the user if `project` is None."""
     client = CLIENTS[name]
-    command = _write_command(name, project)
-    if path := client.settings_path(project):
-        with reading(client, path) as old:
-            new = client.with_hooks(old, command)
-        if new != old:
-            permits = " and the permission to record" if "permissions" in new else ""
-            yield from steps.write(Path(path), f"add the hooks{permits}", dump(new, Path(path)))
-    for path, (what, text) in client.own_files(project, command).items():
-        yield from steps.write(Path(path), f"add {what}", text)
-    yield from _skill(kb, Path(client.skills_folder(project), _SKILL), project)
+    command = _build_hook_command(name, project)
+    path = client.settings_path(project)
+    if path:
+        with open_settings(client, path) as old_settings:
+            new_settings = client.with_hooks(old_settings, command)
+        if new_settings != old_settings:
+            permission_note = (
+                " and the permission to record" if "permissions" in new_settings else ""
+            )
+            text = format_settings(new_settings, Path(path))
+            yield from steps.write(Path(path), f"add the hooks{permission_note}", text)
+    for path, (description, text) in client.own_files(project, command).items():
+        yield from steps.write(Path(path), f"add {description}", text)
+    yield from _plan_skill(kb, Path(client.skills_folder(project), _SKILL_NAME), project)
 
 
-def has_a_launcher(project: Path) -> bool:
+def has_launcher(project: Path) -> bool:
     """Whether a project's launcher can serve as a hook. That of an earlier release cannot."""
     return LAUNCHED_BY in read_or_empty(project / PROJECT_LAUNCHER)
 
 
-def _write_command(name: str, project: Path | None) -> str:
-    """A project's files are shared, so they get no path of this machine, and no pin."""
+def _build_hook_command(name: str, project: Path | None) -> str:
+    """Return the command that a client's hooks run.
+
+    A project's settings are shared, so its command has no local path and no pinned version.
+    """
     if not project:
         return f"{own_command()} hook {name}"
-    if has_a_launcher(project):
+    if has_launcher(project):
         return f"git -c {CLIENTS[name].launcher_alias} pitfalls hook {name} --project"
     return f"pitfalls hook {name} --project"
 
 
-def take_from_client(name: str, project: Path | None) -> Iterator[Step]:
-    """What lies outside a project stays when we leave that project, since others may use it."""
+def remove_from_client(name: str, project: Path | None) -> Iterator[Step]:
+    """Plan the removal. For a project, files outside it stay, since other projects may use them."""
     client = CLIENTS[name]
     path = client.settings_path(project)
     if path and (not project or Path(path).is_relative_to(project)):
         file = Path(path)
-        with reading(client, path) as old:
-            new = client.without_hooks(old)
-        if new != old and (new or file.is_symlink() or has_comments(file)):
-            yield from steps.write(file, "remove the hooks", dump(new, file))
-        elif new != old:
-            yield steps.delete(file, "remove the hooks")
+        with open_settings(client, path) as old_settings:
+            new_settings = client.without_hooks(old_settings)
+        if new_settings != old_settings:
+            should_keep_file = new_settings or file.is_symlink() or has_comments(file)
+            if should_keep_file:
+                yield from steps.write(
+                    file, "remove the hooks", format_settings(new_settings, file)
+                )
+            else:
+                yield steps.delete(file, "remove the hooks")
 
-    for path, (what, _) in client.own_files(project, "").items():
+    for path, (description, _) in client.own_files(project, "").items():
         if os.path.exists(path) and Path(path).is_relative_to(client.folder(project)):
-            yield steps.delete(Path(path), f"remove {what}")
+            yield steps.delete(Path(path), f"remove {description}")
 
-    skill = Path(client.skills_folder(project), _SKILL)
-    if skill.is_symlink():
-        yield steps.delete(skill, "unlink the skill")
-    elif not (skill / REFERENCES).exists():  # it is our copy, and no knowledge base
-        for file in filter(Path.exists, (skill / "SKILL.md", skill / COOKBOOK)):
-            yield steps.delete(file, "remove the skill")
+    skill_folder = Path(client.skills_folder(project), _SKILL_NAME)
+    if skill_folder.is_symlink():
+        yield steps.delete(skill_folder, "unlink the skill")
+    elif not (
+        skill_folder / REFERENCES
+    ).exists():  # It is our copy of the skill, not a knowledge base.
+        for file in (skill_folder / "SKILL.md", skill_folder / COOKBOOK):
+            if file.exists():
+                yield steps.delete(file, "remove the skill")
 
 
-def _skill(kb: Path | None, place: Path, project: Path | None) -> Iterator[Step]:
-    is_folder = place.is_dir() and not place.is_symlink()
-    if place.resolve() == kb or (is_folder and (place / "references").is_dir()):
+def _plan_skill(kb: Path | None, skill_folder: Path, project: Path | None) -> Iterator[Step]:
+    """Link the skill's folder to `kb` where that is possible, and otherwise copy the skill."""
+    is_folder = skill_folder.is_dir() and not skill_folder.is_symlink()
+    if skill_folder.resolve() == kb:
         return
-    if place.is_file() and not HAS_LINKS:
-        return  # it is a committed link, which Git has checked out as a plain file
-    if HAS_LINKS and kb and not is_folder and (not project or kb.is_relative_to(project)):
-        target = relative_path(kb, place.parent) if project else str(kb)
-        yield steps.link(place, f"link the skill to {target}", target)
+    if is_folder and (skill_folder / "references").is_dir():
+        return  # The folder is itself a knowledge base.
+    if skill_folder.is_file() and not HAS_LINKS:
+        return  # It is a committed link, which Git has checked out as a plain file.
+    can_link = HAS_LINKS and not is_folder
+    # A project's link is shared with every clone, so it must not point out of the project.
+    if can_link and kb and (not project or kb.is_relative_to(project)):
+        target = relative_path(kb, skill_folder.parent) if project else str(kb)
+        yield steps.link(skill_folder, f"link the skill to {target}", target)
         return
-    if place.is_symlink():
-        yield steps.delete(place, "unlink the skill")
-    text = (kb and read_or_empty(kb / "SKILL.md")) or shipped("SKILL.md")
-    yield from steps.write(place / "SKILL.md", "copy the skill", text)
-    yield from steps.write(place / COOKBOOK, "copy the skill's page on checks", shipped(COOKBOOK))
+    if skill_folder.is_symlink():
+        yield steps.delete(skill_folder, "unlink the skill")
+    kb_skill_text = read_or_empty(kb / "SKILL.md") if kb else ""
+    text = kb_skill_text or shipped("SKILL.md")
+    yield from steps.write(skill_folder / "SKILL.md", "copy the skill", text)
+    yield from steps.write(
+        skill_folder / COOKBOOK, "copy the skill's page on checks", shipped(COOKBOOK)
+    )

@@ -1,4 +1,4 @@
-"""A client's settings files."""
+"""Read and format a client's settings files."""
 
 import json
 import re
@@ -15,21 +15,26 @@ from team_pitfalls.clients.client import MISSHAPEN, Client
 
 
 @contextmanager
-def reading(client: Client, path: str | None) -> Iterator[Json]:
-    """The settings in a file. If they cannot be read, or worked on, the refusal names it."""
+def open_settings(client: Client, path: str | None) -> Iterator[Json]:
+    """Yield the settings in a file.
+
+    If they cannot be parsed, or their shape makes the `with` block fail, this raises a refusal
+    that names the file.
+    """
     text = read_if_there(Path(path)) if path else ""
-    way_out = "so it was left untouched. Mend it, and try again."
+    hint = "so it was left untouched. Mend it, and try again."
     try:
         if path and path.endswith(".toml"):
             yield tomllib.loads(text)
         else:
-            text = without_comments(text) if client.takes_comments else text
+            if client.takes_comments:
+                text = without_comments(text)
             yield json.loads(text) if text.strip() else {}
     except json.JSONDecodeError as error:
-        raise Refusal("settings", f"{path} is not plain JSON ({error}), {way_out}") from None
+        raise Refusal("settings", f"{path} is not plain JSON ({error}), {hint}") from None
     except MISSHAPEN:
         cause = "does not have the shape of a client's settings"
-        raise Refusal("settings", f"{path} {cause}, {way_out}") from None
+        raise Refusal("settings", f"{path} {cause}, {hint}") from None
 
 
 def has_comments(file: Path) -> bool:
@@ -37,23 +42,26 @@ def has_comments(file: Path) -> bool:
     return without_comments(text) != text
 
 
-def dump(settings: Json, file: Path) -> str:
-    """Settings as text, with the file's indentation and comments."""
+def format_settings(settings: Json, file: Path) -> str:
+    """Format settings as JSON, keeping the indentation and the comments of the existing file."""
     text = read_if_there(file)
     first_key = re.search(r'(?m)^([ \t]+)"', text)
     indent = first_key[1] if first_key else "  "
     if not has_comments(file):
         return json.dumps(settings, indent=indent, ensure_ascii=False) + "\n"
-    return rewritten(
-        text if without_comments(text).strip() else f"{text}\n{{}}\n", settings, indent
-    )
+    if not without_comments(text).strip():
+        text = f"{text}\n{{}}\n"  # The file has only comments, so it needs an object to edit.
+    return rewritten(text, settings, indent)
 
 
-def file_that_turns_hooks_off(client: Client, project: Path | None) -> str | None:
-    """The strongest file that speaks of it decides."""
+def find_file_disabling_hooks(client: Client, project: Path | None) -> str | None:
+    """Return the settings file that turns the client's hooks off, if any.
+
+    Of the files that turn hooks on or off, the one with the highest precedence decides.
+    """
     for path in reversed(client.switch_files(project)):
-        # A file that the client cannot read switches nothing.
-        with suppress(Refusal), reading(client, path) as settings:
+        # A file that the client cannot read has no effect.
+        with suppress(Refusal), open_settings(client, path) as settings:
             are_on = client.hooks_are_on(settings)
             if are_on is not None:
                 return None if are_on else path

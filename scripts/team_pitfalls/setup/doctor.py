@@ -1,4 +1,7 @@
-"""`doctor`: a lesson saved, loaded and obeyed, through the very hooks that are installed."""
+"""`doctor`: test that a lesson is saved, loaded and obeyed, using the installed hooks.
+
+Each of those three stages is called a link. A host is what runs our hooks: a client, or Git.
+"""
 
 import json
 import os
@@ -27,8 +30,8 @@ from team_pitfalls.git.facts import setting
 from team_pitfalls.git.run import git
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.setup import git_hooks
-from team_pitfalls.setup.client_settings import file_that_turns_hooks_off, reading
-from team_pitfalls.setup.hook_managers import COMMAND, hooks_folder
+from team_pitfalls.setup.client_settings import find_file_disabling_hooks, open_settings
+from team_pitfalls.setup.hook_managers import COMMAND_SETTING, find_hooks_folder
 from team_pitfalls.setup.install import GIT
 from team_pitfalls.setup.trial import Trial, require
 from team_pitfalls.store.finding import project_kb
@@ -40,13 +43,13 @@ SAVED = "saved"
 LOADED = "loaded"
 OBEYED = "obeyed"
 
-_FACT = "doctor.demo-environment"
-_RULE = "doctor.demo-command"
-_BLOCKS = "--level", "constraint"
+_FACT_KEY = "doctor.demo-environment"
+_RULE_KEY = "doctor.demo-command"
+_CONSTRAINT_FLAGS = "--level", "constraint"
 
 
 class Result(NamedTuple):
-    """One link of the chain, for one host. `fault` is None when it holds."""
+    """The result of testing one link for one host. `fault` is None if the test passed."""
 
     link: str
     host: str
@@ -57,18 +60,19 @@ def diagnose(scope: Scope) -> list[Result]:
     """Try each link in a scratch copy of the knowledge base."""
     with TemporaryDirectory() as scratch:
         trial = Trial(scope.kb, Path(scratch).resolve())
-        written = _attempt(SAVED, "writer", partial(_write_lessons, trial))
-        if written.fault:
-            return [written]
-        results = [_attempt(SAVED, "writer", partial(_require_sound, scope))]
+        write_result = _run_test(SAVED, "writer", partial(_write_lessons, trial))
+        if write_result.fault:
+            return [write_result]
+        results = [_run_test(SAVED, "writer", partial(_require_healthy_kbs, scope))]
 
         if scope.project:
             trial.borrow_launcher(scope.project)
-        for name, place in _installed(scope):
-            hooks = _ClientHooks(scope, trial, name, place)
-            results += [_attempt(LOADED, name, hooks.load), _attempt(OBEYED, name, hooks.obey)]
+        for name, project in _find_installed_hooks(scope):
+            fake_client = _FakeClient(scope, trial, name, project)
+            results.append(_run_test(LOADED, name, fake_client.test_loaded))
+            results.append(_run_test(OBEYED, name, fake_client.test_obeyed))
         if scope.project and git_hooks.is_expected(scope.project):
-            results.append(_attempt(OBEYED, GIT, partial(_commit, scope, trial)))
+            results.append(_run_test(OBEYED, GIT, partial(_test_git_hooks, scope, trial)))
         if len(results) == 1:
             missing = "no client has the hooks; run: pitfalls install"
             results += [Result(LOADED, "hooks", missing), Result(OBEYED, "hooks", missing)]
@@ -76,34 +80,36 @@ def diagnose(scope: Scope) -> list[Result]:
 
 
 def find_blind_spots(scope: Scope) -> Iterator[tuple[str, str]]:
-    """Each client whose hooks are too old to see something that matters, and what that is."""
-    needs_mcp = any(_has_a_cue(lesson, "watched", "tool") for lesson in View(scope).in_force)
-    for name, place in _installed(scope):
+    """Yield each client whose hooks are too old to see some events, and which events those are."""
+    needs_mcp = any(_has_cue(lesson, "watched", "tool") for lesson in View(scope).in_force)
+    for name, project in _find_installed_hooks(scope):
         client = CLIENTS[name]
-        with suppress(Refusal), reading(client, client.settings_path(place)) as settings:
+        with suppress(Refusal), open_settings(client, client.settings_path(project)) as settings:
             if needs_mcp and not client.sees_other_tools(settings, AFTER):
                 yield name, "the end of an MCP call"
             if not client.sees_powershell(settings):
                 yield name, "its PowerShell tool"
 
 
-def _attempt(link: str, host: str, step: Callable[[], None]) -> Result:
+def _run_test(link: str, host: str, test: Callable[[], None]) -> Result:
     try:
-        step()
+        test()
     except Refusal as refusal:
         return Result(link, host, str(refusal))
     return Result(link, host, None)
 
 
 def _write_lessons(trial: Trial) -> None:
-    trial.pitfalls("add", _FACT, "The demo environment is cedar.", *_BLOCKS)
+    trial.run_pitfalls("add", _FACT_KEY, "The demo environment is cedar.", *_CONSTRAINT_FLAGS)
     check = "--forbid-command", "doctor-demo", "--catches", "doctor-demo", "--allows", "ls"
-    trial.pitfalls("add", _RULE, "Never run doctor-demo.", *_BLOCKS, *check)
-    require("cedar" in trial.pitfalls("show", _FACT), "a lesson did not come back from disk")
+    trial.run_pitfalls("add", _RULE_KEY, "Never run doctor-demo.", *_CONSTRAINT_FLAGS, *check)
+    require(
+        "cedar" in trial.run_pitfalls("show", _FACT_KEY), "a lesson did not come back from disk"
+    )
 
 
-def _require_sound(scope: Scope) -> None:
-    """The real knowledge base must take a write too."""
+def _require_healthy_kbs(scope: Scope) -> None:
+    """Require that the real knowledge bases are writable and undamaged. The trial uses a copy."""
     for base in scope.bases:
         require_writable(base.folder / REFERENCES / "any.md")
     require_writable(Path(scope.state.folder, "any"))
@@ -111,118 +117,139 @@ def _require_sound(scope: Scope) -> None:
         require(not fault.is_damage, f"{fault}; run: pitfalls lint")
 
 
-def _installed(scope: Scope) -> Iterator[tuple[str, Path | None]]:
-    """Each client with hooks, and whose they are: the user's, or this project's."""
+def _find_installed_hooks(scope: Scope) -> Iterator[tuple[str, Path | None]]:
+    """Yield each client that has our hooks, with their project, or None if they are the user's."""
     for name, client in CLIENTS.items():
-        places = {client.hooks_path(place): place for place in (scope.project, None)}
-        for path in sorted(places):
+        projects_by_path = {
+            client.hooks_path(project): project for project in (scope.project, None)
+        }
+        for path in sorted(projects_by_path):
             if "pitfalls" in read_or_empty(path):
-                yield name, places[path]
+                yield name, projects_by_path[path]
 
 
-def _require_findable(scope: Scope) -> None:
-    """A hook has no --kb and no launcher, so in a project it relies on the record."""
+def _require_hooks_find_kb(scope: Scope) -> None:
+    """Require that a hook would find this knowledge base.
+
+    A hook has no --kb and no launcher, so in a project it relies on the path `install` recorded.
+    """
     if scope.cwd.is_relative_to(scope.kb) and scope.project != scope.kb:
         return
     if project_kb(scope.project) == str(scope.kb):
         return
-    found = os.environ.get("PITFALLS_KB") or recorded_for(str(scope.cwd))
-    way_out = f"run: pitfalls install --kb {shlex.quote(str(scope.kb))}"
-    finds_it = found and real_path(found) == str(scope.kb)
-    require(finds_it, f"hooks look for lessons in {found or 'no place'}; {way_out}")
+    hooks_kb = os.environ.get("PITFALLS_KB") or recorded_for(str(scope.cwd))
+    hint = f"run: pitfalls install --kb {shlex.quote(str(scope.kb))}"
+    is_same_kb = hooks_kb and real_path(hooks_kb) == str(scope.kb)
+    require(is_same_kb, f"hooks look for lessons in {hooks_kb or 'no place'}; {hint}")
 
 
-class _ClientHooks:
-    """Plays a client, with the hooks in one of its settings files."""
+class _FakeClient:
+    """Acts as a client, and sends events to the hooks in one of its settings files."""
 
-    def __init__(self, scope: Scope, trial: Trial, name: str, place: Path | None) -> None:
+    def __init__(self, scope: Scope, trial: Trial, name: str, project: Path | None) -> None:
         self._scope = scope
         self._trial = trial
         self._name = name
         self._client = CLIENTS[name]
-        self._place = place
-        self._file = self._client.hooks_path(place)
-        self._settings = self._client.settings_path(place)
+        self._project = project
+        self._hooks_file = self._client.hooks_path(project)
+        self._settings_file = self._client.settings_path(project)
 
-    def load(self) -> None:
-        _require_findable(self._scope)
-        for now, gone in ("cedar", "birch"), ("birch", "cedar"):
-            self._trial.pitfalls("update", _FACT, "--rule", f"The demo environment is {now}.")
+    def test_loaded(self) -> None:
+        _require_hooks_find_kb(self._scope)
+        # The second round shows that a changed lesson replaces its old wording.
+        for new_name, old_name in ("cedar", "birch"), ("birch", "cedar"):
+            self._trial.run_pitfalls(
+                "update", _FACT_KEY, "--rule", f"The demo environment is {new_name}."
+            )
             session = f"doctor-{uuid4()}"
-            start, prompt = (self._send(kind, session) for kind in (START, PROMPT))
-            told = start.context + prompt.context
-            said = _notice(start) or _notice(prompt)
-            require(f"is {now}" in told, f"the lesson did not reach the model{said}")
-            require(f"environment is {gone}" not in told, "the old wording still reaches the model")
+            start_reply = self._send(START, session)
+            prompt_reply = self._send(PROMPT, session)
+            context = start_reply.context + prompt_reply.context
+            notice = _format_notice(start_reply) or _format_notice(prompt_reply)
+            require(f"is {new_name}" in context, f"the lesson did not reach the model{notice}")
+            has_old_wording = f"environment is {old_name}" in context
+            require(not has_old_wording, "the old wording still reaches the model")
         for kind in AFTER, STOP:
-            self._command(kind)
+            self._find_hook_command(kind)  # This raises a refusal if the event has no hook.
         if self._client.needs_approval:
             self._require_approval()
 
     def _require_approval(self) -> None:
-        is_approved = self._client.has_approved(self._file, str(self._scope.cwd))
-        require(
-            is_approved is not False, f"{self._file} is not approved. {self._client.needs_approval}"
-        )
+        is_approved = self._client.has_approved(self._hooks_file, str(self._scope.cwd))
+        message = f"{self._hooks_file} is not approved. {self._client.needs_approval}"
+        require(is_approved is not False, message)  # None means that the client cannot tell.
 
-    def obey(self) -> None:
-        _require_findable(self._scope)
+    def test_obeyed(self) -> None:
+        _require_hooks_find_kb(self._scope)
         reply = self._send(BEFORE, "doctor", "doctor-demo")
-        require(_RULE in reply.block, f"a forbidden command was not denied{_notice(reply)}")
-        require(not self._send(BEFORE, "doctor", "true").block, "a harmless command was denied")
-        if any(_has_a_cue(lesson, "read", "tool") for lesson in View(self._scope).in_force):
-            with reading(self._client, self._settings) as settings:
-                cause = f"{self._file} leaves out reads and MCP calls, which a check needs to see"
-                way_out = f"run: pitfalls install {self._name}"
-                require(self._client.sees_other_tools(settings, BEFORE), f"{cause}; {way_out}")
+        require(
+            _RULE_KEY in reply.block, f"a forbidden command was not denied{_format_notice(reply)}"
+        )
+        reply = self._send(BEFORE, "doctor", "true")
+        require(not reply.block, "a harmless command was denied")
+        if any(_has_cue(lesson, "read", "tool") for lesson in View(self._scope).in_force):
+            with open_settings(self._client, self._settings_file) as settings:
+                cause = (
+                    f"{self._hooks_file} leaves out reads and MCP calls, which a check needs to see"
+                )
+                hint = f"run: pitfalls install {self._name}"
+                require(self._client.sees_other_tools(settings, BEFORE), f"{cause}; {hint}")
 
-    def _command(self, kind: str) -> str:
-        switch = file_that_turns_hooks_off(self._client, self._scope.project)
-        require(not switch, f"{switch} turns the hooks off")
-        with reading(self._client, self._settings) as settings:
+    def _find_hook_command(self, kind: str) -> str:
+        disabling_file = find_file_disabling_hooks(self._client, self._scope.project)
+        require(not disabling_file, f"{disabling_file} turns the hooks off")
+        with open_settings(self._client, self._settings_file) as settings:
             try:
-                return self._client.commands_for(settings, self._place, kind)[0]
+                return self._client.commands_for(settings, self._project, kind)[0]
             except Refusal as refusal:
-                way_out = f"run: pitfalls install {self._name}"
-                raise Refusal("doctor", f"{self._file} {refusal}; {way_out}") from None
+                hint = f"run: pitfalls install {self._name}"
+                raise Refusal("doctor", f"{self._hooks_file} {refusal}; {hint}") from None
 
     def _send(self, kind: str, session: str, command: str | None = None) -> Reply:
         event = Event(kind, str(self._trial.project))
         event.session = session
         event.text = "Hello"
         event.command = command
-        done = self._trial.run(self._command(kind), json.dumps(self._client.write_event(event)))
+        hook_command = self._find_hook_command(kind)
+        payload = json.dumps(self._client.write_event(event))
+        process = self._trial.run(hook_command, payload)
         try:
-            return self._client.read_reply(json.loads(done.stdout or "{}"))
+            return self._client.read_reply(json.loads(process.stdout or "{}"))
         except MISSHAPEN:
             raise Refusal("doctor", f"the {kind} hook printed something that is not JSON") from None
 
 
-def _has_a_cue(lesson: Lesson, *subjects: str) -> bool:
+def _has_cue(lesson: Lesson, *subjects: str) -> bool:
+    """Return whether a working check of the lesson is triggered by one of these subjects."""
     checks = [check for check in lesson.checks if not why_broken(check)]
-    cues = [cue for check in checks for cue in kind_of(check).cues(check, lesson)]
-    return any(cue.subject in subjects for cue in cues)
+    cue_subjects = []
+    for check in checks:
+        for cue in kind_of(check).cues(check, lesson):
+            cue_subjects.append(cue.subject)
+    return any(subject in subjects for subject in cue_subjects)
 
 
-def _notice(reply: Reply) -> str:
+def _format_notice(reply: Reply) -> str:
     return f". The hook said: {reply.notice}" if reply.notice else ""
 
 
-def _commit(scope: Scope, trial: Trial) -> None:
-    """See that each hook reaches us, and run ours on a forbidden change."""
-    _require_findable(scope)
+def _test_git_hooks(scope: Scope, trial: Trial) -> None:
+    """Require that each Git hook runs pitfalls, and that our script stops a forbidden change."""
+    _require_hooks_find_kb(scope)
     project = scope.require_project()
     for name in HOOKS:
-        cause = f"{hooks_folder(project) / name} does not run us"
-        require(git_hooks.runs_us(project, name), f"{cause}; run: pitfalls install git")
+        cause = f"{find_hooks_folder(project) / name} does not run us"
+        require(git_hooks.can_run_pitfalls(project, name), f"{cause}; run: pitfalls install git")
 
-    replace_files({trial.project / "hook": git_hooks.script_for("pre-commit")})
+    replace_files({trial.project / "hook": git_hooks.render_hook_script("pre-commit")})
     check = "--forbid-path", "hook", "--catches", "hook", "--allows", "other"
-    trial.pitfalls("add", "doctor.demo-path", "Leave it.", *_BLOCKS, *check)
-    command = setting(project, COMMAND) or "pitfalls"
-    git(trial.project, "config", COMMAND, command)
+    trial.run_pitfalls("add", "doctor.demo-path", "Leave it.", *_CONSTRAINT_FLAGS, *check)
+    command = setting(project, COMMAND_SETTING) or "pitfalls"
+    git(trial.project, "config", COMMAND_SETTING, command)
     git(trial.project, "add", "hook")
-    done = trial.run(["git", "-c", "alias.try=!./hook", "try"])  # Git brings its own sh
-    said = shorten(done.stderr, 200)
-    is_stopped = done.returncode == 1 and "doctor.demo-path" in done.stdout + said
-    require(is_stopped, f"a forbidden change was not stopped. {said}")
+    # The script runs as an alias, since Git has its own sh even where the system has none.
+    process = trial.run(["git", "-c", "alias.try=!./hook", "try"])
+    stderr = shorten(process.stderr, 200)
+    is_stopped = process.returncode == 1 and "doctor.demo-path" in process.stdout + stderr
+    require(is_stopped, f"a forbidden change was not stopped. {stderr}")

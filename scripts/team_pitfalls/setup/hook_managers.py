@@ -1,7 +1,8 @@
-"""Who else looks after a project's Git hooks, and how ours can live beside theirs.
+"""Detect what else manages a project's Git hooks, and how ours can run beside its hooks.
 
-We write only into a folder that is this clone's alone, and that nobody will write again. Anywhere
-else, the user adds a line for each hook, which runs us only in clones where `install git` was run.
+We write hooks only into a folder that belongs to this clone alone, and that no tool rewrites.
+Otherwise the user adds a line to each hook, which runs pitfalls only in clones where `install git`
+was run.
 """
 
 import json
@@ -12,7 +13,7 @@ from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.git.facts import tracked_under
 from team_pitfalls.git.run import git_answer, git_text
 
-COMMAND = "pitfalls.command"  # the Git setting that says how to start us in this clone
+COMMAND_SETTING = "pitfalls.command"  # The Git setting that says how to start pitfalls.
 
 _LEFTHOOK_FILES = "*lefthook*.y*ml", "*lefthook*.toml", "*lefthook*.json*", ".config/lefthook*"
 _PRE_COMMIT_IDS = {
@@ -22,21 +23,21 @@ _PRE_COMMIT_IDS = {
 }
 
 
-class Manager(NamedTuple):
-    """`cause` says why we cannot write the hooks. `scripts` is where the user's lines go."""
+class HookManager(NamedTuple):
+    """`cause` says why we cannot write the hooks. The user's lines go in `scripts_folder`."""
 
     cause: str
-    scripts: Path | None  # None for lefthook, whose hooks are in its settings
+    scripts_folder: Path | None  # None for lefthook, whose hooks are in its settings.
 
-    def what_to_add(self, name: str) -> str:
-        """The addition that makes one hook run us."""
-        start = f'p=$(git config {COMMAND}) || p=true; eval "$p" git-hook {name}'
-        if self.scripts:
+    def describe_addition(self, name: str) -> str:
+        """Return what the user must add, and where, so that one hook runs pitfalls."""
+        call = f'p=$(git config {COMMAND_SETTING}) || p=true; eval "$p" git-hook {name}'
+        if self.scripts_folder:
             # Only exit code 1 is a broken constraint.
-            return f"""To {self.scripts / name}:\n  {start} '"$@"' || [ $? != 1 ] || exit 1"""
+            return f"""To {self.scripts_folder / name}:\n  {call} '"$@"' || [ $? != 1 ] || exit 1"""
         arguments = "" if name == "pre-commit" else " '{1}'"
         lines = [f"{name}:", "  commands:", "    pitfalls:"]
-        line = f"{start}{arguments} || [ $? != 1 ]"
+        line = f"{call}{arguments} || [ $? != 1 ]"
         if name == "pre-push":
             # Unless a command names files of its own, lefthook skips it when the checked-out
             # branch has nothing new, whatever is being pushed.
@@ -47,52 +48,61 @@ class Manager(NamedTuple):
         return "To lefthook-local.yml, or lefthook.yml:\n  " + "\n  ".join(lines)
 
 
-def hooks_folder(project: Path) -> Path:
+def find_hooks_folder(project: Path) -> Path:
     """Where Git looks for a project's hooks: `core.hooksPath`, or the worktrees' common folder."""
     return project / git_text(project, "rev-parse", "--git-path", "hooks")
 
 
-def manager_of(project: Path) -> Manager | None:
-    """Whoever keeps us from writing into the hooks folder."""
-    folder = hooks_folder(project)
+def find_hook_manager(project: Path) -> HookManager | None:
+    """Return the tool or the setup that keeps us from writing into the hooks folder, if any."""
+    folder = find_hooks_folder(project)
     if folder.name == "_" and read_or_empty(folder / "h"):
-        return Manager(f"husky writes {folder} anew at each install", folder.parent)
-    if _lefthook_files(project):
-        return Manager("lefthook writes this project's hooks anew when its settings change", None)
+        return HookManager(f"husky writes {folder} anew at each install", folder.parent)
+    if _find_lefthook_files(project):
+        return HookManager(
+            "lefthook writes this project's hooks anew when its settings change", None
+        )
 
-    scope = git_answer(project, "config", "--show-scope", "--get", "core.hooksPath") or "local"
-    is_inside = folder.resolve().is_relative_to(project)
-    if not scope.startswith(("local", "worktree")) and not is_inside:
-        return Manager(f"every repository of yours shares the hooks in {folder}", folder)
-    if is_inside and tracked_under(project, str(folder.resolve())):
-        return Manager(f"the hooks in {folder} are tracked, and are your teammates' too", folder)
+    config_scope = (
+        git_answer(project, "config", "--show-scope", "--get", "core.hooksPath") or "local"
+    )
+    is_in_project = folder.resolve().is_relative_to(project)
+    if not config_scope.startswith(("local", "worktree")) and not is_in_project:
+        return HookManager(f"every repository of yours shares the hooks in {folder}", folder)
+    if is_in_project and tracked_under(project, str(folder.resolve())):
+        return HookManager(
+            f"the hooks in {folder} are tracked, and are your teammates' too", folder
+        )
     return None
 
 
-def is_pre_commits(hook: Path) -> bool:
+def is_pre_commit_framework_hook(hook: Path) -> bool:
     """Whether the pre-commit framework wrote a hook."""
     return "generated by pre-commit" in read_or_empty(hook)
 
 
-def calls_us(project: Path, name: str) -> bool:
-    """Whether a hook runs us by a line that the user added, to it or to its manager's settings."""
-    hook = hooks_folder(project) / name
+def has_manual_call(project: Path, name: str) -> bool:
+    """Return whether the user added a line that runs pitfalls, to a hook or to its manager."""
+    hook = find_hooks_folder(project) / name
     files = [hook]
-    manager = manager_of(project)
-    if manager and manager.scripts:
-        files.append(manager.scripts / name)
+    manager = find_hook_manager(project)
+    if manager and manager.scripts_folder:
+        files.append(manager.scripts_folder / name)
     if "lefthook" in read_or_empty(hook):
-        files += _lefthook_files(project)
-    if is_pre_commits(hook):
+        files += _find_lefthook_files(project)
+    if is_pre_commit_framework_hook(hook):
         files.append(project / ".pre-commit-config.yaml")
 
     for file in files:
         for line in read_or_empty(file).splitlines():
-            names_us = f"git-hook {name}" in line or _PRE_COMMIT_IDS[name] in line
-            if names_us and not line.lstrip().startswith("#"):
+            mentions_pitfalls = f"git-hook {name}" in line or _PRE_COMMIT_IDS[name] in line
+            if mentions_pitfalls and not line.lstrip().startswith("#"):
                 return hook.exists()
     return False
 
 
-def _lefthook_files(project: Path) -> list[Path]:
-    return [file for pattern in _LEFTHOOK_FILES for file in project.glob(pattern)]
+def _find_lefthook_files(project: Path) -> list[Path]:
+    files: list[Path] = []
+    for pattern in _LEFTHOOK_FILES:
+        files.extend(project.glob(pattern))
+    return files

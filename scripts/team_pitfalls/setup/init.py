@@ -1,4 +1,4 @@
-"""A new knowledge base, from the templates."""
+"""Create a knowledge base from the templates."""
 
 import json
 from pathlib import Path
@@ -17,35 +17,38 @@ from team_pitfalls.store.merge_driver import register_driver
 from team_pitfalls.store.scope import project_at
 from team_pitfalls.team.pin import new_pin
 
-LINE_BY_LINE = ".gitattributes", ".gitignore"  # ours are added to the lines that these have
+# These files are never overwritten: our lines are added to the ones that they have.
+APPEND_ONLY_FILES = ".gitattributes", ".gitignore"
 _WORKFLOW = ".github/workflows/pitfalls.yml"
 
 
 def init(folder: Path) -> list[Path]:
-    """Make a knowledge base with no lessons. Gives the files written."""
+    """Make a knowledge base with no lessons, and return the files written."""
     if is_kb(folder):
         raise Refusal("exists", f"{folder} is a knowledge base already. Use it, or name another.")
-    if any(place.is_file() for place in (folder, *folder.parents)):
+    if any(path.is_file() for path in (folder, *folder.parents)):
         raise Refusal("exists", f"{folder} cannot be a folder: a file is in the way.")
 
-    files = _bare_files(folder) | list_copied_files(folder) | list_missing_guards(folder)
+    files = _list_minimal_files(folder) | list_copied_files(folder) | list_missing_guards(folder)
     files[folder / REQUIREMENTS] = new_pin()
-    for path in filter(Path.exists, files):
-        if path.name not in LINE_BY_LINE:
-            way_out = f"Move it, or run `pitfalls init` with no folder, which makes {IN_PROJECT}/."
-            raise Refusal("exists", f"{path} exists, and would be overwritten. {way_out}")
+    for path in files:
+        if not path.exists():
+            continue
+        if path.name not in APPEND_ONLY_FILES:
+            hint = f"Move it, or run `pitfalls init` with no folder, which makes {IN_PROJECT}/."
+            raise Refusal("exists", f"{path} exists, and would be overwritten. {hint}")
         files[path] = add_missing_lines(read(path), files[path])
 
-    has_a_repository = project_at(folder)
+    repository = project_at(folder)
     replace_files(files)
-    if not has_a_repository:
+    if not repository:
         git(folder, "init", "--quiet", "--initial-branch=main")
     register_driver(folder)
     return list(files)
 
 
 def list_copied_files(kb: Path) -> dict[Path, str]:
-    """What a knowledge base gets from this release, word for word."""
+    """Return the text of each file that a knowledge base copies from this release, by its path."""
     files = {
         kb / "SKILL.md": shipped("SKILL.md"),
         kb / COOKBOOK: shipped(COOKBOOK),
@@ -56,31 +59,31 @@ def list_copied_files(kb: Path) -> dict[Path, str]:
     }
     if kind_of_kb(kb) == PROJECT:
         return files | {kb.parent / _WORKFLOW: shipped("templates/project-workflow.yml")}
-    return files | _github_files(kb, project_at(kb) or kb)
+    return files | _list_github_files(kb, project_at(kb) or kb)
 
 
-def add_missing_lines(old: str, ours: str) -> str:
-    """A file's text, with each line of ours that it lacks."""
-    lines = old.rstrip().splitlines()
-    missing = [line for line in ours.splitlines() if line not in lines]
+def add_missing_lines(old_text: str, template: str) -> str:
+    """Append each template line that the text lacks, unless only comments are missing."""
+    lines = old_text.rstrip().splitlines()
+    missing = [line for line in template.splitlines() if line not in lines]
     if all(line.startswith("#") for line in missing):
-        return old
+        return old_text
     return "\n".join([*lines, *missing, ""])
 
 
 def init_personal(folder: Path) -> None:
     """Make the user's own knowledge base, which nobody shares and no CI reads."""
-    replace_files(_bare_files(folder))
+    replace_files(_list_minimal_files(folder))
 
 
-def _bare_files(folder: Path) -> dict[Path, str]:
+def _list_minimal_files(folder: Path) -> dict[Path, str]:
     files = {folder / name: shipped(name) for name in ("SKILL.md", COOKBOOK)}
     return files | {folder / index_of(None): render_index(None, [])}
 
 
-def _github_files(kb: Path, root: Path) -> dict[Path, str]:
-    where = json.dumps(kb.relative_to(root).as_posix(), ensure_ascii=False)
-    workflow = shipped("templates/workflow.yml").replace('"."', where)
+def _list_github_files(kb: Path, root: Path) -> dict[Path, str]:
+    quoted_kb_path = json.dumps(kb.relative_to(root).as_posix(), ensure_ascii=False)
+    workflow = shipped("templates/workflow.yml").replace('"."', quoted_kb_path)
     # In a larger repository, most pull requests are not about lessons.
     name = "pull_request_template.md" if root == kb else "PULL_REQUEST_TEMPLATE/pitfalls.md"
     return {

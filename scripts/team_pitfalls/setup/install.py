@@ -13,7 +13,7 @@ from team_pitfalls.base.system import HAS_LINKS
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.git.folders import common_folder
 from team_pitfalls.setup import git_hooks, steps
-from team_pitfalls.setup.client_hooks import add_to_client, has_a_launcher, take_from_client
+from team_pitfalls.setup.client_hooks import add_to_client, has_launcher, remove_from_client
 from team_pitfalls.setup.steps import Step
 from team_pitfalls.store.finding import TEAM, find_kbs, project_kb
 from team_pitfalls.store.merge_driver import driver_settings
@@ -29,13 +29,13 @@ from team_pitfalls.store.record import (
 from team_pitfalls.store.scope import outside_a_project, project_at
 
 GIT = "git"
-HOSTS = (*CLIENTS, GIT)  # whatever can run our hooks
+HOSTS = (*CLIENTS, GIT)  # A host is anything that can run our hooks.
 
 _LOCAL_BIN = "~/.local/bin"
 
 
 class Outcome(NamedTuple):
-    """The changes, and why each client that was left out was."""
+    """The planned changes, and the reason for each client that was skipped."""
 
     steps: list[Step]
     skipped: list[str]
@@ -45,81 +45,89 @@ def is_on_this_machine(name: str) -> bool:
     return os.path.isdir(CLIENTS[name].user_folder()) or shutil.which(name) is not None
 
 
-def clients_found() -> list[str]:
-    """The clients that this user has."""
-    found = list(filter(is_on_this_machine, CLIENTS))
-    if not found:
+def detect_clients() -> list[str]:
+    """Return the names of the clients on this machine. Refuse if there is none."""
+    names = [name for name in CLIENTS if is_on_this_machine(name)]
+    if not names:
         raise Refusal("no-host", f"No agent client was found. Name one: {', '.join(HOSTS)}.")
-    return found
+    return names
 
 
-def kb_to_record(given: str | None, cwd: str) -> Path | None:
-    """The knowledge base that hooks could not find by themselves: a project's needs no record."""
-    kbs = find_kbs(given, cwd)
-    found = next(iter(kbs.values())) if given else kbs.get(TEAM)
-    return Path(found) if found else None
+def find_kb_to_record(kb_option: str | None, cwd: str) -> Path | None:
+    """Return the knowledge base that hooks need a record of. They find a project's without one."""
+    kbs = find_kbs(kb_option, cwd)
+    folder = next(iter(kbs.values())) if kb_option else kbs.get(TEAM)
+    return Path(folder) if folder else None
 
 
 def install(
     kb: Path | None,
     names: Sequence[str],
-    here: Path | None,
+    current_project: Path | None,
     for_project: bool,
     chosen: dict[str, bool],
     dry_run: bool,
 ) -> Outcome:
     """Add what is missing, to a project's settings or the user's."""
-    if not here and (for_project or GIT in names):
+    if not current_project and (for_project or GIT in names):
         raise outside_a_project()
-    project = here if for_project else None
-    own = project_kb(here)
-    skill = Path(own) if own and project else kb
+    project = current_project if for_project else None
+    own_kb = project_kb(current_project)
+    skill_kb = Path(own_kb) if own_kb and project else kb
 
-    def plan(name: str) -> Iterable[Step]:
-        return (
-            git_hooks.install(here) if here and name == GIT else add_to_client(name, skill, project)
-        )
+    def plan_host(name: str) -> Iterable[Step]:
+        if current_project and name == GIT:
+            return git_hooks.install(current_project)
+        return add_to_client(name, skill_kb, project)
 
-    planned, skipped = _plan_each(names, plan)
-    planned += _record(kb, here, for_user=not project and list(names) != [GIT])
-    planned += _choose(chosen)
-    planned += _command_link()
-    for around in {project_at(folder) for folder in (kb, own) if folder}:
+    planned, skipped = _plan_hosts(names, plan_host)
+    for_user = not project and list(names) != [GIT]
+    planned += _plan_kb_record(kb, current_project, for_user)
+    planned += _plan_choices(chosen)
+    planned += _plan_command_link()
+    kb_repositories = {project_at(folder) for folder in (kb, own_kb) if folder}
+    for repository in kb_repositories:
+        if not repository:
+            continue
         for setting, value in driver_settings().items():
-            planned += steps.configure(around, setting, value) if around else ()
+            planned += steps.configure(repository, setting, value)
     if not dry_run:
-        steps.take(planned)
+        steps.apply(planned)
     return Outcome(planned, skipped)
 
 
 def uninstall(
-    names: Sequence[str], here: Path | None, from_project: bool, dry_run: bool
+    names: Sequence[str], current_project: Path | None, from_project: bool, dry_run: bool
 ) -> Outcome:
     """Take our settings out again. Lessons, and the record of where they are, stay."""
-    if not here and (from_project or GIT in names):
+    if not current_project and (from_project or GIT in names):
         raise outside_a_project()
 
-    def plan(name: str) -> Iterable[Step]:
+    def plan_host(name: str) -> Iterable[Step]:
         if name == GIT:
-            return git_hooks.uninstall(here) if here else ()
-        return take_from_client(name, here if from_project else None)
+            return git_hooks.uninstall(current_project) if current_project else ()
+        return remove_from_client(name, current_project if from_project else None)
 
-    planned, skipped = _plan_each(list(dict.fromkeys(names or HOSTS)), plan)
+    unique_names = list(dict.fromkeys(names or HOSTS))
+    planned, skipped = _plan_hosts(unique_names, plan_host)
     if not dry_run:
-        steps.take(planned)
+        steps.apply(planned)
     return Outcome(planned, skipped)
 
 
-def still_to_do(kb: Path | None, names: Sequence[str], project: Path | None) -> Iterator[str]:
-    """What only the user can do."""
-    for client in filter(None, map(CLIENTS.get, names)):
+def list_manual_steps(kb: Path | None, names: Sequence[str], project: Path | None) -> Iterator[str]:
+    """Yield the remaining steps that only the user can take."""
+    for name in names:
+        client = CLIENTS.get(name)
+        if not client:  # Git is a host, but not a client.
+            continue
         if client.needs_approval:
             yield client.needs_approval
         if client.caveat and project:
             yield client.caveat
         if project and not client.finds_project_from_subfolders:
             yield f"Start {client.title} at the project's root: a subfolder has no hooks."
-    if not shutil.which("pitfalls") and not (project and has_a_launcher(project)):
+    if not shutil.which("pitfalls") and not (project and has_launcher(project)):
         folder = _LOCAL_BIN if HAS_LINKS else os.path.dirname(own_program()[0])
         yield f"Put {folder} on the PATH of your login shell, so that agents find `pitfalls`."
     if kb and kb.parent.name == "skills" and kb.parent.parent.name.startswith("."):
@@ -129,45 +137,61 @@ def still_to_do(kb: Path | None, names: Sequence[str], project: Path | None) -> 
     yield "Run `pitfalls doctor` to see a lesson saved, loaded and obeyed."
 
 
-def _plan_each(
-    names: Sequence[str], plan: Callable[[str], Iterable[Step]]
+def _plan_hosts(
+    names: Sequence[str], plan_host: Callable[[str], Iterable[Step]]
 ) -> tuple[list[Step], list[str]]:
-    """One client's odd settings do not stop the others."""
+    """Plan the steps for each host. Return them, and the reasons why any client was skipped.
+
+    Bad settings in one client do not stop the others. A refusal is raised only if it is Git's,
+    or if every host refuses.
+    """
     planned: list[Step] = []
     refusals = []
     for name in names:
         try:
-            planned += list(plan(name))
+            planned += list(plan_host(name))
         except Refusal as refusal:
             if name == GIT:
                 raise
             refusals.append(refusal)
     if len(refusals) == len(names):
         raise refusals[0]
-    return planned, list(map(str, refusals))
+    return planned, [str(refusal) for refusal in refusals]
 
 
-def _record(kb: Path | None, here: Path | None, for_user: bool) -> Iterator[Step]:
-    """Even an empty record counts: with one, hooks are silent in a project that has no lessons."""
-    known = recorded()
-    if kb and (for_user or DEFAULT not in known):
-        known[DEFAULT] = str(kb)
-    if kb and here and not for_user:
-        known[common_folder(here)] = str(kb)
-    what = f"record the knowledge base {kb}" if kb else "record that projects keep their lessons"
-    text = json.dumps(known, indent=2, ensure_ascii=False) + "\n"
-    return steps.write(Path(record_file()), what, text)
+def _plan_kb_record(
+    kb: Path | None, current_project: Path | None, for_user: bool
+) -> Iterator[Step]:
+    """Plan to record where the knowledge base is, so that hooks can find it.
+
+    The file is written even if it is empty: with it, hooks are silent in a project that has no
+    lessons.
+    """
+    record = recorded()
+    if kb and (for_user or DEFAULT not in record):
+        record[DEFAULT] = str(kb)
+    if kb and current_project and not for_user:
+        record[common_folder(current_project)] = str(kb)
+    description = (
+        f"record the knowledge base {kb}" if kb else "record that projects keep their lessons"
+    )
+    text = json.dumps(record, indent=2, ensure_ascii=False) + "\n"
+    return steps.write(Path(record_file()), description, text)
 
 
-def _choose(chosen: dict[str, bool]) -> Iterator[Step]:
+def _plan_choices(chosen: dict[str, bool]) -> Iterator[Step]:
     changed = [name for name, value in chosen.items() if choices()[name] != value]
     if changed:
-        words = (f"{name.replace('_', '-')} {'on' if chosen[name] else 'off'}" for name in changed)
+        switches = []
+        for name in changed:
+            state = "on" if chosen[name] else "off"
+            switches.append(f"{name.replace('_', '-')} {state}")
         text = dump_choices(chosen)
-        yield from steps.write(Path(config_folder(), CHOICES), f"turn {', '.join(words)}", text)
+        yield from steps.write(Path(config_folder(), CHOICES), f"turn {', '.join(switches)}", text)
 
 
-def _command_link() -> Iterator[Step]:
+def _plan_command_link() -> Iterator[Step]:
+    """Plan a link to the program in ~/.local/bin, if `pitfalls` is not on the PATH."""
     link = Path(_LOCAL_BIN, "pitfalls").expanduser()
     program, *arguments = own_program()
     if HAS_LINKS and not arguments and not shutil.which("pitfalls") and not link.exists():

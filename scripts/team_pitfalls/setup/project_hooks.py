@@ -20,11 +20,13 @@ class ProjectHooks(NamedTuple):
 
 
 def add_project_hooks(project: Path) -> ProjectHooks:
-    """Hooks for each client that the project or this machine shows signs of."""
+    """Add hooks for each client that the project uses, or that is on this machine."""
     added = ProjectHooks([], [], [])
     for name, client in CLIENTS.items():
+        if not client.project_signs:
+            continue
         is_used_here = any(os.path.exists(project / sign) for sign in client.project_signs)
-        if not client.project_signs or not (is_used_here or is_on_this_machine(name)):
+        if not is_used_here and not is_on_this_machine(name):
             continue
         hooks_file = Path(client.hooks_path(project))
         if not hooks_file.resolve().is_relative_to(project):
@@ -35,11 +37,14 @@ def add_project_hooks(project: Path) -> ProjectHooks:
         except Refusal as refusal:
             added.warnings.append(str(refusal))
             continue
-        inside = [step for step in planned if step.path.parent.resolve().is_relative_to(project)]
-        steps.take(inside)
+        project_steps = [
+            step for step in planned if step.path.parent.resolve().is_relative_to(project)
+        ]
+        steps.apply(project_steps)
         added.clients.append(name)
-        added.written.extend(step.path for step in inside)
-        if is_ignored(project, path := hooks_file.relative_to(project).as_posix()):
+        added.written.extend(step.path for step in project_steps)
+        path = hooks_file.relative_to(project).as_posix()
+        if is_ignored(project, path):
             added.warnings.append(
                 f"Git ignores {path}, so no clone gets it; run: git add -f {path}"
             )

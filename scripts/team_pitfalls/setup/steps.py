@@ -1,4 +1,4 @@
-"""Changes to the machine as values, so that all are planned before any is made."""
+"""A `Step` describes one change to the machine, so that all can be planned before any is made."""
 
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -13,48 +13,48 @@ from team_pitfalls.git.run import git
 
 
 class Step(NamedTuple):
-    """`what` is done to `path`, in words that follow "would"."""
+    """One change to `path`. `description` must read well after "would", as in "add the hook"."""
 
     path: Path
-    what: str
-    do: Callable[[], object]
+    description: str
+    action: Callable[[], object]
 
 
-def take(steps: Iterable[Step]) -> None:
+def apply(steps: Iterable[Step]) -> None:
     """Make the changes, in order."""
     for step in steps:
         try:
-            step.do()
+            step.action()
         except OSError as error:
             raise unwritable(step.path, error) from None
 
 
-def write(path: Path, what: str, text: str) -> Iterator[Step]:
-    """A step, unless the file has that text already, and can be run if it is a script."""
-    cannot_run = text.startswith("#!") and not os.access(path, os.X_OK)
-    if read_or_empty(path) != text or cannot_run:
-        yield Step(path, what, lambda: replace_files({path: text}))
+def write(path: Path, description: str, text: str) -> Iterator[Step]:
+    """Yield a step if the file has a different text, or is a script that is not executable."""
+    lacks_execute_bit = text.startswith("#!") and not os.access(path, os.X_OK)
+    if read_or_empty(path) != text or lacks_execute_bit:
+        yield Step(path, description, lambda: replace_files({path: text}))
 
 
-def link(path: Path, what: str, target: str) -> Step:
+def link(path: Path, description: str, target: str) -> Step:
     def make_link() -> None:
         path.unlink(missing_ok=True)
         path.parent.mkdir(parents=True, exist_ok=True)
         path.symlink_to(target)
 
-    return Step(path, what, make_link)
+    return Step(path, description, make_link)
 
 
-def move(path: Path, what: str, source: Path) -> Step:
-    return Step(path, what, lambda: source.replace(path))
+def move(path: Path, description: str, source: Path) -> Step:
+    return Step(path, description, lambda: source.replace(path))
 
 
-def delete(path: Path, what: str) -> Step:
-    return Step(path, what, lambda: path.unlink(missing_ok=True))
+def delete(path: Path, description: str) -> Step:
+    return Step(path, description, lambda: path.unlink(missing_ok=True))
 
 
 def configure(root: Path, name: str, value: str | None) -> Iterator[Step]:
-    """A step that sets or unsets a value in a repository's own config, unless it is so already."""
+    """Yield a step that sets or unsets a value in a repository's own Git config, if it differs."""
     if own_setting(root, name) == value:
         return
     config = Path(config_file(root))

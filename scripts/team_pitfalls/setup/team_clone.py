@@ -14,23 +14,23 @@ from team_pitfalls.setup.steps import Step
 from team_pitfalls.store.finding import NO_KB, is_kb, personal_kb
 
 
-def is_a_url(text: str) -> bool:
+def is_remote_url(text: str) -> bool:
     """Whether it names a remote: `https://…`, `git@host:path`, or a bare repository."""
     if os.path.exists(text):
         return os.path.isfile(f"{text}/HEAD")
     return re.match(r"\w+://|[\w.-]+@[\w.-]+:", text) is not None
 
 
-def folder_for(url: str) -> Path:
-    """One remote has one clone, whichever protocol names it."""
+def choose_clone_folder(url: str) -> Path:
+    """Return the folder for a remote's clone, which is the same for every protocol."""
     remote = os.path.abspath(url) if os.path.exists(url) else url
     parts = [part for part in re.split(r"[/:]", address(remote)) if part.strip(".")]
     return Path(personal_kb()).parent.joinpath("teams", *parts)
 
 
 def plan_clone(url: str) -> Iterator[Step]:
-    """A step, unless it has been cloned already."""
-    folder = folder_for(url)
+    """Yield the step that clones the remote, unless it has been cloned already."""
+    folder = choose_clone_folder(url)
     if not is_kb(folder):
         yield Step(folder, f"clone {without_credentials(url)}", partial(_clone, url, folder))
 
@@ -38,9 +38,9 @@ def plan_clone(url: str) -> Iterator[Step]:
 def _clone(url: str, folder: Path) -> None:
     folder.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder.parent) as scratch:
-        draft = Path(scratch, "clone")
-        git_over_network(Path.cwd(), "clone", "--quiet", "--", url, str(draft))
-        if not is_kb(draft):
+        temporary_clone = Path(scratch, "clone")
+        git_over_network(Path.cwd(), "clone", "--quiet", "--", url, str(temporary_clone))
+        if not is_kb(temporary_clone):
             cause = "is not a knowledge base: it lacks SKILL.md or references/"
             raise Refusal(NO_KB, f"{without_credentials(url)} {cause}.")
-        draft.rename(folder)
+        temporary_clone.rename(folder)

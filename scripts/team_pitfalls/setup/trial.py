@@ -21,7 +21,7 @@ class Trial:
 
     def __init__(self, real_kb: Path, scratch: Path) -> None:
         self.kb = scratch / "kb"
-        links_left_out = _links if kind_of_kb(real_kb) == PROJECT else None
+        ignore_links = _list_symlinks if kind_of_kb(real_kb) == PROJECT else None
         self.project = scratch / "pitfalls-doctor"
         self._env = {}
         for name, value in os.environ.items():
@@ -35,7 +35,7 @@ class Trial:
         shutil.copytree(
             real_kb / REFERENCES,
             self.kb / REFERENCES,
-            ignore=links_left_out,
+            ignore=ignore_links,
             copy_function=shutil.copyfile,
         )
         for folder, _, _ in os.walk(self.kb):
@@ -53,15 +53,19 @@ class Trial:
             launcher = shlex.quote((project / PROJECT_LAUNCHER).as_posix())
             replace_files({self.project / PROJECT_LAUNCHER: f'exec sh {launcher} "$@"\n'})
 
-    def pitfalls(self, *args: str) -> str:
-        """The output of a command of ours that must succeed."""
-        done = self.run([*own_program(), *args])
-        require(done.returncode == 0, f"pitfalls {args[0]} failed: {shorten(done.stderr, 300)}")
-        return done.stdout
+    def run_pitfalls(self, *args: str) -> str:
+        """Run `pitfalls` with these arguments, require that it succeeds, and return its output."""
+        process = self.run([*own_program(), *args])
+        require(
+            process.returncode == 0, f"pitfalls {args[0]} failed: {shorten(process.stderr, 300)}"
+        )
+        return process.stdout
 
     def run(self, command: str | list[str], stdin: str = "") -> subprocess.CompletedProcess[str]:
         """Run a shell line, or a program with its arguments, in the project."""
         line = command if isinstance(command, str) else shlex.join(command)
+        # The launcher may have to install the tool first.
+        timeout = INSTALL_SECONDS if PROJECT_LAUNCHER in line else 3 * TIMEOUT_SECONDS
         try:
             return subprocess.run(
                 command,
@@ -72,17 +76,17 @@ class Trial:
                 capture_output=True,
                 encoding="utf-8",
                 errors="replace",
-                timeout=INSTALL_SECONDS if PROJECT_LAUNCHER in line else 3 * TIMEOUT_SECONDS,
+                timeout=timeout,
             )
         except subprocess.TimeoutExpired:
             raise Refusal("doctor", f"this gave no answer in time: {shorten(line, 100)}") from None
 
 
-def require(holds: object, otherwise: str) -> None:
-    """End the trial of one link, unless something holds."""
-    if not holds:
-        raise Refusal("doctor", otherwise)
+def require(condition: object, message: str) -> None:
+    """Fail the current test of `doctor` with `message`, unless `condition` is true."""
+    if not condition:
+        raise Refusal("doctor", message)
 
 
-def _links(folder: str, names: list[str]) -> list[str]:
+def _list_symlinks(folder: str, names: list[str]) -> list[str]:
     return [name for name in names if os.path.islink(os.path.join(folder, name))]

@@ -1,4 +1,4 @@
-"""Bringing a project's knowledge base up to this release. What people have edited stays."""
+"""Bring a project's knowledge base up to this release. Files that people have edited stay."""
 
 from pathlib import Path
 from typing import NamedTuple
@@ -8,12 +8,12 @@ from team_pitfalls.base.files import replace_files
 from team_pitfalls.base.names import REQUIREMENTS
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import checksum, read_if_there
-from team_pitfalls.setup.init import LINE_BY_LINE, add_missing_lines, list_copied_files
+from team_pitfalls.setup.init import APPEND_ONLY_FILES, add_missing_lines, list_copied_files
 from team_pitfalls.store.merge_driver import register_driver
 from team_pitfalls.team.pin import pins_a_later_release, raised
 
 # The checksums of what each earlier release wrote, by the name of the file.
-AS_RELEASED = {
+RELEASED_CHECKSUMS = {
     "SKILL.md": ["3dc58201", "a4bde7ff"],
     "cookbook.md": ["c55ca970"],
     "pitfalls": ["5ad4513c", "e38d629d"],
@@ -24,23 +24,23 @@ AS_RELEASED = {
 
 class Upgraded(NamedTuple):
     written: list[Path]
-    edited: list[Path]  # by people, so left as they were
+    edited: list[Path]  # People have edited these, so they were left as they are.
 
 
 def upgrade(kb: Path) -> Upgraded:
     """Write the pin, the launcher, the skill and the workflow of this release."""
     requirements = read_if_there(kb / REQUIREMENTS)
     if pins_a_later_release(requirements):
-        way_out = "Upgrade your `pitfalls` first."
-        raise Refusal("exists", f"{kb / REQUIREMENTS} pins a later release than this. {way_out}")
+        hint = "Upgrade your `pitfalls` first."
+        raise Refusal("exists", f"{kb / REQUIREMENTS} pins a later release than this. {hint}")
 
     files = {kb / REQUIREMENTS: raised(requirements), **list_missing_guards(kb)}
     edited = []
     for path, text in list_copied_files(kb).items():
-        old = read_if_there(path)
-        if path.name in LINE_BY_LINE:
-            files[path] = add_missing_lines(old, text)
-        elif old in ("", text) or checksum(old) in AS_RELEASED[path.name]:
+        old_text = read_if_there(path)
+        if path.name in APPEND_ONLY_FILES:
+            files[path] = add_missing_lines(old_text, text)
+        elif old_text in ("", text) or checksum(old_text) in RELEASED_CHECKSUMS[path.name]:
             files[path] = text
         else:
             edited.append(path)
