@@ -78,9 +78,8 @@ def verb(
             if uses_hooks_kb and not kb:
                 kb = kb_of_hooks(os.getcwd())
             if personal:
-                kb = _require_personal_kb(
-                    kb, may_create=creates_personal_kb and not flags.get("dry_run")
-                )
+                may_create = creates_personal_kb and not flags.get("dry_run")
+                kb = _require_personal_kb(kb, may_create)
             if skip_without_kb and not find_kbs(kb, os.getcwd()):
                 return
             if scope:

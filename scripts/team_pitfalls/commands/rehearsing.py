@@ -25,9 +25,8 @@ def print_dry_run(scope: Scope, ops: Sequence[Op], now: datetime, as_json: bool)
                 warn(message)
     if as_json:
         changes_json = [change.to_json() for change in changes(before, after)]
-        print_json(
-            {"changes": changes_json, "replay": [result.to_json() for result in replay_results]}
-        )
+        replay_json = [result.to_json() for result in replay_results]
+        print_json({"changes": changes_json, "replay": replay_json})
         return
     click.echo(report(before, after, scope.settings.budget), nl=False)
     for result in replay_results:

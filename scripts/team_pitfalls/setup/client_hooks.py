@@ -25,11 +25,11 @@ def add_to_client(name: str, kb: Path | None, project: Path | None) -> Iterator[
         with open_settings(client, path) as old_settings:
             new_settings = client.with_hooks(old_settings, command)
         if new_settings != old_settings:
-            permission_note = (
-                " and the permission to record" if "permissions" in new_settings else ""
-            )
+            description = "add the hooks"
+            if "permissions" in new_settings:
+                description += " and the permission to record"
             text = format_settings(new_settings, Path(path))
-            yield from steps.write(Path(path), f"add the hooks{permission_note}", text)
+            yield from steps.write(Path(path), description, text)
     for path, (description, text) in client.own_files(project, command).items():
         yield from steps.write(Path(path), f"add {description}", text)
     yield from _plan_skill(kb, Path(client.skills_folder(project), _SKILL_NAME), project)
@@ -63,9 +63,8 @@ def remove_from_client(name: str, project: Path | None) -> Iterator[Step]:
         if new_settings != old_settings:
             should_keep_file = new_settings or file.is_symlink() or has_comments(file)
             if should_keep_file:
-                yield from steps.write(
-                    file, "remove the hooks", format_settings(new_settings, file)
-                )
+                text = format_settings(new_settings, file)
+                yield from steps.write(file, "remove the hooks", text)
             else:
                 yield steps.delete(file, "remove the hooks")
 
@@ -76,9 +75,8 @@ def remove_from_client(name: str, project: Path | None) -> Iterator[Step]:
     skill_folder = Path(client.skills_folder(project), _SKILL_NAME)
     if skill_folder.is_symlink():
         yield steps.delete(skill_folder, "unlink the skill")
-    elif not (
-        skill_folder / REFERENCES
-    ).exists():  # It is our copy of the skill, not a knowledge base.
+    elif not (skill_folder / REFERENCES).exists():
+        # It is our copy of the skill, not a knowledge base.
         for file in (skill_folder / "SKILL.md", skill_folder / COOKBOOK):
             if file.exists():
                 yield steps.delete(file, "remove the skill")

@@ -159,9 +159,8 @@ class _FakeClient:
         _require_hooks_find_kb(self._scope)
         # The second round shows that a changed lesson replaces its old wording.
         for new_name, old_name in ("cedar", "birch"), ("birch", "cedar"):
-            self._trial.run_pitfalls(
-                "update", _FACT_KEY, "--rule", f"The demo environment is {new_name}."
-            )
+            rule = f"The demo environment is {new_name}."
+            self._trial.run_pitfalls("update", _FACT_KEY, "--rule", rule)
             session = f"doctor-{uuid4()}"
             start_reply = self._send(START, session)
             prompt_reply = self._send(PROMPT, session)
@@ -183,9 +182,8 @@ class _FakeClient:
     def test_obeyed(self) -> None:
         _require_hooks_find_kb(self._scope)
         reply = self._send(BEFORE, "doctor", "doctor-demo")
-        require(
-            _RULE_KEY in reply.block, f"a forbidden command was not denied{_format_notice(reply)}"
-        )
+        notice = _format_notice(reply)
+        require(_RULE_KEY in reply.block, f"a forbidden command was not denied{notice}")
         reply = self._send(BEFORE, "doctor", "true")
         require(not reply.block, "a harmless command was denied")
         if any(_has_cue(lesson, "read", "tool") for lesson in View(self._scope).in_force):

@@ -16,16 +16,14 @@ from team_pitfalls.setup.hook_managers import (
     find_hook_manager,
     find_hooks_folder,
     has_manual_call,
-    is_pre_commit_framework_hook,
+    is_from_pre_commit,
 )
 from team_pitfalls.setup.steps import Step
 
-_KEPT_SUFFIX = (
-    ".before-pitfalls"  # Added to the name of a project's own hook when ours replaces it.
-)
-_LEGACY_SUFFIX = (
-    ".legacy"  # The pre-commit framework runs a hook with this suffix before its own work.
-)
+# This is added to the name of a project's own hook when ours takes its place.
+_KEPT_SUFFIX = ".before-pitfalls"
+# The pre-commit framework runs a hook with this suffix before its own work.
+_LEGACY_SUFFIX = ".legacy"
 _SIGNATURE = "# Written by `pitfalls install git`."
 _SHELL_SHEBANG = r"#! ?(?:/usr/bin/env +)?((?:[\w/]*/)?(?:ba|da|z)?sh(?: -[a-z]+)?)[ \t]*\n"
 _SCRIPT = f"""\
@@ -80,7 +78,7 @@ def uninstall(project: Path) -> Iterator[Step]:
 def find_our_hook(project: Path, name: str) -> Path | None:
     """Return the script that `install git` wrote for a hook, if it is in use."""
     hook = find_hooks_folder(project) / name
-    if is_pre_commit_framework_hook(hook):
+    if is_from_pre_commit(hook):
         hook = hook.with_name(name + _LEGACY_SUFFIX)
     return hook if _is_ours(hook) else None
 
@@ -110,20 +108,17 @@ def _plan_hook(hook: Path) -> Iterator[Step]:
     kept_hook = hook.with_name(hook.name + _KEPT_SUFFIX)
     own_script = read_or_empty(kept_hook)
     target = hook
-    if is_pre_commit_framework_hook(hook) or (
-        is_pre_commit_framework_hook(kept_hook) and _is_ours(hook)
-    ):
+    if is_from_pre_commit(hook) or (is_from_pre_commit(kept_hook) and _is_ours(hook)):
         target = hook.with_name(hook.name + _LEGACY_SUFFIX)
-    if target != hook and is_pre_commit_framework_hook(kept_hook):
+    if target != hook and is_from_pre_commit(kept_hook):
         # If our hook ran pre-commit's, that would run our hook a second time.
         yield steps.move(hook, "give pre-commit its place back", kept_hook)
         own_script = ""
 
     if os.path.lexists(target) and not _is_ours(target):
         if own_script:
-            yield steps.move(
-                kept_hook.with_name(f"{kept_hook.name}.old"), "set an older hook aside", kept_hook
-            )
+            backup = kept_hook.with_name(f"{kept_hook.name}.old")
+            yield steps.move(backup, "set an older hook aside", kept_hook)
         yield steps.move(kept_hook, "keep the project's own hook, which still runs", target)
         own_script = read_or_empty(target)
     yield from steps.write(target, "add the hook", render_hook_script(hook.name, own_script))

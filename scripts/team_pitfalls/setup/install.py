@@ -172,9 +172,10 @@ def _plan_kb_record(
         record[DEFAULT] = str(kb)
     if kb and current_project and not for_user:
         record[common_folder(current_project)] = str(kb)
-    description = (
-        f"record the knowledge base {kb}" if kb else "record that projects keep their lessons"
-    )
+    if kb:
+        description = f"record the knowledge base {kb}"
+    else:
+        description = "record that projects keep their lessons"
     text = json.dumps(record, indent=2, ensure_ascii=False) + "\n"
     return steps.write(Path(record_file()), description, text)
 

@@ -56,9 +56,8 @@ class Trial:
     def run_pitfalls(self, *args: str) -> str:
         """Run `pitfalls` with these arguments, require that it succeeds, and return its output."""
         process = self.run([*own_program(), *args])
-        require(
-            process.returncode == 0, f"pitfalls {args[0]} failed: {shorten(process.stderr, 300)}"
-        )
+        stderr = shorten(process.stderr, 300)
+        require(process.returncode == 0, f"pitfalls {args[0]} failed: {stderr}")
         return process.stdout
 
     def run(self, command: str | list[str], stdin: str = "") -> subprocess.CompletedProcess[str]:
