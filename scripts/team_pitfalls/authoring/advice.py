@@ -1,4 +1,4 @@
-"""What the author should hear after a write."""
+"""The notes and warnings that the author of a lesson is shown after a write."""
 
 import os
 from collections.abc import Iterator
@@ -23,35 +23,38 @@ from team_pitfalls.store.view import View
 
 
 def similar_to(outcome: Outcome, written: Written, scope: Scope) -> list[Lesson]:
-    """The lessons that a new one may repeat."""
+    """Find the lessons that a new lesson may duplicate, retired ones included."""
     if outcome.result != "created":
         return []
-    view = _view(written, scope, outcome.lesson.repo)
-    retired = [each for each in view.stored if not each.active and not each.into]
+    view = _build_view(written, scope, outcome.lesson.repo)
+    retired = [lesson for lesson in view.stored if not lesson.active and not lesson.into]
     return look_alikes(view.layers, view.seen + retired, outcome.lesson)
 
 
 def notes_on(outcome: Outcome, written: Written, similar: list[Lesson]) -> Iterator[str]:
-    """What a write means for agents, where the author may not expect it."""
+    """Yield notes on what a write means for agents, where the author may not expect it."""
     result, lesson, _ = outcome
-    for other in similar:
-        yield f"It looks like {other.key}: {shorten(other.rule, 200)}"
-        if not other.active:
-            yield f"That one was retired: {shorten(other.reason or '', 200)}"
-    similar = [each for each in similar if each.active and each.stored_in == lesson.stored_in]
-    if similar:
+    for look_alike in similar:
+        yield f"It looks like {look_alike.key}: {shorten(look_alike.rule, 200)}"
+        if not look_alike.active:
+            yield f"That one was retired: {shorten(look_alike.reason or '', 200)}"
+    targets = [match for match in similar if match.active and match.stored_in == lesson.stored_in]
+    if targets:
         flag = "" if lesson.repo else " --general"
-        yield f"If that is the same: pitfalls retire {lesson.key} --into {similar[0].key}{flag}"
+        yield f"If that is the same: pitfalls retire {lesson.key} --into {targets[0].key}{flag}"
 
-    layers = [each for each in written.layers.values() if each.stored_in == lesson.stored_in]
-    general = seen_from(None, (each for layer in layers for each in layer.lessons))
+    lessons_in_same_base: list[Lesson] = []
+    for layer in written.layers.values():
+        if layer.stored_in == lesson.stored_in:
+            lessons_in_same_base += layer.lessons
+    general = seen_from(None, lessons_in_same_base)
     if lesson.repo and lesson.key in general:
         is_lifted = result in ("retired", "deleted", "merged")
         yield "The general lesson applies here." if is_lifted else "It shadows the general lesson."
     for check in lesson.checks:
         if result in ("retired", "merged"):
             yield f"Its check is no longer in force ({describe(check)})."
-        elif lesson.paths and _could_have_a_folder(check):
+        elif lesson.paths and _can_limit_to_folder(check):
             yield "--path says when it is loaded. To limit the check to a folder, give: --in GLOB"
 
     if result != "created" or not lesson.in_force:
@@ -59,29 +62,29 @@ def notes_on(outcome: Outcome, written: Written, similar: list[Lesson]) -> Itera
     if lesson.level == "consider" and not lesson.load:
         yield "It loads when relevant; at --level directive, it would load always."
     for check in lesson.checks:
-        yield f"Its check {_what_it_does(check, lesson)}."
+        yield f"Its check {_describe_effect(check, lesson)}."
 
 
 def note_on_update(outcome: Outcome, is_added: bool) -> str | None:
-    """What came of the check that an update gave, which is the lesson's last."""
+    """Describe the check that an update added or changed, which is the lesson's last check."""
     result, lesson, _ = outcome
     if result != "updated" or not lesson.checks or not lesson.in_force:
         return None
-    does = _what_it_does(lesson.checks[-1], lesson)
+    effect = _describe_effect(lesson.checks[-1], lesson)
     if is_added:
-        return f"The added check {does}."
-    return f"Its one check is now this: {describe(lesson.checks[-1])}. It {does}."
+        return f"The added check {effect}."
+    return f"Its one check is now this: {describe(lesson.checks[-1])}. It {effect}."
 
 
 def why_hard_to_find(outcome: Outcome) -> str | None:
-    """What to tell the author of a lesson that few requests would bring to mind."""
+    """Return a warning if a new lesson has no phrases, so that few requests would recall it."""
     if outcome.result != "created" or not outcome.lesson.lacks_phrases:
         return None
-    flags = f"{outcome.lesson.key}{'' if outcome.lesson.repo else ' --general'}"
+    layer_flag = "" if outcome.lesson.repo else " --general"
     return (
         "It has no phrases, so only its own words bring it to mind. Give three requests at which "
         "it should, and two in each other language of the team: "
-        f"pitfalls update {flags} --when '…'"
+        f"pitfalls update {outcome.lesson.key}{layer_flag} --when '…'"
     )
 
 
@@ -95,16 +98,19 @@ def globs_that_miss(outcome: Outcome, scope: Scope) -> Iterator[str]:
     files = project_files(scope.project)
     here = scope.relative(scope.cwd)
     for glob in lesson.paths:
-        if files and globs.matches_none(glob, files):
-            folders = ["**"] if here == "." else [here, "**"]
-            others = (f"{folder}/{glob.lstrip('/')}" for folder in folders)
-            better = [each for each in others if not globs.matches_none(each, files)]
-            hint = (
-                f", since a glob starts at the project's root; {better[0]} would"
-                if better
-                else " yet"
-            )
-            yield f"{glob} matches no file{hint}"
+        if not files or not globs.matches_none(glob, files):
+            continue
+        folders = ["**"] if here == "." else [here, "**"]
+        suggestions = []
+        for folder in folders:
+            candidate = f"{folder}/{glob.lstrip('/')}"
+            if not globs.matches_none(candidate, files):
+                suggestions.append(candidate)
+        if suggestions:
+            hint = f", since a glob starts at the project's root; {suggestions[0]} would"
+        else:
+            hint = " yet"
+        yield f"{glob} matches no file{hint}"
 
 
 def missing_files_to_read(lesson: Lesson, scope: Scope) -> Iterator[str]:
@@ -122,10 +128,15 @@ def faults_met(written: Written) -> Iterator[Fault]:
 
 def budgets_passed(written: Written, scope: Scope) -> Iterator[str]:
     """A warning for each repo whose always-loaded lessons have outgrown the budget."""
-    grown = [lesson.repo or scope.repo for _, lesson, _ in written.outcomes if lesson.always_loaded]
-    for repo in dict.fromkeys(grown):
-        if said := over_budget(_view(written, scope, repo).seen, repo, scope.settings.budget):
-            yield said
+    affected_repos = []
+    for outcome in written.outcomes:
+        if outcome.lesson.always_loaded:
+            affected_repos.append(outcome.lesson.repo or scope.repo)
+    for repo in dict.fromkeys(affected_repos):
+        view = _build_view(written, scope, repo)
+        warning = over_budget(view.seen, repo, scope.settings.budget)
+        if warning:
+            yield warning
 
 
 def why_not_shared(written: Written) -> str | None:
@@ -145,20 +156,25 @@ def has_hooks() -> bool:
     return os.path.exists(record_file())
 
 
-def _could_have_a_folder(check: Check) -> bool:
+def _can_limit_to_folder(check: Check) -> bool:
     kind = kind_of(check)
     return "folder" in kind.facts(check) and not kind.scoped_by_paths and not check.has("in")
 
 
-def _what_it_does(check: Check, lesson: Lesson) -> str:
-    verb, examples = verb_of(check, lesson), len(check.catches + check.allows)
-    return f"{verb}, and passed its {counted(examples, 'example')}" if examples else verb
+def _describe_effect(check: Check, lesson: Lesson) -> str:
+    verb = verb_of(check, lesson)
+    example_count = len(check.catches + check.allows)
+    if not example_count:
+        return verb
+    return f"{verb}, and passed its {counted(example_count, 'example')}"
 
 
-def _view(written: Written, scope: Scope, repo: Repo) -> View:
-    """The lessons as a repo now sees them."""
-    bases = [
-        each if repo in each.stack else each._replace(stack=layers_for(repo))
-        for each in scope.bases
-    ]
+def _build_view(written: Written, scope: Scope, repo: Repo) -> View:
+    """Return the lessons as a repo sees them after the write."""
+    bases = []
+    for base in scope.bases:
+        if repo in base.stack:
+            bases.append(base)
+        else:
+            bases.append(base._replace(stack=layers_for(repo)))
     return View(scope._replace(bases=tuple(bases)), opened=written.layers)

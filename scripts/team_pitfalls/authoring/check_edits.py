@@ -11,23 +11,27 @@ from team_pitfalls.lessons.lesson import Lesson
 def check_from(parts: Json) -> Check:
     """A check from the parts that a plan gives."""
     if "kind" not in parts:
-        said = "Examples and conditions need a check, such as --forbid-command PATTERN."
+        message = "Examples and conditions need a check, such as --forbid-command PATTERN."
         if "patterns" in parts:
-            said = (
+            message = (
                 'Give --changing with --also or --read-first; in a plan, give the check\'s "kind".'
             )
-        raise Refusal("bad-check", said)
-    own = {name: value for name, value in parts.items() if name in Check._fields and value}
+        raise Refusal("bad-check", message)
+    fields = {name: value for name, value in parts.items() if name in Check._fields and value}
     kind = KINDS[parts["kind"]]
-    if "lang" in kind.parts and not kind.pair and "lang" not in own:
-        own["lang"] = own.pop("require", None)  # it is the second flag of a pair too
-    if own.get("lang"):
-        own["lang"] = own["lang"].lower()
-    return Check(**own, conditions=conditions_in(parts))
+    if "lang" in kind.parts and not kind.pair and "lang" not in fields:
+        # The language's flag is also the second flag of a pair, so it can arrive as "require".
+        fields["lang"] = fields.pop("require", None)
+    if fields.get("lang"):
+        fields["lang"] = fields["lang"].lower()
+    return Check(**fields, conditions=conditions_in(parts))
 
 
-def checks_with(lesson: Lesson, parts: Json) -> tuple[Check, ...]:
-    """A lesson's one check, with some parts changed. Of the same kind, it keeps the others."""
+def edit_only_check(lesson: Lesson, parts: Json) -> tuple[Check, ...]:
+    """Return a lesson's checks after changing some parts of its only check.
+
+    The parts that are not given are kept, unless the kind of check changes.
+    """
     if len(lesson.checks) > 1:
         raise Refusal(
             "several-checks",
@@ -36,24 +40,26 @@ def checks_with(lesson: Lesson, parts: Json) -> tuple[Check, ...]:
             'again, or apply a plan with all of them in "checks", as `show --json` prints them.',
         )
     if lesson.check and parts.get("kind", lesson.check.kind) == lesson.check.kind:
-        parts = _parts_of(lesson.check) | parts
+        parts = _check_to_parts(lesson.check) | parts
     return (check_from(parts),)
 
 
-def is_among(parts: Json, checks: tuple[Check, ...]) -> bool:
-    """Whether some parts say nothing that one of the checks does not."""
-    return any(_has(_parts_of(check), parts) for check in checks)
+def is_covered_by_checks(parts: Json, checks: tuple[Check, ...]) -> bool:
+    """Whether one of the checks already has all of these parts."""
+    return any(_includes_parts(_check_to_parts(check), parts) for check in checks)
 
 
-def _parts_of(check: Check) -> Json:
-    conditions = {name: values or True for name, values in check.conditions}
-    return {
-        name: value for name, value in check._asdict().items() if name != "conditions"
-    } | conditions
+def _check_to_parts(check: Check) -> Json:
+    """Convert a check to a plan's form, in which a condition without values is True."""
+    parts = check._asdict()
+    del parts["conditions"]
+    for name, values in check.conditions:
+        parts[name] = values or True
+    return parts
 
 
-def _has(stored: Json, given: Json) -> bool:
-    for name, value in given.items():
+def _includes_parts(stored: Json, wanted: Json) -> bool:
+    for name, value in wanted.items():
         if name in CONDITIONS and isinstance(value, str):
             value = (value,)
         if isinstance(value, tuple):

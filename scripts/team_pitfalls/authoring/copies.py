@@ -25,7 +25,7 @@ class Merge(NamedTuple):
 
 def plan_merge(first: Lesson, second: Lesson) -> Merge:
     """Keep the lesson that was seen most, or else the older one."""
-    original, copy = sorted([first, second], key=_claim_to_stay)
+    original, copy = sorted([first, second], key=_rank_for_keeping)
     return Merge(original, copy)
 
 
@@ -34,10 +34,10 @@ def find_copies(lessons: Iterable[Lesson]) -> Iterator[Merge]:
     by_words = defaultdict(list)
     for lesson in lessons:
         if lesson.in_force and lesson.rule:
-            by_words[_plain_words(lesson.rule)].append(lesson)
+            by_words[_normalize_rule(lesson.rule)].append(lesson)
 
     for alike in by_words.values():
-        alike.sort(key=_claim_to_stay)
+        alike.sort(key=_rank_for_keeping)
         for position, copy in enumerate(alike):
             for original in alike[:position]:
                 if _are_loaded_together(original, copy):
@@ -45,8 +45,8 @@ def find_copies(lessons: Iterable[Lesson]) -> Iterator[Merge]:
                     break
 
 
-def _claim_to_stay(lesson: Lesson) -> tuple[bool, int, str, str]:
-    """Sorts the lesson to keep first. A general one always stays, since other repos load it."""
+def _rank_for_keeping(lesson: Lesson) -> tuple[bool, int, str, str]:
+    """Sort the lesson to keep first. A general one is always kept, since other repos load it."""
     first_seen = lesson.seen[0].at if lesson.seen else ""
     return lesson.repo is not None, -len(lesson.seen), first_seen, lesson.key
 
@@ -59,6 +59,6 @@ def _are_loaded_together(original: Lesson, copy: Lesson) -> bool:
     return True
 
 
-def _plain_words(rule: str) -> str:
+def _normalize_rule(rule: str) -> str:
     """A rule without letter case, spaces, quotes or the punctuation of a sentence."""
     return re.sub(r"""[\s,;:!?'"`“”‘’。、]|\.(?!\w)""", "", fold(rule).casefold())

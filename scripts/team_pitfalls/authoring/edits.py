@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from team_pitfalls.authoring.check_edits import check_from, checks_with, is_among
+from team_pitfalls.authoring.check_edits import check_from, edit_only_check, is_covered_by_checks
 from team_pitfalls.authoring.plan import Op
 from team_pitfalls.authoring.safety import refuse_bad_globs
 from team_pitfalls.base.json_object import Json
@@ -29,24 +29,26 @@ class Outcome(NamedTuple):
 
     result: str
     lesson: Lesson
-    times_seen: int  # by then. The lesson lacks the sightings that the plan itself has added
+    # The count after this write. `lesson.seen` lacks the sightings that the plan itself has added.
+    times_seen: int
 
 
 class Draft:
     """Lessons as they will be after some writes.
 
-    `stored` finds one on file; `hint` ends the message for a write whose lesson is not there.
+    `stored` looks up a lesson on disk. `hint` returns the end of the refusal's message for a write
+    whose lesson does not exist.
     """
 
     def __init__(self, stored: Lookup, hint: Callable[[Op], str], now: str) -> None:
         self._changed: dict[LessonId, Lesson | None] = {}
         # New sightings wait here, since sorting them in one at a time would take quadratic time.
         self._new_sightings: dict[LessonId, list[Sighting]] = defaultdict(list)
-        self._on_file: dict[LessonId, Counter[Sighting]] = {}
-        self._stored = stored
+        self._stored_sighting_counts: dict[LessonId, Counter[Sighting]] = {}
+        self._find_stored = stored
         self._hint = hint
         self._now = now
-        self._given: Counter[tuple[LessonId, Sighting]] = Counter()
+        self._planned_sighting_counts: Counter[tuple[LessonId, Sighting]] = Counter()
 
     def apply(self, op: Op) -> Outcome:
         """Make one write, or refuse it."""
@@ -56,13 +58,13 @@ class Draft:
     def changed(self) -> dict[LessonId, Lesson | None]:
         """Each lesson that the writes have changed; None for one that is deleted."""
         for lesson in filter(None, list(self._changed.values())):
-            self._changed[lesson.id] = self._with_new_sightings(lesson)
+            self._changed[lesson.id] = self._flush_sightings(lesson)
         return self._changed
 
     def _get(self, id: LessonId) -> Lesson | None:
         if id in self._changed:
             return self._changed[id]
-        return self._stored(id)
+        return self._find_stored(id)
 
     def _put(self, result: str, lesson: Lesson, is_sighted: bool = False) -> Outcome:
         times_seen = len(lesson.seen) + len(self._new_sightings[lesson.id])
@@ -73,50 +75,51 @@ class Draft:
 
     def _add(self, op: Op) -> Outcome:
         values = {name: value for name, value in op.values.items() if value}
-        lesson = self._added_to(op, has_words="rule" in values)
+        lesson = self._find_add_target(op, has_rule="rule" in values)
         if lesson is None:
             if "rule" not in values:
-                said = f"There is no lesson {op.key}, and a new one needs its RULE"
-                raise Refusal("unknown-key", said + self._hint(op))
-            return self._sighted("created", _created(op, values), op)
+                message = f"There is no lesson {op.key}, and a new one needs its RULE"
+                raise Refusal("unknown-key", message + self._hint(op))
+            return self._record_sighting("created", _create_lesson(op, values), op)
 
-        lesson = self._still_active(lesson)
-        if lesson.key != op.key:  # it was merged, and the words given are for the old key
-            return self._sighted("seen", lesson, op)
+        lesson = self._follow_merges(lesson)
+        if lesson.key != op.key:
+            # The lesson was merged into another. The values describe the old key, so ignore them.
+            return self._record_sighting("seen", lesson, op)
         differing = [name for name in values if _differs(lesson, name, values[name])]
         if differing:
-            raise _different_words(lesson, differing, op)
+            raise _make_differs_refusal(lesson, differing, op)
         missing = {name: value for name, value in values.items() if not getattr(lesson, name)}
-        return self._sighted("seen", _with(lesson, missing), op)
+        return self._record_sighting("seen", _apply_values(lesson, missing), op)
 
-    def _added_to(self, op: Op, has_words: bool) -> Lesson | None:
-        """The lesson that an `add` means, if one is on file."""
-        own = self._get((op.repo, op.key))
-        meant = meaning_of(op.key, op.repo, self._get)
-        makes_a_shadow = op.named and has_words
-        if makes_a_shadow or (own and own.into):
-            return own
-        return meant
+    def _find_add_target(self, op: Op, has_rule: bool) -> Lesson | None:
+        """Return the existing lesson that an `add` refers to, or None if it creates one."""
+        in_this_layer = self._get((op.repo, op.key))
+        visible = meaning_of(op.key, op.repo, self._get)
+        # A rule for an explicitly named layer shadows a general lesson with the same key.
+        makes_a_shadow = op.named and has_rule
+        if makes_a_shadow or (in_this_layer and in_this_layer.into):
+            return in_this_layer
+        return visible
 
     def _update(self, op: Op) -> Outcome:
-        lesson = self._existing(op)
+        lesson = self._require_existing(op)
         if not op.values and not op.restore:
             raise Refusal("usage", "Nothing to change. Name a field, as in: --rule 'new words'")
         if not lesson.active and not op.restore:
-            raise _retired(lesson)
-        new = _with(lesson, op.values, op.add_check)._replace(
-            status="active", reason=None, into=None
-        )
-        if strength(new.level) > strength(lesson.level):
-            new = new._replace(promoted=self._now)
-        return self._put("updated" if lesson.active else "restored", new)
+            raise _make_retired_refusal(lesson)
+        updated = _apply_values(lesson, op.values, op.add_check)
+        updated = updated._replace(status="active", reason=None, into=None)
+        if strength(updated.level) > strength(lesson.level):
+            updated = updated._replace(promoted=self._now)
+        return self._put("updated" if lesson.active else "restored", updated)
 
     def _retire(self, op: Op) -> Outcome:
-        lesson = self._existing(op)
+        lesson = self._require_existing(op)
         if op.delete and op.into:
             raise Refusal("usage", "--delete erases and --into merges. Give one of them.")
         if op.delete:
-            lesson = self._with_new_sightings(lesson)
+            lesson = self._flush_sightings(lesson)
             self._changed[lesson.id] = None
             return Outcome("deleted", lesson, len(lesson.seen))
         if op.into:
@@ -128,69 +131,82 @@ class Draft:
     def _merge(self, lesson: Lesson, into: str, reason: str | None) -> Outcome:
         target = successor(lesson, into, self._get)
         if not target or not target.active:
-            said = f"{lesson.key} cannot be merged into {into}, which must be another active lesson"
-            raise Refusal("unknown-key", f"{said} of the same layer or the general one.")
-        lesson, target = map(self._with_new_sightings, (lesson, target))
+            message = (
+                f"{lesson.key} cannot be merged into {into}, which must be another active lesson"
+            )
+            raise Refusal("unknown-key", f"{message} of the same layer or the general one.")
+        lesson, target = map(self._flush_sightings, (lesson, target))
         self._put("seen", target.with_sightings(target.seen + lesson.seen))
         reason = reason or f"Merged into {into}."
         merged = lesson._replace(status="retired", reason=reason, into=into, seen=())
         return self._put("merged", merged)
 
-    def _existing(self, op: Op) -> Lesson:
-        """The lesson that an `update` or `retire` means. It must be in the very layer."""
+    def _require_existing(self, op: Op) -> Lesson:
+        """Return the lesson for an `update` or `retire`. It must be in the write's own layer."""
         elsewhere = meaning_of(op.key, op.repo, self._get)
-        if own := self._get((op.repo, op.key)):
-            return own
+        in_this_layer = self._get((op.repo, op.key))
+        if in_this_layer:
+            return in_this_layer
         if elsewhere:
             raise Refusal(
                 "general-entry",
                 f"{op.key} is a general lesson, shared by every repo. To {op.verb} it, add "
-                f"--general. To differ in this repo alone: {_shadow_command(op)}",
+                f"--general. To differ in this repo alone: {_format_shadow_command(op)}",
             )
-        said = f"There is no lesson {op.key} in {layer_name(op.repo)}"
-        raise Refusal("unknown-key", said + self._hint(op))
+        message = f"There is no lesson {op.key} in {layer_name(op.repo)}"
+        raise Refusal("unknown-key", message + self._hint(op))
 
-    def _still_active(self, lesson: Lesson) -> Lesson:
+    def _follow_merges(self, lesson: Lesson) -> Lesson:
         """The lesson at which a sighting counts: this one, or what it was merged into."""
         end = end_of(lesson, self._get)
         if not end.active:
-            raise _retired(end)
+            raise _make_retired_refusal(end)
         return end
 
-    def _sighted(self, result: str, lesson: Lesson, op: Op) -> Outcome:
-        is_new = op.sighting is not None and self._is_new(op.sighting, lesson, op.dated)
+    def _record_sighting(self, result: str, lesson: Lesson, op: Op) -> Outcome:
+        is_new = op.sighting is not None and self._is_new_sighting(op.sighting, lesson, op.dated)
         if op.sighting and is_new:
             self._new_sightings[lesson.id].append(op.sighting)
         return self._put(result, lesson, is_new)
 
-    def _is_new(self, sighting: Sighting, lesson: Lesson, is_dated: bool) -> bool:
-        """Whether a sighting counts. A dated one does not if this plan was applied before."""
-        if thread := sighting.thread:  # it counts once, however it is dated
+    def _is_new_sighting(self, sighting: Sighting, lesson: Lesson, is_dated: bool) -> bool:
+        """Whether a sighting should be added to the lesson.
+
+        A plan may be applied twice. So a dated sighting is new only once the plan has given it more
+        often than the lesson already has it.
+        """
+        thread = sighting.thread
+        if thread:  # A thread counts once, whatever the date of the sighting.
             known = *lesson.seen, *self._new_sightings[lesson.id]
-            return all(other.thread != thread for other in known)
+            return all(earlier.thread != thread for earlier in known)
         if not is_dated:
             return True
-        if lesson.id not in self._on_file:
-            self._on_file[lesson.id] = Counter(lesson.seen)
-        self._given[lesson.id, sighting] += 1
-        return self._given[lesson.id, sighting] > self._on_file[lesson.id][sighting]
+        if lesson.id not in self._stored_sighting_counts:
+            self._stored_sighting_counts[lesson.id] = Counter(lesson.seen)
+        self._planned_sighting_counts[lesson.id, sighting] += 1
+        planned_count = self._planned_sighting_counts[lesson.id, sighting]
+        stored_count = self._stored_sighting_counts[lesson.id][sighting]
+        return planned_count > stored_count
 
-    def _with_new_sightings(self, lesson: Lesson) -> Lesson:
-        self._on_file.pop(lesson.id, None)
-        new = self._new_sightings.pop(lesson.id, None)
-        return lesson.with_sightings([*lesson.seen, *new]) if new else lesson
+    def _flush_sightings(self, lesson: Lesson) -> Lesson:
+        """Return the lesson with its pending sightings, and clear the pending list."""
+        self._stored_sighting_counts.pop(lesson.id, None)
+        pending = self._new_sightings.pop(lesson.id, None)
+        return lesson.with_sightings([*lesson.seen, *pending]) if pending else lesson
 
 
-def _created(op: Op, values: Json) -> Lesson:
-    type = values.get("type") or _implied_type(values)
-    lesson = _with(Lesson(op.key, op.repo, "", type, default_level(type)), values)
+def _create_lesson(op: Op, values: Json) -> Lesson:
+    lesson_type = values.get("type") or _infer_type(values)
+    lesson = _apply_values(
+        Lesson(op.key, op.repo, "", lesson_type, default_level(lesson_type)), values
+    )
     # Only a constraint can ask, and whoever wrote --ask meant it to.
     if "level" not in values and any(check.ask for check in lesson.checks):
         return lesson._replace(level="constraint")
     return lesson
 
 
-def _implied_type(values: Json) -> str:
+def _infer_type(values: Json) -> str:
     if "terms" in values:
         return "term"
     if "symptom" in values:
@@ -198,49 +214,60 @@ def _implied_type(values: Json) -> str:
     return "rule"
 
 
-def _with(lesson: Lesson, values: Json, add_check: bool = False) -> Lesson:
-    """A lesson with new values, once they have been found sound."""
+def _apply_values(lesson: Lesson, values: Json, add_check: bool = False) -> Lesson:
+    """Return the lesson with new values, or refuse them. An empty value resets its field."""
     if values.get("rule", lesson.rule) is None:
         raise Refusal("schema", "The rule is empty. To drop a lesson, retire it.")
-    defaults = Lesson._field_defaults | {"level": default_level(values.get("type") or lesson.type)}
-    given = {name: value for name, value in values.items() if name != "check"}
-    fields: Json = {name: value or defaults[name] for name, value in given.items()}
+    lesson_type = values.get("type") or lesson.type
+    defaults = Lesson._field_defaults | {"level": default_level(lesson_type)}
+    fields: Json = {}
+    for name, value in values.items():
+        if name != "check":
+            fields[name] = value or defaults[name]
     if fields.get("checks"):
         fields["checks"] = tuple(dict.fromkeys(map(check_from, fields["checks"])))
     refuse_bad_globs(fields.get("paths", ()))
-    new = lesson._replace(**fields)
+    updated = lesson._replace(**fields)
 
     if add_check:
-        more = check_from(values.get("check") or {})
-        new = new._replace(checks=tuple(dict.fromkeys([*new.checks, more])))
+        extra_check = check_from(values.get("check") or {})
+        updated = updated._replace(checks=tuple(dict.fromkeys([*updated.checks, extra_check])))
     elif values.get("check"):
-        new = new._replace(checks=checks_with(new, values["check"]))
-    if (new.checks, new.paths) != (lesson.checks, lesson.paths):
-        fresh = new._replace(checks=tuple(each for each in new.checks if each not in lesson.checks))
-        rescoped = new if new.paths != lesson.paths else fresh
-        if problems := [*idle_parts(rescoped), *check_problems(fresh)]:
-            message = "\n  ".join(dict.fromkeys(problems))
-            raise Refusal("bad-check" if fresh.checks else "bad-glob", f"{lesson.key}: {message}")
-    return new
+        updated = updated._replace(checks=edit_only_check(updated, values["check"]))
+    if (updated.checks, updated.paths) != (lesson.checks, lesson.paths):
+        _validate_changed_checks(lesson, updated)
+    return updated
 
 
-def _differs(lesson: Lesson, name: str, given: Any) -> bool:
-    """Whether a value says something else than is on file. To fill a gap is not to differ."""
+def _validate_changed_checks(old: Lesson, new: Lesson) -> None:
+    """Refuse a faulty new check, or new paths with which a part of any check would never fire."""
+    added_checks = tuple(check for check in new.checks if check not in old.checks)
+    with_added_checks = new._replace(checks=added_checks)
+    with_affected_checks = new if new.paths != old.paths else with_added_checks
+    problems = [*idle_parts(with_affected_checks), *check_problems(with_added_checks)]
+    if problems:
+        code = "bad-check" if added_checks else "bad-glob"
+        message = "\n  ".join(dict.fromkeys(problems))
+        raise Refusal(code, f"{old.key}: {message}")
+
+
+def _differs(lesson: Lesson, name: str, value: Any) -> bool:
+    """Whether a value conflicts with the stored one. Filling an empty field is no conflict."""
     stored = getattr(lesson, name)
     if not stored:
         return False
     if name in ("check", "checks"):
-        each = [given] if name == "check" else given
-        return not all(is_among(parts, lesson.checks) for parts in each)
-    if isinstance(given, tuple):
-        return not set(given) <= set(stored)
-    return bool(given != stored)
+        new_checks = [value] if name == "check" else value
+        return not all(is_covered_by_checks(parts, lesson.checks) for parts in new_checks)
+    if isinstance(value, tuple):
+        return not set(value) <= set(stored)
+    return bool(value != stored)
 
 
-def _different_words(lesson: Lesson, names: list[str], op: Op) -> Refusal:
-    target = f"{lesson.key} {_layer_flag(lesson)}"
-    flag_of = {field.name: field.flag for field in FIELDS} | {"rule": "--rule"}
-    flags = " ".join(f"{flag_of[name]} …" for name in names if flag_of.get(name))
+def _make_differs_refusal(lesson: Lesson, names: list[str], op: Op) -> Refusal:
+    target = f"{lesson.key} {_format_layer_flag(lesson)}"
+    flags_by_field = {field.name: field.flag for field in FIELDS} | {"rule": "--rule"}
+    flags = " ".join(f"{flags_by_field[name]} …" for name in names if flags_by_field.get(name))
     where = layer_name(lesson.repo)
     lines = [
         f"{lesson.key} is already in {where}, and differs in: {', '.join(names)}.",
@@ -249,18 +276,20 @@ def _different_words(lesson: Lesson, names: list[str], op: Op) -> Refusal:
         f"If the lesson has changed:             pitfalls update {target} {flags or '…'}",
     ]
     if op.repo and not lesson.repo:
-        lines.append(f"If this repo is an exception:          {_shadow_command(op)}")
+        lines.append(f"If this repo is an exception:          {_format_shadow_command(op)}")
     return Refusal("differs", "\n".join(lines))
 
 
-def _retired(lesson: Lesson) -> Refusal:
-    way_out = f"If it holds again: pitfalls update {lesson.key} {_layer_flag(lesson)} --restore"
+def _make_retired_refusal(lesson: Lesson) -> Refusal:
+    way_out = (
+        f"If it holds again: pitfalls update {lesson.key} {_format_layer_flag(lesson)} --restore"
+    )
     return Refusal("retired", f"{lesson.key} was retired: {lesson.reason}\n{way_out}")
 
 
-def _layer_flag(lesson: Lesson) -> str:
+def _format_layer_flag(lesson: Lesson) -> str:
     return f"--repo {shlex.quote(lesson.repo)}" if lesson.repo else "--general"
 
 
-def _shadow_command(op: Op) -> str:
+def _format_shadow_command(op: Op) -> str:
     return f"pitfalls add {op.key} 'the exception' --repo {shlex.quote(op.repo or '')}"

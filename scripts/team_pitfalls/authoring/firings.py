@@ -13,25 +13,28 @@ from team_pitfalls.store.record import choices
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View
 
-_FILE = "firings.json"  # when this clone last recorded one, by lesson
-_PAUSE = timedelta(weeks=1)
+_FILE = "firings.json"  # For each lesson, the time at which this clone last recorded a firing.
+_MIN_INTERVAL = timedelta(weeks=1)
 
 
 def record_firings(scope: Scope, keys: Iterable[str]) -> None:
     """Add a sighting for each key that had none from this clone for a week."""
-    wanted = set(keys) if choices()["firings"] else set()
+    fired_keys = set(keys) if choices()["firings"] else set()
+    if not fired_keys:
+        return
     now = datetime.now(UTC)
-    for lesson in View(scope).in_force if wanted else ():
+    for lesson in View(scope).in_force:
         base = scope.base(lesson.stored_in)
-        if not base or lesson.key not in wanted or not lesson.checks:
+        if not base or lesson.key not in fired_keys or not lesson.checks:
             continue
         ledger = ledger_of(base.folder)
-        last, name = ledger.load(_FILE), f"{lesson.repo} {lesson.key}"
-        if now.timestamp() - last.get(name, 0) < _PAUSE.total_seconds():
+        last_recorded = ledger.load(_FILE)
+        name = f"{lesson.repo} {lesson.key}"
+        if now.timestamp() - last_recorded.get(name, 0) < _MIN_INTERVAL.total_seconds():
             continue
         # The review must close even where the lessons cannot be written.
         with suppress(Refusal):
-            there = scope._replace(bases=(base,))
+            base_scope = scope._replace(bases=(base,))
             line = {"key": lesson.key, "repo": lesson.repo, "note": FIRED}
-            write(there, [parse_op(line, there, now)], now)
-            ledger.save(_FILE, last | {name: now.timestamp()})
+            write(base_scope, [parse_op(line, base_scope, now)], now)
+            ledger.save(_FILE, last_recorded | {name: now.timestamp()})

@@ -6,7 +6,10 @@ from team_pitfalls.base.installation import shipped
 
 
 def list_missing_guards(kb: Path) -> dict[Path, str]:
-    """Prettier takes the nearest config, so the project's own files need no change."""
+    """Return the config files that turn Prettier off in a knowledge base, if it lacks them.
+
+    Prettier uses the nearest config, so the project's own files need no change.
+    """
     if any(kb.glob(".prettierrc*")) or (kb / "package.json").exists():
-        return {}  # the folder is a project too, and its Prettier is not ours to switch off
+        return {}  # The folder has its own config or is a project itself, so leave Prettier on.
     return {kb / ".prettierrc": shipped("templates/prettierrc")}

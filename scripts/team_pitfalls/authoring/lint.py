@@ -25,38 +25,39 @@ from team_pitfalls.store.listing import all_lesson_files, read_file, unread
 from team_pitfalls.store.settings import settings_or_defaults
 from team_pitfalls.store.stack import end_of, seen_from, successor
 
-_FIX = "run pitfalls lint --fix"
+_FIX_HINT = "run pitfalls lint --fix"
 # The parser reads only valid values for these, or they follow from the others.
-_SURE = "key", "type", "level", "status", "load", "check", "count", "stored_in"
-# One for each other field, or for its items. A lesson as a whole takes three times as long.
+_ALWAYS_VALID_FIELDS = "key", "type", "level", "status", "load", "check", "count", "stored_in"
+# Each other field has a validator for its value or its items, because validating a whole lesson
+# takes three times as long.
 _VALIDATORS = {
     name: Validator(schema.get("items", schema), name)
     for name, schema in lesson_schema()["properties"].items()
-    if name not in _SURE
+    if name not in _ALWAYS_VALID_FIELDS
 }
 
 
 def lint(kb: Path) -> tuple[list[Fault], int]:
     """The faults, in file order, and the number of lessons."""
-    documents = read_all(kb)
+    documents = read_all_documents(kb)
     settings = settings_or_defaults(kb)
     faults = [settings.fault] if settings.fault else []
     for document in with_progress("Checking files", documents):
-        faults += _file_faults(kb, document)
-    faults += _duplicates(documents)
-    faults += _same_words(documents)
-    faults += _circles(documents)
-    faults += _stale_indexes(kb, documents)
-    faults += _unread_files(kb)
-    faults += _budgets(documents, settings.budget)
+        faults += _find_file_faults(kb, document)
+    faults += _find_duplicate_keys(documents)
+    faults += _find_duplicate_rules(documents)
+    faults += _find_merge_cycles(documents)
+    faults += _find_stale_indexes(kb, documents)
+    faults += _find_misplaced_files(kb)
+    faults += _find_exceeded_budgets(documents, settings.budget)
 
     masked = {fault._replace(message=mask(fault.message)) for fault in faults}
     ordered = sorted(masked, key=lambda fault: (fault.path, fault.line, fault.code, fault.message))
     return ordered, sum(len(document.lessons) for document in documents)
 
 
-def read_all(kb: Path) -> list[Document]:
-    """Every file of lessons. The cache is not trusted."""
+def read_all_documents(kb: Path) -> list[Document]:
+    """Parse every file of lessons from disk, without relying on the cache."""
     documents = []
     for path in with_progress("Reading files", all_lesson_files(kb)):
         try:
@@ -66,7 +67,7 @@ def read_all(kb: Path) -> list[Document]:
     return documents
 
 
-def wanted_indexes(kb: Path, documents: Collection[Document]) -> dict[str, str | None]:
+def compute_expected_indexes(kb: Path, documents: Collection[Document]) -> dict[str, str | None]:
     """What each index should hold; None for that of a repo with no lessons."""
     on_disk = (file.relative_to(kb).as_posix() for file in kb.glob(f"{REPOS}/*/{INDEX}"))
     wanted = dict.fromkeys(on_disk) | render_indexes(documents)
@@ -82,39 +83,42 @@ def secrets_in(path: str, text: str) -> Iterator[Fault]:
         yield Fault(path, line, "secret", f"this looks like {shape}; remove and replace it")
 
 
-def _file_faults(kb: Path, document: Document) -> Iterator[Fault]:
+def _find_file_faults(kb: Path, document: Document) -> Iterator[Fault]:
     yield from document.faults
-    yield from secrets_in(document.path, _text_of(kb, document.path))
-    is_a_projects = kind_of_kb(kb) == PROJECT
+    yield from secrets_in(document.path, _read_text(kb, document.path))
+    is_project_kb = kind_of_kb(kb) == PROJECT
     for lesson, line in zip(document.lessons, document.lines, strict=True):
-        for code, message in _lesson_faults(lesson, document.path):
+        for code, message in _find_lesson_faults(lesson, document.path):
             yield Fault(document.path, line, code, message, lesson.key)
-        idle = list(idle_parts(lesson))
-        if is_a_projects:
-            idle += why_unreadable(lesson, kb.parent)
-        for said in idle if lesson.active else ():
-            message = f"{lesson.key}: {said}"
+        idle_reasons = list(idle_parts(lesson))
+        if is_project_kb:
+            idle_reasons += why_unreadable(lesson, kb.parent)
+        if not lesson.active:
+            continue
+        for reason in idle_reasons:
+            message = f"{lesson.key}: {reason}"
             yield Fault(document.path, line, "never-fires", message, lesson.key, "warning")
 
 
-def _lesson_faults(lesson: Lesson, path: str) -> Iterator[tuple[str, str]]:
+def _find_lesson_faults(lesson: Lesson, path: str) -> Iterator[tuple[str, str]]:
+    """Yield the code and the message of each fault in one lesson."""
     if not lesson.rule:
         yield "schema", f"{lesson.key} has no rule; put one paragraph under its heading"
-    if problem := _first_problem(lesson):
+    if problem := _find_schema_problem(lesson):
         yield problem.code, problem.message
     if home_of(lesson) != path:
-        yield "wrong-file", f"{lesson.key} belongs in {home_of(lesson)}; {_FIX}"
+        yield "wrong-file", f"{lesson.key} belongs in {home_of(lesson)}; {_FIX_HINT}"
     for glob in lesson.paths:
-        if said := globs.why_invalid(glob):
-            yield "bad-glob", said
+        if message := globs.why_invalid(glob):
+            yield "bad-glob", message
     if lesson.active:
-        for said in check_problems(lesson):
-            yield "bad-check", f"{lesson.key}: {said}"
+        for message in check_problems(lesson):
+            yield "bad-check", f"{lesson.key}: {message}"
     elif not lesson.reason:
         yield "schema", f"{lesson.key} is retired, so it needs a Reason"
 
 
-def _first_problem(lesson: Lesson) -> Problem | None:
+def _find_schema_problem(lesson: Lesson) -> Problem | None:
     values = lesson.to_json()
     for name, validator in _VALIDATORS.items():
         items = values[name] if isinstance(values[name], list) else [values[name]]
@@ -124,18 +128,18 @@ def _first_problem(lesson: Lesson) -> Problem | None:
     return None
 
 
-def _duplicates(documents: Iterable[Document]) -> Iterator[Fault]:
-    first: dict[LessonId, str] = {}
+def _find_duplicate_keys(documents: Iterable[Document]) -> Iterator[Fault]:
+    first_places: dict[LessonId, str] = {}
     for document in documents:
         for lesson, line in zip(document.lessons, document.lines, strict=True):
-            if lesson.id in first:
-                said = f"{lesson.key} is also at {first[lesson.id]}; keep one"
-                yield Fault(document.path, line, "duplicate-key", said, lesson.key)
+            if lesson.id in first_places:
+                message = f"{lesson.key} is also at {first_places[lesson.id]}; keep one"
+                yield Fault(document.path, line, "duplicate-key", message, lesson.key)
             else:
-                first[lesson.id] = f"{document.path}:{line}"
+                first_places[lesson.id] = f"{document.path}:{line}"
 
 
-def _same_words(documents: list[Document]) -> Iterator[Fault]:
+def _find_duplicate_rules(documents: list[Document]) -> Iterator[Fault]:
     places: dict[LessonId, tuple[str, int]] = {}
     lessons = []
     for document in documents:
@@ -150,56 +154,63 @@ def _same_words(documents: list[Document]) -> Iterator[Fault]:
         yield Fault(path, line, "same-words", message, merge.copy.key, "warning")
 
 
-def _circles(documents: list[Document]) -> Iterator[Fault]:
+def _find_merge_cycles(documents: list[Document]) -> Iterator[Fault]:
     """Lessons that are merged into each other, so that neither is in force."""
-    lessons = {lesson.id: lesson for document in documents for lesson in document.lessons}
+    lessons: dict[LessonId, Lesson] = {}
+    for document in documents:
+        for lesson in document.lessons:
+            lessons[lesson.id] = lesson
     for document in documents:
         for lesson, line in zip(document.lessons, document.lines, strict=True):
             end = end_of(lesson, lessons.get)
             if not end.active and end.into and successor(end, end.into, lessons.get) == lesson:
-                said = f"{lesson.key} and {end.key} are merged into each other; restore one"
-                yield Fault(document.path, line, "merged-in-a-circle", said, lesson.key)
+                message = f"{lesson.key} and {end.key} are merged into each other; restore one"
+                yield Fault(document.path, line, "merged-in-a-circle", message, lesson.key)
 
 
-def _stale_indexes(kb: Path, documents: list[Document]) -> Iterator[Fault]:
-    unknowable = {index_of(layer_of(document.path)) for document in documents if document.damage}
-    for path, text in wanted_indexes(kb, documents).items():
-        found = _text_of(kb, path).removeprefix("\ufeff").rstrip().split("\n")
-        wanted = (text or "").rstrip().split("\n")
-        if found != wanted and path not in unknowable:
-            line = _first_difference(found, wanted)
-            yield Fault(path, line, "stale-index", f"the index does not match the lessons; {_FIX}")
+def _find_stale_indexes(kb: Path, documents: list[Document]) -> Iterator[Fault]:
+    damaged_layer_indexes = {
+        index_of(layer_of(document.path)) for document in documents if document.damage
+    }
+    for path, text in compute_expected_indexes(kb, documents).items():
+        actual = _read_text(kb, path).removeprefix("\ufeff").rstrip().split("\n")
+        expected = (text or "").rstrip().split("\n")
+        if actual != expected and path not in damaged_layer_indexes:
+            line = _find_first_differing_line(actual, expected)
+            yield Fault(
+                path, line, "stale-index", f"the index does not match the lessons; {_FIX_HINT}"
+            )
 
 
-def _text_of(kb: Path, path: str) -> str:
+def _read_text(kb: Path, path: str) -> str:
     try:
         return with_lf(read_file(kb, path).decode(errors="replace"))
     except OSError:
         return ""
 
 
-def _first_difference(one: list[str], other: list[str]) -> int:
-    for number, (left, right) in enumerate(zip(one, other, strict=False), 1):
-        if left != right:
+def _find_first_differing_line(actual: list[str], expected: list[str]) -> int:
+    for number, (actual_line, expected_line) in enumerate(zip(actual, expected, strict=False), 1):
+        if actual_line != expected_line:
             return number
-    return min(len(one), len(other))
+    return min(len(actual), len(expected))
 
 
-def _unread_files(kb: Path) -> Iterator[Fault]:
+def _find_misplaced_files(kb: Path) -> Iterator[Fault]:
     for file in (kb / REFERENCES).rglob("*.md"):
         path = file.relative_to(kb).as_posix()
         if not is_lesson_file(path) and file.name != INDEX and not file.name.startswith("."):
-            said = f"no lesson is read from here; move it to {REFERENCES}/ or {REPOS}/NAME/"
-            yield Fault(path, 1, "wrong-file", said, severity="warning")
+            message = f"no lesson is read from here; move it to {REFERENCES}/ or {REPOS}/NAME/"
+            yield Fault(path, 1, "wrong-file", message, severity="warning")
 
 
-def _budgets(documents: list[Document], budget: int) -> Iterator[Fault]:
+def _find_exceeded_budgets(documents: list[Document], budget: int) -> Iterator[Fault]:
     by_layer: dict[Repo, list[Lesson]] = defaultdict(list, {None: []})
     for document in documents:
         by_layer[layer_of(document.path)] += document.lessons
-    for repo, own in by_layer.items():
-        lessons = seen_from(repo, own + by_layer[None]).values()
-        if said := over_budget(lessons, repo, budget, "constraint"):
-            yield Fault(index_of(repo), 1, "budget", said)
-        elif said := over_budget(lessons, repo, budget):
-            yield Fault(index_of(repo), 1, "budget", said, severity="warning")
+    for repo, layer_lessons in by_layer.items():
+        lessons = seen_from(repo, layer_lessons + by_layer[None]).values()
+        if message := over_budget(lessons, repo, budget, "constraint"):
+            yield Fault(index_of(repo), 1, "budget", message)
+        elif message := over_budget(lessons, repo, budget):
+            yield Fault(index_of(repo), 1, "budget", message, severity="warning")

@@ -1,4 +1,7 @@
-"""What counts as loosening. `diff` labels it for a reviewer, and a hook keeps it from an agent."""
+"""Deciding whether a change loosens a lesson.
+
+`diff` labels such a change for a reviewer, and a hook stops an agent from making it.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -17,7 +20,7 @@ def is_looser(new: Lesson | None, old: Lesson) -> bool:
     is_loaded_less = new.load == "relevant" and old.load != "relevant" and old.level != "consider"
     if strength(new.level) < strength(old.level) or is_loaded_less:
         return True
-    return not _reaches_as_far(new, old) or not _stops_as_much(new.checks, old.checks)
+    return not _covers_paths(new, old) or not _covers_all_checks(new.checks, old.checks)
 
 
 def loosened_constraints(before: Lessons, after: Lessons) -> Iterator[Lesson]:
@@ -30,27 +33,33 @@ def loosened_constraints(before: Lessons, after: Lessons) -> Iterator[Lesson]:
         new = meaning_of(key, repo, after.get)
         if not old or not old.in_force or not old.blocks:
             continue
-        # No program can tell better words from the opposite ones.
+        # Any rewording counts, because a program cannot tell a clearer rule from its opposite.
         if is_looser(new, old) or (new and new.rule != old.rule):
             yield old
 
 
-def _reaches_as_far(new: Lesson, old: Lesson) -> bool:
+def _covers_paths(new: Lesson, old: Lesson) -> bool:
     if not new.paths:
         return True
     return bool(old.paths) and globs.surely_covers(new.paths, old.paths)
 
 
-def _stops_as_much(new: Sequence[Check], old: Sequence[Check]) -> bool:
-    """Whether some checks surely stop all that others did."""
-    return all(any(_covers(each, check) for each in new) for check in old)
+def _covers_all_checks(new: Sequence[Check], old: Sequence[Check]) -> bool:
+    """Whether the new checks are certain to stop everything that the old ones did."""
+    return all(_is_covered(old_check, new) for old_check in old)
 
 
-def _covers(new: Check, old: Check) -> bool:
+def _is_covered(old_check: Check, new_checks: Sequence[Check]) -> bool:
+    return any(_covers_check(new_check, old_check) for new_check in new_checks)
+
+
+def _covers_check(new: Check, old: Check) -> bool:
     if new.kind != old.kind or new.ask > old.ask or not kind_of(new).covers(new, old):
         return False
-    had = dict(old.conditions)
+    old_conditions = dict(old.conditions)
     for name, values in new.conditions:
-        if name not in had or not CONDITIONS[name].is_as_wide(values, had[name]):
+        if name not in old_conditions or not CONDITIONS[name].is_as_wide(
+            values, old_conditions[name]
+        ):
             return False
     return True

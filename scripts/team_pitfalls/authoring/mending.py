@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from team_pitfalls.authoring.lint import read_all, wanted_indexes
+from team_pitfalls.authoring.lint import compute_expected_indexes, read_all_documents
 from team_pitfalls.authoring.saving import locked
 from team_pitfalls.formats.render import render_document
 from team_pitfalls.lessons.document import Document
@@ -13,40 +13,43 @@ from team_pitfalls.lessons.sighting import in_order
 
 
 def mend(kb: Path) -> list[str]:
-    """Normalise, move and reindex what can be read whole. Gives the paths that changed."""
+    """Normalise, move and reindex the lessons of undamaged files. Return the changed paths."""
     with locked(kb) as saver:
-        documents = {document.path: document for document in read_all(kb)}
-        placed = _placed(documents)
+        documents = {document.path: document for document in read_all_documents(kb)}
+        lessons_by_path = _assign_lessons_to_files(documents)
         files: dict[str, str | None] = {}
-        # A file that is emptied goes last, so that a lesson on the move is never in no file.
-        for path in sorted(placed, key=lambda path: not placed[path]):
+        # Emptied files are written last, so that a moved lesson is always in at least one file.
+        for path in sorted(lessons_by_path, key=lambda path: not lessons_by_path[path]):
             header = documents[path].header if path in documents else None
-            documents[path] = Document(path, header, _without_copies(placed[path]))
+            documents[path] = Document(path, header, _sort_and_deduplicate(lessons_by_path[path]))
             files[path] = render_document(documents[path])
             if files[path] is None:
                 del documents[path]
-        return saver.save(files | wanted_indexes(kb, documents.values()))
+        return saver.save(files | compute_expected_indexes(kb, documents.values()))
 
 
-def _placed(documents: Mapping[str, Document]) -> dict[str, list[Lesson]]:
-    """The lessons of each file that may be rewritten, each moved home unless that is damaged."""
-    whole = sorted(path for path, document in documents.items() if not document.damage)
-    placed: dict[str, list[Lesson]] = {path: [] for path in whole}
-    for path in whole:
+def _assign_lessons_to_files(documents: Mapping[str, Document]) -> dict[str, list[Lesson]]:
+    """Group the lessons of undamaged files by the file that each belongs in.
+
+    A lesson stays where it is if the file that it belongs in is damaged.
+    """
+    undamaged_paths = sorted(path for path, document in documents.items() if not document.damage)
+    lessons_by_path: dict[str, list[Lesson]] = {path: [] for path in undamaged_paths}
+    for path in undamaged_paths:
         for lesson in documents[path].lessons:
             home = home_of(lesson)
             if home in documents and documents[home].damage:
                 home = path
-            placed.setdefault(home, []).append(lesson)
-    return placed
+            lessons_by_path.setdefault(home, []).append(lesson)
+    return lessons_by_path
 
 
-def _without_copies(lessons: Iterable[Lesson]) -> tuple[Lesson, ...]:
+def _sort_and_deduplicate(lessons: Iterable[Lesson]) -> tuple[Lesson, ...]:
     """Lessons in order. Two that differ only in their sightings become one."""
     kept: dict[Lesson, Lesson] = {}
     for lesson in sorted(lessons, key=lambda lesson: lesson.key):
-        words = lesson.without_sightings()
-        first = kept.get(words, lesson)
-        more = set(lesson.seen) - set(first.seen)
-        kept[words] = first._replace(seen=in_order([*first.seen, *more]))
+        content = lesson.without_sightings()
+        first = kept.get(content, lesson)
+        extra_sightings = set(lesson.seen) - set(first.seen)
+        kept[content] = first._replace(seen=in_order([*first.seen, *extra_sightings]))
     return tuple(kept.values())

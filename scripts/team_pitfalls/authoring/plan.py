@@ -1,4 +1,4 @@
-"""A write as a checked value. Commands and plans both spell one as a JSON object."""
+"""Parsing and validating a write. Commands and plans both describe one as a JSON object."""
 
 import json
 import os
@@ -28,13 +28,13 @@ from team_pitfalls.lessons.repo import parse_name
 from team_pitfalls.lessons.sighting import FIRED, Sighting, name_request
 from team_pitfalls.store.scope import Scope
 
-_ANY_VERB = "op", "key", "repo", "task", "note", "at"
-_KEYS_OF = {
+_COMMON_KEYS = "op", "key", "repo", "task", "note", "at"
+_KEYS_BY_VERB = {
     "add": (*CONTENT, "check"),
     "update": (*CONTENT, "check", "add_check", "unset", "restore"),
     "retire": ("reason", "into", "delete"),
 }
-_MAX_DEPTH = 4  # of a line's JSON; the schema refuses whatever lies deeper
+_MAX_DEPTH = 4  # How deep a line's JSON is sanitized. The schema refuses anything deeper.
 
 
 class Op(NamedTuple):
@@ -67,41 +67,47 @@ class Op(NamedTuple):
 
 
 def read_plan(text: str, name: str, scope: Scope, now: datetime) -> list[Op]:
-    """The writes in JSON Lines. The writer refuses all the faulty lines at once."""
+    """Parse a plan in JSON Lines.
+
+    A faulty line becomes an `Op` that holds its refusal, so that the writer can report all at once.
+    """
     ops: list[Op] = []
     for number, line in enumerate(with_progress("Reading lines", text.split("\n")), 1):
         if not line.strip():
             continue
         try:
-            op = parse_op(_load(line), scope, now + timedelta(milliseconds=len(ops)))
+            # Each line gets a later time, so that its sighting sorts after those before it.
+            line_time = now + timedelta(milliseconds=len(ops))
+            op = parse_op(_parse_json_line(line), scope, line_time)
         except Refusal as refusal:
-            named = re.search(r'"key":\s*"([^"]*)"', line)
-            op = Op("add", named[1] if named else "", None, False, {}, refusal=refusal)
+            key_match = re.search(r'"key":\s*"([^"]*)"', line)
+            key = key_match[1] if key_match else ""
+            op = Op("add", key, repo=None, named=False, values={}, refusal=refusal)
         ops.append(op._replace(place=(name, number)))
     return ops
 
 
 def parse_op(data: Any, scope: Scope, now: datetime) -> Op:
     """The write that a plan's line, or a command's flags, describe."""
-    data = _tidy(data)
-    if problem := _validator().first_problem(data):
+    data = _sanitize(data)
+    if problem := _get_validator().first_problem(data):
         raise Refusal(problem.code, mask(problem.message))
     verb = data.get("op", "add")
     for name, value in data.items():
-        if value and name not in (*_ANY_VERB, *_KEYS_OF[verb]):
+        if value and name not in (*_COMMON_KEYS, *_KEYS_BY_VERB[verb]):
             raise Refusal("schema", f'"{name}" does not go with "op": "{verb}"; remove it')
 
-    repo = _layer(data, scope)
-    values = _values(data, scope)
+    repo = _choose_layer(data, scope)
+    values = _parse_values(data, scope)
     return Op(
         verb=verb,
         key=parse_key(data["key"]),
         repo=repo,
         named=scope.named or "repo" in data,
         values=values,
-        sighting=_sighting(data, scope, now) if verb == "add" else None,
+        sighting=_parse_sighting(data, scope, now) if verb == "add" else None,
         dated="at" in data,
-        reason=_frozen(data.get("reason")),
+        reason=_freeze(data.get("reason")),
         into=parse_key(data["into"]) if data.get("into") else None,
         restore=data.get("restore", False),
         delete=data.get("delete", False),
@@ -110,30 +116,30 @@ def parse_op(data: Any, scope: Scope, now: datetime) -> Op:
 
 
 @cache
-def _validator() -> Validator:
+def _get_validator() -> Validator:
     return Validator(plan_schema())
 
 
-def _load(line: str) -> Any:
-    def with_each_key_once(pairs: list[tuple[str, Any]]) -> Json:
+def _parse_json_line(line: str) -> Any:
+    def refuse_duplicate_keys(pairs: list[tuple[str, Any]]) -> Json:
         if len(dict(pairs)) < len(pairs):
             raise Refusal("bad-plan", "a key is given twice in one object; keep one")
         return dict(pairs)
 
     try:
-        return json.loads(line.removeprefix("\ufeff"), object_pairs_hook=with_each_key_once)
+        return json.loads(line.removeprefix("\ufeff"), object_pairs_hook=refuse_duplicate_keys)
     except (ValueError, RecursionError) as error:
         cause = str(error).partition(": line")[0]
-        said = f"this is not JSON ({cause}); a plan has one whole object on each line"
-        raise Refusal("bad-plan", said) from None
+        message = f"this is not JSON ({cause}); a plan has one whole object on each line"
+        raise Refusal("bad-plan", message) from None
 
 
-def _tidy(value: Any, name: str = "the line", depth: int = 0) -> Any:
+def _sanitize(value: Any, name: str = "the line", depth: int = 0) -> Any:
     """A JSON value whose texts are safe to store, and end their lines with LF."""
     if isinstance(value, dict) and depth < _MAX_DEPTH:
-        return {key: _tidy(item, mask(key), depth + 1) for key, item in value.items()}
+        return {key: _sanitize(item, mask(key), depth + 1) for key, item in value.items()}
     if isinstance(value, list) and depth < _MAX_DEPTH:
-        return [_tidy(item, name, depth + 1) for item in value]
+        return [_sanitize(item, name, depth + 1) for item in value]
     if not isinstance(value, str):
         return value
     text = with_lf(value)
@@ -141,7 +147,7 @@ def _tidy(value: Any, name: str = "the line", depth: int = 0) -> Any:
     return one_line(text) if name == "rule" else text
 
 
-def _layer(data: Json, scope: Scope) -> Repo:
+def _choose_layer(data: Json, scope: Scope) -> Repo:
     if "repo" not in data:
         return scope.layer_to_write()
     if data["repo"] is None:
@@ -149,71 +155,91 @@ def _layer(data: Json, scope: Scope) -> Repo:
     return parse_name(data["repo"])
 
 
-def _values(data: Json, scope: Scope) -> Json:
-    values = {name: _frozen(data[name]) for name in CONTENT if name in data}
-    if "check" in data and not values.get("checks"):  # `show --json` prints both
-        values["check" if data["check"] else "checks"] = _frozen(data["check"])
+def _parse_values(data: Json, scope: Scope) -> Json:
+    """Return the fields that a line sets or clears, as `Op.values` holds them."""
+    values = {name: _freeze(data[name]) for name in CONTENT if name in data}
+    # `show --json` prints both "check" and "checks". In that case, "checks" is used.
+    if "check" in data and not values.get("checks"):
+        if data["check"]:
+            values["check"] = _freeze(data["check"])
+        else:
+            values["checks"] = None
     if values.get("paths") and scope.project:
-        values["paths"] = tuple(_as_glob(path, scope.project) for path in values["paths"])
-    for check in filter(None, [values.get("check"), *(values.get("checks") or ())]):
-        if isinstance(KINDS.get(check.get("kind")), AboutFiles):
-            for name in check.keys() & {"patterns", "catches", "allows", "or"}:
-                check[name] = tuple(map(_with_slashes, check[name] or ()))
-            if check.get("require"):
-                check["require"] = _with_slashes(check["require"])
+        values["paths"] = tuple(_path_to_glob(path, scope.project) for path in values["paths"])
+    for check in [values.get("check"), *(values.get("checks") or ())]:
+        if check and isinstance(KINDS.get(check.get("kind")), AboutFiles):
+            _normalize_check_paths(check)
     if values.get("source"):
-        values["source"] = _as_source(values["source"], scope)
+        values["source"] = _normalize_source(values["source"], scope)
     for name in data.get("unset", ()):
-        holder = values
-        if name in UNSET_PARTS:
-            holder = values["check"] = values.get("check") or {}
-        if holder.get(name) is not None:
-            raise Refusal("usage", f"{name} is both set and unset; give one of the two")
-        holder["checks" if name == "check" else name] = None
+        _unset_field(values, name)
     return values
 
 
-def _frozen(value: Any) -> Any:
-    """A value as a lesson holds it; None for an empty one."""
+def _normalize_check_paths(check: Json) -> None:
+    """Give the paths in a check about files forward slashes, in place."""
+    for name in check.keys() & {"patterns", "catches", "allows", "or"}:
+        check[name] = tuple(map(_use_forward_slashes, check[name] or ()))
+    if check.get("require"):
+        check["require"] = _use_forward_slashes(check["require"])
+
+
+def _unset_field(values: Json, name: str) -> None:
+    """Mark a field of the lesson, or a part of its check, as cleared."""
+    container = values
+    if name in UNSET_PARTS:
+        values["check"] = values.get("check") or {}
+        container = values["check"]
+    if container.get(name) is not None:
+        raise Refusal("usage", f"{name} is both set and unset; give one of the two")
+    field_name = "checks" if name == "check" else name
+    container[field_name] = None
+
+
+def _freeze(value: Any) -> Any:
+    """Convert a JSON value to a lesson's form: a list to a tuple, and an empty value to None."""
     if isinstance(value, dict):
-        return {part: _frozen(each) for part, each in value.items() if each} or None
+        return {part: _freeze(item) for part, item in value.items() if item} or None
     if isinstance(value, list) and value and not isinstance(value[0], str):
-        return tuple(filter(None, map(_frozen, value))) or None
+        return tuple(filter(None, map(_freeze, value))) or None
     if isinstance(value, list):
         return tuple(dict.fromkeys(value)) or None
-    return value if value is True or (value and value.strip()) else None
+    if value is True or (value and value.strip()):
+        return value
+    return None
 
 
-def _as_source(file: str, scope: Scope) -> str:
-    """A file by its path from the project's root, also if it is given in full or from here."""
-    is_from_here = (scope.cwd / file).exists() and not Path(scope.project or "", file).exists()
-    path = (
-        scope.relative(file)
-        if is_from_here or os.path.isabs(file)
-        else posixpath.normpath(plain_path(file))
-    )
+def _normalize_source(file: str, scope: Scope) -> str:
+    """Return a file's path from the project's root, given that or a full or relative path."""
+    is_relative_to_cwd = (scope.cwd / file).exists() and not Path(
+        scope.project or "", file
+    ).exists()
+    if is_relative_to_cwd or os.path.isabs(file):
+        path = scope.relative(file)
+    else:
+        path = posixpath.normpath(plain_path(file))
     if path.startswith(("/", "../")):
         raise Refusal("usage", f"The source {file} is outside the project. Name a file in it.")
     return path
 
 
-def _with_slashes(glob: str) -> str:
+def _use_forward_slashes(glob: str) -> str:
     """Paths in lessons have slashes on every system. Before a bracket, a backslash is an escape."""
     return glob if "[" in glob else glob.replace(os.sep, "/")
 
 
-def _as_glob(path: str, project: Path) -> str:
-    """A path as agents give it: in full, or with brackets that are part of a folder's name."""
-    path = _with_slashes(path)
+def _path_to_glob(path: str, project: Path) -> str:
+    """Convert a path to a glob. Agents give full paths, and folders with literal brackets."""
+    path = _use_forward_slashes(path)
     if is_within(path, project):
         path = plain_path(path)[len(str(project)) :]
-    plain = path.partition("*")[0]
-    if "[" in plain and os.path.exists(f"{project}/{plain}"):
+    literal_prefix = path.partition("*")[0]
+    if "[" in literal_prefix and os.path.exists(f"{project}/{literal_prefix}"):
         return path.replace("[", "\\[")
     return path
 
 
-def _sighting(data: Json, scope: Scope, now: datetime) -> Sighting | None:
+def _parse_sighting(data: Json, scope: Scope, now: datetime) -> Sighting | None:
     moment = now
     if "at" in data:
         if data["at"] is None:
@@ -223,20 +249,21 @@ def _sighting(data: Json, scope: Scope, now: datetime) -> Sighting | None:
         except ValueError as error:
             raise Refusal("schema", f"at: {error}") from None
     task = data.get("task") or name_request(data.get("note") or "")
-    task = task or _default_task(scope.project, moment)
-    return Sighting(format_time(moment), task, _frozen(data.get("note")))
+    task = task or _name_default_task(scope.project, moment)
+    return Sighting(format_time(moment), task, _freeze(data.get("note")))
 
 
-def _default_task(project: Path | None, moment: datetime) -> str:
-    """The branch; on one that every task shares, the date too."""
+def _name_default_task(project: Path | None, moment: datetime) -> str:
+    """Name a task after the branch. On a branch that all tasks share, add the date."""
     day = moment.date().isoformat()
     if project is None:
         return day
-    branch, is_shared = _branch_of(project)
+    branch, is_shared = _read_branch(project)
     return f"{branch} {day}" if is_shared else branch
 
 
 @cache
-def _branch_of(project: Path) -> tuple[str, bool]:
+def _read_branch(project: Path) -> tuple[str, bool]:
+    """Return the current branch, and whether it is one that all tasks share."""
     branch = current_branch(project) or "detached"
     return branch, branch in ("main", "master", "detached") or branch == default_branch(project)

@@ -1,4 +1,4 @@
-"""The ladder: which lessons are due to move up, and the writes that move one."""
+"""Promotion: which lessons are due for a higher level or the general layer, and the plan for it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -18,7 +18,7 @@ GENERAL = "general"
 
 
 class Due(NamedTuple):
-    """`to` is a level, or the general layer."""
+    """A promotion that is due. `to` is a level, or `GENERAL` for the general layer."""
 
     key: str
     repo: Repo
@@ -38,40 +38,49 @@ def recurs(lesson: Lesson, now: datetime, bar: Promotion) -> bool:
     tasks = []
     for sighting in lesson.seen:
         at = parse_time(sighting.at)
-        # A check that fired may have been wrong.
-        if at > promoted and now - at <= timedelta(days=bar.days) and sighting.note != FIRED:
+        is_recent = at > promoted and now - at <= timedelta(days=bar.days)
+        # A firing does not count, because the check may have fired by mistake.
+        if is_recent and sighting.note != FIRED:
             tasks.append(sighting.task)
     return len(tasks) >= bar.times and len(set(tasks)) >= bar.tasks
 
 
 def due_here(view: View, now: datetime) -> list[Due]:
     """What is due among the lessons that a repo sees. The view must have every layer."""
-    found = []
+    visible = []
     for base in view.scope.bases:
         lessons = [lesson for lesson in view.stored if lesson.stored_in == base.kind]
-        due = [*_due_to_rise(lessons, now, base.settings.promote), *_shared(lessons)]
-        found += [each for each in due if view.scope.repo is None or each.repo in base.stack]
-    return found
+        due = [
+            *_find_due_for_next_level(lessons, now, base.settings.promote),
+            *_find_due_for_general(lessons),
+        ]
+        for candidate in due:
+            if view.scope.repo is None or candidate.repo in base.stack:
+                visible.append(candidate)
+    return visible
 
 
 def promotion(view: View, lesson: Lesson, to: str | None, check: Json, now: datetime) -> list[Json]:
     """The plan that moves a lesson up: as far as `to`, or to where it is due, or by one level."""
     if not lesson.in_force:
         raise Refusal("usage", f"{lesson.key} is retired or a request, so it is never loaded.")
-    higher = LEVELS[strength(lesson.level) + 1 :]
+    higher_levels = LEVELS[strength(lesson.level) + 1 :]
     if to is None:
-        due = [each.to for each in due_here(view, now) if each.key == lesson.key]
-        to = next(iter([*due, *higher]), None)
+        due_targets = [due.to for due in due_here(view, now) if due.key == lesson.key]
+        if due_targets:
+            to = due_targets[0]
+        elif higher_levels:
+            to = higher_levels[0]
 
     if to == GENERAL and lesson.repo:
-        return _to_general(view, lesson)
-    if to not in higher:
+        return _plan_move_to_general(view, lesson)
+    if to not in higher_levels:
         hint = " To share it with every repo: --to general" if lesson.repo else ""
         raise Refusal("usage", f"{lesson.key} is a {lesson.level} here already.{hint}")
     if to == "constraint" and not (lesson.check or check):
         flags = "--forbid-command 'npm install' --catches 'npm install' --allows 'pnpm install'"
-        said = f"A constraint needs a check that stops the mistake. For example:\n  {flags}"
-        raise Refusal("needs-check", said)
+        message = f"A constraint needs a check that stops the mistake. For example:\n  {flags}"
+        raise Refusal("needs-check", message)
 
     line: Json = {"op": "update", "key": lesson.key, "repo": lesson.repo, "level": to}
     if check:
@@ -79,45 +88,58 @@ def promotion(view: View, lesson: Lesson, to: str | None, check: Json, now: date
     return [line]
 
 
-def _due_to_rise(lessons: Iterable[Lesson], now: datetime, bar: Promotion) -> Iterator[Due]:
+def _find_due_for_next_level(
+    lessons: Iterable[Lesson], now: datetime, threshold: Promotion
+) -> Iterator[Due]:
     for lesson in lessons:
         highest = "constraint" if lesson.type == "rule" else "directive"
         can_rise = lesson.in_force and strength(lesson.level) < strength(highest)
-        if can_rise and recurs(lesson, now, bar):
+        if can_rise and recurs(lesson, now, threshold):
             yield Due(lesson.key, lesson.repo, LEVELS[strength(lesson.level) + 1])
 
 
-def _shared(lessons: Iterable[Lesson]) -> Iterator[Due]:
+def _find_due_for_general(lessons: Iterable[Lesson]) -> Iterator[Due]:
     """The keys that several repos have, and the general layer never had."""
-    holders = defaultdict(list)
+    repos_by_key = defaultdict(list)
     for lesson in lessons:
         if lesson.active or lesson.repo is None:
-            holders[lesson.key].append(lesson.repo)
-    for key, repos in holders.items():
+            repos_by_key[lesson.key].append(lesson.repo)
+    for key, repos in repos_by_key.items():
         if len(repos) > 1 and None not in repos:
             yield Due(key, repos[0], GENERAL)
 
 
-def _to_general(view: View, lesson: Lesson) -> list[Json]:
-    """Copies that say the same merge into the general lesson. One that differs is a shadow."""
+def _plan_move_to_general(view: View, lesson: Lesson) -> list[Json]:
+    """Plan a general lesson, and merge each repo's equal copy into it.
+
+    A copy that differs stays in its repo, where it shadows the general lesson.
+    """
     if lesson.stored_in == PROJECT and view.scope.base(TEAM):
-        said = (
+        message = (
             f"{lesson.key} is this project's own. Record it anew under another key, with --general"
         )
-        raise Refusal("usage", f"{said}, to give it to the team's other repos.")
-    namesakes = [each for each in view.with_key(lesson.key) if each.stored_in == lesson.stored_in]
-    if any(other.repo is None for other in namesakes):
-        said = f"The general layer has {lesson.key} already. Change it with: pitfalls update"
-        raise Refusal("exists", f"{said} {lesson.key} --general")
+        raise Refusal("usage", f"{message}, to give it to the team's other repos.")
+    namesakes = [
+        match for match in view.with_key(lesson.key) if match.stored_in == lesson.stored_in
+    ]
+    if any(namesake.repo is None for namesake in namesakes):
+        message = f"The general layer has {lesson.key} already. Change it with: pitfalls update"
+        raise Refusal("exists", f"{message} {lesson.key} --general")
 
     content = {name: value for name, value in lesson.to_json().items() if name in CONTENT and value}
     plan = [{"key": lesson.key, "repo": None, **content, "at": None}]
-    for other in namesakes:
-        if _essence(other) == _essence(lesson):
-            merge = {"op": "retire", "key": other.key, "repo": other.repo, "into": other.key}
+    for namesake in namesakes:
+        if _get_compared_fields(namesake) == _get_compared_fields(lesson):
+            merge = {
+                "op": "retire",
+                "key": namesake.key,
+                "repo": namesake.repo,
+                "into": namesake.key,
+            }
             plan.append(merge | {"reason": "Moved to the general layer."})
     return plan
 
 
-def _essence(lesson: Lesson) -> tuple[object, ...]:
+def _get_compared_fields(lesson: Lesson) -> tuple[object, ...]:
+    """Return the fields that must be equal for two lessons to count as copies."""
     return lesson.active, lesson.rule, lesson.level, lesson.paths, lesson.checks

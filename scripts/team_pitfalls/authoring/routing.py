@@ -10,7 +10,10 @@ from team_pitfalls.store.view import Opened, layer_in
 
 
 class Router:
-    """A write goes to its key. A new repo lesson is the project's, a general one the team's."""
+    """Sends a write to the knowledge base that already has its key.
+
+    A new lesson for this repo goes to the project's, and a new general lesson to the team's.
+    """
 
     def __init__(self, scope: Scope, opened: Opened) -> None:
         self._scope = scope
@@ -18,30 +21,33 @@ class Router:
         self._keys: dict[tuple[str, Repo], set[str]] = {}  # by a base's kind and a layer
 
     def route(self, op: Op) -> tuple[Base, Op]:
-        """The knowledge base for a write, and the write with its layer as that one names it."""
+        """Return the knowledge base for a write, and the write with that base's layer name."""
         bases = self._scope.bases
         if len(bases) == 1 and bases[0].kind == TEAM:
             return bases[0], op
-        holders = [base for base in bases if self._layers_with(op, base)]
+        holders = [base for base in bases if self._find_layers_with_key(op, base)]
         if len(holders) > 1:
             flags = [
                 "--personal" if base.kind == PERSONAL else f"--kb {base.folder}" for base in holders
             ]
-            said = f"{op.key} is in several knowledge bases. Say which: {' or '.join(flags)}"
-            raise Refusal("ambiguous", said)
+            message = f"{op.key} is in several knowledge bases. Say which: {' or '.join(flags)}"
+            raise Refusal("ambiguous", message)
 
-        base = holders[0] if holders else self._for_a_new_one(op)
+        base = holders[0] if holders else self._choose_base_for_new_lesson(op)
         if op.repo:
-            own = [repo for repo in self._layers_with(op, base) if repo]
-            op = op._replace(repo=(own or self._stack(op, base))[0])
-        self._keys_in(base, op.repo).add(op.key)
+            repos_with_key = [repo for repo in self._find_layers_with_key(op, base) if repo]
+            candidates = repos_with_key or self._get_stack(op, base)
+            op = op._replace(repo=candidates[0])
+        # Later writes of this key in the same plan must go to the same place.
+        self._load_keys(base, op.repo).add(op.key)
         return base, op
 
-    def _for_a_new_one(self, op: Op) -> Base:
+    def _choose_base_for_new_lesson(self, op: Op) -> Base:
         scope = self._scope
-        project, team = scope.base(PROJECT), scope.base(TEAM)
-        is_the_projects = project and op.repo and op.repo in (scope.repo, *project.stack)
-        base = project if is_the_projects else team or project
+        project = scope.base(PROJECT)
+        team = scope.base(TEAM)
+        belongs_to_project = project and op.repo and op.repo in (scope.repo, *project.stack)
+        base = project if belongs_to_project else team or project
         if not base and not scope.is_personal:
             way_out = (
                 "Give --personal to keep it to yourself, or run `pitfalls init` in the project."
@@ -49,13 +55,13 @@ class Router:
             raise Refusal("no-kb", f"Only your personal knowledge base is here. {way_out}")
         return base or scope.main
 
-    def _stack(self, op: Op, base: Base) -> tuple[Repo, ...]:
+    def _get_stack(self, op: Op, base: Base) -> tuple[Repo, ...]:
         return base.stack if op.repo and op.repo == self._scope.repo else layers_for(op.repo)
 
-    def _layers_with(self, op: Op, base: Base) -> list[Repo]:
-        return [repo for repo in self._stack(op, base) if op.key in self._keys_in(base, repo)]
+    def _find_layers_with_key(self, op: Op, base: Base) -> list[Repo]:
+        return [repo for repo in self._get_stack(op, base) if op.key in self._load_keys(base, repo)]
 
-    def _keys_in(self, base: Base, repo: Repo) -> set[str]:
+    def _load_keys(self, base: Base, repo: Repo) -> set[str]:
         if (base.kind, repo) not in self._keys:
             layer = layer_in(self._opened, base, repo)
             damaged = {fault.key for fault in layer.faults if fault.key}

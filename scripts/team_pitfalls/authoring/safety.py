@@ -10,7 +10,7 @@ from team_pitfalls.base.text import HIDDEN, why_hidden
 
 
 def refuse_unsafe(name: str, text: str) -> None:
-    """Refuse a value that holds a secret, or a character that hides."""
+    """Refuse a value that holds a secret, or a character that can hide text."""
     if hidden := re.search(HIDDEN, text):
         raise Refusal("hidden-text", f"{name} {why_hidden(hidden[0])}")
     for secret in find_secrets(text):
@@ -21,5 +21,5 @@ def refuse_unsafe(name: str, text: str) -> None:
 def refuse_bad_globs(paths: Iterable[str]) -> None:
     """Refuse the first glob that cannot be used."""
     for path in paths:
-        if said := globs.why_invalid(path):
-            raise Refusal("bad-glob", said[0].upper() + said[1:])
+        if reason := globs.why_invalid(path):
+            raise Refusal("bad-glob", reason[0].upper() + reason[1:])

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from team_pitfalls.authoring.transaction import finish, transact
+from team_pitfalls.authoring.transaction import recover_transaction, run_transaction
 from team_pitfalls.base.disk import stamp
 from team_pitfalls.base.files import holds
 from team_pitfalls.base.lock import holding
@@ -20,24 +20,24 @@ OVERTAKEN = "overtaken"  # the code of the refusal for a file that changed after
 
 
 class Saver:
-    """The right to replace a knowledge base's files, as long as they stay as they are now."""
+    """Replaces a knowledge base's files, unless they have changed since it was created."""
 
     def __init__(self, kb: Path) -> None:
         self._kb = kb
         self._stamps = {path: stamp(f"{kb}/{path}") for path in [SETTINGS, *all_lesson_files(kb)]}
 
     def save(self, files: Mapping[str, str | None], head: HeadMove | None = None) -> list[str]:
-        """Write each text, or delete for None: all, or none. Gives the paths that changed."""
+        """Write each text, or delete the file for None, atomically. Return the changed paths."""
         for path in files:
             refuse_a_link(self._kb, path)
         changed = {path: text for path, text in files.items() if not holds(self._kb / path, text)}
         for path in changed:
-            # An editor takes no lock.
+            # A text editor does not take our lock, so it may have saved the file meanwhile.
             if not is_index(path) and stamp(self._kb / path) != self._stamps.get(path, ""):
-                said = f"{path} was edited while this ran, so nothing was written. Try again."
-                raise Refusal(OVERTAKEN, said)
+                message = f"{path} was edited while this ran, so nothing was written. Try again."
+                raise Refusal(OVERTAKEN, message)
         if changed or head:
-            transact(self._kb, changed, head)
+            run_transaction(self._kb, changed, head)
         self._stamps |= {path: stamp(self._kb / path) for path in changed}
         return list(changed)
 
@@ -47,13 +47,16 @@ def locked(kb: Path, seconds: float = WAIT_SECONDS) -> Iterator[Saver]:
     """Hold the knowledge base. The lock is on its folder, since a lock file could be deleted."""
     with holding(kb, seconds) as is_held:
         if not is_held:
-            said = f"Another write has held {kb} for {seconds} seconds. Try again when it ends."
-            raise Refusal("busy", said)
-        finish(kb)
+            message = f"Another write has held {kb} for {seconds} seconds. Try again when it ends."
+            raise Refusal("busy", message)
+        recover_transaction(kb)
         yield Saver(kb)
 
 
 def settle(kb: Path) -> None:
-    """Before reading, see a write to its end. A reader that may not write goes on without."""
+    """Wait for or recover an unfinished write before reading.
+
+    If that is refused, for instance because the reader may not write, the reader goes on anyway.
+    """
     with suppress(Refusal), locked(kb, seconds=2):
         pass

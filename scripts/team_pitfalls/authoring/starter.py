@@ -12,7 +12,7 @@ _FILE = "templates/starter.jsonl"
 
 
 def starter_plan(scope: Scope, now: datetime) -> list[Op]:
-    """The writes for those that are not on file. A team's own words, or its retirement, stand."""
+    """Plan the starter lessons that are missing. Any that the team edited or retired is kept."""
     known = {lesson.key for lesson in View(scope).stored if lesson.repo is None}
     lines = [line for line in shipped(_FILE).splitlines() if json.loads(line)["key"] not in known]
     return read_plan("\n".join(lines), _FILE, scope, now)

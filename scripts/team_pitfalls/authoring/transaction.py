@@ -1,7 +1,8 @@
 """Replacing several files as one step, even if the process is killed.
 
-The old and new text of each file is recorded first, and the record is deleted last. Whoever finds
-a record finishes the work. If a file has been edited in the meantime, they take the work back.
+The old and new text of each file is recorded first, and the record is deleted last. The next
+process that finds a record completes the write, or rolls it back if a file has been edited in the
+meantime.
 """
 
 import json
@@ -20,84 +21,105 @@ from team_pitfalls.lessons.layout import REPOS
 from team_pitfalls.store.finding import PROJECT, kind_of_kb, state_of
 from team_pitfalls.store.ledger import TRANSACTION, places_for_a_transaction
 
-_PROGRESS = "transaction.done"  # has a byte for each file that is in place
+_PROGRESS = "transaction.done"  # One byte is appended for each file that has been replaced.
 
 
 class _Change(NamedTuple):
-    """None for a file that is absent."""
+    """A file's text before and after the write. None means that the file does not exist."""
 
     path: str
     old: str | None
     new: str | None
 
 
-def transact(kb: Path, files: Mapping[str, str | None], head: HeadMove | None = None) -> None:
+def run_transaction(
+    kb: Path, files: Mapping[str, str | None], head: HeadMove | None = None
+) -> None:
     """Write each text, or delete for None, and then move HEAD. The caller holds the lock."""
-    drafts = draft_files({kb / path: text for path, text in files.items()}, _drafts_folder(kb))
-    place = None
+    drafts = draft_files(
+        {kb / path: text for path, text in files.items()}, _choose_drafts_folder(kb)
+    )
+    record_state = None
     if len(files) > 1 or head:
-        changes = [_Change(path, _text_of(kb / path), text) for path, text in files.items()]
-        place = _record(kb, json.dumps({"changes": changes, "head": head}))
+        changes = [_Change(path, _read_text(kb / path), text) for path, text in files.items()]
+        record_state = _write_record(kb, json.dumps({"changes": changes, "head": head}))
     for path, draft in drafts.items():
         put_in_place(path, draft)
-        if place:
-            place.append(_PROGRESS, ".")
-    _close(kb, place, list(files), head)
+        if record_state:
+            record_state.append(_PROGRESS, ".")
+    _finalize(kb, record_state, list(files), head)
 
 
-def finish(kb: Path) -> None:
+def recover_transaction(kb: Path) -> None:
     """Complete what a killed write began, or take it back. The caller holds the lock."""
-    for place in places_for_a_transaction(kb):
-        if not os.path.exists(place.path(TRANSACTION)):
+    for record_state in places_for_a_transaction(kb):
+        if not os.path.exists(record_state.path(TRANSACTION)):
             continue
-        record = place.load(TRANSACTION)
-        changes = [_Change(*row) for row in record.get("changes", []) if _is_ours(row[0])]
+        record = record_state.load(TRANSACTION)
+        changes = [_Change(*row) for row in record.get("changes", []) if _is_managed_path(row[0])]
         head = HeadMove(*record["head"]) if record.get("head") else None
-        now = {change.path: _text_of(kb / change.path) for change in changes}
+        current_texts = {change.path: _read_text(kb / change.path) for change in changes}
 
-        if _can_complete(changes, now, done=len(place.read(_PROGRESS))):
-            files = {path: new for path, old, new in changes if now[path] == old}
+        if _can_complete(changes, current_texts, done_count=len(record_state.read(_PROGRESS))):
+            files = {path: new for path, old, new in changes if current_texts[path] == old}
         else:
-            files = {path: old for path, old, new in changes if now[path] == new}
+            files = {path: old for path, old, new in changes if current_texts[path] == new}
             head = None
-        replace_files({kb / path: text for path, text in files.items()}, _drafts_folder(kb))
-        _close(kb, place, list(now), head)
+        replace_files({kb / path: text for path, text in files.items()}, _choose_drafts_folder(kb))
+        _finalize(kb, record_state, list(current_texts), head)
 
 
-def _can_complete(changes: list[_Change], now: Mapping[str, str | None], done: int) -> bool:
-    """Whether nobody has undone a file that was in place, or edited one that was not."""
-    is_undone = any(now[path] == old for path, old, _ in changes[:done])
-    is_edited = any(now[path] not in (old, new) for path, old, new in changes[done:])
+def _can_complete(
+    changes: list[_Change], current_texts: Mapping[str, str | None], done_count: int
+) -> bool:
+    """Whether no replaced file has been reverted, and no remaining file has been edited."""
+    is_undone = any(current_texts[path] == old for path, old, _ in changes[:done_count])
+    is_edited = any(
+        current_texts[path] not in (old, new) for path, old, new in changes[done_count:]
+    )
     return not is_undone and not is_edited
 
 
-def _record(kb: Path, text: str) -> State | None:
-    """Where the record was put. A sandbox may leave no place, and each file is still whole."""
-    for place in places_for_a_transaction(kb):
+def _write_record(kb: Path, text: str) -> State | None:
+    """Save the record in the first writable place, and return that place.
+
+    A sandbox may leave none. The write then goes on, and each single file is still replaced
+    atomically.
+    """
+    for record_state in places_for_a_transaction(kb):
         try:
-            files = {Path(place.prepare(_PROGRESS)): "", Path(place.prepare(TRANSACTION)): text}
+            files = {
+                Path(record_state.prepare(_PROGRESS)): "",
+                Path(record_state.prepare(TRANSACTION)): text,
+            }
             replace_files(files)
         except (OSError, Refusal) as error:
             if NO_SPACE in str(error):
                 raise
         else:
-            return place
+            return record_state
     return None
 
 
-def _close(kb: Path, place: State | None, paths: list[str], head: HeadMove | None) -> None:
+def _finalize(
+    kb: Path, record_state: State | None, paths: list[str], head: HeadMove | None
+) -> None:
+    """Remove emptied repo folders, move HEAD, and delete the record."""
     for folder in {os.path.dirname(path) for path in paths if path.startswith(REPOS)}:
-        with suppress(OSError):  # it is not empty
+        with suppress(OSError):  # The folder is not empty.
             (kb / folder).rmdir()
     if head:
         head.make(kb)
-    if place:
+    if record_state:
         for name in TRANSACTION, _PROGRESS:
-            Path(place.path(name)).unlink(missing_ok=True)
+            Path(record_state.path(name)).unlink(missing_ok=True)
 
 
-def _drafts_folder(kb: Path) -> Path | None:
-    """None to draft beside each file. Git's folder may be read-only, or on another disk."""
+def _choose_drafts_folder(kb: Path) -> Path | None:
+    """Return the folder for temporary files, or None to put each beside its target.
+
+    Git's folder cannot always be used, because it may be read-only or on another disk.
+    """
     if kind_of_kb(kb) == PROJECT:
         return None
     try:
@@ -106,9 +128,9 @@ def _drafts_folder(kb: Path) -> Path | None:
         return None
 
 
-def _is_ours(path: str) -> bool:
+def _is_managed_path(path: str) -> bool:
     return path == SETTINGS or (path.startswith(f"{REFERENCES}/") and ".." not in path.split("/"))
 
 
-def _text_of(file: Path) -> str | None:
+def _read_text(file: Path) -> str | None:
     return file.read_bytes().decode(errors="surrogateescape") if file.is_file() else None

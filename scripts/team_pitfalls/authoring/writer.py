@@ -51,48 +51,49 @@ class Rehearsal(NamedTuple):
 
 def write(scope: Scope, ops: Sequence[Op], now: datetime) -> Written:
     """Make all of the writes, or none."""
-    with ExitStack() as held:
-        # All take these in one order, so no two writers can wait for each other.
-        savers = {base.kind: held.enter_context(locked(base.folder)) for base in scope.bases}
+    with ExitStack() as locks:
+        # Every writer takes the locks in the same order, so that two writers cannot deadlock.
+        savers = {base.kind: locks.enter_context(locked(base.folder)) for base in scope.bases}
         opened: Opened = {}
-        outcomes, drafts = _draft(scope, ops, now, opened)
-        rendered = [(each, each.render()) for each in drafts]
-        for each, files in rendered:
-            each.save(files, savers[each.base.kind])
+        outcomes, open_bases = _apply_to_drafts(scope, ops, now, opened)
+        # Render everything before saving anything, because rendering can still refuse.
+        rendered = [(open_base, open_base.render()) for open_base in open_bases]
+        for open_base, files in rendered:
+            open_base.save(files, savers[open_base.base.kind])
 
-    register_in_fresh_clones(each.base for each in drafts)
+    register_in_fresh_clones(open_base.base for open_base in open_bases)
     keys = []
     for op, outcome in zip(ops, outcomes, strict=True):
         if not op.is_a_firing and not op.is_imported:
             keys += [op.key, outcome.lesson.key]
     journal.note(scope.state, "changed", dict.fromkeys(keys))
     if scope.project and scope.repo and not scope.named:
-        for each in drafts:
-            if any(repo == scope.repo for repo, _ in each.draft.changed()):
-                note_owner(scope.project, scope.repo, each.base.folder)
+        for open_base in open_bases:
+            if any(repo == scope.repo for repo, _ in open_base.draft.changed()):
+                note_owner(scope.project, scope.repo, open_base.base.folder)
     return Written(outcomes, opened)
 
 
 def rehearse(scope: Scope, ops: Sequence[Op], now: datetime) -> Rehearsal:
     """Go through the writes, with the same refusals, and change nothing."""
-    _, drafts = _draft(scope, ops, now, {})
+    _, open_bases = _apply_to_drafts(scope, ops, now, {})
     before: Lessons = {}
     changed: _Changed = {}
-    for each in drafts:
-        each.documents()
-        for id, lesson in each.draft.changed().items():
-            changed[id] = lesson and lesson._replace(stored_in=each.base.kind)
-        for repo in None, *repos(each.kb):
-            before |= {lesson.id: lesson for lesson in each.layer(repo).lessons}
+    for open_base in open_bases:
+        open_base.build_documents()  # Called only for the refusals that it raises.
+        for id, lesson in open_base.draft.changed().items():
+            changed[id] = lesson and lesson._replace(stored_in=open_base.base.kind)
+        for repo in None, *repos(open_base.kb):
+            before |= {lesson.id: lesson for lesson in open_base.load_layer(repo).lessons}
     after = {id: lesson for id, lesson in (before | changed).items() if lesson}
     return Rehearsal(before, after)
 
 
-def _draft(
+def _apply_to_drafts(
     scope: Scope, ops: Iterable[Op], now: datetime, opened: Opened
 ) -> tuple[list[Outcome], list["_OpenBase"]]:
     router = Router(scope, opened)
-    drafts: dict[str, _OpenBase] = {}
+    open_bases: dict[str, _OpenBase] = {}
     outcomes = []
     refusals = []
     refused_keys = set()
@@ -101,9 +102,9 @@ def _draft(
             if op.refusal:
                 raise op.refusal
             base, op = router.route(op)
-            if base.kind not in drafts:
-                drafts[base.kind] = _OpenBase(base, opened, now)
-            result, lesson, times_seen = drafts[base.kind].draft.apply(op)
+            if base.kind not in open_bases:
+                open_bases[base.kind] = _OpenBase(base, opened, now)
+            result, lesson, times_seen = open_bases[base.kind].draft.apply(op)
         except Refusal as refusal:
             follows_from_another = refusal.code == "unknown-key" and op.key in refused_keys
             if not follows_from_another:
@@ -113,10 +114,10 @@ def _draft(
         outcomes.append(Outcome(result, lesson._replace(stored_in=base.kind), times_seen))
     if refusals:
         raise Refusal.of_all(refusals)
-    return outcomes, list(drafts.values())
+    return outcomes, list(open_bases.values())
 
 
-class _Place(NamedTuple):
+class _StoredLesson(NamedTuple):
     path: str
     lesson: Lesson
 
@@ -128,44 +129,50 @@ class _OpenBase:
         self.base = base
         self.kb = base.folder
         self.layers: dict[Repo, Layer] = {}
-        self.draft = Draft(self._find, self._hint, format_time(now))
+        self.draft = Draft(self._find_lesson, self._make_key_hint, format_time(now))
         self._opened = opened
-        self._places: dict[LessonId, list[_Place]] = defaultdict(list)
+        self._stored_by_id: dict[LessonId, list[_StoredLesson]] = defaultdict(list)
         for repo in base.stack:
-            self.layer(repo)
+            self.load_layer(repo)
 
-    def layer(self, repo: Repo) -> Layer:
+    def load_layer(self, repo: Repo) -> Layer:
         if repo not in self.layers:
             self.layers[repo] = layer_in(self._opened, self.base, repo)
             for path, document in self.layers[repo].documents.items():
                 for lesson in document.lessons:
-                    self._places[lesson.id].append(_Place(path, lesson))
+                    self._stored_by_id[lesson.id].append(_StoredLesson(path, lesson))
         return self.layers[repo]
 
-    def documents(self) -> list[tuple[Layer, Document]]:
+    def build_documents(self) -> list[tuple[Layer, Document]]:
         """The files as they will be. One that gains a lesson comes before one that loses it."""
         changed = self.draft.changed()
         arriving: dict[tuple[Repo, str], list[Lesson]] = defaultdict(list)
         for lesson in filter(None, changed.values()):
-            arriving[lesson.repo, self._spelled(lesson.repo, home_of(lesson))].append(lesson)
-        leaving = [(id[0], place.path) for id in changed for place in self._places[id]]
+            path = self._match_folder_case(lesson.repo, home_of(lesson))
+            arriving[lesson.repo, path].append(lesson)
+        leaving = []
+        for repo, key in changed:
+            for stored in self._stored_by_id[repo, key]:
+                leaving.append((repo, stored.path))
 
         documents = []
         for repo, path in dict.fromkeys([*arriving, *leaving]):
-            old = self._rewritable(repo, path)
+            old = self._get_rewritable_document(repo, path)
             staying = [lesson for lesson in old.lessons if lesson.id not in changed]
             lessons = sorted(staying + arriving[repo, path], key=lambda lesson: lesson.key)
-            documents.append((self.layer(repo), old._replace(lessons=tuple(lessons), lines=())))
+            documents.append(
+                (self.load_layer(repo), old._replace(lessons=tuple(lessons), lines=()))
+            )
         return documents
 
     def render(self) -> dict[str, str | None]:
-        """The text of each file that changes, which the layers hold from now on."""
+        """Return the text of each changed file, and update the open layers to match."""
         files: dict[str, str | None] = {}
-        for layer, document in self.documents():
+        for layer, document in self.build_documents():
             text = render_document(document)
             if text and len(text.encode()) > MAX_FILE_BYTES:
-                said = f"{document.path} would pass the limit of 10 MB; delete retired lessons"
-                raise Refusal("too-large", said)
+                message = f"{document.path} would pass the limit of 10 MB; delete retired lessons"
+                raise Refusal("too-large", message)
             files[document.path] = text
             layer.put(document)
         return files
@@ -173,14 +180,14 @@ class _OpenBase:
     def save(self, files: dict[str, str | None], saver: Saver) -> None:
         note_written(self.kb, [key for _, key in self.draft.changed()])
         deleted = {path for path, text in files.items() if text is None}
-        saver.save(files | self._indexes(deleted))
-        if self.base.kind == PROJECT:  # an earlier release may have made it
+        saver.save(files | self._render_indexes(deleted))
+        if self.base.kind == PROJECT:  # An earlier release may have created it without these files.
             replace_files(list_missing_guards(self.kb))
         for layer in self.layers.values():
             for path in files.keys() & layer.documents.keys():
                 layer.wrote(layer.documents[path], files[path])
 
-    def _indexes(self, deleted: set[str]) -> dict[str, str | None]:
+    def _render_indexes(self, deleted: set[str]) -> dict[str, str | None]:
         """The index of each open layer. A repo that is left with no file has none."""
         emptied = {repo for repo, layer in self.layers.items() if layer.documents.keys() <= deleted}
         listed = [repo for repo in {*repos(self.kb), *self.layers} if repo and repo not in emptied]
@@ -188,33 +195,33 @@ class _OpenBase:
         for repo, layer in self.layers.items():
             if any(fault.code == LEFT_OUT for fault in layer.faults):
                 continue
-            path = self._spelled(repo, index_of(repo))
+            path = self._match_folder_case(repo, index_of(repo))
             is_gone = repo is not None and repo in emptied
             indexes[path] = None if is_gone else render_index(repo, layer.lessons, listed)
         return indexes
 
-    def _find(self, id: LessonId) -> Lesson | None:
+    def _find_lesson(self, id: LessonId) -> Lesson | None:
         repo, key = id
-        for fault in self.layer(repo).faults:
+        for fault in self.load_layer(repo).faults:
             if fault.is_damage and fault.key == key:
                 raise fault.refusal()
-        places = self._places[id]
-        if len(places) > 1:
-            where = " and ".join(dict.fromkeys(place.path for place in places))
+        copies = self._stored_by_id[id]
+        if len(copies) > 1:
+            where = " and ".join(dict.fromkeys(copy.path for copy in copies))
             raise Refusal("damaged", f"{key} is on file twice, in {where}. Run: pitfalls lint")
-        return places[0].lesson if places else None
+        return copies[0].lesson if copies else None
 
-    def _hint(self, op: Op) -> str:
+    def _make_key_hint(self, op: Op) -> str:
         for repo in layers_for(op.repo):
-            for fault in self.layer(repo).faults:
+            for fault in self.load_layer(repo).faults:
                 if fault.is_damage and fault.key is None:
                     raise fault.refusal()  # the lesson may be in the part that could not be read
-        known = [key for (_, key), places in self._places.items() if places]
+        known = [key for (_, key), copies in self._stored_by_id.items() if copies]
         return key_hint(self.kb, op.key, known)
 
-    def _rewritable(self, repo: Repo, path: str) -> Document:
-        """A file as it is, if rewriting it would lose nothing."""
-        layer = self.layer(repo)
+    def _get_rewritable_document(self, repo: Repo, path: str) -> Document:
+        """Return a file's current document, or refuse if rewriting it would lose something."""
+        layer = self.load_layer(repo)
         if repo:  # a repo's key may be in either of its files
             for fault in layer.faults:
                 if fault.code == "newer-format":
@@ -224,7 +231,7 @@ class _OpenBase:
             raise document.damage.refusal()
         return document
 
-    def _spelled(self, repo: Repo, path: str) -> str:
+    def _match_folder_case(self, repo: Repo, path: str) -> str:
         """A path in the layer's folder, in the letter case that the folder already has."""
         existing = folders(self.kb, repo)
         return path.replace(folder_of(repo), existing[0], 1) if existing else path
