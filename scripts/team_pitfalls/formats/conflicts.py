@@ -6,7 +6,7 @@ from enum import Enum
 from team_pitfalls.base.text import join_present
 
 MARKER = re.compile(r"(?m)^(?:<{7}|\|{7}|>{7})(?: .*)?$|^={7}$")
-_OURS = "<<<<<<< yours"
+_OUR_OPENING_MARKER = "<<<<<<< yours"
 
 
 class Side(Enum):
@@ -19,29 +19,33 @@ class Side(Enum):
 
 
 def mark(ours: str, theirs: str) -> str:
-    """Two versions of a text, for a person to choose between."""
-    return join_present("\n", [_OURS, ours, "=======", theirs, ">>>>>>> theirs"])
+    """Join two versions of a text with conflict markers, for a person to choose between."""
+    return join_present("\n", [_OUR_OPENING_MARKER, ours, "=======", theirs, ">>>>>>> theirs"])
 
 
 def has_markers(text: str) -> bool:
-    """Whether a merge has left something in a text."""
+    """Whether a text contains a conflict marker."""
     return MARKER.search(text) is not None
 
 
 def has_our_markers(text: str) -> bool:
     """Whether a merge of ours has left a conflict in a text, which only a person can settle."""
-    return _OURS in text.split("\n")
+    return _OUR_OPENING_MARKER in text.split("\n")
 
 
 def side(text: str, wanted: Side, keep_lines: bool = False) -> str:
-    """The text as one side has it; with `keep_lines`, at the same line numbers."""
+    """Return one side's version of a text that has conflict markers.
+
+    With `keep_lines`, each dropped line becomes a blank one, so that line numbers stay the same.
+    """
     kept = []
-    within = Side.BOTH
+    current_side = Side.BOTH
     for line in text.split("\n"):
         is_marker = MARKER.match(line)
-        if is_marker and (within is not Side.BOTH or line.startswith("<")):
-            within = Side(line[0])
-        if not is_marker and within in (Side.BOTH, wanted):
+        # Outside a conflict, only "<<<<<<<" opens one. Any other marker there is just dropped.
+        if is_marker and (current_side is not Side.BOTH or line.startswith("<")):
+            current_side = Side(line[0])
+        if not is_marker and current_side in (Side.BOTH, wanted):
             kept.append(line)
         elif keep_lines:
             kept.append("")

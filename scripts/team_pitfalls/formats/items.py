@@ -22,12 +22,18 @@ _SEEN = Field("A sighting.", "Seen", name="seen", many=True)
 _REQUIRE = Field("", "Require", code=True, name="require")
 _RELEASE = Field("", NEEDS_RELEASE, name="release")
 _SWITCH = Field("", choices=(YES, "no", "true", "false"))
-_OF_A_LESSON = {field.label.lower(): field for field in (*FIELDS, _SEEN) if field.label}
-# A plain check has no item that names its kind: the label of its patterns does.
-_PLAIN_KINDS = {kind.label.lower(): name for name, kind in KINDS.items() if not kind.is_new}
-_OF_A_PLAIN_CHECK = [*_PLAIN_KINDS, "require", "catches", "allows"]
-# A line with one of these belongs under a lesson's heading. The later labels are plain words.
-LABELS = [label for label, field in _OF_A_LESSON.items() if not field.is_new] + _OF_A_PLAIN_CHECK
+_LESSON_FIELDS_BY_LABEL = {field.label.lower(): field for field in (*FIELDS, _SEEN) if field.label}
+# A plain check has its items directly under the lesson, rather than nested under a "Check" item.
+# No item names its kind, so the label of its patterns identifies it.
+_PLAIN_KINDS_BY_LABEL = {
+    kind.label.lower(): name for name, kind in KINDS.items() if not kind.is_new
+}
+_PLAIN_CHECK_LABELS = [*_PLAIN_KINDS_BY_LABEL, "require", "catches", "allows"]
+# A line with one of these labels belongs under a lesson's heading. The newer labels are left out,
+# because they are ordinary words that a file's header may use too.
+LABELS = [
+    label for label, field in _LESSON_FIELDS_BY_LABEL.items() if not field.is_new
+] + _PLAIN_CHECK_LABELS
 
 _SPAN = re.compile(markup.SPAN)
 # 2026-12-01T09:30:12Z in `task`: a note
@@ -49,106 +55,131 @@ class Item(NamedTuple):
 
 
 def build_lesson(key: str, repo: Repo, rule: str, items: list[Item], report: Report) -> Lesson:
-    """The lesson that the items describe. Raises a Refusal at a value that cannot be read."""
-    kinds = sorted({_PLAIN_KINDS[_label(item)] for item in items if _label(item) in _PLAIN_KINDS})
-    if len(kinds) > 1:
-        said = f"a lesson has one kind of plain check, not {' and '.join(kinds)}; split it"
-        raise Refusal("schema", said, line=items[0].line)
-    plain = [item for item in items if kinds and _label(item) in _OF_A_PLAIN_CHECK]
+    """Build the lesson that the items describe. Raises a Refusal at an unreadable value."""
+    plain_kind = _find_plain_kind(items)
+    plain_items = []
+    if plain_kind:
+        plain_items = [item for item in items if _normalize_label(item) in _PLAIN_CHECK_LABELS]
 
-    own: dict[str, Any] = {}
+    raw_values: dict[str, Any] = {}
     checks = []
     unknown = []
     for item in items:
-        if _label(item) in _OF_A_LESSON:
-            _take(own, _OF_A_LESSON[_label(item)], item)
-        elif item in plain:
-            checks += [_check(kinds[0], plain)] if item is plain[0] else []
-        elif cause := _why_unknown(item):
+        label = _normalize_label(item)
+        if label in _LESSON_FIELDS_BY_LABEL:
+            _store_item(raw_values, _LESSON_FIELDS_BY_LABEL[label], item)
+        elif plain_kind and item in plain_items:
+            # The plain items form one check, which takes the position of the first of them.
+            if item is plain_items[0]:
+                checks.append(_build_check(plain_kind, plain_items))
+        elif cause := _explain_unknown_item(item):
             report(item.line, "unknown-field", cause)
             unknown.append(item.source)
         else:
-            checks.append(_check(_kind_named(item), list(filter(None, item.nested))))
-    seen = in_order(own.pop("seen", ()))
-    values = _settled(own)
+            nested_items = [part for part in item.nested if part]
+            checks.append(_build_check(_parse_kind_name(item), nested_items))
+    seen = in_order(raw_values.pop("seen", ()))
+    values = _freeze_values(raw_values)
     values.setdefault("level", default_level(values.get("type", "rule")))
     values["checks"] = tuple(dict.fromkeys(checks))
     return Lesson(key, repo, rule, seen=seen, unknown=tuple(unknown), **values)
 
 
-def _why_unknown(item: Item) -> str | None:
-    """Why an item that is no field is no nested check either."""
-    if _label(item) in _OF_A_PLAIN_CHECK:
+def _find_plain_kind(items: list[Item]) -> str | None:
+    """Return the kind of a lesson's plain check, if it has one. Refuses several kinds."""
+    kinds = set()
+    for item in items:
+        label = _normalize_label(item)
+        if label in _PLAIN_KINDS_BY_LABEL:
+            kinds.add(_PLAIN_KINDS_BY_LABEL[label])
+    if len(kinds) > 1:
+        names = " and ".join(sorted(kinds))
+        message = f"a lesson has one kind of plain check, not {names}; split it"
+        raise Refusal("schema", message, line=items[0].line)
+    return kinds.pop() if kinds else None
+
+
+def _explain_unknown_item(item: Item) -> str | None:
+    """Explain why an item that is not a field is not a nested check. None if it is one."""
+    if _normalize_label(item) in _PLAIN_CHECK_LABELS:
         return f'"{item.label}" belongs to no known kind of check'
-    if _label(item) != NESTED.lower():
-        known = map(str.capitalize, [*_OF_A_LESSON, *_OF_A_PLAIN_CHECK])
+    if _normalize_label(item) != NESTED.lower():
+        known = map(str.capitalize, [*_LESSON_FIELDS_BY_LABEL, *_PLAIN_CHECK_LABELS])
         return f'"{item.label}" is not a field{did_you_mean(item.label.capitalize(), known)}'
 
-    # To run a check without one of its parts could stop what its author meant to allow.
-    is_off = "so this check is off; mend it, or upgrade pitfalls"
-    kind = _kind_named(item)
+    # A check with an unknown part is turned off, because running it without that part could stop
+    # what its author meant to allow.
+    consequence = "so this check is off; mend it, or upgrade pitfalls"
+    kind = _parse_kind_name(item)
     if kind not in KINDS:
-        return f'"{item.text[:40]}" is not a known kind of check, {is_off}'
+        return f'"{item.text[:40]}" is not a known kind of check, {consequence}'
     for part in item.nested or [None]:
-        if part is None or _label(part) not in _parts_of(kind):
-            return f'"{part.label if part else "what is under it"}" is not a known part, {is_off}'
-        if _label(part) == NEEDS_RELEASE.lower() and part.text != "0.3":
-            return f"it needs release {part.text[:20]}, {is_off}"
+        if part is None or _normalize_label(part) not in _get_check_fields(kind):
+            part_name = part.label if part else "what is under it"
+            return f'"{part_name}" is not a known part, {consequence}'
+        if _normalize_label(part) == NEEDS_RELEASE.lower() and part.text != "0.3":
+            return f"it needs release {part.text[:20]}, {consequence}"
     return None
 
 
-def _check(kind: str, items: list[Item]) -> Check:
+def _build_check(kind: str, items: list[Item]) -> Check:
     values: dict[str, Any] = {}
     for item in items:
-        _take(values, _parts_of(kind)[_label(item)], item, is_of_a_check=True)
-    parts = _settled(values)
-    own = {name: value for name, value in parts.items() if name in Check._fields}
-    return Check(kind, **own, conditions=conditions_in(parts))
+        _store_item(
+            values, _get_check_fields(kind)[_normalize_label(item)], item, is_check_part=True
+        )
+    parts = _freeze_values(values)
+    fields = {name: value for name, value in parts.items() if name in Check._fields}
+    return Check(kind, **fields, conditions=conditions_in(parts))
 
 
 @cache
-def _parts_of(kind: str) -> dict[str, Field]:
-    """What may stand in a check of a kind, by label."""
+def _get_check_fields(kind: str) -> dict[str, Field]:
+    """Return the fields that a check of this kind may have, by lower-case label."""
     patterns = Field("", KINDS[kind].label, code=True, name="patterns", many=True)
     pair = (KINDS[kind].pair or _REQUIRE)._replace(name="require", code=True)
-    fields = patterns, pair, _RELEASE, *CHECK_PARTS, *(each.field for each in CONDITIONS.values())
+    condition_fields = [condition.field for condition in CONDITIONS.values()]
+    fields = patterns, pair, _RELEASE, *CHECK_PARTS, *condition_fields
     return {field.label.lower(): field for field in fields if field.label}
 
 
-def _kind_named(item: Item) -> str:
+def _parse_kind_name(item: Item) -> str:
     return item.text.strip("`").lower()
 
 
-def _label(item: Item) -> str:
+def _normalize_label(item: Item) -> str:
     label = item.label.lower()
     return label if label.isalpha() else re.sub(r"[\s_-]+", " ", label)
 
 
-def _take(values: dict[str, Any], field: Field, item: Item, is_of_a_check: bool = False) -> None:
+def _store_item(
+    values: dict[str, Any], field: Field, item: Item, is_check_part: bool = False
+) -> None:
+    """Parse an item as a field, and add the result to `values`."""
     if field.name in values and not field.many:
-        said = f'"{field.label}" is given twice, as after a union merge; keep one'
-        raise Refusal("doubled-field", said, line=item.line)
+        message = f'"{field.label}" is given twice, as after a union merge; keep one'
+        raise Refusal("doubled-field", message, line=item.line)
     try:
         if field.many:
-            values.setdefault(field.name, []).extend(_values(field, item, is_of_a_check))
+            values.setdefault(field.name, []).extend(_parse_list(field, item, is_check_part))
         elif field.is_switch:
-            values[field.name] = _value(_SWITCH, item) in (YES, "true")
+            values[field.name] = _parse_value(_SWITCH, item) in (YES, "true")
         else:
-            values[field.name] = _value(field, item)
+            values[field.name] = _parse_value(field, item)
     except (ValueError, Refusal) as error:
         raise Refusal("schema", f"{field.label}: {error}", line=item.line) from None
 
 
-def _settled(values: dict[str, Any]) -> dict[str, Any]:
-    """The values that are not empty, with each item of a list once."""
-    settled = {}
+def _freeze_values(values: dict[str, Any]) -> dict[str, Any]:
+    """Drop the empty values, and turn each list into a tuple without duplicates."""
+    frozen = {}
     for name, value in values.items():
         if value:
-            settled[name] = tuple(dict.fromkeys(value)) if isinstance(value, list) else value
-    return settled
+            frozen[name] = tuple(dict.fromkeys(value)) if isinstance(value, list) else value
+    return frozen
 
 
-def _value(field: Field, item: Item) -> str:
+def _parse_value(field: Field, item: Item) -> str:
     if item.below is not None:
         return f"{item.text}\n{item.below}" if item.text else item.below
     text = item.text
@@ -165,25 +196,26 @@ def _value(field: Field, item: Item) -> str:
     return field.normalise(text) if field.normalise else text
 
 
-def _values(field: Field, item: Item, is_of_a_check: bool) -> list[Any]:
+def _parse_list(field: Field, item: Item, is_check_part: bool) -> list[Any]:
     if field is _SEEN:
-        return [_sighting(item)]
-    only_spans = item.below is None and not _SPAN.sub("", item.text).strip(", ，、")
-    if only_spans:
+        return [_parse_sighting(item)]
+    has_only_code_spans = item.below is None and not _SPAN.sub("", item.text).strip(", ，、")
+    if has_only_code_spans:
         return markup.spans(item.text)
     is_fenced = item.below is not None and "```" in item.source
-    if is_fenced or is_of_a_check:  # a comma in a pattern or an example divides nothing
-        return [_value(field, item)]
-    # A person typed them, with commas or as a nested list.
+    if is_fenced or is_check_part:
+        # A comma in a pattern or an example is not a separator.
+        return [_parse_value(field, item)]
+    # A person typed the values, separated by commas or as a nested list.
     typed = re.split(r"[,，、]|\n(?:[-*+] )?", f"{item.text}\n{item.below or ''}")
     words = [word.strip("` \t") for word in typed]
     return [word for word in words if word]
 
 
-def _sighting(item: Item) -> Sighting:
-    found = _SIGHTING.fullmatch(item.text)
-    if not found:
+def _parse_sighting(item: Item) -> Sighting:
+    match = _SIGHTING.fullmatch(item.text)
+    if not match:
         raise ValueError("write it as 2026-12-01T09:30:12Z in `task`")
-    task = markup.from_span(found) if found["code"] else found["task"]
-    note = join_present("\n", [found["note"], item.below])
-    return Sighting(normal_time(found["at"]), task, note or None)
+    task = markup.from_span(match) if match["code"] else match["task"]
+    note = join_present("\n", [match["note"], item.below])
+    return Sighting(normal_time(match["at"]), task, note or None)

@@ -47,77 +47,86 @@ def render_body(lesson: Lesson) -> str:
     for field in FIELDS:
         value = getattr(lesson, field.name)
         if field.label and value and value != field.unsaid:
-            items += _field(field.label, field, value)
-    # Release 3ee14c9 runs one check that is written plainly. It keeps nested ones, and runs none.
+            items += _render_field(field.label, field, value)
+    # The first check that allows it is written in the plain form, because release 3ee14c9 runs only
+    # that form. That release preserves nested checks, but does not run them.
     plain = next(filter(is_plain, lesson.checks), None)
     for check in lesson.checks:
-        items += _check(check) if check is plain else [_nested(check)]
+        if check is plain:
+            items += _render_check(check)
+        else:
+            items.append(_render_nested_check(check))
     items += lesson.unknown
-    items += map(_sighting, lesson.seen)
+    items += map(_render_sighting, lesson.seen)
     return markup.paragraph(lesson.rule) + "\n\n" + "\n".join(items)
 
 
-def _field(label: str, field: Field, value: str | tuple[str, ...]) -> list[str]:
+def _render_field(label: str, field: Field, value: str | tuple[str, ...]) -> list[str]:
     if isinstance(value, str):
-        return [_item(label, value, field.code)]
-    if all(map(_fits_a_line, value)):
+        return [_render_item(label, value, field.code)]
+    if all(map(_fits_on_one_line, value)):
         return [f"- **{label}:** {', '.join(map(markup.span, value))}"]
-    return [_item(label, each) for each in value]
+    return [_render_item(label, element) for element in value]
 
 
-def _check(check: Check) -> Iterator[str]:
+def _render_check(check: Check) -> Iterator[str]:
     """Each pattern, condition and example has an item of its own."""
     kind = kind_of(check)
     if kind.is_misread_by_release_2(check):
         # That release does not know this label, so it keeps the check and leaves it off.
-        yield _item(NEEDS_RELEASE, "0.3", code=False)
+        yield _render_item(NEEDS_RELEASE, "0.3", code=False)
     for pattern in check.patterns:
-        yield _item(kind.label, pattern)
+        yield _render_item(kind.label, pattern)
     if check.require:
-        yield _item((kind.pair and kind.pair.label) or "Require", check.require)
+        pair_label = kind.pair.label if kind.pair else None
+        yield _render_item(pair_label or "Require", check.require)
     for part in CHECK_PARTS:
         if part.is_new:
-            yield from _part(part, getattr(check, part.name))
+            yield from _render_check_part(part, getattr(check, part.name))
     for name, values in check.conditions:
-        yield from _part(CONDITIONS[name].field, values or True)
+        yield from _render_check_part(CONDITIONS[name].field, values or True)
     for part in CHECK_PARTS:
         if not part.is_new:
-            yield from _part(part, getattr(check, part.name))
+            yield from _render_check_part(part, getattr(check, part.name))
 
 
-def _part(part: Field, value: bool | str | tuple[str, ...] | None) -> Iterator[str]:
-    for each in value if isinstance(value, tuple) else [value]:
-        if part.label and each:
-            yield (
-                _item(part.label, YES, code=False)
-                if each is True
-                else _item(part.label, each, part.code)
-            )
+def _render_check_part(part: Field, value: bool | str | tuple[str, ...] | None) -> Iterator[str]:
+    elements = value if isinstance(value, tuple) else [value]
+    for element in elements:
+        if not part.label or not element:
+            continue
+        if element is True:
+            yield _render_item(part.label, YES, code=False)
+        else:
+            yield _render_item(part.label, element, part.code)
 
 
-def _nested(check: Check) -> str:
-    lines = "\n".join(_check(check)).split("\n")
-    return "\n".join([f"- **{NESTED}:** {check.kind}", *(line and f"  {line}" for line in lines)])
+def _render_nested_check(check: Check) -> str:
+    """Render a check's items indented under a "Check" item. Blank lines are not indented."""
+    lines = [f"- **{NESTED}:** {check.kind}"]
+    for line in "\n".join(_render_check(check)).split("\n"):
+        lines.append(f"  {line}" if line else "")
+    return "\n".join(lines)
 
 
-def _item(label: str, value: str, code: bool = True) -> str:
-    if not _fits_a_line(value):
+def _render_item(label: str, value: str, code: bool = True) -> str:
+    if not _fits_on_one_line(value):
         return f"- **{label}:**\n{markup.fence(value, '  ')}"
     if code:
         value = markup.span(value)
     return f"- **{label}:** {value}"
 
 
-def _sighting(seen: Sighting) -> str:
-    line = f"- **Seen:** {seen.at}"
-    if seen.task:
-        line += f" in {markup.span(seen.task)}"
-    if not seen.note:
+def _render_sighting(sighting: Sighting) -> str:
+    line = f"- **Seen:** {sighting.at}"
+    if sighting.task:
+        line += f" in {markup.span(sighting.task)}"
+    if not sighting.note:
         return line
-    if _fits_a_line(seen.note):
-        return f"{line}: {seen.note}"
-    return f"{line}\n{markup.fence(seen.note, '  ')}"
+    if _fits_on_one_line(sighting.note):
+        return f"{line}: {sighting.note}"
+    return f"{line}\n{markup.fence(sighting.note, '  ')}"
 
 
-def _fits_a_line(value: str) -> bool:
+def _fits_on_one_line(value: str) -> bool:
     return "\n" not in value and value == value.strip()

@@ -31,7 +31,7 @@ def lesson_schema() -> Json:
     sighting = {
         "type": "object",
         "required": ["at"],
-        "properties": {"at": {"type": "string"}, "task": _TASK, "note": _value(_NOTE)},
+        "properties": {"at": {"type": "string"}, "task": _TASK, "note": _describe_value(_NOTE)},
     }
     return {
         "$schema": _DIALECT,
@@ -39,7 +39,7 @@ def lesson_schema() -> Json:
         "type": "object",
         "required": ["key", "rule"],
         "properties": {
-            **_fields(),
+            **_describe_fields(),
             "seen": {"type": "array", "items": sighting},
             "count": {"type": "integer"},
             "stored_in": {"enum": ["project", "team", "personal"]},
@@ -49,8 +49,8 @@ def lesson_schema() -> Json:
 
 def plan_schema() -> Json:
     """One line of a plan."""
-    fields = _fields()
-    can_be_cleared = [name for name in CONTENT if name != "rule"] + ["check", *UNSET_PARTS]
+    fields = _describe_fields()
+    clearable_names = [name for name in CONTENT if name != "rule"] + ["check", *UNSET_PARTS]
     return {
         "$schema": _DIALECT,
         "title": "One line of a plan for `pitfalls apply`",
@@ -61,12 +61,12 @@ def plan_schema() -> Json:
             "op": {"description": "The default is add.", "enum": ["add", "update", "retire"]},
             **{name: fields[name] for name in ("key", "repo", *CONTENT, "check", "reason", "into")},
             "task": _TASK,
-            "note": _value(_NOTE),
-            "at": _value(_AT),
+            "note": _describe_value(_NOTE),
+            "at": _describe_value(_AT),
             "unset": {
                 "description": "For update: fields to clear.",
                 "type": "array",
-                "items": {"enum": can_be_cleared},
+                "items": {"enum": clearable_names},
             },
             "restore": {
                 "description": "For update: bring a retired lesson back.",
@@ -81,42 +81,49 @@ def plan_schema() -> Json:
     }
 
 
-def _fields() -> Json:
+def _describe_fields() -> Json:
+    """Return the schema of each field of a lesson, by name."""
     key = {"description": "The Pattern-Key, area.symptom.", "type": "string", "maxLength": MAX_KEY}
     repo = Field("The repo's name, or null for the general layer.", limit=MAX_NAME_BYTES)
-    properties = {"key": key, "repo": _value(repo)}
+    properties = {"key": key, "repo": _describe_value(repo)}
     for field in FIELDS:
         if field.name == "checks":
-            properties["check"] = _check(
+            properties["check"] = _describe_check(
                 "The first of its checks. In a plan, only the parts given."
             )
-            properties["checks"] = {"type": ["array", "null"], "items": _check(field.about)}
+            properties["checks"] = {
+                "type": ["array", "null"],
+                "items": _describe_check(field.about),
+            }
         elif field.label or field.content:
-            properties[field.name] = _value(field)
+            properties[field.name] = _describe_value(field)
     return properties
 
 
-def _check(about: str) -> Json:
+def _describe_check(about: str) -> Json:
     return {
         "description": about,
         "type": ["object", "null"],
         "additionalProperties": False,
         "properties": {
             "kind": {"enum": list(KINDS)},
-            "patterns": _value(_PATTERNS),
-            **{part.name: _value(part) for part in CHECK_PARTS},
-            **{name: _condition(each.field) for name, each in CONDITIONS.items()},
+            "patterns": _describe_value(_PATTERNS),
+            **{part.name: _describe_value(part) for part in CHECK_PARTS},
+            **{
+                name: _describe_condition(condition.field) for name, condition in CONDITIONS.items()
+            },
         },
     }
 
 
-def _condition(field: Field) -> Json:
+def _describe_condition(field: Field) -> Json:
+    """Return a condition's schema. Unless it is a switch, it takes one string or a list."""
     if field.is_switch:
-        return _value(field)
-    return _value(field) | {"type": ["array", "string", "null"], "maxLength": field.limit}
+        return _describe_value(field)
+    return _describe_value(field) | {"type": ["array", "string", "null"], "maxLength": field.limit}
 
 
-def _value(field: Field) -> Json:
+def _describe_value(field: Field) -> Json:
     if field.is_switch:
         return {"description": field.about, "type": ["boolean", "null"]}
     if field.choices:
