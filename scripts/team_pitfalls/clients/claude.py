@@ -12,11 +12,11 @@ from team_pitfalls.base.names import BASH, POWERSHELL, PROJECT_LAUNCHER
 from team_pitfalls.clients.client import MISSHAPEN, Project
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
 from team_pitfalls.clients.json_hooks import JsonHooks
-from team_pitfalls.clients.tool_events import file_edit, text_in
+from team_pitfalls.clients.tool_events import extract_text, parse_file_edit
 
-_FAILURE = "PostToolUseFailure"
-_REFUSAL = r"(?s)The user doesn.t want to proceed .*?the user said:\s*(.*)"
-_MANAGED = (
+_FAILURE_EVENT = "PostToolUseFailure"
+_USER_REJECTION = r"(?s)The user doesn.t want to proceed .*?the user said:\s*(.*)"
+_MANAGED_SETTINGS = (
     "/etc/claude-code/managed-settings.json",
     "/Library/Application Support/ClaudeCode/managed-settings.json",
     "C:/Program Files/ClaudeCode/managed-settings.json",
@@ -27,7 +27,7 @@ _EVENTS = {
     "UserPromptSubmit": PROMPT,
     "PreToolUse": BEFORE,
     "PostToolUse": AFTER,
-    _FAILURE: AFTER,
+    _FAILURE_EVENT: AFTER,
     "Stop": STOP,
 }
 
@@ -56,54 +56,67 @@ class Claude(JsonHooks):
     finds_project_from_subfolders = False
     transcripts = ("projects/*/*.jsonl",)
 
-    def tools_at(self, name: str) -> tuple[str, ...]:
-        return (
-            (self.shell, self.mcp_tools, self.powershell)
-            if name == _FAILURE
-            else super().tools_at(name)
-        )
+    def list_hooked_tools(self, name: str) -> tuple[str, ...]:
+        if name == _FAILURE_EVENT:
+            return self.shell, self.mcp_tools, self.powershell
+        return super().list_hooked_tools(name)
 
-    def tell_language(self, tool: str) -> str:
-        return POWERSHELL if tool == self.powershell else BASH  # on Windows, Git's
+    def detect_shell_language(self, tool: str) -> str:
+        # Its Bash tool runs bash on Windows too, using the one that comes with Git.
+        return POWERSHELL if tool == self.powershell else BASH
 
-    def mcp_names(self, payload: Json) -> list[str]:
+    def list_mcp_names(self, payload: Json) -> list[str]:
         """A plugin's server is `plugin_PLUGIN_SERVER`, and either name may hold underscores."""
-        names = super().mcp_names(payload)
+        names = super().list_mcp_names(payload)
         for name in list(names):
             server, _, tool = name.partition("/")
-            parts = server.split("_") if server.startswith("plugin_") else []
-            names += [f"{'_'.join(parts[at:])}/{tool}" for at in range(2, len(parts))]
+            if not server.startswith("plugin_"):
+                continue
+            parts = server.split("_")
+            for start in range(2, len(parts)):
+                bare_server = "_".join(parts[start:])
+                names.append(f"{bare_server}/{tool}")
         return names
 
     def read_edits(self, event: Event, payload: Json) -> None:
-        given = payload["tool_input"]
-        if event.name != _FAILURE:
-            event.edits = [(_cell_edit if "notebook_path" in given else file_edit)(event, given)]
+        tool_input = payload["tool_input"]
+        if event.name == _FAILURE_EVENT:
+            return
+        if "notebook_path" in tool_input:
+            event.edits = [_parse_cell_edit(event, tool_input)]
+        else:
+            event.edits = [parse_file_edit(event, tool_input)]
 
     def read_run(self, event: Event, payload: Json) -> None:
-        if event.name == _FAILURE:
+        if event.name == _FAILURE_EVENT:
             event.passed = False
             event.text = str(payload.get("error", ""))
         elif event.kind == AFTER and not payload["tool_input"].get("run_in_background"):
             # grep and diff exit 1 with no failure event; the result then explains the code.
-            doubts = "interrupted", "backgroundTaskId", "returnCodeInterpretation"
-            if not any(map((payload.get("tool_response") or {}).get, doubts)):
+            doubtful_fields = "interrupted", "backgroundTaskId", "returnCodeInterpretation"
+            response = payload.get("tool_response") or {}
+            if not any(response.get(field) for field in doubtful_fields):
                 event.passed = True
 
     def switch_files(self, project: Project) -> list[str]:
         local = [f"{self.folder(project)}/settings.local.json"] if project else []
-        return [*super().switch_files(project), *local, *_MANAGED]
+        return [*super().switch_files(project), *local, *_MANAGED_SETTINGS]
 
     def hooks_are_on(self, settings: Json) -> bool | None:
-        return False if settings.get("allowManagedHooksOnly") else super().hooks_are_on(settings)
+        if settings.get("allowManagedHooksOnly"):
+            return False
+        return super().hooks_are_on(settings)
 
     def messages_in(self, row: Json) -> Iterator[Message]:
-        queued = row.get("attachment") or {}
-        is_typed = queued.get("commandMode", "prompt") == "prompt" and not row.get("isSidechain")
-        if queued.get("type") == "queued_command" and is_typed:  # while the agent worked
-            yield Message("interjected", text_in(queued.get("prompt")))
-        is_the_clients = row.get("isMeta") or row.get("isCompactSummary")
-        if row.get("type") not in ("user", "assistant") or is_the_clients:
+        attachment = row.get("attachment") or {}
+        is_typed = attachment.get("commandMode", "prompt") == "prompt" and not row.get(
+            "isSidechain"
+        )
+        if attachment.get("type") == "queued_command" and is_typed:
+            # The user typed this while the agent was working.
+            yield Message("interjected", extract_text(attachment.get("prompt")))
+        is_generated = row.get("isMeta") or row.get("isCompactSummary")
+        if row.get("type") not in ("user", "assistant") or is_generated:
             return
         content = row["message"].get("content") or []
         if isinstance(content, str):
@@ -114,29 +127,29 @@ class Claude(JsonHooks):
             elif part.get("name") in self.shells:
                 yield Message("ran", part["input"].get("command", ""), part.get("id"))
             elif part.get("is_error"):
-                output = text_in(part.get("content"))
-                if output.startswith("Exit code"):  # a denial is an error too
+                output = extract_text(part.get("content"))
+                if output.startswith("Exit code"):  # A denied call is marked as an error too.
                     yield Message("failed", output, part.get("tool_use_id"))
-                elif said := re.match(_REFUSAL, output):
-                    yield Message("interjected", said[1])
+                elif rejection := re.match(_USER_REJECTION, output):
+                    yield Message("interjected", rejection[1])
 
     def is_filed_under(self, project: str, file: str, head: str) -> bool:
         return os.path.basename(os.path.dirname(file)) == re.sub("[^A-Za-z0-9]", "-", project)
 
 
-def _cell_edit(event: Event, given: Json) -> tuple[str, Edit]:
-    """A notebook is JSON, so a cell's new source is held against its old source."""
-    path = event.locate(given["notebook_path"])
-    mode = given.get("edit_mode", "replace")
-    new = "" if mode == "delete" else text_in(given.get("new_source"))
+def _parse_cell_edit(event: Event, tool_input: Json) -> tuple[str, Edit]:
+    """A notebook is JSON, so the edit compares a cell's new source with its old source."""
+    path = event.locate(tool_input["notebook_path"])
+    mode = tool_input.get("edit_mode", "replace")
+    new_source = "" if mode == "delete" else extract_text(tool_input.get("new_source"))
     try:
         cells = json.loads(read_or_empty(path))["cells"] if mode == "replace" else []
         for number, cell in enumerate(cells):
-            if given.get("cell_id") in (cell.get("id", number), f"cell-{number}"):
-                return path, Edit(content=new, old="".join(cell["source"]))
+            if tool_input.get("cell_id") in (cell.get("id", number), f"cell-{number}"):
+                return path, Edit(content=new_source, old="".join(cell["source"]))
     except MISSHAPEN:
         pass
-    return path, Edit(content=new, old="")
+    return path, Edit(content=new_source, old="")
 
 
 CLIENT = Claude()

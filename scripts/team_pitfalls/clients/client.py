@@ -11,8 +11,8 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import PROJECT_LAUNCHER
 from team_pitfalls.clients.event import Event, Message, Reply
 
-TIMEOUT_SECONDS = 10  # of an installed hook
-INSTALL_SECONDS = 300  # of the one that may have to install us first
+TIMEOUT_SECONDS = 10  # The timeout of an installed hook.
+INSTALL_SECONDS = 300  # The timeout of the hook that may have to install this tool first.
 # What reading JSON raises when it does not have the shape that was expected.
 MISSHAPEN = ValueError, LookupError, TypeError, AttributeError, RecursionError
 OUR_COMMAND = r"pitfalls'? hook \w+"
@@ -25,18 +25,26 @@ class Client(ABC):
     """All that is particular to one agent client."""
 
     title: str
-    caveat = ""  # what `doctor` must own up to
+    caveat = ""  # A known limitation, which `doctor` reports.
 
-    # Its events in, and our replies out.
+    # Reading the client's events, and writing our replies.
 
-    deaf_at: tuple[str, ...] = ()  # the kinds of event at which it drops the context that we give
-    repeats_the_start = False  # whether it asks for the pre-check anew, for each request or turn
-    starts_with_the_prompt = False  # whether its hooks for the two may run side by side
-    answer_field: str | None = None  # where its stop has the agent's final answer, if it does
-    can_ask = False  # whether it asks the user before a tool, and denies if nobody is there
-    session_variable: str | None = None  # names the conversation in the agent's shell
-    borrowers: tuple[str, ...] = ()  # the other clients that run the hooks in its settings
-    may_skip_the_start = False  # whether a conversation can begin with no hook that is heard
+    # The kinds of event at which the client drops the context in our reply.
+    deaf_at: tuple[str, ...] = ()
+    # Whether it asks for the pre-check again for each request or turn.
+    repeats_the_start = False
+    # Whether its start hook and its prompt hook may run at the same time.
+    starts_with_the_prompt = False
+    # The field of its stop event that holds the agent's final answer, if there is one.
+    answer_field: str | None = None
+    # Whether it can ask the user before a tool call, and denies the call if nobody is there.
+    can_ask = False
+    # The environment variable that holds the conversation's id in the agent's shell.
+    session_variable: str | None = None
+    # The other clients that also run the hooks in this client's settings.
+    borrowers: tuple[str, ...] = ()
+    # Whether a conversation can begin without a start hook whose reply reaches the model.
+    may_skip_the_start = False
 
     @abstractmethod
     def read_event(self, payload: Json) -> Event | None:
@@ -51,18 +59,19 @@ class Client(ABC):
         return event.kind not in self.deaf_at
 
     def has_sent(self, payload: Json) -> bool:
-        """Whether it is this client that runs a hook which another has lent."""
+        """Whether this client sent a payload to a hook that was installed for another client."""
         return False
 
-    # Its settings.
+    # The client's settings.
 
-    folder_name: str  # in a project, and by default in the user's home
-    folder_variable: str | None = None  # moves the user's folder
-    settings_file: str | None = None  # JSON in that folder, which we add to
-    takes_comments = False  # in its JSON
-    needs_approval = ""  # what the user must do before the hooks run
+    folder_name: str  # Its settings folder in a project, and by default in the user's home.
+    folder_variable: str | None = None  # The environment variable that moves the user's folder.
+    settings_file: str | None = None  # The JSON file in that folder to which we add our hooks.
+    takes_comments = False  # Whether its JSON files may contain comments.
+    needs_approval = ""  # What the user must do before the hooks run.
     finds_project_from_subfolders = True
-    project_signs: tuple[str, ...] = ()  # of its use in a project. With none, `init` passes it by
+    # The paths that show that a project uses this client. If none are listed, `init` skips it.
+    project_signs: tuple[str, ...] = ()
     # Git runs an alias at the project's root, and with its own sh. So one line serves every
     # system, and every shell that a client may start a hook in.
     launcher_alias = f'"alias.pitfalls=!sh {PROJECT_LAUNCHER}"'
@@ -72,17 +81,19 @@ class Client(ABC):
         return os.path.join(project, self.folder_name) if project else self.user_folder()
 
     def user_folder(self) -> str:
-        moved = os.environ.get(self.folder_variable or "")
-        return moved or os.path.expanduser(f"~/{self.folder_name}")
+        override = os.environ.get(self.folder_variable or "")
+        return override or os.path.expanduser(f"~/{self.folder_name}")
 
     def skills_folder(self, project: Project) -> str:
         return f"{self.folder(project)}/skills"
 
     def settings_path(self, project: Project) -> str | None:
-        return self.settings_file and f"{self.folder(project)}/{self.settings_file}"
+        if not self.settings_file:
+            return None
+        return f"{self.folder(project)}/{self.settings_file}"
 
     def hooks_path(self, project: Project) -> str:
-        """The file in which our command stands."""
+        """Return the file that contains our hook command."""
         return f"{self.folder(project)}/{self.settings_file}"
 
     def has_hooks(self, project: Project) -> bool:
@@ -93,31 +104,34 @@ class Client(ABC):
         return settings
 
     def without_hooks(self, settings: Json) -> Json:
-        """Settings without what is ours. Raises one of `MISSHAPEN`."""
+        """Return the settings without the entries that we added. Raises one of `MISSHAPEN`."""
         return settings
 
     def own_files(self, project: Project, command: str) -> dict[str, tuple[str, str]]:
-        """Files that are ours alone, by path: what each is called, and its text."""
+        """Return the files that we write whole, by path, each as a description and its text."""
         return {}
 
     def switch_files(self, project: Project) -> list[str]:
-        """Every file in which hooks can be turned off, the strongest last."""
-        return [path for place in (None, project) if (path := self.settings_path(place))]
+        """Return every file in which hooks can be turned off. Later files take precedence."""
+        paths = [self.settings_path(None), self.settings_path(project)]
+        return [path for path in paths if path]
 
     def hooks_are_on(self, settings: Json) -> bool | None:
-        """What one such file says, if it says anything."""
-        return not settings["disableAllHooks"] if "disableAllHooks" in settings else None
+        """Whether one of `switch_files` turns hooks on or off. None if it does neither."""
+        if "disableAllHooks" not in settings:
+            return None
+        return not settings["disableAllHooks"]
 
     # Its rule files with paths, which `export --for` writes.
 
-    rules_folder = ""  # in a project
-    rules_ending = ""
+    rules_folder = ""  # Relative to the project's root.
+    rules_ending = ""  # The suffix of a rule file's name.
 
     def rule_front_matter(self, globs: list[str]) -> str:
-        """What scopes a rule file to some globs, or with none to the whole project."""
+        """Return front matter that limits a rule file to the globs, if there are any."""
         return ""
 
-    # The client's own side of a hook, which `doctor` plays.
+    # The client's own side of a hook, which `doctor` simulates.
 
     @abstractmethod
     def commands_for(self, settings: Json, project: Project, kind: str) -> list[str]:
@@ -145,22 +159,22 @@ class Client(ABC):
 
     # Its transcripts: files of JSON Lines, or databases that give such lines.
 
-    transcripts: tuple[str, ...] = ()  # globs, from `data_folder`
+    transcripts: tuple[str, ...] = ()  # Globs, relative to `data_folder`.
 
     def data_folder(self) -> str:
         return self.user_folder()
 
     @abstractmethod
     def messages_in(self, row: Json) -> Iterator[Message]:
-        """What one row says. Raises one of `MISSHAPEN`."""
+        """Yield the messages in one row of a transcript. Raises one of `MISSHAPEN`."""
 
     def folder_of_transcript(self, file: str, head: str) -> str | None:
         """Where a conversation took place, given the start of its transcript."""
-        named = re.search(r'"cwd": ?("(?:[^"\\\n]|\\["\\/]|\\u[0-9a-f]{4})*")', head)
-        return str(json.loads(named[1])) if named else None
+        cwd_match = re.search(r'"cwd": ?("(?:[^"\\\n]|\\["\\/]|\\u[0-9a-f]{4})*")', head)
+        return str(json.loads(cwd_match[1])) if cwd_match else None
 
     def is_filed_under(self, project: str, file: str, head: str) -> bool:
-        """Whether a transcript is a project's, going by how the client has filed it."""
+        """Whether a transcript belongs to a project, judging by where or how it is stored."""
         return False
 
     def conversations_in(self, database: str) -> list[tuple[str, str]]:
@@ -173,7 +187,10 @@ class Client(ABC):
 
 
 def client_named(name: str) -> Client | None:
-    """A row of `CLIENTS`, from the file of its name. A hook cannot wait for all the others."""
+    """Return the client with this name, or None.
+
+    Only its own module is imported, because importing all of `CLIENTS` would slow a hook down.
+    """
     if not name.isalpha() or not os.path.exists(f"{PACKAGE}/clients/{name}.py"):
         return None
     module = __import__(f"team_pitfalls.clients.{name}", fromlist=["CLIENT"])

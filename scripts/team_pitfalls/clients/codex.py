@@ -11,7 +11,7 @@ from team_pitfalls.base.system import real_path
 from team_pitfalls.clients.client import MISSHAPEN, OUR_COMMAND, Project
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
 from team_pitfalls.clients.json_hooks import JsonHooks
-from team_pitfalls.clients.tool_events import patch_edits, text_in
+from team_pitfalls.clients.tool_events import extract_text, parse_patch_edits
 
 _TAIL_BYTES = 4_000_000
 _EVENTS = {
@@ -29,7 +29,8 @@ class Codex(JsonHooks):
     events = _EVENTS
     shell = "Bash"
     editors = ("apply_patch",)
-    # It has no tool for reading, and asked to ask, it runs the tool.
+    # `readers` is empty because Codex has no tool for reading files. `can_ask` is off because Codex
+    # runs the tool when a hook tells it to ask the user.
     answer_field = "last_assistant_message"
     session_variable = "CODEX_SESSION_ID"
     project_signs = (".codex",)
@@ -40,71 +41,75 @@ class Codex(JsonHooks):
     transcripts = "sessions/*/*/*/rollout-*.jsonl", "archived_sessions/**/rollout-*.jsonl"
 
     def read_edits(self, event: Event, payload: Json) -> None:
-        event.edits = patch_edits(event, payload["tool_input"]["command"])
+        event.edits = parse_patch_edits(event, payload["tool_input"]["command"])
 
     def read_run(self, event: Event, payload: Json) -> None:
         if event.kind != AFTER:
             return
         event.text = str(payload.get("tool_response", ""))
-        code = _exit_code(payload.get("transcript_path") or "", payload.get("tool_use_id") or "")
+        code = _read_exit_code(
+            payload.get("transcript_path") or "", payload.get("tool_use_id") or ""
+        )
         if code is not None:
             event.passed = code == 0
 
     def own_files(self, project: Project, command: str) -> dict[str, tuple[str, str]]:
-        import shlex  # the gate has no use for it
+        import shlex  # Imported here to keep the gate quick.
 
         # Without this list, a rule covers any program of that name, wherever it lies.
-        ours = [word for word in shlex.split(command)[:1] if word.endswith("/pitfalls")]
-        text = f'host_executable(name="pitfalls", paths={json.dumps(ours, ensure_ascii=False)})\n'
+        program_paths = [word for word in shlex.split(command)[:1] if word.endswith("/pitfalls")]
+        text = f'host_executable(name="pitfalls", paths={json.dumps(program_paths, ensure_ascii=False)})\n'
         for verb in ALLOWED_VERBS:
             text += f'prefix_rule(pattern=["pitfalls", "{verb}"], decision="allow")\n'
         return {f"{self.folder(project)}/rules/pitfalls.rules": ("the permission to record", text)}
 
     def has_approved(self, hooks_file: str, cwd: str) -> bool | None:
-        from team_pitfalls.clients.codex_server import list_hooks  # the gate has no use for it
+        # Imported here to keep the gate quick.
+        from team_pitfalls.clients.codex_server import list_hooks
 
         hooks = list_hooks(cwd)
         if hooks is None:
             return None
-        ours = []
+        approvals = []
         for hook in hooks:
             is_in_the_file = real_path(hook["sourcePath"]) == real_path(hooks_file)
             if is_in_the_file and re.search(OUR_COMMAND, hook.get("command") or ""):
-                ours.append(hook["enabled"] and hook["trustStatus"] in ("trusted", "managed"))
-        return bool(ours) and all(ours)  # it lists none of a project that is not trusted
+                approvals.append(hook["enabled"] and hook["trustStatus"] in ("trusted", "managed"))
+        # Codex lists no hooks at all for a project that is not trusted.
+        return bool(approvals) and all(approvals)
 
     def switch_files(self, project: Project) -> list[str]:
-        own = [f"{self.folder(place)}/config.toml" for place in (None, project)]
-        return ["/etc/codex/config.toml", *own, "/etc/codex/managed_config.toml"]
+        config_files = [f"{self.folder(place)}/config.toml" for place in (None, project)]
+        return ["/etc/codex/config.toml", *config_files, "/etc/codex/managed_config.toml"]
 
     def hooks_are_on(self, settings: Json) -> bool | None:
         features = settings.get("features", {})
-        switch: bool | None = features.get("hooks", features.get("codex_hooks"))
-        return switch
+        is_enabled: bool | None = features.get("hooks", features.get("codex_hooks"))
+        return is_enabled
 
     def messages_in(self, row: Json) -> Iterator[Message]:
         item = row.get("payload", {}).get("item") or {}
-        id = item.get("id")
+        item_id = item.get("id")
         if item.get("type") == "UserMessage":
-            yield Message("user", text_in(item.get("content")), id)
+            yield Message("user", extract_text(item.get("content")), item_id)
         elif item.get("type") == "AgentMessage":
-            yield Message("agent", text_in(item.get("content")), id)
+            yield Message("agent", extract_text(item.get("content")), item_id)
         elif item.get("type") == "CommandExecution" and item.get("exit_code"):
-            yield Message("ran", item["command"][-1], id)
-            yield Message("failed", item.get("aggregated_output") or "", id)
+            yield Message("ran", item["command"][-1], item_id)
+            yield Message("failed", item.get("aggregated_output") or "", item_id)
 
 
-def _exit_code(transcript: str, call: str) -> int | None:
-    """The event does not say how a command ended, but the transcript has it by now."""
-    if not call or not os.path.isfile(transcript):
+def _read_exit_code(transcript: str, call_id: str) -> int | None:
+    """Read a command's exit code from the transcript, since the event does not include it."""
+    if not call_id or not os.path.isfile(transcript):
         return None
     with open(transcript, "rb") as file:
         file.seek(max(0, os.path.getsize(transcript) - _TAIL_BYTES))
-        rows = [row for row in file if call.encode() in row and b"CommandExecution" in row]
+        rows = [row for row in file if call_id.encode() in row and b"CommandExecution" in row]
     for row in reversed(rows):
         try:
             item = json.loads(row)["payload"]["item"]
-            if item["id"] == call:
+            if item["id"] == call_id:
                 return int(item["exit_code"])
         except MISSHAPEN:
             continue

@@ -10,7 +10,7 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import TOOL
 from team_pitfalls.clients.client import MISSHAPEN
 
-_SECONDS = 20
+_TIMEOUT_SECONDS = 20
 
 
 @cache
@@ -30,10 +30,10 @@ def list_hooks(cwd: str) -> list[Json] | None:
         suppress(OSError, *MISSHAPEN),
         subprocess.Popen(["codex", "app-server"], encoding="utf-8", **pipes) as server,
     ):
-        deadline = Timer(_SECONDS, server.terminate)
+        deadline = Timer(_TIMEOUT_SECONDS, server.terminate)
         deadline.start()
         try:
-            # It ends when its input does, so that stays open until it has answered.
+            # The server exits when its input closes, so stdin stays open until it has answered.
             print(*map(json.dumps, requests), sep="\n", file=server.stdin, flush=True)
             for reply in map(json.loads, server.stdout or ()):
                 if reply.get("id") == 2:

@@ -15,19 +15,24 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.clients.client import Project
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message, Reply
 from team_pitfalls.clients.json_hooks import JsonHooks
-from team_pitfalls.clients.tool_events import file_edit, renamed, text_in
+from team_pitfalls.clients.tool_events import (
+    extract_text,
+    parse_file_edit,
+    rename_fields,
+    split_mcp_name,
+)
 
 _COMPACTION = "PreCompact"
 _EVENTS = {
     "SessionStart": START,
     "SubagentStart": START,
-    _COMPACTION: START,  # which loses the context, so the next prompt brings it again
+    _COMPACTION: START,  # A compaction loses our context, so the next prompt must restore it.
     "UserPromptSubmit": PROMPT,
     "PreToolUse": BEFORE,
     "PostToolUse": AFTER,
     "Stop": STOP,
 }
-_FIELDS = {
+_COMMON_FIELD_NAMES = {
     "path": "file_path",
     "file_text": "content",
     "old_str": "old_string",
@@ -59,8 +64,8 @@ class Copilot(JsonHooks):
     readers = "Read", "Grep"
     web = "WebFetch", "WebSearch"
     skill_loaders = ("skill",)
-    mcp_start = ""
-    mcp_joint = "-"
+    mcp_prefix = ""
+    mcp_separator = "-"
     starts_with_the_prompt = True
     can_ask = True
     session_variable = "COPILOT_AGENT_SESSION_ID"
@@ -68,7 +73,7 @@ class Copilot(JsonHooks):
     folder_name = ".copilot"
     folder_variable = "COPILOT_HOME"
     settings_file = "hooks/pitfalls.json"
-    names_its_version = True
+    has_version_key = True
     takes_comments = True
     caveat = "Copilot CLI skips a project's hooks in silence until you trust the folder."
     rules_folder = ".github/instructions"
@@ -81,67 +86,76 @@ class Copilot(JsonHooks):
     def hears(self, event: Event) -> bool:
         return event.name != _COMPACTION
 
-    def tools_at(self, name: str) -> tuple[str, ...]:
+    def list_hooked_tools(self, name: str) -> tuple[str, ...]:
         # No matcher tells an MCP tool from the client's own.
         return ()
 
-    def in_common_words(self, payload: Json) -> Json:
-        common = renamed(payload, {"hookEventName": "hook_event_name"})
+    def normalize_payload(self, payload: Json) -> Json:
+        common = rename_fields(payload, {"hookEventName": "hook_event_name"})
         common.setdefault("session_id", payload.get("sessionId"))
-        if "agentName" in payload:  # that event has no name
+        if "agentName" in payload:  # The payload of a subagent's start does not name its event.
             common.setdefault("hook_event_name", "SubagentStart")
         if parent := payload.get("parent_agent_id"):
             common["session_id"] = parent
-        name, given = payload.get("tool_name", ""), payload.get("tool_input")
+        name = payload.get("tool_name", "")
+        tool_input = payload.get("tool_input")
         common["tool_name"] = _VS_CODE_TOOLS.get(name, name)
         if common["tool_name"] in (*self.editors, *self.readers):
-            is_a_patch = isinstance(given, str)
-            common["tool_input"] = {"patch": given} if is_a_patch else renamed(given or {}, _FIELDS)
+            if isinstance(tool_input, str):
+                common["tool_input"] = {"patch": tool_input}
+            else:
+                common["tool_input"] = rename_fields(tool_input or {}, _COMMON_FIELD_NAMES)
         elif name == "fetch_webpage":
-            common["tool_input"] = {"url": " ".join((given or {}).get("urls", []))}
+            common["tool_input"] = {"url": " ".join((tool_input or {}).get("urls", []))}
         return common
 
     def read_edits(self, event: Event, payload: Json) -> None:
-        given = payload["tool_input"]
-        if "replacements" in given:
-            for replacement in given["replacements"]:
-                event.edits.append(file_edit(event, renamed(replacement, _FIELDS)))
-        elif "code" in given:  # a sketch of the change, which a second model works into the file
-            path = event.locate(given["file_path"])
-            event.edits = [(path, Edit(content=given["code"], old=read_or_empty(path)))]
+        tool_input = payload["tool_input"]
+        if "replacements" in tool_input:
+            for replacement in tool_input["replacements"]:
+                fields = rename_fields(replacement, _COMMON_FIELD_NAMES)
+                event.edits.append(parse_file_edit(event, fields))
+        elif "code" in tool_input:
+            # This is a sketch of the change, which a second model works into the file.
+            path = event.locate(tool_input["file_path"])
+            event.edits = [(path, Edit(content=tool_input["code"], old=read_or_empty(path)))]
         else:
             super().read_edits(event, payload)
 
-    def mcp_names(self, payload: Json) -> list[str]:
+    def list_mcp_names(self, payload: Json) -> list[str]:
         name = str(payload["tool_name"])
         if not name.startswith("mcp_"):
-            return super().mcp_names(payload)
-        parts = name.split("_")[1:]  # VS Code's form
-        return [f"{'_'.join(parts[:at])}/{'_'.join(parts[at:])}" for at in range(1, len(parts))]
+            return super().list_mcp_names(payload)
+        return split_mcp_name(name.removeprefix("mcp_"), "_")  # This is VS Code's form.
 
     def read_event(self, payload: Json) -> Event | None:
         event = super().read_event(payload)
-        if event:
-            event.keeps_context = False  # a resume loses what hooks have said
-        return None if event and event.kind == STOP and event.agent else event
+        if event is None:
+            return None
+        event.keeps_context = False  # A resumed conversation loses the context that hooks gave.
+        is_subagent_stop = event.kind == STOP and event.agent
+        return None if is_subagent_stop else event
 
     def read_run(self, event: Event, payload: Json) -> None:
         if event.kind == AFTER:
-            event.text = text_in((payload.get("tool_result") or {}).get("text_result_for_llm"))
+            event.text = extract_text((payload.get("tool_result") or {}).get("text_result_for_llm"))
             event.text = event.text or str(payload.get("tool_response") or "")
-            if ended := re.search(r"exit code (-?\d+)>\s*$", event.text):
-                event.passed = ended[1] == "0"
+            if exit_match := re.search(r"exit code (-?\d+)>\s*$", event.text):
+                event.passed = exit_match[1] == "0"
 
     def write_reply(self, reply: Reply, event: Event | None) -> Json:
         answer = super().write_reply(reply, event)
         is_before = event is not None and event.kind == BEFORE
         if event and reply.block:
-            denial = {"permissionDecision": "deny", "permissionDecisionReason": reply.block}
-            output = denial if is_before else {"decision": "block", "reason": reply.block}
+            if is_before:
+                output = {"permissionDecision": "deny", "permissionDecisionReason": reply.block}
+            else:
+                output = {"decision": "block", "reason": reply.block}
             answer["hookSpecificOutput"] = {"hookEventName": event.name, **output}
-        # The CLI shows the user no message of a hook's, so the model is asked to.
+        # The CLI does not show a hook's messages to the user, so the model is asked to relay them.
         context = "" if is_before else reply.context
-        if context := f"{context}\n{reply.notice_for_the_model}".strip():
+        context = f"{context}\n{reply.notice_for_the_model}".strip()
+        if context:
             answer["additionalContext"] = context
         return answer
 
@@ -156,15 +170,18 @@ class Copilot(JsonHooks):
 
     def switch_files(self, project: Project) -> list[str]:
         files = [f"{self.user_folder()}/{name}.json" for name in ("config", "settings")]
-        for name in ("settings", "settings.local") if project else ():
-            files += [f"{project}/.claude/{name}.json", f"{project}/.github/copilot/{name}.json"]
+        if project:
+            for name in "settings", "settings.local":
+                files.append(f"{project}/.claude/{name}.json")
+                files.append(f"{project}/.github/copilot/{name}.json")
         return files + super().switch_files(project)
 
     def rule_front_matter(self, globs: list[str]) -> str:
         return f"applyTo: {json.dumps(','.join(globs) or '**', ensure_ascii=False)}"
 
     def messages_in(self, row: Json) -> Iterator[Message]:
-        kind, data = row.get("type"), row.get("data") or {}
+        kind = row.get("type")
+        data = row.get("data") or {}
         if kind == "user.message" and data.get("delivery") != "queued" and not row.get("agentId"):
             yield Message("user", data["content"], data.get("messageId"))
         elif kind == "assistant.message" and data.get("content"):

@@ -9,7 +9,7 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.system import plain_path
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message, Reply
 from team_pitfalls.clients.json_hooks import JsonHooks
-from team_pitfalls.clients.tool_events import renamed, text_in
+from team_pitfalls.clients.tool_events import extract_text, rename_fields
 
 _EVENTS = {
     "sessionStart": START,
@@ -18,14 +18,14 @@ _EVENTS = {
     "postToolUse": AFTER,
     "stop": STOP,
 }
-_CLAUDES_NAMES = {
+_EVENTS_BY_CLAUDE_NAME = {
     "SessionStart": "sessionStart",
     "UserPromptSubmit": "beforeSubmitPrompt",
     "PreToolUse": "preToolUse",
     "PostToolUse": "postToolUse",
     "Stop": "stop",
 }
-_FIELDS = {"path": "file_path", "contents": "content"}
+_COMMON_FIELD_NAMES = {"path": "file_path", "contents": "content"}
 
 
 class Cursor(JsonHooks):
@@ -36,14 +36,14 @@ class Cursor(JsonHooks):
     editors = "Write", "StrReplace", "Delete"
     readers = "Read", "Grep"
     web = "WebFetch", "WebSearch"
-    mcp_start = "MCP:"
+    mcp_prefix = "MCP:"
     deaf_at = PROMPT, BEFORE
-    # Asked to ask before a tool, it runs the tool.
-    may_skip_the_start = True  # in the cloud
+    # `can_ask` is off because Cursor runs the tool when a hook tells it to ask the user.
+    may_skip_the_start = True  # This happens in the cloud.
     project_signs = ".cursor", ".cursorrules"
     folder_name = ".cursor"
     settings_file = "hooks.json"
-    names_its_version = True
+    has_version_key = True
     rules_folder = ".cursor/rules"
     rules_ending = ".mdc"
     transcripts = "projects/*/agent-transcripts/*.jsonl", "projects/*/agent-transcripts/*/*.jsonl"
@@ -51,13 +51,13 @@ class Cursor(JsonHooks):
     def has_sent(self, payload: Json) -> bool:
         return "cursor_version" in payload
 
-    def tools_at(self, name: str) -> tuple[str, ...]:
+    def list_hooked_tools(self, name: str) -> tuple[str, ...]:
         return ()
 
-    def in_common_words(self, payload: Json) -> Json:
+    def normalize_payload(self, payload: Json) -> Json:
         name = payload["hook_event_name"]
         common = payload | {
-            "hook_event_name": _CLAUDES_NAMES.get(name, name),
+            "hook_event_name": _EVENTS_BY_CLAUDE_NAME.get(name, name),
             "session_id": payload.get("conversation_id") or payload.get("session_id"),
             # A user's hook is started in the client's own folder.
             "cwd": payload.get("cwd") or next(iter(payload.get("workspace_roots", [])), None),
@@ -65,7 +65,7 @@ class Cursor(JsonHooks):
             or payload.get("status", "completed") != "completed",
         }
         if payload.get("tool_name") in self.editors:
-            common["tool_input"] = renamed(payload["tool_input"], _FIELDS)
+            common["tool_input"] = rename_fields(payload["tool_input"], _COMMON_FIELD_NAMES)
         return common
 
     def read_event(self, payload: Json) -> Event | None:
@@ -75,10 +75,12 @@ class Cursor(JsonHooks):
             event.other_roots = [root for root in map(plain_path, roots) if root != event.cwd]
         return event
 
-    def mcp_names(self, payload: Json) -> list[str]:
+    def list_mcp_names(self, payload: Json) -> list[str]:
         name = str(payload["tool_name"])
         server = payload.get("mcp_server_name") or "unknown"
-        return [f"{server}/{name[4:]}"] if name.startswith(self.mcp_start) else []
+        if not name.startswith(self.mcp_prefix):
+            return []
+        return [f"{server}/{name.removeprefix(self.mcp_prefix)}"]
 
     def read_edits(self, event: Event, payload: Json) -> None:
         if payload["tool_name"] == "Delete":
@@ -91,7 +93,7 @@ class Cursor(JsonHooks):
         event.cwd = event.locate(payload["tool_input"].get("working_directory") or "")
         if event.kind == AFTER:
             result = json.loads(payload.get("tool_output") or "{}")
-            event.text = "\n".join(each for each in result.values() if isinstance(each, str))
+            event.text = "\n".join(value for value in result.values() if isinstance(value, str))
             event.passed = result["exitCode"] == 0 if "exitCode" in result else None
 
     def write_reply(self, reply: Reply, event: Event | None) -> Json:
@@ -102,7 +104,8 @@ class Cursor(JsonHooks):
         answer: Json = {"continue": True} if event and event.kind == PROMPT else {}
         if reply.notice:
             answer["user_message"] = reply.notice
-        if context := f"{reply.context}\n{reply.notice_for_the_model}".strip():
+        context = f"{reply.context}\n{reply.notice_for_the_model}".strip()
+        if context:
             answer["additional_context"] = context
         return answer
 
@@ -110,22 +113,24 @@ class Cursor(JsonHooks):
         block = answer["agent_message"] if answer.get("permission") == "deny" else ""
         return Reply(answer.get("additional_context", ""), block, answer.get("user_message", ""))
 
-    def group_for(self, name: str, command: str) -> Json:
-        return {"command": command, "timeout": self.timeout_for(name, command)}
+    def build_hook_group(self, name: str, command: str) -> Json:
+        return {"command": command, "timeout": self.choose_timeout(name, command)}
 
     def rule_front_matter(self, globs: list[str]) -> str:
-        # It splits at commas, and takes no quotes.
+        # Cursor splits the globs at commas, and does not accept quotes around them.
         scope = f"globs: {','.join(globs)}\nalwaysApply: false" if globs else "alwaysApply: true"
         return f"description: The team's lessons\n{scope}"
 
     def messages_in(self, row: Json) -> Iterator[Message]:
         if row.get("role") in ("user", "assistant"):
-            text = text_in(row["message"]["content"])
+            text = extract_text(row["message"]["content"])
             typed = re.search(r"(?s)<user_query>(.*)</user_query>", text)
-            yield Message("user" if row["role"] == "user" else "agent", typed[1] if typed else text)
+            role = "user" if row["role"] == "user" else "agent"
+            yield Message(role, typed[1] if typed else text)
 
     def is_filed_under(self, project: str, file: str, head: str) -> bool:
-        return f"/{re.sub('[^A-Za-z0-9]+', '-', project).strip('-')}/agent-transcripts/" in file
+        project_slug = re.sub("[^A-Za-z0-9]+", "-", project).strip("-")
+        return f"/{project_slug}/agent-transcripts/" in file
 
 
 CLIENT = Cursor()

@@ -8,36 +8,36 @@ from team_pitfalls.base.system import plain_path
 
 START = "start"
 PROMPT = "prompt"
-BEFORE = "before"  # a tool
-AFTER = "after"  # a tool
+BEFORE = "before"  # Before a tool call.
+AFTER = "after"  # After a tool call.
 STOP = "stop"
 
 
 class Event:
-    """One of the five kinds above. `name` is the client's own word for it."""
+    """One of the five kinds above. `name` is the client's own name for the event."""
 
     def __init__(self, kind: str, cwd: str, name: str = "") -> None:
         self.kind = kind
         self.cwd = cwd
         self.name = name
-        self.other_roots: list[str] = []  # of a workspace with several folders
-        self.is_for_another_root = False  # it repeats an event, for one of those
+        self.other_roots: list[str] = []  # The other folders of a workspace that has several.
+        self.is_for_another_root = False  # Whether this repeats an event for one of those folders.
         self.session = ""
-        self.agent = ""  # a subagent's id
-        self.call_id = ""  # of a tool call, if the client gives one
-        self.text = ""  # what the user typed, or a command's output
+        self.agent = ""  # The subagent's id, if the event comes from one.
+        self.call_id = ""  # The tool call's id, if the client gives one.
+        self.text = ""  # What the user typed, or a command's output.
         self.command: str | None = None
-        self.language = BASH  # of the command
-        self.edits: list[tuple[str, Edit]] = []  # by the full path of each file
-        self.tools: list[tuple[str, str]] = []  # as checks name each, with its input
-        self.passed: bool | None = None  # None when the command's end is not known
-        self.resumes = False  # a start that goes on from an earlier conversation
-        self.keeps_context = False  # one at which the model still has what it was told
-        self.answer = ""  # the agent's last words, at a stop
-        self.repeated = False  # a stop that was held already
+        self.language = BASH  # The shell language of the command.
+        self.edits: list[tuple[str, Edit]] = []  # Each file's full path, with its edit.
+        self.tools: list[tuple[str, str]] = []  # Each tool's name as checks use it, with its input.
+        self.passed: bool | None = None  # None if it is not known how the command ended.
+        self.resumes = False  # Whether a start continues an earlier conversation.
+        self.keeps_context = False  # Whether the model still has its earlier context at that start.
+        self.answer = ""  # The agent's final message, at a stop.
+        self.repeated = False  # Whether a hook has already blocked this stop once.
 
     def locate(self, path: str) -> str:
-        """A path in full, in whichever form the client has given it."""
+        """Return the full path, whichever form the client gave it in."""
         return plain_path(os.path.join(self.cwd, plain_path(path)))
 
     @property
@@ -57,15 +57,17 @@ class Reply:
     @property
     def notice_for_the_model(self) -> str:
         """The notice, for a client that would not show it to the user."""
-        return self.notice and f"{MARK} Tell the user: {self.notice}"
+        if not self.notice:
+            return ""
+        return f"{MARK} Tell the user: {self.notice}"
 
 
 class Message:
     """A part of a transcript.
 
-    `role` is "user", "interjected" with a user's words in the middle of a turn, "agent", "ran" with
-    a command, or "failed" with its output. `id` ties a failure to its command, and tells a row that
-    is repeated.
+    `role` is "user", "agent", "interjected" (the user's words in the middle of a turn), "ran" (a
+    command) or "failed" (a failed command's output). `id` links a failure to its command, and
+    identifies a repeated row.
     """
 
     def __init__(self, role: str, text: str, id: str | None = None) -> None:

@@ -10,7 +10,7 @@ from team_pitfalls.base.names import ALLOWED_VERBS
 from team_pitfalls.clients.client import OUR_COMMAND, Project
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
 from team_pitfalls.clients.json_hooks import JsonHooks
-from team_pitfalls.clients.tool_events import file_edit, text_in
+from team_pitfalls.clients.tool_events import extract_text, parse_file_edit
 
 _EVENTS = {
     "SessionStart": START,
@@ -19,7 +19,7 @@ _EVENTS = {
     "AfterTool": AFTER,
     "AfterAgent": STOP,
 }
-_RULE = """\
+_POLICY_RULE = """\
 [[rule]]
 toolName = "run_shell_command"
 commandPrefix = "pitfalls {}"
@@ -37,10 +37,10 @@ class Gemini(JsonHooks):
     readers = "read_file", "read_many_files"
     web = "web_fetch", "google_web_search"
     skill_loaders = ("activate_skill",)
-    mcp_start = "mcp_"
-    mcp_joint = "_"
-    # It can ask, but hangs where there is no terminal.
-    second = 1000
+    mcp_prefix = "mcp_"
+    mcp_separator = "_"
+    # `can_ask` is off because Gemini CLI hangs if it has to ask and there is no terminal.
+    timeout_units_per_second = 1000
     answer_field = "prompt_response"
     deaf_at = START, BEFORE
     project_signs = ".gemini", "GEMINI.md"
@@ -52,23 +52,23 @@ class Gemini(JsonHooks):
 
     def read_edits(self, event: Event, payload: Json) -> None:
         if not (payload.get("tool_response") or {}).get("error"):
-            event.edits = [file_edit(event, payload["tool_input"])]
+            event.edits = [parse_file_edit(event, payload["tool_input"])]
 
-    def mcp_names(self, payload: Json) -> list[str]:
+    def list_mcp_names(self, payload: Json) -> list[str]:
         if names := payload.get("mcp_context"):
             return [f"{names['server_name']}/{names['tool_name']}"]
-        return super().mcp_names(payload)
+        return super().list_mcp_names(payload)
 
     def read_run(self, event: Event, payload: Json) -> None:
-        given = payload["tool_input"]
-        event.cwd = event.locate(given.get("dir_path") or "")
+        tool_input = payload["tool_input"]
+        event.cwd = event.locate(tool_input.get("dir_path") or "")
         if event.kind != AFTER:
             return
         result = payload.get("tool_response") or {}
         event.text = str(result.get("llmContent", ""))
         if result.get("error") or re.search(r"(?m)^(Exit Code: -?[1-9]|Signal: \w)", event.text):
             event.passed = False
-        elif not given.get("is_background") and re.search("(?m)^Output: ", event.text):
+        elif not tool_input.get("is_background") and re.search("(?m)^Output: ", event.text):
             event.passed = True
 
     def user_folder(self) -> str:
@@ -76,9 +76,10 @@ class Gemini(JsonHooks):
         return os.path.join(home, self.folder_name) if home else super().user_folder()
 
     def own_files(self, project: Project, command: str) -> dict[str, tuple[str, str]]:
-        # It reads no policy from a project. And not `tools.allowed` in the settings: a command
-        # listed there makes it deny every other command.
-        text = "".join(map(_RULE.format, ALLOWED_VERBS))
+        # The policy goes in the user's folder, because Gemini CLI reads none from a project.
+        # `tools.allowed` in the settings is no alternative: listing a command there makes it deny
+        # every other command.
+        text = "".join(map(_POLICY_RULE.format, ALLOWED_VERBS))
         return {f"{self.user_folder()}/policies/pitfalls.toml": ("the permission to record", text)}
 
     def switch_files(self, project: Project) -> list[str]:
@@ -90,14 +91,14 @@ class Gemini(JsonHooks):
         config = settings.get("hooksConfig", {})
         if any(re.search(OUR_COMMAND, name) for name in config.get("disabled", [])):
             return False
-        switch: bool | None = config.get("enabled")
-        return switch
+        is_enabled: bool | None = config.get("enabled")
+        return is_enabled
 
     def messages_in(self, row: Json) -> Iterator[Message]:
         if row.get("type") not in ("user", "gemini"):
             return
         content = row.get("content")
-        if text := text_in(content):
+        if text := extract_text(content):
             yield Message("user" if row["type"] == "user" else "agent", text, row.get("id"))
         for call in row.get("toolCalls") or []:
             if call.get("name") == self.shell:
@@ -107,15 +108,15 @@ class Gemini(JsonHooks):
         for part in content:
             result = part.get("functionResponse") or {}
             output = str(result.get("response", {}).get("output"))
-            if failed := re.search(r"(?ms)^Output: (.*)^Exit Code: [1-9]", output):
-                yield Message("failed", failed[1], result.get("id"))
+            if failure := re.search(r"(?ms)^Output: (.*)^Exit Code: [1-9]", output):
+                yield Message("failed", failure[1], result.get("id"))
 
     def folder_of_transcript(self, file: str, head: str) -> str | None:
         project_folder = os.path.dirname(os.path.dirname(file))
         return read_or_empty(f"{project_folder}/.project_root").strip() or None
 
     def is_filed_under(self, project: str, file: str, head: str) -> bool:
-        import hashlib  # the gate has no use for it
+        import hashlib  # Imported here to keep the gate quick.
 
         return hashlib.sha256(os.fsencode(project)).hexdigest() in head[:1000]
 

@@ -25,24 +25,26 @@ if TYPE_CHECKING:
 class JsonHooks(ToolEvents):
     """A client that starts our command for each event, and sends it the event as JSON."""
 
-    second = 1  # in its unit for timeouts
+    timeout_units_per_second = 1  # For example, 1000 if its timeouts are in milliseconds.
     lists_permissions = False  # whether its settings have `permissions.allow`
-    names_its_version = False  # whether its file of hooks starts with `"version": 1`
+    has_version_key = False  # whether its file of hooks starts with `"version": 1`
 
     @property
     def mcp_tools(self) -> str:
         """What matches the name of each MCP tool."""
-        return f"{self.mcp_start}.*"
+        return f"{self.mcp_prefix}.*"
 
-    def tools_at(self, name: str) -> tuple[str, ...]:
-        """The tools that concern us at an event. With none, the hook has no matcher."""
-        others = *self.readers, *self.web, *self.skill_loaders, self.mcp_tools
-        is_told_late = self.events[name] == AFTER and BEFORE in self.deaf_at
-        if self.events[name] == BEFORE or is_told_late:
-            return self.shell, *self.editors, *self.shells[1:], *others
-        if self.events[name] == AFTER:
-            return self.shell, *self.editors, *self.shells[1:], self.mcp_tools
-        return ()
+    def list_hooked_tools(self, name: str) -> tuple[str, ...]:
+        """Return the tools that our hook matches at an event. With none, it has no matcher."""
+        kind = self.events[name]
+        if kind not in (BEFORE, AFTER):
+            return ()
+        # `_find_our_command` relies on the shell and the main editor being the first two.
+        tools = [self.shell, *self.editors, *self.shells[1:]]
+        # A client that drops context before a call is given that context after the call instead.
+        if kind == BEFORE or BEFORE in self.deaf_at:
+            tools += [*self.readers, *self.web, *self.skill_loaders]
+        return *tools, self.mcp_tools
 
     def write_reply(self, reply: Reply, event: Event | None) -> Json:
         # Codex refuses a reply with any other key.
@@ -60,20 +62,26 @@ class JsonHooks(ToolEvents):
             answer["hookSpecificOutput"] = output
         return answer
 
-    def group_for(self, name: str, command: str) -> Json:
-        """What an event's list gets."""
-        hook = {"type": "command", "command": command, "timeout": self.timeout_for(name, command)}
-        tools = self.tools_at(name)
+    def build_hook_group(self, name: str, command: str) -> Json:
+        """Return the entry that we add to an event's list of hooks."""
+        hook = {
+            "type": "command",
+            "command": command,
+            "timeout": self.choose_timeout(name, command),
+        }
+        tools = self.list_hooked_tools(name)
         return {"matcher": "|".join(tools), "hooks": [hook]} if tools else {"hooks": [hook]}
 
-    def timeout_for(self, name: str, command: str) -> int:
+    def choose_timeout(self, name: str, command: str) -> int:
         """The launcher may install at a conversation's start, which is the first of the events."""
-        may_install = PROJECT_LAUNCHER in command and name == self.names_of(START)[0]
-        return (INSTALL_SECONDS if may_install else TIMEOUT_SECONDS) * self.second
+        may_install = PROJECT_LAUNCHER in command and name == self.list_event_names(START)[0]
+        seconds = INSTALL_SECONDS if may_install else TIMEOUT_SECONDS
+        return seconds * self.timeout_units_per_second
 
     def with_hooks(self, settings: Json, command: str) -> Json:
-        # A hook that cannot start would block every prompt or tool, or else pass in silence.
-        # The launcher says so itself, and a branch that lacks it has no lessons.
+        # A hook that cannot start would either block every prompt or tool, or fail silently. So the
+        # command always succeeds, and prints a notice where it can. The launcher needs no notice:
+        # it reports its own failures, and a branch that lacks it has no lessons.
         if HOOKS_RUN_IN_SH and PROJECT_LAUNCHER not in command:
             notice = json.dumps(self.write_reply(Reply(notice=CANNOT_START), None))
             command += f" || echo '{notice}' || true"
@@ -81,31 +89,39 @@ class JsonHooks(ToolEvents):
             command += " ; exit 0"  # PowerShell 5.1 has no `||`; cmd passes these words on to us
         settings = self.without_hooks(settings)
         for name in self.events:
-            groups = [*_list_in(settings, "hooks", name), self.group_for(name, command)]
-            settings = _with_list(settings, "hooks", name, groups)
+            groups = [*_get_list(settings, "hooks", name), self.build_hook_group(name, command)]
+            settings = _replace_list(settings, "hooks", name, groups)
         if self.lists_permissions:
-            allowed = [*_list_in(settings, "permissions", "allow"), *self._permissions("pitfalls")]
+            allowed = [
+                *_get_list(settings, "permissions", "allow"),
+                *self._list_permissions("pitfalls"),
+            ]
             if PROJECT_LAUNCHER in command:
-                allowed += self._permissions(PROJECT_LAUNCHER)
-            settings = _with_list(settings, "permissions", "allow", allowed)
-        return {"version": 1, **settings} if self.names_its_version else settings
+                allowed += self._list_permissions(PROJECT_LAUNCHER)
+            settings = _replace_list(settings, "permissions", "allow", allowed)
+        return {"version": 1, **settings} if self.has_version_key else settings
 
     def without_hooks(self, settings: Json) -> Json:
         original = settings
-        # Beside the events, that table may hold switches.
+        # The "hooks" table may hold switches as well as events, so only known events are visited.
         for name in self.events.keys() & settings.get("hooks", {}).keys():
-            if _our_groups(settings, name):
-                kept = filter(None, map(_without_ours, _list_in(settings, "hooks", name)))
-                settings = _with_list(settings, "hooks", name, list(kept))
-        allowed = _list_in(settings, "permissions", "allow") if self.lists_permissions else []
-        ours = self._permissions("pitfalls") + self._permissions(PROJECT_LAUNCHER)
-        others = [item for item in allowed if item not in ours]
-        if others != allowed:
-            settings = _with_list(settings, "permissions", "allow", others)
-        return {} if settings != original and list(settings) == ["version"] else settings
+            if _find_our_groups(settings, name):
+                groups = map(_remove_our_hooks, _get_list(settings, "hooks", name))
+                kept_groups = [group for group in groups if group]
+                settings = _replace_list(settings, "hooks", name, kept_groups)
+        allowed = _get_list(settings, "permissions", "allow") if self.lists_permissions else []
+        our_permissions = self._list_permissions("pitfalls") + self._list_permissions(
+            PROJECT_LAUNCHER
+        )
+        other_permissions = [item for item in allowed if item not in our_permissions]
+        if other_permissions != allowed:
+            settings = _replace_list(settings, "permissions", "allow", other_permissions)
+        if settings != original and list(settings) == ["version"]:
+            return {}  # Only the version that `with_hooks` added is left.
+        return settings
 
     def commands_for(self, settings: Json, project: Project, kind: str) -> list[str]:
-        return [self._command_at(settings, name) for name in self.names_of(kind)]
+        return [self._find_our_command(settings, name) for name in self.list_event_names(kind)]
 
     def sees_other_tools(self, settings: Json, kind: str) -> bool:
         return self._matches_tool(settings, kind, self.mcp_tools)
@@ -114,7 +130,7 @@ class JsonHooks(ToolEvents):
         return self._matches_tool(settings, BEFORE, self.powershell)
 
     def write_event(self, event: Event) -> Json:
-        name = self.names_of(event.kind)[0]
+        name = self.list_event_names(event.kind)[0]
         payload: Json = {"hook_event_name": name, "session_id": event.session, "cwd": event.cwd}
         if event.command is None:
             return payload | {"prompt": event.text}
@@ -126,36 +142,45 @@ class JsonHooks(ToolEvents):
         return Reply(context, block, answer.get("systemMessage", ""))
 
     def _matches_tool(self, settings: Json, kind: str, tool: str) -> bool:
-        groups = _our_groups(settings, self.names_of(kind)[0])
+        groups = _find_our_groups(settings, self.list_event_names(kind)[0])
         matchers = [group.get("matcher", "") for group in groups]
         return any(matcher in ("", "*") or tool in matcher for matcher in matchers)
 
-    def _permissions(self, program: str) -> list[str]:
+    def _list_permissions(self, program: str) -> list[str]:
         shells = self.shells if program == "pitfalls" else [self.shell]
-        return [f"{shell}({program} {verb} *)" for shell in shells for verb in ALLOWED_VERBS]
+        permissions = []
+        for shell in shells:
+            for verb in ALLOWED_VERBS:
+                permissions.append(f"{shell}({program} {verb} *)")
+        return permissions
 
-    def _command_at(self, settings: Json, name: str) -> str:
-        groups = _our_groups(settings, name)
+    def _find_our_command(self, settings: Json, name: str) -> str:
+        """Return our command for an event. Refuses if it is missing or skips a required tool."""
+        groups = _find_our_groups(settings, name)
         if not groups:
             raise Refusal("doctor", f"has no {name} hook of ours")
         matcher = groups[0].get("matcher", "")
-        needed = (self.shell, *self.editors[:1]) if self.events[name] == BEFORE else ()
-        for tool in self.tools_at(name)[:2] or needed:  # the editor that every version has
+        # Only the shell and the first editor are required, since every version has those.
+        required_tools = self.list_hooked_tools(name)[:2]
+        if not required_tools and self.events[name] == BEFORE:
+            required_tools = (self.shell, *self.editors[:1])
+        for tool in required_tools:
             is_listed = matcher in ("", "*") or tool in re.split(r"[|()^$]", matcher)
             if not is_listed and tool != self.mcp_tools:
                 raise Refusal("doctor", f"leaves {tool} out of {name}")
-        return str(next(filter(_is_ours, _hooks_in(groups[0])))["command"])
+        our_hook = next(filter(_is_our_hook, _list_group_hooks(groups[0])))
+        return str(our_hook["command"])
 
 
-def _list_in(settings: Json, table: str, key: str) -> "list[Any]":
+def _get_list(settings: Json, table: str, key: str) -> "list[Any]":
     items = settings.get(table, {}).get(key, [])
     if not isinstance(items, list):
         raise TypeError(f"{table}.{key} is not a list")
     return items
 
 
-def _with_list(settings: Json, table: str, key: str, items: "list[Any]") -> Json:
-    """Settings with another list in a table. An empty list goes, and so does an empty table."""
+def _replace_list(settings: Json, table: str, key: str, items: "list[Any]") -> Json:
+    """Return settings with `table.key` set to a list. An empty list or table is removed."""
     section = {**settings.get(table, {}), key: items}
     if not items:
         del section[key]
@@ -165,22 +190,23 @@ def _with_list(settings: Json, table: str, key: str, items: "list[Any]") -> Json
     return result
 
 
-def _our_groups(settings: Json, name: str) -> list[Json]:
-    groups = _list_in(settings, "hooks", name)
-    return [group for group in groups if any(map(_is_ours, _hooks_in(group)))]
+def _find_our_groups(settings: Json, name: str) -> list[Json]:
+    groups = _get_list(settings, "hooks", name)
+    return [group for group in groups if any(map(_is_our_hook, _list_group_hooks(group)))]
 
 
-def _hooks_in(group: Json) -> list[Json]:
+def _list_group_hooks(group: Json) -> list[Json]:
     """Some clients list hooks without groups, and then each is a group of its own."""
     return list(group.get("hooks", [group]))
 
 
-def _without_ours(group: Json) -> Json | None:
-    others = [hook for hook in _hooks_in(group) if not _is_ours(hook)]
-    if others == _hooks_in(group):
+def _remove_our_hooks(group: Json) -> Json | None:
+    """Return a group without our hooks, or None if it had no others."""
+    other_hooks = [hook for hook in _list_group_hooks(group) if not _is_our_hook(hook)]
+    if other_hooks == _list_group_hooks(group):
         return group
-    return {**group, "hooks": others} if others else None
+    return {**group, "hooks": other_hooks} if other_hooks else None
 
 
-def _is_ours(hook: Json) -> bool:
+def _is_our_hook(hook: Json) -> bool:
     return re.search(OUR_COMMAND, hook.get("command", "")) is not None

@@ -8,10 +8,10 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.clients.client import Project
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
-from team_pitfalls.clients.plugin import Plugin, query
-from team_pitfalls.clients.tool_events import renamed, text_in
+from team_pitfalls.clients.plugin import Plugin, query_database
+from team_pitfalls.clients.tool_events import extract_text, rename_fields
 
-_ID = "team-pitfalls"
+_PLUGIN_ID = "team-pitfalls"
 _EVENTS = {
     "system_context": START,  # `before_prompt_build` gives both of these
     "before_prompt_build": PROMPT,
@@ -19,26 +19,33 @@ _EVENTS = {
     "tool_result": AFTER,
     "before_agent_finalize": STOP,
 }
-_FIELDS = {"path": "file_path", "oldText": "old_string", "newText": "new_string", "input": "patch"}
-_ENTRY = {"enabled": True, "hooks": {"allowConversationAccess": True}}
+_COMMON_FIELD_NAMES = {
+    "path": "file_path",
+    "oldText": "old_string",
+    "newText": "new_string",
+    "input": "patch",
+}
+_PLUGIN_ENTRY = {"enabled": True, "hooks": {"allowConversationAccess": True}}
 _MANIFESTS = {
     "package.json": {
-        "name": _ID,
+        "name": _PLUGIN_ID,
         "version": "1.0.0",
         "type": "module",
         "openclaw": {"extensions": ["./index.js"]},
     },
     "openclaw.plugin.json": {
-        "id": _ID,
+        "id": _PLUGIN_ID,
         "activation": {"onStartup": True},
         "contracts": {"agentToolResultMiddleware": ["openclaw"]},
         "configSchema": {"type": "object"},
     },
 }
-_HEADS = """
+_SESSIONS_SQL = """
     SELECT session_id, coalesce(json_extract(event_json, '$.cwd'), '') FROM transcript_events
     WHERE json_extract(event_json, '$.type') = 'session' ORDER BY created_at"""
-_ROWS = "SELECT event_json, event_zstd FROM transcript_events WHERE session_id = ? ORDER BY seq"
+_EVENTS_SQL = (
+    "SELECT event_json, event_zstd FROM transcript_events WHERE session_id = ? ORDER BY seq"
+)
 
 
 class OpenClaw(Plugin):
@@ -48,29 +55,31 @@ class OpenClaw(Plugin):
     editors = "write", "edit", "apply_patch"
     readers = ("read",)
     web = "web_fetch", "web_search"
-    mcp_start = ""
+    mcp_prefix = ""
     answer_field = "last_assistant_message"
     can_ask = True
     folder_name = ".openclaw"
     folder_variable = "OPENCLAW_STATE_DIR"
     takes_comments = True
     template = "openclaw.js"
-    plugin_file = f"extensions/{_ID}/index.js"
+    plugin_file = f"extensions/{_PLUGIN_ID}/index.js"
     transcripts = ("agents/*/agent/openclaw-agent.sqlite",)
 
-    def in_common_words(self, payload: Json) -> Json:
+    def normalize_payload(self, payload: Json) -> Json:
         event, context = payload["event"], payload["context"]
         arguments = event.get("params") or event.get("args") or {}
         if event.get("toolName") in self.editors:
-            edits = [renamed(each, _FIELDS) for each in arguments.get("edits", [])]
-            arguments = renamed(arguments, _FIELDS) | {"edits": edits}
-        key = context.get("sessionKey") or ""
+            edits = [
+                rename_fields(edit, _COMMON_FIELD_NAMES) for edit in arguments.get("edits", [])
+            ]
+            arguments = rename_fields(arguments, _COMMON_FIELD_NAMES) | {"edits": edits}
+        session_key = context.get("sessionKey") or ""
         is_typed = context.get("trigger", "user") == "user"  # not a heartbeat or a timer
         return {
             "hook_event_name": payload["hook"],
             "cwd": event.get("cwd") or payload.get("workspace"),
             "session_id": context.get("sessionId"),
-            "agent_id": key if ":subagent:" in key else "",
+            "agent_id": session_key if ":subagent:" in session_key else "",
             "stop_hook_active": event.get("stopHookActive"),
             "last_assistant_message": event.get("lastAssistantMessage"),
             "prompt": event.get("prompt", "") if is_typed else "",
@@ -88,7 +97,7 @@ class OpenClaw(Plugin):
     def read_run(self, event: Event, payload: Json) -> None:
         event.cwd = event.locate(payload["tool_input"].get("workdir") or "")
         if event.kind == AFTER:
-            event.text = text_in(payload["result"].get("content"))
+            event.text = extract_text(payload["result"].get("content"))
             code = payload["result"].get("details", {}).get("exitCode")
             event.passed = None if code is None else code == 0
 
@@ -96,7 +105,7 @@ class OpenClaw(Plugin):
         call = {"toolName": self.shell, "params": {"command": event.command}}
         return {
             "first": event.kind == START,
-            "hook": self.names_of(event.kind)[0],
+            "hook": self.list_event_names(event.kind)[0],
             "workspace": event.cwd,
             "event": {"prompt": event.text, **call},
             "context": {"sessionId": event.session},
@@ -118,61 +127,71 @@ class OpenClaw(Plugin):
 
     def with_hooks(self, settings: Json, command: str) -> Json:
         plugins = dict(settings.get("plugins", {}))
-        plugins["entries"] = {**plugins.get("entries", {}), _ID: _ENTRY}
-        if plugins.get("allow") and _ID not in plugins["allow"]:
-            plugins["allow"] = [*plugins["allow"], _ID]
+        plugins["entries"] = {**plugins.get("entries", {}), _PLUGIN_ID: _PLUGIN_ENTRY}
+        if plugins.get("allow") and _PLUGIN_ID not in plugins["allow"]:
+            plugins["allow"] = [*plugins["allow"], _PLUGIN_ID]
         return {**settings, "plugins": plugins}
 
     def without_hooks(self, settings: Json) -> Json:
         plugins = dict(settings.get("plugins", {}))
-        if _ID not in plugins.get("entries", {}):
+        if _PLUGIN_ID not in plugins.get("entries", {}):
             return settings
-        if others := {id: entry for id, entry in plugins.pop("entries").items() if id != _ID}:
-            plugins["entries"] = others
-        # An empty list would allow every plugin.
-        if others_allowed := [id for id in plugins.get("allow", []) if id != _ID]:
+        entries = plugins.pop("entries")
+        other_entries = {name: entry for name, entry in entries.items() if name != _PLUGIN_ID}
+        if other_entries:
+            plugins["entries"] = other_entries
+        # If ours is the only allowed plugin, the list stays: an empty one would allow every plugin.
+        others_allowed = [name for name in plugins.get("allow", []) if name != _PLUGIN_ID]
+        if others_allowed:
             plugins["allow"] = others_allowed
-        rest = {name: value for name, value in settings.items() if name != "plugins"}
-        return {**settings, "plugins": plugins} if plugins else rest
+        if plugins:
+            return {**settings, "plugins": plugins}
+        return {name: value for name, value in settings.items() if name != "plugins"}
 
     def hooks_are_on(self, settings: Json) -> bool:
         plugins = settings.get("plugins", {})
-        is_allowed = _ID in (plugins.get("allow") or [_ID]) and _ID not in plugins.get("deny", [])
+        allow_list = plugins.get("allow")
+        passes_allow_list = not allow_list or _PLUGIN_ID in allow_list
+        is_allowed = passes_allow_list and _PLUGIN_ID not in plugins.get("deny", [])
         return bool(plugins.get("enabled", True)) and is_allowed
 
     def commands_for(self, settings: Json, project: Project, kind: str) -> list[str]:
-        entry = settings.get("plugins", {}).get("entries", {}).get(_ID, {})
+        entry = settings.get("plugins", {}).get("entries", {}).get(_PLUGIN_ID, {})
         if not entry.get("enabled") or not entry.get("hooks", {}).get("allowConversationAccess"):
             raise Refusal("doctor", f"is not enabled in {self.settings_path(project)}")
         return super().commands_for(settings, project, kind)
 
     def conversations_in(self, database: str) -> list[tuple[str, str]]:
-        return list(query(database, _HEADS))
+        return list(query_database(database, _SESSIONS_SQL))
 
     def rows_of(self, database: str, conversation: str) -> Iterator[str]:
-        import zstandard  # the gate has no use for it
+        import zstandard  # Imported here to keep the gate quick.
 
-        for text, packed in query(database, _ROWS, conversation):
-            yield text or zstandard.ZstdDecompressor().stream_reader(packed).read().decode()
+        for text, compressed in query_database(database, _EVENTS_SQL, conversation):
+            yield text or zstandard.ZstdDecompressor().stream_reader(compressed).read().decode()
 
     def messages_in(self, row: Json) -> Iterator[Message]:
         message = row["message"] if row.get("type") == "message" else {}
         role, content = message.get("role"), message.get("content")
         if role == "toolResult" and message.get("details", {}).get("exitCode"):
-            yield Message("failed", text_in(content), _plain(message["toolCallId"]))
+            yield Message(
+                "failed", extract_text(content), _normalize_call_id(message["toolCallId"])
+            )
         elif role == "user":
-            yield Message("user", text_in(content), row.get("id"))
+            yield Message("user", extract_text(content), row.get("id"))
         elif role == "assistant":
             for part in content or []:
                 if part.get("type") == "text":
                     yield Message("agent", part["text"])
                 elif part.get("name") == self.shell:
-                    yield Message("ran", part["arguments"]["command"], _plain(part["id"]))
+                    yield Message(
+                        "ran", part["arguments"]["command"], _normalize_call_id(part["id"])
+                    )
 
 
-def _plain(id: str) -> str:
+def _normalize_call_id(call_id: str) -> str:
     """The client drops underscores from an id when it replays a call."""
-    return id.replace("_", "")
+    return call_id.replace("_", "")
 
 
 CLIENT = OpenClaw()

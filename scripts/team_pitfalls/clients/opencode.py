@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import BASH, POWERSHELL
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
-from team_pitfalls.clients.plugin import Plugin, query
-from team_pitfalls.clients.tool_events import renamed, text_in
+from team_pitfalls.clients.plugin import Plugin, query_database
+from team_pitfalls.clients.tool_events import extract_text, rename_fields
 
 _COMPACTION = "session.compacted"
 _EVENTS = {
@@ -18,9 +18,10 @@ _EVENTS = {
     "tool.execute.before": BEFORE,
     "tool.execute.after": AFTER,
     "session.idle": STOP,
-    "session.error": STOP,  # uses up the hold, so that a turn which the user broke off stays so
+    # A stop is blocked only once. An error uses that up, so an interrupted turn is not restarted.
+    "session.error": STOP,
 }
-_FIELDS = {
+_COMMON_FIELD_NAMES = {
     "filePath": "file_path",
     "path": "file_path",
     "oldString": "old_string",
@@ -29,7 +30,7 @@ _FIELDS = {
     "patchText": "patch",
 }
 _TOOLS_OF_VERSION_2 = {"shell": "bash", "patch": "apply_patch"}
-_PARTS = """
+_PARTS_SQL = """
     SELECT json_extract(message.data, '$.role'), part.data
     FROM message JOIN part ON part.message_id = message.id
     WHERE message.session_id = ? ORDER BY message.time_created, message.id, part.id"""
@@ -43,8 +44,8 @@ class OpenCode(Plugin):
     readers = "read", "grep"
     web = "webfetch", "websearch"
     skill_loaders = ("skill",)
-    mcp_start = ""
-    mcp_joint = "_"
+    mcp_prefix = ""
+    mcp_separator = "_"
     project_signs = ".opencode", "opencode.json", "opencode.jsonc"
     folder_name = ".opencode"
     template = "opencode.js"
@@ -54,96 +55,106 @@ class OpenCode(Plugin):
     def hears(self, event: Event) -> bool:
         return event.name != _COMPACTION and super().hears(event)
 
-    def in_common_words(self, payload: Json) -> Json:
-        given, output = payload["input"], payload.get("output") or {}
-        session, parent = given.get("sessionID"), payload.get("parent")
-        arguments = given.get("args") or output.get("args") or {}
-        tool = _TOOLS_OF_VERSION_2.get(given.get("tool"), given.get("tool"))
+    def normalize_payload(self, payload: Json) -> Json:
+        hook_input = payload["input"]
+        output = payload.get("output") or {}
+        session = hook_input.get("sessionID")
+        parent = payload.get("parent")
+        arguments = hook_input.get("args") or output.get("args") or {}
+        tool = _TOOLS_OF_VERSION_2.get(hook_input.get("tool"), hook_input.get("tool"))
         if tool in (*self.editors, *self.readers):
-            arguments = renamed(arguments, _FIELDS)
-        typed = [part for part in output.get("parts", []) if not part.get("synthetic")]
+            arguments = rename_fields(arguments, _COMMON_FIELD_NAMES)
+        typed_parts = [part for part in output.get("parts", []) if not part.get("synthetic")]
         return {
             "hook_event_name": payload["hook"],
             "cwd": payload["directory"],
             "session_id": parent or session,
             "agent_id": parent and session,
-            "prompt": _unquoted(text_in(typed)),
+            "prompt": _unquote(extract_text(typed_parts)),
             "tool_name": tool,
             "tool_input": arguments,
-            "tool_use_id": given.get("callID"),
+            "tool_use_id": hook_input.get("callID"),
             "output": output,
         }
 
-    def tell_language(self, tool: str) -> str:
-        chosen = os.environ.get("SHELL", "").lower()
-        if "pwsh" in chosen or "powershell" in chosen:
+    def detect_shell_language(self, tool: str) -> str:
+        user_shell = os.environ.get("SHELL", "").lower()
+        if "pwsh" in user_shell or "powershell" in user_shell:
             return POWERSHELL
-        return BASH if chosen else super().tell_language(tool)
+        return BASH if user_shell else super().detect_shell_language(tool)
 
     def read_event(self, payload: Json) -> Event | None:
         event = super().read_event(payload)
-        return None if event and event.kind == STOP and event.agent else event
+        is_subagent_stop = event and event.kind == STOP and event.agent
+        return None if is_subagent_stop else event
 
     def read_run(self, event: Event, payload: Json) -> None:
         event.cwd = event.locate(payload["tool_input"].get("workdir") or "")
         if event.kind == AFTER:
-            event.text = text_in(payload["output"].get("output"))
+            event.text = extract_text(payload["output"].get("output"))
             event.passed = payload["output"].get("metadata", {}).get("exit") == 0
 
     def write_event(self, event: Event) -> Json:
         return {
             "first": event.kind == START,
-            "hook": self.names_of(event.kind)[0],
+            "hook": self.list_event_names(event.kind)[0],
             "directory": event.cwd,
             "input": {"sessionID": event.session, "tool": self.shell},
             "output": {"parts": [{"text": event.text}], "args": {"command": event.command}},
         }
 
     def user_folder(self) -> str:
-        return f"{os.environ.get('XDG_CONFIG_HOME') or os.path.expanduser('~/.config')}/opencode"
+        config_home = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
+        return f"{config_home}/opencode"
 
     def data_folder(self) -> str:
-        return f"{os.environ.get('XDG_DATA_HOME') or os.path.expanduser('~/.local/share')}/opencode"
+        data_home = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
+        return f"{data_home}/opencode"
 
     def conversations_in(self, database: str) -> list[tuple[str, str]]:
         if database.endswith(".json"):
-            about = _exported(database)["info"]
-            return [(about["id"], about["directory"])]
+            session = _load_export(database)["info"]
+            return [(session["id"], session["directory"])]
         sql = "SELECT id, directory FROM session WHERE parent_id IS NULL ORDER BY time_created"
-        return list(query(database, sql))
+        return list(query_database(database, sql))
 
     def rows_of(self, database: str, conversation: str) -> Iterator[str]:
-        if database.endswith(".json"):
-            messages = _exported(database)["messages"]
-            parts = ((each["info"]["role"], part) for each in messages for part in each["parts"])
-        else:
-            parts = (
-                (role, json.loads(part)) for role, part in query(database, _PARTS, conversation)
-            )
-        for role, part in parts:
-            # The client rewrites old parts. What we take from them stays, and so do our places.
-            for message in self._messages_of(role, part):
+        for role, part in _read_parts(database, conversation):
+            # OpenCode rewrites old parts. The messages that we take from them do not change, so
+            # yielding only those keeps our saved positions in the transcript valid.
+            for message in self._parse_part(role, part):
                 yield json.dumps({"opencode": vars(message)})
 
     def messages_in(self, row: Json) -> Iterator[Message]:
         if "opencode" in row:
             yield Message(**row["opencode"])
 
-    def _messages_of(self, role: str, part: Json) -> Iterator[Message]:
+    def _parse_part(self, role: str, part: Json) -> Iterator[Message]:
         if part.get("type") == "text" and not part.get("synthetic"):
-            yield Message("user" if role == "user" else "agent", _unquoted(part["text"]))
+            yield Message("user" if role == "user" else "agent", _unquote(part["text"]))
         elif part.get("tool") == self.shell and part["state"].get("metadata", {}).get("exit"):
             yield Message("ran", part["state"]["input"]["command"], part["callID"])
             yield Message("failed", part["state"].get("output", ""), part["callID"])
 
 
-def _unquoted(prompt: str) -> str:
+def _read_parts(database: str, conversation: str) -> Iterator[tuple[str, Json]]:
+    """Yield the role and the content of each message part, from an export or a database."""
+    if database.endswith(".json"):
+        for message in _load_export(database)["messages"]:
+            for part in message["parts"]:
+                yield message["info"]["role"], part
+    else:
+        for role, part_json in query_database(database, _PARTS_SQL, conversation):
+            yield role, json.loads(part_json)
+
+
+def _unquote(prompt: str) -> str:
     """`opencode run` puts quotes around a prompt of several words."""
     is_quoted = len(prompt) > 1 and prompt[0] == prompt[-1] == '"'
     return prompt[1:-1].replace('\\"', '"') if is_quoted else prompt
 
 
-def _exported(file: str) -> Json:
+def _load_export(file: str) -> Json:
     """What `opencode export` has printed."""
     with open(file, "rb") as stream:
         return dict(json.load(stream))

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 class Plugin(ToolEvents):
     """The plugin sends `hook`, the client's name for the event, with that event's arguments."""
 
-    template: str  # in templates/plugins/
-    plugin_file: str  # in the client's folder
+    template: str  # The name of the plugin's source file in templates/plugins/.
+    plugin_file: str  # Where the plugin is installed, relative to the client's folder.
     deaf_at = (BEFORE,)
     repeats_the_start = True
 
@@ -29,7 +29,8 @@ class Plugin(ToolEvents):
         return f"{self.folder(project)}/{self.plugin_file}"
 
     def own_files(self, project: Project, command: str) -> dict[str, tuple[str, str]]:
-        from team_pitfalls.base.installation import shipped  # the gate has no use for it
+        # Imported here to keep the gate quick.
+        from team_pitfalls.base.installation import shipped
 
         values = {
             "COMMAND": command,
@@ -45,9 +46,10 @@ class Plugin(ToolEvents):
     def commands_for(self, settings: Json, project: Project, kind: str) -> list[str]:
         path = self.hooks_path(project)
         text = read_or_empty(path)
-        named = re.search(r'COMMAND = (".*");', text)
-        command = str(json.loads(named[1])) if named else ""
-        if self.own_files(project, command)[path][1] != text:
+        command_match = re.search(r'COMMAND = (".*");', text)
+        command = str(json.loads(command_match[1])) if command_match else ""
+        _, expected_text = self.own_files(project, command)[path]
+        if text != expected_text:
             raise Refusal("doctor", "is not the plugin of this release")
         return [command]
 
@@ -58,16 +60,15 @@ class Plugin(ToolEvents):
         return Reply(**answer)
 
 
-def query(database: str, sql: str, *values: str) -> "Iterator[Any]":
+def query_database(database: str, sql: str, *values: str) -> "Iterator[Any]":
     """The rows of a client's own database, which is only read. Raises ValueError."""
-    import sqlite3  # the gate has no use for these
+    import sqlite3  # These are imported here to keep the gate quick.
     from contextlib import closing
     from pathlib import Path
 
     try:
-        with closing(
-            sqlite3.connect(f"{Path(database).absolute().as_uri()}?mode=ro", uri=True)
-        ) as db:
-            yield from db.execute(sql, values)
+        read_only_uri = f"{Path(database).absolute().as_uri()}?mode=ro"
+        with closing(sqlite3.connect(read_only_uri, uri=True)) as connection:
+            yield from connection.execute(sql, values)
     except sqlite3.Error as error:
         raise ValueError(error) from None

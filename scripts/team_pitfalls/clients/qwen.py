@@ -7,18 +7,18 @@ from collections.abc import Iterator
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
 from team_pitfalls.clients.json_hooks import JsonHooks
-from team_pitfalls.clients.tool_events import text_in
+from team_pitfalls.clients.tool_events import extract_text
 
-_FAILURE = "PostToolUseFailure"
+_FAILURE_EVENT = "PostToolUseFailure"
 _EVENTS = {
     "SessionStart": START,
     "UserPromptSubmit": PROMPT,
     "PreToolUse": BEFORE,
     "PostToolUse": AFTER,
-    _FAILURE: AFTER,
+    _FAILURE_EVENT: AFTER,
     "Stop": STOP,
 }
-_ENDED = r"(?ms)^Output: (.*)^Error: .*^Exit Code: (\S+)"
+_SHELL_RESULT = r"(?ms)^Output: (.*)^Error: .*^Exit Code: (\S+)"
 
 
 class Qwen(JsonHooks):
@@ -42,36 +42,43 @@ class Qwen(JsonHooks):
     finds_project_from_subfolders = False
     transcripts = ("projects/*/chats/*.jsonl",)
 
-    def tools_at(self, name: str) -> tuple[str, ...]:
-        return (self.shell, self.mcp_tools) if name == _FAILURE else super().tools_at(name)
+    def list_hooked_tools(self, name: str) -> tuple[str, ...]:
+        return (
+            (self.shell, self.mcp_tools)
+            if name == _FAILURE_EVENT
+            else super().list_hooked_tools(name)
+        )
 
-    def in_common_words(self, payload: Json) -> Json:
-        # `prompt` also comes after each tool, and for the reason of a held stop.
+    def normalize_payload(self, payload: Json) -> Json:
+        # Qwen also sends `prompt` after each tool, and with the reason for a blocked stop. Only
+        # `submitted_prompt` is what the user typed.
         return payload | {"prompt": payload.get("submitted_prompt", "")}
 
     def read_event(self, payload: Json) -> Event | None:
-        # What it was told at the start is in the system prompt. That outlives a compaction, but
-        # not the process.
+        # Qwen puts our start context in the system prompt, which survives a compaction but is lost
+        # when the process ends.
         if payload.get("source") == "compact":
             return None
         event = super().read_event(payload)
-        if event:
-            event.keeps_context = False
-        return None if event and event.kind == PROMPT and not event.text else event
+        if event is None:
+            return None
+        event.keeps_context = False
+        is_empty_prompt = event.kind == PROMPT and not event.text
+        return None if is_empty_prompt else event
 
     def read_edits(self, event: Event, payload: Json) -> None:
-        if event.name != _FAILURE:
+        if event.name != _FAILURE_EVENT:
             super().read_edits(event, payload)
 
     def read_run(self, event: Event, payload: Json) -> None:
         event.cwd = event.locate(payload["tool_input"].get("directory") or "")
-        if event.name == _FAILURE:
+        if event.name == _FAILURE_EVENT:
             event.passed = False
             event.text = str(payload.get("error", ""))
         elif event.kind == AFTER:
-            event.text = text_in((payload.get("tool_response") or {}).get("llmContent"))
-            if ended := re.search(_ENDED, event.text):
-                event.passed = ended[2] == "0"
+            event.text = extract_text((payload.get("tool_response") or {}).get("llmContent"))
+            if shell_result := re.search(_SHELL_RESULT, event.text):
+                event.passed = shell_result[2] == "0"
 
     def write_event(self, event: Event) -> Json:
         return super().write_event(event) | {"submitted_prompt": event.text}
@@ -84,13 +91,14 @@ class Qwen(JsonHooks):
         if not role and row.get("provenance") != "tool_result":
             return
         for part in row.get("message", {}).get("parts", []):
-            call, result = part.get("functionCall") or {}, part.get("functionResponse") or {}
+            call = part.get("functionCall") or {}
+            result = part.get("functionResponse") or {}
             if role and part.get("text") and not part.get("thought"):
                 yield Message(role, part["text"])
             elif call.get("name") == self.shell:
                 yield Message("ran", call["args"].get("command", ""), call.get("id"))
-            elif failed := re.search(_ENDED, str(result.get("response", {}).get("error"))):
-                yield Message("failed", failed[1], result.get("id"))
+            elif failure := re.search(_SHELL_RESULT, str(result.get("response", {}).get("error"))):
+                yield Message("failed", failure[1], result.get("id"))
 
 
 CLIENT = Qwen()

@@ -1,4 +1,4 @@
-"""Reading an event. Each client's payload is first put in the words that most of them use."""
+"""Reading an event. Each payload is first converted to the field names that most clients use."""
 
 import json
 import os
@@ -14,72 +14,75 @@ from team_pitfalls.clients.typed import typed_by_user
 
 
 class ToolEvents(Client):
-    """A client that tells of prompts, and of tools by name."""
+    """A client that sends events for prompts and for named tools."""
 
-    events: dict[str, str]  # our kind for each of its events
-    shell: str  # its tool for commands
-    powershell = ""  # its tool for PowerShell, if that is another
-    editors: tuple[str, ...]  # its tools for changing files
-    readers: tuple[str, ...] = ()  # its tools for reading files
-    web: tuple[str, ...] = ()  # and for the web
-    skill_loaders: tuple[str, ...] = ()  # and for loading a skill
-    mcp_start = "mcp__"  # of the name of each MCP tool
-    mcp_joint = "__"  # between the server and the tool
+    events: dict[str, str]  # Our kind of event for each of the client's event names.
+    shell: str  # Its tool for running commands.
+    powershell = ""  # Its tool for PowerShell, if that is a separate one.
+    editors: tuple[str, ...]  # Its tools for changing files.
+    readers: tuple[str, ...] = ()  # Its tools for reading files.
+    web: tuple[str, ...] = ()  # Its tools for fetching from or searching the web.
+    skill_loaders: tuple[str, ...] = ()  # Its tools for loading a skill.
+    mcp_prefix = "mcp__"  # The start of each MCP tool's name.
+    mcp_separator = "__"  # What stands between the server and the tool in that name.
 
     @property
     def shells(self) -> tuple[str, ...]:
         return tuple(filter(None, (self.shell, self.powershell)))
 
-    def tell_language(self, tool: str) -> str:
+    def detect_shell_language(self, tool: str) -> str:
         """Most clients run PowerShell on Windows, even where they call the tool `Bash`."""
         return POWERSHELL if tool == self.powershell else USUAL_SHELL
 
-    def in_common_words(self, payload: Json) -> Json:
+    def normalize_payload(self, payload: Json) -> Json:
         """The payload with `hook_event_name`, `session_id`, `cwd`, `tool_name` and so on."""
         return payload
 
     def read_edits(self, event: Event, payload: Json) -> None:
         """Fill in the files that an editor changes."""
-        given = payload["tool_input"]
-        if "patch" in given:
-            event.edits = patch_edits(event, given["patch"])
+        tool_input = payload["tool_input"]
+        if "patch" in tool_input:
+            event.edits = parse_patch_edits(event, tool_input["patch"])
         else:
-            event.edits = [file_edit(event, given)]
+            event.edits = [parse_file_edit(event, tool_input)]
 
     @abstractmethod
     def read_run(self, event: Event, payload: Json) -> None:
         """Fill in what else is known of a command, such as how it ended."""
 
-    def mcp_names(self, payload: Json) -> list[str]:
-        """An MCP tool as `server/tool`. Either may hold the joint, so there may be several."""
+    def list_mcp_names(self, payload: Json) -> list[str]:
+        """Return each `server/tool` that the tool's name may mean. Empty if it is not MCP."""
         name = str(payload["tool_name"])
-        if not name.startswith(self.mcp_start):
+        if not name.startswith(self.mcp_prefix):
             return []
-        parts = name.removeprefix(self.mcp_start).split(self.mcp_joint)
-        join = self.mcp_joint.join
-        return [f"{join(parts[:at])}/{join(parts[at:])}" for at in range(1, len(parts))]
+        return split_mcp_name(name.removeprefix(self.mcp_prefix), self.mcp_separator)
 
     def read_tools(self, event: Event, payload: Json) -> list[tuple[str, str]]:
-        """The reads, uses of the web and MCP calls that another tool makes."""
-        name, given = payload["tool_name"], payload.get("tool_input") or {}
+        """Return the name and input of each read, web request, skill load or MCP call."""
+        name = payload["tool_name"]
+        tool_input = payload.get("tool_input") or {}
         if name in self.readers:
-            paths = _texts_at(given, "file_path", "path", "absolute_path", "include", "paths")
+            paths = _collect_texts(
+                tool_input, "file_path", "path", "absolute_path", "include", "paths"
+            )
             return [("read", event.locate(path)) for path in paths]
         if name in self.web:
-            return [("web", text) for text in _texts_at(given, "url", "query", "prompt")[:1]]
-        if name in self.skill_loaders:  # a plugin's skill is called `plugin:name`
-            return [
-                ("skill", text.rpartition(":")[2]) for text in _texts_at(given, "skill", "name")
-            ]
-        arguments = json.dumps(given, ensure_ascii=False, separators=(",", ":"))
-        return [(each, arguments) for each in self.mcp_names(payload)]
+            targets = _collect_texts(tool_input, "url", "query", "prompt")
+            return [("web", targets[0])] if targets else []
+        if name in self.skill_loaders:
+            skills = _collect_texts(tool_input, "skill", "name")
+            # A plugin's skill is called `plugin:name`, and only the name is kept.
+            return [("skill", skill.rpartition(":")[2]) for skill in skills]
+        arguments = json.dumps(tool_input, ensure_ascii=False, separators=(",", ":"))
+        return [(mcp_name, arguments) for mcp_name in self.list_mcp_names(payload)]
 
     def read_event(self, payload: Json) -> Event | None:
-        payload = self.in_common_words(payload)
+        payload = self.normalize_payload(payload)
         name = payload["hook_event_name"]
         if name not in self.events:
             return None
-        event = Event(self.events[name], plain_path(str(payload.get("cwd") or os.getcwd())), name)
+        cwd = plain_path(str(payload.get("cwd") or os.getcwd()))
+        event = Event(self.events[name], cwd, name)
         event.session = str(payload.get("session_id") or "")
         event.agent = str(payload.get("agent_id") or "")
         event.call_id = str(payload.get("tool_use_id") or "")
@@ -87,14 +90,14 @@ class ToolEvents(Client):
         event.resumes = payload.get("source") in ("resume", "compact")
         event.keeps_context = payload.get("source") == "resume"
         if event.kind == PROMPT:
-            event.text = typed_by_user(_text(payload["prompt"]))
+            event.text = typed_by_user(_require_text(payload["prompt"]))
         elif event.kind == STOP and self.answer_field:
-            event.answer = text_in(payload.get(self.answer_field))
+            event.answer = extract_text(payload.get(self.answer_field))
         elif event.kind not in (BEFORE, AFTER):
             pass
         elif payload["tool_name"] in self.shells:
-            event.command = _text(payload["tool_input"]["command"])
-            event.language = self.tell_language(payload["tool_name"])
+            event.command = _require_text(payload["tool_input"]["command"])
+            event.language = self.detect_shell_language(payload["tool_name"])
             self.read_run(event, payload)
         elif payload["tool_name"] in self.editors:
             self.read_edits(event, payload)
@@ -106,61 +109,85 @@ class ToolEvents(Client):
             return None
         return event
 
-    def names_of(self, kind: str) -> list[str]:
-        """Its events of one kind."""
-        return [name for name, its_kind in self.events.items() if its_kind == kind]
+    def list_event_names(self, kind: str) -> list[str]:
+        """Return the client's names for its events of one kind."""
+        return [name for name, event_kind in self.events.items() if event_kind == kind]
 
 
-def renamed(given: Json, names: dict[str, str]) -> Json:
+def split_mcp_name(name: str, separator: str) -> list[str]:
+    """Return every way to read a name as `server/tool`, since either may contain the separator.
+
+    For example, "a_b_c" with the separator "_" gives "a/b_c" and "a_b/c".
+    """
+    parts = name.split(separator)
+    names = []
+    for boundary in range(1, len(parts)):
+        server = separator.join(parts[:boundary])
+        tool = separator.join(parts[boundary:])
+        names.append(f"{server}/{tool}")
+    return names
+
+
+def rename_fields(tool_input: Json, names: dict[str, str]) -> Json:
     """A tool's input, with other names for some fields."""
-    return {names.get(name, name): value for name, value in given.items()}
+    return {names.get(name, name): value for name, value in tool_input.items()}
 
 
-def file_edit(event: Event, given: Json) -> tuple[str, Edit]:
+def parse_file_edit(event: Event, tool_input: Json) -> tuple[str, Edit]:
     """The file that a write or a replacement changes, and how."""
-    path = event.locate(given["file_path"])
-    if "content" in given:
-        return path, Edit(content=_text(given["content"]))
+    path = event.locate(tool_input["file_path"])
+    if "content" in tool_input:
+        return path, Edit(content=_require_text(tool_input["content"]))
     replacements = []
-    for each in given.get("edits") or [given]:
-        is_many = each.get("replace_all") or each.get("allow_multiple")
-        everywhere = bool(is_many or each.get("expected_replacements", 1) > 1)
-        old, new = _text(each.get("old_string", "")), _text(each.get("new_string", ""))
+    for edit in tool_input.get("edits") or [tool_input]:
+        replaces_all = edit.get("replace_all") or edit.get("allow_multiple")
+        everywhere = bool(replaces_all or edit.get("expected_replacements", 1) > 1)
+        old = _require_text(edit.get("old_string", ""))
+        new = _require_text(edit.get("new_string", ""))
         replacements.append(Replacement(old, new, everywhere))
     return path, Edit(replacements=replacements)
 
 
-def patch_edits(event: Event, patch: str) -> list[tuple[str, Edit]]:
+def parse_patch_edits(event: Event, patch: str) -> list[tuple[str, Edit]]:
     """The files that a patch changes, and how."""
-    from team_pitfalls.shell.patch import edits_in  # few events have a patch
+    from team_pitfalls.shell.patch import edits_in  # Imported here, since few events need it.
 
     return [(event.locate(path), edit) for path, edit in edits_in(patch)]
 
 
-def text_in(content: object) -> str:
+def extract_text(content: object) -> str:
     """The text of a transcript's content, which may come in parts."""
     if isinstance(content, list):
         return "\n".join(part["text"] for part in content if part.get("text"))
-    return _text(content or "")
+    return _require_text(content or "")
 
 
 def _has_failed(payload: Json) -> bool:
     """Whether a tool other than the shell has failed, by any of the signs that clients give."""
     result = payload.get("tool_response") or payload.get("tool_result") or payload.get("output")
-    signs = result if isinstance(result, dict) else {}
-    if signs.get("isError") or signs.get("error") or signs.get("result_type") == "failure":
+    result_fields = result if isinstance(result, dict) else {}
+    if (
+        result_fields.get("isError")
+        or result_fields.get("error")
+        or result_fields.get("result_type") == "failure"
+    ):
         return True
     return bool(payload.get("is_error")) or payload["hook_event_name"].endswith("Failure")
 
 
-def _texts_at(given: Json, *keys: str) -> list[str]:
+def _collect_texts(tool_input: Json, *keys: str) -> list[str]:
+    """Return the texts under some keys, each of which may hold one text or a list."""
     texts: list[str] = []
-    for value in filter(None, map(given.get, keys)):
-        texts += map(_text, value if isinstance(value, list) else [value])
+    for key in keys:
+        value = tool_input.get(key)
+        if isinstance(value, list):
+            texts += map(_require_text, value)
+        elif value:
+            texts.append(_require_text(value))
     return texts
 
 
-def _text(value: object) -> str:
+def _require_text(value: object) -> str:
     if not isinstance(value, str):
         raise TypeError("text was expected")
     return value
