@@ -131,11 +131,13 @@ class Draft:
     def _merge(self, lesson: Lesson, into: str, reason: str | None) -> Outcome:
         target = successor(lesson, into, self._get)
         if not target or not target.active:
-            message = (
-                f"{lesson.key} cannot be merged into {into}, which must be another active lesson"
+            raise Refusal(
+                "unknown-key",
+                f"{lesson.key} cannot be merged into {into}, which must be another active lesson "
+                "of the same layer or the general one.",
             )
-            raise Refusal("unknown-key", f"{message} of the same layer or the general one.")
-        lesson, target = map(self._flush_sightings, (lesson, target))
+        lesson = self._flush_sightings(lesson)
+        target = self._flush_sightings(target)
         self._put("seen", target.with_sightings(target.seen + lesson.seen))
         reason = reason or f"Merged into {into}."
         merged = lesson._replace(status="retired", reason=reason, into=into, seen=())

@@ -117,7 +117,7 @@ class Client(ABC):
         return [path for path in paths if path]
 
     def hooks_are_on(self, settings: Json) -> bool | None:
-        """Whether one of `switch_files` turns hooks on or off. None if it does neither."""
+        """Whether one settings file turns hooks on or off. None if it does neither."""
         if "disableAllHooks" not in settings:
             return None
         return not settings["disableAllHooks"]

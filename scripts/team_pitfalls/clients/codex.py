@@ -58,7 +58,8 @@ class Codex(JsonHooks):
 
         # Without this list, a rule covers any program of that name, wherever it lies.
         program_paths = [word for word in shlex.split(command)[:1] if word.endswith("/pitfalls")]
-        text = f'host_executable(name="pitfalls", paths={json.dumps(program_paths, ensure_ascii=False)})\n'
+        paths_json = json.dumps(program_paths, ensure_ascii=False)
+        text = f'host_executable(name="pitfalls", paths={paths_json})\n'
         for verb in ALLOWED_VERBS:
             text += f'prefix_rule(pattern=["pitfalls", "{verb}"], decision="allow")\n'
         return {f"{self.folder(project)}/rules/pitfalls.rules": ("the permission to record", text)}
