@@ -34,8 +34,8 @@ class Block(NamedTuple):
 
 
 def blocks(text: str) -> list[Block]:
-    """The blocks of a text. Each item of a list is one; what is nested in it belongs to it."""
-    found: list[Block] = []
+    """Split a text into blocks. Each item of a list is one block, with all that is nested in it."""
+    result: list[Block] = []
     for token in _MARKDOWN.parse(text):
         if token.map is None:
             continue  # a closing tag
@@ -43,7 +43,7 @@ def blocks(text: str) -> list[Block]:
         is_top_item = token.level == 1 and token.tag == "li"
         is_top_block = token.level == 0 and token.tag not in ("ul", "ol")
         if is_top_item or is_top_block:
-            found.append(Block(token.tag or "html", start, end, []))
-        if token.nesting == 0 and found:
-            found[-1].leaves.append(Leaf(token.type, token.content, end))
-    return found
+            result.append(Block(token.tag or "html", start, end, []))
+        if token.nesting == 0 and result:
+            result[-1].leaves.append(Leaf(token.type, token.content, end))
+    return result

@@ -1,4 +1,4 @@
-"""Quick looks at files and folders that may be absent."""
+"""Cheap reads of files and folders that may not exist."""
 
 import os
 import stat
@@ -10,7 +10,7 @@ PACKAGE = os.path.dirname(os.path.dirname(__file__))
 
 
 def read_or_empty(path: str | os.PathLike[str]) -> str:
-    """The text of a small file of ours or Git's."""
+    """Read a small file of ours or Git's. Return "" if it cannot be read."""
     try:
         with open(path, encoding="utf-8", errors="replace") as file:
             return file.read()
@@ -18,8 +18,8 @@ def read_or_empty(path: str | os.PathLike[str]) -> str:
         return ""
 
 
-def names_in(folder: str | os.PathLike[str]) -> list[str]:
-    """What a folder holds, in order."""
+def list_folder(folder: str | os.PathLike[str]) -> list[str]:
+    """Return the sorted names in a folder, or none if there is no such folder."""
     try:
         return sorted(os.listdir(folder))
     except (FileNotFoundError, NotADirectoryError):
@@ -27,27 +27,27 @@ def names_in(folder: str | os.PathLike[str]) -> list[str]:
 
 
 def stamp(path: str | os.PathLike[str]) -> str:
-    """Text that changes whenever a file does, or the list of a folder's files."""
+    """Return a string that changes whenever a file, or a folder's list of files, changes."""
     try:
-        found = os.stat(path)
+        status = os.stat(path)
     except OSError:
         return ""
-    return _describe(found)
+    return _format_stamp(status)
 
 
 def stamp_of_file(path: str) -> str:
-    """Like `stamp`, for a path that Git lists: a link is not followed, and a folder is a whole."""
+    """Stamp a path that Git lists. A link is not followed, and all folders get the same stamp."""
     try:
-        found = os.lstat(path)
+        status = os.lstat(path)
     except OSError:
         return ""
-    if stat.S_ISDIR(found.st_mode):
+    if stat.S_ISDIR(status.st_mode):
         return "folder"
-    return _describe(found)
+    return _format_stamp(status)
 
 
 def upwards(start: str | os.PathLike[str]) -> list[str]:
-    """A path with its links resolved, then each folder above it."""
+    """Return a path with its links resolved, followed by each folder above it."""
     folders = [real_path(start)]
     while os.path.dirname(folders[-1]) != folders[-1]:
         folders.append(os.path.dirname(folders[-1]))
@@ -55,14 +55,14 @@ def upwards(start: str | os.PathLike[str]) -> list[str]:
 
 
 def source_files(*folders: str) -> list[str]:
-    """Our own modules in some folders. What was saved from their work is stale when they change."""
+    """List this package's modules in some folders. A cache is stale once one of them changes."""
     files = []
     for folder in folders:
-        for name in names_in(f"{PACKAGE}/{folder}"):
+        for name in list_folder(f"{PACKAGE}/{folder}"):
             if name.endswith(".py"):
                 files.append(f"{PACKAGE}/{folder}/{name}")
     return files
 
 
-def _describe(found: os.stat_result) -> str:
-    return f"{found.st_size} {found.st_ino} {found.st_mtime_ns} {found.st_ctime_ns}"
+def _format_stamp(status: os.stat_result) -> str:
+    return f"{status.st_size} {status.st_ino} {status.st_mtime_ns} {status.st_ctime_ns}"

@@ -1,8 +1,8 @@
-"""What a tool does to a file's text. The gate loads this, so it imports nothing."""
+"""An agent's edit to the text of a file. hook/gate/ loads this module, so it imports nothing."""
 
 
 class Replacement:
-    """`old` becomes `new`: where it first stands, or everywhere."""
+    """`old` becomes `new`: at its first occurrence, or everywhere."""
 
     def __init__(self, old: str, new: str, everywhere: bool = False) -> None:
         self.old = old
@@ -25,27 +25,37 @@ class Edit:
         self.content = content
         self.replacements = replacements or []
         self.appended = appended
-        self.old = old  # what it works on, if that is not the file's text: a notebook's cell
-        self.deletes = deletes  # the whole file
-        self.moved_from = moved_from  # the file whose text it works on, from this one's folder
+        # The text to edit, where that is not the whole file: for example, a notebook's cell.
+        self.old = old
+        # Whether the whole file is deleted.
+        self.deletes = deletes
+        # For a move, the file whose text is edited, relative to the folder of the target.
+        self.moved_from = moved_from
 
     def applied_to(self, text: str) -> str:
-        """The text afterwards."""
+        """Return the text as it is after the edit."""
         if self.content is not None or self.deletes:
             return self.content or ""
-        for each in self.replacements:
-            if each.old and each.old in text:
-                text = text.replace(each.old, each.new, -1 if each.everywhere else 1)
-            else:  # a client may find the place by a looser match
-                text = _ended(text) + _only_new(each.old, each.new)
-        return _ended(text) + self.appended if self.appended else text
+        for replacement in self.replacements:
+            if replacement.old and replacement.old in text:
+                count = -1 if replacement.everywhere else 1
+                text = text.replace(replacement.old, replacement.new, count)
+            else:
+                # The client may still find the place by a looser match, so the lines that it
+                # would add are put at the end.
+                text = _ensure_final_newline(text) + _find_added_lines(
+                    replacement.old, replacement.new
+                )
+        if self.appended:
+            return _ensure_final_newline(text) + self.appended
+        return text
 
 
-def _ended(text: str) -> str:
+def _ensure_final_newline(text: str) -> str:
     return text if not text or text.endswith("\n") else text + "\n"
 
 
-def _only_new(old: str, new: str) -> str:
+def _find_added_lines(old: str, new: str) -> str:
     lines = new.removesuffix("\n").split("\n")
     for line in old.split("\n"):
         if line in lines:

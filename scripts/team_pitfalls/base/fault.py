@@ -1,4 +1,4 @@
-"""Something wrong in a file, to report and go on from."""
+"""A problem in a file, which is reported and does not stop the command."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,7 @@ from team_pitfalls.base.refusal import Refusal
 
 
 class Fault(NamedTuple):
-    """`key` names the lesson that it is in, where that is known."""
+    """A problem at a line of a file. `key` names the lesson that it is in, if that is known."""
 
     path: str
     line: int
@@ -20,7 +20,7 @@ class Fault(NamedTuple):
 
     @classmethod
     def of(cls, refusal: Refusal) -> "Fault":
-        """A refusal that names a file, as a fault."""
+        """Convert a refusal that names a file to a fault."""
         return cls(refusal.path, refusal.line, refusal.code, refusal.message)
 
     @property
@@ -30,11 +30,11 @@ class Fault(NamedTuple):
 
     @property
     def may_lose_a_check(self) -> bool:
-        """Whether something that should be in force may not be."""
+        """Whether the fault may keep a check from being enforced."""
         return self.code != "unknown-setting"
 
     def refusal(self) -> Refusal:
-        """Why a write cannot go ahead."""
+        """Build the refusal for a write that this fault prevents."""
         code = self.code if self.code == "newer-format" else "damaged"
         way_out = "Nothing was written. Mend that file first; `pitfalls lint` lists every fault."
         return Refusal(code, f"{self}\n{way_out}")

@@ -11,15 +11,19 @@ from team_pitfalls.base.system import replace_file
 
 
 def replace_files(files: Mapping[Path, str | None], drafts: Path | None = None) -> None:
-    """Write each text, or delete for None. All is drafted first, so a full disk changes nothing."""
+    """Write each file's text, or delete the file if its text is None.
+
+    Every text is first written to a draft (a temporary file), so a full disk changes nothing.
+    """
     for path, draft in draft_files(files, drafts).items():
         put_in_place(path, draft)
 
 
 def draft_files(files: Mapping[Path, str | None], folder: Path | None) -> dict[Path, Path | None]:
-    """The draft of each file, in a folder or else beside it; None for one that is to go.
+    """Write a draft of each file, in `folder` or else beside the file, and return their paths.
 
-    A script is executable from its first moment.
+    A file that is to be deleted maps to None. A script's draft is already executable, so the
+    script never exists without that permission.
     """
     drafts: dict[Path, Path | None] = {}
     try:
@@ -32,7 +36,7 @@ def draft_files(files: Mapping[Path, str | None], folder: Path | None) -> dict[P
             path.parent.mkdir(parents=True, exist_ok=True)
             draft = folder / str(number) if folder else path.with_name(f".{path.name}.new")
             drafts[path] = draft
-            _draft(draft, text, like=path)
+            _write_draft(draft, text, target=path)
     except OSError as error:
         for draft in filter(None, drafts.values()):
             with suppress(OSError):
@@ -53,15 +57,16 @@ def put_in_place(path: Path, draft: Path | None) -> None:
 
 
 def holds(file: Path, text: str | None) -> bool:
-    """Whether a file has just this text already; for None, whether it is absent."""
+    """Whether a file already has exactly this text; for None, whether the file is absent."""
     if text is None:
         return not file.exists()
     return file.is_file() and file.read_bytes() == text.encode()
 
 
 def unwritable(path: Path, error: OSError | None = None) -> Refusal:
-    """The refusal for a place that may not be written."""
-    cause = f"Cannot write to {path}: {error.strerror if error else 'it is read-only'}."
+    """Build the refusal for a path that cannot be written."""
+    reason = error.strerror if error else "it is read-only"
+    cause = f"Cannot write to {path}: {reason}."
     if error and error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
         return Refusal("read-only", f"{cause} {NO_SPACE}")
     way_out = "Allow writing there; in an agent's sandbox, `pitfalls install` adds the permission."
@@ -79,13 +84,13 @@ def require_writable(path: Path) -> None:
             raise unwritable(place)
 
 
-def _draft(draft: Path, text: str, like: Path) -> None:
+def _write_draft(draft: Path, text: str, target: Path) -> None:
     draft.unlink(missing_ok=True)
     with draft.open("wb") as file:
         if text.startswith("#!"):
             draft.chmod(0o755)
-        elif like.exists():
-            draft.chmod(like.stat().st_mode)
+        elif target.exists():
+            draft.chmod(target.stat().st_mode)
         file.write(text.encode(errors="surrogateescape"))
         file.flush()
         os.fsync(file.fileno())

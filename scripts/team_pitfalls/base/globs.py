@@ -2,19 +2,20 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import islice, product, takewhile
+from itertools import islice, product
 
 from team_pitfalls.base import regexes
 
 # The regex of each glob. The cache fills this in, so that a hook need not import pathspec.
 KNOWN_REGEXES: dict[str, str] = {}
+_MAX_BRACE_EXPANSIONS = 50
 _NOT_LITERAL = str.maketrans(dict.fromkeys("*?/\\ ", "\0"))
 
 
 def matches(globs: Iterable[str], path: str) -> bool:
-    """Whether a path is covered. A later `!glob` makes an exception."""
+    """Whether a list of globs matches a path. A later `!glob` makes an exception."""
     if path.startswith("/"):
-        return False  # it is outside the project
+        return False  # The path is outside the project.
     covered = False
     for glob in globs:
         if literal_in(glob) in path and regexes.search(regex_of(glob), path):
@@ -23,7 +24,7 @@ def matches(globs: Iterable[str], path: str) -> bool:
 
 
 def matches_none(glob: str, paths: Iterable[str]) -> bool:
-    """Whether a valid glob, which is no exception, matches none of some paths."""
+    """Whether a glob matches none of the paths. False for an invalid glob or a `!glob`."""
     if glob.startswith("!") or why_invalid(glob):
         return False
     return not any(matches([glob], path) for path in paths)
@@ -40,19 +41,19 @@ def surely_covers(new: tuple[str, ...], old: tuple[str, ...]) -> bool:
 
 def surely_disjoint(first: Sequence[str], second: Sequence[str]) -> bool:
     """Whether no path can match both lists, going by the folders and endings that they name."""
-    pairs = product(_without_exceptions(first), _without_exceptions(second))
-    return all(_are_apart(one, other) for one, other in pairs)
+    pairs = product(_drop_exceptions(first), _drop_exceptions(second))
+    return all(_are_disjoint(first_glob, second_glob) for first_glob, second_glob in pairs)
 
 
 def regex_of(glob: str) -> str:
-    """A glob's regex. Raises ValueError if it could never match what its author meant."""
+    """Return a glob's regex. Raise ValueError if it could never match what its author meant."""
     if glob not in KNOWN_REGEXES:
-        KNOWN_REGEXES[glob] = _translate(glob)
+        KNOWN_REGEXES[glob] = _translate_to_regex(glob)
     return KNOWN_REGEXES[glob]
 
 
 def why_invalid(glob: str) -> str | None:
-    """What to tell the author of a glob that cannot be used."""
+    """Return the error message for an invalid glob, or None if the glob is valid."""
     try:
         regex_of(glob)
     except ValueError as error:
@@ -61,59 +62,83 @@ def why_invalid(glob: str) -> str | None:
 
 
 def why_idle(globs: Sequence[str]) -> str | None:
-    """What to tell the author of globs that are each valid, and together match nothing."""
+    """Return the error message for a list that has only `!` globs, and so matches nothing."""
     if globs and all(glob.startswith("!") for glob in globs):
         return f"{', '.join(globs)} only makes an exception, and so matches nothing; put ** first"
     return None
 
 
 def require_usable(globs: Sequence[str], but: Sequence[str] = ()) -> None:
-    """Raise ValueError for globs that could match nothing. Those in `but` have a meaning apart."""
+    """Raise ValueError for globs that could match nothing. Those in `but` are not globs."""
     for glob in globs:
         if glob not in but:
             regex_of(glob)
-    if said := why_idle(globs):
-        raise ValueError(said)
+    message = why_idle(globs)
+    if message:
+        raise ValueError(message)
 
 
 def split_list(text: str) -> list[str]:
-    """The globs in a list as editors write it: `src/**, *.{ts,tsx}` has three."""
-    found: list[str] = []
-    for glob in re.findall(r"(?:\{[^{}]*\}|[^,])+", text):
-        parts = re.split(r"\{([^{}]*)\}", glob.strip().removeprefix("./"))
-        choices = [part.split(",") if at % 2 else [part] for at, part in enumerate(parts)]
-        found += map("".join, islice(product(*choices), 50))
-    return list(filter(None, found))
+    """Split globs at commas, as editors write them, and expand their braces.
+
+    `src/**, *.{ts,tsx}` gives `src/**`, `*.ts` and `*.tsx`.
+    """
+    globs: list[str] = []
+    for item in re.findall(r"(?:\{[^{}]*\}|[^,])+", text):
+        globs += _expand_braces(item.strip().removeprefix("./"))
+    return [glob for glob in globs if glob]
+
+
+def _expand_braces(glob: str) -> list[str]:
+    choices = []
+    # The split alternates between the text outside braces and the text inside them.
+    for index, part in enumerate(re.split(r"\{([^{}]*)\}", glob)):
+        is_in_braces = index % 2 == 1
+        choices.append(part.split(",") if is_in_braces else [part])
+    combinations = islice(product(*choices), _MAX_BRACE_EXPANSIONS)
+    return ["".join(parts) for parts in combinations]
 
 
 def literal_in(glob: str) -> str:
-    """Some text that every path it matches contains: `vendor` for `**/vendor/*.[ch]`."""
+    """Return a substring of every path that a glob matches: `vendor` for `**/vendor/*.[ch]`."""
     before_brackets = glob.removeprefix("!").partition("[")[0]
-    return max(before_brackets.translate(_NOT_LITERAL).split("\0"), key=len)
+    literals = before_brackets.translate(_NOT_LITERAL).split("\0")
+    return max(literals, key=len)
 
 
-def _without_exceptions(globs: Sequence[str]) -> list[str]:
+def _drop_exceptions(globs: Sequence[str]) -> list[str]:
     return [glob for glob in globs if not glob.startswith("!")] or ["**"]
 
 
-def _are_apart(one: str, other: str) -> bool:
-    endings = [re.search(r"[^/](\.[a-z]\w{0,5})$", glob) for glob in (one, other)]
-    if endings[0] and endings[1] and endings[0][1] != endings[1][1]:
+def _are_disjoint(first: str, second: str) -> bool:
+    first_extension = _find_extension(first)
+    second_extension = _find_extension(second)
+    if first_extension and second_extension and first_extension != second_extension:
         return True
-    return any(a != b for a, b in zip(_folders(one), _folders(other), strict=False))
+    folder_pairs = zip(_find_literal_folders(first), _find_literal_folders(second), strict=False)
+    return any(first_folder != second_folder for first_folder, second_folder in folder_pairs)
 
 
-def _folders(glob: str) -> list[str]:
-    """The plain folders, from the root, in which all that a glob matches lies."""
-    folders = glob.strip("/").split("/")[:-1]
-    return list(takewhile(lambda folder: not set(folder) & set("*?[\\"), folders))
+def _find_extension(glob: str) -> str | None:
+    match = re.search(r"[^/](\.[a-z]\w{0,5})$", glob)
+    return match[1] if match else None
+
+
+def _find_literal_folders(glob: str) -> list[str]:
+    """Return the folders before the first wildcard: `src` and `db` for `src/db/*/x.py`."""
+    folders = []
+    for folder in glob.strip("/").split("/")[:-1]:
+        if set(folder) & set("*?[\\"):
+            break
+        folders.append(folder)
+    return folders
 
 
 def _has_exception(globs: Iterable[str]) -> bool:
     return any(glob.startswith("!") for glob in globs)
 
 
-def _translate(glob: str) -> str:
+def _translate_to_regex(glob: str) -> str:
     from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
     if "{" in glob and "," in glob:
@@ -125,5 +150,5 @@ def _translate(glob: str) -> str:
     regex, _ = GitIgnoreSpecPattern.pattern_to_regex(glob)
     if not isinstance(regex, str):
         raise ValueError("it matches nothing; write it as in .gitignore")
-    regexes.compiled(regex)
+    regexes.compiled(regex)  # This raises ValueError if RE2 does not accept the regex.
     return regex

@@ -12,26 +12,26 @@ from team_pitfalls.base.system import quote_program
 
 
 def checkout() -> Path | None:
-    """The clone that the tool runs from. None for an installed wheel."""
+    """Return the clone that the tool runs from, or None for an installed wheel."""
     root = Path(PACKAGE).resolve().parents[1]
     return root if (root / "scripts/team_pitfalls").is_dir() else None
 
 
 def shipped(name: str) -> str:
-    """The text of SKILL.md, the launcher or a template. A wheel has them inside the package."""
+    """Read SKILL.md, the launcher or a template. A wheel has them inside the package."""
     folder = checkout() or resources.files("team_pitfalls")
     return folder.joinpath(name).read_text(encoding="utf-8")
 
 
 def own_program() -> list[str]:
-    """What starts this very installation, whatever is on the PATH."""
+    """Return the argv that starts this installation, whatever is on the PATH."""
     script = shutil.which("pitfalls", path=sysconfig.get_path("scripts"))
-    if script and os.path.isabs(script):  # Windows looks in the current folder first
+    if script and os.path.isabs(script):  # Windows looks in the current folder first.
         return [os.path.join(os.path.dirname(script), "pitfalls")]
     return [sys.executable, "-P", "-m", "team_pitfalls"]
 
 
 def own_command() -> str:
-    """The same, for a shell."""
+    """Return the shell command that starts this installation."""
     program, *arguments = own_program()
     return " ".join([quote_program(program), *arguments])

@@ -1,4 +1,4 @@
-"""The type of a JSON object, for the price of no import: `typing` is too slow for the gate."""
+"""The type of a JSON object. It does not import `typing`, which is too slow for hook/gate/."""
 
 TYPE_CHECKING = False
 

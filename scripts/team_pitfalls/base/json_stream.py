@@ -8,12 +8,12 @@ from typing import IO
 from team_pitfalls.base.json_object import Json
 
 _CHUNK = 1_000_000
-_MAX_OBJECT = 10_000_000
-_BETWEEN = re.compile(r"[\s\[\],]*")
+_MAX_OBJECT_LENGTH = 10_000_000
+_BETWEEN_OBJECTS = re.compile(r"[\s\[\],]*")
 
 
 def read_objects(stream: IO[str]) -> Iterator[Json]:
-    """Each outermost object. Raises ValueError for anything else, or for one that is cut off."""
+    """Yield each outermost object. Raise ValueError for any other value, or a truncated one."""
     decoder = json.JSONDecoder()
     text = ""
     open_arrays = 0
@@ -21,16 +21,17 @@ def read_objects(stream: IO[str]) -> Iterator[Json]:
         text += chunk
         position = 0
         while True:
-            gap = _BETWEEN.match(text, position)
-            assert gap  # it may be empty
+            gap = _BETWEEN_OBJECTS.match(text, position)
+            assert gap  # The pattern also matches the empty string.
             open_arrays += gap[0].count("[") - gap[0].count("]")
             position = gap.end()
-            if text[position : position + 1] not in ("{", "") or len(text) > _MAX_OBJECT:
+            next_character = text[position : position + 1]
+            if next_character not in ("{", "") or len(text) > _MAX_OBJECT_LENGTH:
                 raise ValueError("it is not a list of JSON objects")
             try:
                 value, position = decoder.raw_decode(text, position)
             except json.JSONDecodeError:
-                break  # the rest of it is in the next chunk
+                break  # The rest of the object is in the next chunk.
             yield value
         text = text[position:]
     if text or open_arrays:

@@ -9,7 +9,7 @@ from team_pitfalls.base.system import Lock
 
 @contextmanager
 def holding(path: str | os.PathLike[str], seconds: float) -> Iterator[bool]:
-    """Lock a file or a folder that exists. Gives False if another holds it for all that time."""
+    """Lock an existing file or folder. Yield False if the lock is still busy after `seconds`."""
     lock = Lock(path)
     is_held = lock.acquire(seconds)
     try:

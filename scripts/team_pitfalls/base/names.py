@@ -5,29 +5,32 @@ TOOL = "team-pitfalls"
 # In a knowledge base.
 REFERENCES = "references"
 SETTINGS = "pitfalls.toml"
-COOKBOOK = "docs/cookbook.md"  # SKILL.md points to it
-REQUIREMENTS = "scripts/requirements.txt"  # pins the release that hooks and CI install
-LAUNCHER = "scripts/pitfalls"  # installs and runs that release
+COOKBOOK = "docs/cookbook.md"  # SKILL.md points to this file.
+REQUIREMENTS = "scripts/requirements.txt"  # This pins the release that hooks and CI install.
+LAUNCHER = "scripts/pitfalls"  # This installs and runs the pinned release.
 STATE = ".pitfalls"
 
 # In a project.
-IN_PROJECT = ".lessons"  # its own knowledge base
+IN_PROJECT = ".lessons"  # This folder is the project's own knowledge base.
 PROJECT_LAUNCHER = f"{IN_PROJECT}/{LAUNCHER}"
 HANDOFF = "SESSION-HANDOFF.md"
-HANDOFF_KEY = "handoff.constraint"  # under which its constraints are enforced
+HANDOFF_KEY = "handoff.constraint"  # The handoff's constraints are enforced under this key.
 
 # The languages of a shell line.
 BASH = "bash"
 POWERSHELL = "powershell"
 
-# Opens all that we put in front of a model, so that we know our own words in a transcript.
+# Every message to a model starts with this, so that we can recognise our own text in a transcript.
 MARK = "[team-pitfalls]"
-# A variable that is set for a model's command, so that its hooks keep still.
+# This environment variable is set when we run a model's command, so that its hooks do nothing.
 REFLECTING = "PITFALLS_REFLECTING"
-LAUNCHED_BY = "PITFALLS_LAUNCHER"  # its path, where `pitfalls` on the PATH would not do
-TRIAL = "PITFALLS_TRIAL"  # set by `doctor`, which tries each hook alone
+# This one holds the launcher's path, for when `pitfalls` on the PATH would not do.
+LAUNCHED_BY = "PITFALLS_LAUNCHER"
+# `doctor` sets this one while it tests each hook by itself.
+TRIAL = "PITFALLS_TRIAL"
 
 # An agent may run these unasked. None runs another program, changes a setting, or uses the network.
 ALLOWED_VERBS = "precheck", "search", "show", "list", "add", "update", "review"
-# Set for those verbs: an agent may run them outside its sandbox, in a repository of its making.
+# This environment variable is set for those verbs, because an agent may run them outside its
+# sandbox, in a repository that the agent itself has made.
 RUNS_ALONE = "PITFALLS_RUNS_ALONE"

@@ -1,4 +1,4 @@
-"""Saying how far a long run has come. A short one says nothing."""
+"""Progress reports for a long run. A short run prints none."""
 
 import sys
 import time
@@ -6,17 +6,17 @@ from collections.abc import Iterable, Iterator, Sized
 from typing import TypeVar
 
 T = TypeVar("T")
-PATIENCE_SECONDS = 3
+_REPORT_INTERVAL_SECONDS = 3
 
 
 def with_progress(label: str, items: Iterable[T], total: int | None = None) -> Iterator[T]:
-    """Pass some items on, with a line on stderr every few seconds."""
+    """Yield the items, and print a progress line to stderr every few seconds."""
     if isinstance(items, Sized):
         total = len(items)
-    of_all = "so far" if total is None else f"of {total:,}"
-    told = time.monotonic()
+    total_text = "so far" if total is None else f"of {total:,}"
+    last_report = time.monotonic()
     for done, item in enumerate(items):
-        if time.monotonic() - told > PATIENCE_SECONDS:
-            print(f"{label}: {done:,} {of_all}", file=sys.stderr, flush=True)
-            told = time.monotonic()
+        if time.monotonic() - last_report > _REPORT_INTERVAL_SECONDS:
+            print(f"{label}: {done:,} {total_text}", file=sys.stderr, flush=True)
+            last_report = time.monotonic()
         yield item

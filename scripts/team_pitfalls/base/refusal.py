@@ -1,11 +1,11 @@
-"""The one way to say no."""
+"""The exception for every error that is reported to the user."""
 
 NO_SPACE = "The disk is full: free some space, and try again."
 _MAX_LISTED = 100
 
 
 class Refusal(Exception):
-    """Nothing was changed. The message gives the cause and the way out."""
+    """A command was refused, and changed nothing. The message gives the cause and the remedy."""
 
     def __init__(self, code: str, message: str, path: str = "", line: int = 1) -> None:
         super().__init__(f"{path}:{line}: {message}" if path else message)
@@ -16,7 +16,7 @@ class Refusal(Exception):
 
     @staticmethod
     def of_all(refusals: "list[Refusal]") -> "Refusal":
-        """One refusal for several lines of a file, in their order. It has the first one's code."""
+        """Combine the refusals for a file's lines, in line order, under the first one's code."""
         first, *others = sorted(refusals, key=lambda refusal: refusal.line)
         if not others:
             return first
@@ -25,5 +25,5 @@ class Refusal(Exception):
         return Refusal(first.code, "\n".join(lines), first.path, first.line)
 
     def at(self, path: str, line: int) -> "Refusal":
-        """The same refusal, with the place that caused it."""
+        """Return a copy of the refusal that names the file and line that caused it."""
         return Refusal(self.code, self.message, path, line)

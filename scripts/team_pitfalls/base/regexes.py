@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 from typing import Any
 
-# A class, a count, an escape with its digits or name, or one character.
+# A token is a character class, a repeat count, an escape with its digits or name, or one character.
 _TOKEN = (
     r"(?s)\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|\{[\d,]+\}|\\[pPx]\{.*?\}|\\[pP].|\\x..|\\\d+|\\.|."
 )
@@ -19,35 +19,45 @@ def may_match_a_line(pattern: str, lines: str) -> bool:
     """Whether a pattern could match one of some lines, going by a single search of them all."""
     if literal_in(pattern) not in lines:
         return False
-    minds_the_edges = any(sign in pattern for sign in ("\\A", "\\z", "(?-", "-m"))
-    return minds_the_edges or search(f"(?m){pattern}", lines)
+    # \A, \z and turning off the m flag all make a pattern behave differently on joined lines.
+    if any(syntax in pattern for syntax in ("\\A", "\\z", "(?-", "-m")):
+        return True
+    return search(f"(?m){pattern}", lines)
 
 
 @lru_cache(maxsize=400)
 def literal_in(pattern: str) -> str:
-    """Some text that every match contains: `.env` for `(^|/)\\.env$`. It may be empty."""
+    """Return a substring of every match of a pattern. It may be empty.
+
+    This is the longest run of literal characters outside any group. In `(^|/)\\.envs?$`, the group
+    is skipped, the run is `.envs`, and the `?` takes the `s` off again, which leaves `.env`.
+    """
     if "(?" in pattern.replace("(?:", "") or "\\Q" in pattern:
-        return ""  # flags, or quoting
+        return ""  # Flags and quoting change what the characters mean.
     runs = [""]
     depth = 0
     for token in re.findall(_TOKEN, pattern):
-        depth += (token == "(") - (token == ")")
-        if token == "|" and depth == 0:
+        if token == "(":
+            depth += 1
+        elif token == ")":
+            depth -= 1
+        elif token == "|" and depth == 0:
             return ""
         is_escaped = len(token) == 2 and token[0] == "\\" and not token[1].isalnum()
-        if depth == 0 and (is_escaped or (len(token) == 1 and token not in ".^$*+?){")):
+        is_ordinary = len(token) == 1 and token not in ".^$*+?){"
+        if depth == 0 and (is_escaped or is_ordinary):
             runs[-1] += token[-1]
             continue
-        if token[0] in "*?{":  # what came before it may be absent
+        if token[0] in "*?{":  # The character before this quantifier may be absent.
             runs[-1] = runs[-1][:-1]
         runs.append("")
     return max(runs, key=len)
 
 
-@lru_cache(maxsize=400)  # one takes some 25 kB, and a hook may run a thousand
+@lru_cache(maxsize=400)  # A compiled pattern takes about 25 kB, and a hook may run a thousand.
 def compiled(pattern: str) -> Any:
-    """A pattern that runs over bytes. Raises ValueError."""
-    import re2  # a hook that judges only commands has no use for it
+    """Compile a pattern for searching bytes. Raise ValueError if it is not valid."""
+    import re2  # Imported here because a hook that judges only commands does not need it.
 
     options = re2.Options()
     options.log_errors = False

@@ -22,7 +22,8 @@ SHAPES = {
     # A placeholder, such as user:password@ or user:$PASS@, has no digit or is not literal.
     "a password in a URL": r"(?<=://)[\w.%-]{0,60}:(?=[^\s/@]{0,60}\d)[^\s/@$<{*]{8,80}@",
 }
-# Each shape starts a word, in ASCII, and has no space early on. To ask that first is much quicker.
+# Every secret starts at the beginning of a word, with an ASCII character, and has no space in its
+# first ten characters, except for "Bearer ". Testing that first makes the search much quicker.
 _START = r"(?<![A-Za-z0-9])(?=[!-~]\S{9}|Bearer )"
 _SECRET = re.compile(
     _START + "(?:" + "|".join(f"({shape})" for shape in SHAPES.values()) + ")", re.ASCII
@@ -37,13 +38,14 @@ class Secret(NamedTuple):
 
 
 def find_secrets(text: str) -> Iterator[Secret]:
-    """Each secret in a text."""
+    """Yield each secret in a text."""
     shapes = list(SHAPES)
-    for found in _SECRET.finditer(text):
-        group = found.lastindex or 1
-        yield Secret(shapes[group - 1], text.count("\n", 0, found.start()) + 1)
+    for match in _SECRET.finditer(text):
+        group = match.lastindex or 1
+        line = text.count("\n", 0, match.start()) + 1
+        yield Secret(shapes[group - 1], line)
 
 
 def mask(text: str) -> str:
-    """Text with each secret replaced."""
+    """Replace each secret in a text with a placeholder."""
     return _SECRET.sub("[secret]", text)

@@ -1,4 +1,4 @@
-"""A folder of disposable files. Keeping them is best effort: everything works without."""
+"""A folder of disposable files. Saving is best effort, and everything works without them."""
 
 import json
 import os
@@ -10,19 +10,21 @@ from team_pitfalls.base.system import append_to_file, is_same_path, real_path, r
 
 
 class State:
-    """Each piece of state is a file, named from the folder."""
+    """A folder of state files. Each `name` is a path relative to the folder."""
 
     def __init__(self, folder: str) -> None:
         self.folder = folder
 
     def path(self, name: str) -> str:
-        """Where a piece lives."""
+        """Return the path of a state file."""
         return os.path.join(self.folder, name)
 
     def prepare(self, name: str) -> str:
-        """Like `path`, with its folder made and hidden from Git."""
-        above, own = os.path.split(self.folder)
-        if not is_same_path(real_path(self.path(name)), os.path.join(real_path(above), own, name)):
+        """Create a state file's folder, make Git ignore it, and return the file's path."""
+        parent, folder_name = os.path.split(self.folder)
+        resolved_path = real_path(self.path(name))
+        expected_path = os.path.join(real_path(parent), folder_name, name)
+        if not is_same_path(resolved_path, expected_path):
             # A commit can put a link here, and we would write wherever it leads.
             raise OSError(0, "it is a link", self.path(name))
         os.makedirs(os.path.dirname(self.path(name)), exist_ok=True)
@@ -32,11 +34,11 @@ class State:
         return self.path(name)
 
     def read(self, name: str) -> str:
-        """A saved text, or an empty one."""
+        """Return a file's text, or "" if it cannot be read."""
         return read_or_empty(self.path(name))
 
     def write(self, name: str, text: str) -> bool:
-        """Replace a text at once. False if that is not allowed."""
+        """Replace a file atomically. Return False on failure."""
         try:
             draft = f"{self.prepare(name)}.{os.getpid()}.tmp"
             with open(draft, "w", encoding="utf-8") as file:
@@ -47,7 +49,7 @@ class State:
         return True
 
     def append(self, name: str, text: str) -> bool:
-        """Add to the end of a text, which needs no lock. False if that is not allowed."""
+        """Append to a file, for which the caller needs no lock. Return False on failure."""
         try:
             append_to_file(self.prepare(name), text)
         except OSError:
@@ -55,7 +57,7 @@ class State:
         return True
 
     def delete(self, name: str) -> bool:
-        """Remove a piece. False if it is gone already, or that is not allowed."""
+        """Delete a file. Return False if it is already gone, or cannot be deleted."""
         try:
             os.unlink(self.path(name))
         except OSError:
@@ -63,18 +65,18 @@ class State:
         return True
 
     def load(self, name: str) -> Json:
-        """A saved object, or an empty one."""
+        """Return the JSON object in a file, or {} if the file is missing or damaged."""
         try:
             return dict(json.loads(self.read(name)))
         except (ValueError, TypeError):
             return {}
 
     def save(self, name: str, value: Json) -> bool:
-        """Replace an object at once. False if that is not allowed."""
+        """Replace a file with a JSON object, atomically. Return False on failure."""
         return self.write(name, json.dumps(value))
 
     def remember(self, name: str, source: str, compute: Callable[[], Json]) -> Json:
-        """The result of slow work, which is done again only when its source is another."""
+        """Return the cached result of `compute`, which runs again only when `source` changes."""
         saved = self.load(name)
         if saved.get("source") != source:
             saved = {"source": source, "values": compute()}
@@ -83,5 +85,6 @@ class State:
 
 
 def name_for(text: str) -> str:
-    """A short, safe file name that stands for any text: its remainder by a large prime."""
-    return format(int.from_bytes(text.encode(errors="replace")) % (2**89 - 21), "x")
+    """Hash any text to a short, safe file name: its remainder modulo a large prime."""
+    number = int.from_bytes(text.encode(errors="replace"))
+    return format(number % (2**89 - 21), "x")

@@ -1,6 +1,6 @@
-"""All that differs between Windows and other systems. No other module asks which this is.
+"""All that differs between Windows and other systems. No other module tests the platform.
 
-The gate imports this, so whatever takes time to import is imported where it is used.
+hook/gate/ imports this module, so anything that is slow to import is imported where it is used.
 """
 
 import os
@@ -16,9 +16,12 @@ if TYPE_CHECKING:
 
 _IS_WINDOWS = sys.platform == "win32"
 
-USUAL_SHELL = POWERSHELL if _IS_WINDOWS else BASH  # in which most clients run commands
-HAS_LINKS = not _IS_WINDOWS  # there, making one takes a privilege
-PATHS_HAVE_ONE_FORM = not _IS_WINDOWS  # whether the text of a line shows which files it names
+# The shell in which most clients run commands.
+USUAL_SHELL = POWERSHELL if _IS_WINDOWS else BASH
+# On Windows, creating a symbolic link takes a privilege.
+HAS_LINKS = not _IS_WINDOWS
+# Whether a path has only one spelling, so that the text of a shell line shows which files it names.
+PATHS_HAVE_ONE_FORM = not _IS_WINDOWS
 HOOKS_RUN_IN_SH = not _IS_WINDOWS
 
 # A drive as Git Bash, Cygwin, WSL and Cursor write it.
@@ -27,24 +30,24 @@ _BUSY_SECONDS = 5
 
 
 def plain_path(path: str) -> str:
-    """A path with slashes, and with its drive as `C:/`."""
+    """On Windows, rewrite a path with forward slashes, and with its drive as `C:/`."""
     if not _IS_WINDOWS:
         return path
     return re.sub(_DRIVE, lambda drive: f"{drive[1].upper()}:/", path.replace("\\", "/"))
 
 
 def is_absolute(path: str) -> bool:
-    """For a path that is plain already."""
+    """Whether a path is absolute. It must already have forward slashes and a `C:/` drive."""
     return path.startswith("/") or (_IS_WINDOWS and path[1:3] == ":/")
 
 
 def real_path(path: str | os.PathLike[str]) -> str:
-    """A path in any form as the system has it: with its links resolved, in its own letter case."""
+    """Resolve a path in any spelling: follow its links, and use the letter case on disk."""
     return os.path.realpath(plain_path(os.fspath(path)))
 
 
 def relative_path(path: str | os.PathLike[str], start: str | os.PathLike[str] = ".") -> str:
-    """A path as it is seen from a folder, with slashes. One on another drive stays whole."""
+    """Make a path relative to a folder, with slashes. A path on another drive stays absolute."""
     try:
         return os.path.relpath(path, start).replace(os.sep, "/")
     except ValueError:
@@ -52,23 +55,24 @@ def relative_path(path: str | os.PathLike[str], start: str | os.PathLike[str] = 
 
 
 def is_within(path: str | os.PathLike[str], folder: str | os.PathLike[str]) -> bool:
-    """Whether a path is a folder, or lies in it."""
-    inner, outer = (os.path.normcase(plain_path(os.fspath(each))) for each in (path, folder))
+    """Whether `path` is `folder` itself or lies inside it."""
+    inner = os.path.normcase(plain_path(os.fspath(path)))
+    outer = os.path.normcase(plain_path(os.fspath(folder)))
     return f"{inner}{os.sep}".startswith(f"{outer}{os.sep}")
 
 
-def is_same_path(one: str | os.PathLike[str], other: str | os.PathLike[str]) -> bool:
-    """Whether two paths differ only in their form. No link is followed."""
-    return is_within(one, other) and is_within(other, one)
+def is_same_path(first: str | os.PathLike[str], second: str | os.PathLike[str]) -> bool:
+    """Whether two paths differ only in their spelling. No link is followed."""
+    return is_within(first, second) and is_within(second, first)
 
 
-def time_of_change(found: os.stat_result) -> int:
-    """When a file last changed, in ns. On Windows, ctime is when it was created."""
-    return found.st_mtime_ns if _IS_WINDOWS else found.st_ctime_ns
+def get_change_time_ns(status: os.stat_result) -> int:
+    """Return when a file last changed, in ns. On Windows, ctime is when it was created."""
+    return status.st_mtime_ns if _IS_WINDOWS else status.st_ctime_ns
 
 
 def replace_file(source: str | os.PathLike[str], target: str | os.PathLike[str]) -> None:
-    """Put one file in another's place, at once. Windows refuses while a reader has that open."""
+    """Replace a file atomically. Windows refuses while a reader has it open, so retry there."""
     deadline = time.monotonic() + (_BUSY_SECONDS if _IS_WINDOWS else 0)
     while True:
         try:
@@ -81,7 +85,7 @@ def replace_file(source: str | os.PathLike[str], target: str | os.PathLike[str])
 
 
 def append_to_file(path: str, text: str) -> None:
-    """Add to a file's end. Only on Windows can two processes that do so overwrite each other."""
+    """Append to a file. Only Windows needs a lock: there, two appends can overwrite each other."""
     lock = Lock(path) if _IS_WINDOWS else None
     is_locked = lock is not None and lock.acquire(_BUSY_SECONDS)
     try:
@@ -93,18 +97,19 @@ def append_to_file(path: str, text: str) -> None:
 
 
 class Lock:
-    """A lock between processes, on a file or folder that exists. A kill frees it.
+    """A lock between processes, on an existing file or folder. It is freed if its holder is killed.
 
-    Every release takes `flock` on the path itself, so they exclude each other. Windows has no such
-    lock, and no release that ran there, so a file in the temporary folder stands for the path.
+    Every release of this tool takes `flock` on the path itself, so different releases exclude each
+    other. Windows has no `flock`, and no older release ran there, so on Windows a file in the
+    temporary folder is locked instead.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._path = path
-        self._held: Any = None
+        self._handle: Any = None
 
     def acquire(self, seconds: float) -> bool:
-        """False if another holds it for all that time."""
+        """Take the lock. Return False if it is still busy after `seconds`."""
         deadline = time.monotonic() + seconds
         while not self._try_to_acquire():
             if time.monotonic() >= deadline:
@@ -121,35 +126,35 @@ class Lock:
             import filelock
 
             name = zlib.crc32(os.fsencode(os.path.normcase(real_path(self._path))))
-            self._held = filelock.FileLock(f"{tempfile.gettempdir()}/team-pitfalls/{name:x}.lock")
+            self._handle = filelock.FileLock(f"{tempfile.gettempdir()}/team-pitfalls/{name:x}.lock")
             try:
-                self._held.acquire(blocking=False)
+                self._handle.acquire(blocking=False)
             except filelock.Timeout:
                 return False
             return True
 
         def release(self) -> None:
-            self._held.release()
+            self._handle.release()
 
     else:
 
         def _try_to_acquire(self) -> bool:
             import fcntl
 
-            self._held = os.open(self._path, os.O_RDONLY)
+            self._handle = os.open(self._path, os.O_RDONLY)
             try:
-                fcntl.flock(self._held, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                fcntl.flock(self._handle, fcntl.LOCK_EX | fcntl.LOCK_NB)
             except BlockingIOError:
                 self.release()
                 return False
             return True
 
         def release(self) -> None:
-            os.close(self._held)
+            os.close(self._handle)
 
 
 def apart() -> "dict[str, Any]":
-    """The options for a subprocess that has no terminal, and that may outlive ours."""
+    """Return the Popen options for a process that has no terminal and may outlive this one."""
     if sys.platform == "win32":
         import subprocess
 
@@ -158,7 +163,7 @@ def apart() -> "dict[str, Any]":
 
 
 def end_with_its_children(process_id: int) -> None:
-    """End a process that was started `apart`, and all that it has started. Raises OSError."""
+    """Kill a detached process and all of its descendants. Raises OSError."""
     if sys.platform == "win32":
         import subprocess
 
@@ -170,7 +175,7 @@ def end_with_its_children(process_id: int) -> None:
 
 
 def quote_program(path: str) -> str:
-    """A program's path as the first word of a line, in any shell that a client may use.
+    """Quote a program's path as the first word of a line, for any shell that a client may use.
 
     PowerShell takes a word that starts with a quote for mere text, so on Windows only the folders
     with spaces are quoted: `C:/"Program Files"/pitfalls`.

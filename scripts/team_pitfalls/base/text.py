@@ -1,4 +1,4 @@
-"""Text as users hand it over: decoding, measuring, and the characters that hide."""
+"""Decoding, measuring and shortening users' text, and finding invisible characters in it."""
 
 import os
 import re
@@ -15,13 +15,13 @@ _COLOUR_CODE = r"\x1b\[[\d;]*[A-Za-z]"
 
 
 def read_bytes(path: str | os.PathLike[str]) -> bytes:
-    """A file's bytes, up to just past the limit that `decode` enforces."""
+    """Read a file, up to one byte past the size limit, so that decoding can refuse it."""
     with open(path, "rb") as file:
         return file.read(MAX_FILE_BYTES + 1)
 
 
 def decode(data: bytes, name: str) -> str:
-    """UTF-8 with or without a BOM, with LF line ends."""
+    """Decode UTF-8, with or without a BOM, and convert the line ends to LF."""
     if len(data) > MAX_FILE_BYTES:
         raise Refusal("too-large", "the file is over the limit of 10 MB; split it", name)
     try:
@@ -32,32 +32,32 @@ def decode(data: bytes, name: str) -> str:
 
 
 def read(path: str | os.PathLike[str]) -> str:
-    """A user's text file."""
+    """Read a user's text file."""
     return decode(read_bytes(path), str(path))
 
 
 def read_if_there(path: str | os.PathLike[str]) -> str:
-    """A user's text file, which is empty until they make it."""
+    """Read a user's text file, or return "" if it does not exist."""
     return read(path) if os.path.exists(path) else ""
 
 
 def with_lf(text: str) -> str:
-    """Text with every line end as LF."""
+    """Convert every line end to LF."""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def one_line(text: str) -> str:
-    """Text with its whitespace collapsed."""
+    """Collapse each run of whitespace to one space."""
     return " ".join(text.split())
 
 
 def join_present(separator: str, parts: Iterable[str | None]) -> str:
-    """The parts that are not empty, joined."""
+    """Join the parts that are not empty."""
     return separator.join(part for part in parts if part)
 
 
 def shorten(text: str, width: int) -> str:
-    """One line of at most `width` characters."""
+    """Shorten a text to one line of at most `width` characters."""
     text = one_line(text)
     if len(text) <= width:
         return text
@@ -65,12 +65,12 @@ def shorten(text: str, width: int) -> str:
 
 
 def tokens(text: str) -> int:
-    """What text costs in the budget, rounded up."""
+    """Estimate how many tokens of the budget a text costs, rounded up."""
     return (len(text.encode()) + BYTES_PER_TOKEN - 1) // BYTES_PER_TOKEN
 
 
 def clip(text: str, budget: int) -> str:
-    """Text cut to a number of tokens."""
+    """Cut a text to a number of tokens."""
     data = text.encode(errors="replace")
     room = budget * BYTES_PER_TOKEN
     if len(data) <= room:
@@ -79,32 +79,32 @@ def clip(text: str, budget: int) -> str:
 
 
 def visible(text: str) -> str:
-    """Text without the characters that hide, or a terminal's colour codes."""
+    """Remove hidden characters and terminal colour codes."""
     if text.isprintable():
         return text
     return re.sub(f"{_COLOUR_CODE}|{HIDDEN}", "", text)
 
 
 def why_hidden(character: str) -> str:
-    """What is wrong with a character that `HIDDEN` matched."""
+    """Return the error message for a character that `HIDDEN` matched."""
     if "\ud800" <= character <= "\udfff":
         return "has bytes that are not UTF-8; send it as UTF-8"
     return f"has U+{ord(character):04X}, which hides text from a reviewer; remove it"
 
 
 def checksum(text: str) -> str:
-    """A short text that tells one text from another, without giving it away."""
+    """Return a short checksum, which tells texts apart without revealing them."""
     return format(crc32(text.encode(errors="replace")), "x")
 
 
 def counted(number: int, noun: str) -> str:
-    """A number with its noun: "1 lesson", "2 lessons"."""
+    """Format a number with its noun: "1 lesson", "2 lessons"."""
     return f"1 {noun}" if number == 1 else f"{number} {noun}s"
 
 
 def did_you_mean(word: str, known: Iterable[str]) -> str:
-    """A suggestion to end a message with, or nothing."""
-    from difflib import get_close_matches  # only a mistake pays for this import
+    """Return a suggestion to end an error message with, or "" if no known word is close."""
+    from difflib import get_close_matches  # Imported here because only errors need it.
 
     close = get_close_matches(word, list(known), n=1)
     return f'; did you mean "{close[0]}"?' if close else ""

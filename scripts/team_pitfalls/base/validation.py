@@ -17,14 +17,14 @@ class Problem(NamedTuple):
 
 
 class Validator:
-    """Holds values to one schema. `name` is for one that describes a single field."""
+    """Validates values against a schema. If the schema is for a single field, `name` names it."""
 
     def __init__(self, schema: Json, name: str = "") -> None:
         self._name = name
         self._validator = Draft202012Validator(schema)
 
     def first_problem(self, value: object) -> Problem | None:
-        """What is wrong with a value, if anything is."""
+        """Return the first problem with a value, or None if the value is valid."""
         for error in self._validator.iter_errors(value):
             return _explain(error, self._name)
         return None
@@ -37,19 +37,19 @@ def _explain(error: ValidationError, name: str) -> Problem:
     limit = error.validator_value
     match error.validator, error.schema, value, limit:
         case "maxLength", _, str(), _:
-            said = f"{field} has {len(value):,} characters, over the limit of {limit:,}; shorten it"
-            return Problem(field, "too-long", said)
+            cause = f"{field} has {len(value):,} characters, over the limit of {limit:,}"
+            return Problem(field, "too-long", f"{cause}; shorten it")
         case "additionalProperties", {"properties": dict(known)}, dict(), _:
             field = next(key for key in value if key not in known)
             hint = did_you_mean(field.lower(), known) or f"; the keys are {', '.join(known)}"
-            said = f"{shorten(field, 40)!r} is not a known key{hint}"
+            message = f"{shorten(field, 40)!r} is not a known key{hint}"
         case "enum", _, _, list():
-            said = f"{field} must be one of: {join_present(', ', limit)}"
+            message = f"{field} must be one of: {join_present(', ', limit)}"
         case "pattern", {"description": str(expected)}, _, _:
-            said = f"{field} is not valid. {expected}"
+            message = f"{field} is not valid. {expected}"
         case "type", _, _, _:
             wanted = limit[0] if isinstance(limit, list) else limit
-            said = f"{field or 'this'} must be of type {wanted}, not {shorten(repr(value), 40)}"
+            message = f"{field or 'this'} must be of type {wanted}, not {shorten(repr(value), 40)}"
         case _:
-            said = join_present(": ", [field, shorten(error.message, 200)])
-    return Problem(field, "schema", said)
+            message = join_present(": ", [field, shorten(error.message, 200)])
+    return Problem(field, "schema", message)
