@@ -3,20 +3,22 @@
 from typing import Annotated, NamedTuple
 
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.lessons.field import Field, fields_of
+from team_pitfalls.lessons.field import Field, collect_fields
 
-Conditions = tuple[tuple[str, tuple[str, ...]], ...]  # by name, in order; a switch has no values
+# The name and the values of each condition, in order. A condition that is a switch has no values.
+Conditions = tuple[tuple[str, tuple[str, ...]], ...]
 
 
 class Check(NamedTuple):
-    """What stops the mistake, with the examples that prove it can."""
+    """A test that catches a lesson's mistake, with examples that prove it does."""
 
     kind: str
-    patterns: tuple[str, ...] = ()  # their label and flag are the kind's
+    # The kind of check gives the label and the flag of `patterns` and of `require`.
+    patterns: tuple[str, ...] = ()
     require: Annotated[
         str | None,
         Field("The second of a pair: what must have passed, changed too, or been read.", code=True),
-    ] = None  # its label and flag are the kind's too
+    ] = None
     catches: Annotated[
         tuple[str, ...],
         Field(
@@ -40,7 +42,12 @@ class Check(NamedTuple):
     lang: Annotated[
         str | None,
         Field(
-            "The language of the code.", "Language", "--lang", "L", normalise=str.lower, is_new=True
+            "The language of the code.",
+            label="Language",
+            flag="--lang",
+            metavar="L",
+            normalise=str.lower,
+            is_new=True,
         ),
     ] = None
     at_stop: Annotated[
@@ -59,19 +66,19 @@ class Check(NamedTuple):
     conditions: Conditions = ()
 
     def values_of(self, condition: str) -> tuple[str, ...]:
-        """What a condition is given; nothing if the check does not have it."""
+        """Return the values of a condition, or () if the check does not have it."""
         return dict(self.conditions).get(condition, ())
 
     @property
     def alternatives(self) -> tuple[str, ...]:
-        """The second of its pair, and whatever else will do."""
+        """The `require` value, followed by the `or` values that satisfy the check as well."""
         return self.require or "", *self.values_of("or")
 
     def has(self, condition: str) -> bool:
         return condition in dict(self.conditions)
 
     def to_json(self) -> Json:
-        """The check as `show --json` prints it."""
+        """Return the check as `show --json` prints it."""
         data: Json = {}
         for name, value in self._asdict().items():
             if isinstance(value, tuple):
@@ -79,11 +86,16 @@ class Check(NamedTuple):
             elif value:
                 data[name] = value
         for name, values in data.pop("conditions"):
-            is_one_glob = len(values) == 1 and name in _MOSTLY_ONE
-            data[name] = values[0] if is_one_glob else list(values) or True
+            if not values:
+                data[name] = True  # The condition is a switch.
+            elif len(values) == 1 and name in _USUALLY_SINGLE_VALUED:
+                data[name] = values[0]
+            else:
+                data[name] = list(values)
         return data
 
 
-# What a check has beside its kind, its patterns and its conditions.
-CHECK_PARTS = fields_of(Check)
-_MOSTLY_ONE = "on_branch", "in", "if_changed"
+# The fields of a check, other than its kind, its patterns and its conditions.
+CHECK_PARTS = collect_fields(Check)
+# In JSON, these conditions have a string in place of a list when they have one value.
+_USUALLY_SINGLE_VALUED = "on_branch", "in", "if_changed"

@@ -1,46 +1,46 @@
-"""What is known about a field, from which its flag, label, schema and merging follow."""
+"""The description of a field, from which its flag, label, schema and merging are derived."""
 
 from collections.abc import Callable
 from typing import Literal, NamedTuple, get_args
 
 # How two people's changes to a field combine.
 Merging = Literal[
-    "whole",  # they do not: that is a conflict
-    "items",  # what either added, less what either removed
-    "scope",  # as items, but none may be left, since that would mean everywhere
-    "latest",  # the later time
-    "retirement",  # with the other fields of this kind, as one value
-    "counted",  # as items, of which there may be several alike
-    "checks",  # as items, unless both changed the same one
+    "whole",  # They do not combine, so two different changes are a conflict.
+    "items",  # Keep what either person added, and drop what either removed.
+    "scope",  # Like "items", but the result must not be empty, which would mean "everywhere".
+    "latest",  # The later time wins.
+    "retirement",  # All fields of this kind are merged together, as one value.
+    "counted",  # Like "items", but equal items may occur several times.
+    "checks",  # Like "items", unless both people changed the same check.
 ]
 # The columns of the word index. Each item of a "phrase" is also scored as a unit.
 Ranking = Literal["labels", "rule", "why", "phrase"]
 
 
 class Field(NamedTuple):
-    """One row of a table of fields."""
+    """The description of one field of a lesson or a check."""
 
-    about: str  # for `--help` and the schemas
-    label: str | None = None  # of its list item in Markdown
+    about: str  # The help text, for `--help` and the schemas.
+    label: str | None = None  # The label of the field's list item in Markdown.
     flag: str | None = None
     metavar: str = "TEXT"
-    content: bool = True  # a user sets it; the others record what happened to the lesson
-    code: bool = False  # it is written as a code span
+    content: bool = True  # True if a user sets it; False if it records what happened to the lesson.
+    code: bool = False  # True if Markdown has it as a code span.
     choices: tuple[str, ...] = ()
-    unsaid: str | None = None  # the value that Markdown leaves out
-    limit: int = 10_000  # characters
-    normalise: Callable[[str], str] | None = None  # raises for what is no such value
+    unsaid: str | None = None  # When the field has this value, Markdown omits the field.
+    limit: int = 10_000  # The maximum length, in characters.
+    normalise: Callable[[str], str] | None = None  # This raises an error for an invalid value.
     merging: Merging = "whole"
     ranking: Ranking | None = None
-    is_new: bool = False  # release 3ee14c9 does not know it
-    # These follow from the declaration that the row stands in.
+    is_new: bool = False  # True if release 3ee14c9 does not know the field.
+    # `collect_fields` fills these in from the attribute's name and type.
     name: str = ""
     many: bool = False
     is_switch: bool = False
 
 
-def fields_of(record: type) -> tuple[Field, ...]:
-    """The table of a class whose attributes are declared as `Annotated[type, Field(…)]`."""
+def collect_fields(record: type) -> tuple[Field, ...]:
+    """Collect the `Field` of each attribute that a class declares as `Annotated[type, Field]`."""
     table = []
     for name, annotation in record.__annotations__.items():
         match get_args(annotation):

@@ -10,7 +10,7 @@ MAX_KEY = 100
 
 
 def parse_key(text: str) -> str:
-    """A key in its one spelling: `DB.Drop_All` is `db.drop-all`."""
+    """Validate a key and normalise its spelling: `DB.Drop_All` becomes `db.drop-all`."""
     if len(text) > MAX_KEY:
         raise Refusal("too-long", f"a key is limited to {MAX_KEY} characters; shorten it")
     parts = unicodedata.normalize("NFC", text.lower()).split(".")
@@ -21,7 +21,7 @@ def parse_key(text: str) -> str:
         problem = "its area names a file, so use ASCII letters, digits and hyphens there"
     elif area == "index" or is_reserved_name(area):
         problem = f'the area "{area}" is a reserved file name; choose another'
-    elif not all(map(_is_words, symptom)):
+    elif not all(map(_has_only_word_characters, symptom)):
         problem = "after the dot, use letters of any script, digits and hyphens"
     else:
         return ".".join([area, *symptom])
@@ -29,7 +29,7 @@ def parse_key(text: str) -> str:
 
 
 def keys_in(text: str) -> set[str]:
-    """The keys in a list with commas or spaces. Other words are passed over."""
+    """Parse the keys in a list separated by commas or spaces. Other words are ignored."""
     keys = set()
     for word in text.replace(",", " ").split():
         with suppress(Refusal):
@@ -38,17 +38,17 @@ def keys_in(text: str) -> set[str]:
 
 
 def area_of(key: str) -> str:
-    """The part before the dot."""
+    """Return the part of a key before the first dot."""
     return key.partition(".")[0]
 
 
 def is_reserved_name(name: str) -> bool:
-    """Whether Windows can have no file of this name."""
+    """Whether Windows forbids this file name."""
     is_port = name[:3] in ("com", "lpt") and len(name) == 4 and name[3].isdecimal()
     return is_port or name in ("con", "prn", "aux", "nul")
 
 
-def _is_words(text: str) -> bool:
+def _has_only_word_characters(text: str) -> bool:
     letters = text.replace("-", "")
     if letters.isalnum():
         return True

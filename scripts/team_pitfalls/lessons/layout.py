@@ -1,26 +1,26 @@
-"""Which file of a knowledge base holds what. Paths start at the knowledge base."""
+"""Which file of a knowledge base holds what. Paths are relative to the knowledge base."""
 
 from team_pitfalls.base.names import REFERENCES
 from team_pitfalls.lessons.key import area_of
 from team_pitfalls.lessons.lesson import GLOSSARY_TYPES, Lesson, Repo
-from team_pitfalls.lessons.repo import normal_name
+from team_pitfalls.lessons.repo import normalise_repo_name
 
 REPOS = f"{REFERENCES}/repos"
 INDEX = "INDEX.md"
 
 
 def folder_of(repo: Repo) -> str:
-    """A layer's folder."""
+    """Return the path of a layer's folder."""
     return f"{REPOS}/{repo}" if repo else REFERENCES
 
 
 def index_of(repo: Repo) -> str:
-    """A layer's index."""
+    """Return the path of a layer's index."""
     return f"{folder_of(repo)}/{INDEX}"
 
 
 def home_of(lesson: Lesson) -> str:
-    """The file in which a lesson belongs."""
+    """Return the path of the file in which a lesson belongs."""
     if lesson.repo is None:
         name = area_of(lesson.key)
     elif lesson.type in GLOSSARY_TYPES:
@@ -31,24 +31,26 @@ def home_of(lesson: Lesson) -> str:
 
 
 def layer_of(path: str) -> Repo:
-    """The layer that holds a file."""
+    """Return the layer that holds a file."""
     folder = path.rpartition("/")[0]
     if folder == REFERENCES:
         return None
-    return normal_name(folder.rpartition("/")[2])
+    return normalise_repo_name(folder.rpartition("/")[2])
 
 
 def is_lesson_file(path: str) -> bool:
     """Whether lessons are read from a path."""
     folder, _, name = path.rpartition("/")
-    return _is_layer(folder) and name.endswith(".md") and name != INDEX and not name.startswith(".")
+    if not _is_layer_folder(folder):
+        return False
+    return name.endswith(".md") and name != INDEX and not name.startswith(".")
 
 
 def is_index(path: str) -> bool:
     """Whether a path is a layer's index."""
     folder, _, name = path.rpartition("/")
-    return _is_layer(folder) and name == INDEX
+    return _is_layer_folder(folder) and name == INDEX
 
 
-def _is_layer(folder: str) -> bool:
+def _is_layer_folder(folder: str) -> bool:
     return folder == REFERENCES or folder.rpartition("/")[0] == REPOS

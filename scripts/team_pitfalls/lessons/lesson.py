@@ -9,12 +9,12 @@ from typing import Annotated, NamedTuple
 
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.lessons.check import Check
-from team_pitfalls.lessons.field import Field, fields_of
+from team_pitfalls.lessons.field import Field, collect_fields
 from team_pitfalls.lessons.key import MAX_KEY, parse_key
 from team_pitfalls.lessons.sighting import Sighting, in_order, normal_time
 
-Repo = str | None  # a layer: a repo's name, or None for the general one
-LessonId = tuple[Repo, str]  # a layer and a key
+Repo = str | None  # This names a layer: it is a repo's name, or None for the general layer.
+LessonId = tuple[Repo, str]  # This is a layer and a key.
 
 TYPES = "rule", "fact", "term", "error", "request"
 GLOSSARY_TYPES = "term", "fact"
@@ -22,7 +22,7 @@ LEVELS = "consider", "directive", "constraint"  # weakest first
 
 
 class Lesson(NamedTuple):
-    """One lesson. Its fields stand in the order in which Markdown has them."""
+    """One lesson. Its fields are declared in the order in which Markdown has them."""
 
     key: str
     repo: Repo
@@ -189,11 +189,12 @@ class Lesson(NamedTuple):
         tuple[Sighting, ...],
         Field("Each time that it came up.", content=False, merging="counted"),
     ] = ()
-    stored_in: str = "team"  # or "project" or "personal". It follows from where the file lies
+    # The kind of knowledge base that holds the lesson's file: "team", "project" or "personal".
+    stored_in: str = "team"
 
     @property
     def id(self) -> LessonId:
-        """What tells it from every other lesson."""
+        """The layer and the key, which together identify the lesson."""
         return self.repo, self.key
 
     @property
@@ -219,7 +220,7 @@ class Lesson(NamedTuple):
     @property
     def always_loaded(self) -> bool:
         """Whether it is loaded before every task."""
-        return self._loads_unasked and not self.paths and self.in_force
+        return self._loads_regardless_of_task and not self.paths and self.in_force
 
     @property
     def loaded_with_its_files(self) -> bool:
@@ -228,30 +229,34 @@ class Lesson(NamedTuple):
 
     @property
     def lacks_phrases(self) -> bool:
-        """Whether only its own words can bring it to mind."""
+        """Whether it is loaded only when a task happens to use the words of its own text."""
         has_a_cue = self.when or self.paths or self.terms or self.symptom
         is_loaded_by_its_file = self.source and self.load == "relevant"
-        return self.in_force and not (self._loads_unasked or has_a_cue or is_loaded_by_its_file)
+        return self.in_force and not (
+            self._loads_regardless_of_task or has_a_cue or is_loaded_by_its_file
+        )
 
     @property
-    def _loads_unasked(self) -> bool:
-        return self.load == "always" if self.load else self.level != "consider"
+    def _loads_regardless_of_task(self) -> bool:
+        if self.load:
+            return self.load == "always"
+        return self.level != "consider"
 
     def without_sightings(self) -> "Lesson":
-        """What it says, apart from when it came up."""
+        """Return a copy of the lesson with no sightings."""
         return self._replace(seen=())
 
     def with_sightings(self, seen: Iterable[Sighting]) -> "Lesson":
-        """The same lesson with just these sightings."""
+        """Return a copy of the lesson with exactly these sightings, oldest first."""
         return self._replace(seen=in_order(seen))
 
     def to_json(self) -> Json:
-        """The lesson as `show --json` prints it."""
+        """Return the lesson as `show --json` prints it."""
         data: Json = {}
         for name, value in self._asdict().items():
             data[name] = list(value) if isinstance(value, tuple) else value
         del data["unknown"]
-        data["check"] = self.check and self.check.to_json()
+        data["check"] = self.check.to_json() if self.check else None
         data["checks"] = [check.to_json() for check in self.checks]
         data["seen"] = [sighting._asdict() for sighting in self.seen]
         data["count"] = len(self.seen)
@@ -260,26 +265,26 @@ class Lesson(NamedTuple):
 
 Lessons = dict[LessonId, Lesson]
 
-FIELDS = fields_of(Lesson)
+FIELDS = collect_fields(Lesson)
 # The fields that `add` and `update` set.
 CONTENT = tuple(field.name for field in FIELDS if field.content)
 
 
 def marked_as_stored_in(kind: str, lessons: Lessons) -> Lessons:
-    """Lessons that know which kind of knowledge base holds them. A file does not say."""
+    """Set `stored_in` on each lesson, since a file does not record its kind of knowledge base."""
     return {id: lesson._replace(stored_in=kind) for id, lesson in lessons.items()}
 
 
 def default_level(type: str) -> str:
-    """A rule is always loaded; anything else, when it is relevant."""
+    """Return a type's default level: a rule is always loaded, other types only when relevant."""
     return "directive" if type == "rule" else "consider"
 
 
 def strength(level: str) -> int:
-    """A level as a number that grows with it."""
+    """Convert a level to a number. A stronger level has a higher number."""
     return LEVELS.index(level)
 
 
 def layer_name(repo: Repo) -> str:
-    """A layer, as messages name it."""
+    """Return the name that messages use for a layer."""
     return f"repo {repo}" if repo else "the general layer"

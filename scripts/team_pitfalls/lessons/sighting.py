@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-FIRED = "Its check fired."  # the note of a sighting that nobody wrote
+FIRED = "Its check fired."  # This is the note of a sighting that is recorded automatically.
 THREAD_URL = (
     r"(?a)https?://[\w.:-]+/(?P<repo>[\w.-]+/[\w.-]+)/pull/(?P<number>\d+)"
     r"(?:/files)?#(?:discussion_)?r\d+"
@@ -21,28 +21,29 @@ class Sighting(NamedTuple):
     @property
     def thread(self) -> str | None:
         """The URL of the review thread that it cites, if it cites one."""
-        cited = re.search(THREAD_URL, self.note or "")
-        return cited[0] if cited else None
+        match = re.search(THREAD_URL, self.note or "")
+        return match[0] if match else None
 
 
 def name_request(thread_url: str) -> str | None:
-    """The pull request of a thread, as `owner/name#12`."""
-    cited = re.search(THREAD_URL, thread_url)
-    return f"{cited['repo']}#{cited['number']}" if cited else None
+    """Return the pull request of a thread, as `owner/name#12`."""
+    match = re.search(THREAD_URL, thread_url)
+    return f"{match['repo']}#{match['number']}" if match else None
 
 
 def in_order(seen: Iterable[Sighting]) -> tuple[Sighting, ...]:
-    """Sightings, oldest first."""
+    """Sort sightings, oldest first."""
 
-    def position(sighting: Sighting) -> tuple[str, str, str]:
+    def sort_key(sighting: Sighting) -> tuple[str, str, str]:
         # Without the Z, a whole second sorts before its fractions.
         return sighting.at.rstrip("Z"), sighting.task or "", sighting.note or ""
 
-    return tuple(sorted(seen, key=position))
+    return tuple(sorted(seen, key=sort_key))
 
 
 def normal_time(text: str) -> str:
-    """A time in its one spelling. Raises ValueError."""
-    from team_pitfalls.base.times import format_time, parse_time  # a denial reads no time
+    """Normalise the spelling of a time. Raises ValueError."""
+    # Imported here because a hook that denies a call parses no times.
+    from team_pitfalls.base.times import format_time, parse_time
 
     return format_time(parse_time(text))
