@@ -1,7 +1,7 @@
 """One layer, parsed and indexed in a disposable SQLite file.
 
-A file is parsed again when its checksum changes. Reading it is as quick as asking for its mtime,
-and the writer may then trust what the cache says of the bytes that it is about to replace.
+A file is parsed again when its checksum changes. Reading a file is about as quick as asking for its
+mtime, and with a checksum the writer can trust that the cache matches the bytes it will replace.
 """
 
 import os
@@ -21,7 +21,7 @@ from team_pitfalls.lessons.lesson import Lesson, Repo
 from team_pitfalls.store import rows
 from team_pitfalls.store.finding import TEAM, kind_of_kb, state_of
 from team_pitfalls.store.listing import lesson_files, read_file, unread
-from team_pitfalls.store.words import TOKENIZER, index_text, is_unspaced, searchable
+from team_pitfalls.store.words import TOKENIZER, build_index_rows, index_text, is_cjk
 
 _IN_MEMORY = ":memory:"
 _UNUSED_SECONDS = 7 * 86400
@@ -35,13 +35,14 @@ _TABLES = f"""
     CREATE VIRTUAL TABLE IF NOT EXISTS uses USING fts5vocab(words, instance);
 """
 _INSERT_WORDS = "INSERT INTO words (rowid, labels, rule, why, phrase) VALUES (?, ?, ?, ?, ?)"
-_USES = """
+_SELECT_OCCURRENCES = """
     SELECT key, id, size, col FROM uses JOIN indexed ON id = doc WHERE term BETWEEN ? AND ?
 """
 
-# A place where a stem stands: the lesson's key, the row, how many words that has beside its labels,
-# and the column. A common word has thousands, so they stay as SQLite gives them.
-Use = tuple[str, int, int, str]
+# One occurrence of a stem: the lesson's key, the row's id, the number of words in the row apart
+# from its labels, and the column's name. A common word has thousands of occurrences, so they stay
+# the plain tuples that SQLite returns.
+Occurrence = tuple[str, int, int, str]
 
 
 class Layer:
@@ -51,11 +52,11 @@ class Layer:
         self.repo = repo
         self.stored_in = TEAM
         self.documents: dict[str, Document] = {}
-        self._file = database
+        self._database_path = database
 
     @cached_property
     def _db(self) -> sqlite3.Connection:
-        db = sqlite3.connect(self._file, timeout=1, isolation_level=None)
+        db = sqlite3.connect(self._database_path, timeout=1, isolation_level=None)
         db.executescript(_TABLES)
         return db
 
@@ -71,38 +72,39 @@ class Layer:
 
     @property
     def faults(self) -> Iterator[Fault]:
-        """Whatever is wrong in its files."""
+        """The faults of all its files."""
         for document in self.documents.values():
             yield from document.faults
 
-    def uses(self, stem: str) -> list[Use]:
-        """Each place in its lessons where a stem stands."""
+    def uses(self, stem: str) -> list[Occurrence]:
+        """Find each occurrence of a stem in the layer's lessons."""
         if not self.documents:
             return []
-        # A lone Chinese character stands for the pairs that start with it.
-        is_lone = len(stem) == 1 and is_unspaced(stem)
-        last = stem + "\uffff" if is_lone else stem
+        # A single Chinese character matches every indexed pair that starts with it.
+        is_single_cjk = len(stem) == 1 and is_cjk(stem)
+        range_end = stem + "\uffff" if is_single_cjk else stem
         try:
-            return self._db.execute(_USES, [stem, last]).fetchall()
+            return self._db.execute(_SELECT_OCCURRENCES, [stem, range_end]).fetchall()
         except sqlite3.Error as error:
-            if self._file == _IN_MEMORY:
+            if self._database_path == _IN_MEMORY:
                 raise
-            _discard_if_corrupt(self._file, error)
+            _discard_if_corrupt(self._database_path, error)
             self._index_in_memory()
             return self.uses(stem)
 
     def wrote(self, document: Document, text: str | None) -> None:
-        """Keep a file that the writer has just rendered, which saves parsing it."""
-        # An unknown field is a fault with a line, which only parsing can tell.
+        """Cache a file that the writer has just rendered, so that it need not be parsed."""
+        # An unknown field is a fault with a line number, and only parsing finds that number.
         if text is not None and not any(lesson.unknown for lesson in document.lessons):
             with suppress(sqlite3.Error):
-                self.keep(document, _checksum(text.encode()))
+                self.keep(document, _compute_checksum(text.encode()))
 
     def refresh(self, kb: Path, paths: Collection[str]) -> None:
         """Read the layer's files, from the cache where they have not changed."""
         cached = {}
-        for path, checksum, dumped in self._db.execute("SELECT * FROM files") if paths else ():
-            cached[path] = checksum, dumped
+        if paths:  # An empty layer does not open the database.
+            for path, checksum, dumped in self._db.execute("SELECT * FROM files"):
+                cached[path] = checksum, dumped
         for path in with_progress("Reading files", paths):
             checksum, dumped = cached.pop(path, ("", ""))
             try:
@@ -110,67 +112,65 @@ class Layer:
             except OSError as error:
                 self.documents[path] = unread(kb, path, error)
                 continue
-            if checksum == _checksum(data):
+            if checksum == _compute_checksum(data):
                 self.documents[path] = rows.load(path, dumped)
             else:
                 self.documents[path] = _parse(path, data)
-                self.keep(self.documents[path], _checksum(data))
-        for deleted in cached:
-            self.keep(Document(deleted), None)
+                self.keep(self.documents[path], _compute_checksum(data))
+        for deleted_path in cached:
+            self.keep(Document(deleted_path), None)
         self.stored_in = kind_of_kb(kb)
         if self.stored_in != TEAM:
             for document in list(self.documents.values()):
                 self.put(document)
 
     def put(self, document: Document) -> None:
-        """Hold a file, each of whose lessons then knows where it is stored."""
+        """Add a document in memory, with `stored_in` set on each of its lessons."""
+        # `stored_in` is the last field of a lesson.
         lessons = tuple(Lesson(*lesson[:-1], self.stored_in) for lesson in document.lessons)
         self.documents[document.path] = document._replace(lessons=lessons)
 
     def keep(self, document: Document, checksum: str | None) -> None:
-        """Index a document's words; with a checksum, keep the document too."""
+        """Index a document's words; with a checksum, cache the document too."""
         with self._db:
             self._db.execute("BEGIN IMMEDIATE")
             self._db.execute("DELETE FROM files WHERE path = ?", [document.path])
             if checksum:
                 row = [document.path, checksum, rows.dump(document)]
                 self._db.execute("INSERT INTO files VALUES (?, ?, ?)", row)
-            self._index(document)
+            self._update_index(document)
 
     def _index_in_memory(self) -> None:
-        """Go on without the file."""
+        """Stop using the cache file, and rebuild the index in memory."""
         self._db.close()
         del self._db
-        self._file = _IN_MEMORY
+        self._database_path = _IN_MEMORY
         for document in self.documents.values():
             self.keep(document, None)
 
-    def _index(self, document: Document) -> None:
+    def _update_index(self, document: Document) -> None:
         """Index the lessons whose words have changed, and drop those that are gone."""
-        run = self._db.execute
-        stale = dict(run("SELECT checksum, id FROM indexed WHERE path = ?", [document.path]))
+        execute = self._db.execute
+        # Row ids by checksum. Those that no lesson claims below are deleted at the end.
+        stale = dict(execute("SELECT checksum, id FROM indexed WHERE path = ?", [document.path]))
         by_key = {lesson.key: lesson for lesson in document.lessons}
         for lesson in by_key.values():
-            for columns in searchable(lesson):
-                checksum = _checksum("\0".join([lesson.key, *columns]).encode())
+            for columns in build_index_rows(lesson):
+                checksum = _compute_checksum("\0".join([lesson.key, *columns]).encode())
                 if stale.pop(checksum, None):
                     continue
                 labels, rule, why, phrase = map(index_text, columns)
-                about = [
-                    document.path,
-                    lesson.key,
-                    checksum,
-                    len(f"{rule} {why} {phrase}".split()) or 1,
-                ]
-                id = run("INSERT INTO indexed VALUES (NULL, ?, ?, ?, ?)", about).lastrowid
-                run(_INSERT_WORDS, [id, labels, rule, why, phrase])
-        for id in stale.values():
-            run("DELETE FROM indexed WHERE id = ?", [id])
-            run("DELETE FROM words WHERE rowid = ?", [id])
+                word_count = len(f"{rule} {why} {phrase}".split()) or 1
+                row = [document.path, lesson.key, checksum, word_count]
+                row_id = execute("INSERT INTO indexed VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
+                execute(_INSERT_WORDS, [row_id, labels, rule, why, phrase])
+        for row_id in stale.values():
+            execute("DELETE FROM indexed WHERE id = ?", [row_id])
+            execute("DELETE FROM words WHERE rowid = ?", [row_id])
 
 
 def open_layer(kb: Path, repo: Repo) -> Layer:
-    """A layer as it is on disk. Where the cache is busy or cannot be written, memory serves."""
+    """Read a layer from disk. If its cache is busy or cannot be written, index it in memory."""
     paths = lesson_files(kb, repo)
     state = state_of(kb)
     layer_name = f"repo-{repo}" if repo else "general"
@@ -190,7 +190,7 @@ def open_layer(kb: Path, repo: Repo) -> Layer:
 
 
 def layer_of_lessons(repo: Repo, lessons: Iterable[Lesson]) -> Layer:
-    """A searchable layer of lessons that are not on disk."""
+    """Build a layer, with its index, from lessons that are not on disk."""
     layer = Layer(repo)
     layer.documents[""] = Document("", lessons=tuple(lessons))
     layer.keep(layer.documents[""], None)
@@ -199,13 +199,14 @@ def layer_of_lessons(repo: Repo, lessons: Iterable[Lesson]) -> Layer:
 
 @cache
 def version() -> str:
-    """Follows the code that decides what a cache holds: the fields, the kinds and the parser."""
+    """Hash the stamps of the code that decides what a cache holds: fields, kinds and parser."""
     files = source_files("base", "lessons", "checks/conditions", "checks/kinds", "formats", "store")
-    return format(crc32(" ".join(map(stamp, files)).encode()), "08x")
+    stamps = " ".join(map(stamp, files))
+    return format(crc32(stamps.encode()), "08x")
 
 
 def _delete_old_versions(folder: Path) -> None:
-    """Recent ones stay, since two installations of the tool may share a knowledge base."""
+    """Delete other versions' old caches. Recent ones may belong to a second installation."""
     for file in folder.glob("*.db"):
         is_old = time.time() - file.stat().st_mtime > _UNUSED_SECONDS
         if is_old and not file.name.startswith(version()):
@@ -213,12 +214,13 @@ def _delete_old_versions(folder: Path) -> None:
 
 
 def _parse(path: str, data: bytes) -> Document:
-    from team_pitfalls.formats.parse import parse_bytes  # the imports that the cache is here for
+    # The parser is slow to import, and the cache exists to avoid that cost.
+    from team_pitfalls.formats.parse import parse_bytes
 
     return parse_bytes(path, data)
 
 
-def _checksum(data: bytes) -> str:
+def _compute_checksum(data: bytes) -> str:
     return f"{len(data)}:{crc32(data)}"
 
 

@@ -1,4 +1,4 @@
-"""Copies of dirty files, in the project's Git folder: the one version that Git does not have."""
+"""Copies of files with uncommitted changes, which Git cannot give back. They lie in its folder."""
 
 import os
 import time
@@ -13,39 +13,41 @@ _UNUSED_SECONDS = 86400
 
 
 class Copies:
-    """A version of a file is known by its path and its stamp."""
+    """A project's copies. A version of a file is identified by its path and its stamp."""
 
     def __init__(self, root: str | os.PathLike[str]) -> None:
         self._root = root
         self._state = State(f"{git_folder(root)}/pitfalls/copies")
 
     def path(self, path: str, stamp: str) -> str:
-        """Where the copy of a version is, if that was kept."""
-        return self._state.path(_name(path, stamp))
+        """Return the path that the copy of a version has, if one was made."""
+        return self._state.path(_make_copy_name(path, stamp))
 
     def keep(self, stamps: dict[str, str]) -> None:
-        """Copy each version that is not kept yet. One that cannot be is later said to be unread."""
-        room = MAX_BYTES_AT_ONCE
+        """Copy each version that has no copy yet. One that fails is later reported as unread."""
+        bytes_left = MAX_BYTES_AT_ONCE
         for path, stamp in stamps.items():
             try:
-                room -= self._keep_one(path, stamp, min(room, MAX_COPY_BYTES))
+                bytes_left -= self._copy_file(path, stamp, min(bytes_left, MAX_COPY_BYTES))
             except OSError:
                 continue
-        if room < MAX_BYTES_AT_ONCE:
+        if bytes_left < MAX_BYTES_AT_ONCE:
             self._delete_unused()
 
-    def _keep_one(self, path: str, stamp: str, limit: int) -> int:
-        """Gives the number of bytes that it has copied."""
-        file, copy = f"{self._root}/{path}", self.path(path, stamp)
+    def _copy_file(self, path: str, stamp: str, limit: int) -> int:
+        """Copy one version, and return the number of bytes copied."""
+        file = f"{self._root}/{path}"
+        copy = self.path(path, stamp)
         if os.path.lexists(copy):
+            # Touch the copy, so that it is not deleted as unused.
             os.utime(copy, follow_symlinks=not HAS_LINKS)
             return 0
         size = os.lstat(file).st_size
         if size > limit:
             return 0
-        import shutil  # most calls find every copy made
+        import shutil  # Imported here because most calls have nothing to copy.
 
-        draft = f"{self._state.prepare(_name(path, stamp))}.{os.getpid()}.tmp"
+        draft = f"{self._state.prepare(_make_copy_name(path, stamp))}.{os.getpid()}.tmp"
         shutil.copyfile(file, draft, follow_symlinks=False)
         replace_file(draft, copy)
         return size
@@ -56,8 +58,8 @@ class Copies:
                 if time.time() - entry.stat(follow_symlinks=False).st_mtime > _UNUSED_SECONDS:
                     self._state.delete(entry.name)
             except OSError:
-                continue  # another hook has deleted it
+                continue  # Another hook has deleted it.
 
 
-def _name(path: str, stamp: str) -> str:
+def _make_copy_name(path: str, stamp: str) -> str:
     return name_for(f"{path} {stamp}")

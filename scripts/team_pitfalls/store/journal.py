@@ -1,4 +1,4 @@
-"""What happened to lessons on this machine: which were written, fired, or were lifted."""
+"""A local log of which lessons were changed, whose checks fired, and which the user allowed."""
 
 import os
 import time
@@ -10,46 +10,53 @@ from team_pitfalls.base.state import State
 
 MAX_BYTES = 200_000
 
-InRepo = Literal["fired", "allowed"]
-Happening = Literal["changed"] | InRepo
+RepoEvent = Literal["fired", "allowed"]
+JournalEvent = Literal["changed"] | RepoEvent
 
 # Writes have a file of their own, so that a large plan does not push the rest out.
 _FILES = {"changed": "writes", "fired": "journal", "allowed": "journal"}
 
 
-def note(state: State, what: Happening, keys: Iterable[str]) -> None:
-    """Add to the journal. Past its bound, the older half goes."""
+def note(state: State, what: JournalEvent, keys: Iterable[str]) -> None:
+    """Log an event for each key. When the file grows too large, drop its older half."""
     file = _FILES[what]
-    # A write is held against the start of a turn. For the rest, release 0.2 takes whole seconds.
-    now = f"{time.time():.3f}" if what == "changed" else f"{time.time():.0f}"
+    # The time of a change is compared with the start of a turn, so it needs milliseconds. The
+    # other events have whole seconds, which release 0.2 expects.
+    decimals = 3 if what == "changed" else 0
+    now = f"{time.time():.{decimals}f}"
     lines = "".join(f"{now} {what} {key}\n" for key in keys)
     if not lines or not state.append(file, lines):
         return
     if os.path.getsize(state.path(file)) > MAX_BYTES:
-        kept = state.read(file).splitlines(keepends=True)
-        state.write(file, "".join(kept[len(kept) // 2 :]))
+        all_lines = state.read(file).splitlines(keepends=True)
+        newer_half = all_lines[len(all_lines) // 2 :]
+        state.write(file, "".join(newer_half))
 
 
-def noted(state: State, what: Happening, since: float) -> list[str]:
-    """The keys to which something has happened since a time, oldest first."""
+def noted(state: State, what: JournalEvent, since: float) -> list[str]:
+    """Return the keys for which an event was logged since a time, oldest first."""
     keys = []
     for line in state.read(_FILES[what]).splitlines():
         with suppress(ValueError):
-            at, happened, key = line.split(" ")
-            if happened == what and float(at) >= since:
+            timestamp, event, key = line.split(" ")
+            if event == what and float(timestamp) >= since:
                 keys.append(key)
     return keys
 
 
-def note_in_repo(state: State, what: InRepo, repo: str | None, keys: Iterable[str]) -> None:
-    """Add that some checks fired in a repo, or that the user lifted them."""
+def note_in_repo(state: State, what: RepoEvent, repo: str | None, keys: Iterable[str]) -> None:
+    """Log that some checks fired in a repo, or that the user allowed what they forbid."""
     note(state, what, (f"{repo}/{key}" for key in keys))
 
 
 def noted_in_repo(
-    state: State, what: InRepo, names: Iterable[str | None], since: float
+    state: State, what: RepoEvent, names: Iterable[str | None], since: float
 ) -> list[str]:
-    """The same as `noted`, for a repo under any of its names."""
-    wanted = set(map(str, names))
-    lines = (line.partition("/") for line in noted(state, what, since))
-    return [key for repo, _, key in lines if repo in wanted]
+    """Return the keys for which an event was logged in a repo, under any of the repo's names."""
+    repo_names = set(map(str, names))
+    keys = []
+    for entry in noted(state, what, since):
+        repo, _, key = entry.partition("/")
+        if repo in repo_names:
+            keys.append(key)
+    return keys

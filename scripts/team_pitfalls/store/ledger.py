@@ -1,4 +1,4 @@
-"""What must outlive `.pitfalls/`, since a result depends on it. It lies in Git's own folder."""
+"""The ledger: state that results depend on, kept in Git's folder as `.pitfalls/` may be lost."""
 
 import os
 
@@ -7,12 +7,12 @@ from team_pitfalls.base.system import relative_path
 from team_pitfalls.git.folders import git_folder, project_root
 from team_pitfalls.store.finding import state_of
 
-TRANSACTION = "transaction.json"  # a write of several files that is under way
-WRITTEN = "written"  # the keys written since lessons were offered to the team
+TRANSACTION = "transaction.json"  # This file records a write of several files that is under way.
+WRITTEN = "written"  # This file lists the keys written since lessons were offered to the team.
 
 
 def ledger_of(kb: str | os.PathLike[str]) -> State:
-    """A knowledge base's ledger. Outside Git, its state must serve."""
+    """Return a knowledge base's ledger. Outside Git, its ordinary state folder is used."""
     root = project_root(kb)
     if root is None:
         return state_of(kb)
@@ -20,7 +20,7 @@ def ledger_of(kb: str | os.PathLike[str]) -> State:
 
 
 def places_for_a_transaction(kb: str | os.PathLike[str]) -> list[State]:
-    """Where a write is recorded, the best first. A sandbox may keep us out of Git's folder."""
+    """List where a write can be recorded, best first. A sandbox may forbid Git's folder."""
     return [ledger_of(kb), state_of(kb)]
 
 

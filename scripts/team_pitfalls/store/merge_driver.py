@@ -1,4 +1,4 @@
-"""Telling Git what `merge=pitfalls` in .gitattributes means. No clone brings that setting along."""
+"""Registering the driver for `merge=pitfalls` in .gitattributes, which a clone does not copy."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -14,7 +14,7 @@ from team_pitfalls.store.scope import Base
 
 
 def driver_settings() -> dict[str, str]:
-    """The settings for a repository's own config."""
+    """Return the Git settings that define the merge driver."""
     return {
         "merge.pitfalls.name": "team-pitfalls: lesson by lesson",
         "merge.pitfalls.driver": f"{own_command().replace('%', '%%')} merge-driver %O %A %B %P",
@@ -22,16 +22,18 @@ def driver_settings() -> dict[str, str]:
 
 
 def register_driver(kb: Path) -> None:
-    """Give those settings to the repository around a knowledge base."""
+    """Define the merge driver in the repository that holds a knowledge base."""
     for name, value in driver_settings().items():
         if own_setting(kb, name) != value:
             git(kb, "config", name, value)
 
 
 def register_in_fresh_clones(bases: Iterable[Base]) -> None:
-    """Do so wherever there is no driver yet. A sandbox may refuse, and then the next run tries."""
+    """Register the driver where it is missing. If a sandbox refuses, the next run tries again."""
     for base in bases:
-        root = project_root(base.folder) if base.kind != PERSONAL else None
+        if base.kind == PERSONAL:
+            continue
+        root = project_root(base.folder)
         if root and '[merge "pitfalls"]' not in read_or_empty(config_file(root)):
             with suppress(GitFailed):
                 register_driver(base.folder)

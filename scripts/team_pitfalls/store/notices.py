@@ -7,15 +7,15 @@ _LAST = "notice.last"
 
 
 def tell_once(state: State, message: str) -> None:
-    """Leave a message, unless it is the same as the last. An empty one says that all is well."""
+    """Store a message, unless it repeats the last one. An empty message clears the notice."""
     if message != state.read(_LAST):
         state.write(_LAST, message)
         state.write(_WAITING, message)
 
 
 def take_notice(state: State) -> str:
-    """The message that waits, which is then gone."""
+    """Return the waiting message, if there is one, and delete it."""
     message = state.read(_WAITING)
     if message and not state.delete(_WAITING):
-        return ""  # another hook has taken it
+        return ""  # Another hook has taken it.
     return message

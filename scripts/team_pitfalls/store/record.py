@@ -8,25 +8,25 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.state import State
 from team_pitfalls.git.folders import common_folder, project_root
 
-DEFAULT = "default"  # in the record, stands for every project that is not listed
+DEFAULT = "default"  # This entry of the record applies to every project that is not listed.
 CHOICES = "choices.json"
 
 _RECORD = "knowledge-bases.json"
 
 
 def config_folder() -> str:
-    """Where the record lies."""
+    """Return the user's configuration folder for this tool."""
     config = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
     return os.path.join(config, "team-pitfalls")
 
 
 def record_file() -> str:
-    """The file of knowledge bases: one for each project, and a default."""
+    """Return the path of the file that names each project's knowledge base, and a default."""
     return os.path.join(config_folder(), _RECORD)
 
 
 def recorded() -> dict[str, str]:
-    """The recorded knowledge bases, by a project's common Git folder."""
+    """Load the recorded knowledge bases, by a project's common Git folder."""
     try:
         return dict(json.loads(read_or_empty(record_file()) or "{}"))
     except (ValueError, TypeError):
@@ -35,22 +35,27 @@ def recorded() -> dict[str, str]:
 
 
 def recorded_for(cwd: str) -> str | None:
-    """The knowledge base that `install` recorded for a folder."""
-    known = recorded()
+    """Return the knowledge base that `install` recorded for a folder."""
+    kbs = recorded()
     root = project_root(cwd)
-    own = known.get(common_folder(root)) if root else None
-    return own or known.get(DEFAULT)
+    kb_for_project = kbs.get(common_folder(root)) if root else None
+    return kb_for_project or kbs.get(DEFAULT)
 
 
 def choices() -> dict[str, bool]:
-    """Whether conversations set off a sync, and whether a check that fires counts as a sighting."""
+    """Load the user's choices.
+
+    `auto_sync` says whether conversations start a sync, and `firings` whether a check that fires
+    counts as a sighting.
+    """
     stored = State(config_folder()).load(CHOICES)
-    # Release 0.2 stored `firings` as on, its default, when the user chose something else.
+    # Release 0.2 stored `firings` as on, its default, when the user chose something else, so
+    # it counts only together with `firings_chosen`.
     firings = stored.get("firings") and stored.get("firings_chosen")
     return {"auto_sync": bool(stored.get("auto_sync")), "firings": bool(firings)}
 
 
 def dump_choices(chosen: dict[str, bool]) -> str:
-    """The file of choices, with some changed."""
+    """Return the new text of the file of choices, with `chosen` applied."""
     new = choices() | chosen
     return json.dumps(new | {"firings_chosen": new["firings"]}, indent=2) + "\n"

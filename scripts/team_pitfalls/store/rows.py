@@ -11,16 +11,16 @@ from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.lesson import FIELDS, Lesson
 from team_pitfalls.lessons.sighting import Sighting
 
-_LISTS = [Lesson._fields.index(field.name) for field in FIELDS if field.many]
-_CHECKS = Lesson._fields.index("checks")
-_SEEN = Lesson._fields.index("seen")
+_LIST_INDEXES = [Lesson._fields.index(field.name) for field in FIELDS if field.many]
+_CHECKS_INDEX = Lesson._fields.index("checks")
+_SEEN_INDEX = Lesson._fields.index("seen")
 
 
 def dump(document: Document) -> str:
-    """A document as text, with the regex of each glob in it."""
+    """Serialise a document, together with the regex of each of its globs."""
     regexes = {}
     for lesson in document.lessons:
-        for glob in _globs_in(lesson):
+        for glob in _collect_globs(lesson):
             with suppress(ValueError):
                 regexes[glob] = globs.regex_of(glob)
     value = [document.header, document.lessons, document.faults, regexes]
@@ -28,30 +28,41 @@ def dump(document: Document) -> str:
 
 
 def load(path: str, dumped: str) -> Document:
-    """The reverse of `dump`."""
-    header, lessons, faults, regexes = json.loads(dumped)
+    """Deserialise a document, and register the regexes of its globs."""
+    header, lesson_rows, fault_rows, regexes = json.loads(dumped)
     globs.KNOWN_REGEXES.update(regexes)
-    return Document(path, header, tuple(map(lesson_from, lessons)), tuple(map(Fault._make, faults)))
+    lessons = tuple(map(_load_lesson, lesson_rows))
+    faults = tuple(map(Fault._make, fault_rows))
+    return Document(path, header, lessons, faults)
 
 
-def lesson_from(row: list[Any]) -> Lesson:
-    """A lesson back from JSON, which has made lists of its tuples."""
-    row[_SEEN] = map(Sighting._make, row[_SEEN])
-    for at in _LISTS:
-        row[at] = tuple(row[at])
-    if row[_CHECKS]:
-        row[_CHECKS] = tuple(Check._make(map(_frozen, check)) for check in row[_CHECKS])
+def _load_lesson(row: list[Any]) -> Lesson:
+    """Rebuild a lesson from its JSON row, in which its tuples have become lists."""
+    row[_SEEN_INDEX] = map(Sighting._make, row[_SEEN_INDEX])
+    for index in _LIST_INDEXES:
+        row[index] = tuple(row[index])
+    if row[_CHECKS_INDEX]:
+        row[_CHECKS_INDEX] = tuple(map(_load_check, row[_CHECKS_INDEX]))
     return Lesson._make(row)
 
 
-def _frozen(value: Any) -> Any:
-    return tuple(map(_frozen, value)) if isinstance(value, list) else value
+def _load_check(row: list[Any]) -> Check:
+    return Check._make(map(_convert_lists_to_tuples, row))
 
 
-def _globs_in(lesson: Lesson) -> list[str]:
+def _convert_lists_to_tuples(value: Any) -> Any:
+    if isinstance(value, list):
+        return tuple(map(_convert_lists_to_tuples, value))
+    return value
+
+
+def _collect_globs(lesson: Lesson) -> list[str]:
     if not lesson.checks:
         return list(lesson.paths)
-    # A prompt, which reads the cache, runs no check.
+    # Imported here because the hook for a prompt reads the cache, but runs no check.
     from team_pitfalls.checks.kinds import globs_in
 
-    return [*lesson.paths, *(glob for check in lesson.checks for glob in globs_in(check))]
+    patterns = list(lesson.paths)
+    for check in lesson.checks:
+        patterns.extend(globs_in(check))
+    return patterns

@@ -1,4 +1,4 @@
-"""Where a command stands: its knowledge bases, project and repo."""
+"""The context in which a command runs: its knowledge bases, project and repo."""
 
 import os
 from pathlib import Path
@@ -28,14 +28,14 @@ class Base(NamedTuple):
 
 
 class Scope(NamedTuple):
-    """`named` says that the user chose the layer; `repo` is then None for the general one."""
+    """A command's knowledge bases, working folder, project and layer."""
 
-    bases: tuple[Base, ...]  # the project's, the team's and the user's own, as far as they exist
+    bases: tuple[Base, ...]  # The project's, the team's and the user's own, as far as they exist.
     cwd: Path
     project: Path | None
     repo: Repo
-    named: bool
-    is_chosen: bool = False  # the user has named the main knowledge base
+    named: bool  # True if the user chose the layer. `repo` is then None for the general one.
+    is_chosen: bool = False  # True if the user named the main knowledge base.
 
     @property
     def is_personal(self) -> bool:
@@ -54,12 +54,12 @@ class Scope(NamedTuple):
 
     @property
     def state(self) -> State:
-        """The logs of conversations, and the evidence."""
+        """The main knowledge base's folder for logs and evidence."""
         return state_of(self.kb)
 
     @property
     def settings(self) -> Settings:
-        """The main settings. A project's cannot take room from the user's own lessons."""
+        """The main settings. A project's low budget must not crowd out the user's own lessons."""
         settings = self.main.settings
         if self.main.kind == PROJECT and self.base(PERSONAL):
             return settings._replace(budget=max(settings.budget, Settings().budget))
@@ -68,14 +68,17 @@ class Scope(NamedTuple):
     @property
     def layers(self) -> set[Repo]:
         """The layers that apply here. A project's own may bear a name that the repo had before."""
-        return {repo for base in self.bases for repo in base.stack}
+        layers: set[Repo] = set()
+        for base in self.bases:
+            layers.update(base.stack)
+        return layers
 
     def base(self, kind: str) -> Base | None:
-        """The knowledge base of a kind."""
+        """Return the knowledge base of a kind, if there is one."""
         return next((base for base in self.bases if base.kind == kind), None)
 
     def layer_to_write(self) -> Repo:
-        """The layer that a write goes to, where that is not in doubt."""
+        """Return the layer that a write goes to. Refuse if that is unclear."""
         if self.named or self.project not in (None, self.kb):
             return self.repo
         place = "the knowledge base's own repository" if self.project else "in no repository"
@@ -83,18 +86,20 @@ class Scope(NamedTuple):
         raise Refusal("no-repo", f"This folder is {place}, so the layer is unclear. {way_out}")
 
     def relative(self, path: str | Path) -> str:
-        """A file as globs see it: from the project's root. Outside that, it starts with a slash."""
+        """Return a path from the project's root, for globs. One outside starts with a slash."""
         full = self.cwd / plain_path(os.fspath(path))
         # A link is a file of its own, so only the folders above it are resolved.
-        is_a_link = full.name != ".." and os.path.islink(full)
-        full = Path(real_path(full.parent), full.name) if is_a_link else Path(real_path(full))
+        if full.name != ".." and os.path.islink(full):
+            full = Path(real_path(full.parent), full.name)
+        else:
+            full = Path(real_path(full))
         root = self.project or self.cwd
         if full.is_relative_to(root):
             return full.relative_to(root).as_posix()
         return "/" + full.as_posix().removeprefix("/")
 
     def require_project(self) -> Path:
-        """The project's root, for a command that makes no sense without one."""
+        """Return the project's root. Refuse if the command runs outside a project."""
         if self.project is None:
             raise outside_a_project()
         return self.project
@@ -107,7 +112,7 @@ def find_scope(
     general: bool = False,
     lenient: bool = False,
 ) -> Scope:
-    """The scope that a folder and the flags give. `lenient` outlives settings that are broken."""
+    """Find the scope for a folder and the flags. With `lenient`, broken settings are no error."""
     scope = scope_with(find_kbs(kb, cwd), cwd, repo, general, lenient)
     return scope._replace(is_chosen=bool(kb or os.environ.get("PITFALLS_KB")))
 
@@ -115,7 +120,7 @@ def find_scope(
 def scope_with(
     kbs: dict[str, str], cwd: str, repo: Repo = None, general: bool = False, lenient: bool = True
 ) -> Scope:
-    """The same, with the knowledge bases found already."""
+    """Build the scope from knowledge bases that have already been found."""
     if general and repo is not None:
         raise Refusal("usage", "--general and --repo name different layers. Give one of them.")
     if not kbs:
@@ -135,11 +140,14 @@ def scope_with(
     for kind, folder in kbs.items():
         stack = layers_for(repo)
         if kind == PROJECT and repo:
-            # It applies whatever the repo is called, unless the user asks about another.
+            # A project's own knowledge base applies whatever the repo is called, unless the user
+            # asks about another repo.
             layers = repos(Path(folder))
             is_here = Path(folder).parent == project and repo in (own_name, *layers)
             if is_here and layers:
-                stack = (*sorted(layers, key=lambda name: name != repo), None)
+                # The layer with the repo's name comes first, and the general layer last.
+                repo_layers = sorted(layers, key=lambda name: name != repo)
+                stack = (*repo_layers, None)
             elif not is_here and TEAM in kbs:
                 continue
         bases.append(Base(kind, Path(folder), settings[kind], stack))
@@ -147,26 +155,27 @@ def scope_with(
 
 
 def project_at(path: str | Path) -> Path | None:
-    """The root of the worktree that holds a path."""
+    """Return the root of the worktree that holds a path."""
     root = project_root(path)
     return Path(root) if root else None
 
 
 def outer_project(project: Path) -> Path | None:
-    """The project that has this one as a submodule."""
-    around = project_at(project.parent)
-    if not around or not (around / ".gitmodules").exists():
+    """Return the project that has this one as a submodule."""
+    enclosing = project_at(project.parent)
+    if not enclosing or not (enclosing / ".gitmodules").exists():
         return None
-    from team_pitfalls.git.facts import superproject  # starts Git
+    # Imported here because hooks rarely start Git.
+    from team_pitfalls.git.facts import superproject
 
     return superproject(project)
 
 
 def is_in_projects_lessons(path: str) -> bool:
-    """Whether a path from the project's root is in its knowledge base, and so is no work."""
+    """Whether a path from the project's root is in its knowledge base. Edits there are not work."""
     return path.partition("/")[0] == IN_PROJECT
 
 
 def outside_a_project() -> Refusal:
-    """The refusal for a command that needs a project."""
+    """Build the refusal for a command that needs a project."""
     return Refusal("no-repo", "This folder is in no Git repository. Run it in the project.")

@@ -1,4 +1,4 @@
-"""What has happened in a conversation: a log of flags and keys, with no word that anyone typed.
+"""What has happened in a conversation: a log of flags and keys, without any text that was typed.
 
 Hooks run side by side and take no lock, so each only appends a line. The logs lie in the user's
 own folder, since one conversation may move between projects and their knowledge bases.
@@ -16,11 +16,11 @@ _MAX_KEPT_LINES = 200
 MAX_LOGS = 200
 MAX_AGE_SECONDS = 7 * 86400
 _FOLDER = "sessions"
-WORK_FOLDER = "work"  # what each conversation changed in each project
-CALLS_FOLDER = "calls"  # what a call's first hook leaves for its second
-_CLOCK_LAG_NS = 10_000_000  # a file's times come from a coarser clock than ours
+WORK_FOLDER = "work"  # This holds what each conversation changed in each project.
+CALLS_FOLDER = "calls"  # This holds what the hook before a tool call leaves for the hook after it.
+_CLOCK_LAG_NS = 10_000_000  # A file's times come from a coarser clock than ours.
 
-# The lines of a log, beside those that say what was shown.
+# The first word of each kind of line in a log. "begin" and "shown" lines are written as literals.
 _TURN = "turn"
 _BEGAN = "began"
 _ASKED = "asked"
@@ -40,11 +40,11 @@ _DONE = "done"
 _TOLD = "told"
 _TOOL = "tool"
 
-Place = str | os.PathLike[str]  # the root of a project, or a knowledge base
+Place = str | os.PathLike[str]  # This is the root of a project, or a knowledge base.
 
 
 def user_state() -> State:
-    """The folder of the user's conversations."""
+    """Return the folder that holds the logs of the user's conversations."""
     folder = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
     return State(os.path.join(folder, "team-pitfalls"))
 
@@ -60,13 +60,13 @@ class Session:
 
     @classmethod
     def of(cls, id: str) -> "Session":
-        """The log of the conversation that a client knows by an id."""
+        """Open the log of the conversation that a client knows by an id."""
         return cls(name_for(id))
 
     @property
     def edited(self) -> bool:
         """Whether this turn has changed a project since its last review."""
-        return bool(self._values(_EDITED, self._since(_TURN, _REVIEWED)))
+        return bool(self._find_values(_EDITED, self._get_lines_since(_TURN, _REVIEWED)))
 
     @property
     def has_a_past(self) -> bool:
@@ -76,23 +76,23 @@ class Session:
     @property
     def projects(self) -> list[str]:
         """The projects in which it has worked, the latest first."""
-        places = map(json.loads, reversed(self._values(_PLACE, self._lines)))
+        places = map(json.loads, reversed(self._find_values(_PLACE, self._lines)))
         return list(dict.fromkeys(project for project, _ in places))
 
     @property
     def edited_projects(self) -> list[str]:
         """The projects that this turn has changed, reviewed or not."""
-        return list(map(json.loads, self._values(_EDITED, self._since(_TURN))))
+        return list(map(json.loads, self._find_values(_EDITED, self._get_lines_since(_TURN))))
 
     @property
     def allowed(self) -> list[str]:
         """The keys whose checks the user has lifted for this turn."""
-        return self._values(_ALLOWED, self._since(_TURN))
+        return self._find_values(_ALLOWED, self._get_lines_since(_TURN))
 
     @property
     def editable(self) -> list[str]:
         """The constraints that the user lets the agent narrow or retire in this turn."""
-        return self._values(_EDITABLE, self._since(_TURN))
+        return self._find_values(_EDITABLE, self._get_lines_since(_TURN))
 
     @property
     def is_in_a_call(self) -> bool:
@@ -100,10 +100,18 @@ class Session:
         return any(end is None for _, end in self.call_times())
 
     def call_times(self, since_review: bool = False) -> list[tuple[int, int | None]]:
-        """When each call of this turn that may have changed files began and ended, in ns."""
+        """Return the start and end, in ns, of each call of this turn that may have changed files.
+
+        The end is None for a call that has not finished.
+        """
+        lines = (
+            self._get_lines_since(_TURN, _REVIEWED)
+            if since_review
+            else self._get_lines_since(_TURN)
+        )
         starts: dict[str, int] = {}
         times: list[tuple[int, int | None]] = []
-        for line in self._since(_TURN, _REVIEWED) if since_review else self._since(_TURN):
+        for line in lines:
             match line.split(" "):
                 case word, call, moment if word == _CALL:
                     starts[call] = int(moment) - _CLOCK_LAG_NS
@@ -114,28 +122,29 @@ class Session:
     @property
     def corrected(self) -> bool:
         """Whether this turn began with a correction, and has had no review."""
-        return _CORRECTED in self._since(_TURN, _REVIEWED)
+        return _CORRECTED in self._get_lines_since(_TURN, _REVIEWED)
 
     @property
     def turn_began(self) -> float | None:
         """When this turn began, if the client has told us."""
-        return next(map(float, self._values(_BEGAN, self._since(_TURN))), None)
+        times = self._find_values(_BEGAN, self._get_lines_since(_TURN))
+        return float(times[0]) if times else None
 
     @property
     def was_asked(self) -> bool:
         """Whether this turn has been given the review's questions."""
-        return _ASKED in self._since(_TURN)
+        return _ASKED in self._get_lines_since(_TURN)
 
     @property
     def held(self) -> bool:
-        """Whether the end of this turn was held already."""
-        return _HELD in self._since(_TURN)
+        """Whether a hook has already kept the agent from ending this turn."""
+        return _HELD in self._get_lines_since(_TURN)
 
     @property
     def owes_review(self) -> bool:
         """Whether any turn did work or was corrected, with no review after it."""
-        unreviewed = self._since(_REVIEWED)
-        return bool(self._values(_EDITED, unreviewed)) or _CORRECTED in unreviewed
+        unreviewed = self._get_lines_since(_REVIEWED)
+        return bool(self._find_values(_EDITED, unreviewed)) or _CORRECTED in unreviewed
 
     @property
     def handoff_denied(self) -> bool:
@@ -145,135 +154,146 @@ class Session:
     def worked_in(self, place: Place) -> bool:
         """Whether it ever ran a program in a project, edited it, or was corrected or stopped there.
 
-        A knowledge base stands for all of its projects.
+        If `place` is a knowledge base, any project that uses it counts.
         """
-        places = map(json.loads, self._values(_PLACE, self._lines))
+        places = map(json.loads, self._find_values(_PLACE, self._lines))
         return any(os.fspath(place) in project_and_kb for project_and_kb in places)
 
     @property
     def fired(self) -> list[str]:
         """The keys whose checks have fired since the last review."""
-        return self._values(_FIRED, self._since(_REVIEWED))
+        return self._find_values(_FIRED, self._get_lines_since(_REVIEWED))
 
     def has_read(self, project: os.PathLike[str] | None, file: str) -> bool:
         """Whether it has read a file that a check waits for."""
-        return name_for(f"{project} {file}") in self._values(_READ, self._lines)
+        return name_for(f"{project} {file}") in self._find_values(_READ, self._lines)
 
     def tools_called(self, in_this_turn: bool) -> list[str]:
-        """The MCP tools of which a call has succeeded."""
-        return self._values(_TOOL, self._since(_TURN) if in_this_turn else self._lines)
+        """List the MCP tools that have been called successfully."""
+        return self._find_values(
+            _TOOL, self._get_lines_since(_TURN) if in_this_turn else self._lines
+        )
 
     def shown_to(self, agent: str) -> set[str]:
-        """What an agent has been told since its context last began."""
+        """Return what an agent has been told since its context last began."""
         shown: set[str] = set()
-        for line in self._since(f"begin {name_for(agent)}"):
+        for line in self._get_lines_since(f"begin {name_for(agent)}"):
             words = line.split(" ")
             if words[:2] == ["shown", name_for(agent)]:
                 shown.update(words[2:])
         return shown
 
     def start_context(self, agent: str) -> None:
-        """An agent starts, or has lost what it was told."""
-        self._note(f"begin {name_for(agent)}")
+        """Log that an agent has started, or has lost what it was told."""
+        self._append(f"begin {name_for(agent)}")
 
     def start_turn(self, allowed: list[str], editable: list[str]) -> None:
         lines = [f"{_ALLOWED} {key}" for key in allowed]
         lines += [f"{_EDITABLE} {key}" for key in editable]
-        self._note(_TURN, f"{_BEGAN} {time.time():.3f}", *lines)
+        self._append(_TURN, f"{_BEGAN} {time.time():.3f}", *lines)
 
     def start_call(self, call: str) -> None:
-        self._note(f"{_CALL} {call} {time.time_ns()}")
+        self._append(f"{_CALL} {call} {time.time_ns()}")
 
     def end_call(self, call: str) -> None:
-        if any(line.startswith(f"{_CALL} {call} ") for line in self._since(_TURN)):
-            self._note(f"{_DONE} {call} {time.time_ns()}")
+        if any(line.startswith(f"{_CALL} {call} ") for line in self._get_lines_since(_TURN)):
+            self._append(f"{_DONE} {call} {time.time_ns()}")
 
     def mark_place(self, project: Place | None, kb: Place) -> None:
-        """Note that it works in a project, which answers to a knowledge base."""
-        line = f"{_PLACE} {json.dumps([project and os.fspath(project), os.fspath(kb)])}"
-        if project and line not in self._lines:
-            self._note(line)
+        """Log that the conversation works in a project, and which knowledge base that uses."""
+        if not project:
+            return
+        line = f"{_PLACE} {json.dumps([os.fspath(project), os.fspath(kb)])}"
+        if line not in self._lines:
+            self._append(line)
 
     def mark_fired(self, keys: list[str]) -> None:
-        if new := set(keys) - set(self.fired):
-            self._note(*(f"{_FIRED} {key}" for key in sorted(new)))
+        new_keys = set(keys) - set(self.fired)
+        if new_keys:
+            lines = [f"{_FIRED} {key}" for key in sorted(new_keys)]
+            self._append(*lines)
 
     def is_news(self, notice: str) -> bool:
-        """Whether the user has not been told something yet. From now on, they have."""
+        """Log a notice as shown to the user, and return whether this is the first time."""
         line = f"{_TOLD} {name_for(notice)}"
         if line in self._lines:
             return False
-        self._note(line)
+        self._append(line)
         return True
 
     def mark_called(self, tools: list[str]) -> None:
         known = self.tools_called(in_this_turn=True)
-        if new := [tool for tool in tools if tool not in known and tool.isprintable()]:
-            self._note(*(f"{_TOOL} {tool}" for tool in new))
+        lines = [f"{_TOOL} {tool}" for tool in tools if tool not in known and tool.isprintable()]
+        if lines:
+            self._append(*lines)
 
     def mark_resumed(self) -> None:
-        self._note(_RESUMED)
+        self._append(_RESUMED)
 
     def mark_read(self, project: os.PathLike[str] | None, file: str) -> None:
         if not self.has_read(project, file):
-            self._note(f"{_READ} {name_for(f'{project} {file}')}")
+            digest = name_for(f"{project} {file}")
+            self._append(f"{_READ} {digest}")
 
     def mark_shown(self, agent: str, marks: list[str]) -> None:
         if marks:
-            self._note(" ".join(["shown", name_for(agent), *marks]))
+            self._append(" ".join(["shown", name_for(agent), *marks]))
 
     def mark_edited(self, project: Place) -> None:
         """Note that this turn has changed a project."""
         line = f"{_EDITED} {json.dumps(os.fspath(project))}"
-        if line not in self._since(_TURN, _REVIEWED):
-            self._note(line)
+        if line not in self._get_lines_since(_TURN, _REVIEWED):
+            self._append(line)
 
     def mark_corrected(self) -> None:
-        self._note(_CORRECTED)
+        self._append(_CORRECTED)
 
     def mark_asked(self) -> None:
-        self._note(_ASKED)
+        self._append(_ASKED)
 
     def mark_held(self) -> None:
-        self._note(_HELD)
+        self._append(_HELD)
 
     def mark_reviewed(self) -> None:
-        self._note(_REVIEWED)
+        self._append(_REVIEWED)
 
     def mark_handoff_denied(self) -> None:
-        self._note(_HANDOFF_DENIED)
+        self._append(_HANDOFF_DENIED)
 
-    def _values(self, name: str, lines: list[str]) -> list[str]:
+    def _find_values(self, name: str, lines: list[str]) -> list[str]:
+        """Return the rest of each line whose first word is `name`."""
         return [line.removeprefix(f"{name} ") for line in lines if line.startswith(f"{name} ")]
 
-    def _since(self, *starts: str) -> list[str]:
-        """The lines after the last that is one of `starts`."""
-        for at in reversed(range(len(self._lines))):
-            if self._lines[at] in starts:
-                return self._lines[at + 1 :]
+    def _get_lines_since(self, *starts: str) -> list[str]:
+        """Return the lines after the last one that is in `starts`, or all lines if none is."""
+        for index in reversed(range(len(self._lines))):
+            if self._lines[index] in starts:
+                return self._lines[index + 1 :]
         return self._lines
 
-    def _note(self, *lines: str) -> None:
-        """Append to the log. Past its bound, the older half goes."""
+    def _append(self, *lines: str) -> None:
+        """Append to the log. When it grows too large, drop most of its older half."""
         self._lines += lines
         if sum(map(len, self._lines)) <= MAX_BYTES:
             self._state.append(self._file, "\n".join(lines) + "\n")
         else:
             older = self._lines[: len(self._lines) // 2]
-            lasting = (_PLACE, _TURN, _ALLOWED, _EDITABLE, _READ, _TOOL)  # checks depend on these
-            kept = [line for line in older if line.startswith(lasting)][-_MAX_KEPT_LINES:]
+            # Checks depend on these kinds of line, so the latest of them are kept.
+            lasting_kinds = (_PLACE, _TURN, _ALLOWED, _EDITABLE, _READ, _TOOL)
+            lasting_lines = [line for line in older if line.startswith(lasting_kinds)]
+            kept = lasting_lines[-_MAX_KEPT_LINES:]
             self._lines = kept + self._lines[len(older) :]
             self._state.write(self._file, "\n".join(self._lines) + "\n")
 
 
 def recent(place: Place, seconds: float = MAX_AGE_SECONDS) -> list[Session]:
-    """The recent conversations in a project or knowledge base, the latest first."""
+    """List the recent conversations in a project or knowledge base, the latest first."""
     sessions = [Session(name) for age, name in _list_files(_FOLDER) if age <= seconds]
     return [session for session in sessions if session.worked_in(place)]
 
 
 def clean_up() -> None:
-    """Delete what old conversations have left."""
+    """Delete the files of old conversations."""
     for folder in _FOLDER, WORK_FOLDER, CALLS_FOLDER:
         for number, (age, name) in enumerate(_list_files(folder)):
             if number >= MAX_LOGS or age > MAX_AGE_SECONDS:
@@ -281,7 +301,7 @@ def clean_up() -> None:
 
 
 def _list_files(folder: str) -> list[tuple[float, str]]:
-    """The age in seconds and the name of each file, the latest first."""
+    """Return the age in seconds and the name of each file, the latest first."""
     now = time.time()
     try:
         files = list(os.scandir(user_state().path(folder)))

@@ -38,11 +38,11 @@ class Settings(NamedTuple):
     repos: Mapping[str, str] = {}
     promote: Promotion = Promotion()
     reflect: Reflection = Reflection()
-    fault: Fault | None = None  # why the defaults stand in for the file, or for a part of it
+    fault: Fault | None = None  # This says why the file, or a part of it, was ignored.
 
 
 def load_settings(kb: Path) -> Settings:
-    """The settings. They are validated once for each change: a hook cannot afford jsonschema."""
+    """Load the settings. The result is cached, since jsonschema is too slow for a hook."""
     if not (kb / SETTINGS).exists():
         return Settings()
     try:
@@ -53,11 +53,12 @@ def load_settings(kb: Path) -> Settings:
     promote = Promotion(**values.pop("promote", {}))
     reflect = Reflection(**values.pop("reflect", {}))
     unknown = values.pop("unknown", None)
-    return Settings(**values, promote=promote, reflect=reflect, fault=unknown and Fault(*unknown))
+    fault = Fault(*unknown) if unknown else None
+    return Settings(**values, promote=promote, reflect=reflect, fault=fault)
 
 
 def settings_or_defaults(kb: Path) -> Settings:
-    """The same, for a command that must outlive a broken file."""
+    """Load the settings. If the file is broken, return the defaults with the fault."""
     try:
         return load_settings(kb)
     except Refusal as refusal:
@@ -73,34 +74,42 @@ def _parse(source: str) -> Json:
     try:
         values = tomllib.loads(source)
     except tomllib.TOMLDecodeError as error:
-        named = re.search(r"line (\d+)", str(error))
-        line = int(named[1]) if named else source.rstrip().count("\n") + 1
-        typed = shorten(repr(source.split("\n")[line - 1]), 80)  # repr shows what is invisible
-        raise Refusal("settings", f"{typed} is not TOML: {error}", SETTINGS, line) from None
+        match = re.search(r"line (\d+)", str(error))
+        last_line = source.rstrip().count("\n") + 1
+        line = int(match[1]) if match else last_line
+        line_text = source.split("\n")[line - 1]
+        excerpt = shorten(repr(line_text), 80)  # repr shows invisible characters.
+        raise Refusal("settings", f"{excerpt} is not TOML: {error}", SETTINGS, line) from None
     schema = json.loads(shipped("templates/settings.schema.json"))
     unknown = _drop_unknown(values, schema, source)
-    if problem := Validator(schema).first_problem(values):
-        raise Refusal("settings", problem.message, SETTINGS, _line_of(problem.field, source))
+    problem = Validator(schema).first_problem(values)
+    if problem:
+        raise Refusal(
+            "settings", problem.message, SETTINGS, _find_line_number(problem.field, source)
+        )
     return values | {"unknown": unknown}
 
 
 def _drop_unknown(table: Json, schema: Json, source: str) -> Fault | None:
-    """Take out what a later release may know. Gives the warning for the first of it."""
+    """Delete unknown settings, which a later release may know. Return a warning for the first."""
     known = schema.get("properties", {})
+    if not known:
+        return None  # A table such as [repos] takes any name.
     faults = []
-    for name in list(table) if known else ():
+    for name in list(table):
         if name not in known:
             del table[name]
-            said = (
-                f"{shorten(name, 40)!r} is not a known setting{did_you_mean(name.lower(), known)}"
-            )
-            line = _line_of(name, source)
-            faults.append(Fault(SETTINGS, line, "unknown-setting", said, severity="warning"))
+            hint = did_you_mean(name.lower(), known)
+            message = f"{shorten(name, 40)!r} is not a known setting{hint}"
+            line = _find_line_number(name, source)
+            faults.append(Fault(SETTINGS, line, "unknown-setting", message, severity="warning"))
         elif isinstance(table[name], dict):
-            faults += filter(None, [_drop_unknown(table[name], known[name], source)])
-    return next(iter(faults), None)
+            nested_fault = _drop_unknown(table[name], known[name], source)
+            if nested_fault:
+                faults.append(nested_fault)
+    return faults[0] if faults else None
 
 
-def _line_of(name: str, source: str) -> int:
-    found = re.search(rf"(?m)^[ \t\[\"]*{re.escape(name)}\b", source)
-    return source.count("\n", 0, found.start()) + 1 if found else 1
+def _find_line_number(name: str, source: str) -> int:
+    match = re.search(rf"(?m)^[ \t\[\"]*{re.escape(name)}\b", source)
+    return source.count("\n", 0, match.start()) + 1 if match else 1

@@ -1,6 +1,6 @@
 """A project as a hook saw it, so that a later hook can tell what a call has changed.
 
-This runs around most shell calls, so it imports as little as the gate does.
+This runs around most shell calls, so it imports as little as hook/gate/ does.
 """
 
 import os
@@ -9,7 +9,7 @@ from functools import cache
 
 from team_pitfalls.base.disk import stamp_of_file, upwards
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.base.system import time_of_change
+from team_pitfalls.base.system import get_change_time_ns
 from team_pitfalls.git.reflog import files_committed_since
 from team_pitfalls.git.status import list_stashes, read_status
 from team_pitfalls.store.copies import Copies
@@ -17,11 +17,11 @@ from team_pitfalls.store.work import is_work
 
 IsWatched = Callable[[str], bool]
 
-_read_status_once = cache(read_status)  # no tool runs while one hook does
+_read_status_once = cache(read_status)  # This is safe because no tool runs during a hook.
 
 
 def take_snapshot(root: str, is_watched: IsWatched) -> Json:
-    """HEAD, the stashes, and the stamp of each watched file that is dirty. Those are copied."""
+    """Record HEAD, the stashes and the stamp of each dirty watched file, and copy those files."""
     head, dirty = _read_status_once(root)
     stamps = _stamp_files(root, dirty, is_watched)
     Copies(root).keep(stamps)
@@ -29,7 +29,7 @@ def take_snapshot(root: str, is_watched: IsWatched) -> Json:
 
 
 def look_again(root: str, snapshot: Json, is_watched: IsWatched) -> Json | None:
-    """The same as it is now, with no copies; or None if nothing has changed since a snapshot."""
+    """Take a second snapshot, without copying files. Return None if nothing has changed."""
     head, dirty = _read_status_once(root)
     stamps = _stamp_files(root, [*snapshot["stamps"], *dirty], is_watched)
     if head == snapshot["head"] and stamps == snapshot["stamps"]:
@@ -38,21 +38,22 @@ def look_again(root: str, snapshot: Json, is_watched: IsWatched) -> Json | None:
 
 
 def times_of_changes(root: str, since: int) -> list[int]:
-    """When each file last changed, in ns, of those that are dirty or were committed since a time.
+    """Return the change time, in ns, of each file that is dirty or was committed since a time.
 
-    This needs no snapshot, and so costs a call nothing. It cannot tell what a file held before.
+    This needs no snapshot, so it does not slow a tool call. It cannot tell what a file held before.
     """
     _, dirty = _read_status_once(root)
-    paths = filter(is_work, [*dirty, *files_committed_since(root, since // 10**9)])
-    return [_time_of_change(f"{root}/{path}") for path in paths]
+    committed = files_committed_since(root, since // 10**9)
+    paths = [*dirty, *committed]
+    return [_read_change_time(f"{root}/{path}") for path in paths if is_work(path)]
 
 
 def _stamp_files(root: str, paths: list[str], is_watched: IsWatched) -> dict[str, str]:
     return {path: stamp_of_file(f"{root}/{path}") for path in paths if is_watched(path)}
 
 
-def _time_of_change(file: str) -> int:
-    """A deletion shows in the time of the folder that held the file."""
+def _read_change_time(file: str) -> int:
+    """Return when a file changed. For a deleted file, use the nearest folder that still exists."""
     if not os.path.lexists(file):
         file = next(filter(os.path.exists, upwards(file)))
-    return time_of_change(os.lstat(file))
+    return get_change_time_ns(os.lstat(file))

@@ -7,7 +7,7 @@ In the repo `shop`, the stack is shop's layer and then the general one:
     general   active         active     active
 
 `deps.install` means shop's lesson, which shadows the general one. Both other keys mean the general
-lesson, since retiring a shadow lifts it.
+lesson, since a retired lesson shadows nothing.
 """
 
 from collections.abc import Callable, Iterable
@@ -18,56 +18,57 @@ Lookup = Callable[[LessonId], Lesson | None]
 
 
 def layers_for(repo: Repo) -> tuple[Repo, ...]:
-    """The layers that a repo sees, the strongest first."""
+    """Return the layers that a repo sees, the strongest first."""
     return (None,) if repo is None else (repo, None)
 
 
 def precedence(lesson: Lesson) -> tuple[bool, bool]:
-    """Sorts the lessons that a repo sees: the active before the retired, then by layer."""
+    """Return a sort key that puts active lessons first, and then a repo's before general ones."""
     return not lesson.active, lesson.repo is None
 
 
 def meaning_of(key: str, repo: Repo, lookup: Lookup) -> Lesson | None:
-    """The lesson that a key means in a repo. It is retired only if all with that key are."""
+    """Find the lesson that a key means in a repo. It is retired only if all with that key are."""
     candidates = (lookup((layer, key)) for layer in layers_for(repo))
     return min(filter(None, candidates), key=precedence, default=None)
 
 
 def successor(lesson: Lesson, key: str, lookup: Lookup) -> Lesson | None:
-    """What a key means to a lesson that is merged into it, which is never that lesson itself."""
+    """Find the target of merging `lesson` into `key`, which is never that lesson itself."""
 
-    def among_others(id: LessonId) -> Lesson | None:
+    def look_up_other_lesson(id: LessonId) -> Lesson | None:
         return None if id == lesson.id else lookup(id)
 
-    return meaning_of(key, lesson.repo, among_others)
+    return meaning_of(key, lesson.repo, look_up_other_lesson)
 
 
 def chain_from(lesson: Lesson, lookup: Lookup) -> list[Lesson]:
-    """A lesson, what it was merged into, and so on: as far as that leads, and no lesson twice."""
+    """List a lesson, the one that it was merged into, and so on. Stop at a cycle."""
     chain = [lesson]
     while not lesson.active and lesson.into:
         target = successor(lesson, lesson.into, lookup)
-        if not target or any(target.id == each.id for each in chain):
+        if not target or any(target.id == earlier.id for earlier in chain):
             break
-        chain.append(lesson := target)
+        chain.append(target)
+        lesson = target
     return chain
 
 
 def end_of(lesson: Lesson, lookup: Lookup) -> Lesson:
-    """The last of that chain. If it is not active, nothing stands in for the lesson."""
+    """Follow a lesson's merges to the end. If the result is retired, nothing replaces it."""
     return chain_from(lesson, lookup)[-1]
 
 
 def seen_from(repo: Repo, lessons: Iterable[Lesson]) -> dict[str, Lesson]:
-    """The active lessons that a repo sees, by key, its own first."""
+    """Return the active lessons that a repo sees, by key, its own first."""
     layers = layers_for(repo)
     return winners(lesson for lesson in lessons if lesson.repo in layers)
 
 
 def winners(stack: Iterable[Lesson]) -> dict[str, Lesson]:
-    """Of the lessons in one stack, the active one that each key means; the repo's first."""
-    found: dict[str, Lesson] = {}
+    """Map each key in a stack to the active lesson that it means. The repo's keys come first."""
+    by_key: dict[str, Lesson] = {}
     for lesson in sorted(stack, key=precedence):
         if lesson.active:
-            found.setdefault(lesson.key, lesson)
-    return found
+            by_key.setdefault(lesson.key, lesson)
+    return by_key

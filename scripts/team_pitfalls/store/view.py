@@ -1,7 +1,7 @@
 """The lessons as one repo sees them, from every knowledge base.
 
-A shadow works only within one knowledge base. So a key may be in force several times over, and
-neither a cloned project nor a personal lesson can lift a constraint of the team's.
+A lesson shadows another only within one knowledge base. So several lessons with one key may be in
+force, and neither a cloned project nor a personal lesson can lift a constraint of the team's.
 """
 
 from collections.abc import Iterable, Iterator
@@ -15,11 +15,12 @@ from team_pitfalls.lessons.lesson import Lesson, Repo
 from team_pitfalls.store.cache import Layer, open_layer
 from team_pitfalls.store.finding import TEAM
 from team_pitfalls.store.listing import repos
-from team_pitfalls.store.naming import doubt_about
+from team_pitfalls.store.naming import check_repo_name
 from team_pitfalls.store.scope import Base, Scope
 from team_pitfalls.store.stack import winners
 
-Opened = dict[tuple[Path, Repo], Layer]  # by the folder of its knowledge base
+# The layers that have been read, by the folder of their knowledge base and their repo.
+Opened = dict[tuple[Path, Repo], Layer]
 
 
 class View:
@@ -31,29 +32,40 @@ class View:
         self.scope = scope
         self.layers: list[Layer] = []
         self.faults: list[Fault] = []
-        self.seen: list[Lesson] = []  # the active lessons that the repo sees, the team's first
-        self.active: dict[str, Lesson] = {}  # a key that is in several means the project's
+        # The active lessons that the repo sees, the team's first.
+        self.seen: list[Lesson] = []
+        # Those lessons by key. If several knowledge bases have a key, the project's lesson wins.
+        self.active: dict[str, Lesson] = {}
         for base in scope.bases:
             names = list(base.stack)
             if every_layer:
                 names += [repo for repo in repos(base.folder) if repo not in names]
-            layers = [layer_in({} if opened is None else opened, base, name) for name in names]
-            self._take(base, layers)
+            layer_cache = {} if opened is None else opened
+            layers = [layer_in(layer_cache, base, name) for name in names]
+            self._add_base(base, layers)
 
-    def _take(self, base: Base, layers: list[Layer]) -> None:
+    def _add_base(self, base: Base, layers: list[Layer]) -> None:
         self.layers += layers
-        stack = layers[: len(base.stack)]
-        own = winners(lesson for layer in stack for lesson in layer.lessons)
-        self.active = own | self.active if self.active else own
-        at = 0 if base.kind == TEAM else len(self.seen)
-        self.seen[at:at] = own.values()
+        stack_lessons: list[Lesson] = []
+        for layer in layers[: len(base.stack)]:
+            stack_lessons.extend(layer.lessons)
+        by_key = winners(stack_lessons)
+        # A knowledge base that was added earlier keeps its keys.
+        self.active = (by_key | self.active) if self.active else by_key
+        if base.kind == TEAM:
+            self.seen[:0] = by_key.values()
+        else:
+            self.seen.extend(by_key.values())
 
-        faults = [fault for layer in layers for fault in layer.faults]
-        for fault in *faults, *filter(None, [base.settings.fault]):
-            is_clear = len(self.scope.bases) == 1
-            self.faults.append(
-                fault if is_clear else fault._replace(path=f"{base.folder}/{fault.path}")
-            )
+        faults: list[Fault] = []
+        for layer in layers:
+            faults.extend(layer.faults)
+        if base.settings.fault:
+            faults.append(base.settings.fault)
+        if len(self.scope.bases) > 1:
+            # A relative path would not show which knowledge base the file is in.
+            faults = [fault._replace(path=f"{base.folder}/{fault.path}") for fault in faults]
+        self.faults += faults
 
     @property
     def stored(self) -> Iterator[Lesson]:
@@ -68,23 +80,25 @@ class View:
 
     @property
     def doubt(self) -> str | None:
-        """Why the repo's name may be getting it no lessons of the team's, or the wrong ones."""
-        scope, team = self.scope, self.scope.base(TEAM)
+        """A warning, if the repo's name may select none of the team's lessons or the wrong ones."""
+        scope = self.scope
+        team = scope.base(TEAM)
         if not team or scope.named or not scope.repo or not scope.project:
             return None
-        return doubt_about(scope.project, scope.repo, team.settings.repos, team.folder)
+        return check_repo_name(scope.project, scope.repo, team.settings.repos, team.folder)
 
     def with_key(self, key: str) -> list[Lesson]:
-        """Each stored lesson that has a key."""
+        """List the stored lessons that have this key."""
         return [lesson for lesson in self.stored if lesson.key == key]
 
     def find(self, text: str) -> Lesson:
-        """The lesson that a key means here: the active one, else any other."""
+        """Find the lesson that a key means here: the active one, else any other."""
         key = parse_key(text)
         if key in self.active:
             return self.active[key]
-        if others := self.with_key(key):
-            return others[0]
+        stored_lessons = self.with_key(key)
+        if stored_lessons:
+            return stored_lessons[0]
         for fault in self.faults:
             if fault.key == key:
                 raise Refusal("damaged", f"{key} cannot be read: {fault}")
@@ -93,14 +107,14 @@ class View:
 
 
 def layer_in(opened: Opened, base: Base, repo: Repo) -> Layer:
-    """A layer, which is read only once for all who share `opened`."""
+    """Return a layer from `opened`, after reading it if it is not there yet."""
     if (base.folder, repo) not in opened:
         opened[base.folder, repo] = open_layer(base.folder, repo)
     return opened[base.folder, repo]
 
 
 def key_hint(kb: Path, key: str, known: Iterable[str]) -> str:
-    """How to end a message about a key that is not here: it is another repo's, or mistyped."""
+    """Return a hint for an unknown key: the repo that has it, a similar key, or how to search."""
     for repo in repos(kb):
         if any(lesson.key == key for lesson in open_layer(kb, repo).lessons):
             return f"; it is in repo {repo}, so add --repo {repo}"

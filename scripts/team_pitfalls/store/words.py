@@ -1,4 +1,4 @@
-"""Text as the words that ranking compares, in English and in scripts without spaces."""
+"""Splitting text into the words that ranking compares, in English and in scripts without spaces."""
 
 import re
 import sqlite3
@@ -10,7 +10,7 @@ from team_pitfalls.base.text import one_line
 from team_pitfalls.lessons.lesson import FIELDS, Lesson
 
 TOKENIZER = "porter unicode61"
-_STOP = frozenset(
+_STOP_WORDS = frozenset(
     """a about after again all also am an and any are as at be because been before being both but
     by can could d did do does doesn don down each else even every for from had has have he her here
     his how i if in into is isn it its just let like ll m may me might more most much must my no nor
@@ -24,7 +24,7 @@ _STOP = frozenset(
 )
 _PARTICLES = "的了吗呢吧啊把和与及"
 # Stems that any request may have, whatever it is about.
-_VAGUE = frozenset(
+_VAGUE_STEMS = frozenset(
     """add alwai back chang check code creat file find fix get give go help implement keep look make
     need never new next put run see set show start take thing time try two updat us user wai work
     write ahead continu cool done fine good great lgtm nice ok okai proce right sound sure thank
@@ -35,60 +35,69 @@ _VAGUE = frozenset(
 _VAGUE_CHARACTERS = "一个这那给是在都就要我你"
 
 
-def searchable(lesson: Lesson) -> list[list[str]]:
-    """A lesson's rows in the index: one for all of its own words, and one for each phrase."""
-    columns = {"labels": [lesson.key], "rule": [], "why": [], "phrase": []}
+def build_index_rows(lesson: Lesson) -> list[list[str]]:
+    """Build a lesson's rows for the index: one for its own words, and one for each phrase.
+
+    Each row has four columns: labels, rule, why and phrase.
+    """
+    texts = {"labels": [lesson.key], "rule": [], "why": [], "phrase": []}
     for field in FIELDS:
-        if field.ranking and (value := getattr(lesson, field.name)):
-            columns[field.ranking] += value if field.many else [value]
-    phrases = [["", "", "", phrase] for phrase in columns.pop("phrase")]
-    return [[*(" ".join(texts) for texts in columns.values()), ""], *phrases]
+        if not field.ranking:
+            continue
+        value = getattr(lesson, field.name)
+        if value:
+            texts[field.ranking] += value if field.many else [value]
+    main_row = [" ".join(texts["labels"]), " ".join(texts["rule"]), " ".join(texts["why"]), ""]
+    phrase_rows = [["", "", "", phrase] for phrase in texts["phrase"]]
+    return [main_row, *phrase_rows]
 
 
 def index_text(text: str) -> str:
-    """Text as FTS5 should see it."""
+    """Prepare a text for FTS5, as its words with spaces between them."""
     return " ".join(words(text)) if text else ""
 
 
 def words(text: str) -> list[str]:
-    """Lower-case words, with identifiers also in parts, and CJK as pairs of characters.
+    """Split a text into lower-case words, with identifiers also in parts, and CJK in pairs.
 
     "Retry by eventId 数据库" gives: retry, eventid, event, 数据, 据库.
     """
-    found: list[str] = []
-    for latin, other in re.findall(r"([0-9A-Za-z\xc0-\u0fff]+)|([^\W\0-\u0fff]+)", fold(text)):
+    result: list[str] = []
+    runs = re.findall(r"([0-9A-Za-z\xc0-\u0fff]+)|([^\W\0-\u0fff]+)", fold(text))
+    for latin, non_latin in runs:
         if latin:
-            found.append(latin.lower())
-            if not latin[1:].islower() and not latin.isupper():
-                found += _camel_case_parts(latin)
-        elif is_unspaced(other[0]):
-            found += _pairs(other)
+            result.append(latin.lower())
+            may_be_camel_case = not latin[1:].islower() and not latin.isupper()
+            if may_be_camel_case:
+                result += _split_camel_case(latin)
+        elif is_cjk(non_latin[0]):
+            result += _split_into_pairs(non_latin)
         else:
-            found.append(other.lower())
-    return [word for word in found if word not in _STOP]
+            result.append(non_latin.lower())
+    return [word for word in result if word not in _STOP_WORDS]
 
 
 def stems(texts: Iterable[str]) -> list[set[str]]:
-    """Each text's words as the index holds them. SQLite has the stemmer, so it is asked."""
+    """Return the stems of each text. The stemmer is SQLite's, so this fills a temporary index."""
     rows = list(enumerate(map(index_text, texts)))
-    found: list[set[str]] = [set() for _ in rows]
+    stems_by_text: list[set[str]] = [set() for _ in rows]
     with closing(sqlite3.connect(":memory:")) as db:
         db.execute(f"CREATE VIRTUAL TABLE texts USING fts5(text, tokenize='{TOKENIZER}')")
         db.execute("CREATE VIRTUAL TABLE uses USING fts5vocab(texts, instance)")
         db.executemany("INSERT INTO texts (rowid, text) VALUES (?, ?)", rows)
-        for at, stem in db.execute("SELECT doc, term FROM uses"):
-            found[at].add(stem)
-    return found
+        for index, stem in db.execute("SELECT doc, term FROM uses"):
+            stems_by_text[index].add(stem)
+    return stems_by_text
 
 
 def substance(stem: str) -> float:
-    """How much a stem says about a topic, whatever the knowledge base holds. A word is 1."""
-    if is_unspaced(stem[0]):
-        if stem in _VAGUE or any(character in _VAGUE_CHARACTERS for character in stem):
+    """Weigh how much a stem says about a topic, in any knowledge base. An ordinary word is 1."""
+    if is_cjk(stem[0]):
+        if stem in _VAGUE_STEMS or any(character in _VAGUE_CHARACTERS for character in stem):
             return 0.2
-        return 0.7  # pairs overlap, and many straddle two words
+        return 0.7  # Pairs overlap, and many of them straddle two words.
     is_small_number = stem.isdigit() and len(stem) < 3
-    if stem in _VAGUE or len(stem) == 1 or is_small_number:
+    if stem in _VAGUE_STEMS or len(stem) == 1 or is_small_number:
         return 0.3
     return 1
 
@@ -99,22 +108,22 @@ def is_vague(stem: str) -> bool:
 
 
 def mentioned(text: str, terms: Iterable[str]) -> set[str]:
-    """The terms that a text has in it as words, in the singular or plural."""
-    text = _plain(text)
-    return {term for term in terms if _has_word(text, _plain(term))}
+    """Find the terms that occur in a text as whole words, in the singular or plural."""
+    text = _normalise(text)
+    return {term for term in terms if _has_word(text, _normalise(term))}
 
 
 def fold(text: str) -> str:
-    """Full-width and composed forms as their plain equivalents."""
+    """Replace full-width and composed forms with their plain equivalents."""
     return unicodedata.normalize("NFKC", text)
 
 
-def is_unspaced(character: str) -> bool:
+def is_cjk(character: str) -> bool:
     """Whether a character is Chinese, Japanese or Korean."""
     return character >= "\u2e80"
 
 
-def _plain(text: str) -> str:
+def _normalise(text: str) -> str:
     return one_line(fold(text).lower())
 
 
@@ -131,11 +140,13 @@ def _has_word(text: str, term: str) -> bool:
     return re.search(pattern, text) is not None
 
 
-def _camel_case_parts(word: str) -> list[str]:
+def _split_camel_case(word: str) -> list[str]:
     parts = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", word)
     return [part.lower() for part in parts if len(part) > 2 and part != word]
 
 
-def _pairs(run: str) -> list[str]:
-    pairs = (run[at : at + 2] for at in range(max(len(run) - 1, 1)))
+def _split_into_pairs(run: str) -> list[str]:
+    """Split CJK text into overlapping pairs of characters. A single character stays as it is."""
+    pair_count = max(len(run) - 1, 1)
+    pairs = (run[start : start + 2] for start in range(pair_count))
     return [pair for pair in pairs if pair[0] not in _PARTICLES and pair[-1] not in _PARTICLES]

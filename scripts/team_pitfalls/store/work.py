@@ -17,7 +17,7 @@ Row = tuple[str, ...]
 
 
 class WorkLog:
-    """Hooks run side by side, so each only appends rows."""
+    """A conversation's log for one project. Hooks run side by side, so each only appends rows."""
 
     def __init__(self, session: Session, project: str | os.PathLike[str]) -> None:
         self._file = f"{WORK_FOLDER}/{session.name}-{name_for(os.fspath(project))}"
@@ -26,36 +26,37 @@ class WorkLog:
             try:
                 self._rows.append(tuple(json.loads(line)))
             except ValueError:
-                continue  # a hook was killed while it wrote this
+                continue  # A hook was killed while it wrote this line.
 
     @property
     def changed_paths(self) -> set[str]:
-        return {path for (path,) in self._rows_of(_CHANGED)}
+        return {path for (path,) in self._select_rows(_CHANGED)}
 
     @property
     def starts(self) -> dict[str, str]:
         """The id of each file's version before the conversation first changed it."""
         starts: dict[str, str] = {}
-        for path, version in self._rows_of(_START):
+        for path, version in self._select_rows(_START):
             starts.setdefault(path, version)
         return starts
 
     @property
     def breaches(self) -> list[Row]:
         """The mark of each violation that one of its calls made."""
-        return self._rows_of(_BREACH)
+        return self._select_rows(_BREACH)
 
     @property
     def held(self) -> list[Row]:
-        """The mark of each violation that has held a stop."""
-        return self._rows_of(_HELD)
+        """The mark of each violation that has kept the agent from ending a turn."""
+        return self._select_rows(_HELD)
 
     def note_changed(self, paths: Iterable[str]) -> None:
         self._append(_CHANGED, [(path,) for path in paths])
 
     def note_starts(self, versions: dict[str, str]) -> None:
         known = self.starts
-        self._append(_START, [row for row in versions.items() if row[0] not in known])
+        new_rows = [(path, version) for path, version in versions.items() if path not in known]
+        self._append(_START, new_rows)
 
     def note_breaches(self, marks: Iterable[Row]) -> None:
         self._append(_BREACH, marks)
@@ -63,7 +64,7 @@ class WorkLog:
     def note_held(self, marks: Iterable[Row]) -> None:
         self._append(_HELD, marks)
 
-    def _rows_of(self, kind: str) -> list[Row]:
+    def _select_rows(self, kind: str) -> list[Row]:
         return [row[1:] for row in self._rows if row[0] == kind]
 
     def _append(self, kind: str, rows: Iterable[Row]) -> None:
