@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from team_pitfalls.clients.client import client_named
+from team_pitfalls.clients.client import load_client
 from team_pitfalls.clients.table import CLIENTS
 from tests.world import BLOCKS, NPM, ROOT
 
@@ -58,7 +58,7 @@ def test_only_the_adapters_know_how_a_client_spells_things(word):
 
 @pytest.mark.parametrize("name", [*CLIENTS, "event", "table", "../base/text", "nobody", ""])
 def test_a_hook_finds_a_client_by_its_name_alone(name):
-    assert client_named(name) is CLIENTS.get(name)
+    assert load_client(name) is CLIENTS.get(name)
 
 
 @pytest.mark.parametrize(

@@ -18,7 +18,7 @@ FIELD = """\
 KIND = """
 from team_pitfalls.checks.action import Action, Hit
 from team_pitfalls.checks.kind import Cue, Kind
-from team_pitfalls.git.file_change import created_file
+from team_pitfalls.git.file_change import make_file_creation
 
 
 class LimitWidth(Kind):
@@ -31,7 +31,7 @@ class LimitWidth(Kind):
         int(check.patterns[0])
 
     def example(self, text, check):
-        return Action(changes=[created_file("example", text)])
+        return Action(changes=[make_file_creation("example", text)])
 
     def hits(self, check, lesson, action):
         for change in action.changes:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from team_pitfalls.authoring.loosening import loosened_constraints
+from team_pitfalls.authoring.loosening import find_loosened_constraints
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
 
@@ -38,4 +38,4 @@ SCOPED = OWN._replace(paths=("web/**",))
 )
 def test_a_constraint_is_loosened_when_it_may_say_or_stop_less(before, after, is_loosened):
     sides = ({lesson.id: lesson for lesson in side} for side in (before, after))
-    assert bool(list(loosened_constraints(*sides))) == is_loosened
+    assert bool(list(find_loosened_constraints(*sides))) == is_loosened

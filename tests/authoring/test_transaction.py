@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from team_pitfalls.authoring.saving import locked
-from team_pitfalls.base.files import unwritable
+from team_pitfalls.base.files import make_unwritable_refusal
 from team_pitfalls.base.refusal import Refusal
 from tests.hook.events import Client
 from tests.world import BLOCKS, NPM
@@ -78,5 +78,7 @@ def test_an_emptied_file_is_named_and_never_written_over(world):
 
 
 def test_a_full_disk_gets_advice_on_space():
-    said = str(unwritable(Path("a.md"), OSError(errno.ENOSPC, "No space left on device")))
+    said = str(
+        make_unwritable_refusal(Path("a.md"), OSError(errno.ENOSPC, "No space left on device"))
+    )
     assert "free some space" in said and "sandbox" not in said

@@ -2,14 +2,14 @@
 
 import sqlite3
 
-from team_pitfalls.store.words import TOKENIZER, index_text, words
+from team_pitfalls.store.words import TOKENIZER, prepare_index_text, words
 
 
 def plain_bm25(lessons):
     db = sqlite3.connect(":memory:")
     db.execute(f"CREATE VIRTUAL TABLE t USING fts5(key UNINDEXED, text, tokenize='{TOKENIZER}')")
     for lesson in lessons:
-        text = index_text(f"{lesson.key} {lesson.rule} {lesson.why or ''}")
+        text = prepare_index_text(f"{lesson.key} {lesson.rule} {lesson.why or ''}")
         db.execute("INSERT INTO t VALUES (?, ?)", [lesson.key, text])
 
     def search(task):

@@ -7,10 +7,10 @@ from collections import defaultdict
 from zlib import crc32
 
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.recall.precheck import relevant_keys
-from team_pitfalls.recall.ranking import look_alikes, rank
+from team_pitfalls.recall.precheck import select_relevant_keys
+from team_pitfalls.recall.ranking import find_look_alikes, rank
 from team_pitfalls.reflect.corrections import is_correction
-from team_pitfalls.store.cache import layer_of_lessons
+from team_pitfalls.store.cache import build_memory_layer
 from tests.benchmarks.bm25 import plain_bm25
 from tests.benchmarks.lessons import read
 
@@ -25,7 +25,7 @@ def table(scratch, args):
 class Pool:
     def __init__(self, lessons):
         self.lessons = list(lessons)
-        self.layers = [layer_of_lessons(None, self.lessons)]
+        self.layers = [build_memory_layer(None, self.lessons)]
 
     def ranked(self, task):
         return rank(self.layers, self.lessons, task["task"])
@@ -34,7 +34,7 @@ class Pool:
         return [match.lesson.key for match in self.ranked(task)[:5]]
 
     def loaded(self, task):
-        return relevant_keys(self.ranked(task))
+        return select_relevant_keys(self.ranked(task))
 
 
 class Corpus:
@@ -95,7 +95,9 @@ class Corpus:
             twin = self.by_id.get(pair.get("b_id"))
             others = [each for each in pool.lessons if not twin or each.key != twin.key]
             when = twin.when if twin and pool is self.phrased else ()
-            named = look_alikes(pool.layers, others, Lesson("new.one", None, pair["b"], when=when))
+            named = find_look_alikes(
+                pool.layers, others, Lesson("new.one", None, pair["b"], when=when)
+            )
             return self.by_id[pair["a_id"]].key in [each.key for each in named]
 
         for name, target, pool, kinds in [

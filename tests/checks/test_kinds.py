@@ -5,13 +5,13 @@ import re
 
 import pytest
 
-from team_pitfalls.authoring.check_edits import check_from
+from team_pitfalls.authoring.check_edits import build_check_from_parts
 from team_pitfalls.authoring.loosening import is_looser
 from team_pitfalls.base import regexes
 from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Judge
-from team_pitfalls.checks.kinds import kind_of
-from team_pitfalls.checks.proof import idle_parts
+from team_pitfalls.checks.kinds import get_kind
+from team_pitfalls.checks.proof import find_ineffective_parts
 from team_pitfalls.git.content import Content
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.lessons.lesson import Lesson
@@ -20,7 +20,7 @@ from team_pitfalls.team.merge import Conflict, merge_lesson
 
 
 def check(kind, *patterns, **parts):
-    return check_from({"kind": kind, "patterns": patterns, **parts})
+    return build_check_from_parts({"kind": kind, "patterns": patterns, **parts})
 
 
 def lesson(*checks, **fields):
@@ -92,7 +92,7 @@ IN_SRC = check("command", "make", **{"in": "src/**"})
 )
 def test_examples(tried, example, fires):
     judge = Judge([lesson(tried)])
-    assert bool(judge.violations(kind_of(tried).example(example, tried))) == fires
+    assert bool(judge.violations(get_kind(tried).example(example, tried))) == fires
     assert not judge.troubles
 
 
@@ -142,7 +142,7 @@ def test_a_path_check_says_what_was_done(conditions, is_created, what):
     tried = check("path", "*.sql", **conditions)
     before = None if is_created else Content.from_text("old")
     action = Action(changes=[FileChange("a.sql", before, Content.from_text("new"))])
-    assert [hit.what for hit in kind_of(tried).hits(tried, lesson(tried), action)] == [what]
+    assert [hit.what for hit in get_kind(tried).hits(tried, lesson(tried), action)] == [what]
 
 
 def test_code_fires_only_if_the_match_has_an_added_line():
@@ -191,7 +191,7 @@ def test_a_waiver_covers_its_line_and_the_next_and_an_agent_must_ask(tried, text
     ],
 )
 def test_what_could_never_fire_is_named(idle, cause):
-    assert cause in "".join(idle_parts(idle))
+    assert cause in "".join(find_ineffective_parts(idle))
 
 
 def command(**parts):

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from team_pitfalls.authoring.check_edits import check_from
+from team_pitfalls.authoring.check_edits import build_check_from_parts
 from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Judge
 from team_pitfalls.git.content import Content
@@ -25,7 +25,9 @@ def change(path, *texts, brought=()):
 
 
 def places(check, *changes, focus=None):
-    lesson = Lesson("a.b", None, "Rule.", paths=("src/**",), checks=(check_from(check),))
+    lesson = Lesson(
+        "a.b", None, "Rule.", paths=("src/**",), checks=(build_check_from_parts(check),)
+    )
     judge = Judge([lesson])
     found = judge.violations(Action(changes=changes, focus=focus))
     assert not judge.troubles
@@ -122,7 +124,10 @@ def test_a_file_that_no_check_concerns_is_not_read_and_a_failure_spares_the_othe
 
     unreadable = Content("", fail)
     assert places(TEXT, FileChange("data/a.csv", unreadable, Content("", fail))) == []
-    checks = check_from(TEXT), check_from({"kind": "path", "patterns": ("*.js",)})
+    checks = (
+        build_check_from_parts(TEXT),
+        build_check_from_parts({"kind": "path", "patterns": ("*.js",)}),
+    )
     judge = Judge([Lesson("a.b", None, "Rule.", checks=checks)])
     (found,) = judge.violations(Action(changes=[FileChange("a.js", None, unreadable)]))
     assert found.check.kind == "path" and judge.troubles == {"a.b: MemoryError"}

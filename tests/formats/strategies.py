@@ -2,11 +2,11 @@
 
 from hypothesis import strategies as st
 
-from team_pitfalls.base.text import one_line, visible
-from team_pitfalls.checks.conditions import conditions_in
+from team_pitfalls.base.text import collapse_whitespace, strip_hidden_characters
+from team_pitfalls.checks.conditions import parse_conditions
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import LEVELS, TYPES, Lesson
-from team_pitfalls.lessons.sighting import Sighting, in_order
+from team_pitfalls.lessons.sighting import Sighting, sort_sightings
 
 PIECES = [
     *(
@@ -31,7 +31,7 @@ PIECES = [
 ]
 text = (
     st.lists(st.sampled_from(PIECES) | st.text(max_size=3), min_size=1, max_size=7)
-    .map(lambda parts: visible("".join(parts)))
+    .map(lambda parts: strip_hidden_characters("".join(parts)))
     .filter(str.strip)
 )
 maybe = st.none() | text
@@ -52,7 +52,7 @@ checks = st.builds(
     lang=st.none(),
     at_stop=st.just(False),
     ask=st.booleans(),
-    conditions=conditions.map(conditions_in),
+    conditions=conditions.map(parse_conditions),
 )
 
 
@@ -61,7 +61,7 @@ def lessons(key):
         Lesson,
         key=st.just(key),
         repo=st.none(),
-        rule=text.map(one_line),
+        rule=text.map(collapse_whitespace),
         type=st.sampled_from(TYPES),
         level=st.sampled_from(LEVELS),
         why=maybe,
@@ -79,6 +79,6 @@ def lessons(key):
         reason=maybe,
         into=st.none(),
         promoted=st.none() | times,
-        seen=st.lists(sightings, max_size=2).map(in_order),
+        seen=st.lists(sightings, max_size=2).map(sort_sightings),
         unknown=st.just(()),
     )

@@ -5,7 +5,7 @@ import pytest
 from team_pitfalls.clients.event import BEFORE, Event
 from team_pitfalls.hook.gate.gate import Gate
 from team_pitfalls.hook.gate.line import Line
-from team_pitfalls.shell.writers import writer_words
+from team_pitfalls.shell.writers import list_writer_words
 
 PROTECTS_A_FILE = {"file": [[["dist"]]]}
 FORBIDS_A_COMMAND = {"shell": [[["git"], ["push", "pull"]]]}
@@ -15,7 +15,9 @@ def concerns(cues, line):
     event = Event(BEFORE, "/project")
     event.command = line
     return Gate(
-        {"team": "/lessons"}, "/project", {"cues": cues, "writers": writer_words(), "readers": []}
+        {"team": "/lessons"},
+        "/project",
+        {"cues": cues, "writers": list_writer_words(), "readers": []},
     ).concerns(event)
 
 

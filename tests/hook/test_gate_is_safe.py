@@ -90,11 +90,11 @@ def test_what_the_judge_denies_the_gate_lets_in(guarded, line):
     event = Event(BEFORE, str(guarded.project))
     event.command = line.replace("{root}", str(guarded.root))
     scope = find_scope(event.cwd)
-    call = Call(CLIENTS["claude"], event, {}, find_kbs(None, event.cwd), is_spare=False)
+    call = Call(CLIENTS["claude"], event, {}, find_kbs(None, event.cwd), is_duplicate_hook=False)
     gate = call.gate or rebuild_gate(scope, None)
     tool = ToolCall(call, Projects(call, scope, gate))
     tool.check()
-    assume(tool.breaches or tool.why_refused())
+    assume(tool.breaches or tool.explain_own_file_denial())
     assert gate.concerns(event)
 
 

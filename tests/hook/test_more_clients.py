@@ -49,7 +49,7 @@ def openclaw(tool, given):
 )
 def test_each_form_of_edit_is_read(host, payload):
     ((path, edit),) = CLIENTS[host].read_event(payload).edits
-    assert path.endswith("/a.md") and edit.applied_to("x").strip() == "TODO"
+    assert path.endswith("/a.md") and edit.apply_to("x").strip() == "TODO"
 
 
 @pytest.mark.parametrize(

@@ -3,8 +3,8 @@
 import pytest
 
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.recall.ranking import look_alikes, rank
-from team_pitfalls.store.cache import layer_of_lessons
+from team_pitfalls.recall.ranking import find_look_alikes, rank
+from team_pitfalls.store.cache import build_memory_layer
 
 LOG = "12:00:01 INFO database migration: retry failed payment\n" * 200
 LESSONS = [
@@ -20,7 +20,7 @@ LESSONS = [
 
 def ranked(query, lessons=LESSONS):
     repos = {lesson.repo for lesson in lessons}
-    layers = [layer_of_lessons(repo, [e for e in lessons if e.repo == repo]) for repo in repos]
+    layers = [build_memory_layer(repo, [e for e in lessons if e.repo == repo]) for repo in repos]
     return rank(layers, lessons, query)
 
 
@@ -73,10 +73,12 @@ def test_a_tie_goes_to_the_repo():
     ],
 )
 def test_look_alikes(rule, alike):
-    found = look_alikes([layer_of_lessons(None, LESSONS)], LESSONS, Lesson("new.one", None, rule))
+    found = find_look_alikes(
+        [build_memory_layer(None, LESSONS)], LESSONS, Lesson("new.one", None, rule)
+    )
     assert [lesson.key for lesson in found] == alike
 
 
 def test_phrases_name_a_paraphrase():
     new = Lesson("new.one", None, "Keep sockets open.", when=("a big upload drops",))
-    assert look_alikes([layer_of_lessons(None, LESSONS)], LESSONS, new)[0].key == "net.idle"
+    assert find_look_alikes([build_memory_layer(None, LESSONS)], LESSONS, new)[0].key == "net.idle"

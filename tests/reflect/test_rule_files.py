@@ -2,7 +2,7 @@
 
 import pytest
 
-from team_pitfalls.reflect.rule_files import is_a_rule_file, scope_of
+from team_pitfalls.reflect.rule_files import is_a_rule_file, parse_rule_file_globs
 
 
 def read(world, *named):
@@ -24,7 +24,7 @@ def read(world, *named):
 )
 def test_each_tools_file_has_its_scope(name, front_matter, scope):
     assert is_a_rule_file(name)
-    assert list(scope_of(name, f"---\n{front_matter}\n---\nA rule.\n")) == scope
+    assert list(parse_rule_file_globs(name, f"---\n{front_matter}\n---\nA rule.\n")) == scope
 
 
 def test_of_coderabbits_settings_only_the_instructions_are_read(world):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from team_pitfalls.base.commented_json import rewritten, without_comments
+from team_pitfalls.base.commented_json import blank_out_comments, rewritten
 from team_pitfalls.clients.table import CLIENTS
 from tests.world import BIN, BLOCKS, path_check
 
@@ -34,7 +34,7 @@ def test_an_edit_keeps_the_comments_between_the_settings(old, new):
     ]
     text = "// top\n{\n" + ",".join(lines) + "}\n"
     edited = rewritten(text, new, "  ")
-    assert means(json.loads(without_comments(edited)), new)
+    assert means(json.loads(blank_out_comments(edited)), new)
     assert all(f"/* {key} */" in edited and f"// after {key}" in edited for key in old)
 
 

@@ -4,7 +4,7 @@ import shutil
 import pytest
 import yaml
 
-from team_pitfalls.team.pin import why_out_of_reach
+from team_pitfalls.team.pin import explain_unreachable_pin
 from tests.hook.events import Client
 from tests.world import ROOT
 
@@ -144,7 +144,7 @@ def test_it_does_not_take_a_project_back_to_an_older_release(world, pitfalls):
     ],
 )
 def test_a_pin_that_others_cannot_reach_is_named(pin, cause):
-    found = why_out_of_reach(pin)
+    found = explain_unreachable_pin(pin)
     assert cause in found if cause else found is None
 
 

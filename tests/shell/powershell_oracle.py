@@ -8,8 +8,8 @@ import subprocess
 import sys
 from collections import Counter
 
-from team_pitfalls.shell.command import UNKNOWN, plain_name
-from team_pitfalls.shell.powershell.cmdlets import spell_out
+from team_pitfalls.shell.command import UNKNOWN, normalize_program_name
+from team_pitfalls.shell.powershell.cmdlets import normalize_powershell_command
 from team_pitfalls.shell.script import read_shell
 
 # For each line: whether it parses, and each command's words, with null for one that is not fixed.
@@ -47,8 +47,10 @@ def find_missed(line, commands):
     for typed in commands:
         if typed[0] is None or f"function {typed[0]}".lower() in line.lower():
             continue
-        program, *arguments = spell_out(tuple(UNKNOWN if word is None else word for word in typed))
-        words = plain_name(program), *arguments
+        program, *arguments = normalize_powershell_command(
+            tuple(UNKNOWN if word is None else word for word in typed)
+        )
+        words = normalize_program_name(program), *arguments
         is_fixed = None not in typed and "--%" not in typed
         if words not in seen if is_fixed else not programs[words[0]]:
             missed.append(words)

@@ -123,7 +123,7 @@ def test_the_files_that_a_line_writes(line, paths):
 )
 def test_the_text_that_a_line_writes(line, text):
     (write,) = read(line).writes
-    assert write.edit.applied_to("old\n") == text
+    assert write.edit.apply_to("old\n") == text
 
 
 @pytest.mark.parametrize(

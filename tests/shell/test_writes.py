@@ -49,4 +49,4 @@ def test_the_files_that_a_line_writes(line, paths):
 )
 def test_the_text_that_a_line_writes(line, text):
     (write,) = read_shell(line).writes
-    assert write.edit.applied_to("old\n") == text
+    assert write.edit.apply_to("old\n") == text

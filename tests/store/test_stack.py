@@ -1,7 +1,7 @@
 """Which lesson a key means."""
 
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.store.stack import meaning_of, successor
+from team_pitfalls.store.stack import find_merge_target, resolve_lesson_key
 
 GENERAL = Lesson("deps.install", None, "Use npm.")
 OWN = Lesson("deps.install", "shop", "Use pnpm.")
@@ -12,11 +12,11 @@ def lookup_among(*lessons):
 
 
 def test_the_repo_wins_until_its_lesson_is_retired():
-    assert meaning_of("deps.install", "shop", lookup_among(GENERAL, OWN)) == OWN
+    assert resolve_lesson_key("deps.install", "shop", lookup_among(GENERAL, OWN)) == OWN
     retired = OWN._replace(status="retired")
-    assert meaning_of("deps.install", "shop", lookup_among(GENERAL, retired)) == GENERAL
+    assert resolve_lesson_key("deps.install", "shop", lookup_among(GENERAL, retired)) == GENERAL
 
 
 def test_a_lesson_is_never_merged_into_itself():
-    assert successor(OWN, "deps.install", lookup_among(GENERAL, OWN)) == GENERAL
-    assert successor(OWN, "deps.install", lookup_among(OWN)) is None
+    assert find_merge_target(OWN, "deps.install", lookup_among(GENERAL, OWN)) == GENERAL
+    assert find_merge_target(OWN, "deps.install", lookup_among(OWN)) is None

@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from team_pitfalls.formats.render import render_file, render_lesson
 from team_pitfalls.lessons.check import Check
-from team_pitfalls.lessons.layout import home_of
+from team_pitfalls.lessons.layout import get_lesson_path
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.lessons.sighting import Sighting, in_order
+from team_pitfalls.lessons.sighting import Sighting, sort_sightings
 from team_pitfalls.team.merge import Conflict, merge_lesson
-from team_pitfalls.team.merge_files import merge_files, merge_index, with_indexes
+from team_pitfalls.team.merge_files import merge_files, merge_index, rebuild_indexes
 from team_pitfalls.team.snapshot import lessons
 
 SIGHTINGS = [Sighting(f"2026-03-0{day}T00:00:00Z", "task") for day in range(1, 7)]
@@ -38,7 +38,7 @@ def lesson(draw, key="a.one"):
         why=one_of(None, "Two\nlines"),
         tags=tuple(sorted(draw(st.sets(st.sampled_from("xyz"))))),
         checks=one_of(*CHECKS),
-        seen=in_order(draw(st.sets(st.sampled_from(SIGHTINGS)))),
+        seen=sort_sightings(draw(st.sets(st.sampled_from(SIGHTINGS)))),
         **one_of(*STATES),
     )
 
@@ -48,7 +48,7 @@ def files(draw):
     found = filter(None, (draw(st.none() | lesson(key)) for key in ("a.one", "a.two", "b.one")))
     by_path = {}
     for each in found:
-        by_path.setdefault(home_of(each), []).append(render_lesson(each))
+        by_path.setdefault(get_lesson_path(each), []).append(render_lesson(each))
     return {path: render_file(path, None, sections) for path, sections in by_path.items()}
 
 
@@ -78,8 +78,8 @@ def test_merging_with_an_unchanged_side_gives_the_other(base, changed):
 
 @given(lesson(), st.sets(st.sampled_from(SIGHTINGS)), st.sets(st.sampled_from(SIGHTINGS)))
 def test_sightings_add_up_and_a_shared_one_counts_once(base, ours, theirs):
-    sides = (base._replace(seen=in_order({*base.seen, *more})) for more in (ours, theirs))
-    assert merge_lesson(base, *sides).seen == in_order({*base.seen, *ours, *theirs})
+    sides = (base._replace(seen=sort_sightings({*base.seen, *more})) for more in (ours, theirs))
+    assert merge_lesson(base, *sides).seen == sort_sightings({*base.seen, *ours, *theirs})
 
 
 @given(files(), files(), files())
@@ -89,14 +89,17 @@ def test_an_index_merged_alone_is_that_of_the_merged_lessons(base, first, second
         kept = [e for e in lessons(base).values() if e.key not in keys]
         found = sorted([*kept, *(e for e in lessons(by).values() if e.key in keys)])
         homes = {
-            home_of(e): [render_lesson(o) for o in found if home_of(o) == home_of(e)] for e in found
+            get_lesson_path(e): [
+                render_lesson(o) for o in found if get_lesson_path(o) == get_lesson_path(e)
+            ]
+            for e in found
         }
         return {path: render_file(path, None, sections) for path, sections in homes.items()}
 
     sides = base, changed(first, ["a.one"]), changed(second, ["a.two", "b.one"])
     path = "references/repos/shop/INDEX.md"
-    wanted = with_indexes(merge_files(*sides).files).get(path)
-    merged = merge_index(path, *(with_indexes(side).get(path, "") for side in sides))
+    wanted = rebuild_indexes(merge_files(*sides).files).get(path)
+    merged = merge_index(path, *(rebuild_indexes(side).get(path, "") for side in sides))
     assert merged == wanted if wanted else "- [" not in merged
 
 

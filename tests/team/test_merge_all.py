@@ -10,7 +10,7 @@ from team_pitfalls.authoring.edits import Draft
 from team_pitfalls.authoring.plan import Op
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.lessons.sighting import Sighting
-from team_pitfalls.store.stack import end_of
+from team_pitfalls.store.stack import find_merge_chain_end
 from team_pitfalls.team.merge_all import merge_all
 
 CHECK = {"kind": "command", "patterns": ("npm",), "catches": ("npm i",), "allows": ("ls",)}
@@ -124,4 +124,4 @@ def test_with_no_deletion_every_sighting_counts_once_and_every_lesson_has_a_succ
         for side in merged:
             found = Counter(note for each in notes(side).values() for note in each)
             assert found == Counter(wanted)
-            assert all(end_of(lesson, side.get).active for lesson in side.values())
+            assert all(find_merge_chain_end(lesson, side.get).active for lesson in side.values())

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from team_pitfalls.git.urls import address, site_of
-from team_pitfalls.team.pull_request import link_for
+from team_pitfalls.git.urls import normalize_remote_url, to_web_url
+from team_pitfalls.team.pull_request import build_pull_request_link
 from tests.team.test_propose import propose, squash
 
 GPG = """\
@@ -182,10 +182,10 @@ AZURE = "/team/_git/kb/pullrequestcreate?sourceRef=b&targetRef=main"
     ],
 )
 def test_each_form_of_url_names_the_repo_and_leads_to_its_site(url, link):
-    assert address(url).endswith("/kb")
-    assert link_for(site_of(url), site_of(url), "main", "b") == link
+    assert normalize_remote_url(url).endswith("/kb")
+    assert build_pull_request_link(to_web_url(url), to_web_url(url), "main", "b") == link
 
 
 def test_a_path_with_subgroups_is_on_gitlab_whatever_its_host_is_called():
-    site = site_of("git@git.example.com:platform/tools/kb.git")
-    assert "/-/merge_requests/new?" in link_for(site, site, "main", "b")
+    site = to_web_url("git@git.example.com:platform/tools/kb.git")
+    assert "/-/merge_requests/new?" in build_pull_request_link(site, site, "main", "b")

@@ -9,29 +9,29 @@ from team_pitfalls.base import globs
 from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.names import IN_PROJECT
 from team_pitfalls.base.text import counted, shorten
-from team_pitfalls.checks.kinds import describe, kind_of, verb_of
-from team_pitfalls.checks.proof import why_unreadable
+from team_pitfalls.checks.kinds import describe, describe_effect, get_kind
+from team_pitfalls.checks.proof import explain_missing_files
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson, Repo
-from team_pitfalls.recall.briefing import over_budget
-from team_pitfalls.recall.ranking import look_alikes
+from team_pitfalls.recall.briefing import describe_budget_overrun
+from team_pitfalls.recall.ranking import find_look_alikes
 from team_pitfalls.store.finding import PROJECT
-from team_pitfalls.store.record import record_file
+from team_pitfalls.store.record import get_record_path
 from team_pitfalls.store.scope import Scope
-from team_pitfalls.store.stack import layers_for, seen_from
+from team_pitfalls.store.stack import find_lessons_seen_from, list_layers_for_repo
 from team_pitfalls.store.view import View
 
 
-def similar_to(outcome: Outcome, written: Written, scope: Scope) -> list[Lesson]:
+def find_similar_lessons(outcome: Outcome, written: Written, scope: Scope) -> list[Lesson]:
     """Find the lessons that a new lesson may duplicate, retired ones included."""
     if outcome.result != "created":
         return []
     view = _build_view(written, scope, outcome.lesson.repo)
     retired = [lesson for lesson in view.stored if not lesson.active and not lesson.into]
-    return look_alikes(view.layers, view.seen + retired, outcome.lesson)
+    return find_look_alikes(view.layers, view.seen + retired, outcome.lesson)
 
 
-def notes_on(outcome: Outcome, written: Written, similar: list[Lesson]) -> Iterator[str]:
+def list_write_notes(outcome: Outcome, written: Written, similar: list[Lesson]) -> Iterator[str]:
     """Yield notes on what a write means for agents, where the author may not expect it."""
     result, lesson, _ = outcome
     for look_alike in similar:
@@ -47,7 +47,7 @@ def notes_on(outcome: Outcome, written: Written, similar: list[Lesson]) -> Itera
     for layer in written.layers.values():
         if layer.stored_in == lesson.stored_in:
             lessons_in_same_base += layer.lessons
-    general = seen_from(None, lessons_in_same_base)
+    general = find_lessons_seen_from(None, lessons_in_same_base)
     if lesson.repo and lesson.key in general:
         is_lifted = result in ("retired", "deleted", "merged")
         yield "The general lesson applies here." if is_lifted else "It shadows the general lesson."
@@ -65,7 +65,7 @@ def notes_on(outcome: Outcome, written: Written, similar: list[Lesson]) -> Itera
         yield f"Its check {_describe_effect(check, lesson)}."
 
 
-def note_on_update(outcome: Outcome, is_added: bool) -> str | None:
+def describe_updated_check(outcome: Outcome, is_added: bool) -> str | None:
     """Describe the check that an update added or changed, which is the lesson's last check."""
     result, lesson, _ = outcome
     if result != "updated" or not lesson.checks or not lesson.in_force:
@@ -76,7 +76,7 @@ def note_on_update(outcome: Outcome, is_added: bool) -> str | None:
     return f"Its one check is now this: {describe(lesson.checks[-1])}. It {effect}."
 
 
-def why_hard_to_find(outcome: Outcome) -> str | None:
+def warn_of_missing_phrases(outcome: Outcome) -> str | None:
     """Return a warning if a new lesson has no phrases, so that few requests would recall it."""
     if outcome.result != "created" or not outcome.lesson.lacks_phrases:
         return None
@@ -88,14 +88,14 @@ def why_hard_to_find(outcome: Outcome) -> str | None:
     )
 
 
-def globs_that_miss(outcome: Outcome, scope: Scope) -> Iterator[str]:
+def warn_of_unmatched_globs(outcome: Outcome, scope: Scope) -> Iterator[str]:
     """A warning for each of a new lesson's paths that matches no file of the project."""
     lesson = outcome.lesson
     if not lesson.paths or not lesson.repo or not scope.project or scope.named:
         return
-    from team_pitfalls.git.facts import project_files
+    from team_pitfalls.git.facts import list_project_files
 
-    files = project_files(scope.project)
+    files = list_project_files(scope.project)
     here = scope.relative(scope.cwd)
     for glob in lesson.paths:
         if not files or not globs.matches_none(glob, files):
@@ -113,20 +113,20 @@ def globs_that_miss(outcome: Outcome, scope: Scope) -> Iterator[str]:
         yield f"{glob} matches no file{hint}"
 
 
-def missing_files_to_read(lesson: Lesson, scope: Scope) -> Iterator[str]:
+def warn_of_missing_files(lesson: Lesson, scope: Scope) -> Iterator[str]:
     """A warning for each file that a check has agents read, and that this project lacks."""
     if scope.project and lesson.repo in scope.layers:
-        for message in why_unreadable(lesson, scope.project):
+        for message in explain_missing_files(lesson, scope.project):
             yield f"{lesson.key}: {message}"
 
 
-def faults_met(written: Written) -> Iterator[Fault]:
+def list_layer_faults(written: Written) -> Iterator[Fault]:
     """What is wrong in the files that the writer read."""
     for layer in written.layers.values():
         yield from layer.faults
 
 
-def budgets_passed(written: Written, scope: Scope) -> Iterator[str]:
+def warn_of_exceeded_budgets(written: Written, scope: Scope) -> Iterator[str]:
     """A warning for each repo whose always-loaded lessons have outgrown the budget."""
     affected_repos = []
     for outcome in written.outcomes:
@@ -134,12 +134,12 @@ def budgets_passed(written: Written, scope: Scope) -> Iterator[str]:
             affected_repos.append(outcome.lesson.repo or scope.repo)
     for repo in dict.fromkeys(affected_repos):
         view = _build_view(written, scope, repo)
-        warning = over_budget(view.seen, repo, scope.settings.budget)
+        warning = describe_budget_overrun(view.seen, repo, scope.settings.budget)
         if warning:
             yield warning
 
 
-def why_not_shared(written: Written) -> str | None:
+def warn_of_unshared_lesson(written: Written) -> str | None:
     """What to tell the author of a general lesson that went into a project's own lessons."""
     for result, lesson, _ in written.outcomes:
         if result == "created" and lesson.repo is None and lesson.stored_in == PROJECT:
@@ -153,16 +153,16 @@ def why_not_shared(written: Written) -> str | None:
 
 def has_hooks() -> bool:
     """Whether `install` was ever run, without which no check stops anything."""
-    return os.path.exists(record_file())
+    return os.path.exists(get_record_path())
 
 
 def _can_limit_to_folder(check: Check) -> bool:
-    kind = kind_of(check)
+    kind = get_kind(check)
     return "folder" in kind.facts(check) and not kind.scoped_by_paths and not check.has("in")
 
 
 def _describe_effect(check: Check, lesson: Lesson) -> str:
-    verb = verb_of(check, lesson)
+    verb = describe_effect(check, lesson)
     example_count = len(check.catches + check.allows)
     if not example_count:
         return verb
@@ -176,5 +176,5 @@ def _build_view(written: Written, scope: Scope, repo: Repo) -> View:
         if repo in base.stack:
             bases.append(base)
         else:
-            bases.append(base._replace(stack=layers_for(repo)))
+            bases.append(base._replace(stack=list_layers_for_repo(repo)))
     return View(scope._replace(bases=tuple(bases)), opened=written.layers)

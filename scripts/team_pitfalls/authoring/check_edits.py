@@ -2,13 +2,13 @@
 
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.checks.conditions import CONDITIONS, conditions_in
+from team_pitfalls.checks.conditions import CONDITIONS, parse_conditions
 from team_pitfalls.checks.kinds import KINDS
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
 
 
-def check_from(parts: Json) -> Check:
+def build_check_from_parts(parts: Json) -> Check:
     """A check from the parts that a plan gives."""
     if "kind" not in parts:
         message = "Examples and conditions need a check, such as --forbid-command PATTERN."
@@ -24,7 +24,7 @@ def check_from(parts: Json) -> Check:
         fields["lang"] = fields.pop("require", None)
     if fields.get("lang"):
         fields["lang"] = fields["lang"].lower()
-    return Check(**fields, conditions=conditions_in(parts))
+    return Check(**fields, conditions=parse_conditions(parts))
 
 
 def edit_only_check(lesson: Lesson, parts: Json) -> tuple[Check, ...]:
@@ -41,7 +41,7 @@ def edit_only_check(lesson: Lesson, parts: Json) -> tuple[Check, ...]:
         )
     if lesson.check and parts.get("kind", lesson.check.kind) == lesson.check.kind:
         parts = _check_to_parts(lesson.check) | parts
-    return (check_from(parts),)
+    return (build_check_from_parts(parts),)
 
 
 def is_covered_by_checks(parts: Json, checks: tuple[Check, ...]) -> bool:

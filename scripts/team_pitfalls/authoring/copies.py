@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.store.words import fold
+from team_pitfalls.store.words import fold_unicode
 
 
 class Merge(NamedTuple):
@@ -61,4 +61,4 @@ def _are_loaded_together(original: Lesson, copy: Lesson) -> bool:
 
 def _normalize_rule(rule: str) -> str:
     """A rule without letter case, spaces, quotes or the punctuation of a sentence."""
-    return re.sub(r"""[\s,;:!?'"`“”‘’。、]|\.(?!\w)""", "", fold(rule).casefold())
+    return re.sub(r"""[\s,;:!?'"`“”‘’。、]|\.(?!\w)""", "", fold_unicode(rule).casefold())

@@ -5,23 +5,32 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from team_pitfalls.authoring.check_edits import check_from, edit_only_check, is_covered_by_checks
+from team_pitfalls.authoring.check_edits import (
+    build_check_from_parts,
+    edit_only_check,
+    is_covered_by_checks,
+)
 from team_pitfalls.authoring.plan import Op
 from team_pitfalls.authoring.safety import refuse_bad_globs
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.checks.proof import check_problems, idle_parts
+from team_pitfalls.checks.proof import find_check_problems, find_ineffective_parts
 from team_pitfalls.formats.render import render_lesson
 from team_pitfalls.lessons.lesson import (
     FIELDS,
     Lesson,
     LessonId,
-    default_level,
+    get_default_level,
+    get_level_strength,
     layer_name,
-    strength,
 )
 from team_pitfalls.lessons.sighting import Sighting
-from team_pitfalls.store.stack import Lookup, end_of, meaning_of, successor
+from team_pitfalls.store.stack import (
+    Lookup,
+    find_merge_chain_end,
+    find_merge_target,
+    resolve_lesson_key,
+)
 
 
 class Outcome(NamedTuple):
@@ -95,12 +104,12 @@ class Draft:
     def _find_add_target(self, op: Op, has_rule: bool) -> Lesson | None:
         """Return the existing lesson that an `add` refers to, or None if it creates one."""
         in_this_layer = self._get((op.repo, op.key))
-        visible = meaning_of(op.key, op.repo, self._get)
+        strip_hidden_characters = resolve_lesson_key(op.key, op.repo, self._get)
         # A rule for an explicitly named layer shadows a general lesson with the same key.
         makes_a_shadow = op.named and has_rule
         if makes_a_shadow or (in_this_layer and in_this_layer.into):
             return in_this_layer
-        return visible
+        return strip_hidden_characters
 
     def _update(self, op: Op) -> Outcome:
         lesson = self._require_existing(op)
@@ -110,7 +119,7 @@ class Draft:
             raise _make_retired_refusal(lesson)
         updated = _apply_values(lesson, op.values, op.add_check)
         updated = updated._replace(status="active", reason=None, into=None)
-        if strength(updated.level) > strength(lesson.level):
+        if get_level_strength(updated.level) > get_level_strength(lesson.level):
             updated = updated._replace(promoted=self._now)
         return self._put("updated" if lesson.active else "restored", updated)
 
@@ -129,7 +138,7 @@ class Draft:
         return self._put("retired", lesson._replace(status="retired", reason=op.reason))
 
     def _merge(self, lesson: Lesson, into: str, reason: str | None) -> Outcome:
-        target = successor(lesson, into, self._get)
+        target = find_merge_target(lesson, into, self._get)
         if not target or not target.active:
             raise Refusal(
                 "unknown-key",
@@ -145,7 +154,7 @@ class Draft:
 
     def _require_existing(self, op: Op) -> Lesson:
         """Return the lesson for an `update` or `retire`. It must be in the write's own layer."""
-        elsewhere = meaning_of(op.key, op.repo, self._get)
+        elsewhere = resolve_lesson_key(op.key, op.repo, self._get)
         in_this_layer = self._get((op.repo, op.key))
         if in_this_layer:
             return in_this_layer
@@ -160,7 +169,7 @@ class Draft:
 
     def _follow_merges(self, lesson: Lesson) -> Lesson:
         """The lesson at which a sighting counts: this one, or what it was merged into."""
-        end = end_of(lesson, self._get)
+        end = find_merge_chain_end(lesson, self._get)
         if not end.active:
             raise _make_retired_refusal(end)
         return end
@@ -200,7 +209,7 @@ class Draft:
 def _create_lesson(op: Op, values: Json) -> Lesson:
     lesson_type = values.get("type") or _infer_type(values)
     lesson = _apply_values(
-        Lesson(op.key, op.repo, "", lesson_type, default_level(lesson_type)), values
+        Lesson(op.key, op.repo, "", lesson_type, get_default_level(lesson_type)), values
     )
     # Only a constraint can ask, and whoever wrote --ask meant it to.
     if "level" not in values and any(check.ask for check in lesson.checks):
@@ -221,18 +230,18 @@ def _apply_values(lesson: Lesson, values: Json, add_check: bool = False) -> Less
     if values.get("rule", lesson.rule) is None:
         raise Refusal("schema", "The rule is empty. To drop a lesson, retire it.")
     lesson_type = values.get("type") or lesson.type
-    defaults = Lesson._field_defaults | {"level": default_level(lesson_type)}
+    defaults = Lesson._field_defaults | {"level": get_default_level(lesson_type)}
     fields: Json = {}
     for name, value in values.items():
         if name != "check":
             fields[name] = value or defaults[name]
     if fields.get("checks"):
-        fields["checks"] = tuple(dict.fromkeys(map(check_from, fields["checks"])))
+        fields["checks"] = tuple(dict.fromkeys(map(build_check_from_parts, fields["checks"])))
     refuse_bad_globs(fields.get("paths", ()))
     updated = lesson._replace(**fields)
 
     if add_check:
-        extra_check = check_from(values.get("check") or {})
+        extra_check = build_check_from_parts(values.get("check") or {})
         updated = updated._replace(checks=tuple(dict.fromkeys([*updated.checks, extra_check])))
     elif values.get("check"):
         updated = updated._replace(checks=edit_only_check(updated, values["check"]))
@@ -246,7 +255,10 @@ def _validate_changed_checks(old: Lesson, new: Lesson) -> None:
     added_checks = tuple(check for check in new.checks if check not in old.checks)
     with_added_checks = new._replace(checks=added_checks)
     with_affected_checks = new if new.paths != old.paths else with_added_checks
-    problems = [*idle_parts(with_affected_checks), *check_problems(with_added_checks)]
+    problems = [
+        *find_ineffective_parts(with_affected_checks),
+        *find_check_problems(with_added_checks),
+    ]
     if problems:
         code = "bad-check" if added_checks else "bad-glob"
         message = "\n  ".join(dict.fromkeys(problems))

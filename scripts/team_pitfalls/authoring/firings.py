@@ -8,7 +8,7 @@ from team_pitfalls.authoring.plan import parse_op
 from team_pitfalls.authoring.writer import write
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.lessons.sighting import FIRED
-from team_pitfalls.store.ledger import ledger_of
+from team_pitfalls.store.ledger import get_ledger
 from team_pitfalls.store.record import choices
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View
@@ -27,7 +27,7 @@ def record_firings(scope: Scope, keys: Iterable[str]) -> None:
         base = scope.base(lesson.stored_in)
         if not base or lesson.key not in fired_keys or not lesson.checks:
             continue
-        ledger = ledger_of(base.folder)
+        ledger = get_ledger(base.folder)
         last_recorded = ledger.load(_FILE)
         name = f"{lesson.repo} {lesson.key}"
         if now.timestamp() - last_recorded.get(name, 0) < _MIN_INTERVAL.total_seconds():

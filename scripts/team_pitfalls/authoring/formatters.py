@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from team_pitfalls.base.installation import shipped
+from team_pitfalls.base.installation import read_shipped_file
 
 
 def list_missing_guards(kb: Path) -> dict[Path, str]:
@@ -12,4 +12,4 @@ def list_missing_guards(kb: Path) -> dict[Path, str]:
     """
     if any(kb.glob(".prettierrc*")) or (kb / "package.json").exists():
         return {}  # The folder has its own config or is a project itself, so leave Prettier on.
-    return {kb / ".prettierrc": shipped("templates/prettierrc")}
+    return {kb / ".prettierrc": read_shipped_file("templates/prettierrc")}

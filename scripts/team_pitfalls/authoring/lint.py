@@ -10,20 +10,35 @@ from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.names import REFERENCES
 from team_pitfalls.base.progress import with_progress
 from team_pitfalls.base.secrets import find_secrets, mask
-from team_pitfalls.base.text import with_lf
+from team_pitfalls.base.text import normalize_newlines
 from team_pitfalls.base.validation import Problem, Validator
-from team_pitfalls.checks.proof import check_problems, idle_parts, why_unreadable
+from team_pitfalls.checks.proof import (
+    explain_missing_files,
+    find_check_problems,
+    find_ineffective_parts,
+)
 from team_pitfalls.formats.index import render_indexes
 from team_pitfalls.formats.parse import parse_bytes
 from team_pitfalls.formats.schemas import lesson_schema
 from team_pitfalls.lessons.document import LEFT_OUT, Document
-from team_pitfalls.lessons.layout import INDEX, REPOS, home_of, index_of, is_lesson_file, layer_of
+from team_pitfalls.lessons.layout import (
+    INDEX,
+    REPOS,
+    get_index_path,
+    get_layer_for_path,
+    get_lesson_path,
+    is_lesson_file,
+)
 from team_pitfalls.lessons.lesson import Lesson, LessonId, Repo
-from team_pitfalls.recall.briefing import over_budget
-from team_pitfalls.store.finding import PROJECT, kind_of_kb
-from team_pitfalls.store.listing import all_lesson_files, read_file, unread
-from team_pitfalls.store.settings import settings_or_defaults
-from team_pitfalls.store.stack import end_of, seen_from, successor
+from team_pitfalls.recall.briefing import describe_budget_overrun
+from team_pitfalls.store.finding import PROJECT, classify_kb
+from team_pitfalls.store.listing import list_all_lesson_files, read_file, unread
+from team_pitfalls.store.settings import load_settings_or_defaults
+from team_pitfalls.store.stack import (
+    find_lessons_seen_from,
+    find_merge_chain_end,
+    find_merge_target,
+)
 
 _FIX_HINT = "run pitfalls lint --fix"
 # The parser reads only valid values for these, or they follow from the others.
@@ -40,7 +55,7 @@ _VALIDATORS = {
 def lint(kb: Path) -> tuple[list[Fault], int]:
     """The faults, in file order, and the number of lessons."""
     documents = read_all_documents(kb)
-    settings = settings_or_defaults(kb)
+    settings = load_settings_or_defaults(kb)
     faults = [settings.fault] if settings.fault else []
     for document in with_progress("Checking files", documents):
         faults += _find_file_faults(kb, document)
@@ -59,7 +74,7 @@ def lint(kb: Path) -> tuple[list[Fault], int]:
 def read_all_documents(kb: Path) -> list[Document]:
     """Parse every file of lessons from disk, without relying on the cache."""
     documents = []
-    for path in with_progress("Reading files", all_lesson_files(kb)):
+    for path in with_progress("Reading files", list_all_lesson_files(kb)):
         try:
             documents.append(parse_bytes(path, read_file(kb, path)))
         except OSError as error:
@@ -73,11 +88,11 @@ def compute_expected_indexes(kb: Path, documents: Collection[Document]) -> dict[
     wanted = dict.fromkeys(on_disk) | render_indexes(documents)
     for document in documents:
         if document.damage and document.damage.code == LEFT_OUT:
-            wanted.pop(index_of(layer_of(document.path)), None)
+            wanted.pop(get_index_path(get_layer_for_path(document.path)), None)
     return wanted
 
 
-def secrets_in(path: str, text: str) -> Iterator[Fault]:
+def find_secret_faults(path: str, text: str) -> Iterator[Fault]:
     """Each line of a file that holds a secret."""
     for shape, line in find_secrets(text):
         yield Fault(path, line, "secret", f"this looks like {shape}; remove and replace it")
@@ -85,14 +100,14 @@ def secrets_in(path: str, text: str) -> Iterator[Fault]:
 
 def _find_file_faults(kb: Path, document: Document) -> Iterator[Fault]:
     yield from document.faults
-    yield from secrets_in(document.path, _read_text(kb, document.path))
-    is_project_kb = kind_of_kb(kb) == PROJECT
+    yield from find_secret_faults(document.path, _read_text(kb, document.path))
+    is_project_kb = classify_kb(kb) == PROJECT
     for lesson, line in zip(document.lessons, document.lines, strict=True):
         for code, message in _find_lesson_faults(lesson, document.path):
             yield Fault(document.path, line, code, message, lesson.key)
-        idle_reasons = list(idle_parts(lesson))
+        idle_reasons = list(find_ineffective_parts(lesson))
         if is_project_kb:
-            idle_reasons += why_unreadable(lesson, kb.parent)
+            idle_reasons += explain_missing_files(lesson, kb.parent)
         if not lesson.active:
             continue
         for reason in idle_reasons:
@@ -106,13 +121,13 @@ def _find_lesson_faults(lesson: Lesson, path: str) -> Iterator[tuple[str, str]]:
         yield "schema", f"{lesson.key} has no rule; put one paragraph under its heading"
     if problem := _find_schema_problem(lesson):
         yield problem.code, problem.message
-    if home_of(lesson) != path:
-        yield "wrong-file", f"{lesson.key} belongs in {home_of(lesson)}; {_FIX_HINT}"
+    if get_lesson_path(lesson) != path:
+        yield "wrong-file", f"{lesson.key} belongs in {get_lesson_path(lesson)}; {_FIX_HINT}"
     for glob in lesson.paths:
-        if message := globs.why_invalid(glob):
+        if message := globs.explain_invalid_glob(glob):
             yield "bad-glob", message
     if lesson.active:
-        for message in check_problems(lesson):
+        for message in find_check_problems(lesson):
             yield "bad-check", f"{lesson.key}: {message}"
     elif not lesson.reason:
         yield "schema", f"{lesson.key} is retired, so it needs a Reason"
@@ -123,7 +138,7 @@ def _find_schema_problem(lesson: Lesson) -> Problem | None:
     for name, validator in _VALIDATORS.items():
         items = values[name] if isinstance(values[name], list) else [values[name]]
         for item in filter(None, items):
-            if problem := validator.first_problem(item):
+            if problem := validator.find_first_problem(item):
                 return problem
     return None
 
@@ -162,15 +177,21 @@ def _find_merge_cycles(documents: list[Document]) -> Iterator[Fault]:
             lessons[lesson.id] = lesson
     for document in documents:
         for lesson, line in zip(document.lessons, document.lines, strict=True):
-            end = end_of(lesson, lessons.get)
-            if not end.active and end.into and successor(end, end.into, lessons.get) == lesson:
+            end = find_merge_chain_end(lesson, lessons.get)
+            if (
+                not end.active
+                and end.into
+                and find_merge_target(end, end.into, lessons.get) == lesson
+            ):
                 message = f"{lesson.key} and {end.key} are merged into each other; restore one"
                 yield Fault(document.path, line, "merged-in-a-circle", message, lesson.key)
 
 
 def _find_stale_indexes(kb: Path, documents: list[Document]) -> Iterator[Fault]:
     damaged_layer_indexes = {
-        index_of(layer_of(document.path)) for document in documents if document.damage
+        get_index_path(get_layer_for_path(document.path))
+        for document in documents
+        if document.damage
     }
     for path, text in compute_expected_indexes(kb, documents).items():
         actual = _read_text(kb, path).removeprefix("\ufeff").rstrip().split("\n")
@@ -184,7 +205,7 @@ def _find_stale_indexes(kb: Path, documents: list[Document]) -> Iterator[Fault]:
 
 def _read_text(kb: Path, path: str) -> str:
     try:
-        return with_lf(read_file(kb, path).decode(errors="replace"))
+        return normalize_newlines(read_file(kb, path).decode(errors="replace"))
     except OSError:
         return ""
 
@@ -207,10 +228,10 @@ def _find_misplaced_files(kb: Path) -> Iterator[Fault]:
 def _find_exceeded_budgets(documents: list[Document], budget: int) -> Iterator[Fault]:
     by_layer: dict[Repo, list[Lesson]] = defaultdict(list, {None: []})
     for document in documents:
-        by_layer[layer_of(document.path)] += document.lessons
+        by_layer[get_layer_for_path(document.path)] += document.lessons
     for repo, layer_lessons in by_layer.items():
-        lessons = seen_from(repo, layer_lessons + by_layer[None]).values()
-        if message := over_budget(lessons, repo, budget, "constraint"):
-            yield Fault(index_of(repo), 1, "budget", message)
-        elif message := over_budget(lessons, repo, budget):
-            yield Fault(index_of(repo), 1, "budget", message, severity="warning")
+        lessons = find_lessons_seen_from(repo, layer_lessons + by_layer[None]).values()
+        if message := describe_budget_overrun(lessons, repo, budget, "constraint"):
+            yield Fault(get_index_path(repo), 1, "budget", message)
+        elif message := describe_budget_overrun(lessons, repo, budget):
+            yield Fault(get_index_path(repo), 1, "budget", message, severity="warning")

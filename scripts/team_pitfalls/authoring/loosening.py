@@ -7,10 +7,10 @@ from collections.abc import Iterator, Sequence
 
 from team_pitfalls.base import globs
 from team_pitfalls.checks.conditions import CONDITIONS
-from team_pitfalls.checks.kinds import kind_of
+from team_pitfalls.checks.kinds import get_kind
 from team_pitfalls.lessons.check import Check
-from team_pitfalls.lessons.lesson import Lesson, Lessons, strength
-from team_pitfalls.store.stack import meaning_of
+from team_pitfalls.lessons.lesson import Lesson, Lessons, get_level_strength
+from team_pitfalls.store.stack import resolve_lesson_key
 
 
 def is_looser(new: Lesson | None, old: Lesson) -> bool:
@@ -18,19 +18,19 @@ def is_looser(new: Lesson | None, old: Lesson) -> bool:
     if new is None or not new.in_force:
         return True
     is_loaded_less = new.load == "relevant" and old.load != "relevant" and old.level != "consider"
-    if strength(new.level) < strength(old.level) or is_loaded_less:
+    if get_level_strength(new.level) < get_level_strength(old.level) or is_loaded_less:
         return True
     return not _covers_paths(new, old) or not _covers_all_checks(new.checks, old.checks)
 
 
-def loosened_constraints(before: Lessons, after: Lessons) -> Iterator[Lesson]:
+def find_loosened_constraints(before: Lessons, after: Lessons) -> Iterator[Lesson]:
     """The constraints that a change lifts, loosens or rewords, directly or by a shadow."""
     for id in before.keys() | after.keys():
         if before.get(id) == after.get(id):
             continue
         repo, key = id
-        old = meaning_of(key, repo, before.get)
-        new = meaning_of(key, repo, after.get)
+        old = resolve_lesson_key(key, repo, before.get)
+        new = resolve_lesson_key(key, repo, after.get)
         if not old or not old.in_force or not old.blocks:
             continue
         # Any rewording counts, because a program cannot tell a clearer rule from its opposite.
@@ -54,11 +54,11 @@ def _is_covered(old_check: Check, new_checks: Sequence[Check]) -> bool:
 
 
 def _covers_check(new: Check, old: Check) -> bool:
-    if new.kind != old.kind or new.ask > old.ask or not kind_of(new).covers(new, old):
+    if new.kind != old.kind or new.ask > old.ask or not get_kind(new).covers(new, old):
         return False
     old_conditions = dict(old.conditions)
     for name, values in new.conditions:
-        if name not in old_conditions or not CONDITIONS[name].is_as_wide(
+        if name not in old_conditions or not CONDITIONS[name].is_at_least_as_broad(
             values, old_conditions[name]
         ):
             return False

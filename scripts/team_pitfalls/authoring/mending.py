@@ -7,9 +7,9 @@ from team_pitfalls.authoring.lint import compute_expected_indexes, read_all_docu
 from team_pitfalls.authoring.saving import locked
 from team_pitfalls.formats.render import render_document
 from team_pitfalls.lessons.document import Document
-from team_pitfalls.lessons.layout import home_of
+from team_pitfalls.lessons.layout import get_lesson_path
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.lessons.sighting import in_order
+from team_pitfalls.lessons.sighting import sort_sightings
 
 
 def mend(kb: Path) -> list[str]:
@@ -37,7 +37,7 @@ def _assign_lessons_to_files(documents: Mapping[str, Document]) -> dict[str, lis
     lessons_by_path: dict[str, list[Lesson]] = {path: [] for path in undamaged_paths}
     for path in undamaged_paths:
         for lesson in documents[path].lessons:
-            home = home_of(lesson)
+            home = get_lesson_path(lesson)
             if home in documents and documents[home].damage:
                 home = path
             lessons_by_path.setdefault(home, []).append(lesson)
@@ -51,5 +51,5 @@ def _sort_and_deduplicate(lessons: Iterable[Lesson]) -> tuple[Lesson, ...]:
         content = lesson.without_sightings()
         first = kept.get(content, lesson)
         extra_sightings = set(lesson.seen) - set(first.seen)
-        kept[content] = first._replace(seen=in_order([*first.seen, *extra_sightings]))
+        kept[content] = first._replace(seen=sort_sightings([*first.seen, *extra_sightings]))
     return tuple(kept.values())

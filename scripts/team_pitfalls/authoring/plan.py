@@ -14,8 +14,8 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.progress import with_progress
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.secrets import mask
-from team_pitfalls.base.system import is_within, plain_path
-from team_pitfalls.base.text import one_line, with_lf
+from team_pitfalls.base.system import is_within, normalize_path
+from team_pitfalls.base.text import collapse_whitespace, normalize_newlines
 from team_pitfalls.base.times import format_time, parse_time
 from team_pitfalls.base.validation import Validator
 from team_pitfalls.checks.kinds import KINDS
@@ -24,8 +24,8 @@ from team_pitfalls.formats.schemas import UNSET_PARTS, plan_schema
 from team_pitfalls.git.facts import current_branch, default_branch
 from team_pitfalls.lessons.key import parse_key
 from team_pitfalls.lessons.lesson import CONTENT, Repo
-from team_pitfalls.lessons.repo import parse_name
-from team_pitfalls.lessons.sighting import FIRED, Sighting, name_request
+from team_pitfalls.lessons.repo import parse_repo_name
+from team_pitfalls.lessons.sighting import FIRED, Sighting, name_pull_request
 from team_pitfalls.store.scope import Scope
 
 _COMMON_KEYS = "op", "key", "repo", "task", "note", "at"
@@ -90,7 +90,7 @@ def read_plan(text: str, name: str, scope: Scope, now: datetime) -> list[Op]:
 def parse_op(data: Any, scope: Scope, now: datetime) -> Op:
     """The write that a plan's line, or a command's flags, describe."""
     data = _sanitize(data)
-    if problem := _get_validator().first_problem(data):
+    if problem := _get_validator().find_first_problem(data):
         raise Refusal(problem.code, mask(problem.message))
     verb = data.get("op", "add")
     for name, value in data.items():
@@ -142,17 +142,17 @@ def _sanitize(value: Any, name: str = "the line", depth: int = 0) -> Any:
         return [_sanitize(item, name, depth + 1) for item in value]
     if not isinstance(value, str):
         return value
-    text = with_lf(value)
+    text = normalize_newlines(value)
     refuse_unsafe(name, text)
-    return one_line(text) if name == "rule" else text
+    return collapse_whitespace(text) if name == "rule" else text
 
 
 def _choose_layer(data: Json, scope: Scope) -> Repo:
     if "repo" not in data:
-        return scope.layer_to_write()
+        return scope.choose_layer_to_write()
     if data["repo"] is None:
         return None
-    return parse_name(data["repo"])
+    return parse_repo_name(data["repo"])
 
 
 def _parse_values(data: Json, scope: Scope) -> Json:
@@ -217,7 +217,7 @@ def _normalize_source(file: str, scope: Scope) -> str:
     if is_relative_to_cwd or os.path.isabs(file):
         path = scope.relative(file)
     else:
-        path = posixpath.normpath(plain_path(file))
+        path = posixpath.normpath(normalize_path(file))
     if path.startswith(("/", "../")):
         raise Refusal("usage", f"The source {file} is outside the project. Name a file in it.")
     return path
@@ -232,7 +232,7 @@ def _path_to_glob(path: str, project: Path) -> str:
     """Convert a path to a glob. Agents give full paths, and folders with literal brackets."""
     path = _use_forward_slashes(path)
     if is_within(path, project):
-        path = plain_path(path)[len(str(project)) :]
+        path = normalize_path(path)[len(str(project)) :]
     literal_prefix = path.partition("*")[0]
     if "[" in literal_prefix and os.path.exists(f"{project}/{literal_prefix}"):
         return path.replace("[", "\\[")
@@ -248,7 +248,7 @@ def _parse_sighting(data: Json, scope: Scope, now: datetime) -> Sighting | None:
             moment = parse_time(data["at"])
         except ValueError as error:
             raise Refusal("schema", f"at: {error}") from None
-    task = data.get("task") or name_request(data.get("note") or "")
+    task = data.get("task") or name_pull_request(data.get("note") or "")
     task = task or _name_default_task(scope.project, moment)
     return Sighting(format_time(moment), task, _freeze(data.get("note")))
 

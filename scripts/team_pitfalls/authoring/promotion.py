@@ -8,7 +8,7 @@ from typing import NamedTuple
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.times import parse_time
-from team_pitfalls.lessons.lesson import CONTENT, LEVELS, Lesson, Repo, strength
+from team_pitfalls.lessons.lesson import CONTENT, LEVELS, Lesson, Repo, get_level_strength
 from team_pitfalls.lessons.sighting import FIRED
 from team_pitfalls.store.finding import PROJECT, TEAM
 from team_pitfalls.store.settings import Promotion
@@ -45,9 +45,9 @@ def recurs(lesson: Lesson, now: datetime, bar: Promotion) -> bool:
     return len(tasks) >= bar.times and len(set(tasks)) >= bar.tasks
 
 
-def due_here(view: View, now: datetime) -> list[Due]:
+def find_due_promotions(view: View, now: datetime) -> list[Due]:
     """What is due among the lessons that a repo sees. The view must have every layer."""
-    visible = []
+    strip_hidden_characters = []
     for base in view.scope.bases:
         lessons = [lesson for lesson in view.stored if lesson.stored_in == base.kind]
         due = [
@@ -56,17 +56,17 @@ def due_here(view: View, now: datetime) -> list[Due]:
         ]
         for candidate in due:
             if view.scope.repo is None or candidate.repo in base.stack:
-                visible.append(candidate)
-    return visible
+                strip_hidden_characters.append(candidate)
+    return strip_hidden_characters
 
 
 def promotion(view: View, lesson: Lesson, to: str | None, check: Json, now: datetime) -> list[Json]:
     """The plan that moves a lesson up: as far as `to`, or to where it is due, or by one level."""
     if not lesson.in_force:
         raise Refusal("usage", f"{lesson.key} is retired or a request, so it is never loaded.")
-    higher_levels = LEVELS[strength(lesson.level) + 1 :]
+    higher_levels = LEVELS[get_level_strength(lesson.level) + 1 :]
     if to is None:
-        due_targets = [due.to for due in due_here(view, now) if due.key == lesson.key]
+        due_targets = [due.to for due in find_due_promotions(view, now) if due.key == lesson.key]
         if due_targets:
             to = due_targets[0]
         elif higher_levels:
@@ -93,9 +93,11 @@ def _find_due_for_next_level(
 ) -> Iterator[Due]:
     for lesson in lessons:
         highest = "constraint" if lesson.type == "rule" else "directive"
-        can_rise = lesson.in_force and strength(lesson.level) < strength(highest)
+        can_rise = lesson.in_force and get_level_strength(lesson.level) < get_level_strength(
+            highest
+        )
         if can_rise and recurs(lesson, now, threshold):
-            yield Due(lesson.key, lesson.repo, LEVELS[strength(lesson.level) + 1])
+            yield Due(lesson.key, lesson.repo, LEVELS[get_level_strength(lesson.level) + 1])
 
 
 def _find_due_for_general(lessons: Iterable[Lesson]) -> Iterator[Due]:
@@ -120,7 +122,7 @@ def _plan_move_to_general(view: View, lesson: Lesson) -> list[Json]:
         )
         raise Refusal("usage", f"{message}, to give it to the team's other repos.")
     namesakes = [
-        match for match in view.with_key(lesson.key) if match.stored_in == lesson.stored_in
+        match for match in view.find_all_with_key(lesson.key) if match.stored_in == lesson.stored_in
     ]
     if any(namesake.repo is None for namesake in namesakes):
         message = f"The general layer has {lesson.key} already. Change it with: pitfalls update"

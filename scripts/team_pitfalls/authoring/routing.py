@@ -5,8 +5,8 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.lessons.lesson import Repo
 from team_pitfalls.store.finding import PERSONAL, PROJECT, TEAM
 from team_pitfalls.store.scope import Base, Scope
-from team_pitfalls.store.stack import layers_for
-from team_pitfalls.store.view import Opened, layer_in
+from team_pitfalls.store.stack import list_layers_for_repo
+from team_pitfalls.store.view import OpenedLayers, get_or_open_layer
 
 
 class Router:
@@ -15,7 +15,7 @@ class Router:
     A new lesson for this repo goes to the project's, and a new general lesson to the team's.
     """
 
-    def __init__(self, scope: Scope, opened: Opened) -> None:
+    def __init__(self, scope: Scope, opened: OpenedLayers) -> None:
         self._scope = scope
         self._opened = opened
         self._keys: dict[tuple[str, Repo], set[str]] = {}  # by a base's kind and a layer
@@ -56,14 +56,16 @@ class Router:
         return base or scope.main
 
     def _get_stack(self, op: Op, base: Base) -> tuple[Repo, ...]:
-        return base.stack if op.repo and op.repo == self._scope.repo else layers_for(op.repo)
+        return (
+            base.stack if op.repo and op.repo == self._scope.repo else list_layers_for_repo(op.repo)
+        )
 
     def _find_layers_with_key(self, op: Op, base: Base) -> list[Repo]:
         return [repo for repo in self._get_stack(op, base) if op.key in self._load_keys(base, repo)]
 
     def _load_keys(self, base: Base, repo: Repo) -> set[str]:
         if (base.kind, repo) not in self._keys:
-            layer = layer_in(self._opened, base, repo)
+            layer = get_or_open_layer(self._opened, base, repo)
             damaged = {fault.key for fault in layer.faults if fault.key}
             self._keys[base.kind, repo] = {lesson.key for lesson in layer.lessons} | damaged
         return self._keys[base.kind, repo]

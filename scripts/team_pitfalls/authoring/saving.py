@@ -12,8 +12,8 @@ from team_pitfalls.base.names import SETTINGS
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.git.head import HeadMove
 from team_pitfalls.lessons.layout import is_index
-from team_pitfalls.store.finding import refuse_a_link
-from team_pitfalls.store.listing import all_lesson_files
+from team_pitfalls.store.finding import refuse_symlink
+from team_pitfalls.store.listing import list_all_lesson_files
 
 WAIT_SECONDS = 120
 OVERTAKEN = "overtaken"  # the code of the refusal for a file that changed after it was read
@@ -24,12 +24,14 @@ class Saver:
 
     def __init__(self, kb: Path) -> None:
         self._kb = kb
-        self._stamps = {path: stamp(f"{kb}/{path}") for path in [SETTINGS, *all_lesson_files(kb)]}
+        self._stamps = {
+            path: stamp(f"{kb}/{path}") for path in [SETTINGS, *list_all_lesson_files(kb)]
+        }
 
     def save(self, files: Mapping[str, str | None], head: HeadMove | None = None) -> list[str]:
         """Write each text, or delete the file for None, atomically. Return the changed paths."""
         for path in files:
-            refuse_a_link(self._kb, path)
+            refuse_symlink(self._kb, path)
         changed = {path: text for path, text in files.items() if not holds(self._kb / path, text)}
         for path in changed:
             # A text editor does not take our lock, so it may have saved the file meanwhile.

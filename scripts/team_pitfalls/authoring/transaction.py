@@ -18,8 +18,8 @@ from team_pitfalls.base.refusal import NO_SPACE, Refusal
 from team_pitfalls.base.state import State
 from team_pitfalls.git.head import HeadMove
 from team_pitfalls.lessons.layout import REPOS
-from team_pitfalls.store.finding import PROJECT, kind_of_kb, state_of
-from team_pitfalls.store.ledger import TRANSACTION, places_for_a_transaction
+from team_pitfalls.store.finding import PROJECT, classify_kb, get_kb_state
+from team_pitfalls.store.ledger import TRANSACTION, list_transaction_locations
 
 _PROGRESS = "transaction.done"  # One byte is appended for each file that has been replaced.
 
@@ -52,7 +52,7 @@ def run_transaction(
 
 def recover_transaction(kb: Path) -> None:
     """Complete what a killed write began, or take it back. The caller holds the lock."""
-    for record_state in places_for_a_transaction(kb):
+    for record_state in list_transaction_locations(kb):
         if not os.path.exists(record_state.path(TRANSACTION)):
             continue
         record = record_state.load(TRANSACTION)
@@ -86,7 +86,7 @@ def _write_record(kb: Path, text: str) -> State | None:
     A sandbox may leave none. The write then goes on, and each single file is still replaced
     atomically.
     """
-    for record_state in places_for_a_transaction(kb):
+    for record_state in list_transaction_locations(kb):
         try:
             files = {
                 Path(record_state.prepare(_PROGRESS)): "",
@@ -120,10 +120,10 @@ def _choose_drafts_folder(kb: Path) -> Path | None:
 
     Git's folder cannot always be used, because it may be read-only or on another disk.
     """
-    if kind_of_kb(kb) == PROJECT:
+    if classify_kb(kb) == PROJECT:
         return None
     try:
-        return Path(state_of(kb).prepare("drafts/0")).parent
+        return Path(get_kb_state(kb).prepare("drafts/0")).parent
     except OSError:
         return None
 

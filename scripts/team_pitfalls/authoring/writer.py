@@ -19,7 +19,7 @@ from team_pitfalls.base.times import format_time
 from team_pitfalls.formats.index import render_index
 from team_pitfalls.formats.render import default_header, render_document
 from team_pitfalls.lessons.document import LEFT_OUT, Document
-from team_pitfalls.lessons.layout import folder_of, home_of, index_of
+from team_pitfalls.lessons.layout import get_index_path, get_layer_folder, get_lesson_path
 from team_pitfalls.lessons.lesson import Lesson, LessonId, Lessons, Repo
 from team_pitfalls.store import journal
 from team_pitfalls.store.cache import Layer
@@ -29,8 +29,8 @@ from team_pitfalls.store.listing import folders, repos
 from team_pitfalls.store.merge_driver import register_in_fresh_clones
 from team_pitfalls.store.naming import note_owner
 from team_pitfalls.store.scope import Base, Scope
-from team_pitfalls.store.stack import layers_for
-from team_pitfalls.store.view import Opened, key_hint, layer_in
+from team_pitfalls.store.stack import list_layers_for_repo
+from team_pitfalls.store.view import OpenedLayers, build_unknown_key_hint, get_or_open_layer
 
 _Changed = dict[LessonId, Lesson | None]  # None for a lesson that is deleted
 
@@ -39,7 +39,7 @@ class Written(NamedTuple):
     """What each write did, and the layers that were read, as they now are."""
 
     outcomes: list[Outcome]
-    layers: Opened
+    layers: OpenedLayers
 
 
 class Rehearsal(NamedTuple):
@@ -54,7 +54,7 @@ def write(scope: Scope, ops: Sequence[Op], now: datetime) -> Written:
     with ExitStack() as locks:
         # Every writer takes the locks in the same order, so that two writers cannot deadlock.
         savers = {base.kind: locks.enter_context(locked(base.folder)) for base in scope.bases}
-        opened: Opened = {}
+        opened: OpenedLayers = {}
         outcomes, open_bases = _apply_to_drafts(scope, ops, now, opened)
         # Render everything before saving anything, because rendering can still refuse.
         rendered = [(open_base, open_base.render()) for open_base in open_bases]
@@ -90,7 +90,7 @@ def rehearse(scope: Scope, ops: Sequence[Op], now: datetime) -> Rehearsal:
 
 
 def _apply_to_drafts(
-    scope: Scope, ops: Iterable[Op], now: datetime, opened: Opened
+    scope: Scope, ops: Iterable[Op], now: datetime, opened: OpenedLayers
 ) -> tuple[list[Outcome], list["_OpenBase"]]:
     router = Router(scope, opened)
     open_bases: dict[str, _OpenBase] = {}
@@ -113,7 +113,7 @@ def _apply_to_drafts(
             continue
         outcomes.append(Outcome(result, lesson._replace(stored_in=base.kind), times_seen))
     if refusals:
-        raise Refusal.of_all(refusals)
+        raise Refusal.combine_refusals(refusals)
     return outcomes, list(open_bases.values())
 
 
@@ -125,7 +125,7 @@ class _StoredLesson(NamedTuple):
 class _OpenBase:
     """The layers of one knowledge base that some writes read, with the file of each lesson."""
 
-    def __init__(self, base: Base, opened: Opened, now: datetime) -> None:
+    def __init__(self, base: Base, opened: OpenedLayers, now: datetime) -> None:
         self.base = base
         self.kb = base.folder
         self.layers: dict[Repo, Layer] = {}
@@ -137,7 +137,7 @@ class _OpenBase:
 
     def load_layer(self, repo: Repo) -> Layer:
         if repo not in self.layers:
-            self.layers[repo] = layer_in(self._opened, self.base, repo)
+            self.layers[repo] = get_or_open_layer(self._opened, self.base, repo)
             for path, document in self.layers[repo].documents.items():
                 for lesson in document.lessons:
                     self._stored_by_id[lesson.id].append(_StoredLesson(path, lesson))
@@ -148,7 +148,7 @@ class _OpenBase:
         changed = self.draft.changed()
         arriving: dict[tuple[Repo, str], list[Lesson]] = defaultdict(list)
         for lesson in filter(None, changed.values()):
-            path = self._match_folder_case(lesson.repo, home_of(lesson))
+            path = self._match_folder_case(lesson.repo, get_lesson_path(lesson))
             arriving[lesson.repo, path].append(lesson)
         leaving = []
         for repo, key in changed:
@@ -195,7 +195,7 @@ class _OpenBase:
         for repo, layer in self.layers.items():
             if any(fault.code == LEFT_OUT for fault in layer.faults):
                 continue
-            path = self._match_folder_case(repo, index_of(repo))
+            path = self._match_folder_case(repo, get_index_path(repo))
             is_gone = repo is not None and repo in emptied
             indexes[path] = None if is_gone else render_index(repo, layer.lessons, listed)
         return indexes
@@ -212,12 +212,12 @@ class _OpenBase:
         return copies[0].lesson if copies else None
 
     def _make_key_hint(self, op: Op) -> str:
-        for repo in layers_for(op.repo):
+        for repo in list_layers_for_repo(op.repo):
             for fault in self.load_layer(repo).faults:
                 if fault.is_damage and fault.key is None:
                     raise fault.refusal()  # the lesson may be in the part that could not be read
         known = [key for (_, key), copies in self._stored_by_id.items() if copies]
-        return key_hint(self.kb, op.key, known)
+        return build_unknown_key_hint(self.kb, op.key, known)
 
     def _get_rewritable_document(self, repo: Repo, path: str) -> Document:
         """Return a file's current document, or refuse if rewriting it would lose something."""
@@ -234,4 +234,4 @@ class _OpenBase:
     def _match_folder_case(self, repo: Repo, path: str) -> str:
         """A path in the layer's folder, in the letter case that the folder already has."""
         existing = folders(self.kb, repo)
-        return path.replace(folder_of(repo), existing[0], 1) if existing else path
+        return path.replace(get_layer_folder(repo), existing[0], 1) if existing else path

@@ -22,7 +22,7 @@ class _Member(NamedTuple):
     end: int
 
 
-def without_comments(text: str) -> str:
+def blank_out_comments(text: str) -> str:
     """Replace comments with spaces, which gives plain JSON with the same offsets and lines."""
 
     def blank_comment(match: re.Match[str]) -> str:
@@ -35,13 +35,13 @@ def without_comments(text: str) -> str:
 
 def rewritten(text: str, value: Any, indent: str) -> str:
     """Edit the text so that it parses to `value`. New items of a list go at its end."""
-    start = _skip_separators(without_comments(text), 0)
+    start = _skip_separators(blank_out_comments(text), 0)
     return _edit_value(text, start, value, indent, 0)
 
 
 def _edit_value(text: str, start: int, new: Any, indent: str, depth: int) -> str:
     """Edit the value that begins at offset `start` so that it parses to `new`."""
-    old, end = _DECODER.raw_decode(without_comments(text), start)
+    old, end = _DECODER.raw_decode(blank_out_comments(text), start)
     if old == new:
         return text
     if type(old) is not type(new) or not isinstance(new, dict | list):
@@ -69,7 +69,7 @@ def _edit_value(text: str, start: int, new: Any, indent: str, depth: int) -> str
 
 
 def _append_member(text: str, container_start: int, member: str) -> str:
-    _, container_end = _DECODER.raw_decode(without_comments(text), container_start)
+    _, container_end = _DECODER.raw_decode(blank_out_comments(text), container_start)
     closing_bracket = container_end - 1
     members = _parse_members(text, container_start)
     last_end = members[-1].end if members else container_start + 1
@@ -80,7 +80,7 @@ def _append_member(text: str, container_start: int, member: str) -> str:
 
 def _remove_member(text: str, members: list[_Member], index: int) -> str:
     """Remove a member and one comma: the one after it, or for the last member the one before."""
-    plain = without_comments(text)
+    plain = blank_out_comments(text)
     member = members[index]
     start = len(text[: member.start].rstrip(" \t"))
     if text[start - 1] == "\n" and text[member.end :].lstrip(", \t").startswith("\n"):
@@ -95,7 +95,7 @@ def _remove_member(text: str, members: list[_Member], index: int) -> str:
 
 
 def _parse_members(text: str, container_start: int) -> list[_Member]:
-    plain = without_comments(text)
+    plain = blank_out_comments(text)
     members = []
     start = _skip_separators(plain, container_start + 1)
     while plain[start] not in "]}":

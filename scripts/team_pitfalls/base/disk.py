@@ -3,7 +3,7 @@
 import os
 import stat
 
-from team_pitfalls.base.system import real_path
+from team_pitfalls.base.system import resolve_real_path
 
 # The folder of this package.
 PACKAGE = os.path.dirname(os.path.dirname(__file__))
@@ -35,7 +35,7 @@ def stamp(path: str | os.PathLike[str]) -> str:
     return _format_stamp(status)
 
 
-def stamp_of_file(path: str) -> str:
+def stamp_git_path(path: str) -> str:
     """Stamp a path that Git lists. A link is not followed, and all folders get the same stamp."""
     try:
         status = os.lstat(path)
@@ -46,15 +46,15 @@ def stamp_of_file(path: str) -> str:
     return _format_stamp(status)
 
 
-def upwards(start: str | os.PathLike[str]) -> list[str]:
+def list_path_and_parents(start: str | os.PathLike[str]) -> list[str]:
     """Return a path with its links resolved, followed by each folder above it."""
-    folders = [real_path(start)]
+    folders = [resolve_real_path(start)]
     while os.path.dirname(folders[-1]) != folders[-1]:
         folders.append(os.path.dirname(folders[-1]))
     return folders
 
 
-def source_files(*folders: str) -> list[str]:
+def list_source_files(*folders: str) -> list[str]:
     """List this package's modules in some folders. A cache is stale once one of them changes."""
     files = []
     for folder in folders:

@@ -32,7 +32,7 @@ class Edit:
         # For a move, the file whose text is edited, relative to the folder of the target.
         self.moved_from = moved_from
 
-    def applied_to(self, text: str) -> str:
+    def apply_to(self, text: str) -> str:
         """Return the text as it is after the edit."""
         if self.content is not None or self.deletes:
             return self.content or ""

@@ -41,7 +41,7 @@ def draft_files(files: Mapping[Path, str | None], folder: Path | None) -> dict[P
         for draft in filter(None, drafts.values()):
             with suppress(OSError):
                 draft.unlink()
-        raise unwritable(Path(error.filename or path), error) from None
+        raise make_unwritable_refusal(Path(error.filename or path), error) from None
     return drafts
 
 
@@ -53,7 +53,7 @@ def put_in_place(path: Path, draft: Path | None) -> None:
         else:
             path.unlink(missing_ok=True)
     except OSError as error:
-        raise unwritable(path, error) from None
+        raise make_unwritable_refusal(path, error) from None
 
 
 def holds(file: Path, text: str | None) -> bool:
@@ -63,7 +63,7 @@ def holds(file: Path, text: str | None) -> bool:
     return file.is_file() and file.read_bytes() == text.encode()
 
 
-def unwritable(path: Path, error: OSError | None = None) -> Refusal:
+def make_unwritable_refusal(path: Path, error: OSError | None = None) -> Refusal:
     """Build the refusal for a path that cannot be written."""
     reason = error.strerror if error else "it is read-only"
     cause = f"Cannot write to {path}: {reason}."
@@ -81,7 +81,7 @@ def require_writable(path: Path) -> None:
             continue
         # Root may write anywhere, but a cleared write bit still says "leave this alone".
         if not os.access(place, os.W_OK) or not place.stat().st_mode & 0o222:
-            raise unwritable(place)
+            raise make_unwritable_refusal(place)
 
 
 def _write_draft(draft: Path, text: str, target: Path) -> None:

@@ -18,14 +18,14 @@ def matches(globs: Iterable[str], path: str) -> bool:
         return False  # The path is outside the project.
     covered = False
     for glob in globs:
-        if literal_in(glob) in path and regexes.search(regex_of(glob), path):
+        if find_required_literal(glob) in path and regexes.search(get_glob_regex(glob), path):
             covered = not glob.startswith("!")
     return covered
 
 
 def matches_none(glob: str, paths: Iterable[str]) -> bool:
     """Whether a glob matches none of the paths. False for an invalid glob or a `!glob`."""
-    if glob.startswith("!") or why_invalid(glob):
+    if glob.startswith("!") or explain_invalid_glob(glob):
         return False
     return not any(matches([glob], path) for path in paths)
 
@@ -45,17 +45,17 @@ def surely_disjoint(first: Sequence[str], second: Sequence[str]) -> bool:
     return all(_are_disjoint(first_glob, second_glob) for first_glob, second_glob in pairs)
 
 
-def regex_of(glob: str) -> str:
+def get_glob_regex(glob: str) -> str:
     """Return a glob's regex. Raise ValueError if it could never match what its author meant."""
     if glob not in KNOWN_REGEXES:
         KNOWN_REGEXES[glob] = _translate_to_regex(glob)
     return KNOWN_REGEXES[glob]
 
 
-def why_invalid(glob: str) -> str | None:
+def explain_invalid_glob(glob: str) -> str | None:
     """Return the error message for an invalid glob, or None if the glob is valid."""
     try:
-        regex_of(glob)
+        get_glob_regex(glob)
     except ValueError as error:
         return f"the path {glob!r} is not valid: {error}"
     return None
@@ -72,13 +72,13 @@ def require_usable(globs: Sequence[str], but: Sequence[str] = ()) -> None:
     """Raise ValueError for globs that could match nothing. Those in `but` are not globs."""
     for glob in globs:
         if glob not in but:
-            regex_of(glob)
+            get_glob_regex(glob)
     message = why_idle(globs)
     if message:
         raise ValueError(message)
 
 
-def split_list(text: str) -> list[str]:
+def split_glob_list(text: str) -> list[str]:
     """Split globs at commas, as editors write them, and expand their braces.
 
     `src/**, *.{ts,tsx}` gives `src/**`, `*.ts` and `*.tsx`.
@@ -99,7 +99,7 @@ def _expand_braces(glob: str) -> list[str]:
     return ["".join(parts) for parts in combinations]
 
 
-def literal_in(glob: str) -> str:
+def find_required_literal(glob: str) -> str:
     """Return a substring of every path that a glob matches: `vendor` for `**/vendor/*.[ch]`."""
     before_brackets = glob.removeprefix("!").partition("[")[0]
     literals = before_brackets.translate(_NOT_LITERAL).split("\0")

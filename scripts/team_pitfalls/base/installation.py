@@ -17,13 +17,13 @@ def checkout() -> Path | None:
     return root if (root / "scripts/team_pitfalls").is_dir() else None
 
 
-def shipped(name: str) -> str:
+def read_shipped_file(name: str) -> str:
     """Read SKILL.md, the launcher or a template. A wheel has them inside the package."""
     folder = checkout() or resources.files("team_pitfalls")
     return folder.joinpath(name).read_text(encoding="utf-8")
 
 
-def own_program() -> list[str]:
+def get_own_argv() -> list[str]:
     """Return the argv that starts this installation, whatever is on the PATH."""
     script = shutil.which("pitfalls", path=sysconfig.get_path("scripts"))
     if script and os.path.isabs(script):  # Windows looks in the current folder first.
@@ -33,5 +33,5 @@ def own_program() -> list[str]:
 
 def own_command() -> str:
     """Return the shell command that starts this installation."""
-    program, *arguments = own_program()
+    program, *arguments = get_own_argv()
     return " ".join([quote_program(program), *arguments])

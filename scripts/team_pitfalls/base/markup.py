@@ -17,7 +17,7 @@ def paragraph(line: str) -> str:
     return re.sub(rf"^(\d+(?=\\*{_NUMBERED})|(?=\\*{_BLOCK}))", r"\1\\", line, count=1)
 
 
-def from_paragraph(line: str) -> str:
+def unescape_paragraph(line: str) -> str:
     """Remove the backslash that keeps a line from starting another kind of block."""
     return re.sub(rf"^(\d+(?=\\+{_NUMBERED})|(?=\\+{_BLOCK}))\\", r"\1", line, count=1)
 
@@ -30,16 +30,16 @@ def span(line: str) -> str:
     return f"{ticks}{line}{ticks}"
 
 
-def from_span(match: re.Match[str]) -> str:
+def extract_span_text(match: re.Match[str]) -> str:
     """Return the text in a match of `SPAN`."""
     code = match["code"]
     is_padded = code[0] == code[-1] == " " and code.strip(" ")
     return code[1:-1] if is_padded else code
 
 
-def spans(line: str) -> list[str]:
+def find_code_spans(line: str) -> list[str]:
     """Return the text of each code span in a line."""
-    return [from_span(match) for match in re.finditer(SPAN, line)]
+    return [extract_span_text(match) for match in re.finditer(SPAN, line)]
 
 
 def fence(text: str, indent: str = "") -> str:
@@ -60,7 +60,7 @@ def inline(line: str, special: str = _INLINE) -> str:
     return re.sub(rf"{SPAN}|{special}", escape_unless_code, line)
 
 
-def prose_lines(text: str) -> Iterator[str]:
+def iter_prose_lines(text: str) -> Iterator[str]:
     """Yield the lines that are not code. A quoted line is yielded as an empty one."""
     open_fence = ""
     for line in text.split("\n"):

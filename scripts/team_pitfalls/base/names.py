@@ -23,14 +23,14 @@ POWERSHELL = "powershell"
 # Every message to a model starts with this, so that we can recognise our own text in a transcript.
 MARK = "[team-pitfalls]"
 # This environment variable is set when we run a model's command, so that its hooks do nothing.
-REFLECTING = "PITFALLS_REFLECTING"
+REFLECTING_ENV = "PITFALLS_REFLECTING"
 # This one holds the launcher's path, for when `pitfalls` on the PATH would not do.
-LAUNCHED_BY = "PITFALLS_LAUNCHER"
+LAUNCHER_PATH_ENV = "PITFALLS_LAUNCHER"
 # `doctor` sets this one while it tests each hook by itself.
-TRIAL = "PITFALLS_TRIAL"
+TRIAL_ENV = "PITFALLS_TRIAL"
 
 # An agent may run these unasked. None runs another program, changes a setting, or uses the network.
 ALLOWED_VERBS = "precheck", "search", "show", "list", "add", "update", "review"
 # This environment variable is set for those verbs, because an agent may run them outside its
 # sandbox, in a repository that the agent itself has made.
-RUNS_ALONE = "PITFALLS_RUNS_ALONE"
+RUNS_UNSANDBOXED_ENV = "PITFALLS_RUNS_ALONE"

@@ -10,16 +10,16 @@ from typing import NoReturn
 
 from team_pitfalls.base.disk import PACKAGE
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.system import real_path
+from team_pitfalls.base.system import resolve_real_path
 
 _ALREADY_TRIED_ENV = "PITFALLS_CAUGHT_UP"
 
 
-def catch_up(error: ModuleNotFoundError) -> NoReturn:
+def rerun_through_launcher(error: ModuleNotFoundError) -> NoReturn:
     """Run this command again through the launcher, which installs what is missing."""
     clone = os.path.dirname(os.path.dirname(PACKAGE))
     launcher = f"{clone}/scripts/pitfalls"
-    runs_in_clones_venv = real_path(sys.prefix) == real_path(f"{clone}/.venv")
+    runs_in_clones_venv = resolve_real_path(sys.prefix) == resolve_real_path(f"{clone}/.venv")
     # A hook has no time to install anything.
     is_hook = sys.argv[1:2] == ["hook"]
     if runs_in_clones_venv and not is_hook and not os.environ.get(_ALREADY_TRIED_ENV):

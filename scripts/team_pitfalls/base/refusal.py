@@ -15,7 +15,7 @@ class Refusal(Exception):
         self.line = line
 
     @staticmethod
-    def of_all(refusals: "list[Refusal]") -> "Refusal":
+    def combine_refusals(refusals: "list[Refusal]") -> "Refusal":
         """Combine the refusals for a file's lines, in line order, under the first one's code."""
         first, *others = sorted(refusals, key=lambda refusal: refusal.line)
         if not others:

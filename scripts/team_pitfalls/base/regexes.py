@@ -17,7 +17,7 @@ def search(pattern: str, text: str) -> bool:
 
 def may_match_a_line(pattern: str, lines: str) -> bool:
     """Whether a pattern could match one of some lines, going by a single search of them all."""
-    if literal_in(pattern) not in lines:
+    if find_required_literal(pattern) not in lines:
         return False
     # \A, \z and turning off the m flag all make a pattern behave differently on joined lines.
     if any(syntax in pattern for syntax in ("\\A", "\\z", "(?-", "-m")):
@@ -26,7 +26,7 @@ def may_match_a_line(pattern: str, lines: str) -> bool:
 
 
 @lru_cache(maxsize=400)
-def literal_in(pattern: str) -> str:
+def find_required_literal(pattern: str) -> str:
     """Return a substring of every match of a pattern. It may be empty.
 
     This is the longest run of literal characters outside any group. In `(^|/)\\.envs?$`, the group

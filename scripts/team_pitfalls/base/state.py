@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.base.system import append_to_file, is_same_path, real_path, replace_file
+from team_pitfalls.base.system import append_to_file, is_same_path, replace_file, resolve_real_path
 
 
 class State:
@@ -22,8 +22,8 @@ class State:
     def prepare(self, name: str) -> str:
         """Create a state file's folder, make Git ignore it, and return the file's path."""
         parent, folder_name = os.path.split(self.folder)
-        resolved_path = real_path(self.path(name))
-        expected_path = os.path.join(real_path(parent), folder_name, name)
+        resolved_path = resolve_real_path(self.path(name))
+        expected_path = os.path.join(resolve_real_path(parent), folder_name, name)
         if not is_same_path(resolved_path, expected_path):
             # A commit can put a link here, and we would write wherever it leads.
             raise OSError(0, "it is a link", self.path(name))
@@ -84,7 +84,7 @@ class State:
         return dict(saved["values"])
 
 
-def name_for(text: str) -> str:
+def hash_to_name(text: str) -> str:
     """Hash any text to a short, safe file name: its remainder modulo a large prime."""
     number = int.from_bytes(text.encode(errors="replace"))
     return format(number % (2**89 - 21), "x")

@@ -29,7 +29,7 @@ _DRIVE = r"(?i)^(?:/cygdrive|/mnt)?/([a-z]):?(?:/|$)"
 _BUSY_SECONDS = 5
 
 
-def plain_path(path: str) -> str:
+def normalize_path(path: str) -> str:
     """On Windows, rewrite a path with forward slashes, and with its drive as `C:/`."""
     if not _IS_WINDOWS:
         return path
@@ -41,23 +41,23 @@ def is_absolute(path: str) -> bool:
     return path.startswith("/") or (_IS_WINDOWS and path[1:3] == ":/")
 
 
-def real_path(path: str | os.PathLike[str]) -> str:
+def resolve_real_path(path: str | os.PathLike[str]) -> str:
     """Resolve a path in any spelling: follow its links, and use the letter case on disk."""
-    return os.path.realpath(plain_path(os.fspath(path)))
+    return os.path.realpath(normalize_path(os.fspath(path)))
 
 
-def relative_path(path: str | os.PathLike[str], start: str | os.PathLike[str] = ".") -> str:
+def make_relative_path(path: str | os.PathLike[str], start: str | os.PathLike[str] = ".") -> str:
     """Make a path relative to a folder, with slashes. A path on another drive stays absolute."""
     try:
         return os.path.relpath(path, start).replace(os.sep, "/")
     except ValueError:
-        return plain_path(os.fspath(path))
+        return normalize_path(os.fspath(path))
 
 
 def is_within(path: str | os.PathLike[str], folder: str | os.PathLike[str]) -> bool:
     """Whether `path` is `folder` itself or lies inside it."""
-    inner = os.path.normcase(plain_path(os.fspath(path)))
-    outer = os.path.normcase(plain_path(os.fspath(folder)))
+    inner = os.path.normcase(normalize_path(os.fspath(path)))
+    outer = os.path.normcase(normalize_path(os.fspath(folder)))
     return f"{inner}{os.sep}".startswith(f"{outer}{os.sep}")
 
 
@@ -125,7 +125,7 @@ class Lock:
 
             import filelock
 
-            name = zlib.crc32(os.fsencode(os.path.normcase(real_path(self._path))))
+            name = zlib.crc32(os.fsencode(os.path.normcase(resolve_real_path(self._path))))
             self._handle = filelock.FileLock(f"{tempfile.gettempdir()}/team-pitfalls/{name:x}.lock")
             try:
                 self._handle.acquire(blocking=False)
@@ -153,7 +153,7 @@ class Lock:
             os.close(self._handle)
 
 
-def apart() -> "dict[str, Any]":
+def get_detached_process_options() -> "dict[str, Any]":
     """Return the Popen options for a process that has no terminal and may outlive this one."""
     if sys.platform == "win32":
         import subprocess
@@ -162,7 +162,7 @@ def apart() -> "dict[str, Any]":
     return {"start_new_session": True}
 
 
-def end_with_its_children(process_id: int) -> None:
+def kill_process_tree(process_id: int) -> None:
     """Kill a detached process and all of its descendants. Raises OSError."""
     if sys.platform == "win32":
         import subprocess
@@ -184,5 +184,5 @@ def quote_program(path: str) -> str:
         import shlex
 
         return shlex.quote(path)
-    parts = plain_path(path).removesuffix(".exe").split("/")
+    parts = normalize_path(path).removesuffix(".exe").split("/")
     return "/".join(part if re.fullmatch(r"[\w.:~-]*", part) else f'"{part}"' for part in parts)

@@ -10,7 +10,9 @@ from team_pitfalls.base.refusal import Refusal
 MAX_FILE_BYTES = 10_000_000
 BYTES_PER_TOKEN = 4
 # Control codes, bidi overrides and isolates, tag characters, and bytes that were not UTF-8.
-HIDDEN = "[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f\ud800-\udfff]"
+HIDDEN_CHARACTER = (
+    "[\0-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\U000e0000-\U000e007f\ud800-\udfff]"
+)
 _COLOUR_CODE = r"\x1b\[[\d;]*[A-Za-z]"
 
 
@@ -25,7 +27,7 @@ def decode(data: bytes, name: str) -> str:
     if len(data) > MAX_FILE_BYTES:
         raise Refusal("too-large", "the file is over the limit of 10 MB; split it", name)
     try:
-        return with_lf(data.decode("utf-8-sig"))
+        return normalize_newlines(data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise Refusal("encoding", "this is not UTF-8; save the file as UTF-8", name, line) from None
@@ -36,29 +38,29 @@ def read(path: str | os.PathLike[str]) -> str:
     return decode(read_bytes(path), str(path))
 
 
-def read_if_there(path: str | os.PathLike[str]) -> str:
+def read_if_exists(path: str | os.PathLike[str]) -> str:
     """Read a user's text file, or return "" if it does not exist."""
     return read(path) if os.path.exists(path) else ""
 
 
-def with_lf(text: str) -> str:
+def normalize_newlines(text: str) -> str:
     """Convert every line end to LF."""
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def one_line(text: str) -> str:
+def collapse_whitespace(text: str) -> str:
     """Collapse each run of whitespace to one space."""
     return " ".join(text.split())
 
 
-def join_present(separator: str, parts: Iterable[str | None]) -> str:
+def join_non_empty(separator: str, parts: Iterable[str | None]) -> str:
     """Join the parts that are not empty."""
     return separator.join(part for part in parts if part)
 
 
 def shorten(text: str, width: int) -> str:
     """Shorten a text to one line of at most `width` characters."""
-    text = one_line(text)
+    text = collapse_whitespace(text)
     if len(text) <= width:
         return text
     return text[: width - 1].rstrip() + "…"
@@ -69,7 +71,7 @@ def tokens(text: str) -> int:
     return (len(text.encode()) + BYTES_PER_TOKEN - 1) // BYTES_PER_TOKEN
 
 
-def clip(text: str, budget: int) -> str:
+def clip_to_tokens(text: str, budget: int) -> str:
     """Cut a text to a number of tokens."""
     data = text.encode(errors="replace")
     room = budget * BYTES_PER_TOKEN
@@ -78,14 +80,14 @@ def clip(text: str, budget: int) -> str:
     return data[: room - len("…".encode())].decode(errors="ignore") + "…"
 
 
-def visible(text: str) -> str:
+def strip_hidden_characters(text: str) -> str:
     """Remove hidden characters and terminal colour codes."""
     if text.isprintable():
         return text
-    return re.sub(f"{_COLOUR_CODE}|{HIDDEN}", "", text)
+    return re.sub(f"{_COLOUR_CODE}|{HIDDEN_CHARACTER}", "", text)
 
 
-def why_hidden(character: str) -> str:
+def explain_hidden_character(character: str) -> str:
     """Return the error message for a character that `HIDDEN` matched."""
     if "\ud800" <= character <= "\udfff":
         return "has bytes that are not UTF-8; send it as UTF-8"

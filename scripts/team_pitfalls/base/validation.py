@@ -5,7 +5,7 @@ from typing import NamedTuple
 from jsonschema import Draft202012Validator, ValidationError
 
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.base.text import did_you_mean, join_present, shorten
+from team_pitfalls.base.text import did_you_mean, join_non_empty, shorten
 
 
 class Problem(NamedTuple):
@@ -23,7 +23,7 @@ class Validator:
         self._name = name
         self._validator = Draft202012Validator(schema)
 
-    def first_problem(self, value: object) -> Problem | None:
+    def find_first_problem(self, value: object) -> Problem | None:
         """Return the first problem with a value, or None if the value is valid."""
         for error in self._validator.iter_errors(value):
             return _explain(error, self._name)
@@ -44,12 +44,12 @@ def _explain(error: ValidationError, name: str) -> Problem:
             hint = did_you_mean(field.lower(), known) or f"; the keys are {', '.join(known)}"
             message = f"{shorten(field, 40)!r} is not a known key{hint}"
         case "enum", _, _, list():
-            message = f"{field} must be one of: {join_present(', ', limit)}"
+            message = f"{field} must be one of: {join_non_empty(', ', limit)}"
         case "pattern", {"description": str(expected)}, _, _:
             message = f"{field} is not valid. {expected}"
         case "type", _, _, _:
             wanted = limit[0] if isinstance(limit, list) else limit
             message = f"{field or 'this'} must be of type {wanted}, not {shorten(repr(value), 40)}"
         case _:
-            message = join_present(": ", [field, shorten(error.message, 200)])
+            message = join_non_empty(": ", [field, shorten(error.message, 200)])
     return Problem(field, "schema", message)

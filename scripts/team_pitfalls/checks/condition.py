@@ -24,11 +24,11 @@ class Condition(ABC):
     def validate(self, values: Values) -> None:  # noqa: B027
         """Raise ValueError for a value that cannot be used."""
 
-    def is_as_wide(self, new: Values, old: Values) -> bool:
+    def is_at_least_as_broad(self, new: Values, old: Values) -> bool:
         """Whether it surely holds with new values wherever it did with the old."""
         return set(new) <= set(old)
 
-    def globs_in(self, values: Values) -> Sequence[str]:
+    def list_globs(self, values: Values) -> Sequence[str]:
         """Its globs, which the cache keeps ready for use."""
         return ()
 

@@ -16,11 +16,15 @@ from itertools import pairwise
 
 from team_pitfalls.checks.tools import TOOL_PREFIX, matches_tool_name
 from team_pitfalls.shell.arguments import read_arguments
-from team_pitfalls.shell.command import UNKNOWN, Command, Words, Write, plain_name
+from team_pitfalls.shell.command import UNKNOWN, Command, Words, Write, normalize_program_name
 from team_pitfalls.shell.environment import join
 from team_pitfalls.shell.script import Script, read_shell
-from team_pitfalls.shell.spellings import find_script_run, without_run, without_slashes
-from team_pitfalls.shell.writers import leaves_files, rewrites_files
+from team_pitfalls.shell.spellings import (
+    drop_run_subcommand,
+    find_script_run,
+    strip_trailing_slashes,
+)
+from team_pitfalls.shell.writers import changes_only_named_files, rewrites_files
 
 # Options that change how a program runs or reports, and not what it checks.
 _NODE_OPTIONS = "-s --silent --color --no-color"
@@ -112,7 +116,9 @@ class LineEvidence:
         """
         may_edit = []
         for command in self._script.commands:
-            if not command.is_runner and not leaves_files(read_arguments(command.words)):
+            if not command.is_runner and not changes_only_named_files(
+                read_arguments(command.words)
+            ):
                 may_edit.append(command)
         last_edit = self._find_last_edit(len(self._script.commands), may_edit, self.forms(commands))
 
@@ -168,7 +174,7 @@ class LineEvidence:
             program, args = posixpath.join(".", run.file), run.arguments
         folder = posixpath.dirname(program)
         if posixpath.basename(folder) in _PROGRAM_FOLDERS or UNKNOWN in command.cwd + program:
-            return (plain_name(program), *args)
+            return (normalize_program_name(program), *args)
         return (self._relative(join(command.cwd, program)), *args)
 
 
@@ -189,8 +195,8 @@ def _normalize_words(words: Words) -> list[Words]:
         if not is_harmless and not is_job_count:
             args.append(word)
 
-    command_words = (program, *without_slashes(tuple(args)))
-    args = list(without_run(command_words)[1:])
+    command_words = (program, *strip_trailing_slashes(tuple(args)))
+    args = list(drop_run_subcommand(command_words)[1:])
     only_targets = not any(arg.startswith("-") or "=" in arg for arg in args)
     if program == "make" and args and only_targets:
         return [(program, target) for target in args]

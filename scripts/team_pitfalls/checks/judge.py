@@ -5,11 +5,11 @@ from contextlib import suppress
 from typing import Literal, NamedTuple
 
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.base.text import join_present, shorten
+from team_pitfalls.base.text import join_non_empty, shorten
 from team_pitfalls.checks.action import Action, Hit
 from team_pitfalls.checks.conditions import CONDITIONS, meets_conditions
 from team_pitfalls.checks.kind import PARSES_FILES
-from team_pitfalls.checks.kinds import kind_of
+from team_pitfalls.checks.kinds import get_kind
 from team_pitfalls.checks.waivers import find_new_waivers
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.lessons.check import Check
@@ -46,7 +46,7 @@ class Violation(NamedTuple):
     def place(self) -> str:
         """The commit, file and line, as far as they are known."""
         file = f"{self.path}:{self.line}" if self.line else self.path
-        return join_present(" ", [self.commit and self.commit[:10], file])
+        return join_non_empty(" ", [self.commit and self.commit[:10], file])
 
     @property
     def message(self) -> str:
@@ -54,10 +54,10 @@ class Violation(NamedTuple):
         lines = [self.lesson.rule]
         if self.lesson.why:
             lines.append(f"  Why: {shorten(self.lesson.why, 300)}")
-        lines.append(f"  Here: {join_present(': ', [self.place, self.what])}")
+        lines.append(f"  Here: {join_non_empty(': ', [self.place, self.what])}")
         if self.asks:
             lines.append("  An agent needs the user's word for this.")
-        if way_out := kind_of(self.check).way_out(self.check):
+        if way_out := get_kind(self.check).way_out(self.check):
             lines.append(f"  {way_out}")
         return "\n".join(lines)
 
@@ -106,7 +106,9 @@ class Judge:
     def violations(self, action: Action) -> list[Violation]:
         """The violations in an action that are not waived, blocking ones first."""
         violations = self.find_all(action)
-        return blocking_first(violation for violation in violations if not violation.excused_by)
+        return sort_blocking_first(
+            violation for violation in violations if not violation.excused_by
+        )
 
     def _order_checks_by_cost(self, action: Action) -> Iterator[tuple[Lesson, Check]]:
         """Yield the checks, cheapest first. No file is parsed until the cheap ones have run."""
@@ -114,11 +116,11 @@ class Judge:
         for lesson in self.lessons:
             for check in lesson.checks:
                 checks.append((lesson, check))
-        checks.sort(key=lambda pair: kind_of(pair[1]).cost)
+        checks.sort(key=lambda pair: get_kind(pair[1]).cost)
 
         parsing_checks = []
         for lesson, check in checks:
-            if kind_of(check).cost == PARSES_FILES:
+            if get_kind(check).cost == PARSES_FILES:
                 parsing_checks.append((lesson, check))
             else:
                 yield lesson, check
@@ -127,14 +129,14 @@ class Judge:
         for change in filter(action.is_in_focus, action.changes):
             for lesson, check in parsing_checks:
                 with suppress(Exception):  # the error is reported when the check itself runs
-                    kind_of(check).read_ahead(check, lesson, change)
+                    get_kind(check).read_ahead(check, lesson, change)
         yield from parsing_checks
 
     def _run_check(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Violation]:
-        for hit in hits_of(check, lesson, action):
+        for hit in find_hits(check, lesson, action):
             yield _make_violation(lesson, check, hit)
         for change in filter(action.is_in_focus, action.changes):
-            if not kind_of(check).reads_file(change.path, check, lesson):
+            if not get_kind(check).reads_file(change.path, check, lesson):
                 continue
             if change.is_unreadable:
                 self.unread.add(f"{change.path} is too large for a check to read")
@@ -144,9 +146,9 @@ class Judge:
                     yield _make_violation(lesson, check._replace(ask=True), hit)
 
 
-def hits_of(check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
+def find_hits(check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
     """Where an action breaks a check, with its conditions. Raises ValueError for a broken one."""
-    kind = kind_of(check)
+    kind = get_kind(check)
     if any(CONDITIONS[name].needs not in kind.facts(check) for name, _ in check.conditions):
         # A condition cannot be evaluated. Ignoring it would block what the author meant to allow.
         return
@@ -155,7 +157,7 @@ def hits_of(check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
             yield hit
 
 
-def blocking_first(found: Iterable[Violation]) -> list[Violation]:
+def sort_blocking_first(found: Iterable[Violation]) -> list[Violation]:
     return sorted(found, key=lambda violation: not violation.blocks)
 
 

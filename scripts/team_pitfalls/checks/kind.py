@@ -48,7 +48,7 @@ class Cue(NamedTuple):
     @classmethod
     def for_glob(cls, glob: str) -> "Cue":
         """The cue for a change to a file that matches a glob."""
-        return cls("file", [[globs.literal_in(glob)]])
+        return cls("file", [[globs.find_required_literal(glob)]])
 
 
 # Cues for shell lines that commit or publish. These are judged on all the changes they include.
@@ -60,7 +60,7 @@ COMMIT_AND_PUSH_CUES = (
 
 def make_file_cues(patterns: Sequence[str], endings: Sequence[str] = ("",)) -> list[Cue]:
     """The cues of a check that judges such files, whichever program changes them."""
-    words = [globs.literal_in(glob) for glob in patterns if not glob.startswith("!")]
+    words = [globs.find_required_literal(glob) for glob in patterns if not glob.startswith("!")]
     groups = [words or [""], endings]
     return [Cue("file", groups), Cue("watched", groups), *COMMIT_AND_PUSH_CUES]
 
@@ -142,11 +142,11 @@ class Kind(ABC):
     def read_ahead(self, check: Check, lesson: Lesson, change: FileChange) -> None:  # noqa: B027
         """Precompute what `hits` will need from one file, while its syntax tree is cached."""
 
-    def met_by(self, check: Check, action: Action) -> str | None:
+    def find_met_requirement(self, check: Check, action: Action) -> str | None:
         """The requirement that an action meets, if any, for the conversation to remember."""
         return None
 
-    def files_needed(self, check: Check) -> Sequence[str]:
+    def list_needed_files(self, check: Check) -> Sequence[str]:
         """Globs that must each match a file of the project, or the check has gone stale."""
         return ()
 
@@ -154,11 +154,11 @@ class Kind(ABC):
         """The files that agents must read first. A file that does not exist is not required."""
         return ()
 
-    def commands_needed(self, check: Check) -> Sequence[str]:
+    def list_needed_commands(self, check: Check) -> Sequence[str]:
         """The shell lines that the check requires people to run."""
         return ()
 
-    def globs_in(self, check: Check) -> Sequence[str]:
+    def list_globs(self, check: Check) -> Sequence[str]:
         """The check's globs, which the cache keeps ready for use."""
         return ()
 

@@ -63,7 +63,7 @@ class FileMatches:
         change = self.change
         if change.is_unchanged or change.is_unreadable or (change.after and change.after.is_guess):
             return 0
-        return change.count_least(self._count_wordings) - len(self._find_matches(change.text))
+        return change.count_minimum(self._count_wordings) - len(self._find_matches(change.text))
 
     def pick_removed(self) -> Iterator[Hit]:
         """Yield a hit for each of the `shortfall` matches that the file has lost."""

@@ -5,7 +5,7 @@ from functools import cached_property
 from os import environ
 from pathlib import Path
 
-from team_pitfalls.base.state import State, name_for
+from team_pitfalls.base.state import State, hash_to_name
 from team_pitfalls.git.fingerprint import digest, digest_files, hash_files
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.shell.command import Words
@@ -24,7 +24,7 @@ class Passes:
     def __init__(self, state: State, project: Path) -> None:
         self._state = state
         self._project = project
-        self._name = f"evidence/{name_for(str(project))}.json"
+        self._name = f"evidence/{hash_to_name(str(project))}.json"
 
     @property
     def files(self) -> str:
@@ -55,7 +55,7 @@ class Passes:
             scopes = set()
             for lesson in lessons:
                 for check in lesson.checks:
-                    scopes.add(check.values_of("if_changed"))
+                    scopes.add(check.get_condition_values("if_changed"))
             for scope in {(), *scopes}:
                 fingerprints = f"{digest_files(self._hashes, scope)} {digest_files(staged, scope)}"
                 for words in commands:

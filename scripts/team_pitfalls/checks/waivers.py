@@ -7,9 +7,9 @@ from functools import lru_cache
 
 from team_pitfalls.checks.action import Hit
 from team_pitfalls.git.file_change import FileChange, split_lines
-from team_pitfalls.lessons.key import keys_in
+from team_pitfalls.lessons.key import parse_key_list
 
-WAIVER = "waiver#"  # starts the identity of the hit for a waiver itself
+WAIVER_PREFIX = "waiver#"  # starts the identity of the hit for a waiver itself
 _WAIVER_REGEX = r"(?i)pitfalls: *allow +([\w.-]+(?:[, ]+[\w.-]+)*)"
 
 
@@ -40,7 +40,7 @@ def find_new_waivers(key: str, change: FileChange) -> Iterator[Hit]:
             change.path,
             number,
             change=change,
-            identity=f"{WAIVER}{total - position}",
+            identity=f"{WAIVER_PREFIX}{total - position}",
         )
 
 
@@ -57,4 +57,4 @@ def _parse_waived_keys(line: str) -> set[str]:
     listed = " ".join(re.findall(_WAIVER_REGEX, line))
     # Drop a full stop after a key, or the hyphens of an HTML comment's closing `-->`.
     listed = re.sub(r"[.-]+(?= |,|$)", "", listed)
-    return keys_in(listed)
+    return parse_key_list(listed)

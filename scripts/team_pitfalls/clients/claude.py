@@ -9,7 +9,7 @@ from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.edit import Edit
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import BASH, POWERSHELL, PROJECT_LAUNCHER
-from team_pitfalls.clients.client import MISSHAPEN, Project
+from team_pitfalls.clients.client import JSON_SHAPE_ERRORS, Project
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
 from team_pitfalls.clients.json_hooks import JsonHooks
 from team_pitfalls.clients.tool_events import extract_text, parse_file_edit
@@ -44,8 +44,8 @@ class Claude(JsonHooks):
     answer_field = "last_assistant_message"
     can_ask = True
     session_variable = "CLAUDE_CODE_SESSION_ID"
-    borrowers = "copilot", "cursor"
-    project_signs = ".claude", "CLAUDE.md"
+    hooks_also_run_by = "copilot", "cursor"
+    project_markers = ".claude", "CLAUDE.md"
     # Its hooks follow the agent's `cd`, also into a repository whose launcher nobody has trusted.
     # PowerShell 5.1 would drop inner double quotes, so IFS keeps a path with spaces whole.
     launcher_alias = f"'alias.pitfalls=!IFS=; sh ${{CLAUDE_PROJECT_DIR:-.}}/{PROJECT_LAUNCHER}'"
@@ -98,9 +98,9 @@ class Claude(JsonHooks):
             if not any(response.get(field) for field in doubtful_fields):
                 event.passed = True
 
-    def switch_files(self, project: Project) -> list[str]:
+    def list_hook_switch_files(self, project: Project) -> list[str]:
         local = [f"{self.folder(project)}/settings.local.json"] if project else []
-        return [*super().switch_files(project), *local, *_MANAGED_SETTINGS]
+        return [*super().list_hook_switch_files(project), *local, *_MANAGED_SETTINGS]
 
     def hooks_are_on(self, settings: Json) -> bool | None:
         if settings.get("allowManagedHooksOnly"):
@@ -147,7 +147,7 @@ def _parse_cell_edit(event: Event, tool_input: Json) -> tuple[str, Edit]:
         for number, cell in enumerate(cells):
             if tool_input.get("cell_id") in (cell.get("id", number), f"cell-{number}"):
                 return path, Edit(content=new_source, old="".join(cell["source"]))
-    except MISSHAPEN:
+    except JSON_SHAPE_ERRORS:
         pass
     return path, Edit(content=new_source, old="")
 

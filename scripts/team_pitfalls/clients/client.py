@@ -14,7 +14,7 @@ from team_pitfalls.clients.event import Event, Message, Reply
 TIMEOUT_SECONDS = 10  # The timeout of an installed hook.
 INSTALL_SECONDS = 300  # The timeout of the hook that may have to install this tool first.
 # What reading JSON raises when it does not have the shape that was expected.
-MISSHAPEN = ValueError, LookupError, TypeError, AttributeError, RecursionError
+JSON_SHAPE_ERRORS = ValueError, LookupError, TypeError, AttributeError, RecursionError
 OUR_COMMAND = r"pitfalls'? hook \w+"
 CANNOT_START = "team-pitfalls could not start, so no lesson is in force. Run: pitfalls doctor"
 
@@ -30,11 +30,11 @@ class Client(ABC):
     # Reading the client's events, and writing our replies.
 
     # The kinds of event at which the client drops the context in our reply.
-    deaf_at: tuple[str, ...] = ()
+    drops_context_on: tuple[str, ...] = ()
     # Whether it asks for the pre-check again for each request or turn.
-    repeats_the_start = False
+    repeats_start_event = False
     # Whether its start hook and its prompt hook may run at the same time.
-    starts_with_the_prompt = False
+    start_races_with_prompt = False
     # The field of its stop event that holds the agent's final answer, if there is one.
     answer_field: str | None = None
     # Whether it can ask the user before a tool call, and denies the call if nobody is there.
@@ -42,23 +42,23 @@ class Client(ABC):
     # The environment variable that holds the conversation's id in the agent's shell.
     session_variable: str | None = None
     # The other clients that also run the hooks in this client's settings.
-    borrowers: tuple[str, ...] = ()
+    hooks_also_run_by: tuple[str, ...] = ()
     # Whether a conversation can begin without a start hook whose reply reaches the model.
     may_skip_the_start = False
 
     @abstractmethod
     def read_event(self, payload: Json) -> Event | None:
-        """The event; None for one that is of no concern. Raises one of `MISSHAPEN`."""
+        """The event; None for one that is of no concern. Raises one of `JSON_SHAPE_ERRORS`."""
 
     @abstractmethod
     def write_reply(self, reply: Reply, event: Event | None) -> Json:
         """A reply as the client takes it. With no event, there is only a notice."""
 
-    def hears(self, event: Event) -> bool:
+    def delivers_context(self, event: Event) -> bool:
         """Whether context in the reply to an event reaches the model."""
-        return event.kind not in self.deaf_at
+        return event.kind not in self.drops_context_on
 
-    def has_sent(self, payload: Json) -> bool:
+    def is_sender_of(self, payload: Json) -> bool:
         """Whether this client sent a payload to a hook that was installed for another client."""
         return False
 
@@ -71,7 +71,7 @@ class Client(ABC):
     needs_approval = ""  # What the user must do before the hooks run.
     finds_project_from_subfolders = True
     # The paths that show that a project uses this client. If none are listed, `init` skips it.
-    project_signs: tuple[str, ...] = ()
+    project_markers: tuple[str, ...] = ()
     # Git runs an alias at the project's root, and with its own sh. So one line serves every
     # system, and every shell that a client may start a hook in.
     launcher_alias = f'"alias.pitfalls=!sh {PROJECT_LAUNCHER}"'
@@ -100,18 +100,18 @@ class Client(ABC):
         return re.search(OUR_COMMAND, read_or_empty(self.hooks_path(project))) is not None
 
     def with_hooks(self, settings: Json, command: str) -> Json:
-        """Settings in which each event runs a command, once. Raises one of `MISSHAPEN`."""
+        """Settings in which each event runs a command, once. Raises one of `JSON_SHAPE_ERRORS`."""
         return settings
 
     def without_hooks(self, settings: Json) -> Json:
-        """Return the settings without the entries that we added. Raises one of `MISSHAPEN`."""
+        """Return the settings without the entries that we added. Raises one of `JSON_SHAPE_ERRORS`."""
         return settings
 
     def own_files(self, project: Project, command: str) -> dict[str, tuple[str, str]]:
         """Return the files that we write whole, by path, each as a description and its text."""
         return {}
 
-    def switch_files(self, project: Project) -> list[str]:
+    def list_hook_switch_files(self, project: Project) -> list[str]:
         """Return every file in which hooks can be turned off. Later files take precedence."""
         paths = [self.settings_path(None), self.settings_path(project)]
         return [path for path in paths if path]
@@ -125,7 +125,7 @@ class Client(ABC):
     # Its rule files with paths, which `export --for` writes.
 
     rules_folder = ""  # Relative to the project's root.
-    rules_ending = ""  # The suffix of a rule file's name.
+    rule_file_suffix = ""  # The suffix of a rule file's name.
 
     def rule_front_matter(self, globs: list[str]) -> str:
         """Return front matter that limits a rule file to the globs, if there are any."""
@@ -134,7 +134,7 @@ class Client(ABC):
     # The client's own side of a hook, which `doctor` simulates.
 
     @abstractmethod
-    def commands_for(self, settings: Json, project: Project, kind: str) -> list[str]:
+    def find_hook_commands(self, settings: Json, project: Project, kind: str) -> list[str]:
         """Our command for each event of a kind. Raises a Refusal if one would not run."""
 
     def has_approved(self, hooks_file: str, cwd: str) -> bool | None:
@@ -166,9 +166,9 @@ class Client(ABC):
 
     @abstractmethod
     def messages_in(self, row: Json) -> Iterator[Message]:
-        """Yield the messages in one row of a transcript. Raises one of `MISSHAPEN`."""
+        """Yield the messages in one row of a transcript. Raises one of `JSON_SHAPE_ERRORS`."""
 
-    def folder_of_transcript(self, file: str, head: str) -> str | None:
+    def find_transcript_cwd(self, file: str, head: str) -> str | None:
         """Where a conversation took place, given the start of its transcript."""
         cwd_match = re.search(r'"cwd": ?("(?:[^"\\\n]|\\["\\/]|\\u[0-9a-f]{4})*")', head)
         return str(json.loads(cwd_match[1])) if cwd_match else None
@@ -177,7 +177,7 @@ class Client(ABC):
         """Whether a transcript belongs to a project, judging by where or how it is stored."""
         return False
 
-    def conversations_in(self, database: str) -> list[tuple[str, str]]:
+    def list_conversations(self, database: str) -> list[tuple[str, str]]:
         """The id and the folder of each conversation."""
         return []
 
@@ -186,7 +186,7 @@ class Client(ABC):
         return iter(())
 
 
-def client_named(name: str) -> Client | None:
+def load_client(name: str) -> Client | None:
     """Return the client with this name, or None.
 
     Only its own module is imported, because importing all of `CLIENTS` would slow a hook down.

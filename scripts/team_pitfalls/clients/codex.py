@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import ALLOWED_VERBS
-from team_pitfalls.base.system import real_path
-from team_pitfalls.clients.client import MISSHAPEN, OUR_COMMAND, Project
+from team_pitfalls.base.system import resolve_real_path
+from team_pitfalls.clients.client import JSON_SHAPE_ERRORS, OUR_COMMAND, Project
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
 from team_pitfalls.clients.json_hooks import JsonHooks
 from team_pitfalls.clients.tool_events import extract_text, parse_patch_edits
@@ -33,7 +33,7 @@ class Codex(JsonHooks):
     # runs the tool when a hook tells it to ask the user.
     answer_field = "last_assistant_message"
     session_variable = "CODEX_SESSION_ID"
-    project_signs = (".codex",)
+    project_markers = (".codex",)
     folder_name = ".codex"
     folder_variable = "CODEX_HOME"
     settings_file = "hooks.json"
@@ -73,13 +73,13 @@ class Codex(JsonHooks):
             return None
         approvals = []
         for hook in hooks:
-            is_in_the_file = real_path(hook["sourcePath"]) == real_path(hooks_file)
+            is_in_the_file = resolve_real_path(hook["sourcePath"]) == resolve_real_path(hooks_file)
             if is_in_the_file and re.search(OUR_COMMAND, hook.get("command") or ""):
                 approvals.append(hook["enabled"] and hook["trustStatus"] in ("trusted", "managed"))
         # Codex lists no hooks at all for a project that is not trusted.
         return bool(approvals) and all(approvals)
 
-    def switch_files(self, project: Project) -> list[str]:
+    def list_hook_switch_files(self, project: Project) -> list[str]:
         config_files = [f"{self.folder(place)}/config.toml" for place in (None, project)]
         return ["/etc/codex/config.toml", *config_files, "/etc/codex/managed_config.toml"]
 
@@ -112,7 +112,7 @@ def _read_exit_code(transcript: str, call_id: str) -> int | None:
             item = json.loads(row)["payload"]["item"]
             if item["id"] == call_id:
                 return int(item["exit_code"])
-        except MISSHAPEN:
+        except JSON_SHAPE_ERRORS:
             continue
     return None
 

@@ -8,7 +8,7 @@ from threading import Timer
 
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import TOOL
-from team_pitfalls.clients.client import MISSHAPEN
+from team_pitfalls.clients.client import JSON_SHAPE_ERRORS
 
 _TIMEOUT_SECONDS = 20
 
@@ -27,7 +27,7 @@ def list_hooks(cwd: str) -> list[Json] | None:
         "stderr": subprocess.DEVNULL,
     }
     with (
-        suppress(OSError, *MISSHAPEN),
+        suppress(OSError, *JSON_SHAPE_ERRORS),
         subprocess.Popen(["codex", "app-server"], encoding="utf-8", **pipes) as server,
     ):
         deadline = Timer(_TIMEOUT_SECONDS, server.terminate)

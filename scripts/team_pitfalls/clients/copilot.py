@@ -66,10 +66,10 @@ class Copilot(JsonHooks):
     skill_loaders = ("skill",)
     mcp_prefix = ""
     mcp_separator = "-"
-    starts_with_the_prompt = True
+    start_races_with_prompt = True
     can_ask = True
     session_variable = "COPILOT_AGENT_SESSION_ID"
-    project_signs = ".github/copilot-instructions.md", ".github/instructions", ".github/hooks"
+    project_markers = ".github/copilot-instructions.md", ".github/instructions", ".github/hooks"
     folder_name = ".copilot"
     folder_variable = "COPILOT_HOME"
     settings_file = "hooks/pitfalls.json"
@@ -77,13 +77,13 @@ class Copilot(JsonHooks):
     takes_comments = True
     caveat = "Copilot CLI skips a project's hooks in silence until you trust the folder."
     rules_folder = ".github/instructions"
-    rules_ending = ".instructions.md"
+    rule_file_suffix = ".instructions.md"
     transcripts = ("session-state/*/events.jsonl",)
 
-    def has_sent(self, payload: Json) -> bool:
+    def is_sender_of(self, payload: Json) -> bool:
         return "COPILOT_PROJECT_DIR" in os.environ or payload.get("tool_name") in _VS_CODE_TOOLS
 
-    def hears(self, event: Event) -> bool:
+    def delivers_context(self, event: Event) -> bool:
         return event.name != _COMPACTION
 
     def list_hooked_tools(self, name: str) -> tuple[str, ...]:
@@ -168,13 +168,13 @@ class Copilot(JsonHooks):
     def folder(self, project: Project) -> str:
         return os.path.join(project, ".github") if project else self.user_folder()
 
-    def switch_files(self, project: Project) -> list[str]:
+    def list_hook_switch_files(self, project: Project) -> list[str]:
         files = [f"{self.user_folder()}/{name}.json" for name in ("config", "settings")]
         if project:
             for name in "settings", "settings.local":
                 files.append(f"{project}/.claude/{name}.json")
                 files.append(f"{project}/.github/copilot/{name}.json")
-        return files + super().switch_files(project)
+        return files + super().list_hook_switch_files(project)
 
     def rule_front_matter(self, globs: list[str]) -> str:
         return f"applyTo: {json.dumps(','.join(globs) or '**', ensure_ascii=False)}"

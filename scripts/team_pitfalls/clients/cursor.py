@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from team_pitfalls.base.edit import Edit
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.base.system import plain_path
+from team_pitfalls.base.system import normalize_path
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message, Reply
 from team_pitfalls.clients.json_hooks import JsonHooks
 from team_pitfalls.clients.tool_events import extract_text, rename_fields
@@ -37,18 +37,18 @@ class Cursor(JsonHooks):
     readers = "Read", "Grep"
     web = "WebFetch", "WebSearch"
     mcp_prefix = "MCP:"
-    deaf_at = PROMPT, BEFORE
+    drops_context_on = PROMPT, BEFORE
     # `can_ask` is off because Cursor runs the tool when a hook tells it to ask the user.
     may_skip_the_start = True  # This happens in the cloud.
-    project_signs = ".cursor", ".cursorrules"
+    project_markers = ".cursor", ".cursorrules"
     folder_name = ".cursor"
     settings_file = "hooks.json"
     has_version_key = True
     rules_folder = ".cursor/rules"
-    rules_ending = ".mdc"
+    rule_file_suffix = ".mdc"
     transcripts = "projects/*/agent-transcripts/*.jsonl", "projects/*/agent-transcripts/*/*.jsonl"
 
-    def has_sent(self, payload: Json) -> bool:
+    def is_sender_of(self, payload: Json) -> bool:
         return "cursor_version" in payload
 
     def list_hooked_tools(self, name: str) -> tuple[str, ...]:
@@ -72,7 +72,7 @@ class Cursor(JsonHooks):
         event = super().read_event(payload)
         if event and event.kind in (START, PROMPT):
             roots = payload.get("workspace_roots") or []
-            event.other_roots = [root for root in map(plain_path, roots) if root != event.cwd]
+            event.other_roots = [root for root in map(normalize_path, roots) if root != event.cwd]
         return event
 
     def list_mcp_names(self, payload: Json) -> list[str]:

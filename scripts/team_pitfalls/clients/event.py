@@ -4,7 +4,7 @@ import os
 
 from team_pitfalls.base.edit import Edit
 from team_pitfalls.base.names import BASH, MARK
-from team_pitfalls.base.system import plain_path
+from team_pitfalls.base.system import normalize_path
 
 START = "start"
 PROMPT = "prompt"
@@ -38,7 +38,7 @@ class Event:
 
     def locate(self, path: str) -> str:
         """Return the full path, whichever form the client gave it in."""
-        return plain_path(os.path.join(self.cwd, plain_path(path)))
+        return normalize_path(os.path.join(self.cwd, normalize_path(path)))
 
     @property
     def calls_mcp(self) -> bool:

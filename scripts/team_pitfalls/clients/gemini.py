@@ -42,8 +42,8 @@ class Gemini(JsonHooks):
     # `can_ask` is off because Gemini CLI hangs if it has to ask and there is no terminal.
     timeout_units_per_second = 1000
     answer_field = "prompt_response"
-    deaf_at = START, BEFORE
-    project_signs = ".gemini", "GEMINI.md"
+    drops_context_on = START, BEFORE
+    project_markers = ".gemini", "GEMINI.md"
     folder_name = ".gemini"
     settings_file = "settings.json"
     takes_comments = True
@@ -82,10 +82,10 @@ class Gemini(JsonHooks):
         text = "".join(map(_POLICY_RULE.format, ALLOWED_VERBS))
         return {f"{self.user_folder()}/policies/pitfalls.toml": ("the permission to record", text)}
 
-    def switch_files(self, project: Project) -> list[str]:
+    def list_hook_switch_files(self, project: Project) -> list[str]:
         system = os.environ.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH", "/etc/gemini-cli/settings.json")
         defaults = f"{os.path.dirname(system)}/system-defaults.json"
-        return [defaults, *super().switch_files(project), system]
+        return [defaults, *super().list_hook_switch_files(project), system]
 
     def hooks_are_on(self, settings: Json) -> bool | None:
         config = settings.get("hooksConfig", {})
@@ -111,7 +111,7 @@ class Gemini(JsonHooks):
             if failure := re.search(r"(?ms)^Output: (.*)^Exit Code: [1-9]", output):
                 yield Message("failed", failure[1], result.get("id"))
 
-    def folder_of_transcript(self, file: str, head: str) -> str | None:
+    def find_transcript_cwd(self, file: str, head: str) -> str | None:
         project_folder = os.path.dirname(os.path.dirname(file))
         return read_or_empty(f"{project_folder}/.project_root").strip() or None
 

@@ -42,7 +42,7 @@ class JsonHooks(ToolEvents):
         # `_find_our_command` relies on the shell and the main editor being the first two.
         tools = [self.shell, *self.editors, *self.shells[1:]]
         # A client that drops context before a call is given that context after the call instead.
-        if kind == BEFORE or BEFORE in self.deaf_at:
+        if kind == BEFORE or BEFORE in self.drops_context_on:
             tools += [*self.readers, *self.web, *self.skill_loaders]
         return *tools, self.mcp_tools
 
@@ -120,7 +120,7 @@ class JsonHooks(ToolEvents):
             return {}  # Only the version that `with_hooks` added is left.
         return settings
 
-    def commands_for(self, settings: Json, project: Project, kind: str) -> list[str]:
+    def find_hook_commands(self, settings: Json, project: Project, kind: str) -> list[str]:
         return [self._find_our_command(settings, name) for name in self.list_event_names(kind)]
 
     def sees_other_tools(self, settings: Json, kind: str) -> bool:

@@ -155,13 +155,13 @@ class OpenClaw(Plugin):
         is_allowed = passes_allow_list and _PLUGIN_ID not in plugins.get("deny", [])
         return bool(plugins.get("enabled", True)) and is_allowed
 
-    def commands_for(self, settings: Json, project: Project, kind: str) -> list[str]:
+    def find_hook_commands(self, settings: Json, project: Project, kind: str) -> list[str]:
         entry = settings.get("plugins", {}).get("entries", {}).get(_PLUGIN_ID, {})
         if not entry.get("enabled") or not entry.get("hooks", {}).get("allowConversationAccess"):
             raise Refusal("doctor", f"is not enabled in {self.settings_path(project)}")
-        return super().commands_for(settings, project, kind)
+        return super().find_hook_commands(settings, project, kind)
 
-    def conversations_in(self, database: str) -> list[tuple[str, str]]:
+    def list_conversations(self, database: str) -> list[tuple[str, str]]:
         return list(query_database(database, _SESSIONS_SQL))
 
     def rows_of(self, database: str, conversation: str) -> Iterator[str]:

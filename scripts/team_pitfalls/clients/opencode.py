@@ -46,14 +46,14 @@ class OpenCode(Plugin):
     skill_loaders = ("skill",)
     mcp_prefix = ""
     mcp_separator = "_"
-    project_signs = ".opencode", "opencode.json", "opencode.jsonc"
+    project_markers = ".opencode", "opencode.json", "opencode.jsonc"
     folder_name = ".opencode"
     template = "opencode.js"
     plugin_file = "plugins/team-pitfalls.js"
     transcripts = ("opencode*.db",)
 
-    def hears(self, event: Event) -> bool:
-        return event.name != _COMPACTION and super().hears(event)
+    def delivers_context(self, event: Event) -> bool:
+        return event.name != _COMPACTION and super().delivers_context(event)
 
     def normalize_payload(self, payload: Json) -> Json:
         hook_input = payload["input"]
@@ -111,7 +111,7 @@ class OpenCode(Plugin):
         data_home = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
         return f"{data_home}/opencode"
 
-    def conversations_in(self, database: str) -> list[tuple[str, str]]:
+    def list_conversations(self, database: str) -> list[tuple[str, str]]:
         if database.endswith(".json"):
             session = _load_export(database)["info"]
             return [(session["id"], session["directory"])]

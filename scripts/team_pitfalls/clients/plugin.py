@@ -22,15 +22,15 @@ class Plugin(ToolEvents):
 
     template: str  # The name of the plugin's source file in templates/plugins/.
     plugin_file: str  # Where the plugin is installed, relative to the client's folder.
-    deaf_at = (BEFORE,)
-    repeats_the_start = True
+    drops_context_on = (BEFORE,)
+    repeats_start_event = True
 
     def hooks_path(self, project: Project) -> str:
         return f"{self.folder(project)}/{self.plugin_file}"
 
     def own_files(self, project: Project, command: str) -> dict[str, tuple[str, str]]:
         # Imported here to keep the gate quick.
-        from team_pitfalls.base.installation import shipped
+        from team_pitfalls.base.installation import read_shipped_file
 
         values = {
             "COMMAND": command,
@@ -38,12 +38,14 @@ class Plugin(ToolEvents):
             "FIRST_SECONDS": INSTALL_SECONDS if PROJECT_LAUNCHER in command else TIMEOUT_SECONDS,
             "CANNOT_START": CANNOT_START,
         }
-        text = shipped("templates/plugins/send.js") + shipped(f"templates/plugins/{self.template}")
+        text = read_shipped_file("templates/plugins/send.js") + read_shipped_file(
+            f"templates/plugins/{self.template}"
+        )
         for name, value in values.items():
             text = text.replace(f"const {name} = null", f"const {name} = {json.dumps(value)}")
         return {self.hooks_path(project): ("the plugin", text)}
 
-    def commands_for(self, settings: Json, project: Project, kind: str) -> list[str]:
+    def find_hook_commands(self, settings: Json, project: Project, kind: str) -> list[str]:
         path = self.hooks_path(project)
         text = read_or_empty(path)
         command_match = re.search(r'COMMAND = (".*");', text)

@@ -29,11 +29,11 @@ class Qwen(JsonHooks):
     readers = "read_file", "grep_search"
     web = "web_fetch", "web_search"
     skill_loaders = ("skill",)
-    deaf_at = (BEFORE,)
+    drops_context_on = (BEFORE,)
     answer_field = "last_assistant_message"
     can_ask = True
     session_variable = "QWEN_CODE_SESSION_ID"
-    project_signs = ".qwen", "QWEN.md"
+    project_markers = ".qwen", "QWEN.md"
     folder_name = ".qwen"
     folder_variable = "QWEN_HOME"
     settings_file = "settings.json"

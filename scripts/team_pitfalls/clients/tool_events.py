@@ -7,10 +7,10 @@ from abc import abstractmethod
 from team_pitfalls.base.edit import Edit, Replacement
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import POWERSHELL
-from team_pitfalls.base.system import USUAL_SHELL, plain_path
+from team_pitfalls.base.system import USUAL_SHELL, normalize_path
 from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, STOP, Event
-from team_pitfalls.clients.typed import typed_by_user
+from team_pitfalls.clients.typed import extract_typed_text
 
 
 class ToolEvents(Client):
@@ -81,7 +81,7 @@ class ToolEvents(Client):
         name = payload["hook_event_name"]
         if name not in self.events:
             return None
-        cwd = plain_path(str(payload.get("cwd") or os.getcwd()))
+        cwd = normalize_path(str(payload.get("cwd") or os.getcwd()))
         event = Event(self.events[name], cwd, name)
         event.session = str(payload.get("session_id") or "")
         event.agent = str(payload.get("agent_id") or "")
@@ -90,7 +90,7 @@ class ToolEvents(Client):
         event.resumes = payload.get("source") in ("resume", "compact")
         event.keeps_context = payload.get("source") == "resume"
         if event.kind == PROMPT:
-            event.text = typed_by_user(_require_text(payload["prompt"]))
+            event.text = extract_typed_text(_require_text(payload["prompt"]))
         elif event.kind == STOP and self.answer_field:
             event.answer = extract_text(payload.get(self.answer_field))
         elif event.kind not in (BEFORE, AFTER):
@@ -150,9 +150,9 @@ def parse_file_edit(event: Event, tool_input: Json) -> tuple[str, Edit]:
 
 def parse_patch_edits(event: Event, patch: str) -> list[tuple[str, Edit]]:
     """The files that a patch changes, and how."""
-    from team_pitfalls.shell.patch import edits_in  # Imported here, since few events need it.
+    from team_pitfalls.shell.patch import parse_patch  # Imported here, since few events need it.
 
-    return [(event.locate(path), edit) for path, edit in edits_in(patch)]
+    return [(event.locate(path), edit) for path, edit in parse_patch(patch)]
 
 
 def extract_text(content: object) -> str:

@@ -31,7 +31,7 @@ _NOTICE_PREFIXES = (
 )
 
 
-def typed_by_user(prompt: str) -> str:
+def extract_typed_text(prompt: str) -> str:
     """A prompt, less what a client or a hook put around it."""
     if "<" in prompt:
         prompt = re.sub(_INJECTED_BLOCK, "", prompt)

@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 import click
 
 from team_pitfalls.authoring.plan import read_plan
-from team_pitfalls.authoring.starter import starter_plan
+from team_pitfalls.authoring.starter import plan_starter_lessons
 from team_pitfalls.authoring.writer import Written, write
 from team_pitfalls.base.text import MAX_FILE_BYTES, counted, decode
 from team_pitfalls.commands import options
@@ -35,7 +35,7 @@ def command(scope: Scope, plan: str | None, starter: bool, dry_run: bool, as_jso
     if not plan and not starter:
         raise click.UsageError("Name a PLAN, or give --starter.")
     now = datetime.now(UTC)
-    ops = starter_plan(scope, now) if starter else []
+    ops = plan_starter_lessons(scope, now) if starter else []
     if plan:
         file = click.File("rb")(plan)
         # The extra byte lets `decode` see that the file is over the limit.

@@ -16,7 +16,13 @@ from team_pitfalls.commands.violations import (
     print_violations,
     warn_of_unchecked,
 )
-from team_pitfalls.enforce.check import Subjects, check, enforcer_for, require_whole, why_unread
+from team_pitfalls.enforce.check import (
+    Subjects,
+    check,
+    explain_unparsed_line,
+    make_enforcer,
+    require_intact_lessons,
+)
 from team_pitfalls.enforce.enforcer import Enforcer
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.enforce.ranges import Range
@@ -63,9 +69,9 @@ def command(
     require_recent_git()
     view = ProjectView(scope)
     if strict:
-        require_whole(view)
+        require_intact_lessons(view)
     subjects = Subjects(line, message, span, staged, base, shell)
-    enforcer = enforcer_for(view, keys, subjects)
+    enforcer = make_enforcer(view, keys, subjects)
     check(enforcer, subjects)
     commits = None
     if span is not None:
@@ -74,7 +80,7 @@ def command(
     if strict and enforcer.judge.troubles:
         raise Refusal("damaged", f"Some checks cannot run: {min(enforcer.judge.troubles)}")
 
-    why_unchecked = why_unread(scope, subjects)
+    why_unchecked = explain_unparsed_line(scope, subjects)
     stale = []
     if base is not None and not keys:
         own_lessons = list_own_lessons(view)
@@ -86,7 +92,7 @@ def command(
         _print_results(enforcer, commits, format)
         print_stale(stale, format)
     if commits:
-        advice = commits.advice_on_mended()
+        advice = commits.advise_on_fixed_breaches()
         if advice:
             say(advice)
     if why_unchecked:
@@ -99,8 +105,8 @@ def _print_results(enforcer: Enforcer, commits: Range | None, format: str) -> No
     breaches = enforcer.breaches
     excused = _list_excused_by_change(enforcer)
     if commits and format == "github":
-        breaches = list(map(commits.at_the_end, breaches))
-        excused = list(map(commits.at_the_end, excused))
+        breaches = list(map(commits.locate_in_last_commit, breaches))
+        excused = list(map(commits.locate_in_last_commit, excused))
     print_violations(breaches, format)
     print_excused(excused, format)
     if not breaches and not excused:

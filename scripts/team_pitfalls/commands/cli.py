@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from team_pitfalls.base.outdated import catch_up
+from team_pitfalls.base.outdated import rerun_through_launcher
 from team_pitfalls.base.refusal import NO_SPACE, Refusal
 from team_pitfalls.base.text import did_you_mean
 from team_pitfalls.commands.output import print_refusal
@@ -35,7 +35,7 @@ def load_verb(name: str) -> click.Command:
     try:
         module = import_module(f"team_pitfalls.commands.{name.replace('-', '_')}")
     except ModuleNotFoundError as error:
-        catch_up(error)
+        rerun_through_launcher(error)
     command: click.Command = module.command
     return command
 

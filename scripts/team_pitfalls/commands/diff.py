@@ -5,14 +5,14 @@ import click
 from team_pitfalls.base import markup
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn_of_faults
-from team_pitfalls.lessons.lesson import marked_as_stored_in
+from team_pitfalls.lessons.lesson import mark_stored_in
 from team_pitfalls.store.finding import PERSONAL
-from team_pitfalls.store.scope import Scope, project_at
+from team_pitfalls.store.scope import Scope, find_project_at
 from team_pitfalls.team import snapshot
 from team_pitfalls.team.changes import changes
 from team_pitfalls.team.clone import Clone
 from team_pitfalls.team.diff import NO_CHANGE, report
-from team_pitfalls.team.pending import compared, list_changed_code
+from team_pitfalls.team.pending import list_changed_code, read_compared_files
 
 
 @options.verb("diff", "diff origin/main HEAD")
@@ -27,7 +27,7 @@ def command(scope: Scope, base: str | None, head: str | None, as_json: bool) -> 
     shared_kbs = [kb for kb in scope.bases if kb.kind != PERSONAL] or [scope.main]
     if base and len(shared_kbs) > 1:
         # A ref such as `main` can exist in both repositories. The user means the current one.
-        shared_kbs = [kb for kb in shared_kbs if project_at(kb.folder) == scope.project]
+        shared_kbs = [kb for kb in shared_kbs if find_project_at(kb.folder) == scope.project]
 
     changes_json = []
     reports = {}
@@ -35,9 +35,9 @@ def command(scope: Scope, base: str | None, head: str | None, as_json: bool) -> 
     for kb in shared_kbs:
         clone = Clone(kb.folder)
         changed_code += list_changed_code(clone, base, head)
-        old_files, new_files = compared(clone, base, head)
-        before = marked_as_stored_in(kb.kind, snapshot.lessons(old_files))
-        after = marked_as_stored_in(kb.kind, snapshot.lessons(new_files))
+        old_files, new_files = read_compared_files(clone, base, head)
+        before = mark_stored_in(kb.kind, snapshot.lessons(old_files))
+        after = mark_stored_in(kb.kind, snapshot.lessons(new_files))
         lesson_changes = changes(before, after)
         if lesson_changes:
             changes_json += [change.to_json() for change in lesson_changes]

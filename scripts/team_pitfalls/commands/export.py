@@ -5,7 +5,7 @@ from pathlib import Path
 
 import click
 
-from team_pitfalls.base.system import relative_path
+from team_pitfalls.base.system import make_relative_path
 from team_pitfalls.base.text import counted
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn_of_faults
@@ -47,7 +47,7 @@ def command(
     view = View(scope)
     target = Target(into, skill, editors, area and area.lower())
     stale, handwritten_line_count, left_out = export(view, target, check)
-    paths = [relative_path(file) for file in stale]
+    paths = [make_relative_path(file) for file in stale]
     if as_json:
         print_json({"stale" if check else "written": paths, "left_out": left_out})
     elif not paths:

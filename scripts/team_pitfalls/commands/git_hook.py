@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from team_pitfalls.checks.kinds import history_shows
+from team_pitfalls.checks.kinds import is_visible_in_history
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import say
 from team_pitfalls.commands.violations import print_violations, warn_of_unchecked
@@ -12,7 +12,7 @@ from team_pitfalls.enforce.enforcer import (
     SKIP_TRAILER,
     SKIP_VARIABLE,
     Enforcer,
-    keys_lifted_by_a_running_call,
+    find_keys_allowed_in_running_calls,
 )
 from team_pitfalls.enforce.in_git_hooks import HOOKS, check_in_hook
 from team_pitfalls.enforce.project import ProjectView
@@ -32,7 +32,7 @@ def command(scope: Scope, name: str, args: tuple[str, ...]) -> None:
     refs = ""
     if name == "pre-push" and not sys.stdin.isatty():
         refs = sys.stdin.read()  # Git lists the refs that are being pushed on stdin.
-    enforcer = Enforcer(scope, view.enforced, keys_lifted_by_a_running_call(scope))
+    enforcer = Enforcer(scope, view.enforced, find_keys_allowed_in_running_calls(scope))
     check_in_hook(enforcer, name, args, refs)
     print_violations(enforcer.breaches)
     warn_of_unchecked(view, enforcer)
@@ -40,6 +40,6 @@ def command(scope: Scope, name: str, args: tuple[str, ...]) -> None:
     if blocking:
         key = blocking[0].lesson.key
         say(f"A person may pass this once with {SKIP_VARIABLE}={key}")
-        if history_shows(blocking[0].check):
+        if is_visible_in_history(blocking[0].check):
             say(f"For the push and for CI, give a commit the trailer {SKIP_TRAILER}: {key}")
         raise SystemExit(1)

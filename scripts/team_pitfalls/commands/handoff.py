@@ -9,7 +9,7 @@ from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say
 from team_pitfalls.handoff import handoff
 from team_pitfalls.handoff.read import load_handoff
-from team_pitfalls.handoff.write import clear_handoff, hands_off, write_handoff
+from team_pitfalls.handoff.write import clear_handoff, format_path_constraint, write_handoff
 from team_pitfalls.store.scope import Scope
 
 # For each flag of `handoff write`: the section that it fills, and its help text.
@@ -52,7 +52,7 @@ def write(
     Progress counts as verified only if a command in backticks has passed on the files as they are:
     run it with `pitfalls verify`.
     """
-    flags["constraint"] += tuple(map(hands_off, forbid_path))
+    flags["constraint"] += tuple(map(format_path_constraint, forbid_path))
     items_by_section = {section: flags[flag] for flag, (section, _) in _SECTION_FLAGS.items()}
     file, old_text, new_text, has_unverified = write_handoff(scope, items_by_section, dry_run)
     if as_json:

@@ -6,24 +6,24 @@ from pathlib import Path
 
 import click
 
-from team_pitfalls.authoring.starter import starter_plan
+from team_pitfalls.authoring.starter import plan_starter_lessons
 from team_pitfalls.authoring.writer import write
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.names import IN_PROJECT, REQUIREMENTS
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.system import relative_path
+from team_pitfalls.base.system import make_relative_path
 from team_pitfalls.base.text import counted
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn
-from team_pitfalls.git.facts import commit_at
+from team_pitfalls.git.facts import resolve_commit
 from team_pitfalls.git.version import require_recent_git
 from team_pitfalls.setup.init import init
 from team_pitfalls.setup.project_hooks import ProjectHooks, add_project_hooks
 from team_pitfalls.setup.upgrade import upgrade
-from team_pitfalls.store.finding import PROJECT, is_kb, kind_of_kb, why_left_out
-from team_pitfalls.store.scope import find_scope, project_at
-from team_pitfalls.team.pin import why_out_of_reach
+from team_pitfalls.store.finding import PROJECT, classify_kb, explain_sparse_checkout, is_kb
+from team_pitfalls.store.scope import find_project_at, find_scope
+from team_pitfalls.team.pin import explain_unreachable_pin
 
 
 @options.verb("init", "init --starter", "init ~/lessons", scope=False)
@@ -39,10 +39,10 @@ def command(folder: Path | None, starter: bool, no_hooks: bool, as_json: bool) -
     """
     require_recent_git()
     kb = folder.expanduser().resolve() if folder else _choose_project_kb_folder()
-    is_project_kb = kind_of_kb(kb) == PROJECT
-    is_project_root = project_at(kb) == kb and commit_at(kb, "HEAD")
+    is_project_kb = classify_kb(kb) == PROJECT
+    is_project_root = find_project_at(kb) == kb and resolve_commit(kb, "HEAD")
     if is_project_kb:
-        sparse_checkout_problem = why_left_out(kb.parent)
+        sparse_checkout_problem = explain_sparse_checkout(kb.parent)
         if sparse_checkout_problem:
             raise Refusal("exists", sparse_checkout_problem)
 
@@ -57,7 +57,7 @@ def command(folder: Path | None, starter: bool, no_hooks: bool, as_json: bool) -
         hooks = add_project_hooks(kb.parent)
     files += hooks.written
     if as_json:
-        names = [relative_path(file, kb) for file in files]
+        names = [make_relative_path(file, kb) for file in files]
         print_json({"kb": str(kb), "files": names, "hooks": hooks.clients})
     elif is_upgrade:
         click.echo(f"Brought {kb} up to this release: {counted(len(files), 'file')} changed")
@@ -66,7 +66,7 @@ def command(folder: Path | None, starter: bool, no_hooks: bool, as_json: bool) -
     if starter:
         scope = find_scope(str(kb), str(kb))
         now = datetime.now(UTC)
-        written = write(scope, starter_plan(scope, now), now)
+        written = write(scope, plan_starter_lessons(scope, now), now)
         say(f"Added {counted(len(written.outcomes), 'general lesson')}. See them: pitfalls list")
 
     if is_project_kb:
@@ -79,10 +79,10 @@ def command(folder: Path | None, starter: bool, no_hooks: bool, as_json: bool) -
     for message in hooks.warnings:
         warn(message)
     for file in edited_files:
-        warn(f"{relative_path(file)} was edited, so it stays; to renew it, delete it first")
-    pin_problem = why_out_of_reach(read_or_empty(kb / REQUIREMENTS))
+        warn(f"{make_relative_path(file)} was edited, so it stays; to renew it, delete it first")
+    pin_problem = explain_unreachable_pin(read_or_empty(kb / REQUIREMENTS))
     if pin_problem:
-        warn(f"{relative_path(kb / REQUIREMENTS)} {pin_problem}")
+        warn(f"{make_relative_path(kb / REQUIREMENTS)} {pin_problem}")
 
 
 def _print_next_steps(project: Path, hooks: ProjectHooks, files: list[Path]) -> None:
@@ -90,7 +90,7 @@ def _print_next_steps(project: Path, hooks: ProjectHooks, files: list[Path]) -> 
         say(f"The project has hooks for: {', '.join(hooks.clients)}. Every clone gets them.")
         say("They come with the skill, and with permission for agents to read and record lessons.")
     other_clients = [
-        name for name in CLIENTS if name not in hooks.clients and CLIENTS[name].project_signs
+        name for name in CLIENTS if name not in hooks.clients and CLIENTS[name].project_markers
     ]
     if other_clients:
         say(f"To add hooks for {', '.join(other_clients)}: pitfalls install NAME --project")
@@ -104,14 +104,14 @@ def _print_next_steps(project: Path, hooks: ProjectHooks, files: list[Path]) -> 
 
 def _format_lint_command(kb: Path) -> str:
     """Point `make` at the knowledge base, since the project's own Makefile lacks the target."""
-    folder = relative_path(kb)
+    folder = make_relative_path(kb)
     if folder == ".":
         return "make lint-pitfalls"
     return f"make -C {shlex.quote(folder)} lint-pitfalls"
 
 
 def _choose_project_kb_folder() -> Path:
-    project = project_at(Path.cwd())
+    project = find_project_at(Path.cwd())
     if project is None:
         hint = "Run it in a project, or name a folder: pitfalls init DIR"
         raise Refusal("no-repo", f"This folder is in no Git repository. {hint}")

@@ -18,7 +18,7 @@ from team_pitfalls.setup.install import (
     list_manual_steps,
 )
 from team_pitfalls.setup.team_clone import choose_clone_folder, is_remote_url, plan_clone
-from team_pitfalls.store.scope import project_at
+from team_pitfalls.store.scope import find_project_at
 
 hosts_argument = click.argument("hosts", metavar="[HOST]...", nargs=-1, type=click.Choice(HOSTS))
 project_option = click.option("--project", is_flag=True, help="This project's settings, not yours.")
@@ -71,7 +71,7 @@ def command(
             return
         steps.apply(clone_steps)
     kb_folder = find_kb_to_record(kb, os.getcwd())
-    current_project = project_at(os.getcwd())
+    current_project = find_project_at(os.getcwd())
     host_names = list(dict.fromkeys(hosts)) or detect_clients()
     chosen = {name: value for name, value in choices.items() if value is not None}
     outcome = install(kb_folder, host_names, current_project, project, chosen, dry_run)

@@ -7,11 +7,11 @@ import click
 from team_pitfalls.authoring.lint import lint
 from team_pitfalls.authoring.mending import mend
 from team_pitfalls.base.fault import Fault
-from team_pitfalls.base.system import relative_path
+from team_pitfalls.base.system import make_relative_path
 from team_pitfalls.base.text import counted
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import format_github_annotation, print_json, say
-from team_pitfalls.store.scope import Scope, project_at
+from team_pitfalls.store.scope import Scope, find_project_at
 
 
 @options.verb("lint --fix", "lint --format github", lenient=True)
@@ -26,7 +26,7 @@ def command(scope: Scope, fix: bool, format: str, as_json: bool) -> None:
     lesson_count = 0
     for base in scope.bases:
         # With several knowledge bases, a path needs a prefix that says which one it is in.
-        prefix = f"{relative_path(base.folder)}/" if len(scope.bases) > 1 else ""
+        prefix = f"{make_relative_path(base.folder)}/" if len(scope.bases) > 1 else ""
         if fix:
             fixed_paths += [prefix + path for path in _fix(base.folder)]
         kb_faults, kb_lesson_count = lint(base.folder)
@@ -71,7 +71,7 @@ def _format_as_text(fault: Fault) -> str:
 
 
 def _format_for_github(fault: Fault, kb: Path) -> str:
-    path = relative_path(kb / fault.path, project_at(kb) or kb)
+    path = make_relative_path(kb / fault.path, find_project_at(kb) or kb)
     # GitHub shows only ten annotations, and logs the rest without their file and line. So the
     # message repeats both.
     message = str(fault._replace(path=path))

@@ -8,10 +8,16 @@ from typing import Any
 
 import click
 
-from team_pitfalls.base.names import ALLOWED_VERBS, RUNS_ALONE
+from team_pitfalls.base.names import ALLOWED_VERBS, RUNS_UNSANDBOXED_ENV
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.store.finding import NO_KB, find_kbs, is_kb, kb_of_hooks, personal_kb
-from team_pitfalls.store.ledger import has_a_transaction
+from team_pitfalls.store.finding import (
+    NO_KB,
+    find_kb_instead_of_checkout,
+    find_kbs,
+    get_personal_kb_path,
+    is_kb,
+)
+from team_pitfalls.store.ledger import has_pending_transaction
 from team_pitfalls.store.scope import Scope, find_scope
 
 Function = Callable[..., Any]
@@ -74,9 +80,9 @@ def verb(
         ) -> None:
             if _derive_verb_name(function) in ALLOWED_VERBS:
                 # An agent may run these verbs outside its sandbox, in a repository that it made.
-                os.environ[RUNS_ALONE] = "1"
+                os.environ[RUNS_UNSANDBOXED_ENV] = "1"
             if uses_hooks_kb and not kb:
-                kb = kb_of_hooks(os.getcwd())
+                kb = find_kb_instead_of_checkout(os.getcwd())
             if personal:
                 may_create = creates_personal_kb and not flags.get("dry_run")
                 kb = _require_personal_kb(kb, may_create)
@@ -112,7 +118,7 @@ def key_argument(required: bool = True) -> Function:
 def _require_personal_kb(kb: str | None, may_create: bool) -> str:
     if kb:
         raise Refusal("usage", "--kb and --personal name different knowledge bases. Give one.")
-    folder = personal_kb()
+    folder = get_personal_kb_path()
     if not is_kb(folder):
         if not may_create:
             raise Refusal(
@@ -126,7 +132,7 @@ def _require_personal_kb(kb: str | None, may_create: bool) -> str:
 
 def _finish_pending_writes(scope: Scope) -> None:
     for base in scope.bases:
-        if has_a_transaction(base.folder):
+        if has_pending_transaction(base.folder):
             # Imported here, since an unfinished transaction is rare.
             from team_pitfalls.authoring.saving import settle
 

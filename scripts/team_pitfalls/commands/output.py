@@ -10,7 +10,7 @@ from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import IN_PROJECT
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.lessons.layout import home_of
+from team_pitfalls.lessons.layout import get_lesson_path
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.store.finding import PERSONAL, PROJECT
 
@@ -35,7 +35,7 @@ def say(message: str) -> None:
 def format_lesson_location(lesson: Lesson) -> str:
     """Return a lesson's file, with a prefix if it is in a project or personal knowledge base."""
     prefixes = {PROJECT: f"{IN_PROJECT}/", PERSONAL: "personal: "}
-    return prefixes.get(lesson.stored_in, "") + home_of(lesson)
+    return prefixes.get(lesson.stored_in, "") + get_lesson_path(lesson)
 
 
 def warn(message: object) -> None:

@@ -27,7 +27,7 @@ def command(
     paths = [_normalize_path(scope, file) for file in files]
     token_budget = budget or scope.settings.budget
     briefing = precheck(view, " ".join(task), paths, token_budget, time.time())
-    handoff_text = view.handoff_lead()
+    handoff_text = view.format_handoff_intro()
     if as_json:
         print_json({"repo": scope.repo, "handoff": handoff_text or None, **briefing.to_json()})
     else:

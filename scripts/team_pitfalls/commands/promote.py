@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from team_pitfalls.authoring.promotion import GENERAL, due_here, promotion
+from team_pitfalls.authoring.promotion import GENERAL, find_due_promotions, promotion
 from team_pitfalls.commands import options
 from team_pitfalls.commands.lesson_flags import build_plan_line, check_flags
 from team_pitfalls.commands.output import print_json, say
@@ -35,7 +35,7 @@ def command(scope: Scope, key: str | None, to: str | None, as_json: bool, **flag
         apply_plan_lines(scope, plan, as_json)
         return
 
-    due_promotions = due_here(view, now)
+    due_promotions = find_due_promotions(view, now)
     if as_json:
         print_json({"due": [due._asdict() for due in due_promotions]})
     elif due_promotions:

@@ -35,8 +35,8 @@ def command(scope: Scope, keys: tuple[str, ...], as_json: bool) -> None:
         click.echo(_describe_next_step(pull_request))
     elif not conflicts:
         click.echo("Nothing to propose: upstream has all that you have.")
-    if pull_request.gh_said:
-        warn(f"gh did not open or update the pull request: {pull_request.gh_said}")
+    if pull_request.gh_error:
+        warn(f"gh did not open or update the pull request: {pull_request.gh_error}")
     hint = "Nothing was pushed. Run `pitfalls sync`, settle it, and propose again."
     exit_on_conflicts(conflicts, hint, as_json)
 

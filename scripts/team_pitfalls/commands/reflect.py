@@ -14,7 +14,7 @@ from team_pitfalls.commands.output import print_json, print_refusal, say, warn_o
 from team_pitfalls.reflect.download import Download, format_since
 from team_pitfalls.reflect.github import FETCH_FAILED
 from team_pitfalls.reflect.model import Model
-from team_pitfalls.reflect.run import Reflection, reflect, taking_its_turn
+from team_pitfalls.reflect.run import Reflection, acquire_reflect_turn, reflect
 from team_pitfalls.reflect.threads import holds_comments
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View
@@ -56,7 +56,7 @@ def command(
     since_time = _parse_since(since, has_comments=reviews or has_saved_comments)
     download = Download(scope) if reviews and not has_saved_comments else None
     last_download = download.last_run if download else None
-    with taking_its_turn(scope, if_due, bool(model), last_download) as skip_reason:
+    with acquire_reflect_turn(scope, if_due, bool(model), last_download) as skip_reason:
         if skip_reason:
             say(f"Not now: {skip_reason}.")
             if as_json:

@@ -5,7 +5,7 @@ from datetime import datetime
 
 import click
 
-from team_pitfalls.authoring.advice import missing_files_to_read
+from team_pitfalls.authoring.advice import warn_of_missing_files
 from team_pitfalls.authoring.plan import Op
 from team_pitfalls.authoring.writer import rehearse
 from team_pitfalls.commands.output import print_json, warn
@@ -21,7 +21,7 @@ def print_dry_run(scope: Scope, ops: Sequence[Op], now: datetime, as_json: bool)
     replay_results = replay(scope, before, after)
     for lesson_id, lesson in after.items():
         if before.get(lesson_id) != lesson:
-            for message in missing_files_to_read(lesson, scope):
+            for message in warn_of_missing_files(lesson, scope):
                 warn(message)
     if as_json:
         changes_json = [change.to_json() for change in changes(before, after)]

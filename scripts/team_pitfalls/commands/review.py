@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 import click
 
 from team_pitfalls.base.names import MARK
-from team_pitfalls.base.text import one_line
+from team_pitfalls.base.text import collapse_whitespace
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn_of_faults
 from team_pitfalls.commands.violations import exit_if_blocked, print_violations
@@ -47,7 +47,7 @@ def command(scope: Scope, recorded: tuple[str, ...], nothing: str | None, as_jso
 
 def _format_review(keys: list[str], nothing: str | None) -> str:
     if nothing:
-        return f"Checked, nothing recorded: {one_line(nothing)}"
+        return f"Checked, nothing recorded: {collapse_whitespace(nothing)}"
     if keys:
         return f"Checked, recorded: {', '.join(keys)}"
     questions = [f"- {question}" for question in QUESTIONS]

@@ -25,7 +25,7 @@ def command(scope: Scope, key: str, every: bool, as_json: bool) -> None:
         # Several layers or knowledge bases can have a lesson with this key.
         versions = [version for version in view.seen if version.key == lesson.key]
         if every:
-            versions = list(view.with_key(lesson.key))
+            versions = list(view.find_all_with_key(lesson.key))
         elif not versions:
             versions = [lesson]
         for version in versions:

@@ -9,7 +9,7 @@ from team_pitfalls.base.text import counted
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn, warn_of_faults
 from team_pitfalls.reflect.history import History, Tally
-from team_pitfalls.reflect.status import Activity, Status, status_of
+from team_pitfalls.reflect.status import Activity, Status, compute_status
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View
 
@@ -25,7 +25,7 @@ _SPARKLINE_BARS = "▁▂▃▄▅▆▇█"
 def command(scope: Scope, history: bool, as_json: bool) -> None:
     """Show what is in force, what earns its place, and what needs attention."""
     view = View(scope, every_layer=True)
-    status = status_of(view, datetime.now(UTC), history)
+    status = compute_status(view, datetime.now(UTC), history)
     if as_json:
         print_json(status.to_json())
     else:

@@ -10,12 +10,16 @@ from team_pitfalls.base.text import counted
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn
 from team_pitfalls.formats.render import render_body
-from team_pitfalls.lessons.layout import home_of
+from team_pitfalls.lessons.layout import get_lesson_path
 from team_pitfalls.lessons.lesson import Lesson, layer_name
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.team.background import sync_quietly
 from team_pitfalls.team.merge import Conflict
-from team_pitfalls.team.pin import own_source, pins_a_release_before, release_needed
+from team_pitfalls.team.pin import (
+    build_own_requirement,
+    find_minimum_release,
+    pins_a_release_before,
+)
 from team_pitfalls.team.sync import Synced, sync
 
 MAX_LISTED = 20
@@ -43,9 +47,11 @@ def command(
     else:
         _print_summary(synced, push)
     pushed = [change.lesson for change in synced.pushed]
-    if pins_a_release_before(release_needed(pushed), read_or_empty(scope.kb / REQUIREMENTS)):
+    if pins_a_release_before(find_minimum_release(pushed), read_or_empty(scope.kb / REQUIREMENTS)):
         cause = f"{REQUIREMENTS} pins a release whose lint fails on what was just pushed"
-        warn(f"{cause}. Put this release there, and commit and push that: {own_source()}")
+        warn(
+            f"{cause}. Put this release there, and commit and push that: {build_own_requirement()}"
+        )
     hint = "Keep one side in the file and run `pitfalls lint --fix`, or take theirs with"
     exit_on_conflicts(synced.conflicts, f"{hint}: pitfalls sync --discard KEY", as_json)
 
@@ -56,7 +62,9 @@ def exit_on_conflicts(conflicts: Sequence[Conflict], hint: str, as_json: bool) -
         return
     if not as_json:
         for conflict in conflicts:
-            click.echo(f"\nConflict on {conflict.lesson.key}, in {home_of(conflict.lesson)}")
+            click.echo(
+                f"\nConflict on {conflict.lesson.key}, in {get_lesson_path(conflict.lesson)}"
+            )
             _print_conflict_side("Yours", conflict.ours)
             _print_conflict_side("Theirs", conflict.theirs)
     say(hint)

@@ -5,7 +5,7 @@ from pathlib import Path
 from team_pitfalls.commands import options
 from team_pitfalls.commands.install import hosts_argument, print_outcome, project_option
 from team_pitfalls.setup.install import uninstall
-from team_pitfalls.store.scope import project_at
+from team_pitfalls.store.scope import find_project_at
 
 
 @options.verb("uninstall claude", "uninstall git", scope=False)
@@ -18,5 +18,5 @@ def command(hosts: tuple[str, ...], project: bool, dry_run: bool, as_json: bool)
 
     With no HOST: from every agent client, and from the Git hooks of the project that you are in.
     """
-    outcome = uninstall(hosts, project_at(Path.cwd()), project, dry_run)
+    outcome = uninstall(hosts, find_project_at(Path.cwd()), project, dry_run)
     print_outcome(outcome, [], dry_run, as_json)

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from team_pitfalls.base.text import join_present
+from team_pitfalls.base.text import join_non_empty
 from team_pitfalls.checks.judge import Violation
 from team_pitfalls.commands.output import (
     format_github_annotation,
@@ -13,7 +13,7 @@ from team_pitfalls.commands.output import (
     warn,
     warn_of_faults,
 )
-from team_pitfalls.enforce.check import broken_checks
+from team_pitfalls.enforce.check import explain_broken_checks
 from team_pitfalls.enforce.enforcer import Enforcer
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.store.finding import PROJECT
@@ -40,7 +40,7 @@ def print_excused(violations: Iterable[Violation], format: str) -> None:
     """Print each violation that a trailer or a waiver excuses, so that a reviewer sees it."""
     for violation in violations:
         key = violation.lesson.key
-        offence = join_present(": ", [violation.place, violation.what])
+        offence = join_non_empty(": ", [violation.place, violation.what])
         message = f"{offence}; a {violation.excused_by} excuses it"
         if format == "github":
             click.echo(
@@ -69,7 +69,7 @@ def print_stale(stale_lessons: Iterable["Stale"], format: str) -> None:
 def warn_of_unchecked(view: ProjectView, enforcer: Enforcer) -> None:
     """Warn of the lessons, checks and files that were left out of the run."""
     warn_of_faults(view.faults)
-    broken = list(broken_checks(view))
+    broken = list(explain_broken_checks(view))
     # Each message starts with a lesson's key. A broken check is not reported a second time.
     broken_keys = {message.partition(": ")[0] for message in broken}
     other_problems = []

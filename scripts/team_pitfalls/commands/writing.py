@@ -20,11 +20,11 @@ from team_pitfalls.commands.output import (
     warn,
     warn_of_faults,
 )
-from team_pitfalls.lessons.layout import home_of
+from team_pitfalls.lessons.layout import get_lesson_path
 from team_pitfalls.lessons.lesson import layer_name
 from team_pitfalls.store.finding import PROJECT
 from team_pitfalls.store.scope import Scope
-from team_pitfalls.team.pin import pins_a_release_before, release_needed
+from team_pitfalls.team.pin import find_minimum_release, pins_a_release_before
 
 
 def apply_plan_lines(
@@ -41,24 +41,24 @@ def apply_plan_lines(
         return
     written = write(scope, ops, now)
     outcome = written.outcomes[0]
-    similar = advice.similar_to(outcome, written, scope)
+    similar = advice.find_similar_lessons(outcome, written, scope)
     if as_json:
         similar_keys = [lesson.key for lesson in similar]
         print_json({**outcome_to_json(outcome), "similar": similar_keys})
     else:
         for line_outcome in written.outcomes:
             click.echo(describe_outcome(line_outcome))
-        for note in advice.notes_on(outcome, written, similar):
+        for note in advice.list_write_notes(outcome, written, similar):
             click.echo(f"  {note}")
         if "check" in lines[0]:
-            check_note = advice.note_on_update(outcome, ops[0].add_check)
+            check_note = advice.describe_updated_check(outcome, ops[0].add_check)
             if check_note:
                 click.echo(f"  {check_note}")
-    search_note = advice.why_hard_to_find(outcome)
+    search_note = advice.warn_of_missing_phrases(outcome)
     if search_note:
         click.echo(f"  {search_note}", err=as_json)
     if "paths" in lines[0]:
-        for message in advice.globs_that_miss(outcome, scope):
+        for message in advice.warn_of_unmatched_globs(outcome, scope):
             warn(message)
     warn_after_write(scope, written)
     if "check" in lines[0] and not advice.has_hooks() and not _has_project_hooks(scope):
@@ -67,22 +67,22 @@ def apply_plan_lines(
 
 def warn_after_write(scope: Scope, written: Written) -> None:
     """Warn of unshared lessons, damaged or missing files, exceeded budgets and an outdated pin."""
-    note = advice.why_not_shared(written)
+    note = advice.warn_of_unshared_lesson(written)
     if note:
         say(f"  {note}")
-    warn_of_faults(advice.faults_met(written))
-    for message in advice.budgets_passed(written, scope):
+    warn_of_faults(advice.list_layer_faults(written))
+    for message in advice.warn_of_exceeded_budgets(written, scope):
         warn(message)
     written_lessons = [outcome.lesson for outcome in written.outcomes]
     for base in scope.bases:
         lessons = [lesson for lesson in written_lessons if lesson.stored_in == base.kind]
         requirements = read_or_empty(base.folder / REQUIREMENTS)
-        if pins_a_release_before(release_needed(lessons), requirements):
+        if pins_a_release_before(find_minimum_release(lessons), requirements):
             cause = f"{REQUIREMENTS} pins a release whose lint fails on what was just written"
             command = "pitfalls init" if base.kind == PROJECT else "pitfalls propose"
             warn(f"{cause}. `{command}` raises the pin; teammates should upgrade too.")
     for outcome in written.outcomes:
-        for message in advice.missing_files_to_read(outcome.lesson, scope):
+        for message in advice.warn_of_missing_files(outcome.lesson, scope):
             warn(message)
 
 
@@ -101,7 +101,7 @@ def outcome_to_json(outcome: Outcome) -> Json:
         "key": lesson.key,
         "repo": lesson.repo,
         "count": times_seen,
-        "file": home_of(lesson),
+        "file": get_lesson_path(lesson),
         "stored_in": lesson.stored_in,
     }
 

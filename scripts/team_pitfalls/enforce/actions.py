@@ -9,12 +9,12 @@ from team_pitfalls.enforce.surroundings import InProject, is_a_lesson_file
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.shell.arguments import read_arguments
 from team_pitfalls.shell.command import UNKNOWN, Command, Write
-from team_pitfalls.shell.readers import reader_words
+from team_pitfalls.shell.readers import list_reader_words
 from team_pitfalls.shell.script import Script
 from team_pitfalls.store.scope import Scope, is_in_projects_lessons
 
 
-def shell_action(scope: Scope, script: Script, commands: Sequence[Command]) -> Action:
+def make_shell_action(scope: Scope, script: Script, commands: Sequence[Command]) -> Action:
     """Build the action for some or all commands of a line, with all that it reads and writes.
 
     Changes to lesson files are included.
@@ -30,9 +30,9 @@ def shell_action(scope: Scope, script: Script, commands: Sequence[Command]) -> A
         commands=commands,
         changes=files.changes(),
         messages=list(messages),
-        tools=reads_in(paths_read, scope),
+        tools=make_read_uses(paths_read, scope),
         around=InProject(scope, script),
-        by_hand=files.paths_by_hand(),
+        by_hand=files.list_hand_edited_paths(),
     )
 
 
@@ -40,7 +40,9 @@ def make_file_action(
     scope: Scope, changes: Iterable[FileChange], branch: str | None = None
 ) -> Action:
     """Build the action for some changes to a project's files."""
-    return Action(changes=checked_changes(scope, changes), around=InProject(scope, branch=branch))
+    return Action(
+        changes=select_checked_changes(scope, changes), around=InProject(scope, branch=branch)
+    )
 
 
 def make_branch_action(
@@ -48,10 +50,10 @@ def make_branch_action(
 ) -> Action:
     """Build the action for changes that are judged together, as a whole branch."""
     around = InProject(scope, changes=lambda: changes, branch=branch)
-    return Action(changes=checked_changes(scope, changes), around=around, ends_branch=True)
+    return Action(changes=select_checked_changes(scope, changes), around=around, ends_branch=True)
 
 
-def checked_changes(scope: Scope, changes: Iterable[FileChange]) -> list[FileChange]:
+def select_checked_changes(scope: Scope, changes: Iterable[FileChange]) -> list[FileChange]:
     """Select the changes that checks may see.
 
     Lessons quote what they forbid, so the text of a lesson file is hidden. The project's own
@@ -66,7 +68,7 @@ def checked_changes(scope: Scope, changes: Iterable[FileChange]) -> list[FileCha
     return selected
 
 
-def reads_in(paths: Iterable[str], scope: Scope) -> list[ToolUse]:
+def make_read_uses(paths: Iterable[str], scope: Scope) -> list[ToolUse]:
     """Describe reads of some files as tool uses. Reading a symlink also reads its target."""
     names = []
     for path in paths:
@@ -74,7 +76,7 @@ def reads_in(paths: Iterable[str], scope: Scope) -> list[ToolUse]:
     return [ToolUse(READ, name) for name in dict.fromkeys(names)]
 
 
-def commits_or_pushes(command: Command) -> bool:
+def is_commit_or_push(command: Command) -> bool:
     """Whether a command is judged on the changes that it carries."""
     arguments = read_arguments(command.words)
     return arguments.name in ("git commit", "git push", "gh pr create") and not arguments.previews
@@ -85,9 +87,9 @@ def _is_generator_output(write: Write, script: Script) -> bool:
 
     The output of `echo`, `sed`, `jq` and the like counts as an edit by hand.
     """
-    text = write.edit.applied_to("") if write.edit else ""
+    text = write.edit.apply_to("") if write.edit else ""
     writers = script.commands[write.position : write.position + 1]  # one command or none
     if UNKNOWN not in text or not writers:
         return False
     program = writers[0].words[0]
-    return program not in ("echo", "printf", "tee", "sponge", *reader_words())
+    return program not in ("echo", "printf", "tee", "sponge", *list_reader_words())

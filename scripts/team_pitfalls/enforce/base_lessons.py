@@ -9,7 +9,7 @@ from team_pitfalls.lessons.layout import is_lesson_file
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.store.finding import PROJECT
 from team_pitfalls.store.scope import Scope
-from team_pitfalls.store.stack import winners
+from team_pitfalls.store.stack import pick_winning_lessons
 
 
 def load_lessons_at_base(scope: Scope, span: str) -> list[Lesson]:
@@ -18,7 +18,7 @@ def load_lessons_at_base(scope: Scope, span: str) -> list[Lesson]:
     git = Repository(scope.require_project())
     if not end:  # a single revision means all of its history, which has no base
         return []
-    commit = git.commit_at(start or "HEAD")
+    commit = git.resolve_commit(start or "HEAD")
     if not commit:
         return []
 
@@ -27,5 +27,5 @@ def load_lessons_at_base(scope: Scope, span: str) -> list[Lesson]:
         path = name.removeprefix(f"{IN_PROJECT}/")
         if is_lesson_file(path) and not blob.is_link:
             lessons += parse_bytes(path, git.read(blob)).lessons
-    with_checks = [lesson for lesson in winners(lessons).values() if lesson.checks]
+    with_checks = [lesson for lesson in pick_winning_lessons(lessons).values() if lesson.checks]
     return [lesson._replace(stored_in=PROJECT) for lesson in with_checks]

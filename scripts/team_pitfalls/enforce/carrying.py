@@ -8,15 +8,15 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from team_pitfalls.enforce.actions import commits_or_pushes, make_file_action
+from team_pitfalls.enforce.actions import is_commit_or_push, make_file_action
 from team_pitfalls.enforce.enforcer import Enforcer
 from team_pitfalls.enforce.planned import PlannedFiles
 from team_pitfalls.enforce.surroundings import InProject
-from team_pitfalls.git.branch import Branch, branch_against, find_branch
-from team_pitfalls.git.changes import Files, Tree, compare_with_head, staged_tree
+from team_pitfalls.git.branch import Branch, find_branch, find_branch_against
+from team_pitfalls.git.changes import Files, Tree, compare_with_head, read_staged_tree
 from team_pitfalls.git.content import on_disk
-from team_pitfalls.git.facts import commit_at, current_branch
-from team_pitfalls.git.run import GitFailed, git_paths, without_programs
+from team_pitfalls.git.facts import current_branch, resolve_commit
+from team_pitfalls.git.run import GitFailed, build_no_programs_env, git_paths
 from team_pitfalls.shell.arguments import Arguments, read_arguments
 from team_pitfalls.shell.command import UNKNOWN, Command
 from team_pitfalls.shell.script import Script
@@ -26,7 +26,7 @@ _UNTRACKED_FLAGS = ["--others", "--exclude-standard"]
 _UNPREDICTABLE_MESSAGE = "the line takes commits back first, so what it then carries is not known"
 
 
-class CarryingLine:
+class GitLineSimulator:
     """Simulates the Git commands that a shell line runs in one project.
 
     `committed` is the tree of the line's last commit so far.
@@ -37,7 +37,7 @@ class CarryingLine:
         self._scope = enforcer.scope
         self._root = enforcer.scope.require_project()
         self._script = script
-        self._staged = staged_tree(self._root)
+        self._staged = read_staged_tree(self._root)
         self._uncertain: set[str] = set()  # files that the line changes in a way not known
         self.committed: Tree | None = None
 
@@ -47,7 +47,7 @@ class CarryingLine:
         Violations in files whose content is uncertain are dropped, since the line may fix them.
         """
         earlier_count = len(self._enforcer.found)
-        last_position = max(command.position for command in commands if commits_or_pushes(command))
+        last_position = max(command.position for command in commands if is_commit_or_push(command))
         for command in commands:
             arguments = read_arguments(command.words)
             if arguments.previews or command.position > last_position:
@@ -141,7 +141,7 @@ class CarryingLine:
             source, _, target = refspec.removeprefix("+").partition(":")
             if source == "HEAD" or UNKNOWN in source:
                 source = self._find_branch_name(command) or "HEAD"
-            if source and not commit_at(self._root, f"refs/tags/{source}"):
+            if source and not resolve_commit(self._root, f"refs/tags/{source}"):
                 branches.append((_shorten_ref(source), _shorten_ref(target)))
         return branches
 
@@ -151,8 +151,8 @@ class CarryingLine:
         name = heads[0] if heads and heads[0] else self._find_branch_name(command)
         for base in arguments.values("-B --base"):
             for ref in f"origin/{base}", base:
-                if UNKNOWN not in ref and commit_at(self._root, ref):
-                    return branch_against(self._root, self._find_tip(name), ref)
+                if UNKNOWN not in ref and resolve_commit(self._root, ref):
+                    return find_branch_against(self._root, self._find_tip(name), ref)
         return self._find_branch(name, "")
 
     def _find_branch(self, name: str, pushed_as: str) -> Branch:
@@ -160,7 +160,7 @@ class CarryingLine:
 
     def _find_tip(self, name: str) -> Tree:
         """The tree at a branch's tip. A missing branch is one that the line creates from HEAD."""
-        commit = None if UNKNOWN in name else commit_at(self._root, name)
+        commit = None if UNKNOWN in name else resolve_commit(self._root, name)
         if commit in (None, self._staged.commit) or name == current_branch(self._root):
             return self.committed or Tree(self._staged.commit)
         return Tree(commit)
@@ -174,7 +174,7 @@ class CarryingLine:
         folder = Path(self._scope.cwd, os.path.expanduser(command.cwd))
         if not known or UNKNOWN in command.cwd or not folder.is_dir():
             return []
-        env = {**without_programs(self._root), "GIT_LITERAL_PATHSPECS": "0"}
+        env = {**build_no_programs_env(self._root), "GIT_LITERAL_PATHSPECS": "0"}
         try:
             listed = git_paths(folder, "ls-files", "--full-name", *flags, "--", *known, env=env)
         except GitFailed:  # the line's own command will fail in the same way

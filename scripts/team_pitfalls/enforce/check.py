@@ -8,23 +8,23 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import did_you_mean
 from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Violation
-from team_pitfalls.checks.proof import why_off
+from team_pitfalls.checks.proof import explain_disabled_checks
 from team_pitfalls.enforce.actions import (
-    checked_changes,
-    commits_or_pushes,
+    is_commit_or_push,
     make_branch_action,
     make_file_action,
-    shell_action,
+    make_shell_action,
+    select_checked_changes,
 )
-from team_pitfalls.enforce.carrying import CarryingLine
-from team_pitfalls.enforce.enforcer import Enforcer, keys_lifted_by_a_running_call
+from team_pitfalls.enforce.carrying import GitLineSimulator
+from team_pitfalls.enforce.enforcer import Enforcer, find_keys_allowed_in_running_calls
 from team_pitfalls.enforce.messages import checked
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.enforce.surroundings import InProject
-from team_pitfalls.git.branch import branch_against, find_branch
-from team_pitfalls.git.changes import Tree, compare_with_head, staged_tree, working_tree
+from team_pitfalls.git.branch import find_branch, find_branch_against
+from team_pitfalls.git.changes import Tree, compare_with_head, read_staged_tree, read_working_tree
 from team_pitfalls.git.commits import require_whole_range
-from team_pitfalls.git.facts import commit_at
+from team_pitfalls.git.facts import resolve_commit
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.shell.script import read_shell
 from team_pitfalls.store import journal
@@ -49,14 +49,14 @@ class Subjects(NamedTuple):
         return self.span if self.base is None else f"{self.base}..HEAD"
 
 
-def enforcer_for(view: ProjectView, keys: Sequence[str], subjects: Subjects) -> Enforcer:
+def make_enforcer(view: ProjectView, keys: Sequence[str], subjects: Subjects) -> Enforcer:
     """Build an enforcer that judges commits as CI does, and the rest as an agent's hooks do."""
     if subjects.span is not None and subjects.base is not None:
         raise Refusal("usage", "--range judges each commit, and --base the branch. Give one.")
     lessons = _choose_lessons(view, keys, subjects.commits)
     if subjects.commits is not None:
         return Enforcer(view.scope, lessons, as_ci=True)
-    return Enforcer(view.scope, lessons, keys_lifted_by_a_running_call(view.scope))
+    return Enforcer(view.scope, lessons, find_keys_allowed_in_running_calls(view.scope))
 
 
 def check(enforcer: Enforcer, subjects: Subjects) -> None:
@@ -79,7 +79,7 @@ def check_staged(enforcer: Enforcer) -> None:
     """Judge what the next commit would change."""
     project = enforcer.scope.require_project()
     enforcer.check(
-        make_file_action(enforcer.scope, compare_with_head(project, staged_tree(project)))
+        make_file_action(enforcer.scope, compare_with_head(project, read_staged_tree(project)))
     )
 
 
@@ -89,7 +89,7 @@ def check_working_tree(enforcer: Enforcer) -> None:
     project = scope.require_project()
     if not enforcer.judges_commits:
         return
-    tree = working_tree(project)
+    tree = read_working_tree(project)
     enforcer.check(make_file_action(scope, compare_with_head(project, tree)))
     branch = find_branch(project, tree)
     # With no changes of its own, the action triggers only the checks on a branch as a whole.
@@ -98,7 +98,7 @@ def check_working_tree(enforcer: Enforcer) -> None:
     enforcer.add(enforcer.excuse_by_trailers(violations, branch))
 
 
-def why_unread(scope: Scope, subjects: Subjects) -> str | None:
+def explain_unparsed_line(scope: Scope, subjects: Subjects) -> str | None:
     """Why a part of the shell line was not checked, if one was not."""
     return read_shell(subjects.line or "", str(scope.cwd), subjects.language).unread
 
@@ -106,16 +106,16 @@ def why_unread(scope: Scope, subjects: Subjects) -> str | None:
 def note_fired(scope: Scope, found: Iterable[Violation]) -> None:
     """Count each lesson that stopped real work, or warned of it, for `status`."""
     keys = {violation.lesson.key for violation in found}
-    journal.note_in_repo(scope.state, "fired", scope.repo, keys)
+    journal.log_repo_event(scope.state, "fired", scope.repo, keys)
 
 
-def broken_checks(view: ProjectView) -> Iterator[str]:
+def explain_broken_checks(view: ProjectView) -> Iterator[str]:
     """Yield the reason for each check that cannot run."""
     for lesson in view.enforced:
-        yield from why_off(lesson)
+        yield from explain_disabled_checks(lesson)
 
 
-def require_whole(view: ProjectView) -> None:
+def require_intact_lessons(view: ProjectView) -> None:
     """Refuse if lessons are missing or damaged, so that CI cannot pass for that reason."""
     known_repos = repos(view.scope.kb)
     repo = view.scope.repo
@@ -127,7 +127,7 @@ def require_whole(view: ProjectView) -> None:
         message = f"The knowledge base has no layer for {repo or 'this folder'}{hint}"
         raise Refusal("no-layer", message)
     faults = [fault for fault in view.faults if fault.may_lose_a_check]
-    problems = [*faults, *broken_checks(view)]
+    problems = [*faults, *explain_broken_checks(view)]
     if problems:
         raise Refusal("damaged", f"Some checks cannot run: {problems[0]}")
 
@@ -160,12 +160,12 @@ def _choose_lessons(view: ProjectView, keys: Sequence[str], span: str | None) ->
 def _check_line(enforcer: Enforcer, line: str, language: str) -> None:
     scope = enforcer.scope
     script = read_shell(line, str(scope.cwd), language)
-    action = shell_action(scope, script, script.commands)
-    enforcer.check_new_work(action._replace(changes=checked_changes(scope, action.changes)))
+    action = make_shell_action(scope, script, script.commands)
+    enforcer.check_new_work(action._replace(changes=select_checked_changes(scope, action.changes)))
     if not scope.project or not enforcer.judges_commits:
         return
-    if any(map(commits_or_pushes, script.commands)):
-        CarryingLine(enforcer, script).check(script.commands)
+    if any(map(is_commit_or_push, script.commands)):
+        GitLineSimulator(enforcer, script).check(script.commands)
 
 
 def _check_against_base(enforcer: Enforcer, base: str) -> None:
@@ -173,7 +173,7 @@ def _check_against_base(enforcer: Enforcer, base: str) -> None:
     if not base:
         raise Refusal("bad-range", "--base is empty. Name the branch that this one is to go into.")
     require_whole_range(project, f"{base}..HEAD")
-    branch = branch_against(project, Tree(commit_at(project, "HEAD")), base)
+    branch = find_branch_against(project, Tree(resolve_commit(project, "HEAD")), base)
     if not branch.bases:
         raise Refusal("bad-range", f"HEAD has no commit in common with {base}. Name its base.")
     enforcer.check_branch(branch)

@@ -16,13 +16,13 @@ from typing import TYPE_CHECKING
 
 from team_pitfalls.base.names import HANDOFF_KEY
 from team_pitfalls.checks.action import Action
-from team_pitfalls.checks.judge import Judge, Violation, blocking_first
-from team_pitfalls.checks.kinds import history_shows
+from team_pitfalls.checks.judge import Judge, Violation, sort_blocking_first
+from team_pitfalls.checks.kinds import is_visible_in_history
 from team_pitfalls.enforce.actions import make_branch_action
 from team_pitfalls.enforce.marks import can_be_marked, mark
 from team_pitfalls.enforce.messages import checked
 from team_pitfalls.git.file_change import FileChange
-from team_pitfalls.lessons.key import keys_in
+from team_pitfalls.lessons.key import parse_key_list
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.sessions import recent
@@ -54,7 +54,7 @@ class Enforcer:
         lifted: Collection[str] = (),
         as_ci: bool = False,
     ) -> None:
-        skipped = keys_in(os.environ.get(SKIP_VARIABLE, ""))
+        skipped = parse_key_list(os.environ.get(SKIP_VARIABLE, ""))
         self.scope = scope
         self.judge = Judge(lesson for lesson in lessons if lesson.key not in skipped)
         self.found: list[Violation] = []
@@ -65,7 +65,9 @@ class Enforcer:
     @property
     def breaches(self) -> list[Violation]:
         """The violations that nothing excuses, blocking ones first."""
-        return blocking_first(violation for violation in self.found if not violation.excused_by)
+        return sort_blocking_first(
+            violation for violation in self.found if not violation.excused_by
+        )
 
     @property
     def excused(self) -> list[Violation]:
@@ -76,7 +78,7 @@ class Enforcer:
         """Whether any check concerns what a commit or a push carries."""
         for lesson in self.judge.lessons:
             for check in lesson.checks:
-                if history_shows(check):
+                if is_visible_in_history(check):
                     return True
         return False
 
@@ -113,7 +115,9 @@ class Enforcer:
         if not found:
             return found  # without loading the branch's commits
         for commit in branch.commits:
-            keys = skipped_by(commit.message) & {violation.lesson.key for violation in found}
+            keys = parse_skipped_keys(commit.message) & {
+                violation.lesson.key for violation in found
+            }
             if keys:
                 found = list(self._excuse_up_to(commit, keys, found, branch))
         return found
@@ -154,9 +158,11 @@ class Enforcer:
         self, commit: "Commit", keys: set[str], violations: list[Violation], branch: "Branch"
     ) -> Iterator[Violation]:
         judge = Judge(lesson for lesson in self.judge.lessons if lesson.key in keys)
-        later_action = make_branch_action(self.scope, branch.changes_after(commit.sha), branch.name)
+        later_action = make_branch_action(
+            self.scope, branch.list_changes_after(commit.sha), branch.name
+        )
         later_marks = set(map(mark, judge.violations(later_action)))
-        later_commits = branch.commits_after(commit.sha)
+        later_commits = branch.list_commits_after(commit.sha)
         for violation in violations:
             is_later = mark(violation) in later_marks or violation.commit in later_commits
             is_excusable = not violation.excused_by and can_be_marked(violation)
@@ -165,12 +171,12 @@ class Enforcer:
             yield violation
 
 
-def skipped_by(message: str) -> set[str]:
+def parse_skipped_keys(message: str) -> set[str]:
     """The keys that a commit's trailers name."""
-    return keys_in(" ".join(re.findall(rf"(?im)^{SKIP_TRAILER}:(.*)", message)))
+    return parse_key_list(" ".join(re.findall(rf"(?im)^{SKIP_TRAILER}:(.*)", message)))
 
 
-def keys_lifted_by_a_running_call(scope: Scope) -> set[str]:
+def find_keys_allowed_in_running_calls(scope: Scope) -> set[str]:
     """The keys allowed to agents that are in a shell call, which may have started this process."""
     if not scope.project:
         return set()

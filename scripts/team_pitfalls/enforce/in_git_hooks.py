@@ -8,14 +8,14 @@ from typing import NamedTuple
 
 from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Judge
-from team_pitfalls.checks.kinds import kind_of
+from team_pitfalls.checks.kinds import get_kind
 from team_pitfalls.enforce.check import check_staged, note_fired
 from team_pitfalls.enforce.enforcer import Enforcer
 from team_pitfalls.enforce.messages import checked, is_merging
 from team_pitfalls.enforce.surroundings import InProject
 from team_pitfalls.git.branch import Branch, find_branch
 from team_pitfalls.git.changes import Tree
-from team_pitfalls.git.facts import commit_at, setting
+from team_pitfalls.git.facts import resolve_commit, setting
 from team_pitfalls.git.run import git
 from team_pitfalls.shell.command import Command, Words
 
@@ -70,7 +70,7 @@ def _check_push(enforcer: Enforcer, remote: str, push: _Push) -> None:
     if not is_deletion:
         is_a_branch = push.local_ref.startswith(_BRANCH_PREFIX)
         name = push.local_ref.removeprefix(_BRANCH_PREFIX) if is_a_branch else None
-        branch = find_branch(project, Tree(commit_at(project, push.commit)), name, target)
+        branch = find_branch(project, Tree(resolve_commit(project, push.commit)), name, target)
 
     around = InProject(enforcer.scope, changes=lambda: branch.changes, branch=target or None)
     _check_command(enforcer, ("git", "push", remote, target), around)
@@ -82,7 +82,9 @@ def _check_command(enforcer: Enforcer, words: Words, around: InProject) -> None:
     """Judge the Git command itself, with only the checks that need not know its options."""
     lessons = []
     for lesson in enforcer.judge.lessons:
-        applicable = [check for check in lesson.checks if kind_of(check).judges_git_commands(check)]
+        applicable = [
+            check for check in lesson.checks if get_kind(check).judges_git_commands(check)
+        ]
         lessons.append(lesson._replace(checks=tuple(applicable)))
     action = Action([Command(words)], around=around)
     enforcer.add(Judge(lessons).violations(action))

@@ -7,11 +7,11 @@ if the files, from their first versions in this conversation until now, show one
 import os
 from collections.abc import Iterable, Sequence
 
-from team_pitfalls.base.disk import stamp_of_file
+from team_pitfalls.base.disk import stamp_git_path
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Judge, Violation
-from team_pitfalls.enforce.actions import checked_changes
+from team_pitfalls.enforce.actions import select_checked_changes
 from team_pitfalls.enforce.marks import Marks, mark
 from team_pitfalls.enforce.surroundings import InProject
 from team_pitfalls.git.content import BLOB, Content, on_disk
@@ -38,17 +38,21 @@ class OwnWork:
     def action(self, changes: Iterable[FileChange]) -> Action:
         """Build the action for some changes that the agent made."""
         around = InProject(self._scope, session=self._session)
-        return Action(changes=checked_changes(self._scope, changes), around=around, by_agent=True)
+        return Action(
+            changes=select_checked_changes(self._scope, changes), around=around, by_agent=True
+        )
 
     def note_planned(self, paths: Iterable[str]) -> None:
         """Keep the versions of some files that a call is about to change."""
         known = self.log.starts
         new_paths = [path for path in paths if path not in known and not path.endswith("/")]
-        stamps = {path: stamp_of_file(f"{self._root}/{path}") for path in new_paths}
+        stamps = {path: stamp_git_path(f"{self._root}/{path}") for path in new_paths}
         self._copies.keep(stamps)
         self.log.note_starts(stamps)
 
-    def changes_between(self, before: Json, after: Json, named: Iterable[str]) -> list[FileChange]:
+    def compare_snapshots(
+        self, before: Json, after: Json, named: Iterable[str]
+    ) -> list[FileChange]:
         """What changed between two snapshots. `named` are revisions that Git took files from."""
         from team_pitfalls.git.changes import Tree, compare
         from team_pitfalls.git.moves import find_moves
@@ -58,13 +62,13 @@ class OwnWork:
         brought = find_moves(self._root, before["head"], after["head"], named)
         return compare(self._root, Tree(before["head"], old), Tree(after["head"], new), brought)
 
-    def note_made(self, changes: Sequence[FileChange]) -> None:
+    def note_changes_made(self, changes: Sequence[FileChange]) -> None:
         """Note the files that a call has changed."""
         self.log.note_changed(change.path for change in changes)
         starts = {change.path: change.before.id if change.before else "" for change in changes}
         self.log.note_starts(starts)
 
-    def without_undoing(
+    def drop_undoing_violations(
         self, found: list[Violation], judge: Judge, action: Action
     ) -> list[Violation]:
         """Drop the violations that only undo the conversation's earlier work, or complete a move.

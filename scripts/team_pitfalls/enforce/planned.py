@@ -6,7 +6,7 @@ from itertools import islice
 from pathlib import Path
 
 from team_pitfalls.base.edit import Edit
-from team_pitfalls.base.system import real_path
+from team_pitfalls.base.system import resolve_real_path
 from team_pitfalls.git.content import Content
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.shell.command import UNKNOWN, Write
@@ -56,7 +56,7 @@ class PlannedFiles:
     def changes(self) -> list[FileChange]:
         return [FileChange(path, self._before[path], self._after[path]) for path in self._after]
 
-    def paths_by_hand(self) -> set[str]:
+    def list_hand_edited_paths(self) -> set[str]:
         """The changed files, except those that a generator writes or Git restores."""
         return self._after.keys() - self._not_by_hand
 
@@ -84,9 +84,9 @@ class PlannedFiles:
         project, path = self._scope.project, self._scope.relative(file)
         names = [path] if os.path.isfile(file) else [path, f"{path}/"]
         if os.path.isdir(file) and project and not path.startswith("/"):
-            from team_pitfalls.git.facts import tracked_under  # starts Git
+            from team_pitfalls.git.facts import list_tracked_under  # starts Git
 
-            names += tracked_under(project, path)
+            names += list_tracked_under(project, path)
         if is_restored:
             self._not_by_hand.update(names)
         for name in names:
@@ -113,14 +113,14 @@ def _read_version_before(file: Path, edit: Edit | None) -> Content | None:
         return Content.from_text(edit.old, is_guess=True)
     if not os.path.exists(file):  # a link that leads nowhere
         return _make_unknown_content()
-    return Content.from_file(real_path(file)).as_guess()
+    return Content.from_file(resolve_real_path(file)).as_guess()
 
 
 def _apply_edit(edit: Edit | None, version: Content | None) -> Content:
     if edit is None:
         return version.as_guess() if version else _make_unknown_content()
     is_whole = edit.content is not None
-    text = edit.applied_to(version.text if version and not is_whole else "")
+    text = edit.apply_to(version.text if version and not is_whole else "")
     return Content.from_text(text, is_guess=UNKNOWN in text or edit.old is not None)
 
 

@@ -26,8 +26,8 @@ class ProjectView(View):
             return self.in_force
         return self.handoff.guards(self.scope.repo) + self.in_force
 
-    def handoff_lead(self) -> str:
+    def format_handoff_intro(self) -> str:
         """What the pre-check starts with while a task is under way."""
         if not self.handoff:
             return ""
-        return self.handoff.lead_in(self.scope.require_project())
+        return self.handoff.format_precheck_intro(self.scope.require_project())

@@ -8,10 +8,10 @@ from team_pitfalls.base.progress import with_progress
 from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Violation
 from team_pitfalls.enforce.actions import make_branch_action, make_file_action
-from team_pitfalls.enforce.enforcer import Enforcer, skipped_by
-from team_pitfalls.git.changes import Tree, compare, merge_base
-from team_pitfalls.git.commits import commits_in_range, with_changes
-from team_pitfalls.git.facts import commit_at
+from team_pitfalls.enforce.enforcer import Enforcer, parse_skipped_keys
+from team_pitfalls.git.changes import Tree, compare, find_merge_base
+from team_pitfalls.git.commits import list_commits_in_range, pair_with_changes
+from team_pitfalls.git.facts import resolve_commit
 
 
 class Range:
@@ -20,7 +20,7 @@ class Range:
     def __init__(self, enforcer: Enforcer, span: str) -> None:
         self._enforcer = enforcer
         self._project = enforcer.scope.require_project()
-        self._commits = commits_in_range(self._project, span)
+        self._commits = list_commits_in_range(self._project, span)
         start, *end = re.split(r"\.{2,3}", span, maxsplit=1)
         self._base: str | None = None
         self._head = start
@@ -32,7 +32,7 @@ class Range:
         """Judge each commit, and what the range as a whole must change together."""
         enforcer = self._enforcer
         skipped_anywhere = set()
-        commits = with_changes(self._project, self._commits)
+        commits = pair_with_changes(self._project, self._commits)
         for commit, changes in with_progress("Checking commits", commits):
             action = make_file_action(enforcer.scope, changes)
             violations = [
@@ -40,13 +40,13 @@ class Range:
                 *enforcer.find_message_violations(commit, action),
             ]
             violations = [violation._replace(commit=commit.sha) for violation in violations]
-            enforcer.add(_excuse_skipped_keys(violations, skipped_by(commit.message)))
-            skipped_anywhere |= skipped_by(commit.message)
+            enforcer.add(_excuse_skipped_keys(violations, parse_skipped_keys(commit.message)))
+            skipped_anywhere |= parse_skipped_keys(commit.message)
         # With no changes of its own, the action triggers only the checks on a branch as a whole.
         whole_range = self._net_action._replace(changes=())
         enforcer.add(_excuse_skipped_keys(enforcer.judge.find_all(whole_range), skipped_anywhere))
 
-    def at_the_end(self, violation: Violation) -> Violation:
+    def locate_in_last_commit(self, violation: Violation) -> Violation:
         """A violation at its place in the last commit, which is where GitHub puts an annotation."""
         if not violation.line:
             return violation
@@ -55,7 +55,7 @@ class Range:
             return violation._replace(line=None)
         return violation._replace(path=remaining.path, line=remaining.line)
 
-    def advice_on_mended(self) -> str | None:
+    def advise_on_fixed_breaches(self) -> str | None:
         """What to tell the author of a branch that has since mended what a commit broke."""
         mended = []
         for violation in self._enforcer.breaches:
@@ -70,8 +70,8 @@ class Range:
 
     @cached_property
     def _net_action(self) -> Action:
-        head = commit_at(self._project, self._head)
-        start = merge_base(self._project, self._base, head)
+        head = resolve_commit(self._project, self._head)
+        start = find_merge_base(self._project, self._base, head)
         return make_branch_action(
             self._enforcer.scope, compare(self._project, Tree(start), Tree(head))
         )

@@ -7,13 +7,13 @@ from typing import NamedTuple
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.progress import with_progress
 from team_pitfalls.base.secrets import mask
-from team_pitfalls.base.text import counted, join_present, shorten, visible
+from team_pitfalls.base.text import counted, join_non_empty, shorten, strip_hidden_characters
 from team_pitfalls.checks.action import Action, Surroundings
 from team_pitfalls.checks.judge import Judge, Violation
-from team_pitfalls.checks.kinds import describe, history_shows
-from team_pitfalls.enforce.actions import checked_changes
+from team_pitfalls.checks.kinds import describe, is_visible_in_history
+from team_pitfalls.enforce.actions import select_checked_changes
 from team_pitfalls.enforce.messages import checked
-from team_pitfalls.git.commits import Commit, last_commits, with_changes
+from team_pitfalls.git.commits import Commit, list_last_commits, pair_with_changes
 from team_pitfalls.git.file_change import FileChange, split_lines
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson, Lessons
@@ -53,7 +53,9 @@ class Replay(NamedTuple):
         commits = counted(self.commits, "commit")
         yield f"{name} would have fired {times}, in {commits_hit} of the last {commits}."
         for violation in self.shown:
-            yield "  " + join_present(": ", [visible(violation.place), _format_quote(violation)])
+            yield "  " + join_non_empty(
+                ": ", [strip_hidden_characters(violation.place), _format_quote(violation)]
+            )
 
     def to_json(self) -> Json:
         """The replay as `--json` prints it."""
@@ -89,13 +91,15 @@ def replay(scope: Scope, before: Lessons, after: Lessons) -> list[Replay]:
                 replays.append(Replay(lesson._replace(checks=(check,)), check, None, []))
 
     def can_replay(result: Replay) -> bool:
-        return history_shows(result.check) and result.lesson.repo in scope.layers
+        return is_visible_in_history(result.check) and result.lesson.repo in scope.layers
 
     if not scope.project or not any(map(can_replay, replays)):
         return replays
-    commits = last_commits(scope.project, COMMITS)
-    for commit, changes in with_progress("Replaying commits", with_changes(scope.project, commits)):
-        action = commit_action(scope, commit, changes)
+    commits = list_last_commits(scope.project, COMMITS)
+    for commit, changes in with_progress(
+        "Replaying commits", pair_with_changes(scope.project, commits)
+    ):
+        action = make_commit_action(scope, commit, changes)
         for result in filter(can_replay, replays):
             violations = Judge([result.lesson]).violations(action)
             result.found.extend(_attach_quote(violation, commit) for violation in violations)
@@ -105,9 +109,9 @@ def replay(scope: Scope, before: Lessons, after: Lessons) -> list[Replay]:
     return replays
 
 
-def commit_action(scope: Scope, commit: Commit, changes: Sequence[FileChange]) -> Action:
+def make_commit_action(scope: Scope, commit: Commit, changes: Sequence[FileChange]) -> Action:
     """A commit, judged as if it were a whole branch."""
-    selected = checked_changes(scope, changes)
+    selected = select_checked_changes(scope, changes)
     messages = checked(commit.message)
     return Action(
         changes=selected, messages=messages, around=_CommitSurroundings(selected), ends_branch=True
@@ -130,4 +134,4 @@ def _attach_quote(violation: Violation, commit: Commit) -> Violation:
 
 
 def _format_quote(violation: Violation) -> str:
-    return shorten(mask(visible(violation.quote[:10_000])), 160)
+    return shorten(mask(strip_hidden_characters(violation.quote[:10_000])), 160)

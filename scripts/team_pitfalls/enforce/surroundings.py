@@ -12,11 +12,11 @@ from team_pitfalls.base.system import is_within
 from team_pitfalls.checks.action import Surroundings
 from team_pitfalls.checks.evidence import LineEvidence
 from team_pitfalls.checks.tools import may_match_tool_name
-from team_pitfalls.git.file_change import FileChange, touched_file
+from team_pitfalls.git.file_change import FileChange, make_unknown_change
 from team_pitfalls.shell.arguments import read_arguments
 from team_pitfalls.shell.command import UNKNOWN, Command, Words, Write
 from team_pitfalls.shell.script import Script
-from team_pitfalls.store.finding import state_of
+from team_pitfalls.store.finding import get_kb_state
 from team_pitfalls.store.scope import Scope, is_in_projects_lessons
 from team_pitfalls.store.sessions import Session
 from team_pitfalls.store.work import is_work
@@ -84,11 +84,11 @@ class InProject(Surroundings):
         self, wanted: frozenset[Words], before: Command | None, files: Sequence[str]
     ) -> bool:
         if self._script and before:
-            return evidence_in(self._script, self._scope, files).holds(wanted, before)
+            return make_line_evidence(self._script, self._scope, files).holds(wanted, before)
         return all(map(_make_pass_lookup(self._scope, files), wanted))
 
     def has_called(self, tool: str, before: Command | None, in_this_turn: bool) -> bool:
-        calls = self._session.tools_called(in_this_turn) if self._session else []
+        calls = self._session.list_called_tools(in_this_turn) if self._session else []
         return any(may_match_tool_name(tool, called) for called in calls)
 
     def has_file(self, file: str) -> bool:
@@ -99,17 +99,19 @@ class InProject(Surroundings):
 
     def _read_working_branch(self) -> Sequence[FileChange]:
         from team_pitfalls.git.branch import find_branch
-        from team_pitfalls.git.changes import working_tree
+        from team_pitfalls.git.changes import read_working_tree
 
         project = self._scope.project
         if project is None:
             return []
-        changes = find_branch(project, working_tree(project)).changes
+        changes = find_branch(project, read_working_tree(project)).changes
         writes = self._script.writes if self._script else []
-        return changes + [touched_file(get_write_path(write, self._scope)) for write in writes]
+        return changes + [
+            make_unknown_change(get_write_path(write, self._scope)) for write in writes
+        ]
 
 
-def evidence_in(script: Script, scope: Scope, files: Sequence[str] = ()) -> LineEvidence:
+def make_line_evidence(script: Script, scope: Scope, files: Sequence[str] = ()) -> LineEvidence:
     """The evidence of a line, including recorded passes. With `files`, only their edits count."""
 
     def is_edit(write: Write) -> bool:
@@ -159,7 +161,7 @@ def _make_pass_lookup(scope: Scope, files: Sequence[str]) -> Callable[[Words], b
 def _open_passes(kb: Path, project: Path) -> "Passes":
     from team_pitfalls.checks.passes import Passes
 
-    return Passes(state_of(kb), project)
+    return Passes(get_kb_state(kb), project)
 
 
 def _parse_checkout_target(command: Command) -> tuple[str | None, bool]:

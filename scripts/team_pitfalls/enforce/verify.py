@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.checks.passes import Passes
-from team_pitfalls.enforce.surroundings import evidence_in
+from team_pitfalls.enforce.surroundings import make_line_evidence
 from team_pitfalls.git.fingerprint import fingerprint
 from team_pitfalls.shell.script import read_shell
 from team_pitfalls.store.scope import Scope
@@ -38,7 +38,7 @@ def verify(scope: Scope, words: Sequence[str]) -> Verified:
 
     passes = Passes(scope.state, project)
     script = read_shell(shlex.join(words), str(scope.cwd))
-    steps = evidence_in(script, scope).forms(script.passed(script.on_success))
+    steps = make_line_evidence(script, scope).forms(script.passed(script.on_success))
     recorded = passes.record(steps, code == 0, View(scope).in_force)
     changed_files = code == 0 and passes.files != fingerprint_before
     return Verified(code, recorded, changed_files)

@@ -11,10 +11,10 @@ from team_pitfalls.export.gotchas import GOTCHAS, count_handwritten_lines, rende
 from team_pitfalls.export.rule_files import EDITORS, render_rule_files
 from team_pitfalls.export.skill import render_skill
 from team_pitfalls.export.text import format_rule, guard_from_prettier, is_up_to_date, put_block
-from team_pitfalls.lessons.key import area_of
+from team_pitfalls.lessons.key import get_key_area
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.store.finding import PERSONAL
-from team_pitfalls.store.stack import precedence
+from team_pitfalls.store.stack import get_precedence
 from team_pitfalls.store.view import View
 
 
@@ -31,7 +31,7 @@ class Exported(NamedTuple):
     """The files that were out of date, and the number of handwritten lines in gotchas.md."""
 
     stale: list[Path]
-    peoples_lines: int
+    handwritten_line_count: int
     left_out: list[str]  # the keys of the lessons that are loaded only when they are relevant
 
 
@@ -59,7 +59,7 @@ def _choose_lessons(view: View, area: str | None) -> list[Lesson]:
     shared = [
         lesson for lesson in view.in_force if lesson.stored_in != PERSONAL or view.scope.is_personal
     ]
-    return [lesson for lesson in shared if area in (None, area_of(lesson.key))]
+    return [lesson for lesson in shared if area in (None, get_key_area(lesson.key))]
 
 
 def _render_files(view: View, target: Target) -> Mapping[Path, str | None]:
@@ -69,7 +69,7 @@ def _render_files(view: View, target: Target) -> Mapping[Path, str | None]:
         raise Refusal("usage", "--skill takes --area, and no --into.")
     if target.editors and (target.into or target.skill or area):
         raise Refusal("usage", "--for takes no --into, --skill or --area.")
-    areas = {area_of(lesson.key) for lesson in view.stored}
+    areas = {get_key_area(lesson.key) for lesson in view.stored}
     if area and area not in areas:
         raise Refusal("usage", f"No lesson here has the area {area}{did_you_mean(area, areas)}")
 
@@ -77,7 +77,8 @@ def _render_files(view: View, target: Target) -> Mapping[Path, str | None]:
     if target.skill and area:
         return render_skill(target.skill, lessons, area)
     rules = sorted(
-        filter(_is_a_standing_rule, lessons), key=lambda lesson: (precedence(lesson), lesson.key)
+        filter(_is_a_standing_rule, lessons),
+        key=lambda lesson: (get_precedence(lesson), lesson.key),
     )
     if target.into:
         name = f" rules {area}" if area else " rules"  # each area has a block of its own

@@ -7,7 +7,7 @@ from zlib import crc32
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.text import read
-from team_pitfalls.checks.kinds import kind_of
+from team_pitfalls.checks.kinds import get_kind
 from team_pitfalls.export.text import (
     KEEP_AS_TYPED,
     escape_line,
@@ -17,7 +17,7 @@ from team_pitfalls.export.text import (
     put_block,
     remove_blocks,
 )
-from team_pitfalls.lessons.key import area_of
+from team_pitfalls.lessons.key import get_key_area
 from team_pitfalls.lessons.lesson import Lesson
 
 GOTCHAS = "gotchas.md"
@@ -78,10 +78,10 @@ def count_handwritten_lines(text: str) -> int:
 
 
 def _choose_section(lesson: Lesson) -> str:
-    area = area_of(lesson.key)
+    area = get_key_area(lesson.key)
     if area in _AGENT_AREAS:
         return _AGENT
-    if area in _WORKFLOW_AREAS or any(kind_of(check).about_workflow for check in lesson.checks):
+    if area in _WORKFLOW_AREAS or any(get_kind(check).about_workflow for check in lesson.checks):
         return _WORKFLOW
     return _PROJECT
 
@@ -117,7 +117,7 @@ def _remove_exported_lines(text: str, area: str | None = None) -> list[str]:
     lines = []
     for line in text.split("\n"):
         exported = _EXPORTED_LINE.fullmatch(line)
-        if not exported or area not in (None, area_of(exported["key"])):
+        if not exported or area not in (None, get_key_area(exported["key"])):
             lines.append(line)
         elif _compute_checksum(exported["text"]) != exported["checksum"]:
             lines.append(f"- {exported['text']}")

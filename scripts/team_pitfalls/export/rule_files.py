@@ -23,12 +23,12 @@ def render_rule_files(
     """Render a file for each set of paths. A generated file that is not needed maps to None."""
     folder = project / client.rules_folder
     files: dict[Path, str | None] = {}
-    for file in folder.glob(f"{_NAME}*{client.rules_ending}"):
+    for file in folder.glob(f"{_NAME}*{client.rule_file_suffix}"):
         if GENERATED in read_or_empty(file):
             files[file] = None
 
     for paths in dict.fromkeys(lesson.paths for lesson in lessons):
-        file = folder / f"{_make_file_stem(paths)}{client.rules_ending}"
+        file = folder / f"{_make_file_stem(paths)}{client.rule_file_suffix}"
         if file.exists() and file not in files:
             raise Refusal("exists", f"{file} was not written by export. Rename it.")
         rules = [lesson.rule for lesson in lessons if lesson.paths == paths]

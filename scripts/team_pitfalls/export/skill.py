@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import join_present, read, shorten
+from team_pitfalls.base.text import join_non_empty, read, shorten
 from team_pitfalls.export.text import escape_line, guard_from_prettier
 from team_pitfalls.lessons.lesson import Lesson
 
@@ -32,7 +32,7 @@ def render_skill(folder: Path, lessons: Sequence[Lesson], area: str) -> dict[Pat
         parts.append(heading)
         for lines in [escape_line(lesson.rule)], list(_format_notes(lesson)):
             parts.append("\n".join(guard_from_prettier(lines)))
-    return {file: join_present("\n\n", parts) + "\n"}
+    return {file: join_non_empty("\n\n", parts) + "\n"}
 
 
 def _describe_skill(lessons: Sequence[Lesson], area: str) -> str:

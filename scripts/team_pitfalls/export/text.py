@@ -5,7 +5,14 @@ from pathlib import Path
 
 from team_pitfalls.base import markup
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import decode, join_present, one_line, read, read_bytes, read_if_there
+from team_pitfalls.base.text import (
+    collapse_whitespace,
+    decode,
+    join_non_empty,
+    read,
+    read_bytes,
+    read_if_exists,
+)
 from team_pitfalls.lessons.lesson import Lesson
 
 _BLOCK = r"(?ms)^<!-- team-pitfalls{0}: begin -->[ \t]*$.*?^<!-- team-pitfalls{0}: end -->[ \t]*$"
@@ -24,7 +31,7 @@ def format_rule(lesson: Lesson) -> str:
     """Format a rule as an escaped line that starts with the paths that it applies to."""
     if not lesson.paths:
         return escape_line(lesson.rule)
-    paths = ", ".join(markup.span(one_line(path)) for path in lesson.paths)
+    paths = ", ".join(markup.span(collapse_whitespace(path)) for path in lesson.paths)
     return escape_line(f"In {paths}: {lesson.rule}")
 
 
@@ -58,11 +65,11 @@ def put_block(file: Path, name: str, body: str) -> str:
     """Return a file's text with the named block replaced, or appended if the file has none."""
     begin = f"<!-- team-pitfalls{name}: begin -->"
     end = f"<!-- team-pitfalls{name}: end -->"
-    block = join_present("\n\n", [begin, body, end])
-    text = read_if_there(file)
+    block = join_non_empty("\n\n", [begin, body, end])
+    text = read_if_exists(file)
     marks = [line.rstrip() for line in text.split("\n") if line.rstrip() in (begin, end)]
     if not marks:
-        return match_file_format(file, join_present("\n\n", [text.rstrip(), block]) + "\n")
+        return match_file_format(file, join_non_empty("\n\n", [text.rstrip(), block]) + "\n")
     if marks != [begin, end]:
         message = f"{file} must have {begin} and then {end}, once each. Mend that, or remove both."
         raise Refusal("damaged", message)

@@ -3,7 +3,7 @@
 import re
 from enum import Enum
 
-from team_pitfalls.base.text import join_present
+from team_pitfalls.base.text import join_non_empty
 
 MARKER = re.compile(r"(?m)^(?:<{7}|\|{7}|>{7})(?: .*)?$|^={7}$")
 _OUR_OPENING_MARKER = "<<<<<<< yours"
@@ -20,7 +20,7 @@ class Side(Enum):
 
 def mark(ours: str, theirs: str) -> str:
     """Join two versions of a text with conflict markers, for a person to choose between."""
-    return join_present("\n", [_OUR_OPENING_MARKER, ours, "=======", theirs, ">>>>>>> theirs"])
+    return join_non_empty("\n", [_OUR_OPENING_MARKER, ours, "=======", theirs, ">>>>>>> theirs"])
 
 
 def has_markers(text: str) -> bool:

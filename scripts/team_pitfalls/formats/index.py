@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from team_pitfalls.base import markup
-from team_pitfalls.base.text import join_present, shorten
+from team_pitfalls.base.text import join_non_empty, shorten
 from team_pitfalls.lessons.document import Document
-from team_pitfalls.lessons.layout import INDEX, home_of, index_of, layer_of
+from team_pitfalls.lessons.layout import INDEX, get_index_path, get_layer_for_path, get_lesson_path
 from team_pitfalls.lessons.lesson import Lesson, Repo
 
 # These are part of format 1. If they changed, a teammate's release would report indexes as stale.
@@ -34,11 +34,11 @@ def render_indexes(documents: Iterable[Document]) -> dict[str, str]:
     """Return the text of every index by its path, given all the files of lessons."""
     by_layer: dict[Repo, list[Lesson]] = {None: []}
     for document in documents:
-        by_layer.setdefault(layer_of(document.path), []).extend(document.lessons)
+        by_layer.setdefault(get_layer_for_path(document.path), []).extend(document.lessons)
     repos = [repo for repo in by_layer if repo]
     indexes = {}
     for repo, lessons in by_layer.items():
-        indexes[index_of(repo)] = render_index(repo, lessons, repos)
+        indexes[get_index_path(repo)] = render_index(repo, lessons, repos)
     return indexes
 
 
@@ -47,7 +47,7 @@ def render_index(repo: Repo, lessons: Iterable[Lesson], repos: Iterable[str] = (
     rows = {}
     for lesson in lessons:
         if lesson.active:
-            file = home_of(lesson).rpartition("/")[2]
+            file = get_lesson_path(lesson).rpartition("/")[2]
             rule = markup.inline(shorten(lesson.rule, RULE_WIDTH))
             rows[lesson.key] = Row(file, lesson.level, rule)
     return render_rows(repo, Index(rows, repos))
@@ -62,7 +62,7 @@ def render_rows(repo: Repo, index: Index) -> str:
     if repo is None and index.repos:
         links = [f"- [{name}](repos/{name}/{INDEX})" for name in sorted(index.repos)]
         parts += ["## Repos", "\n".join(links)]
-    return join_present("\n\n", parts) + "\n"
+    return join_non_empty("\n\n", parts) + "\n"
 
 
 def read_rows(text: str) -> Index:

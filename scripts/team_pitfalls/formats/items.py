@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 from team_pitfalls.base import markup
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import did_you_mean, join_present
-from team_pitfalls.checks.conditions import CONDITIONS, conditions_in
+from team_pitfalls.base.text import did_you_mean, join_non_empty
+from team_pitfalls.checks.conditions import CONDITIONS, parse_conditions
 from team_pitfalls.checks.kinds import KINDS
 from team_pitfalls.formats.render import NEEDS_RELEASE, NESTED, YES
 from team_pitfalls.lessons.check import CHECK_PARTS, Check
 from team_pitfalls.lessons.field import Field
-from team_pitfalls.lessons.lesson import FIELDS, Lesson, Repo, default_level
-from team_pitfalls.lessons.sighting import Sighting, in_order, normal_time
+from team_pitfalls.lessons.lesson import FIELDS, Lesson, Repo, get_default_level
+from team_pitfalls.lessons.sighting import Sighting, normalize_time, sort_sightings
 
 Report = Callable[[int, str, str], None]  # takes a fault's line, code and message
 
@@ -78,9 +78,9 @@ def build_lesson(key: str, repo: Repo, rule: str, items: list[Item], report: Rep
         else:
             nested_items = [part for part in item.nested if part]
             checks.append(_build_check(_parse_kind_name(item), nested_items))
-    seen = in_order(raw_values.pop("seen", ()))
+    seen = sort_sightings(raw_values.pop("seen", ()))
     values = _freeze_values(raw_values)
-    values.setdefault("level", default_level(values.get("type", "rule")))
+    values.setdefault("level", get_default_level(values.get("type", "rule")))
     values["checks"] = tuple(dict.fromkeys(checks))
     return Lesson(key, repo, rule, seen=seen, unknown=tuple(unknown), **values)
 
@@ -130,7 +130,7 @@ def _build_check(kind: str, items: list[Item]) -> Check:
         )
     parts = _freeze_values(values)
     fields = {name: value for name, value in parts.items() if name in Check._fields}
-    return Check(kind, **fields, conditions=conditions_in(parts))
+    return Check(kind, **fields, conditions=parse_conditions(parts))
 
 
 @cache
@@ -192,7 +192,7 @@ def _parse_value(field: Field, item: Item) -> str:
         if span is None:
             raise ValueError("its code span is not closed")
         if span.end() == len(text):
-            text = markup.from_span(span)
+            text = markup.extract_span_text(span)
     return field.normalise(text) if field.normalise else text
 
 
@@ -201,7 +201,7 @@ def _parse_list(field: Field, item: Item, is_check_part: bool) -> list[Any]:
         return [_parse_sighting(item)]
     has_only_code_spans = item.below is None and not _SPAN.sub("", item.text).strip(", ，、")
     if has_only_code_spans:
-        return markup.spans(item.text)
+        return markup.find_code_spans(item.text)
     is_fenced = item.below is not None and "```" in item.source
     if is_fenced or is_check_part:
         # A comma in a pattern or an example is not a separator.
@@ -216,6 +216,6 @@ def _parse_sighting(item: Item) -> Sighting:
     match = _SIGHTING.fullmatch(item.text)
     if not match:
         raise ValueError("write it as 2026-12-01T09:30:12Z in `task`")
-    task = markup.from_span(match) if match["code"] else match["task"]
-    note = join_present("\n", [match["note"], item.below])
-    return Sighting(normal_time(match["at"]), task, note or None)
+    task = markup.extract_span_text(match) if match["code"] else match["task"]
+    note = join_non_empty("\n", [match["note"], item.below])
+    return Sighting(normalize_time(match["at"]), task, note or None)

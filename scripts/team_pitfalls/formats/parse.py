@@ -16,13 +16,18 @@ from team_pitfalls.base import markup
 from team_pitfalls.base.blocks import Block, blocks
 from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import HIDDEN, decode, one_line, why_hidden
+from team_pitfalls.base.text import (
+    HIDDEN_CHARACTER,
+    collapse_whitespace,
+    decode,
+    explain_hidden_character,
+)
 from team_pitfalls.formats import conflicts
 from team_pitfalls.formats.items import LABELS, Item, build_lesson
 from team_pitfalls.formats.render import FORMAT, FRONT_MATTER, NESTED, YES, default_header
 from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.key import parse_key
-from team_pitfalls.lessons.layout import layer_of
+from team_pitfalls.lessons.layout import get_layer_for_path
 from team_pitfalls.lessons.lesson import Lesson
 
 # `**Label:** text`, `**Label**: text` or `Label: text`, with either width of colon.
@@ -67,7 +72,7 @@ class _Reader:
 
     def __init__(self, path: str, text: str) -> None:
         self.path = path
-        self.repo = layer_of(path)
+        self.repo = get_layer_for_path(path)
         self.faults: list[Fault] = []
         self.key: str | None = None  # of the lesson that is being read
         self.marker_lines = [
@@ -177,7 +182,7 @@ class _Reader:
                 "the file stops in the middle of a lesson; if it is whole, end it with a newline"
             )
             raise Refusal("cut-off", message, line=end)
-        rule = markup.from_paragraph(one_line(body[0].text))
+        rule = markup.unescape_paragraph(collapse_whitespace(body[0].text))
         return build_lesson(self.key, self.repo, rule, items, self._report)
 
     def _find_hidden_text(self, start: int, end: int) -> Iterator[Refusal]:
@@ -185,9 +190,13 @@ class _Reader:
             line = self.lines[index]
             if line.isprintable():
                 continue
-            hidden = re.search(HIDDEN, line)
+            hidden = re.search(HIDDEN_CHARACTER, line)
             if hidden:
-                yield Refusal("hidden-text", f"this line {why_hidden(hidden[0])}", line=index + 1)
+                yield Refusal(
+                    "hidden-text",
+                    f"this line {explain_hidden_character(hidden[0])}",
+                    line=index + 1,
+                )
 
     def _report_markers(self, start: int, end: int) -> None:
         for index in self.marker_lines:

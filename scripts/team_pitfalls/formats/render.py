@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from team_pitfalls.base import markup
 from team_pitfalls.checks.conditions import CONDITIONS
-from team_pitfalls.checks.kinds import is_plain, kind_of
+from team_pitfalls.checks.kinds import get_kind, is_plain
 from team_pitfalls.lessons.check import CHECK_PARTS, Check
 from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.field import Field
@@ -71,7 +71,7 @@ def _render_field(label: str, field: Field, value: str | tuple[str, ...]) -> lis
 
 def _render_check(check: Check) -> Iterator[str]:
     """Each pattern, condition and example has an item of its own."""
-    kind = kind_of(check)
+    kind = get_kind(check)
     if kind.is_misread_by_release_2(check):
         # That release does not know this label, so it keeps the check and leaves it off.
         yield _render_item(NEEDS_RELEASE, "0.3", code=False)

@@ -14,12 +14,12 @@ A branch that has E, such as a backup or the remote copy of `typo`, grew from it
 from functools import cached_property
 from pathlib import Path
 
-from team_pitfalls.git.changes import Tree, compare, find_merge_moves, merge_base, merging
+from team_pitfalls.git.changes import Tree, compare, find_merge_base, find_merge_moves, merging
 from team_pitfalls.git.commits import Commit, list_commits
 from team_pitfalls.git.facts import current_branch, default_branch
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.git.reflog import read_reflog
-from team_pitfalls.git.run import git_answer
+from team_pitfalls.git.run import try_git
 
 # How the reflog of a branch starts the entry for a commit that was made on it.
 _OWN_COMMIT_ACTIONS = "commit", "cherry-pick", "revert"
@@ -41,7 +41,7 @@ class Branch:
     def changes(self) -> list[FileChange]:
         """Its net result. With no base, that is only what is not committed yet."""
         start = self.bases[0] if self.bases else self.tip.commit
-        return self.changes_after(start)
+        return self.list_changes_after(start)
 
     @cached_property
     def commits(self) -> list[Commit]:
@@ -50,11 +50,11 @@ class Branch:
             return []
         return list_commits(self.root, self.tip.commit, *(f"^{base}" for base in self.bases))
 
-    def commits_after(self, commit: str) -> set[str]:
+    def list_commits_after(self, commit: str) -> set[str]:
         """The hashes of the branch's commits that are not in the history of `commit`."""
         return {later.sha for later in list_commits(self.root, f"{commit}..{self.tip.commit}")}
 
-    def changes_after(self, commit: str | None) -> list[FileChange]:
+    def list_changes_after(self, commit: str | None) -> list[FileChange]:
         """What it has changed since one of its commits, leaving out what merges brought."""
         merged_commits = self.bases + (merging(self.root) if self.tip.files else [])
         moves = find_merge_moves(self.root, commit, merged_commits)
@@ -71,9 +71,9 @@ def find_branch(root: Path, tip: Tree, name: str | None = None, pushed_as: str =
     return Branch(root, tip, _find_bases(root, tip.commit, candidates), pushed_as or name)
 
 
-def branch_against(root: Path, tip: Tree, base: str) -> Branch:
+def find_branch_against(root: Path, tip: Tree, base: str) -> Branch:
     """The branch as a pull request into `base` shows it."""
-    start = merge_base(root, base, tip.commit)
+    start = find_merge_base(root, base, tip.commit)
     return Branch(root, tip, [start] if start else [])
 
 
@@ -85,7 +85,7 @@ def _list_candidates(root: Path, tip: str, name: str | None, pushed_as: str) -> 
     # Remote copies are preferred: a commit that is only on the local one is not the team's yet.
     published = [ref for ref in copies_of_default if ref.startswith("refs/remotes/")]
     if default and (pushed_as or name) == default:
-        upstream = git_answer(root, "rev-parse", "--symbolic-full-name", f"{default}@{{upstream}}")
+        upstream = try_git(root, "rev-parse", "--symbolic-full-name", f"{default}@{{upstream}}")
         return [upstream] if upstream else published
 
     trunk = published or copies_of_default
@@ -101,19 +101,19 @@ def _find_bases(root: Path, tip: str, candidates: list[str]) -> list[str]:
     if not candidates:
         return []
     excluded = "".join(f"^{ref}\n" for ref in candidates).encode(errors="surrogateescape")
-    output = git_answer(root, "rev-list", "--boundary", "--stdin", tip, stdin=excluded)
+    output = try_git(root, "rev-list", "--boundary", "--stdin", tip, stdin=excluded)
     if output == "":  # it has no commit of its own
         return [tip]
     # Git prints "-" before each boundary commit.
     shared = [row[1:] for row in (output or "").split() if row.startswith("-")]
     if len(shared) < 2:
         return shared
-    return (git_answer(root, "merge-base", "--independent", *shared) or "").split()
+    return (try_git(root, "merge-base", "--independent", *shared) or "").split()
 
 
 def _find_first_own_commit(root: Path, tip: str, name: str, trunk: list[str]) -> str | None:
     """The oldest commit that was made on a branch. Only its reflog can tell."""
-    unmerged = git_answer(root, "rev-list", tip, *(f"^{ref}" for ref in trunk), "--") or ""
+    unmerged = try_git(root, "rev-list", tip, *(f"^{ref}" for ref in trunk), "--") or ""
     for entry in reversed(read_reflog(root, f"refs/heads/{name}")):
         if entry.action.startswith(_OWN_COMMIT_ACTIONS) and entry.commit in unmerged:
             return entry.commit
@@ -132,7 +132,7 @@ def _find_default_branch(root: Path, refs: list[str]) -> str | None:
 
 def _list_refs(root: Path, *filters: str) -> list[str]:
     namespaces = "refs/heads", "refs/remotes"
-    output = git_answer(root, "for-each-ref", "--format=%(refname)", *filters, *namespaces) or ""
+    output = try_git(root, "for-each-ref", "--format=%(refname)", *filters, *namespaces) or ""
     return [ref for ref in output.split("\n") if ref and not ref.endswith("/HEAD")]
 
 

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.git.content import MAX_BYTES, Content, on_disk
-from team_pitfalls.git.facts import commit_at, hash_empty_tree
+from team_pitfalls.git.facts import hash_empty_tree, resolve_commit
 from team_pitfalls.git.file_change import FileChange, Step
 from team_pitfalls.git.folders import git_folder
-from team_pitfalls.git.run import git_answer, git_paths, without_programs
+from team_pitfalls.git.run import build_no_programs_env, git_paths, try_git
 from team_pitfalls.git.status import read_status
 
 if TYPE_CHECKING:
@@ -71,16 +71,16 @@ def compare_with_head(root: Path, tree: Tree) -> list[FileChange]:
     return compare(root, Tree(tree.commit), tree, brought)
 
 
-def working_tree(root: Path) -> Tree:
+def read_working_tree(root: Path) -> Tree:
     """The files on disk, tracked or not."""
     head, paths = read_status(root)
     return Tree(head, {path: on_disk(root, path) for path in paths})
 
 
-def staged_tree(root: Path) -> Tree:
+def read_staged_tree(root: Path) -> Tree:
     """What the next commit would hold."""
-    head = commit_at(root, "HEAD")
-    env = dict(without_programs(root))
+    head = resolve_commit(root, "HEAD")
+    env = dict(build_no_programs_env(root))
     # `git commit -a` stages in an index of its own, and names that to its hooks.
     if index := os.environ.get("GIT_INDEX_FILE"):
         env["GIT_INDEX_FILE"] = index
@@ -96,14 +96,14 @@ def merging(root: Path) -> list[str]:
 
 def find_merge_moves(root: Path, ours: str | None, others: Sequence[str]) -> list[Move]:
     """The moves that merging the commits `others` into `ours` brings in."""
-    return [Move(merge_base(root, ours, other), other) for other in others]
+    return [Move(find_merge_base(root, ours, other), other) for other in others]
 
 
-def merge_base(root: Path, first: str | None, second: str | None) -> str | None:
+def find_merge_base(root: Path, first: str | None, second: str | None) -> str | None:
     """The latest commit that two have in common."""
     if not first or not second:
         return None
-    return git_answer(root, "merge-base", "--end-of-options", first, second)
+    return try_git(root, "merge-base", "--end-of-options", first, second)
 
 
 def parse_raw_diff(root: Path, rows: Sequence[str]) -> Iterator[tuple[str, Step]]:

@@ -14,10 +14,10 @@ from team_pitfalls.git.changes import (
     find_merge_moves,
     parse_raw_diff,
 )
-from team_pitfalls.git.facts import commit_at
+from team_pitfalls.git.facts import resolve_commit
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.git.folders import common_folder
-from team_pitfalls.git.run import git, git_answer
+from team_pitfalls.git.run import git, try_git
 
 _LOG_COMMAND = "log", "-z", "--root", "--no-show-signature", "--no-notes", "--encoding=UTF-8"
 _UNSHALLOW_HINT = (
@@ -46,22 +46,24 @@ def list_commits(root: Path, *revisions: str, paths: Sequence[str] = ()) -> list
     return commits
 
 
-def commits_in_range(root: Path, span: str) -> list[Commit]:
+def list_commits_in_range(root: Path, span: str) -> list[Commit]:
     """The commits of a range that the user named, the oldest first."""
     require_whole_range(root, span)
     return list_commits(root, "--reverse", "--end-of-options", span)
 
 
-def last_commits(root: Path, number: int) -> list[Commit]:
+def list_last_commits(root: Path, number: int) -> list[Commit]:
     """The latest commits, the latest first, without merges or a shallow clone's cut-off commits."""
-    if not commit_at(root, "HEAD"):
+    if not resolve_commit(root, "HEAD"):
         return []
     commits = list_commits(root, f"--max-count={number}", "--no-merges", "HEAD")
     cut_off = _read_shallow_commits(root)
     return [commit for commit in commits if commit.sha not in cut_off]
 
 
-def with_changes(root: Path, commits: list[Commit]) -> Iterator[tuple[Commit, list[FileChange]]]:
+def pair_with_changes(
+    root: Path, commits: list[Commit]
+) -> Iterator[tuple[Commit, list[FileChange]]]:
     """Each commit with what it changed. For a merge, that is only what none of its parents had."""
     rows = _read_raw_diffs(root, [commit.sha for commit in commits if not commit.is_merge])
     for commit in commits:
@@ -77,7 +79,7 @@ def with_changes(root: Path, commits: list[Commit]) -> Iterator[tuple[Commit, li
 def require_whole_range(root: Path, span: str) -> None:
     """Refuse a range that does not exist, or that a shallow clone has only a part of."""
     cut_off = _read_shallow_commits(root)
-    hashes = git_answer(root, "rev-list", "--end-of-options", span, "--")
+    hashes = try_git(root, "rev-list", "--end-of-options", span, "--")
     if hashes is None:
         hint = _UNSHALLOW_HINT if cut_off else "Name commits that exist; a range is written A..B."
         raise Refusal("bad-range", f"{span!r} is not a range in this clone. {hint}")

@@ -5,7 +5,7 @@ import os
 from collections.abc import Callable
 from functools import cached_property
 
-from team_pitfalls.base.disk import stamp_of_file
+from team_pitfalls.base.disk import stamp_git_path
 
 MAX_BYTES = 100_000_000
 _UTF16_BOMS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
@@ -64,7 +64,7 @@ class Content:
 def on_disk(root: os.PathLike[str], path: str) -> Content | None:
     """A project's file as it is now, or None if it is missing. The file's stamp is its id."""
     file = f"{root}/{path}"
-    stamp = stamp_of_file(file)
+    stamp = stamp_git_path(file)
     return Content.from_file(file, stamp) if stamp else None
 
 

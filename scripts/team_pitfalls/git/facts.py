@@ -5,34 +5,34 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from team_pitfalls.git.folders import config_file
-from team_pitfalls.git.run import GitFailed, git_answer, git_paths, git_text
+from team_pitfalls.git.run import GitFailed, git_paths, git_text, try_git
 
 
 def setting(root: Path, name: str) -> str | None:
     """A value in Git's config."""
-    return git_answer(root, "config", "--get", name)
+    return try_git(root, "config", "--get", name)
 
 
 def is_on(root: Path, name: str) -> bool:
     """Whether a boolean in Git's config is true."""
-    return git_answer(root, "config", "--type=bool", "--get", name) == "true"
+    return try_git(root, "config", "--type=bool", "--get", name) == "true"
 
 
-def own_setting(root: Path, name: str) -> str | None:
+def read_local_setting(root: Path, name: str) -> str | None:
     """A value in the repository's own config, and not the user's."""
-    return git_answer(root, "config", "--local", "--get", name)
+    return try_git(root, "config", "--local", "--get", name)
 
 
 def read_origin_url(root: Path) -> str:
     """The URL of the remote `origin`, or "" if there is none."""
-    return remote_urls(root).get("origin", "")
+    return read_remote_urls(root).get("origin", "")
 
 
-def remote_urls(root: Path) -> dict[str, str]:
+def read_remote_urls(root: Path) -> dict[str, str]:
     """The URL of each remote. If one has several, this is the first, which Git fetches from."""
     # Naming the file keeps the answer when Git distrusts the folder's owner, as in a container.
     config = "--file", config_file(root), "--includes"
-    rows = git_answer(root, "config", *config, "--get-regexp", r"^remote\..*\.url$") or ""
+    rows = try_git(root, "config", *config, "--get-regexp", r"^remote\..*\.url$") or ""
     urls: dict[str, str] = {}
     for row in rows.splitlines():
         name, _, url = row.partition(" ")
@@ -42,36 +42,38 @@ def remote_urls(root: Path) -> dict[str, str]:
 
 def current_branch(root: Path) -> str | None:
     """The branch that is checked out."""
-    ref = git_answer(root, "symbolic-ref", "--quiet", "HEAD")
+    ref = try_git(root, "symbolic-ref", "--quiet", "HEAD")
     return ref and ref.removeprefix("refs/heads/")
 
 
 def is_a_branch(root: Path, name: str) -> bool:
     """Whether `git checkout` would take a name for a branch, here or at `origin`."""
-    return any(commit_at(root, f"refs/{place}/{name}") for place in ("heads", "remotes/origin"))
+    return any(
+        resolve_commit(root, f"refs/{place}/{name}") for place in ("heads", "remotes/origin")
+    )
 
 
 def default_branch(root: Path, remote: str = "origin") -> str | None:
     """A remote's default branch, as far as this clone knows."""
     branches = f"refs/remotes/{remote}/"
-    ref = git_answer(root, "symbolic-ref", "--quiet", f"{branches}HEAD")
+    ref = try_git(root, "symbolic-ref", "--quiet", f"{branches}HEAD")
     return ref and ref.removeprefix(branches)
 
 
-def commit_at(root: Path, name: str) -> str | None:
+def resolve_commit(root: Path, name: str) -> str | None:
     """The commit that a name stands for."""
-    return git_answer(root, "rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}")
+    return try_git(root, "rev-parse", "--verify", "-q", "--end-of-options", f"{name}^{{commit}}")
 
 
-def last_changed(root: Path, path: str) -> datetime:
+def find_last_change_time(root: Path, path: str) -> datetime:
     """When a commit last changed a file. If none has, this is the Unix epoch."""
-    seconds = git_answer(root, "log", "-1", "--no-show-signature", "--format=%at", "--", path)
+    seconds = try_git(root, "log", "-1", "--no-show-signature", "--format=%at", "--", path)
     return datetime.fromtimestamp(int(seconds or 0), UTC)
 
 
-def superproject(root: Path) -> Path | None:
+def find_superproject(root: Path) -> Path | None:
     """The worktree that has this one as a submodule."""
-    outer = git_answer(root, "rev-parse", "--show-superproject-working-tree")
+    outer = try_git(root, "rev-parse", "--show-superproject-working-tree")
     return Path(outer) if outer else None
 
 
@@ -80,14 +82,14 @@ def hash_empty_tree(root: Path) -> str:
     return git_text(root, "hash-object", "-t", "tree", "--stdin")
 
 
-def project_files(root: Path) -> list[str]:
+def list_project_files(root: Path) -> list[str]:
     """The files on disk that Git does not ignore."""
     known = git_paths(root, "ls-files", "--cached", "--others", "--exclude-standard")
     deleted = git_paths(root, "ls-files", "--deleted")
     return sorted(set(known) - set(deleted))
 
 
-def tracked_under(root: Path, folder: str) -> list[str]:
+def list_tracked_under(root: Path, folder: str) -> list[str]:
     """The tracked files in a folder, at any depth."""
     return git_paths(root, "ls-files", "--", folder)
 

@@ -126,7 +126,7 @@ class FileChange:
         # The union of counters keeps the highest count of each item.
         return reduce(or_, self._count_versions(count))
 
-    def count_least(self, count: Callable[[str], Counter[str]]) -> int:
+    def count_minimum(self, count: Callable[[str], Counter[str]]) -> int:
         """The fewest items that the file may have without having lost any."""
         return min(counts.total() for counts in self._count_versions(count))
 
@@ -169,17 +169,17 @@ class FileChange:
         return split_lines(self.before.text if self.before else "")
 
 
-def created_file(path: str, text: str = "") -> FileChange:
+def make_file_creation(path: str, text: str = "") -> FileChange:
     """The creation of a file."""
     return FileChange(path, None, Content.from_text(text))
 
 
-def deleted_file(path: str, text: str = "") -> FileChange:
+def make_file_deletion(path: str, text: str = "") -> FileChange:
     """The deletion of a file."""
     return FileChange(path, Content.from_text(text), None)
 
 
-def touched_file(path: str) -> FileChange:
+def make_unknown_change(path: str) -> FileChange:
     """A change of which only the path is known."""
     unknown = Content.from_text("", is_guess=True)
     return FileChange(path, unknown, unknown)

@@ -2,12 +2,12 @@
 
 import os
 
-from team_pitfalls.base.disk import read_or_empty, upwards
+from team_pitfalls.base.disk import list_path_and_parents, read_or_empty
 
 
 def project_root(start: str | os.PathLike[str]) -> str | None:
     """The root of the worktree that holds a path."""
-    for folder in upwards(start):
+    for folder in list_path_and_parents(start):
         dot_git = os.path.join(folder, ".git")
         if os.path.isfile(dot_git) or os.path.exists(os.path.join(dot_git, "HEAD")):
             return folder
@@ -35,7 +35,7 @@ def config_file(root: str | os.PathLike[str]) -> str:
     return os.path.join(common_folder(root), "config")
 
 
-def last_fetch(root: str | os.PathLike[str]) -> float | None:
+def read_last_fetch_time(root: str | os.PathLike[str]) -> float | None:
     """When a clone last fetched, if it has."""
     times = []
     for folder in git_folder(root), common_folder(root):

@@ -19,11 +19,11 @@ class HeadMove(NamedTuple):
     def make(self, folder: Path) -> None:
         """Make the move, or finish an interrupted one. Do nothing if HEAD is at a third commit."""
         # Only `sync` comes here, and a plain write must not wait for these imports.
-        from team_pitfalls.git.facts import commit_at, hash_empty_tree, is_on
+        from team_pitfalls.git.facts import hash_empty_tree, is_on, resolve_commit
         from team_pitfalls.git.run import git, git_paths, git_text
 
         root = Path(git_text(folder, "rev-parse", "--show-toplevel"))
-        head = commit_at(root, "HEAD")
+        head = resolve_commit(root, "HEAD")
         if head not in (self.old, self.new):
             return
         old = self.old or hash_empty_tree(root)
@@ -52,7 +52,7 @@ class HeadMove(NamedTuple):
 
         `git status` would not do, since several settings make it overlook a file.
         """
-        from team_pitfalls.git.run import git_answer, git_paths
+        from team_pitfalls.git.run import git_paths, try_git
 
         if not self.checked_out:
             return []
@@ -61,11 +61,11 @@ class HeadMove(NamedTuple):
         for path in self.checked_out:
             file = root / path
             if file.is_symlink():
-                is_clean = git_answer(root, "status", "--porcelain", "-uall", "--", path) == ""
+                is_clean = try_git(root, "status", "--porcelain", "-uall", "--", path) == ""
             elif file.is_file():
                 commits = filter(None, (self.old, self.new))
-                shas = [git_answer(root, "rev-parse", f"{commit}:{path}") for commit in commits]
-                is_clean = git_answer(root, "hash-object", "--", path) in shas
+                shas = [try_git(root, "rev-parse", f"{commit}:{path}") for commit in commits]
+                is_clean = try_git(root, "hash-object", "--", path) in shas
             elif file.exists():  # a folder, which must hold no untracked file
                 is_clean = not git_paths(root, "ls-files", "--others", "--", path)
             else:

@@ -11,7 +11,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from team_pitfalls.git.changes import Move, find_merge_moves, merging
-from team_pitfalls.git.facts import commit_at
+from team_pitfalls.git.facts import resolve_commit
 from team_pitfalls.git.reflog import ReflogEntry, read_reflog
 
 # While one of these is left half-way by a conflict, it names the commit that is being applied.
@@ -24,12 +24,12 @@ def find_moves(root: Path, old: str | None, new: str | None, named: Iterable[str
     moves = [Move(old, old), *_find_head_moves(root, old, new)]
     sources = merging(root)
     for revision in named:
-        if commit := commit_at(root, revision):
+        if commit := resolve_commit(root, revision):
             sources.append(commit)
     moves += find_merge_moves(root, old, sources)
     for name in _IN_PROGRESS_REFS:
-        if commit := commit_at(root, name):
-            parent = commit_at(root, f"{commit}^")
+        if commit := resolve_commit(root, name):
+            parent = resolve_commit(root, f"{commit}^")
             if name == "REVERT_HEAD":
                 moves.append(Move(commit, parent))
             else:

@@ -7,9 +7,9 @@ from subprocess import PIPE
 
 from git import Git
 
-from team_pitfalls.base.names import RUNS_ALONE
+from team_pitfalls.base.names import RUNS_UNSANDBOXED_ENV
 from team_pitfalls.git.folders import common_folder, git_folder
-from team_pitfalls.git.run import GitFailed, without_programs
+from team_pitfalls.git.run import GitFailed, build_no_programs_env
 
 _CHUNK_BYTES = 1_000_000
 
@@ -25,8 +25,8 @@ class Objects:
             GIT_COMMON_DIR=common_folder(root),
             GIT_OBJECT_DIRECTORY=f"{common_folder(root)}/objects",
         )
-        if os.environ.get(RUNS_ALONE):  # a partial clone would fetch what it lacks
-            self._git.update_environment(**without_programs(root))
+        if os.environ.get(RUNS_UNSANDBOXED_ENV):  # a partial clone would fetch what it lacks
+            self._git.update_environment(**build_no_programs_env(root))
         self._batch = self._git.cat_file("--batch", istream=PIPE, as_process=True)
         # GitPython ends the process when it is dropped, which fails once Python is shutting down.
         atexit.register(delattr, self, "_batch")

@@ -1,6 +1,6 @@
 """The reflog, which alone tells the commits that were made here from those that were pulled."""
 
-from team_pitfalls.git.run import Folder, git_answer
+from team_pitfalls.git.run import Folder, try_git
 
 _REFLOG_FLAGS = "--walk-reflogs", "--max-count=1000", "--no-show-signature", "--date=unix"
 
@@ -22,7 +22,7 @@ class ReflogEntry:
 def read_reflog(root: Folder, ref: str) -> list[ReflogEntry]:
     """A ref's latest entries, the latest first."""
     entries = []
-    log = git_answer(root, "log", "-z", *_REFLOG_FLAGS, "--format=%H %gd %gs", ref, "--") or ""
+    log = try_git(root, "log", "-z", *_REFLOG_FLAGS, "--format=%H %gd %gs", ref, "--") or ""
     for row in filter(None, log.split("\0")):
         commit, selector, action = row.split(" ", 2)
         time = selector.rpartition("@{")[2].removesuffix("}")  # from HEAD@{1700000000}
@@ -30,12 +30,12 @@ def read_reflog(root: Folder, ref: str) -> list[ReflogEntry]:
     return entries
 
 
-def files_committed_since(root: Folder, time: int) -> list[str]:
+def list_files_committed_since(root: Folder, time: int) -> list[str]:
     """The files of the commits that were made here since a time, in seconds."""
     recent = [entry for entry in read_reflog(root, "HEAD") if entry.time >= time]
     commits = "".join(f"{entry.commit}\n" for entry in recent if entry.is_new_work)
     if not commits:
         return []
     flags = "--stdin", "--root", "-r", "-z", "--name-only", "--no-commit-id"
-    paths = git_answer(root, "diff-tree", *flags, stdin=commits.encode()) or ""
+    paths = try_git(root, "diff-tree", *flags, stdin=commits.encode()) or ""
     return list(filter(None, paths.split("\0")))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from team_pitfalls.git import facts
 from team_pitfalls.git.folders import git_folder
 from team_pitfalls.git.objects import Objects
-from team_pitfalls.git.run import git_answer, git_paths, git_text
+from team_pitfalls.git.run import git_paths, git_text, try_git
 
 _COMMAND_BY_STATE_FILE = {
     "MERGE_HEAD": "merge",
@@ -46,11 +46,11 @@ class Repository:
 
     def ask(self, *args: str) -> str | None:
         """The output of a command that may have no answer."""
-        return git_answer(self.root, *args)
+        return try_git(self.root, *args)
 
-    def commit_at(self, name: str) -> str | None:
+    def resolve_commit(self, name: str) -> str | None:
         """The commit that a name stands for."""
-        return facts.commit_at(self.root, name)
+        return facts.resolve_commit(self.root, name)
 
     def contains(self, commit: str, ancestor: str) -> bool:
         """Whether one commit has another in its history."""

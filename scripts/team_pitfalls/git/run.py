@@ -10,9 +10,9 @@ import sys
 from collections.abc import Mapping
 from functools import cache
 
-from team_pitfalls.base.names import RUNS_ALONE
+from team_pitfalls.base.names import RUNS_UNSANDBOXED_ENV
 from team_pitfalls.base.refusal import NO_SPACE, Refusal
-from team_pitfalls.base.system import apart
+from team_pitfalls.base.system import get_detached_process_options
 
 TYPE_CHECKING = False  # a hook that looks at the files has no time to import pathlib
 if TYPE_CHECKING:
@@ -76,7 +76,7 @@ def environment() -> dict[str, str]:
 
 
 @cache
-def without_programs(folder: Folder) -> dict[str, str]:
+def build_no_programs_env(folder: Folder) -> dict[str, str]:
     """The environment variables that keep Git from starting programs that its config names."""
     command = [*_GIT, "config", "-z", "--name-only", "--get-regexp", r"^filter\."]
     filter_names = subprocess.run(
@@ -99,7 +99,7 @@ def git(
     folder: Folder, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
 ) -> bytes:
     """The output of a command that must succeed."""
-    restrictions = without_programs(folder) if os.environ.get(RUNS_ALONE) else {}
+    restrictions = build_no_programs_env(folder) if os.environ.get(RUNS_UNSANDBOXED_ENV) else {}
     process = subprocess.run(
         [*_GIT, *args],
         cwd=folder,
@@ -119,7 +119,7 @@ def git_text(
     return os.fsdecode(git(folder, *args, stdin=stdin, env=env)).removesuffix("\n")
 
 
-def git_answer(folder: Folder, *args: str, stdin: bytes = b"") -> str | None:
+def try_git(folder: Folder, *args: str, stdin: bytes = b"") -> str | None:
     """The output of a command as text, or None if the command fails."""
     try:
         return git_text(folder, *args, stdin=stdin)
@@ -151,7 +151,7 @@ def git_over_network(folder: Folder, *args: str) -> None:
             stdin=subprocess.DEVNULL,
             capture_output=True,
             timeout=NETWORK_SECONDS,
-            **apart(),  # so that ssh has no terminal to open
+            **get_detached_process_options(),  # so that ssh has no terminal to open
         )
     except subprocess.TimeoutExpired:
         raise GitFailed(args[0], f"no answer in {NETWORK_SECONDS} seconds") from None

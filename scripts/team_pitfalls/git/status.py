@@ -7,7 +7,7 @@ import os
 import re
 
 from team_pitfalls.git.folders import common_folder
-from team_pitfalls.git.run import Folder, git, git_answer, git_paths, without_programs
+from team_pitfalls.git.run import Folder, build_no_programs_env, git, git_paths, try_git
 
 _STATUS_FLAGS = (
     "--porcelain=v2",
@@ -26,7 +26,7 @@ def read_status(root: Folder) -> tuple[str | None, list[str]]:
     """HEAD's commit, and each file on disk that may differ from it. Ignored files are left out."""
     head = None
     paths = list_unwatched_files(root)
-    for row in git_paths(root, "status", *_STATUS_FLAGS, env=without_programs(root)):
+    for row in git_paths(root, "status", *_STATUS_FLAGS, env=build_no_programs_env(root)):
         if row.startswith(_HEAD_ROW) and "(initial)" not in row:
             head = row.removeprefix(_HEAD_ROW)
         elif row[0] in _FIELDS_BEFORE_PATH:
@@ -37,7 +37,7 @@ def read_status(root: Folder) -> tuple[str | None, list[str]]:
 
 def list_unwatched_files(root: Folder) -> list[str]:
     """The files on disk whose changes Git has been told to overlook."""
-    output = git(root, "ls-files", "-z", "-v", env=without_programs(root))
+    output = git(root, "ls-files", "-z", "-v", env=build_no_programs_env(root))
     # The tag is in lower case for assume-unchanged, and S for skip-worktree.
     paths = map(os.fsdecode, re.findall(rb"\0[a-zS] ([^\0]+)", b"\0" + output))
     return [path for path in paths if os.path.lexists(f"{root}/{path}")]
@@ -49,5 +49,5 @@ def list_stashes(root: Folder) -> list[str]:
     places = "logs/refs/stash", "reftable"
     if not any(os.path.exists(f"{common_folder(root)}/{place}") for place in places):
         return []
-    output = git_answer(root, "rev-list", "--walk-reflogs", "--max-count=10", "refs/stash", "--")
+    output = try_git(root, "rev-list", "--walk-reflogs", "--max-count=10", "refs/stash", "--")
     return (output or "").split()

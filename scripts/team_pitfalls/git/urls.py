@@ -19,13 +19,13 @@ class _Url(NamedTuple):
     path: str
 
 
-def address(url: str) -> str:
+def normalize_remote_url(url: str) -> str:
     """A remote as `host/owner/name`, whichever protocol and credentials it is written with."""
     _, host, _, path = _parse(url)
     return f"{host}/{path}".strip("/")
 
 
-def site_of(url: str) -> str | None:
+def to_web_url(url: str) -> str | None:
     """A remote's address on the web; None for one on this machine."""
     scheme, host, port, path = _parse(url)
     if scheme in ("", "file") or not host:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from team_pitfalls.base import markup
 from team_pitfalls.base.names import HANDOFF, HANDOFF_KEY, MARK
-from team_pitfalls.base.text import clip, tokens
+from team_pitfalls.base.text import clip_to_tokens, tokens
 from team_pitfalls.lessons.lesson import Lesson, Repo
 
 BUDGET = 400
@@ -54,13 +54,13 @@ class Handoff(NamedTuple):
     def guards(self, repo: Repo) -> list[Lesson]:
         """The constraints that name paths, as lessons with a check."""
         # Imported here, since the hook for a prompt runs no check and need not load this.
-        from team_pitfalls.checks.kinds.path import protecting
+        from team_pitfalls.checks.kinds.path import make_path_check
 
         why = f"It is a constraint of this task, in {HANDOFF}."
         guards = []
         for item in self.items(CONSTRAINTS):
             if paths := parse_protected_paths(item):
-                check = protecting(paths)
+                check = make_path_check(paths)
                 guards.append(
                     Lesson(HANDOFF_KEY, repo, item, level="constraint", why=why, checks=(check,))
                 )
@@ -84,14 +84,14 @@ class Handoff(NamedTuple):
                 lines += (f"- {item}" for item in items)
         return "\n".join(lines)
 
-    def lead_in(self, project: Path) -> str:
+    def format_precheck_intro(self, project: Path) -> str:
         """Return the text that opens the pre-check, clipped to the handoff's own budget."""
         instruction = "Before you act, restate its constraints and the next unverified action."
         text = f"{MARK} A task is under way ({HANDOFF}). {instruction}\n{self.describe(project)}\n"
         if tokens(text) <= BUDGET:
             return text
         footer = "\nRead the rest: pitfalls handoff show\n"
-        return clip(text, BUDGET - tokens(footer)) + footer
+        return clip_to_tokens(text, BUDGET - tokens(footer)) + footer
 
     def _compute_fingerprint(self, project: Path) -> str | None:
         """Return the project's fingerprint, or None if the handoff has none to compare it with."""
@@ -121,7 +121,7 @@ def parse_protected_paths(constraint: str) -> tuple[str, ...]:
     for prohibition in re.finditer(_DO_NOT_CHANGE, constraint):
         position = prohibition.end()
         while match := next_path.match(constraint, position):
-            path = markup.from_span(match) if match["code"] else match["bare"].rstrip(".")
+            path = markup.extract_span_text(match) if match["code"] else match["bare"].rstrip(".")
             paths.append(path.removeprefix("./"))
             position = match.end()
     return tuple(paths)

@@ -4,7 +4,7 @@ import re
 
 from team_pitfalls.base import markup
 from team_pitfalls.base.blocks import HEADINGS, Block, blocks
-from team_pitfalls.base.text import one_line, visible
+from team_pitfalls.base.text import collapse_whitespace, strip_hidden_characters
 from team_pitfalls.handoff.handoff import PROGRESS, SECTIONS, UNVERIFIED, Handoff
 
 _STAMP = re.compile(r"(?m)^<!-- files: (\w+) -->[ \t]*$")
@@ -17,7 +17,7 @@ _INFORMAL_HEADING = re.compile(r" {0,3}(?:\*\*[^*]+\*\*[:：]?\s*|#+[^#\s].*)")
 def parse_handoff(text: str) -> Handoff:
     """The sections of a handoff."""
     stamp = _STAMP.search(text)
-    source = visible(_STAMP.sub("", text)).strip()
+    source = strip_hidden_characters(_STAMP.sub("", text)).strip()
     lines = source.split("\n")
     parsed_blocks = blocks("\n".join(map(_normalize_heading, lines)))
     ends = [block.start for block in parsed_blocks[1:]] + [len(lines)]
@@ -46,11 +46,11 @@ def _normalize_heading(line: str) -> str:
 
 
 def _find_section(heading: str) -> str | None:
-    title = one_line(heading).strip("#*:： ").lower().replace("&", "and")
+    title = collapse_whitespace(heading).strip("#*:： ").lower().replace("&", "and")
     return _TITLES.get(title) or _TITLES.get(title.removesuffix("s"))
 
 
 def _extract_items(block: Block) -> list[str]:
     """Return the text of a paragraph or list item, and of each item nested in it."""
-    texts = (_CHECKBOX.sub("", one_line(leaf.text)) for leaf in block.leaves)
-    return [markup.from_paragraph(text) for text in texts if text]
+    texts = (_CHECKBOX.sub("", collapse_whitespace(leaf.text)) for leaf in block.leaves)
+    return [markup.unescape_paragraph(text) for text in texts if text]

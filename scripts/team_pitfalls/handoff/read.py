@@ -3,10 +3,10 @@
 from pathlib import Path
 
 from team_pitfalls.base import text
-from team_pitfalls.base.disk import source_files, stamp
+from team_pitfalls.base.disk import list_source_files, stamp
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import HANDOFF
-from team_pitfalls.base.state import name_for
+from team_pitfalls.base.state import hash_to_name
 from team_pitfalls.handoff.handoff import Handoff
 from team_pitfalls.store.scope import Scope
 
@@ -25,9 +25,9 @@ def load_handoff(scope: Scope) -> Handoff | None:
         return parse_handoff(source)._asdict()
 
     # The cached result is valid only while the text and this package's code stay the same.
-    parser_version = " ".join(map(stamp, source_files("handoff")))
+    parser_version = " ".join(map(stamp, list_source_files("handoff")))
     name = _make_cache_name(scope.project)
-    return Handoff(**scope.state.remember(name, name_for(parser_version + source), parse))
+    return Handoff(**scope.state.remember(name, hash_to_name(parser_version + source), parse))
 
 
 def forget_handoff(scope: Scope) -> None:
@@ -36,4 +36,4 @@ def forget_handoff(scope: Scope) -> None:
 
 
 def _make_cache_name(project: Path) -> str:
-    return f"cache/handoff-{name_for(str(project))}.json"
+    return f"cache/handoff-{hash_to_name(str(project))}.json"

@@ -10,7 +10,12 @@ from team_pitfalls.base import markup
 from team_pitfalls.base.files import replace_files
 from team_pitfalls.base.names import HANDOFF
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import join_present, one_line, read_if_there, with_lf
+from team_pitfalls.base.text import (
+    collapse_whitespace,
+    join_non_empty,
+    normalize_newlines,
+    read_if_exists,
+)
 from team_pitfalls.checks.evidence import required
 from team_pitfalls.checks.passes import Passes
 from team_pitfalls.handoff.handoff import (
@@ -70,7 +75,7 @@ def write_handoff(scope: Scope, new_items: Mapping[str, Sequence[str]], dry_run:
     file = project / HANDOFF
     text = _render(sections, old.others, passes.files)
     rewritten = Rewritten(
-        file, read_if_there(file), text, bool(_list_unverified(sections[PROGRESS]))
+        file, read_if_exists(file), text, bool(_list_unverified(sections[PROGRESS]))
     )
     if not dry_run:
         replace_files({file: text})
@@ -88,7 +93,7 @@ def clear_handoff(scope: Scope) -> Cleared:
     return Cleared(file, existed, old.items(CONSTRAINTS) + old.items(DECISIONS), old.others)
 
 
-def hands_off(glob: str) -> str:
+def format_path_constraint(glob: str) -> str:
     """Return the text of a constraint that forbids changes to a glob."""
     return f"Do not change {markup.span(glob)}." if glob.strip() else ""
 
@@ -96,15 +101,15 @@ def hands_off(glob: str) -> str:
 def _validate_item(name: str, text: str) -> str:
     if len(text) > MAX_CHARACTERS:
         raise Refusal("too-long", f"{name} is over the limit of {MAX_CHARACTERS:,} characters")
-    refuse_unsafe(name, with_lf(text))
+    refuse_unsafe(name, normalize_newlines(text))
     if name == CONSTRAINTS:
         refuse_bad_globs(parse_protected_paths(text))
-    return one_line(text)
+    return collapse_whitespace(text)
 
 
 def _add_proof(item: str, passes: Passes) -> str:
     """Append the files' fingerprint if the item names, in a code span, commands that passed."""
-    for line in markup.spans(item):
+    for line in markup.find_code_spans(item):
         commands = required(line)
         if commands and all(map(passes.has_passed, commands)):
             return f"{item} (passed on {passes.files})"
@@ -125,7 +130,7 @@ def _render(sections: Mapping[str, list[str]], others: str, fingerprint: str) ->
             parts += [f"### {UNVERIFIED}", _format_bullets(unverified)]
     if others and not others.startswith("#"):
         parts.append("## Notes")
-    return join_present("\n\n", [*parts, others, f"<!-- files: {fingerprint} -->"]) + "\n"
+    return join_non_empty("\n\n", [*parts, others, f"<!-- files: {fingerprint} -->"]) + "\n"
 
 
 def _format_bullets(items: Sequence[str]) -> str:

@@ -52,19 +52,19 @@ def _check_changes(call: Call, project: Project) -> None:
     own_work = OwnWork(project.scope, call.session)
     look = call.looks[root]
     revisions = _list_source_revisions(call, snapshot, look)
-    changes = own_work.changes_between(snapshot, look, revisions)
+    changes = own_work.compare_snapshots(snapshot, look, revisions)
     watched = [change for change in changes if matches_any_cue(snapshot["cues"], change.path)]
     own_changes = [change for change in watched if is_work(change.path) and change.is_own]
 
     enforcer = project.enforcer
     action = own_work.action(watched)
     enforcer.check_new_work(action)
-    enforcer.found = own_work.without_undoing(enforcer.found, enforcer.judge, action)
+    enforcer.found = own_work.drop_undoing_violations(enforcer.found, enforcer.judge, action)
     enforcer.remember_allowed(own_changes)
 
     # A file that Git has merged is not the agent's work, but may have a line of the agent's.
     own_changes += [violation.change for violation in enforcer.breaches if violation.change]
-    own_work.note_made(own_changes)
+    own_work.note_changes_made(own_changes)
     own_work.log.note_breaches(map(mark, enforcer.breaches))
     if own_changes:
         call.session.mark_edited(root)

@@ -4,8 +4,8 @@ import re
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from team_pitfalls.base.markup import prose_lines
-from team_pitfalls.lessons.key import keys_in
+from team_pitfalls.base.markup import iter_prose_lines
+from team_pitfalls.lessons.key import parse_key_list
 
 _ASSENT = "ok|okay|yes|yeah|yep|sure|fine|please|then|go ahead|好[的吧]?|行|可以|嗯|请"
 _SEPARATORS = r"[\s,.!:;，。！：；、—-]*"
@@ -33,7 +33,7 @@ def read_prompt(prompt: str, known_keys: Collection[str] = ()) -> UserExceptions
     allowed: list[str] = []
     editable: list[str] = []
     mentioned: list[str] = []
-    for line in prose_lines(prompt.lower()):
+    for line in iter_prose_lines(prompt.lower()):
         without_markup = line.replace("`", "").replace("**", "")
         allow_line = re.match(_ALLOW_LINE, without_markup)
         if allow_line:
@@ -59,7 +59,7 @@ def _split_keys(text: str, known_keys: Collection[str]) -> tuple[list[str], str]
     keys: list[str] = []
     while match := re.match(_NEXT_KEY, text):
         typed_key = _strip_text_after_key(match[1], known_keys)
-        keys += keys_in(typed_key)
+        keys += parse_key_list(typed_key)
         key_end = match.start(1) + len(typed_key)
         text = text[key_end:]
     return keys, text

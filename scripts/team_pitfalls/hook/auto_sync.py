@@ -2,12 +2,12 @@
 
 import time
 
-from team_pitfalls.git.folders import last_fetch
+from team_pitfalls.git.folders import read_last_fetch_time
 from team_pitfalls.hook.detached import start_detached
 from team_pitfalls.store.finding import TEAM
-from team_pitfalls.store.naming import remotes_of
+from team_pitfalls.store.naming import read_cached_remotes
 from team_pitfalls.store.record import choices
-from team_pitfalls.store.scope import Scope, project_at
+from team_pitfalls.store.scope import Scope, find_project_at
 
 PAUSE_SECONDS = 15 * 60
 
@@ -18,8 +18,10 @@ def sync_if_due(scope: Scope) -> None:
     if not team or not choices()["auto_sync"]:
         return
     # Inside a larger repository, a sync would put a commit on the user's branch.
-    if project_at(team.folder) != team.folder or not remotes_of(team.folder, scope.state):
+    if find_project_at(team.folder) != team.folder or not read_cached_remotes(
+        team.folder, scope.state
+    ):
         return
-    if time.time() - (last_fetch(team.folder) or 0) <= PAUSE_SECONDS:
+    if time.time() - (read_last_fetch_time(team.folder) or 0) <= PAUSE_SECONDS:
         return
     start_detached(["sync", "--unattended", "--kb", str(team.folder)], str(scope.cwd))

@@ -25,7 +25,7 @@ def before_tool(call: Call, scope: Scope, gate: Gate, read_request: ReadRequest)
     """Check a tool call, with the quickest checks first, and stop at the first denial."""
     projects = Projects(call, scope, gate)
     tool = ToolCall(call, projects)
-    denial = tool.why_refused()
+    denial = tool.explain_own_file_denial()
     if denial:
         return Reply(block=denial)
 
@@ -52,7 +52,7 @@ def before_tool(call: Call, scope: Scope, gate: Gate, read_request: ReadRequest)
             return Reply(block=denial)
 
     _note_firings(call, projects, reply)
-    if reply.block or call.is_spare:
+    if reply.block or call.is_duplicate_hook:
         return reply
     tool.record_before_running()
     if reply.ask:
@@ -100,7 +100,7 @@ def _advise(call: Call, scope: Scope, tool: ToolCall, advice: str) -> str:
         call.handover["warned"] = [
             [violation.lesson.key, violation.path] for violation in non_blocking
         ]
-    if BEFORE in call.client.deaf_at:
+    if BEFORE in call.client.drops_context_on:
         if warnings or files:
             call.handover |= {"warnings": warnings, "files": files}
         return ""

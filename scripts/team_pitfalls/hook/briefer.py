@@ -4,9 +4,9 @@ import os
 import shlex
 import time
 
-from team_pitfalls.base.names import LAUNCHED_BY, MARK, PROJECT_LAUNCHER
-from team_pitfalls.base.system import HOOKS_RUN_IN_SH, real_path
-from team_pitfalls.base.text import checksum, one_line
+from team_pitfalls.base.names import LAUNCHER_PATH_ENV, MARK, PROJECT_LAUNCHER
+from team_pitfalls.base.system import HOOKS_RUN_IN_SH, resolve_real_path
+from team_pitfalls.base.text import checksum, collapse_whitespace
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.lessons.lesson import Lesson
@@ -39,14 +39,14 @@ class Briefer:
         self._client = call.client
         self._session = call.session
         self._view = ProjectView(scope)
-        self._shown = call.session.shown_to(call.event.agent)
+        self._shown = call.session.find_shown_to(call.event.agent)
         self._precheck_mark = make_precheck_mark(scope)
         self._budget = min(scope.settings.budget, MAX_BUDGET)
 
     def precheck(self, task: str) -> str:
         """Build the full briefing for the start of a conversation, and mark it as shown."""
         briefing = precheck(self._view, task, [], self._budget, time.time())
-        handoff = self._view.handoff_lead()
+        handoff = self._view.format_handoff_intro()
         marks = [_make_lesson_mark(lesson) for lesson in briefing.lessons]
         marks += [checksum(handoff), self._precheck_mark]
         new_marks = [mark for mark in marks if mark not in self._shown]
@@ -57,14 +57,16 @@ class Briefer:
 
     def _explain_how_to_run(self) -> str:
         """Tell the agent what to run in place of `pitfalls`, if only the launcher can start it."""
-        launcher = os.environ.get(LAUNCHED_BY)
+        launcher = os.environ.get(LAUNCHER_PATH_ENV)
         if not launcher:
             return ""
         if not HOOKS_RUN_IN_SH:  # The agent's shell may have no sh either.
             from team_pitfalls.base.installation import own_command
 
             return f"Wherever you are told to run `pitfalls`, run `{own_command()}`.\n"
-        if real_path(launcher) == real_path(f"{self._event.cwd}/{PROJECT_LAUNCHER}"):
+        if resolve_real_path(launcher) == resolve_real_path(
+            f"{self._event.cwd}/{PROJECT_LAUNCHER}"
+        ):
             # The relative path is preferred, because the agent has permission to run that form.
             command = f"{PROJECT_LAUNCHER}` from the project's root"
         else:
@@ -76,7 +78,7 @@ class Briefer:
         """Whether the agent has been told all that the pre-check would say now."""
         lessons = precheck(self._view, "", [], self._budget, time.time()).lessons
         marks = {_make_lesson_mark(lesson) for lesson in lessons}
-        marks.add(checksum(self._view.handoff_lead()))
+        marks.add(checksum(self._view.format_handoff_intro()))
         marks.add(self._precheck_mark)
         return marks <= self._shown
 
@@ -87,13 +89,13 @@ class Briefer:
         if is_corrected:
             self._session.mark_place(self._view.scope.project, self._view.scope.kb)
             self._session.mark_corrected()
-        if not self._client.hears(self._event) and not self._client.may_skip_the_start:
+        if not self._client.delivers_context(self._event) and not self._client.may_skip_the_start:
             return ""
 
         has_seen_precheck = self._precheck_mark in self._shown
         # Some clients run the start hook at the same time as the hook for the first prompt.
-        is_start_running = is_first and self._client.starts_with_the_prompt
-        if has_seen_precheck or self._client.repeats_the_start or is_start_running:
+        is_start_running = is_first and self._client.start_races_with_prompt
+        if has_seen_precheck or self._client.repeats_start_event or is_start_running:
             groups = choose(self._view, prompt, [], always_loaded=False)
             text = self._show_unseen("For this prompt", groups)
         else:
@@ -107,7 +109,7 @@ class Briefer:
 
     def brief_on_tool(self, files: list[str], failure: str) -> str:
         """Return the fixes for a failed command's output, and the lessons for some files."""
-        output = one_line(failure.lower())
+        output = collapse_whitespace(failure.lower())
         fixes = []
         file_lessons = []
         for lesson in self._view.in_force:

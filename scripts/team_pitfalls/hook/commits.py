@@ -1,7 +1,7 @@
 """An agent's commits and pushes: checking their contents, and which trailers they may have."""
 
-from team_pitfalls.checks.waivers import WAIVER
-from team_pitfalls.enforce.carrying import CarryingLine
+from team_pitfalls.checks.waivers import WAIVER_PREFIX
+from team_pitfalls.enforce.carrying import GitLineSimulator
 from team_pitfalls.enforce.enforcer import SKIP_TRAILER, Enforcer
 from team_pitfalls.enforce.marks import Mark
 from team_pitfalls.enforce.own_work import OwnWork
@@ -25,7 +25,7 @@ class CommitsOfCall:
         """Check each commit and push against the lessons of its own project."""
         for project, action in self._tool.find_commits_and_pushes():
             if self._tool.script:
-                line = CarryingLine(project.enforcer, self._tool.script)
+                line = GitLineSimulator(project.enforcer, self._tool.script)
                 line.check(action.commands)
                 self._committed[project] = line.committed
                 self._check_own_waivers(project, line.committed)
@@ -62,6 +62,10 @@ class CommitsOfCall:
         """
         if tree:
             own_work = OwnWork(project.scope, self._call.session)
-            marks = [row for row in own_work.log.breaches if Mark(*row).identity.startswith(WAIVER)]
+            marks = [
+                row
+                for row in own_work.log.breaches
+                if Mark(*row).identity.startswith(WAIVER_PREFIX)
+            ]
             waivers = own_work.find_remaining(project.enforcer.judge, marks)
             project.enforcer.add(waiver for waiver in waivers if waiver.path in tree.files)

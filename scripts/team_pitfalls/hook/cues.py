@@ -5,21 +5,21 @@ from collections.abc import Iterator
 from team_pitfalls.base.disk import PACKAGE, stamp
 from team_pitfalls.base.names import HANDOFF, SETTINGS
 from team_pitfalls.checks.kind import Cue
-from team_pitfalls.checks.kinds import kind_of
-from team_pitfalls.checks.proof import why_broken, why_off
+from team_pitfalls.checks.kinds import get_kind
+from team_pitfalls.checks.proof import explain_broken_check, explain_disabled_checks
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.git.folders import config_file
 from team_pitfalls.hook.gate.gate import Cues, Gate, save_gate
 from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.layout import REPOS
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.shell.readers import reader_words
-from team_pitfalls.shell.writers import writer_words
+from team_pitfalls.shell.readers import list_reader_words
+from team_pitfalls.shell.writers import list_writer_words
 from team_pitfalls.store import rows
-from team_pitfalls.store.ledger import has_a_transaction
+from team_pitfalls.store.ledger import has_pending_transaction
 from team_pitfalls.store.listing import folders, lesson_files
 from team_pitfalls.store.merge_driver import register_in_fresh_clones
-from team_pitfalls.store.scope import Scope, outer_project
+from team_pitfalls.store.scope import Scope, find_outer_project
 
 # An upgrade replaces files in these folders of ours, which invalidates the saved gate.
 _CODE_FOLDERS = (
@@ -37,7 +37,7 @@ _CODE_FOLDERS = (
 def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
     """Build a fresh gate, and save it for the next hook."""
     for base in scope.bases:
-        if has_a_transaction(base.folder):
+        if has_pending_transaction(base.folder):
             from team_pitfalls.authoring.saving import settle  # This is hardly ever needed.
 
             settle(base.folder)
@@ -49,7 +49,7 @@ def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
     cues: Cues = {}
     seen_cues = set()  # Many checks have the same cue.
     for lesson in view.enforced:
-        problems += why_off(lesson)
+        problems += explain_disabled_checks(lesson)
         for subject, groups in _collect_cues(lesson):
             cue = [list(group) for group in groups]
             identity = subject, str(cue)
@@ -57,7 +57,7 @@ def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
                 seen_cues.add(identity)
                 cues.setdefault(subject, []).append(cue)
 
-    if scope.project and outer_project(scope.project):
+    if scope.project and find_outer_project(scope.project):
         # The outer project's lessons apply to these files too, and this gate does not know them.
         # An empty cue matches every file.
         cues["file"] = [[]]
@@ -72,8 +72,8 @@ def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
         "cues": cues,
         "notice": notice,
         "review": scope.settings.review,
-        "writers": writer_words(),
-        "readers": reader_words(),
+        "writers": list_writer_words(),
+        "readers": list_reader_words(),
         "guards": rows.dump(Document("", lessons=guards)),
     }
     kbs = {base.kind: str(base.folder) for base in scope.bases}
@@ -83,8 +83,8 @@ def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
 
 def _collect_cues(lesson: Lesson) -> Iterator[Cue]:
     for check in lesson.checks:
-        if not why_broken(check):
-            yield from kind_of(check).cues(check, lesson)
+        if not explain_broken_check(check):
+            yield from get_kind(check).cues(check, lesson)
     yield from map(Cue.for_glob, lesson.paths)
     if lesson.symptom:
         yield Cue("output", [[word] for word in lesson.symptom.lower().split()])

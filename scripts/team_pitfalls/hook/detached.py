@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Sequence
 
-from team_pitfalls.base.system import apart
+from team_pitfalls.base.system import get_detached_process_options
 
 
 def start_detached(arguments: Sequence[str], cwd: str) -> None:
@@ -17,5 +17,5 @@ def start_detached(arguments: Sequence[str], cwd: str) -> None:
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
-        **apart(),
+        **get_detached_process_options(),
     )

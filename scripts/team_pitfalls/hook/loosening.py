@@ -10,7 +10,7 @@ import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
 
-from team_pitfalls.authoring.loosening import loosened_constraints
+from team_pitfalls.authoring.loosening import find_loosened_constraints
 from team_pitfalls.authoring.plan import parse_op
 from team_pitfalls.authoring.writer import rehearse
 from team_pitfalls.base.disk import read_or_empty
@@ -21,11 +21,11 @@ from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.enforce.enforcer import SKIP_TRAILER, SKIP_VARIABLE
 from team_pitfalls.hook.own_command import find_our_arguments
 from team_pitfalls.hook.request import ReadRequest, Request
-from team_pitfalls.lessons.key import keys_in
+from team_pitfalls.lessons.key import parse_key_list
 from team_pitfalls.shell.arguments import read_arguments
 from team_pitfalls.shell.command import UNKNOWN, Command
 from team_pitfalls.shell.script import Script
-from team_pitfalls.store.finding import personal_kb
+from team_pitfalls.store.finding import get_personal_kb_path
 from team_pitfalls.store.scope import Scope, find_scope
 from team_pitfalls.store.sessions import Session
 from team_pitfalls.store.view import View
@@ -75,7 +75,7 @@ class _Guard:
     def find_bypassed(self, read_request: ReadRequest) -> Iterator[str]:
         """Yield the key, or a description, of each constraint that the line would bypass."""
         for value in re.findall(_SKIP_ASSIGNMENT, self._line):
-            yield from self._constraints & keys_in(value.strip("'\""))
+            yield from self._constraints & parse_key_list(value.strip("'\""))
         for command in self._script.commands:
             yield from self._constraints & self._find_skipped_keys(command)
             arguments = find_our_arguments(command)
@@ -98,14 +98,14 @@ class _Guard:
             if {"commit", "merge", "interpret-trailers"}.isdisjoint(command.words):
                 return set()
             trailers = re.findall(rf"(?i){SKIP_TRAILER}\s*[:=](.*)", text)
-            return keys_in(_strip_punctuation(" ".join(trailers))) - self._earned_trailers
+            return parse_key_list(_strip_punctuation(" ".join(trailers))) - self._earned_trailers
 
         # An agent could pose as the user by sending a prompt to our hook or to a client.
         arguments = find_our_arguments(command) or ()
         is_our_hook = arguments[:1] == ("hook",)
         if is_our_hook or program.partition("-")[0] in CLIENTS:
             allow_lines = re.findall(r"(?i)allow:?\s(.*)", text)
-            return keys_in(_strip_punctuation(" ".join(allow_lines)))
+            return parse_key_list(_strip_punctuation(" ".join(allow_lines)))
         return set()
 
     def _list_input_files(self, command: Command) -> list[str]:
@@ -122,7 +122,7 @@ class _Guard:
             for write in self._read_plan(request.flags["plan"] or "", command):
                 yield from self._rehearse_write(write, request, command)
         elif request.verb == "sync":
-            discarded = keys_in(" ".join(request.flags["discard"]))
+            discarded = parse_key_list(" ".join(request.flags["discard"]))
             not_editable = discarded - set(self._session.editable)
             yield from self._constraints & not_editable
         elif request.verb == "uninstall" and self._constraints:
@@ -133,7 +133,7 @@ class _Guard:
     def _rehearse_write(self, write: Json, request: Request, command: Command) -> Iterator[str]:
         """Do a dry run of a write, and yield the constraints that it would loosen."""
         typed_key = str(write.get("key")).replace(" ", "-")
-        target_keys = self._constraints & keys_in(typed_key)
+        target_keys = self._constraints & parse_key_list(typed_key)
         if target_keys <= set(self._session.editable):
             return
         now = datetime.now(UTC)
@@ -150,12 +150,12 @@ class _Guard:
             if write.get("op", "add") != "add":
                 yield f"{target_keys.pop()} (as it stands, it is refused too: {refusal})"
             return
-        for lesson in loosened_constraints(before, after):
+        for lesson in find_loosened_constraints(before, after):
             yield lesson.key
 
     def _choose_kb(self, request: Request, command: Command) -> str | None:
         if request.flags.get("personal"):
-            return personal_kb()
+            return get_personal_kb_path()
         kb_flag = request.flags["kb"]
         if kb_flag:
             return os.path.join(self._resolve_cwd(command), os.path.expanduser(kb_flag))

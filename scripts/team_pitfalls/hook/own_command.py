@@ -1,6 +1,6 @@
 """Recognizing a `pitfalls` command in an agent's shell line, however it is spelled."""
 
-from team_pitfalls.shell.command import Command, Words, plain_name
+from team_pitfalls.shell.command import Command, Words, normalize_program_name
 
 _PROGRAM_NAMES = "pitfalls", "team_pitfalls"  # The second is the module that `python -m` runs.
 _SCRIPT_RUNNERS = ".", "source", "sh", "ash", "bash", "dash", "ksh", "mksh", "zsh"
@@ -16,6 +16,6 @@ def find_our_arguments(command: Command) -> Words | None:
         return words[words.index("pitfalls") + 1 :]
     if words[0] in _SCRIPT_RUNNERS:  # A shell may be given the launcher as its script.
         for position, word in enumerate(words):
-            if plain_name(word) in _PROGRAM_NAMES:
+            if normalize_program_name(word) in _PROGRAM_NAMES:
                 return words[position + 1 :]
     return None

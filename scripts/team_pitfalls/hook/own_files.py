@@ -5,16 +5,16 @@ import re
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.names import IN_PROJECT, LAUNCHER, MARK, REFERENCES, REQUIREMENTS, SETTINGS
-from team_pitfalls.base.system import is_same_path, is_within, plain_path, real_path
+from team_pitfalls.base.system import is_same_path, is_within, normalize_path, resolve_real_path
 from team_pitfalls.clients.client import OUR_COMMAND
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.git.folders import common_folder, git_folder
-from team_pitfalls.store.finding import is_the_tools_checkout, state_of
-from team_pitfalls.store.ledger import ledger_of
-from team_pitfalls.store.record import config_folder
+from team_pitfalls.store.finding import get_kb_state, is_the_tools_checkout
+from team_pitfalls.store.ledger import get_ledger
+from team_pitfalls.store.record import get_config_folder
 from team_pitfalls.store.scope import Scope
-from team_pitfalls.store.sessions import user_state
+from team_pitfalls.store.sessions import get_user_state
 
 DIRECT_EDIT = (
     f"{MARK} Lessons are not edited by hand: the writer checks them and keeps the indexes. Use "
@@ -29,7 +29,7 @@ _DISABLE_ALL_HOOKS = r'"disableAllHooks"\s*:\s*true'
 
 def explain_file_denial(change: FileChange, scope: Scope, has_constraints: bool) -> str:
     """Return the denial for a change to one of our files, or "" if the change is permitted."""
-    path = plain_path(os.path.join(scope.project or scope.cwd, plain_path(change.path)))
+    path = normalize_path(os.path.join(scope.project or scope.cwd, normalize_path(change.path)))
     if any(is_within(path, f"{base.folder}/{REFERENCES}") for base in scope.bases):
         return DIRECT_EDIT
     if _is_startup_file(path, scope):
@@ -37,15 +37,17 @@ def explain_file_denial(change: FileChange, scope: Scope, has_constraints: bool)
     if not has_constraints:
         return ""
 
-    protected_paths = [config_folder(), user_state().folder]
+    protected_paths = [get_config_folder(), get_user_state().folder]
     if scope.project:
         protected_paths.append(f"{git_folder(scope.project)}/pitfalls")
         protected_paths.append(f"{common_folder(scope.project)}/pitfalls")
     for base in scope.bases:
         kb = base.folder
-        protected_paths += [f"{kb}/{SETTINGS}", state_of(kb).folder, ledger_of(kb).folder]
-    resolved = real_path(path)
-    is_protected = any(is_within(resolved, real_path(protected)) for protected in protected_paths)
+        protected_paths += [f"{kb}/{SETTINGS}", get_kb_state(kb).folder, get_ledger(kb).folder]
+    resolved = resolve_real_path(path)
+    is_protected = any(
+        is_within(resolved, resolve_real_path(protected)) for protected in protected_paths
+    )
     if is_protected or _disables_hooks(resolved, change, scope):
         return _ONLY_USER_MAY_CHANGE.format(change.path)
     return ""
@@ -56,10 +58,10 @@ def _is_startup_file(path: str, scope: Scope) -> bool:
 
     These are protected in every project, because an agent may run any launcher without asking.
     """
-    resolved = real_path(path)
+    resolved = resolve_real_path(path)
     for name in LAUNCHER, REQUIREMENTS:
         ending = f"/{IN_PROJECT}/{name}"
-        if plain_path(path).endswith(ending) or plain_path(resolved).endswith(ending):
+        if normalize_path(path).endswith(ending) or normalize_path(resolved).endswith(ending):
             return True
         for base in scope.bases:
             if is_the_tools_checkout(base.folder):
@@ -67,7 +69,7 @@ def _is_startup_file(path: str, scope: Scope) -> bool:
             if is_same_path(resolved, f"{base.folder}/{name}"):
                 return True
     cache = os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache")
-    return is_within(resolved, real_path(f"{cache}/team-pitfalls"))
+    return is_within(resolved, resolve_real_path(f"{cache}/team-pitfalls"))
 
 
 def _disables_hooks(file: str, change: FileChange, scope: Scope) -> bool:
@@ -75,7 +77,7 @@ def _disables_hooks(file: str, change: FileChange, scope: Scope) -> bool:
     client_folders = []
     for client in CLIENTS.values():
         client_folders += [client.folder(None), client.folder(scope.project)]
-    if not any(is_within(file, real_path(folder)) for folder in client_folders):
+    if not any(is_within(file, resolve_real_path(folder)) for folder in client_folders):
         return False
     before = read_or_empty(file)
     after = change.text

@@ -17,7 +17,7 @@ from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.shell.command import UNKNOWN
 from team_pitfalls.store import rows
 from team_pitfalls.store.finding import PROJECT, TEAM, find_kbs
-from team_pitfalls.store.scope import Scope, outer_project, project_at, scope_with
+from team_pitfalls.store.scope import Scope, build_scope, find_outer_project, find_project_at
 
 
 class Project:
@@ -64,7 +64,7 @@ class Projects:
         root = find_project_of_folder(self.own.scope, folder) or self.own.scope.project
         projects = [self.at(root)]
         while root:
-            root = outer_project(root)
+            root = find_outer_project(root)
             if root:
                 projects.append(self.at(root))
         return projects
@@ -79,7 +79,7 @@ class Projects:
             kbs |= {kind: kb for kind, kb in self._call.kbs.items() if kind != PROJECT}
         if not kbs:
             return Project(self.own.scope._replace(project=root), None, ())
-        scope = scope_with(kbs, str(root))
+        scope = build_scope(kbs, str(root))
         gate = load_gate(kbs, str(root), None)
         if gate is None:
             from team_pitfalls.hook.cues import rebuild_gate  # This opens the cache.
@@ -95,4 +95,4 @@ def find_project_of_folder(scope: Scope, folder: str) -> Path | None:
         known_part = os.path.dirname(known_part)
     if not known_part:
         return None
-    return project_at(scope.cwd / os.path.expanduser(known_part))
+    return find_project_at(scope.cwd / os.path.expanduser(known_part))

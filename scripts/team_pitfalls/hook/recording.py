@@ -2,7 +2,7 @@
 
 import os
 
-from team_pitfalls.enforce.surroundings import evidence_in
+from team_pitfalls.enforce.surroundings import make_line_evidence
 from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.hook.gate.gate import Gate
 from team_pitfalls.hook.gate.watching import note_changed_file
@@ -43,7 +43,7 @@ def record(call: Call, scope: Scope, gate: Gate) -> None:
         return
     from team_pitfalls.checks.passes import Passes  # This starts Git.
 
-    evidence = evidence_in(script, scope)
+    evidence = make_line_evidence(script, scope)
     commands = evidence.proved(required) if event.passed else evidence.forms(required)
     lessons = rows.load("", gate.guards).lessons
     Passes(scope.state, scope.project).record(commands, event.passed, lessons)

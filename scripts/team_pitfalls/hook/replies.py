@@ -5,12 +5,12 @@ Each kind imports what it alone needs, since a prompt runs no check and a denial
 
 from typing import TYPE_CHECKING
 
-from team_pitfalls.base.text import clip, join_present
+from team_pitfalls.base.text import clip_to_tokens, join_non_empty
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, STOP, Reply
 from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.hook.gate.gate import Gate
 from team_pitfalls.store import sessions
-from team_pitfalls.store.scope import Scope, scope_with
+from team_pitfalls.store.scope import Scope, build_scope
 
 if TYPE_CHECKING:
     from team_pitfalls.hook.request import ReadRequest
@@ -22,7 +22,7 @@ _HOW_TO_ALLOW = "team-pitfalls: {0} was not lifted. To lift it, start a line wit
 
 def decide(call: Call, read_request: "ReadRequest") -> Reply:
     """Build the reply to an event that the gate could not answer alone."""
-    scope = scope_with(call.kbs, call.event.cwd, call.repo)
+    scope = build_scope(call.kbs, call.event.cwd, call.repo)
     gate = call.gate
     if gate is None:
         from team_pitfalls.hook.cues import rebuild_gate
@@ -46,12 +46,12 @@ def decide(call: Call, read_request: "ReadRequest") -> Reply:
         reply = _reply_to_prompt(call, scope, gate)
     else:
         reply = _reply_to_start(call, scope) if scope.project else Reply()
-    notice = join_present("\n", [reply.notice, gate.notice])
+    notice = join_non_empty("\n", [reply.notice, gate.notice])
     return Reply(
-        context=clip(reply.context, MAX_TOKENS),
-        block=clip(reply.block, MAX_TOKENS),
+        context=clip_to_tokens(reply.context, MAX_TOKENS),
+        block=clip_to_tokens(reply.block, MAX_TOKENS),
         notice=notice,
-        ask=clip(reply.ask, MAX_TOKENS),
+        ask=clip_to_tokens(reply.ask, MAX_TOKENS),
     )
 
 
@@ -62,9 +62,9 @@ def _reply_to_start(call: Call, scope: Scope) -> Reply:
     event = call.event
     client = call.client
     # Some clients send a start event for each request or turn.
-    may_be_repeat = client.repeats_the_start and client.hears(event)
+    may_be_repeat = client.repeats_start_event and client.delivers_context(event)
     if not event.agent:
-        has_started = may_be_repeat and make_precheck_mark(scope) in call.session.shown_to("")
+        has_started = may_be_repeat and make_precheck_mark(scope) in call.session.find_shown_to("")
         if not has_started:
             sessions.clean_up()
             sync_if_due(scope)
@@ -74,7 +74,7 @@ def _reply_to_start(call: Call, scope: Scope) -> Reply:
         return Reply()
     if not may_be_repeat and not event.is_for_another_root:
         call.session.start_context(event.agent)
-    if not client.hears(event):
+    if not client.delivers_context(event):
         return Reply()
     return Reply(Briefer(call, scope).precheck(""))
 
@@ -86,7 +86,7 @@ def _reply_to_prompt(call: Call, scope: Scope, gate: Gate) -> Reply:
     if call.event.is_for_another_root:
         # It is treated as a first prompt so that the reminder after a correction is not repeated.
         return Reply(_brief_on_prompt(call, scope, is_first=True))
-    is_first = not call.session.has_a_past or bool(call.event.agent)
+    is_first = not call.session.has_earlier_activity or bool(call.event.agent)
     # A subagent's prompt is not written by the user, so it cannot make exceptions.
     reply = Reply() if call.event.agent else _begin_turn(call, scope, gate)
     reply.context += _brief_on_prompt(call, scope, is_first)
@@ -113,5 +113,5 @@ def _begin_turn(call: Call, scope: Scope, gate: Gate) -> Reply:
     call.session.start_turn(exceptions.allowed, exceptions.editable)
     hints = [_HOW_TO_ALLOW.format(key) for key in exceptions.near_misses]
     lifted = [lesson for lesson in lessons if lesson.key in exceptions.allowed]
-    journal.note_in_repo(scope.state, "allowed", scope.repo, {lesson.key for lesson in lifted})
+    journal.log_repo_event(scope.state, "allowed", scope.repo, {lesson.key for lesson in lifted})
     return Reply(advise_trailers(lifted), notice="\n".join(hints))

@@ -6,7 +6,7 @@ from team_pitfalls.base.names import MARK
 from team_pitfalls.clients.event import Reply
 from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.hook.gate.gate import Gate
-from team_pitfalls.reflect.closing_line import keys_written, read_closing_line
+from team_pitfalls.reflect.closing_line import list_written_keys, read_closing_line
 from team_pitfalls.store.record import choices
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.work import WorkLog
@@ -62,7 +62,7 @@ def _close_review(call: Call, scope: Scope) -> str:
     if claim is None:
         return ""
     turn_start = session.turn_began or time.time() - _LONGEST_TURN_SECONDS
-    written = keys_written(scope, turn_start)
+    written = list_written_keys(scope, turn_start)
     if not claim.is_true(written):
         missing = ", ".join(sorted(claim.keys - written)) or "a lesson"
         return f"\nYou say that you recorded {missing}, but this turn did not write that."

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from team_pitfalls.base.names import MARK
 from team_pitfalls.checks.judge import Violation
-from team_pitfalls.checks.kinds import history_shows
+from team_pitfalls.checks.kinds import is_visible_in_history
 from team_pitfalls.enforce.enforcer import SKIP_TRAILER
 from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.hook.projects import Project
@@ -54,7 +54,7 @@ def advise_trailers(lessons: Iterable[Lesson]) -> str:
     lines = []
     for lesson in lessons:
         checks = [check for check in lesson.checks if not check.ask]
-        if lesson.blocks and any(map(history_shows, checks)):
+        if lesson.blocks and any(map(is_visible_in_history, checks)):
             lines.append(
                 f"{MARK} The user has made an exception to {lesson.key}. So that CI knows, give "
                 f"the commit that uses it the trailer `{SKIP_TRAILER}: {lesson.key}`.\n"
@@ -65,8 +65,8 @@ def advise_trailers(lessons: Iterable[Lesson]) -> str:
 def note_fired(call: Call, project: Project, violations: Sequence[Violation]) -> None:
     """Record in the journal and the session that the agent was told of these violations."""
     keys = list(dict.fromkeys(violation.lesson.key for violation in violations))
-    if keys and not call.is_spare:
-        journal.note_in_repo(project.scope.state, "fired", project.scope.repo, keys)
+    if keys and not call.is_duplicate_hook:
+        journal.log_repo_event(project.scope.state, "fired", project.scope.repo, keys)
         call.session.mark_place(project.scope.project, call.kb)
         call.session.mark_fired(keys)
 
@@ -78,7 +78,7 @@ def describe_unchecked(call: Call, projects: Iterable[Project], *more_reasons: s
         reasons += sorted(project.enforcer.judge.troubles)
         # A lasting reason, such as the size of a file, is reported only once.
         for reason in sorted(project.enforcer.unchecked):
-            if call.session.is_news(reason):
+            if call.session.mark_told_if_new(reason):
                 reasons.append(reason)
     if not reasons:
         return ""

@@ -4,11 +4,16 @@ import os
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
-from team_pitfalls.base.system import is_absolute, plain_path
+from team_pitfalls.base.system import is_absolute, normalize_path
 from team_pitfalls.checks.action import READ, Action, ToolUse
-from team_pitfalls.checks.judge import Violation, blocking_first
-from team_pitfalls.checks.kinds import kind_of
-from team_pitfalls.enforce.actions import checked_changes, commits_or_pushes, reads_in, shell_action
+from team_pitfalls.checks.judge import Violation, sort_blocking_first
+from team_pitfalls.checks.kinds import get_kind
+from team_pitfalls.enforce.actions import (
+    is_commit_or_push,
+    make_read_uses,
+    make_shell_action,
+    select_checked_changes,
+)
 from team_pitfalls.enforce.planned import PlannedFiles
 from team_pitfalls.enforce.surroundings import InProject
 from team_pitfalls.git.file_change import FileChange
@@ -39,12 +44,12 @@ class ToolCall:
         violations: list[Violation] = []
         for project in self._projects.met:
             violations += project.enforcer.breaches
-        return blocking_first(violations)
+        return sort_blocking_first(violations)
 
     def check(self) -> None:
         """Check the commands, edits and tool uses that can be read from the call itself."""
         for project, action in self._actions:
-            work = action._replace(changes=checked_changes(project.scope, action.changes))
+            work = action._replace(changes=select_checked_changes(project.scope, action.changes))
             enforcer = project.enforcer
             earlier_count = len(enforcer.found)
             enforcer.check_new_work(work)
@@ -53,17 +58,17 @@ class ToolCall:
 
                 own_work = OwnWork(project.scope, self._call.session)
                 new_violations = enforcer.found[earlier_count:]
-                remaining = own_work.without_undoing(new_violations, enforcer.judge, work)
+                remaining = own_work.drop_undoing_violations(new_violations, enforcer.judge, work)
                 enforcer.found[earlier_count:] = remaining
 
     def find_commits_and_pushes(self) -> Iterator[tuple[Project, Action]]:
         """Yield each project in which the line commits or pushes, with its part of the line."""
         for project, action in self._actions:
             can_be_judged = project.scope.project and project.enforcer.judges_commits
-            if can_be_judged and any(map(commits_or_pushes, action.commands)):
+            if can_be_judged and any(map(is_commit_or_push, action.commands)):
                 yield project, action
 
-    def why_refused(self) -> str:
+    def explain_own_file_denial(self) -> str:
         """Return the denial for the first change to a file of ours, or "" if there is none."""
         for project, action in self._actions:
             denial = _find_file_denial(project, action.changes)
@@ -98,7 +103,7 @@ class ToolCall:
         """Record each file that the action reads and that a check requires to be read."""
         for lesson in project.lessons:
             for check in lesson.checks:
-                file = kind_of(check).met_by(check, action)
+                file = get_kind(check).find_met_requirement(check, action)
                 if file:
                     self._call.session.mark_read(project.scope.project, file)
 
@@ -127,13 +132,13 @@ class ToolCall:
                 files = planned.setdefault(project, PlannedFiles(project.scope))
                 files.edit(path, edit)
         for project, files in planned.items():
-            action = Action(changes=files.changes(), by_hand=files.paths_by_hand())
+            action = Action(changes=files.changes(), by_hand=files.list_hand_edited_paths())
             yield project, self._attribute_to_agent(project, action)
 
         for name, tool_input in event.tools:
             if name == READ:
                 project = self._projects.holding(os.path.dirname(tool_input))[0]
-                tools = reads_in([tool_input], project.scope)
+                tools = make_read_uses([tool_input], project.scope)
             else:
                 self._open_projects(find_paths_in_arguments(tool_input))
                 project = self._projects.own
@@ -150,14 +155,14 @@ class ToolCall:
             commands = [
                 command for command in script.commands if project_by_folder[command.cwd] is project
             ]
-            action = shell_action(project.scope, script, commands)
+            action = make_shell_action(project.scope, script, commands)
             yield project, self._attribute_to_agent(project, action, script)
 
         # A program may be handed a file in another project, as in `python fix.py ../blog/a.py`.
         outside_paths = []
         for command in script.commands:
             for word in command.words[1:]:
-                path = plain_path(word.rpartition("=")[2])
+                path = normalize_path(word.rpartition("=")[2])
                 if path.startswith(("~", "..")) or is_absolute(path):
                     outside_paths.append(os.path.join(command.cwd, os.path.expanduser(path)))
         self._open_projects(outside_paths[:MAX_NAMED_PATHS])

@@ -10,7 +10,7 @@ from team_pitfalls.enforce.marks import Marks, can_be_marked, mark
 from team_pitfalls.enforce.own_work import OwnWork
 from team_pitfalls.enforce.surroundings import InProject
 from team_pitfalls.git.branch import find_branch
-from team_pitfalls.git.changes import working_tree
+from team_pitfalls.git.changes import read_working_tree
 from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.hook.gate.gate import Gate
 from team_pitfalls.hook.projects import Project, Projects
@@ -85,7 +85,7 @@ class UnmetChecks:
             if violation.path is None or violation.path in changed_paths:
                 violations.append(violation)
         if any(violation.path for violation in violations):
-            branch = find_branch(root, working_tree(root))
+            branch = find_branch(root, read_working_tree(root))
             violations = enforcer.excuse_by_trailers(violations, branch)
         enforcer.add(violations)
 
@@ -95,7 +95,9 @@ class UnmetChecks:
         return [violation for violation in project.enforcer.breaches if mark(violation) not in held]
 
     def _is_unreported(self, violation: Violation) -> bool:
-        return not can_be_marked(violation) or self._call.session.is_news(str(mark(violation)))
+        return not can_be_marked(violation) or self._call.session.mark_told_if_new(
+            str(mark(violation))
+        )
 
     def _open_work_log(self, project: Project) -> WorkLog:
         return WorkLog(self._call.session, project.scope.require_project())

@@ -65,14 +65,14 @@ class Check(NamedTuple):
     ] = False
     conditions: Conditions = ()
 
-    def values_of(self, condition: str) -> tuple[str, ...]:
+    def get_condition_values(self, condition: str) -> tuple[str, ...]:
         """Return the values of a condition, or () if the check does not have it."""
         return dict(self.conditions).get(condition, ())
 
     @property
     def alternatives(self) -> tuple[str, ...]:
         """The `require` value, followed by the `or` values that satisfy the check as well."""
-        return self.require or "", *self.values_of("or")
+        return self.require or "", *self.get_condition_values("or")
 
     def has(self, condition: str) -> bool:
         return condition in dict(self.conditions)

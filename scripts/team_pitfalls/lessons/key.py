@@ -28,7 +28,7 @@ def parse_key(text: str) -> str:
     raise Refusal("bad-key", f"{text!r} is not a key: {problem}")
 
 
-def keys_in(text: str) -> set[str]:
+def parse_key_list(text: str) -> set[str]:
     """Parse the keys in a list separated by commas or spaces. Other words are ignored."""
     keys = set()
     for word in text.replace(",", " ").split():
@@ -37,7 +37,7 @@ def keys_in(text: str) -> set[str]:
     return keys
 
 
-def area_of(key: str) -> str:
+def get_key_area(key: str) -> str:
     """Return the part of a key before the first dot."""
     return key.partition(".")[0]
 

@@ -1,7 +1,7 @@
 """Which file of a knowledge base holds what. Paths are relative to the knowledge base."""
 
 from team_pitfalls.base.names import REFERENCES
-from team_pitfalls.lessons.key import area_of
+from team_pitfalls.lessons.key import get_key_area
 from team_pitfalls.lessons.lesson import GLOSSARY_TYPES, Lesson, Repo
 from team_pitfalls.lessons.repo import normalise_repo_name
 
@@ -9,28 +9,28 @@ REPOS = f"{REFERENCES}/repos"
 INDEX = "INDEX.md"
 
 
-def folder_of(repo: Repo) -> str:
+def get_layer_folder(repo: Repo) -> str:
     """Return the path of a layer's folder."""
     return f"{REPOS}/{repo}" if repo else REFERENCES
 
 
-def index_of(repo: Repo) -> str:
+def get_index_path(repo: Repo) -> str:
     """Return the path of a layer's index."""
-    return f"{folder_of(repo)}/{INDEX}"
+    return f"{get_layer_folder(repo)}/{INDEX}"
 
 
-def home_of(lesson: Lesson) -> str:
+def get_lesson_path(lesson: Lesson) -> str:
     """Return the path of the file in which a lesson belongs."""
     if lesson.repo is None:
-        name = area_of(lesson.key)
+        name = get_key_area(lesson.key)
     elif lesson.type in GLOSSARY_TYPES:
         name = "glossary"
     else:
         name = "corrections"
-    return f"{folder_of(lesson.repo)}/{name}.md"
+    return f"{get_layer_folder(lesson.repo)}/{name}.md"
 
 
-def layer_of(path: str) -> Repo:
+def get_layer_for_path(path: str) -> Repo:
     """Return the layer that holds a file."""
     folder = path.rpartition("/")[0]
     if folder == REFERENCES:

@@ -11,7 +11,7 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.field import Field, collect_fields
 from team_pitfalls.lessons.key import MAX_KEY, parse_key
-from team_pitfalls.lessons.sighting import Sighting, in_order, normal_time
+from team_pitfalls.lessons.sighting import Sighting, normalize_time, sort_sightings
 
 Repo = str | None  # This names a layer: it is a repo's name, or None for the general layer.
 LessonId = tuple[Repo, str]  # This is a layer and a key.
@@ -172,7 +172,7 @@ class Lesson(NamedTuple):
             "When it last moved up.",
             label="Promoted",
             content=False,
-            normalise=normal_time,
+            normalise=normalize_time,
             merging="latest",
         ),
     ] = None
@@ -248,7 +248,7 @@ class Lesson(NamedTuple):
 
     def with_sightings(self, seen: Iterable[Sighting]) -> "Lesson":
         """Return a copy of the lesson with exactly these sightings, oldest first."""
-        return self._replace(seen=in_order(seen))
+        return self._replace(seen=sort_sightings(seen))
 
     def to_json(self) -> Json:
         """Return the lesson as `show --json` prints it."""
@@ -270,17 +270,17 @@ FIELDS = collect_fields(Lesson)
 CONTENT = tuple(field.name for field in FIELDS if field.content)
 
 
-def marked_as_stored_in(kind: str, lessons: Lessons) -> Lessons:
+def mark_stored_in(kind: str, lessons: Lessons) -> Lessons:
     """Set `stored_in` on each lesson, since a file does not record its kind of knowledge base."""
     return {id: lesson._replace(stored_in=kind) for id, lesson in lessons.items()}
 
 
-def default_level(type: str) -> str:
+def get_default_level(type: str) -> str:
     """Return a type's default level: a rule is always loaded, other types only when relevant."""
     return "directive" if type == "rule" else "consider"
 
 
-def strength(level: str) -> int:
+def get_level_strength(level: str) -> int:
     """Convert a level to a number. A stronger level has a higher number."""
     return LEVELS.index(level)
 

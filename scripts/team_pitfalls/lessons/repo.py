@@ -18,7 +18,7 @@ def normalise_repo_name(name: str) -> str:
     return f"{name}-repo" if is_reserved_name(name) else name
 
 
-def parse_name(text: str) -> str:
+def parse_repo_name(text: str) -> str:
     """Validate and normalise a repo name that a user gave."""
     if not text.isprintable() or not text.strip(". ") or "/" in text or "\\" in text:
         raise Refusal("bad-repo", f"{text!r} is not a repo name: give a plain one, such as shop")

@@ -25,13 +25,13 @@ class Sighting(NamedTuple):
         return match[0] if match else None
 
 
-def name_request(thread_url: str) -> str | None:
+def name_pull_request(thread_url: str) -> str | None:
     """Return the pull request of a thread, as `owner/name#12`."""
     match = re.search(THREAD_URL, thread_url)
     return f"{match['repo']}#{match['number']}" if match else None
 
 
-def in_order(seen: Iterable[Sighting]) -> tuple[Sighting, ...]:
+def sort_sightings(seen: Iterable[Sighting]) -> tuple[Sighting, ...]:
     """Sort sightings, oldest first."""
 
     def sort_key(sighting: Sighting) -> tuple[str, str, str]:
@@ -41,7 +41,7 @@ def in_order(seen: Iterable[Sighting]) -> tuple[Sighting, ...]:
     return tuple(sorted(seen, key=sort_key))
 
 
-def normal_time(text: str) -> str:
+def normalize_time(text: str) -> str:
     """Normalise the spelling of a time. Raises ValueError."""
     # Imported here because a hook that denies a call parses no times.
     from team_pitfalls.base.times import format_time, parse_time

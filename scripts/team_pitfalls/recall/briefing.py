@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import MARK
-from team_pitfalls.base.text import BYTES_PER_TOKEN, clip, join_present, shorten, tokens
+from team_pitfalls.base.text import BYTES_PER_TOKEN, clip_to_tokens, join_non_empty, shorten, tokens
 from team_pitfalls.lessons.lesson import GLOSSARY_TYPES, Lesson, Repo, layer_name
 from team_pitfalls.store.finding import PERSONAL
 
@@ -52,7 +52,7 @@ def fit(title: str, groups: Groups, budget: int) -> Briefing:
     omitted = total - len(kept)
     text = f"{title}\n{body}{_format_footer(omitted)}"
     if tokens(text) > budget:  # Not even the title fits.
-        text = clip(_format_footer(total) or text, budget)
+        text = clip_to_tokens(_format_footer(total) or text, budget)
     return Briefing(text, kept, omitted)
 
 
@@ -75,13 +75,13 @@ def format_lesson_line(lesson: Lesson) -> str:
     text = lesson.rule
     if lesson.wrong and (lesson.terms or lesson.type in GLOSSARY_TYPES):
         text += f" Mistaken for: {shorten(lesson.wrong, 300)}"
-    joined_notes = shorten(join_present("; ", notes), 200)
+    joined_notes = shorten(join_non_empty("; ", notes), 200)
     if joined_notes:
         return f"- {lesson.key} ({joined_notes}): {text}"
     return f"- {lesson.key}: {text}"
 
 
-def always_loaded_cost(lessons: Iterable[Lesson], repo: Repo) -> int:
+def count_always_loaded_tokens(lessons: Iterable[Lesson], repo: Repo) -> int:
     """Count the tokens that the always-loaded lessons take up in a pre-check."""
     loaded = [lesson for lesson in lessons if lesson.always_loaded]
     if not loaded:
@@ -92,12 +92,12 @@ def always_loaded_cost(lessons: Iterable[Lesson], repo: Repo) -> int:
     return tokens("\n".join(lines) + "\n")
 
 
-def over_budget(
+def describe_budget_overrun(
     lessons: Iterable[Lesson], repo: Repo, budget: int, level: str | None = None
 ) -> str | None:
     """Return a message if the always-loaded lessons, or those of one level, exceed the budget."""
     counted = (lesson for lesson in lessons if level is None or lesson.level == level)
-    cost = always_loaded_cost(counted, repo)
+    cost = count_always_loaded_tokens(counted, repo)
     if cost <= budget:
         return None
     subject = f"the {level}s" if level else "the always-loaded lessons"

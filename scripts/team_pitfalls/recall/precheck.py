@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Sequence
 
 from team_pitfalls.base import globs
-from team_pitfalls.base.text import join_present, one_line
-from team_pitfalls.git.folders import config_file, last_fetch
+from team_pitfalls.base.text import collapse_whitespace, join_non_empty
+from team_pitfalls.git.folders import config_file, read_last_fetch_time
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.recall.briefing import (
     CONSTRAINTS,
@@ -20,11 +20,11 @@ from team_pitfalls.recall.briefing import (
     format_precheck_title,
 )
 from team_pitfalls.recall.ranking import Match, rank
-from team_pitfalls.recall.request import MAX_CHARACTERS, request_in
+from team_pitfalls.recall.request import MAX_CHARACTERS, extract_request
 from team_pitfalls.store.finding import PROJECT, TEAM
-from team_pitfalls.store.naming import remotes_of
-from team_pitfalls.store.scope import Scope, project_at
-from team_pitfalls.store.stack import precedence
+from team_pitfalls.store.naming import read_cached_remotes
+from team_pitfalls.store.scope import Scope, find_project_at
+from team_pitfalls.store.stack import get_precedence
 from team_pitfalls.store.view import View
 from team_pitfalls.store.words import mentioned
 
@@ -38,7 +38,7 @@ def precheck(view: View, task: str, files: Sequence[str], budget: int, now: floa
     title = format_precheck_title(view.scope.repo)
     if not any(groups.values()):
         title += ": none applies"
-    header = join_present("\n", [f"{title}.", remind_to_sync(view.scope, now), view.doubt])
+    header = join_non_empty("\n", [f"{title}.", remind_to_sync(view.scope, now), view.doubt])
     return fit(header, _apply_project_budget(groups, view.scope), budget)
 
 
@@ -60,7 +60,7 @@ def choose(view: View, task: str, files: Sequence[str], always_loaded: bool = Tr
         is_team_constraint = lesson.blocks and lesson.stored_in == TEAM
         return (
             not is_team_constraint,
-            precedence(lesson),
+            get_precedence(lesson),
             -scores.get(lesson.key, 0),
             -len(lesson.seen),
             lesson.key,
@@ -69,8 +69,10 @@ def choose(view: View, task: str, files: Sequence[str], always_loaded: bool = Tr
     all_terms = (term for lesson in candidates for term in lesson.terms)
     task_terms = mentioned(task, all_terms)
     named_keys = {lesson.key for lesson in candidates if not task_terms.isdisjoint(lesson.terms)}
-    ranked_keys = relevant_keys(match for match in matches if match.lesson.key not in named_keys)
-    folded_task = one_line(task.lower())
+    ranked_keys = select_relevant_keys(
+        match for match in matches if match.lesson.key not in named_keys
+    )
+    folded_task = collapse_whitespace(task.lower())
 
     def is_called_for(lesson: Lesson) -> bool:
         if always_loaded and lesson.always_loaded:
@@ -99,10 +101,10 @@ def covers_any_file(lesson: Lesson, files: Iterable[str]) -> bool:
 
 def is_symptom_in(lesson: Lesson, output: str) -> bool:
     """Whether `output`, in lower case and with its spaces collapsed, has the lesson's symptom."""
-    return lesson.symptom is not None and one_line(lesson.symptom.lower()) in output
+    return lesson.symptom is not None and collapse_whitespace(lesson.symptom.lower()) in output
 
 
-def relevant_keys(matches: Iterable[Match]) -> set[str]:
+def select_relevant_keys(matches: Iterable[Match]) -> set[str]:
     """Select the keys of all relevant lessons that are binding, and the best few optional ones."""
     optional = []
     binding = []
@@ -141,7 +143,7 @@ def _apply_project_budget(groups: Groups, scope: Scope) -> Groups:
 
 def _find_paths(task: str) -> list[str]:
     """List the first 20 words of a task that look like paths."""
-    text = task[:MAX_CHARACTERS] + " " + request_in(task)
+    text = task[:MAX_CHARACTERS] + " " + extract_request(task)
     paths = []
     for word in re.findall(r"[A-Za-z0-9_./-]+", text):
         if re.search(r"\w/|\.\w", word) and len(word) < 200:
@@ -151,10 +153,10 @@ def _find_paths(task: str) -> list[str]:
 
 def remind_to_sync(scope: Scope, now: float) -> str | None:
     """Return a reminder if the team's lessons have not been fetched for a week."""
-    root = project_at(scope.kb)
-    if not root or scope.main.kind != TEAM or not remotes_of(root, scope.state):
+    root = find_project_at(scope.kb)
+    if not root or scope.main.kind != TEAM or not read_cached_remotes(root, scope.state):
         return None
     # For a clone that has never fetched, the time of its Git config stands for that of the clone.
-    synced_at = last_fetch(root) or os.path.getmtime(config_file(root))
+    synced_at = read_last_fetch_time(root) or os.path.getmtime(config_file(root))
     days = int((now - synced_at) // 86400)
     return f"Not synced for {days} days; run: pitfalls sync" if days >= STALE_DAYS else None

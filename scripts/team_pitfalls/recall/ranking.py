@@ -16,10 +16,10 @@ from math import log, sqrt
 from typing import NamedTuple
 
 from team_pitfalls.lessons.lesson import Lesson, Repo
-from team_pitfalls.recall.request import request_in
+from team_pitfalls.recall.request import extract_request
 from team_pitfalls.store.cache import Layer
-from team_pitfalls.store.stack import precedence
-from team_pitfalls.store.words import is_vague, mentioned, stems, substance
+from team_pitfalls.store.stack import get_precedence
+from team_pitfalls.store.words import find_stems, is_vague, mentioned, weigh_stem
 
 COLUMN_WEIGHTS = {"labels": 1.5, "rule": 1.0, "why": 0.8, "phrase": 1.0}
 WHOLE_PHRASE_BONUS = 0.5  # The words of a phrase that is covered in full count this much more.
@@ -53,14 +53,14 @@ class Match(NamedTuple):
 
 def rank(layers: Sequence[Layer], lessons: Iterable[Lesson], query: str) -> list[Match]:
     """List the lessons that share a word with the query, best first."""
-    query = request_in(query)
-    (query_stems,) = stems([query])
+    query = extract_request(query)
+    (query_stems,) = find_stems([query])
     lessons_by_id = {(lesson.stored_in, lesson.repo, lesson.key): lesson for lesson in lessons}
     scores, shared_substance = _score_lessons(layers, lessons_by_id, query_stems)
 
     def best_first(lesson_id: _LessonId) -> tuple[object, ...]:
         lesson = lessons_by_id[lesson_id]
-        return -scores[lesson_id], precedence(lesson), lesson.key
+        return -scores[lesson_id], get_precedence(lesson), lesson.key
 
     ranked_ids = sorted(scores, key=best_first)
     if not ranked_ids:
@@ -94,7 +94,9 @@ def rank(layers: Sequence[Layer], lessons: Iterable[Lesson], query: str) -> list
     return matches
 
 
-def look_alikes(layers: Sequence[Layer], lessons: Iterable[Lesson], new: Lesson) -> list[Lesson]:
+def find_look_alikes(
+    layers: Sequence[Layer], lessons: Iterable[Lesson], new: Lesson
+) -> list[Lesson]:
     """Find up to three other lessons in much the same words, or for much the same requests.
 
     Only words are compared, so such a lesson may still say the opposite.
@@ -102,9 +104,11 @@ def look_alikes(layers: Sequence[Layer], lessons: Iterable[Lesson], new: Lesson)
     other_lessons = (lesson for lesson in lessons if lesson.key != new.key)
     query = " ".join([new.rule, *new.when])
     candidates = [match.lesson for match in rank(layers, other_lessons, query)[:8]]
-    compared = [new, *candidates]
-    new_rule_stems, *rule_stems = stems(lesson.rule for lesson in compared)
-    new_when_stems, *when_stems = stems(" ".join(lesson.when) for lesson in compared)
+    read_compared_files = [new, *candidates]
+    new_rule_stems, *rule_stems = find_stems(lesson.rule for lesson in read_compared_files)
+    new_when_stems, *when_stems = find_stems(
+        " ".join(lesson.when) for lesson in read_compared_files
+    )
 
     similar = []
     for position, lesson in enumerate(candidates):
@@ -132,7 +136,7 @@ def are_alike(first: set[str], second: set[str]) -> bool:
 
 def are_nearly_identical(first: Lesson, second: Lesson) -> bool:
     """Whether two rules differ in hardly a word."""
-    first_stems, second_stems = stems([first.rule, second.rule])
+    first_stems, second_stems = find_stems([first.rule, second.rule])
     return _compute_cosine(first_stems, second_stems) >= NEARLY_IDENTICAL
 
 
@@ -145,7 +149,7 @@ def _compute_cosine(first: set[str], second: set[str]) -> float:
 
 def _sum_substance(word_stems: set[str]) -> float:
     """Count stems by how much each says about a topic: 1 for a usual word, less for a vague one."""
-    return sum(map(substance, word_stems))
+    return sum(map(weigh_stem, word_stems))
 
 
 def _score_lessons(
@@ -158,7 +162,7 @@ def _score_lessons(
     values_by_phrase: dict[_Phrase, list[float]] = defaultdict(list)
     for stem in sorted(query_stems):
         weights, phrases = _look_up_stem(layers, lessons_by_id, stem)
-        stem_substance = substance(stem)
+        stem_substance = weigh_stem(stem)
         rarity = _compute_rarity(len(weights), lesson_count)
         stem_value = sqrt(stem_substance) * rarity / _compute_rarity(1, lesson_count)
         for lesson_id, weight in weights.items():
@@ -184,7 +188,7 @@ def _look_up_stem(
     weights: dict[_LessonId, float] = defaultdict(float)
     phrases = set()
     for layer in layers:
-        for key, row, word_count, column in layer.uses(stem):
+        for key, row, word_count, column in layer.find_occurrences(stem):
             lesson_id = layer.stored_in, layer.repo, key
             if lesson_id not in lessons_by_id:
                 continue

@@ -13,7 +13,7 @@ _MACHINE_TEXT = (
 )
 
 
-def request_in(prompt: str) -> str:
+def extract_request(prompt: str) -> str:
     """Return a prompt without its logs and code, or the whole prompt if nothing else is left."""
     if "\n" not in prompt:
         return prompt[:MAX_CHARACTERS]

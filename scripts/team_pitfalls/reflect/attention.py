@@ -10,10 +10,10 @@ from typing import NamedTuple
 
 from team_pitfalls.base.text import counted
 from team_pitfalls.base.times import parse_time
-from team_pitfalls.checks.judge import hits_of
-from team_pitfalls.checks.kinds import kind_of
-from team_pitfalls.checks.proof import why_broken
-from team_pitfalls.git.facts import last_changed
+from team_pitfalls.checks.judge import find_hits
+from team_pitfalls.checks.kinds import get_kind
+from team_pitfalls.checks.proof import explain_broken_check
+from team_pitfalls.git.facts import find_last_change_time
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.lessons.sighting import FIRED
@@ -66,7 +66,7 @@ def _find_contradictions(lessons: list[Lesson]) -> Iterator[Finding]:
     working_checks = []
     for lesson in lessons:
         for check in lesson.checks:
-            if not why_broken(check):
+            if not explain_broken_check(check):
                 working_checks.append(_LessonCheck(lesson, check))
 
     for first, second in combinations(working_checks, 2):
@@ -90,12 +90,12 @@ def _are_contradictory(first: _LessonCheck, second: _LessonCheck) -> bool:
 
 def _forbids_allowed_example(lesson: Lesson, check: Check, other_check: Check) -> bool:
     """Whether `check` fires on an example that `other_check` allows."""
-    if check.values_of("on_branch") or check.values_of("in"):
+    if check.get_condition_values("on_branch") or check.get_condition_values("in"):
         return False  # An example cannot show whether these conditions would hold.
     with suppress(ValueError):
         for text in other_check.allows:
-            example = kind_of(check).example(text, other_check)
-            if any(hits_of(check, lesson._replace(paths=()), example)):
+            example = get_kind(check).example(text, other_check)
+            if any(find_hits(check, lesson._replace(paths=()), example)):
                 return True
     return False
 
@@ -121,7 +121,7 @@ def _find_changed_sources(lessons: list[Lesson], project: Path) -> Iterator[Find
             yield Finding("missing-path", keys, f"{fact}: {way_out}")
             continue
 
-        changed_at = last_changed(project, source)
+        changed_at = find_last_change_time(project, source)
         note = f"Checked all the lessons from {source}."
         check_times = []
         for lesson in from_source:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from textwrap import dedent
 from typing import NamedTuple
 
-from team_pitfalls.base.text import join_present, shorten, tokens
+from team_pitfalls.base.text import join_non_empty, shorten, tokens
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.recall.ranking import Match, rank
 from team_pitfalls.reflect.attention import Finding
@@ -159,7 +159,7 @@ def _quote_thread(candidate: Candidate, thread: Thread, related_keys: list[str])
     if thread.suggestion is not None:
         lines.append(_quote(dedent(thread.suggestion) or "(delete it)", "suggestion"))
     lines.append(_quote(candidate.context, "reply"))
-    return join_present("\n", lines)
+    return join_non_empty("\n", lines)
 
 
 def _quote(text: str, label: str = "") -> str:

@@ -5,8 +5,13 @@ from typing import NamedTuple
 
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.secrets import mask
-from team_pitfalls.base.state import name_for
-from team_pitfalls.base.text import BYTES_PER_TOKEN, clip, visible, with_lf
+from team_pitfalls.base.state import hash_to_name
+from team_pitfalls.base.text import (
+    BYTES_PER_TOKEN,
+    clip_to_tokens,
+    normalize_newlines,
+    strip_hidden_characters,
+)
 
 MAX_TOKENS = 300
 # Candidates are shown in this order, the most important kind first.
@@ -45,8 +50,8 @@ class Candidate(NamedTuple):
     def id(self) -> str:
         """A stable identifier, used to remember that the candidate was shown."""
         if self.thread:
-            return name_for(self.thread.url)
-        return name_for(f"{self.source} {self.text} {self.context}")
+            return hash_to_name(self.thread.url)
+        return hash_to_name(f"{self.source} {self.text} {self.context}")
 
     def to_json(self) -> Json:
         data: Json = self._asdict()
@@ -59,5 +64,5 @@ class Candidate(NamedTuple):
 def sanitize(text: str, budget: int = MAX_TOKENS, keeps_indent: bool = False) -> str:
     """Make text fit to show a model. Secrets are masked first, since clipping could split one."""
     start = text[: budget * BYTES_PER_TOKEN + 10_000]
-    shown = mask(visible(with_lf(start)))
-    return clip(shown.rstrip() if keeps_indent else shown.strip(), budget)
+    shown = mask(strip_hidden_characters(normalize_newlines(start)))
+    return clip_to_tokens(shown.rstrip() if keeps_indent else shown.strip(), budget)

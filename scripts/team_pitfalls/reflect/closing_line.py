@@ -8,10 +8,10 @@ Lessons: recorded deps.use-pnpm
 import re
 from typing import NamedTuple
 
-from team_pitfalls.base.markup import prose_lines
-from team_pitfalls.lessons.key import keys_in
+from team_pitfalls.base.markup import iter_prose_lines
+from team_pitfalls.lessons.key import parse_key_list
 from team_pitfalls.store import journal
-from team_pitfalls.store.finding import state_of
+from team_pitfalls.store.finding import get_kb_state
 from team_pitfalls.store.scope import Scope
 
 _EMPHASIS = r"[*`]|\b_+|_+\b"
@@ -38,7 +38,7 @@ class Claim(NamedTuple):
 def read_closing_line(answer: str) -> Claim | None:
     """Parse an answer's last closing line. Unknown wording claims only the keys that it names."""
     statement = None
-    for line in prose_lines(answer.lower()):
+    for line in iter_prose_lines(answer.lower()):
         match = re.search(_LINE, re.sub(_EMPHASIS, "", line))
         if match:
             statement = match[1]
@@ -53,16 +53,16 @@ def read_closing_line(answer: str) -> Claim | None:
     return Claim(bool(keys or re.search(_RECORDED, statement)), keys)
 
 
-def keys_written(scope: Scope, since: float) -> set[str]:
+def list_written_keys(scope: Scope, since: float) -> set[str]:
     """Return the keys of the lessons that were written on this machine since a time."""
     keys: set[str] = set()
     for base in scope.bases:
-        keys.update(journal.noted(state_of(base.folder), "changed", since))
+        keys.update(journal.noted(get_kb_state(base.folder), "changed", since))
     return keys
 
 
 def _extract_keys(words: str) -> set[str]:
-    return keys_in(" ".join(re.findall(_KEY, words)))
+    return parse_key_list(" ".join(re.findall(_KEY, words)))
 
 
 def _is_written(claimed: str, written: set[str]) -> bool:

@@ -4,9 +4,9 @@ import re
 from typing import NamedTuple, TypeVar
 
 from team_pitfalls.base.names import MARK
-from team_pitfalls.base.text import one_line
+from team_pitfalls.base.text import collapse_whitespace
 from team_pitfalls.clients.event import Message
-from team_pitfalls.clients.typed import typed_by_user
+from team_pitfalls.clients.typed import extract_typed_text
 from team_pitfalls.reflect.candidate import Candidate, Tell, sanitize
 from team_pitfalls.reflect.corrections import is_correction
 from team_pitfalls.reflect.transcripts import Reader, Transcript
@@ -67,7 +67,7 @@ class Conversation:
 
     def _add_message(self, message: Message, position: int) -> None:
         if message.role == "ran":
-            _remember(self._commands, message.id, one_line(sanitize(message.text, 60)))
+            _remember(self._commands, message.id, collapse_whitespace(sanitize(message.text, 60)))
         elif message.role == "failed":
             self._add_failure(message)
         elif message.role == "agent":
@@ -75,7 +75,7 @@ class Conversation:
             self._close_turn(answer)
             self._last_answer = answer
             self._is_first_turn = False
-        elif typed := sanitize(typed_by_user(message.text)):
+        elif typed := sanitize(extract_typed_text(message.text)):
             self._close_turn("")
             self._turn, self._turn_offset = typed, position
             if message.role == "interjected":
@@ -86,7 +86,7 @@ class Conversation:
         is_our_denial = MARK in message.text[:500]
         if command and not is_our_denial:
             times = self.failures.pop(command, Failure(0, "")).times + 1
-            output = one_line(sanitize(message.text, 100))
+            output = collapse_whitespace(sanitize(message.text, 100))
             _remember(self.failures, command, Failure(times, output))
 
     def _close_turn(self, answer: str) -> None:
@@ -110,7 +110,7 @@ class Conversation:
 
 def _keep_first_sentences(text: str) -> str:
     sentences = re.split(r"(?<=[.!?])\s+|(?<=[。！？])", sanitize(text, 100), maxsplit=2)
-    return one_line(" ".join(sentences[:2]))
+    return collapse_whitespace(" ".join(sentences[:2]))
 
 
 def _remember(table: dict[K, V], key: K, value: V) -> None:

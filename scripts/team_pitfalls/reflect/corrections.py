@@ -6,7 +6,7 @@ every turn and does the judging, so this stays a short list of plain cues.
 
 import re
 
-from team_pitfalls.recall.request import request_in
+from team_pitfalls.recall.request import extract_request
 
 MAX_CHARACTERS = 400  # Only the start of a turn is read, since a correction comes first.
 
@@ -64,7 +64,7 @@ _ADMISSIONS = (
 
 def is_correction(turn: str, after: str = "", is_first: bool = False) -> bool:
     """Whether a turn reads as a correction. `after` is the agent's answer, if it is known."""
-    text = re.sub(_QUOTED, "", _normalize(request_in(turn)))
+    text = re.sub(_QUOTED, "", _normalize(extract_request(turn)))
     if _has_cue(_REMEMBER, text):
         return True
     if is_first or text.startswith(_NEW_WORK):

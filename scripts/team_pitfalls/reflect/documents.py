@@ -11,7 +11,7 @@ from team_pitfalls.base.secrets import mask
 from team_pitfalls.base.text import BYTES_PER_TOKEN, shorten, tokens
 from team_pitfalls.export.gotchas import remove_exported_text
 from team_pitfalls.reflect.candidate import MAX_TOKENS, Candidate, sanitize
-from team_pitfalls.reflect.rule_files import is_ci, is_loaded_by_a_client, scope_of
+from team_pitfalls.reflect.rule_files import is_ci, is_loaded_by_a_client, parse_rule_file_globs
 
 _COMMAND = r"(?m)^[ \t-]*(?:run|script): +([^|>\n$]+)$"
 _MAX_COMMANDS = 12  # of one workflow
@@ -28,7 +28,7 @@ def split_into_passages(name: str, text: str) -> Iterator[Candidate]:
             paths = () if glob in ("**", "**/*", "") else (glob,)
             yield from _make_passages(name, instructions, paths)
         return
-    yield from _make_passages(name, text, scope_of(name, text))
+    yield from _make_passages(name, text, parse_rule_file_globs(name, text))
 
 
 def _read_coderabbit(name: str, text: str) -> list[tuple[str, str]]:

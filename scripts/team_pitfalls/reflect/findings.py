@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from team_pitfalls.authoring.copies import plan_merge
-from team_pitfalls.authoring.promotion import due_here
-from team_pitfalls.lessons.key import area_of
+from team_pitfalls.authoring.promotion import find_due_promotions
+from team_pitfalls.lessons.key import get_key_area
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.recall.ranking import are_alike
 from team_pitfalls.reflect.attention import Finding, find_problems
 from team_pitfalls.store.view import View
-from team_pitfalls.store.words import stems
+from team_pitfalls.store.words import find_stems
 
 SKILL_SIZE = 8
 _NEGATION = r"\b(?:never|not|no|avoid|stop|without|instead of)\b|n['’]t\b|不|别|禁止|避免|勿"
@@ -21,12 +21,12 @@ _NEGATION = r"\b(?:never|not|no|avoid|stop|without|instead of)\b|n['’]t\b|不|
 def collect_findings(view: View, now: datetime) -> list[Finding]:
     """Collect every finding. The view must have every layer."""
     lessons = view.in_force
-    findings = [Finding("promotion", [due.key], str(due)) for due in due_here(view, now)]
+    findings = [Finding("promotion", [due.key], str(due)) for due in find_due_promotions(view, now)]
     findings += find_problems(view)
     findings += sorted(_find_similar_pairs(lessons), key=lambda finding: finding.kind)
-    for area, size in Counter(area_of(lesson.key) for lesson in lessons).items():
+    for area, size in Counter(get_key_area(lesson.key) for lesson in lessons).items():
         if size >= SKILL_SIZE:
-            keys = [lesson.key for lesson in lessons if area_of(lesson.key) == area]
+            keys = [lesson.key for lesson in lessons if get_key_area(lesson.key) == area]
             message = f"{area} has {size} lessons: pitfalls export --skill DIR --area {area}"
             findings.append(Finding("skill", keys, message))
     return findings
@@ -34,7 +34,7 @@ def collect_findings(view: View, now: datetime) -> list[Finding]:
 
 def _find_similar_pairs(lessons: list[Lesson]) -> Iterator[Finding]:
     """Compare each rule with the three earlier rules that share the most word stems with it."""
-    stems_per_lesson = stems(lesson.rule for lesson in lessons)
+    stems_per_lesson = find_stems(lesson.rule for lesson in lessons)
     indexes_by_stem: dict[str, list[int]] = defaultdict(list)
     for index, (lesson, rule_stems) in enumerate(zip(lessons, stems_per_lesson, strict=True)):
         shared_counts: Counter[int] = Counter()
@@ -70,5 +70,5 @@ def _split_wanted_and_banned(rule: str) -> tuple[set[str], set[str]]:
         before, *after = re.split(_NEGATION, clause, maxsplit=1)
         wanted.append(before)
         banned += after
-    wanted_stems, banned_stems = stems([" ".join(wanted), " ".join(banned)])
+    wanted_stems, banned_stems = find_stems([" ".join(wanted), " ".join(banned)])
     return wanted_stems - banned_stems, banned_stems - wanted_stems

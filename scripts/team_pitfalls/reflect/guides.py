@@ -8,7 +8,11 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.reflect.candidate import Candidate, Tell
 from team_pitfalls.reflect.documents import split_into_passages
 from team_pitfalls.reflect.links import list_imports, list_links
-from team_pitfalls.reflect.rule_files import is_a_rule_file, is_loaded_by_a_client, scope_of
+from team_pitfalls.reflect.rule_files import (
+    is_a_rule_file,
+    is_loaded_by_a_client,
+    parse_rule_file_globs,
+)
 from team_pitfalls.store.scope import Scope
 
 _NAMES_WITHOUT_RULES = "readme", "changelog", "license"
@@ -35,7 +39,7 @@ class Guides:
         name = self._scope.relative(file)
         if not is_a_rule_file(name):
             return
-        paths, is_loaded = scope_of(name, content), is_loaded_by_a_client(name)
+        paths, is_loaded = parse_rule_file_globs(name, content), is_loaded_by_a_client(name)
         root = self._scope.project or self._scope.cwd
         if name.startswith("/"):  # The file is outside the project.
             root = file.parent

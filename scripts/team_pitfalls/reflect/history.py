@@ -17,17 +17,17 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import REFERENCES
 from team_pitfalls.base.progress import with_progress
 from team_pitfalls.checks.judge import Judge
-from team_pitfalls.checks.kinds import history_shows
-from team_pitfalls.enforce.enforcer import skipped_by
-from team_pitfalls.enforce.replay import COMMITS, commit_action
+from team_pitfalls.checks.kinds import is_visible_in_history
+from team_pitfalls.enforce.enforcer import parse_skipped_keys
+from team_pitfalls.enforce.replay import COMMITS, make_commit_action
 from team_pitfalls.formats.parse import parse
-from team_pitfalls.git.commits import Commit, list_commits, require_parents, with_changes
-from team_pitfalls.git.facts import commit_at
+from team_pitfalls.git.commits import Commit, list_commits, pair_with_changes, require_parents
+from team_pitfalls.git.facts import resolve_commit
 from team_pitfalls.git.run import git_text
 from team_pitfalls.lessons.layout import is_lesson_file
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.store.finding import PERSONAL
-from team_pitfalls.store.scope import Base, Scope, project_at
+from team_pitfalls.store.scope import Base, Scope, find_project_at
 from team_pitfalls.store.view import View
 
 _BATCH_SIZE = 25  # commits in a row, which share many versions of files
@@ -104,13 +104,13 @@ def replay_history(view: View) -> History:
 
 
 def _keep_history_checks(lesson: Lesson) -> Lesson:
-    return lesson._replace(checks=tuple(filter(history_shows, lesson.checks)))
+    return lesson._replace(checks=tuple(filter(is_visible_in_history, lesson.checks)))
 
 
 def _find_periods(project: Path, base: Base, keys: Collection[str]) -> dict[str, _Periods]:
-    if not commit_at(project, "HEAD"):
+    if not resolve_commit(project, "HEAD"):
         return dict.fromkeys(keys, _Periods([], []))
-    root = project_at(base.folder)
+    root = find_project_at(base.folder)
     adding = _find_adding_commits(root, base, keys) if root else {}
     by_commit: dict[str | None, _Periods] = {}  # Cached, since one commit often adds many keys.
     periods = {}
@@ -124,12 +124,12 @@ def _find_periods(project: Path, base: Base, keys: Collection[str]) -> dict[str,
 
 def _find_adding_commits(root: Path, base: Base, keys: Collection[str]) -> dict[str, str]:
     """For each key, the first commit in which its lesson has a check that history can show."""
-    if not keys or not commit_at(root, "HEAD"):
+    if not keys or not resolve_commit(root, "HEAD"):
         return {}
     folder = (base.folder / REFERENCES).relative_to(root).as_posix()
     commits = list_commits(root, "--reverse", "--topo-order", "--no-merges", "HEAD", paths=[folder])
     sha_by_key: dict[str, str] = {}
-    for commit, changes in with_changes(root, commits):
+    for commit, changes in pair_with_changes(root, commits):
         wanted = [key for key in keys if key not in sha_by_key]
         if not wanted:
             continue
@@ -141,7 +141,7 @@ def _find_adding_commits(root: Path, base: Base, keys: Collection[str]) -> dict[
                 continue
             for lesson in parse(path, change.text).lessons:
                 is_wanted = lesson.key in wanted and lesson.repo in base.stack
-                if is_wanted and any(map(history_shows, lesson.checks)):
+                if is_wanted and any(map(is_visible_in_history, lesson.checks)):
                     require_parents(root, [commit])
                     sha_by_key[lesson.key] = commit.sha
     return sha_by_key
@@ -153,9 +153,9 @@ def _split_history(project: Path, lessons_root: Path, adding_sha: str | None) ->
     If that commit is in another repository, `lessons_root`, the split is made by its time.
     """
     if adding_sha is None:  # the check is not committed yet
-        last_before = last_without = commit_at(project, "HEAD")
+        last_before = last_without = resolve_commit(project, "HEAD")
     elif lessons_root == project:
-        last_before, last_without = commit_at(project, f"{adding_sha}^"), adding_sha
+        last_before, last_without = resolve_commit(project, f"{adding_sha}^"), adding_sha
     else:
         seconds = git_text(lessons_root, "rev-list", "-1", "--timestamp", adding_sha).split()[0]
         arguments = "rev-list", "-1", "--first-parent", f"--min-age={seconds}", "HEAD"
@@ -205,15 +205,15 @@ def _run_on_every_core(scope: Scope, jobs: list[_Job]) -> Iterator[_Verdict]:
 
 def _run_batch(scope: Scope, jobs: list[_Job]) -> list[_Verdict]:
     verdicts = []
-    changed = with_changes(scope.require_project(), [job.commit for job in jobs])
+    changed = pair_with_changes(scope.require_project(), [job.commit for job in jobs])
     for job, (commit, changes) in zip(jobs, changed, strict=True):
         for change in changes:
             # Computing these is slow, and they only tell which of several equal matches is new.
             change.kept_lines = set()
         judge = Judge(job.lessons)
-        skipped = skipped_by(commit.message)
+        skipped = parse_skipped_keys(commit.message)
         broken: dict[str, bool] = {}
-        for violation in judge.find_all(commit_action(scope, commit, changes)):
+        for violation in judge.find_all(make_commit_action(scope, commit, changes)):
             key = violation.lesson.key
             is_excused = key in skipped or bool(violation.excused_by)
             broken[key] = broken.get(key, True) and is_excused

@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from team_pitfalls.base import globs
 from team_pitfalls.base.disk import read_or_empty
-from team_pitfalls.git.facts import project_files
-from team_pitfalls.git.run import git_answer, git_paths
+from team_pitfalls.git.facts import list_project_files
+from team_pitfalls.git.run import git_paths, try_git
 from team_pitfalls.reflect.mentions import Name
 
 DEFINING_FILES = {
@@ -50,7 +50,7 @@ class Inventory:
     @cached_property
     def files(self) -> list[str]:
         if self.commit is None:
-            return project_files(self.project)
+            return list_project_files(self.project)
         return git_paths(self.project, "ls-tree", "-r", "--name-only", self.commit)
 
     @cached_property
@@ -75,7 +75,7 @@ class Inventory:
         if self.commit is None:
             return [read_or_empty(self.project / path) for path in paths]
         blobs = [f"{self.commit}:{path}" for path in paths]
-        return [git_answer(self.project, "cat-file", "blob", blob) or "" for blob in blobs]
+        return [try_git(self.project, "cat-file", "blob", blob) or "" for blob in blobs]
 
 
 def find_rename(name: Name, old: Inventory, new: Inventory) -> Rename | None:

@@ -14,9 +14,9 @@ from team_pitfalls.base.blocks import HEADINGS, Block, blocks
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.secrets import mask
-from team_pitfalls.base.text import join_present, shorten, visible
+from team_pitfalls.base.text import join_non_empty, shorten, strip_hidden_characters
 from team_pitfalls.lessons.key import MAX_KEY, parse_key
-from team_pitfalls.lessons.sighting import normal_time
+from team_pitfalls.lessons.sighting import normalize_time
 
 _HEADING = re.compile(r"\[?(?P<id>(?P<kind>LRN|ERR|FEAT)-\d{8}-\w+|P-\d+)\]?[:：]?\s*(?P<title>.*)")
 _FIELD = re.compile(r"(?:[-*+] )?(?:\*\*([^*]+?)[:：]?\*\*[:：]?|([A-Z][\w -]+):) *(.*)")
@@ -45,7 +45,7 @@ class Record(NamedTuple):
 
 def read_ledger(name: str, text: str) -> list[Record]:
     """The lessons in a file; none if it has another form."""
-    text = mask(visible(text))
+    text = mask(strip_hidden_characters(text))
     lines = text.split("\n")
     headings = [block for block in blocks(text) if block.tag in HEADINGS[:4] and block.leaves]
     records = []
@@ -107,7 +107,7 @@ def _make_record(name: str, heading: re.Match[str], parts: _Parts) -> Record:
         "rule": shorten(rule, _MAX_RULE),
         "type": _TYPES.get(heading["kind"], "rule"),
         "level": "directive" if heading["title"].strip() == "correction" else "consider",
-        "why": join_present("\n\n", evidence)[:_MAX_TEXT],
+        "why": join_non_empty("\n\n", evidence)[:_MAX_TEXT],
         "symptom": _extract_symptom(parts.get("error", "")) if heading["kind"] == "ERR" else None,
         "wrong": parts.get("错误做法", "")[:_MAX_TEXT],
         "tags": [tag for tag in tags if tag],
@@ -142,7 +142,7 @@ def _keep_one_time_per_day(values: Iterable[str]) -> list[str]:
         day = value[:10]
         for text in value, day:  # words may follow the date
             with suppress(ValueError):
-                days.setdefault(day, normal_time(text))
+                days.setdefault(day, normalize_time(text))
     return sorted(days.values())
 
 

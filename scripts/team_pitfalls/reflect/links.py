@@ -20,7 +20,7 @@ def list_imports(file: Path, root: Path) -> list[Path]:
     """The documents that a client would load with a file. An `@` in code imports nothing."""
     # Nested list items are unindented, so that they are not taken for code blocks.
     text = re.sub(r"(?m)^[ \t]+(?=[-*+] )", "", read_or_empty(file))
-    prose = "\n".join(re.sub(markup.SPAN, "", line) for line in markup.prose_lines(text))
+    prose = "\n".join(re.sub(markup.SPAN, "", line) for line in markup.iter_prose_lines(text))
     names = []
     for groups in re.findall(_IMPORT, prose):
         name = "".join(groups).replace("\\ ", " ")

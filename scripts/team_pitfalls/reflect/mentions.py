@@ -6,13 +6,13 @@ from enum import Enum, auto
 from typing import Literal, NamedTuple
 
 from team_pitfalls.base import globs, markup
-from team_pitfalls.checks.kinds import globs_in, kind_of
+from team_pitfalls.checks.kinds import get_kind, list_globs
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.shell.arguments import read_arguments
 from team_pitfalls.shell.command import Words
 from team_pitfalls.shell.script import read_shell
-from team_pitfalls.shell.spellings import other_spellings
+from team_pitfalls.shell.spellings import list_other_spellings
 
 _COMMAND_NAME = r"[a-z][\w:-]*"
 _PACKAGE_MANAGERS = "npm", "pnpm", "yarn", "bun"
@@ -44,7 +44,7 @@ def find_mentions(lesson: Lesson) -> dict[Name, Need]:
     """Map each name in a lesson to its need. A check's need takes precedence over the rule's."""
     mentions: dict[Name, Need] = {}
     for name, need in _list_mentions(lesson):
-        is_usable = name.kind != "path" or not globs.why_invalid(name.text)
+        is_usable = name.kind != "path" or not globs.explain_invalid_glob(name.text)
         if is_usable and not name.text.startswith("!"):
             mentions.setdefault(name, need)
     return mentions
@@ -92,7 +92,7 @@ def _list_mentions(lesson: Lesson) -> Iterator[tuple[Name, Need]]:
         yield Name("path", glob), Need.REQUIRED
     for check in lesson.checks:
         yield from _list_in_check(check)
-    for span in markup.spans(lesson.rule):
+    for span in markup.find_code_spans(lesson.rule):
         yield from _list_in_line(span, Need.REQUIRED)
         if re.fullmatch(_PATH_IN_A_SPAN, span):
             yield Name("path", span.removeprefix("./")), Need.MENTIONED
@@ -103,12 +103,12 @@ def _list_mentions(lesson: Lesson) -> Iterator[tuple[Name, Need]]:
 
 
 def _list_in_check(check: Check) -> Iterator[tuple[Name, Need]]:
-    kind = kind_of(check)
-    for glob in kind.files_needed(check):
+    kind = get_kind(check)
+    for glob in kind.list_needed_files(check):
         yield Name("path", glob), Need.REQUIRED
-    for line in kind.commands_needed(check):
+    for line in kind.list_needed_commands(check):
         yield from _list_in_line(line, Need.REQUIRED)
-    for glob in globs_in(check):
+    for glob in list_globs(check):
         is_forbidden = glob in check.patterns
         if not (is_forbidden and check.has("new")):
             yield Name("path", glob), Need.FORBIDDEN if is_forbidden else Need.MENTIONED
@@ -129,7 +129,7 @@ def _list_in_line(line: str, need: Need) -> Iterator[tuple[Name, Need]]:
             yield Name("target", target), need
         if script := _parse_script_name(command.words):
             yield Name("script", script), need
-        for spelling in other_spellings(command):
+        for spelling in list_other_spellings(command):
             if script := _parse_script_name(spelling.words):
                 yield Name("script", script), uncertain_need  # `pnpm vitest` may run a program
     for word in re.findall(_PATH_IN_PROSE, line):

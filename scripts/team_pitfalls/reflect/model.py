@@ -10,10 +10,10 @@ from typing import NamedTuple
 from team_pitfalls.authoring.plan import read_plan
 from team_pitfalls.authoring.writer import rehearse
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.base.names import REFLECTING
+from team_pitfalls.base.names import REFLECTING_ENV
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.secrets import mask
-from team_pitfalls.base.system import apart, end_with_its_children
+from team_pitfalls.base.system import get_detached_process_options, kill_process_tree
 from team_pitfalls.base.text import shorten
 from team_pitfalls.reflect.brief import NOTHING
 from team_pitfalls.reflect.candidate import Tell
@@ -65,8 +65,8 @@ def _run_model(model: Model, prompt: str) -> str:
         stdin=subprocess.PIPE,
         stdout=subprocess.PIPE,
         stderr=subprocess.PIPE,
-        env={**os.environ, REFLECTING: "1"},
-        **apart(),  # so that all that it starts can be ended with it
+        env={**os.environ, REFLECTING_ENV: "1"},
+        **get_detached_process_options(),  # so that all that it starts can be ended with it
     ) as process:
         try:
             reply, stderr = process.communicate(prompt.encode(), timeout=model.seconds)
@@ -77,7 +77,7 @@ def _run_model(model: Model, prompt: str) -> str:
             raise Refusal("model", message) from None
         finally:
             with suppress(OSError):
-                end_with_its_children(process.pid)
+                kill_process_tree(process.pid)
     if process.returncode:
         output = shorten(mask((stderr or reply).decode(errors="replace")), 300)
         raise Refusal("model", f"The model's command exited {process.returncode}. {output}")

@@ -39,6 +39,7 @@ def _suggest_narrowing(lesson: Lesson) -> str:
         return f"narrow the check that is too wide; to see them: pitfalls show {lesson.key}"
     # A flag replaces its stored values, so those are repeated.
     existing_flags = [
-        f"--unless {shlex.quote(regex)}" for regex in lesson.checks[0].values_of("unless")
+        f"--unless {shlex.quote(regex)}"
+        for regex in lesson.checks[0].get_condition_values("unless")
     ]
     return f"narrow it: {' '.join([format_update_prefix(lesson), *existing_flags])} --unless REGEX"

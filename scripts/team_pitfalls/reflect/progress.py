@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from team_pitfalls.base.state import name_for
+from team_pitfalls.base.state import hash_to_name
 from team_pitfalls.reflect.candidate import Candidate
 from team_pitfalls.reflect.transcripts import Transcript, find_transcripts
 from team_pitfalls.store.scope import Scope
@@ -18,7 +18,7 @@ class Progress:
         self._is_named = bool(named)
         named_paths = " ".join(str(file.resolve()) for file in named)
         self._state_name = make_state_name(
-            scope, f"{name_for(named_paths)}.json" if named else "json"
+            scope, f"{hash_to_name(named_paths)}.json" if named else "json"
         )
         saved = scope.state.load(self._state_name)
         self.last_run: float = saved.get("at", 0)
@@ -86,4 +86,4 @@ def explain_not_due(scope: Scope, now: float, last_download: float | None) -> st
 
 def make_state_name(scope: Scope, suffix: str) -> str:
     """Return the name of one of the repo's state files for `reflect`."""
-    return f"reflect/{name_for(scope.repo or '')}.{suffix}"
+    return f"reflect/{hash_to_name(scope.repo or '')}.{suffix}"

@@ -6,17 +6,17 @@ from datetime import datetime, timedelta
 from typing import NamedTuple
 
 from team_pitfalls.authoring.firings import record_firings
-from team_pitfalls.authoring.promotion import Due, due_here
+from team_pitfalls.authoring.promotion import Due, find_due_promotions
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.times import parse_time
 from team_pitfalls.checks.judge import Violation
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.enforce.check import check_working_tree
-from team_pitfalls.enforce.enforcer import Enforcer, keys_lifted_by_a_running_call
+from team_pitfalls.enforce.enforcer import Enforcer, find_keys_allowed_in_running_calls
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.lessons.key import parse_key
 from team_pitfalls.lessons.sighting import FIRED
-from team_pitfalls.reflect.closing_line import keys_written
+from team_pitfalls.reflect.closing_line import list_written_keys
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.sessions import Session, recent
 
@@ -58,7 +58,7 @@ def review(
         allowed: set[str] = set()
         for session in _find_sessions(scope):
             allowed.update(session.allowed)
-        allowed.update(keys_lifted_by_a_running_call(scope))
+        allowed.update(find_keys_allowed_in_running_calls(scope))
         enforcer = Enforcer(scope, view.enforced, allowed)
         check_working_tree(enforcer)
         violations = enforcer.breaches
@@ -66,15 +66,15 @@ def review(
         for session in _find_sessions(scope):
             record_firings(scope, session.fired)
             session.mark_reviewed()
-    return Review(keys, violations, due_here(view, now))
+    return Review(keys, violations, find_due_promotions(view, now))
 
 
 def _was_written(view: ProjectView, key: str, now: datetime) -> bool:
-    for lesson in view.with_key(key):
+    for lesson in view.find_all_with_key(key):
         times = [parse_time(sighting.at) for sighting in lesson.seen if sighting.note != FIRED]
         if any(abs(now - at) <= RECENT for at in times):
             return True
-    return key in keys_written(view.scope, (now - RECENT).timestamp())
+    return key in list_written_keys(view.scope, (now - RECENT).timestamp())
 
 
 def _find_sessions(scope: Scope) -> list[Session]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from team_pitfalls.base import globs
-from team_pitfalls.git.facts import project_files
+from team_pitfalls.git.facts import list_project_files
 
 
 class RuleFile(NamedTuple):
@@ -63,7 +63,7 @@ _FOR_EVERY_FILE = r"""(?m)^(?:alwaysApply: *true|inclusion: *["']?always)"""
 
 def find_project_documents(project: Path) -> list[Path]:
     """The rule files, the shallowest first; and then the guides for people, and CI."""
-    paths = set(project_files(project))
+    paths = set(list_project_files(project))
     for glob in _OFTEN_IGNORED:
         for file in project.glob(glob):
             paths.add(file.relative_to(project).as_posix())
@@ -89,7 +89,7 @@ def is_loaded_by_a_client(name: str) -> bool:
     return _LOADED.fullmatch(name) is not None
 
 
-def scope_of(name: str, text: str) -> tuple[str, ...]:
+def parse_rule_file_globs(name: str, text: str) -> tuple[str, ...]:
     """Return the globs that a rule file applies to: those in its front matter, or its folder."""
     match = _RULES.fullmatch(name)
     folder = match["folder"] if match and not name.startswith("/") else ""
@@ -99,7 +99,7 @@ def scope_of(name: str, text: str) -> tuple[str, ...]:
     if front_matter and not re.search(_FOR_EVERY_FILE, front_matter[1]):
         for value in re.findall(_SCOPE, front_matter[1]):
             comma_separated = re.sub(r"""\n[ \t]*-|["']|^\s*\[|\]\s*$""", ",", value)
-            listed += globs.split_list(comma_separated)
+            listed += globs.split_glob_list(comma_separated)
     scoped = [posixpath.join(folder, glob) for glob in listed if glob not in ("**", "**/*", "*")]
     if scoped:
         return tuple(scoped)

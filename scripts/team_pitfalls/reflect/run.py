@@ -13,7 +13,7 @@ from zlib import crc32
 from team_pitfalls.base.files import replace_files
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.lock import holding
-from team_pitfalls.base.names import REFLECTING
+from team_pitfalls.base.names import REFLECTING_ENV
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import counted
 from team_pitfalls.reflect.attention import Finding
@@ -48,11 +48,11 @@ class Reflection:
 
 
 @contextmanager
-def taking_its_turn(
+def acquire_reflect_turn(
     scope: Scope, if_due: bool, asks_model: bool, last_download: float | None
 ) -> Iterator[str | None]:
     """Yield the reason not to run now, or None. An unattended run holds a lock meanwhile."""
-    if os.environ.get(REFLECTING):
+    if os.environ.get(REFLECTING_ENV):
         yield "a model's call is under way"
         return
     with ExitStack() as stack:

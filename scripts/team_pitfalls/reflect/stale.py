@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from team_pitfalls.base import globs
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.git.changes import merge_base
-from team_pitfalls.git.facts import commit_at, is_ignored
+from team_pitfalls.git.changes import find_merge_base
+from team_pitfalls.git.facts import is_ignored, resolve_commit
 from team_pitfalls.git.run import git_paths, git_text
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.reflect.inventory import DEFINING_FILES, Inventory, Rename, find_rename
@@ -47,8 +47,8 @@ def list_own_lessons(view: View) -> list[Lesson]:
 
 def find_stale_by_branch(lessons: Sequence[Lesson], project: Path, base: str) -> Iterator[Stale]:
     """Find names in lessons that the project had at the merge base, and that HEAD lacks."""
-    old = Inventory(project, merge_base(project, base, "HEAD"))
-    new = Inventory(project, commit_at(project, "HEAD"))
+    old = Inventory(project, find_merge_base(project, base, "HEAD"))
+    new = Inventory(project, resolve_commit(project, "HEAD"))
     for lesson in lessons:
         names = list(find_mentions(lesson))
         if lesson.source and Name("path", lesson.source) not in names:
@@ -121,7 +121,7 @@ class _RemovalHistory:
     def __init__(self, current: Inventory, names: Sequence[Name]) -> None:
         self._current = current
         self._project = current.project
-        self._head = commit_at(self._project, "HEAD")
+        self._head = resolve_commit(self._project, "HEAD")
         self._inventories: dict[str | None, Inventory] = {None: current}
         self._deletions: dict[str, str] = {}  # the last commit that deleted each path
         self._searched: set[str] = set()
@@ -151,7 +151,7 @@ class _RemovalHistory:
         if self._get_inventory(self._head).has(name):
             return self._get_inventory(self._head), self._current
         commit = self._find_last_removal(name)
-        parent = commit and commit_at(self._project, f"{commit}^")
+        parent = commit and resolve_commit(self._project, f"{commit}^")
         if parent and self._get_inventory(parent).has(name):
             return self._get_inventory(parent), self._get_inventory(commit)
         return None

@@ -6,12 +6,12 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from team_pitfalls.authoring.promotion import Due, due_here
+from team_pitfalls.authoring.promotion import Due, find_due_promotions
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.times import parse_time
 from team_pitfalls.lessons.lesson import Lesson, Repo
-from team_pitfalls.recall.briefing import always_loaded_cost
+from team_pitfalls.recall.briefing import count_always_loaded_tokens
 from team_pitfalls.reflect.attention import Finding, find_problems
 from team_pitfalls.reflect.history import History, replay_history
 from team_pitfalls.reflect.nuisances import find_nuisances
@@ -82,7 +82,7 @@ class Status:
         return data
 
 
-def status_of(view: View, now: datetime, with_history: bool = False) -> Status:
+def compute_status(view: View, now: datetime, with_history: bool = False) -> Status:
     """Compute the status. The view must have every layer."""
     scope = view.scope
     unshared = []
@@ -94,8 +94,8 @@ def status_of(view: View, now: datetime, with_history: bool = False) -> Status:
     own = len([lesson for lesson in view.seen if lesson.repo])
     names = {scope.repo, *filter(None, scope.layers)}
     month_ago = now.timestamp() - 30 * _DAY
-    fired = Counter(journal.noted_in_repo(scope.state, "fired", names, month_ago))
-    allowed = Counter(journal.noted_in_repo(scope.state, "allowed", names, month_ago))
+    fired = Counter(journal.read_repo_event_keys(scope.state, "fired", names, month_ago))
+    allowed = Counter(journal.read_repo_event_keys(scope.state, "allowed", names, month_ago))
     history = replay_history(view) if with_history else None
     nuisances = find_nuisances(view.active, fired, allowed, history.records if history else [])
     return Status(
@@ -105,9 +105,9 @@ def status_of(view: View, now: datetime, with_history: bool = False) -> Status:
         own=own,
         general=len(view.seen) - own,
         total=len([lesson for lesson in view.stored if lesson.active]),
-        tokens=always_loaded_cost(view.seen, scope.repo),
+        tokens=count_always_loaded_tokens(view.seen, scope.repo),
         budget=scope.settings.budget,
-        due=due_here(view, now),
+        due=find_due_promotions(view, now),
         pending=unshared,
         why_pending_is_unknown=why_unknown,
         fired=dict(fired.most_common()),

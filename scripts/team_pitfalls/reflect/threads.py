@@ -9,9 +9,14 @@ from pathlib import Path
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.json_stream import read_objects
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import clip, join_present, one_line, with_lf
-from team_pitfalls.clients.client import MISSHAPEN
-from team_pitfalls.lessons.sighting import THREAD_URL, name_request
+from team_pitfalls.base.text import (
+    clip_to_tokens,
+    collapse_whitespace,
+    join_non_empty,
+    normalize_newlines,
+)
+from team_pitfalls.clients.client import JSON_SHAPE_ERRORS
+from team_pitfalls.lessons.sighting import THREAD_URL, name_pull_request
 from team_pitfalls.reflect.candidate import Candidate, Thread, sanitize
 
 _COMMENT_TOKENS = 200
@@ -40,7 +45,7 @@ def read_threads(file: Path, name: str, since: str) -> list[Candidate]:
     try:
         with file.open(encoding="utf-8-sig") as stream:
             return _join_threads(read_objects(stream), name, since)
-    except MISSHAPEN as error:
+    except JSON_SHAPE_ERRORS as error:
         cause = f"a comment lacks {error}" if isinstance(error, KeyError) else str(error)
         message = f"this is not a whole list of review comments: {cause}. Save it again."
         raise Refusal("bad-source", message, name) from None
@@ -71,7 +76,9 @@ def _join_threads(comments: Iterable[Json], source: str, since: str) -> list[Can
         if comment["user"]["type"] == "Bot":
             continue
         if parent_id := comment["in_reply_to_id"]:
-            gist = clip(one_line(re.sub(_QUOTES_AND_CODE, " ", comment["body"])), _REPLY_TOKENS)
+            gist = clip_to_tokens(
+                collapse_whitespace(re.sub(_QUOTES_AND_CODE, " ", comment["body"])), _REPLY_TOKENS
+            )
             replies[parent_id][comment["created_at"], comment["id"]] = gist
         elif comment["updated_at"] >= since:
             threads[comment["id"]] = _make_thread_candidate(comment, source)
@@ -91,16 +98,20 @@ def _make_thread_candidate(comment: Json, source: str) -> Candidate:
     suggested = re.search(_SUGGESTION, body)
     url = re.match(THREAD_URL, comment["html_url"])
     thread = Thread(
-        url=url[0] if url else one_line(sanitize(comment["html_url"], 50)).replace(" ", "%20"),
-        at=one_line(comment["created_at"])[:10],
-        task=name_request(comment["html_url"]),
-        path=one_line(sanitize(comment["path"], 60)),
+        url=url[0]
+        if url
+        else collapse_whitespace(sanitize(comment["html_url"], 50)).replace(" ", "%20"),
+        at=collapse_whitespace(comment["created_at"])[:10],
+        task=name_pull_request(comment["html_url"]),
+        path=collapse_whitespace(sanitize(comment["path"], 60)),
         code=_cut_flagged_lines(comment),
         suggestion=suggested and sanitize(suggested["code"], _CODE_TOKENS, keeps_indent=True),
         can_write=comment["author_association"] in _WITH_WRITE_ACCESS,
     )
-    words = join_present("\n", map(str.rstrip, re.sub(_SUGGESTION, "", body).split("\n")))
-    return Candidate(source, "review", clip(words.strip(), _COMMENT_TOKENS), thread=thread)
+    words = join_non_empty("\n", map(str.rstrip, re.sub(_SUGGESTION, "", body).split("\n")))
+    return Candidate(
+        source, "review", clip_to_tokens(words.strip(), _COMMENT_TOKENS), thread=thread
+    )
 
 
 def _cut_flagged_lines(comment: Json) -> str:
@@ -112,7 +123,7 @@ def _cut_flagged_lines(comment: Json) -> str:
         first, last = comment.get("start_line"), comment.get("line")
     count = last - first + 1 if first and last and first <= last else 1
 
-    rows = with_lf(comment["diff_hunk"] or "").split("\n")[1:]
+    rows = normalize_newlines(comment["diff_hunk"] or "").split("\n")[1:]
     rows = [row for row in rows if row and not row.startswith("\\")]  # "\ No newline at end"
     is_on_old_lines = comment.get("side") == "LEFT" or (rows and rows[-1].startswith("-"))
     other_side = "+" if is_on_old_lines else "-"

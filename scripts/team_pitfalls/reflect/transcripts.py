@@ -10,12 +10,12 @@ from typing import BinaryIO, NamedTuple
 
 from team_pitfalls.base.system import is_within
 from team_pitfalls.base.text import MAX_FILE_BYTES
-from team_pitfalls.clients.client import MISSHAPEN, Client
+from team_pitfalls.clients.client import JSON_SHAPE_ERRORS, Client
 from team_pitfalls.clients.event import Message
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.reflect.candidate import Tell
-from team_pitfalls.store.naming import repo_name
-from team_pitfalls.store.scope import Scope, project_at
+from team_pitfalls.store.naming import resolve_repo_name
+from team_pitfalls.store.scope import Scope, find_project_at
 
 _JSONL_SUFFIX = ".jsonl"
 _DATABASE_SUFFIXES = ".db", ".sqlite", ".json"
@@ -48,7 +48,7 @@ class Transcript(NamedTuple):
         if not self.part:
             return self.file.open("rb")
         lines = BytesIO()
-        with suppress(*MISSHAPEN):  # what could be read is kept
+        with suppress(*JSON_SHAPE_ERRORS):  # what could be read is kept
             lines.writelines(
                 f"{row}\n".encode() for row in self.client.rows_of(str(self.file), self.part)
             )
@@ -130,7 +130,7 @@ def _parse_messages(line: bytes, client: Client) -> list[Message] | None:
     """Return the messages in a line, or None if the line cannot be read."""
     try:
         return list(client.messages_in(dict(json.loads(line)))) if line.strip() else []
-    except MISSHAPEN:
+    except JSON_SHAPE_ERRORS:
         return None
 
 
@@ -144,8 +144,8 @@ def _skip_to_line_end(part: bytes, stream: BinaryIO) -> bool:
 def _list_conversations(database: Path, client: Client) -> list[tuple[str, str]]:
     """List the id and the working folder of each conversation in a client's database."""
     try:
-        return client.conversations_in(str(database))
-    except MISSHAPEN:
+        return client.list_conversations(str(database))
+    except JSON_SHAPE_ERRORS:
         return []
 
 
@@ -158,14 +158,14 @@ def _find_repo_transcripts(file: Path, client: Client, scope: Scope) -> list[Tra
     with file.open("rb") as stream:
         head = stream.read(_HEAD_BYTES).decode(errors="replace")
     is_filed_here = client.is_filed_under(str(scope.project), str(file), head)
-    folder = client.folder_of_transcript(str(file), head)
+    folder = client.find_transcript_cwd(str(file), head)
     return [Transcript(file, client)] if _belongs_to_repo(folder, scope, is_filed_here) else []
 
 
 def _belongs_to_repo(folder: str | None, scope: Scope, is_filed_here: bool = False) -> bool:
-    project = project_at(folder) if folder and os.path.isdir(folder) else None
+    project = find_project_at(folder) if folder and os.path.isdir(folder) else None
     if project:
         if project == scope.project:
             return True
-        return repo_name(project, scope.settings.repos, scope.kb) == scope.repo
+        return resolve_repo_name(project, scope.settings.repos, scope.kb) == scope.repo
     return is_filed_here or is_within(folder or "", str(scope.project))

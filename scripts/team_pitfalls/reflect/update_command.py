@@ -5,7 +5,7 @@ import shlex
 
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.checks.conditions import CONDITIONS
-from team_pitfalls.checks.kinds import kind_of
+from team_pitfalls.checks.kinds import get_kind
 from team_pitfalls.lessons.check import CHECK_PARTS, Check
 from team_pitfalls.lessons.lesson import FIELDS, Lesson
 from team_pitfalls.store.finding import PERSONAL
@@ -54,7 +54,7 @@ def _format_apply_command(lesson: Lesson, changed: Json) -> str:
 
 
 def _spell_as_flags(check: Check) -> Json:
-    kind = kind_of(check)
+    kind = get_kind(check)
     flags = {kind.flag: check.patterns, kind.pair and kind.pair.flag: check.require}
     flags |= {CONDITIONS[name].field.flag: values for name, values in check.conditions}
     flags |= {part.flag: getattr(check, part.name) for part in CHECK_PARTS}

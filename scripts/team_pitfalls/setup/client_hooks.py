@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from team_pitfalls.base.disk import read_or_empty
-from team_pitfalls.base.installation import own_command, shipped
-from team_pitfalls.base.names import COOKBOOK, LAUNCHED_BY, PROJECT_LAUNCHER, REFERENCES
-from team_pitfalls.base.system import HAS_LINKS, relative_path
+from team_pitfalls.base.installation import own_command, read_shipped_file
+from team_pitfalls.base.names import COOKBOOK, LAUNCHER_PATH_ENV, PROJECT_LAUNCHER, REFERENCES
+from team_pitfalls.base.system import HAS_LINKS, make_relative_path
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.setup import steps
 from team_pitfalls.setup.client_settings import format_settings, has_comments, open_settings
@@ -37,7 +37,7 @@ def add_to_client(name: str, kb: Path | None, project: Path | None) -> Iterator[
 
 def has_launcher(project: Path) -> bool:
     """Whether a project's launcher can serve as a hook. That of an earlier release cannot."""
-    return LAUNCHED_BY in read_or_empty(project / PROJECT_LAUNCHER)
+    return LAUNCHER_PATH_ENV in read_or_empty(project / PROJECT_LAUNCHER)
 
 
 def _build_hook_command(name: str, project: Path | None) -> str:
@@ -94,14 +94,14 @@ def _plan_skill(kb: Path | None, skill_folder: Path, project: Path | None) -> It
     can_link = HAS_LINKS and not is_folder
     # A project's link is shared with every clone, so it must not point out of the project.
     if can_link and kb and (not project or kb.is_relative_to(project)):
-        target = relative_path(kb, skill_folder.parent) if project else str(kb)
+        target = make_relative_path(kb, skill_folder.parent) if project else str(kb)
         yield steps.link(skill_folder, f"link the skill to {target}", target)
         return
     if skill_folder.is_symlink():
         yield steps.delete(skill_folder, "unlink the skill")
     kb_skill_text = read_or_empty(kb / "SKILL.md") if kb else ""
-    text = kb_skill_text or shipped("SKILL.md")
+    text = kb_skill_text or read_shipped_file("SKILL.md")
     yield from steps.write(skill_folder / "SKILL.md", "copy the skill", text)
     yield from steps.write(
-        skill_folder / COOKBOOK, "copy the skill's page on checks", shipped(COOKBOOK)
+        skill_folder / COOKBOOK, "copy the skill's page on checks", read_shipped_file(COOKBOOK)
     )

@@ -7,11 +7,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from team_pitfalls.base.commented_json import rewritten, without_comments
+from team_pitfalls.base.commented_json import blank_out_comments, rewritten
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import read_if_there
-from team_pitfalls.clients.client import MISSHAPEN, Client
+from team_pitfalls.base.text import read_if_exists
+from team_pitfalls.clients.client import JSON_SHAPE_ERRORS, Client
 
 
 @contextmanager
@@ -21,35 +21,35 @@ def open_settings(client: Client, path: str | None) -> Iterator[Json]:
     If they cannot be parsed, or their shape makes the `with` block fail, this raises a refusal
     that names the file.
     """
-    text = read_if_there(Path(path)) if path else ""
+    text = read_if_exists(Path(path)) if path else ""
     hint = "so it was left untouched. Mend it, and try again."
     try:
         if path and path.endswith(".toml"):
             yield tomllib.loads(text)
         else:
             if client.takes_comments:
-                text = without_comments(text)
+                text = blank_out_comments(text)
             yield json.loads(text) if text.strip() else {}
     except json.JSONDecodeError as error:
         raise Refusal("settings", f"{path} is not plain JSON ({error}), {hint}") from None
-    except MISSHAPEN:
+    except JSON_SHAPE_ERRORS:
         cause = "does not have the shape of a client's settings"
         raise Refusal("settings", f"{path} {cause}, {hint}") from None
 
 
 def has_comments(file: Path) -> bool:
-    text = read_if_there(file)
-    return without_comments(text) != text
+    text = read_if_exists(file)
+    return blank_out_comments(text) != text
 
 
 def format_settings(settings: Json, file: Path) -> str:
     """Format settings as JSON, keeping the indentation and the comments of the existing file."""
-    text = read_if_there(file)
+    text = read_if_exists(file)
     first_key = re.search(r'(?m)^([ \t]+)"', text)
     indent = first_key[1] if first_key else "  "
     if not has_comments(file):
         return json.dumps(settings, indent=indent, ensure_ascii=False) + "\n"
-    if not without_comments(text).strip():
+    if not blank_out_comments(text).strip():
         text = f"{text}\n{{}}\n"  # The file has only comments, so it needs an object to edit.
     return rewritten(text, settings, indent)
 
@@ -59,7 +59,7 @@ def find_file_disabling_hooks(client: Client, project: Path | None) -> str | Non
 
     Of the files that turn hooks on or off, the one with the highest precedence decides.
     """
-    for path in reversed(client.switch_files(project)):
+    for path in reversed(client.list_hook_switch_files(project)):
         # A file that the client cannot read has no effect.
         with suppress(Refusal), open_settings(client, path) as settings:
             are_on = client.hooks_are_on(settings)

@@ -18,11 +18,11 @@ from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.files import replace_files, require_writable
 from team_pitfalls.base.names import REFERENCES
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.system import real_path
+from team_pitfalls.base.system import resolve_real_path
 from team_pitfalls.base.text import shorten
-from team_pitfalls.checks.kinds import kind_of
-from team_pitfalls.checks.proof import why_broken
-from team_pitfalls.clients.client import MISSHAPEN
+from team_pitfalls.checks.kinds import get_kind
+from team_pitfalls.checks.proof import explain_broken_check
+from team_pitfalls.clients.client import JSON_SHAPE_ERRORS
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Reply
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.enforce.in_git_hooks import HOOKS
@@ -34,8 +34,8 @@ from team_pitfalls.setup.client_settings import find_file_disabling_hooks, open_
 from team_pitfalls.setup.hook_managers import COMMAND_SETTING, find_hooks_folder
 from team_pitfalls.setup.install import GIT
 from team_pitfalls.setup.trial import Trial, require
-from team_pitfalls.store.finding import project_kb
-from team_pitfalls.store.record import recorded_for
+from team_pitfalls.store.finding import find_project_kb
+from team_pitfalls.store.record import find_recorded_kb
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View
 
@@ -135,11 +135,11 @@ def _require_hooks_find_kb(scope: Scope) -> None:
     """
     if scope.cwd.is_relative_to(scope.kb) and scope.project != scope.kb:
         return
-    if project_kb(scope.project) == str(scope.kb):
+    if find_project_kb(scope.project) == str(scope.kb):
         return
-    hooks_kb = os.environ.get("PITFALLS_KB") or recorded_for(str(scope.cwd))
+    hooks_kb = os.environ.get("PITFALLS_KB") or find_recorded_kb(str(scope.cwd))
     hint = f"run: pitfalls install --kb {shlex.quote(str(scope.kb))}"
-    is_same_kb = hooks_kb and real_path(hooks_kb) == str(scope.kb)
+    is_same_kb = hooks_kb and resolve_real_path(hooks_kb) == str(scope.kb)
     require(is_same_kb, f"hooks look for lessons in {hooks_kb or 'no place'}; {hint}")
 
 
@@ -199,7 +199,7 @@ class _FakeClient:
         require(not disabling_file, f"{disabling_file} turns the hooks off")
         with open_settings(self._client, self._settings_file) as settings:
             try:
-                return self._client.commands_for(settings, self._project, kind)[0]
+                return self._client.find_hook_commands(settings, self._project, kind)[0]
             except Refusal as refusal:
                 hint = f"run: pitfalls install {self._name}"
                 raise Refusal("doctor", f"{self._hooks_file} {refusal}; {hint}") from None
@@ -214,16 +214,16 @@ class _FakeClient:
         process = self._trial.run(hook_command, payload)
         try:
             return self._client.read_reply(json.loads(process.stdout or "{}"))
-        except MISSHAPEN:
+        except JSON_SHAPE_ERRORS:
             raise Refusal("doctor", f"the {kind} hook printed something that is not JSON") from None
 
 
 def _has_cue(lesson: Lesson, *subjects: str) -> bool:
     """Return whether a working check of the lesson is triggered by one of these subjects."""
-    checks = [check for check in lesson.checks if not why_broken(check)]
+    checks = [check for check in lesson.checks if not explain_broken_check(check)]
     cue_subjects = []
     for check in checks:
-        for cue in kind_of(check).cues(check, lesson):
+        for cue in get_kind(check).cues(check, lesson):
             cue_subjects.append(cue.subject)
     return any(subject in subjects for subject in cue_subjects)
 

@@ -9,7 +9,7 @@ from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.installation import own_command
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.enforce.in_git_hooks import HOOKS
-from team_pitfalls.git.facts import own_setting
+from team_pitfalls.git.facts import read_local_setting
 from team_pitfalls.setup import steps
 from team_pitfalls.setup.hook_managers import (
     COMMAND_SETTING,
@@ -85,7 +85,7 @@ def find_our_hook(project: Path, name: str) -> Path | None:
 
 def is_expected(project: Path) -> bool:
     """Return whether a project's Git hooks are meant to run pitfalls, or once were."""
-    if own_setting(project, COMMAND_SETTING):
+    if read_local_setting(project, COMMAND_SETTING):
         return True
     return any(find_our_hook(project, name) for name in HOOKS)
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from team_pitfalls.base.disk import read_or_empty
-from team_pitfalls.git.facts import tracked_under
-from team_pitfalls.git.run import git_answer, git_text
+from team_pitfalls.git.facts import list_tracked_under
+from team_pitfalls.git.run import git_text, try_git
 
 COMMAND_SETTING = "pitfalls.command"  # The Git setting that says how to start pitfalls.
 
@@ -62,12 +62,12 @@ def find_hook_manager(project: Path) -> HookManager | None:
         cause = "lefthook writes this project's hooks anew when its settings change"
         return HookManager(cause, None)
 
-    scoped_value = git_answer(project, "config", "--show-scope", "--get", "core.hooksPath")
+    scoped_value = try_git(project, "config", "--show-scope", "--get", "core.hooksPath")
     config_scope = scoped_value or "local"
     is_in_project = folder.resolve().is_relative_to(project)
     if not config_scope.startswith(("local", "worktree")) and not is_in_project:
         return HookManager(f"every repository of yours shares the hooks in {folder}", folder)
-    if is_in_project and tracked_under(project, str(folder.resolve())):
+    if is_in_project and list_tracked_under(project, str(folder.resolve())):
         return HookManager(
             f"the hooks in {folder} are tracked, and are your teammates' too", folder
         )

@@ -5,17 +5,17 @@ from pathlib import Path
 
 from team_pitfalls.authoring.formatters import list_missing_guards
 from team_pitfalls.base.files import replace_files
-from team_pitfalls.base.installation import shipped
+from team_pitfalls.base.installation import read_shipped_file
 from team_pitfalls.base.names import COOKBOOK, IN_PROJECT, LAUNCHER, REQUIREMENTS
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import read
 from team_pitfalls.formats.index import render_index
 from team_pitfalls.git.run import git
-from team_pitfalls.lessons.layout import index_of
-from team_pitfalls.store.finding import PROJECT, is_kb, kind_of_kb
+from team_pitfalls.lessons.layout import get_index_path
+from team_pitfalls.store.finding import PROJECT, classify_kb, is_kb
 from team_pitfalls.store.merge_driver import register_driver
-from team_pitfalls.store.scope import project_at
-from team_pitfalls.team.pin import new_pin
+from team_pitfalls.store.scope import find_project_at
+from team_pitfalls.team.pin import render_new_pin
 
 # These files are never overwritten: our lines are added to the ones that they have.
 APPEND_ONLY_FILES = ".gitattributes", ".gitignore"
@@ -30,7 +30,7 @@ def init(folder: Path) -> list[Path]:
         raise Refusal("exists", f"{folder} cannot be a folder: a file is in the way.")
 
     files = _list_minimal_files(folder) | list_copied_files(folder) | list_missing_guards(folder)
-    files[folder / REQUIREMENTS] = new_pin()
+    files[folder / REQUIREMENTS] = render_new_pin()
     for path in files:
         if not path.exists():
             continue
@@ -39,7 +39,7 @@ def init(folder: Path) -> list[Path]:
             raise Refusal("exists", f"{path} exists, and would be overwritten. {hint}")
         files[path] = add_missing_lines(read(path), files[path])
 
-    repository = project_at(folder)
+    repository = find_project_at(folder)
     replace_files(files)
     if not repository:
         git(folder, "init", "--quiet", "--initial-branch=main")
@@ -50,16 +50,16 @@ def init(folder: Path) -> list[Path]:
 def list_copied_files(kb: Path) -> dict[Path, str]:
     """Return the text of each file that a knowledge base copies from this release, by its path."""
     files = {
-        kb / "SKILL.md": shipped("SKILL.md"),
-        kb / COOKBOOK: shipped(COOKBOOK),
-        kb / LAUNCHER: shipped("templates/launcher.sh"),
-        kb / "Makefile": shipped("templates/Makefile"),
-        kb / ".gitattributes": shipped("templates/gitattributes"),
-        kb / ".gitignore": shipped("templates/gitignore"),
+        kb / "SKILL.md": read_shipped_file("SKILL.md"),
+        kb / COOKBOOK: read_shipped_file(COOKBOOK),
+        kb / LAUNCHER: read_shipped_file("templates/launcher.sh"),
+        kb / "Makefile": read_shipped_file("templates/Makefile"),
+        kb / ".gitattributes": read_shipped_file("templates/gitattributes"),
+        kb / ".gitignore": read_shipped_file("templates/gitignore"),
     }
-    if kind_of_kb(kb) == PROJECT:
-        return files | {kb.parent / _WORKFLOW: shipped("templates/project-workflow.yml")}
-    return files | _list_github_files(kb, project_at(kb) or kb)
+    if classify_kb(kb) == PROJECT:
+        return files | {kb.parent / _WORKFLOW: read_shipped_file("templates/project-workflow.yml")}
+    return files | _list_github_files(kb, find_project_at(kb) or kb)
 
 
 def add_missing_lines(old_text: str, template: str) -> str:
@@ -77,16 +77,16 @@ def init_personal(folder: Path) -> None:
 
 
 def _list_minimal_files(folder: Path) -> dict[Path, str]:
-    files = {folder / name: shipped(name) for name in ("SKILL.md", COOKBOOK)}
-    return files | {folder / index_of(None): render_index(None, [])}
+    files = {folder / name: read_shipped_file(name) for name in ("SKILL.md", COOKBOOK)}
+    return files | {folder / get_index_path(None): render_index(None, [])}
 
 
 def _list_github_files(kb: Path, root: Path) -> dict[Path, str]:
     quoted_kb_path = json.dumps(kb.relative_to(root).as_posix(), ensure_ascii=False)
-    workflow = shipped("templates/workflow.yml").replace('"."', quoted_kb_path)
+    workflow = read_shipped_file("templates/workflow.yml").replace('"."', quoted_kb_path)
     # In a larger repository, most pull requests are not about lessons.
     name = "pull_request_template.md" if root == kb else "PULL_REQUEST_TEMPLATE/pitfalls.md"
     return {
         root / _WORKFLOW: workflow,
-        root / ".github" / name: shipped("templates/pull_request_template.md"),
+        root / ".github" / name: read_shipped_file("templates/pull_request_template.md"),
     }

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from team_pitfalls.base.installation import own_program
+from team_pitfalls.base.installation import get_own_argv
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.system import HAS_LINKS
 from team_pitfalls.clients.table import CLIENTS
@@ -15,18 +15,18 @@ from team_pitfalls.git.folders import common_folder
 from team_pitfalls.setup import git_hooks, steps
 from team_pitfalls.setup.client_hooks import add_to_client, has_launcher, remove_from_client
 from team_pitfalls.setup.steps import Step
-from team_pitfalls.store.finding import TEAM, find_kbs, project_kb
-from team_pitfalls.store.merge_driver import driver_settings
+from team_pitfalls.store.finding import TEAM, find_kbs, find_project_kb
+from team_pitfalls.store.merge_driver import build_driver_settings
 from team_pitfalls.store.record import (
     CHOICES,
     DEFAULT,
     choices,
-    config_folder,
     dump_choices,
-    record_file,
+    get_config_folder,
+    get_record_path,
     recorded,
 )
-from team_pitfalls.store.scope import outside_a_project, project_at
+from team_pitfalls.store.scope import find_project_at, make_no_project_refusal
 
 GIT = "git"
 HOSTS = (*CLIENTS, GIT)  # A host is anything that can run our hooks.
@@ -70,9 +70,9 @@ def install(
 ) -> Outcome:
     """Add what is missing, to a project's settings or the user's."""
     if not current_project and (for_project or GIT in names):
-        raise outside_a_project()
+        raise make_no_project_refusal()
     project = current_project if for_project else None
-    own_kb = project_kb(current_project)
+    own_kb = find_project_kb(current_project)
     skill_kb = Path(own_kb) if own_kb and project else kb
 
     def plan_host(name: str) -> Iterable[Step]:
@@ -85,11 +85,11 @@ def install(
     planned += _plan_kb_record(kb, current_project, for_user)
     planned += _plan_choices(chosen)
     planned += _plan_command_link()
-    kb_repositories = {project_at(folder) for folder in (kb, own_kb) if folder}
+    kb_repositories = {find_project_at(folder) for folder in (kb, own_kb) if folder}
     for repository in kb_repositories:
         if not repository:
             continue
-        for setting, value in driver_settings().items():
+        for setting, value in build_driver_settings().items():
             planned += steps.configure(repository, setting, value)
     if not dry_run:
         steps.apply(planned)
@@ -101,7 +101,7 @@ def uninstall(
 ) -> Outcome:
     """Take our settings out again. Lessons, and the record of where they are, stay."""
     if not current_project and (from_project or GIT in names):
-        raise outside_a_project()
+        raise make_no_project_refusal()
 
     def plan_host(name: str) -> Iterable[Step]:
         if name == GIT:
@@ -128,11 +128,11 @@ def list_manual_steps(kb: Path | None, names: Sequence[str], project: Path | Non
         if project and not client.finds_project_from_subfolders:
             yield f"Start {client.title} at the project's root: a subfolder has no hooks."
     if not shutil.which("pitfalls") and not (project and has_launcher(project)):
-        folder = _LOCAL_BIN if HAS_LINKS else os.path.dirname(own_program()[0])
+        folder = _LOCAL_BIN if HAS_LINKS else os.path.dirname(get_own_argv()[0])
         yield f"Put {folder} on the PATH of your login shell, so that agents find `pitfalls`."
     if kb and kb.parent.name == "skills" and kb.parent.parent.name.startswith("."):
         yield f"Move the knowledge base out of {kb.parent}: a skill update wipes that folder."
-    if not kb and not project_kb(project_at(os.getcwd())):
+    if not kb and not find_project_kb(find_project_at(os.getcwd())):
         yield "Run `pitfalls init` in a project that has no .lessons/ yet."
     yield "Run `pitfalls doctor` to see a lesson saved, loaded and obeyed."
 
@@ -177,7 +177,7 @@ def _plan_kb_record(
     else:
         description = "record that projects keep their lessons"
     text = json.dumps(record, indent=2, ensure_ascii=False) + "\n"
-    return steps.write(Path(record_file()), description, text)
+    return steps.write(Path(get_record_path()), description, text)
 
 
 def _plan_choices(chosen: dict[str, bool]) -> Iterator[Step]:
@@ -188,12 +188,14 @@ def _plan_choices(chosen: dict[str, bool]) -> Iterator[Step]:
             state = "on" if chosen[name] else "off"
             switches.append(f"{name.replace('_', '-')} {state}")
         text = dump_choices(chosen)
-        yield from steps.write(Path(config_folder(), CHOICES), f"turn {', '.join(switches)}", text)
+        yield from steps.write(
+            Path(get_config_folder(), CHOICES), f"turn {', '.join(switches)}", text
+        )
 
 
 def _plan_command_link() -> Iterator[Step]:
     """Plan a link to the program in ~/.local/bin, if `pitfalls` is not on the PATH."""
     link = Path(_LOCAL_BIN, "pitfalls").expanduser()
-    program, *arguments = own_program()
+    program, *arguments = get_own_argv()
     if HAS_LINKS and not arguments and not shutil.which("pitfalls") and not link.exists():
         yield steps.link(link, f"link the command to {program}", program)

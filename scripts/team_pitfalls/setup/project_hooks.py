@@ -23,9 +23,9 @@ def add_project_hooks(project: Path) -> ProjectHooks:
     """Add hooks for each client that the project uses, or that is on this machine."""
     added = ProjectHooks([], [], [])
     for name, client in CLIENTS.items():
-        if not client.project_signs:
+        if not client.project_markers:
             continue
-        is_used_here = any(os.path.exists(project / sign) for sign in client.project_signs)
+        is_used_here = any(os.path.exists(project / sign) for sign in client.project_markers)
         if not is_used_here and not is_on_this_machine(name):
             continue
         hooks_file = Path(client.hooks_path(project))

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from team_pitfalls.base.disk import read_or_empty
-from team_pitfalls.base.files import replace_files, unwritable
-from team_pitfalls.git.facts import own_setting
+from team_pitfalls.base.files import make_unwritable_refusal, replace_files
+from team_pitfalls.git.facts import read_local_setting
 from team_pitfalls.git.folders import config_file
 from team_pitfalls.git.run import git
 
@@ -26,7 +26,7 @@ def apply(steps: Iterable[Step]) -> None:
         try:
             step.action()
         except OSError as error:
-            raise unwritable(step.path, error) from None
+            raise make_unwritable_refusal(step.path, error) from None
 
 
 def write(path: Path, description: str, text: str) -> Iterator[Step]:
@@ -55,7 +55,7 @@ def delete(path: Path, description: str) -> Step:
 
 def configure(root: Path, name: str, value: str | None) -> Iterator[Step]:
     """Yield a step that sets or unsets a value in a repository's own Git config, if it differs."""
-    if own_setting(root, name) == value:
+    if read_local_setting(root, name) == value:
         return
     config = Path(config_file(root))
     if value is None:

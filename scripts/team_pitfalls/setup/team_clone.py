@@ -9,9 +9,9 @@ from tempfile import TemporaryDirectory
 
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.git.run import git_over_network
-from team_pitfalls.git.urls import address, without_credentials
+from team_pitfalls.git.urls import normalize_remote_url, without_credentials
 from team_pitfalls.setup.steps import Step
-from team_pitfalls.store.finding import NO_KB, is_kb, personal_kb
+from team_pitfalls.store.finding import NO_KB, get_personal_kb_path, is_kb
 
 
 def is_remote_url(text: str) -> bool:
@@ -24,8 +24,8 @@ def is_remote_url(text: str) -> bool:
 def choose_clone_folder(url: str) -> Path:
     """Return the folder for a remote's clone, which is the same for every protocol."""
     remote = os.path.abspath(url) if os.path.exists(url) else url
-    parts = [part for part in re.split(r"[/:]", address(remote)) if part.strip(".")]
-    return Path(personal_kb()).parent.joinpath("teams", *parts)
+    parts = [part for part in re.split(r"[/:]", normalize_remote_url(remote)) if part.strip(".")]
+    return Path(get_personal_kb_path()).parent.joinpath("teams", *parts)
 
 
 def plan_clone(url: str) -> Iterator[Step]:

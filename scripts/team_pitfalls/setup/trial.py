@@ -7,13 +7,13 @@ import subprocess
 from pathlib import Path
 
 from team_pitfalls.base.files import replace_files
-from team_pitfalls.base.installation import own_program
-from team_pitfalls.base.names import PROJECT_LAUNCHER, REFERENCES, SETTINGS, TRIAL
+from team_pitfalls.base.installation import get_own_argv
+from team_pitfalls.base.names import PROJECT_LAUNCHER, REFERENCES, SETTINGS, TRIAL_ENV
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import shorten
 from team_pitfalls.clients.client import INSTALL_SECONDS, TIMEOUT_SECONDS
 from team_pitfalls.git.run import git
-from team_pitfalls.store.finding import PROJECT, kind_of_kb
+from team_pitfalls.store.finding import PROJECT, classify_kb
 
 
 class Trial:
@@ -21,7 +21,7 @@ class Trial:
 
     def __init__(self, real_kb: Path, scratch: Path) -> None:
         self.kb = scratch / "kb"
-        ignore_links = _list_symlinks if kind_of_kb(real_kb) == PROJECT else None
+        ignore_links = _list_symlinks if classify_kb(real_kb) == PROJECT else None
         self.project = scratch / "pitfalls-doctor"
         self._env = {}
         for name, value in os.environ.items():
@@ -29,7 +29,7 @@ class Trial:
                 self._env[name] = value
         # The user's personal lessons and conversations stay out of the trial.
         self._env |= dict.fromkeys(["XDG_DATA_HOME", "XDG_STATE_HOME"], str(scratch))
-        self._env |= {"PITFALLS_KB": str(self.kb), TRIAL: "1"}
+        self._env |= {"PITFALLS_KB": str(self.kb), TRIAL_ENV: "1"}
 
         # The copy can be written to, even where the real one cannot.
         shutil.copytree(
@@ -55,7 +55,7 @@ class Trial:
 
     def run_pitfalls(self, *args: str) -> str:
         """Run `pitfalls` with these arguments, require that it succeeds, and return its output."""
-        process = self.run([*own_program(), *args])
+        process = self.run([*get_own_argv(), *args])
         stderr = shorten(process.stderr, 300)
         require(process.returncode == 0, f"pitfalls {args[0]} failed: {stderr}")
         return process.stdout

@@ -7,7 +7,7 @@ from team_pitfalls.authoring.formatters import list_missing_guards
 from team_pitfalls.base.files import replace_files
 from team_pitfalls.base.names import REQUIREMENTS
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import checksum, read_if_there
+from team_pitfalls.base.text import checksum, read_if_exists
 from team_pitfalls.setup.init import APPEND_ONLY_FILES, add_missing_lines, list_copied_files
 from team_pitfalls.store.merge_driver import register_driver
 from team_pitfalls.team.pin import pins_a_later_release, raised
@@ -29,7 +29,7 @@ class Upgraded(NamedTuple):
 
 def upgrade(kb: Path) -> Upgraded:
     """Write the pin, the launcher, the skill and the workflow of this release."""
-    requirements = read_if_there(kb / REQUIREMENTS)
+    requirements = read_if_exists(kb / REQUIREMENTS)
     if pins_a_later_release(requirements):
         hint = "Upgrade your `pitfalls` first."
         raise Refusal("exists", f"{kb / REQUIREMENTS} pins a later release than this. {hint}")
@@ -37,14 +37,14 @@ def upgrade(kb: Path) -> Upgraded:
     files = {kb / REQUIREMENTS: raised(requirements), **list_missing_guards(kb)}
     edited = []
     for path, text in list_copied_files(kb).items():
-        old_text = read_if_there(path)
+        old_text = read_if_exists(path)
         if path.name in APPEND_ONLY_FILES:
             files[path] = add_missing_lines(old_text, text)
         elif old_text in ("", text) or checksum(old_text) in RELEASED_CHECKSUMS[path.name]:
             files[path] = text
         else:
             edited.append(path)
-    changed = {path: text for path, text in files.items() if read_if_there(path) != text}
+    changed = {path: text for path, text in files.items() if read_if_exists(path) != text}
     replace_files(changed)
     register_driver(kb)
     return Upgraded(list(changed), edited)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from team_pitfalls.base.edit import Edit
 from team_pitfalls.base.names import BASH
-from team_pitfalls.base.text import shorten, visible
+from team_pitfalls.base.text import shorten, strip_hidden_characters
 
 Words = tuple[str, ...]
 
@@ -73,10 +73,10 @@ def may_be_windows_command(program: str) -> bool:
 def show(words: Words) -> str:
     """Format a command for quoting in a message."""
     line = " ".join(words).replace(UNKNOWN, "…").replace(LIST_SEPARATOR, ",")
-    return f"`{shorten(visible(line), 120)}`"
+    return f"`{shorten(strip_hidden_characters(line), 120)}`"
 
 
-def plain_name(program: str) -> str:
+def normalize_program_name(program: str) -> str:
     """Strip a program's folder, and the extension that it has on Windows."""
     name = program.rpartition("/")[2]
     return name[:-4] if name.endswith((".exe", ".cmd", ".bat")) else name

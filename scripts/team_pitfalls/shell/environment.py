@@ -3,7 +3,7 @@
 import posixpath
 from itertools import islice
 
-from team_pitfalls.base.system import is_absolute, plain_path
+from team_pitfalls.base.system import is_absolute, normalize_path
 from team_pitfalls.shell.command import UNKNOWN, Words
 from team_pitfalls.shell.syntax import Node
 
@@ -77,6 +77,6 @@ def join(cwd: str, path: str) -> str:
     """Resolve a path against `cwd`, unless it is absolute or starts with `~` or UNKNOWN."""
     if not path:
         return cwd
-    path = plain_path(path)
+    path = normalize_path(path)
     is_rooted = path.startswith(("~", UNKNOWN)) or is_absolute(path)
     return path if is_rooted else posixpath.join(cwd, path)

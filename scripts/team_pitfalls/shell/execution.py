@@ -4,10 +4,17 @@ import posixpath
 from collections.abc import Callable, Sequence
 
 from team_pitfalls.base.edit import Edit
-from team_pitfalls.base.system import plain_path
+from team_pitfalls.base.system import normalize_path
 from team_pitfalls.shell.arguments import read_arguments
 from team_pitfalls.shell.builtins import apply_builtin, set_options
-from team_pitfalls.shell.command import UNKNOWN, Command, InnerCommand, Words, Write, plain_name
+from team_pitfalls.shell.command import (
+    UNKNOWN,
+    Command,
+    InnerCommand,
+    Words,
+    Write,
+    normalize_program_name,
+)
 from team_pitfalls.shell.environment import Environment, join
 from team_pitfalls.shell.expansion import Expander
 from team_pitfalls.shell.flow import NEVER, Flow
@@ -69,12 +76,12 @@ class Walk(ControlFlow):
 
         if isinstance(node, PowerShellCommand):
             # Imported late, because bash lines do not need it.
-            from team_pitfalls.shell.powershell.cmdlets import spell_out
+            from team_pitfalls.shell.powershell.cmdlets import normalize_powershell_command
 
             if words[0].lower() in self.environment.functions:
                 words = (words[0].lower(), *words[1:])
             else:
-                words = spell_out(words)
+                words = normalize_powershell_command(words)
 
         # Assignments before a command are for that command alone.
         is_declaration = words[0] in DECLARATION_BUILTINS
@@ -202,7 +209,7 @@ class Walk(ControlFlow):
     def _run(self, typed_words: Words, flow: Flow, context: Context) -> Flow:
         """Record a builtin or program with its reads and writes, and follow what it runs."""
         self.limits.spend(5 + len(typed_words))
-        words = (plain_name(plain_path(typed_words[0])), *typed_words[1:])
+        words = (normalize_program_name(normalize_path(typed_words[0])), *typed_words[1:])
         arguments = read_arguments(words)
         inner_commands = list(
             find_inner_commands(typed_words[0], arguments, context.stdin, self._read_file)
@@ -295,7 +302,7 @@ class Walk(ControlFlow):
         self.writes.append(write)
         old = self._file_texts.get(path, UNKNOWN + "\n")
         if write.edit:
-            self._file_texts[path] = self.limits.spend_on(write.edit.applied_to(old))
+            self._file_texts[path] = self.limits.spend_on(write.edit.apply_to(old))
         else:
             self._file_texts[path] = UNKNOWN
 

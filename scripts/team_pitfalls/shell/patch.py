@@ -5,7 +5,7 @@ import posixpath
 from team_pitfalls.base.edit import Edit, Replacement
 
 
-def edits_in(patch: str) -> list[tuple[str, Edit]]:
+def parse_patch(patch: str) -> list[tuple[str, Edit]]:
     """Return each file that a patch changes, with the edit that it makes."""
     sections: list[tuple[str, str, list[str]]] = []
     for line in patch.split("\n"):

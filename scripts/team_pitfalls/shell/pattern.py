@@ -7,8 +7,8 @@ from itertools import takewhile
 from typing import NamedTuple
 
 from team_pitfalls.shell.arguments import Arguments, Operand, read_arguments
-from team_pitfalls.shell.command import Words, plain_name
-from team_pitfalls.shell.spellings import may_be_left_out, without_slashes
+from team_pitfalls.shell.command import Words, normalize_program_name
+from team_pitfalls.shell.spellings import may_be_left_out, strip_trailing_slashes
 
 Alternatives = tuple[str, ...]
 
@@ -47,10 +47,10 @@ class Pattern(NamedTuple):
             return False
         return all(_has_any_word(argument_sets, alternatives) for alternatives in self.rest)
 
-    def without_slashes(self) -> "Pattern":
+    def strip_trailing_slashes(self) -> "Pattern":
         """The pattern with `tests` for `tests/`."""
-        subcommands = tuple(map(without_slashes, self.subcommands))
-        return Pattern(self.program, subcommands, tuple(map(without_slashes, self.rest)))
+        subcommands = tuple(map(strip_trailing_slashes, self.subcommands))
+        return Pattern(self.program, subcommands, tuple(map(strip_trailing_slashes, self.rest)))
 
     def needles(self) -> list[Alternatives]:
         """Return groups of substrings. A matching line contains one from every group.
@@ -97,7 +97,7 @@ def parse_pattern(text: str) -> Pattern:
         raise ValueError("it must start with the program's name")
     subcommands = tuple(takewhile(lambda part: not _has_an_option(part), arguments))
     rest = tuple(arguments[len(subcommands) :])
-    return Pattern(tuple(map(plain_name, program)), subcommands, rest)
+    return Pattern(tuple(map(normalize_program_name, program)), subcommands, rest)
 
 
 def _spell_out_cmdlet(

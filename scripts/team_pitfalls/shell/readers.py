@@ -34,6 +34,6 @@ def list_reads(arguments: Arguments) -> Iterator[str]:
         yield from (word.partition(":")[2] for word in arguments.own if ":" in word)
 
 
-def reader_words() -> list[str]:
+def list_reader_words() -> list[str]:
     """Return words of which a line must contain one to read a file without `<` or `.`."""
     return [*_VIEWERS.split(), *_FILTERS.split(), "source", "show"]

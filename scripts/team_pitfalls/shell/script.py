@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from team_pitfalls.base.names import BASH
-from team_pitfalls.base.system import plain_path
+from team_pitfalls.base.system import normalize_path
 from team_pitfalls.shell.command import UNKNOWN, Command, Write
 
 
@@ -29,7 +29,7 @@ def read_shell(line: str, cwd: str = ".", language: str = BASH) -> Script:
     from team_pitfalls.shell.execution import Walk
     from team_pitfalls.shell.limits import LimitExceeded
 
-    walk = Walk(plain_path(cwd))
+    walk = Walk(normalize_path(cwd))
     on_success = 0
     unread = None
     try:

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from team_pitfalls.shell.arguments import read_arguments
-from team_pitfalls.shell.command import Command, Words, plain_name
+from team_pitfalls.shell.command import Command, Words, normalize_program_name
 
 # npm runs only these scripts without `run`. pnpm and yarn run any whose name is not built in.
 _NPM_SCRIPTS = "restart", "start", "stop", "test"
@@ -54,10 +54,10 @@ class ScriptRun(NamedTuple):
     arguments: Words
 
 
-def other_spellings(command: Command) -> Iterator[Spelling]:
+def list_other_spellings(command: Command) -> Iterator[Spelling]:
     """Yield the other ways to write the same command."""
     words = command.words
-    short = without_run(words)
+    short = drop_run_subcommand(words)
     if short != words:
         yield Spelling("run", short)
     elif _is_script_shorthand(words):
@@ -67,13 +67,13 @@ def other_spellings(command: Command) -> Iterator[Spelling]:
     if run:
         typed_as = " ".join(run.interpreter) or "by itself"
         file = run.file.removeprefix("./")
-        yield Spelling(typed_as, (plain_name(file), *run.arguments))
+        yield Spelling(typed_as, (normalize_program_name(file), *run.arguments))
         for interpreter in _get_interpreters(file):
             yield Spelling(typed_as, (*interpreter, file, *run.arguments))
             yield Spelling(typed_as, (*interpreter, f"./{file}", *run.arguments))
 
 
-def without_run(words: Words) -> Words:
+def drop_run_subcommand(words: Words) -> Words:
     """Turn `pnpm run check` into `pnpm check`, if both run the package's script."""
     if words[0] not in _PACKAGE_MANAGERS or "run" not in words:
         return words
@@ -83,7 +83,7 @@ def without_run(words: Words) -> Words:
     return short if is_the_subcommand and _is_script_shorthand(short) else words
 
 
-def without_slashes(words: Words) -> Words:
+def strip_trailing_slashes(words: Words) -> Words:
     """Strip trailing slashes, so that `tests/` becomes `tests`. The root `/` stays as it is."""
     return tuple(word.rstrip("/") or word for word in words)
 

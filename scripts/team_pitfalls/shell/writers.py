@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from team_pitfalls.base.edit import Edit
 from team_pitfalls.shell.arguments import Arguments
 from team_pitfalls.shell.command import UNKNOWN, Write
-from team_pitfalls.shell.patch import edits_in
+from team_pitfalls.shell.patch import parse_patch
 
 # These change files that their words do not name.
 _REWRITING_GIT_VERBS = (
@@ -28,7 +28,7 @@ def list_writes(arguments: Arguments, stdin: str | None) -> Iterator[Write]:
         yield from (write for write in writer(arguments, stdin) if write.path)
 
 
-def writer_words() -> list[str]:
+def list_writer_words() -> list[str]:
     """Return words of which a line must contain one to write a file without a redirection."""
     words = {name.split()[-1] for name in WRITERS}
     # `find` writes only with -delete.
@@ -54,7 +54,7 @@ def rewrites_files(arguments: Arguments) -> bool:
     return verb in _REWRITING_GIT_VERBS.split()
 
 
-def leaves_files(arguments: Arguments) -> bool:
+def changes_only_named_files(arguments: Arguments) -> bool:
     """Whether a command is known to change no file but those that it names."""
     program, _, verb = arguments.name.partition(" ")
     if program == "git":
@@ -150,7 +150,7 @@ def _list_checkout_writes(arguments: Arguments, stdin: str | None) -> Iterator[W
 
 
 def _list_patch_writes(arguments: Arguments, stdin: str | None) -> Iterator[Write]:
-    for path, edit in edits_in(stdin or arguments.words[-1]):
+    for path, edit in parse_patch(stdin or arguments.words[-1]):
         yield Write(path, edit)
 
 

@@ -13,15 +13,15 @@ from functools import cache, cached_property
 from pathlib import Path
 from zlib import crc32
 
-from team_pitfalls.base.disk import source_files, stamp
+from team_pitfalls.base.disk import list_source_files, stamp
 from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.progress import with_progress
 from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.lesson import Lesson, Repo
 from team_pitfalls.store import rows
-from team_pitfalls.store.finding import TEAM, kind_of_kb, state_of
+from team_pitfalls.store.finding import TEAM, classify_kb, get_kb_state
 from team_pitfalls.store.listing import lesson_files, read_file, unread
-from team_pitfalls.store.words import TOKENIZER, build_index_rows, index_text, is_cjk
+from team_pitfalls.store.words import TOKENIZER, build_index_rows, is_cjk, prepare_index_text
 
 _IN_MEMORY = ":memory:"
 _UNUSED_SECONDS = 7 * 86400
@@ -76,7 +76,7 @@ class Layer:
         for document in self.documents.values():
             yield from document.faults
 
-    def uses(self, stem: str) -> list[Occurrence]:
+    def find_occurrences(self, stem: str) -> list[Occurrence]:
         """Find each occurrence of a stem in the layer's lessons."""
         if not self.documents:
             return []
@@ -90,7 +90,7 @@ class Layer:
                 raise
             _discard_if_corrupt(self._database_path, error)
             self._index_in_memory()
-            return self.uses(stem)
+            return self.find_occurrences(stem)
 
     def wrote(self, document: Document, text: str | None) -> None:
         """Cache a file that the writer has just rendered, so that it need not be parsed."""
@@ -119,7 +119,7 @@ class Layer:
                 self.keep(self.documents[path], _compute_checksum(data))
         for deleted_path in cached:
             self.keep(Document(deleted_path), None)
-        self.stored_in = kind_of_kb(kb)
+        self.stored_in = classify_kb(kb)
         if self.stored_in != TEAM:
             for document in list(self.documents.values()):
                 self.put(document)
@@ -159,7 +159,7 @@ class Layer:
                 checksum = _compute_checksum("\0".join([lesson.key, *columns]).encode())
                 if stale.pop(checksum, None):
                     continue
-                labels, rule, why, phrase = map(index_text, columns)
+                labels, rule, why, phrase = map(prepare_index_text, columns)
                 word_count = len(f"{rule} {why} {phrase}".split()) or 1
                 row = [document.path, lesson.key, checksum, word_count]
                 row_id = execute("INSERT INTO indexed VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
@@ -172,7 +172,7 @@ class Layer:
 def open_layer(kb: Path, repo: Repo) -> Layer:
     """Read a layer from disk. If its cache is busy or cannot be written, index it in memory."""
     paths = lesson_files(kb, repo)
-    state = state_of(kb)
+    state = get_kb_state(kb)
     layer_name = f"repo-{repo}" if repo else "general"
     name = f"cache/{version()}-{layer_name}.db"
     if paths:
@@ -189,7 +189,7 @@ def open_layer(kb: Path, repo: Repo) -> Layer:
     return layer
 
 
-def layer_of_lessons(repo: Repo, lessons: Iterable[Lesson]) -> Layer:
+def build_memory_layer(repo: Repo, lessons: Iterable[Lesson]) -> Layer:
     """Build a layer, with its index, from lessons that are not on disk."""
     layer = Layer(repo)
     layer.documents[""] = Document("", lessons=tuple(lessons))
@@ -200,7 +200,9 @@ def layer_of_lessons(repo: Repo, lessons: Iterable[Lesson]) -> Layer:
 @cache
 def version() -> str:
     """Hash the stamps of the code that decides what a cache holds: fields, kinds and parser."""
-    files = source_files("base", "lessons", "checks/conditions", "checks/kinds", "formats", "store")
+    files = list_source_files(
+        "base", "lessons", "checks/conditions", "checks/kinds", "formats", "store"
+    )
     stamps = " ".join(map(stamp, files))
     return format(crc32(stamps.encode()), "08x")
 

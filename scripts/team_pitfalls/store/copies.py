@@ -3,7 +3,7 @@
 import os
 import time
 
-from team_pitfalls.base.state import State, name_for
+from team_pitfalls.base.state import State, hash_to_name
 from team_pitfalls.base.system import HAS_LINKS, replace_file
 from team_pitfalls.git.folders import git_folder
 
@@ -62,4 +62,4 @@ class Copies:
 
 
 def _make_copy_name(path: str, stamp: str) -> str:
-    return name_for(f"{path} {stamp}")
+    return hash_to_name(f"{path} {stamp}")

@@ -3,13 +3,13 @@
 import os
 from collections.abc import Iterator
 
-from team_pitfalls.base.disk import read_or_empty, upwards
+from team_pitfalls.base.disk import list_path_and_parents, read_or_empty
 from team_pitfalls.base.names import IN_PROJECT, REFERENCES, STATE
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.state import State
-from team_pitfalls.base.system import is_same_path, real_path
+from team_pitfalls.base.system import is_same_path, resolve_real_path
 from team_pitfalls.git.folders import git_folder, project_root
-from team_pitfalls.store.record import recorded_for
+from team_pitfalls.store.record import find_recorded_kb
 
 PROJECT = "project"
 TEAM = "team"
@@ -28,81 +28,83 @@ def find_kbs(given: str | None, cwd: str) -> dict[str, str]:
     kbs = {}
     if named:
         folder = _require_kb(named)
-        kbs[kind_of_kb(folder)] = folder
+        kbs[classify_kb(folder)] = folder
     else:
-        project_folder = project_kb(project_root(cwd))
+        project_folder = find_project_kb(project_root(cwd))
         if project_folder:
             kbs[PROJECT] = project_folder
         team_folder = _find_team_kb(cwd, has_project_kb=bool(project_folder))
         if team_folder:
             kbs[TEAM] = team_folder
     if not given:
-        personal_folder = personal_kb()
+        personal_folder = get_personal_kb_path()
         if is_kb(personal_folder):
             kbs[PERSONAL] = personal_folder
     return kbs
 
 
-def no_kb(cwd: str) -> Refusal:
+def make_no_kb_refusal(cwd: str) -> Refusal:
     """Build the refusal for a command that needs a knowledge base and finds none."""
-    message = why_left_out(project_root(cwd)) or f"No knowledge base was found. {_WAY_OUT}"
+    message = (
+        explain_sparse_checkout(project_root(cwd)) or f"No knowledge base was found. {_WAY_OUT}"
+    )
     return Refusal(NO_KB, message)
 
 
-def why_left_out(root: str | os.PathLike[str] | None) -> str:
+def explain_sparse_checkout(root: str | os.PathLike[str] | None) -> str:
     """Return a warning if a sparse checkout omits the project's lessons, and otherwise ""."""
     if not root:
         return ""
     is_sparse = os.path.exists(f"{git_folder(root)}/info/sparse-checkout")
-    if not is_sparse or project_kb(root):
+    if not is_sparse or find_project_kb(root):
         return ""
-    from team_pitfalls.git.run import git_answer  # Imported here because hooks rarely start Git.
+    from team_pitfalls.git.run import try_git  # Imported here because hooks rarely start Git.
 
-    if not git_answer(os.fspath(root), "ls-files", "--", f"{IN_PROJECT}/{REFERENCES}"):
+    if not try_git(os.fspath(root), "ls-files", "--", f"{IN_PROJECT}/{REFERENCES}"):
         return ""
     cause = f"This sparse checkout leaves out {IN_PROJECT}/, so team-pitfalls has no lessons here."
     return f"{cause} Run: git sparse-checkout add {IN_PROJECT}"
 
 
-def kind_of_kb(kb: str | os.PathLike[str]) -> str:
+def classify_kb(kb: str | os.PathLike[str]) -> str:
     """Return PROJECT, PERSONAL or TEAM, going by the location of a knowledge base."""
     root, name = os.path.split(kb)
     if name == IN_PROJECT and os.path.exists(f"{root}/.git") and not os.path.exists(f"{kb}/.git"):
         return PROJECT
-    if name == PERSONAL and os.fspath(kb) == personal_kb():
+    if name == PERSONAL and os.fspath(kb) == get_personal_kb_path():
         return PERSONAL
     return TEAM
 
 
-def main_of(kbs: dict[str, str]) -> str:
+def pick_main_kb_kind(kbs: dict[str, str]) -> str:
     """Return the kind of the knowledge base that keeps the logs: the team's, if there is one."""
     return TEAM if TEAM in kbs else next(iter(kbs))
 
 
-def project_kb(root: str | os.PathLike[str] | None) -> str | None:
+def find_project_kb(root: str | os.PathLike[str] | None) -> str | None:
     """Find a project's own knowledge base. It arrives with a clone, so links are not followed."""
     if not root:
         return None
     folder = os.path.join(root, IN_PROJECT)
     if not os.path.isdir(f"{folder}/{REFERENCES}") or os.path.islink(folder):
         return None
-    return folder if kind_of_kb(folder) == PROJECT else None
+    return folder if classify_kb(folder) == PROJECT else None
 
 
-def personal_kb() -> str:
+def get_personal_kb_path() -> str:
     """Return the path of the user's own knowledge base, whether or not it exists."""
     data = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
-    return real_path(f"{data}/team-pitfalls/personal")
+    return resolve_real_path(f"{data}/team-pitfalls/personal")
 
 
-def kb_of_hooks(cwd: str) -> str | None:
+def find_kb_instead_of_checkout(cwd: str) -> str | None:
     """Return the recorded knowledge base if `cwd` is in the tool's own checkout, and else None.
 
     People set up and upgrade from that checkout, and do not mean to switch to its lessons.
     """
-    enclosing_kb = kb_around(cwd)
+    enclosing_kb = find_enclosing_kb(cwd)
     if enclosing_kb and is_the_tools_checkout(enclosing_kb) and not os.environ.get("PITFALLS_KB"):
-        return recorded_for(cwd)
+        return find_recorded_kb(cwd)
     return None
 
 
@@ -116,27 +118,27 @@ def is_kb(folder: str | os.PathLike[str]) -> bool:
     return os.path.isfile(f"{folder}/SKILL.md") and os.path.isdir(f"{folder}/{REFERENCES}")
 
 
-def state_of(kb: str | os.PathLike[str]) -> State:
+def get_kb_state(kb: str | os.PathLike[str]) -> State:
     """Return the folder of a knowledge base's cache and logs.
 
     For a project's knowledge base it is in Git's own folder, where no commit can put anything.
     """
-    if kind_of_kb(kb) == PROJECT:
+    if classify_kb(kb) == PROJECT:
         return State(f"{git_folder(os.path.dirname(kb))}/pitfalls/state")
     return State(os.path.join(kb, STATE))
 
 
-def refuse_a_link(kb: str | os.PathLike[str], path: str) -> None:
+def refuse_symlink(kb: str | os.PathLike[str], path: str) -> None:
     """Raise OSError for a path in a project's knowledge base that leads through a link."""
     file = f"{kb}/{path}"
-    is_project_kb = os.path.basename(kb) == IN_PROJECT and kind_of_kb(kb) == PROJECT
-    if is_project_kb and not is_same_path(real_path(file), file):
+    is_project_kb = os.path.basename(kb) == IN_PROJECT and classify_kb(kb) == PROJECT
+    if is_project_kb and not is_same_path(resolve_real_path(file), file):
         raise OSError(0, f"it is a link, and none in {IN_PROJECT} is followed", file)
 
 
-def kb_around(cwd: str) -> str | None:
+def find_enclosing_kb(cwd: str) -> str | None:
     """Find the knowledge base that contains a folder."""
-    for folder in upwards(cwd):
+    for folder in list_path_and_parents(cwd):
         if is_kb(folder) and _mentions_this_tool(folder):
             return folder
     return None
@@ -147,14 +149,14 @@ def _find_team_kb(cwd: str, has_project_kb: bool) -> str | None:
         if not folder:
             continue
         # A project with no lessons of its own may use another project's, if the user recorded that.
-        if not has_project_kb or kind_of_kb(real_path(folder)) == TEAM:
+        if not has_project_kb or classify_kb(resolve_real_path(folder)) == TEAM:
             return _require_kb(folder)
     return None
 
 
 def _iter_team_kb_candidates(cwd: str, has_project_kb: bool) -> Iterator[str | None]:
-    yield kb_around(cwd)
-    yield recorded_for(cwd)
+    yield find_enclosing_kb(cwd)
+    yield find_recorded_kb(cwd)
     checked_out = f"{project_root(cwd)}/{IN_PROJECT}"
     if os.path.exists(f"{checked_out}/.git") and is_kb(checked_out):
         yield checked_out  # It is a repository of its own, which is how CI checks one out.
@@ -163,7 +165,7 @@ def _iter_team_kb_candidates(cwd: str, has_project_kb: bool) -> Iterator[str | N
 
 
 def _require_kb(path: str) -> str:
-    folder = real_path(os.path.expanduser(path))
+    folder = resolve_real_path(os.path.expanduser(path))
     if not is_kb(folder):
         cause = f"{folder} is not a knowledge base: it lacks SKILL.md or references/."
         raise Refusal(NO_KB, f"{cause} {_WAY_OUT}")

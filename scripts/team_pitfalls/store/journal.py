@@ -44,12 +44,12 @@ def noted(state: State, what: JournalEvent, since: float) -> list[str]:
     return keys
 
 
-def note_in_repo(state: State, what: RepoEvent, repo: str | None, keys: Iterable[str]) -> None:
+def log_repo_event(state: State, what: RepoEvent, repo: str | None, keys: Iterable[str]) -> None:
     """Log that some checks fired in a repo, or that the user allowed what they forbid."""
     note(state, what, (f"{repo}/{key}" for key in keys))
 
 
-def noted_in_repo(
+def read_repo_event_keys(
     state: State, what: RepoEvent, names: Iterable[str | None], since: float
 ) -> list[str]:
     """Return the keys for which an event was logged in a repo, under any of the repo's names."""

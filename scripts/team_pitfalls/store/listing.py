@@ -12,7 +12,7 @@ from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.layout import REPOS, is_lesson_file
 from team_pitfalls.lessons.lesson import Repo
 from team_pitfalls.lessons.repo import normalise_repo_name
-from team_pitfalls.store.finding import refuse_a_link
+from team_pitfalls.store.finding import refuse_symlink
 
 
 def folders(kb: Path, repo: Repo) -> list[str]:
@@ -40,7 +40,7 @@ def repos(kb: Path) -> list[str]:
     return sorted(set(map(normalise_repo_name, names)))
 
 
-def all_lesson_files(kb: Path) -> list[str]:
+def list_all_lesson_files(kb: Path) -> list[str]:
     """List the lesson files of every layer."""
     files = lesson_files(kb, None)
     for name in _list_repo_folders(kb):
@@ -50,7 +50,7 @@ def all_lesson_files(kb: Path) -> list[str]:
 
 def read_file(kb: Path, path: str) -> bytes:
     """Read a file of a knowledge base. Raises OSError."""
-    refuse_a_link(kb, path)
+    refuse_symlink(kb, path)
     return read_bytes(f"{kb}/{path}")
 
 

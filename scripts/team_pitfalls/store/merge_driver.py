@@ -6,14 +6,14 @@ from pathlib import Path
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.installation import own_command
-from team_pitfalls.git.facts import own_setting
+from team_pitfalls.git.facts import read_local_setting
 from team_pitfalls.git.folders import config_file, project_root
 from team_pitfalls.git.run import GitFailed, git
 from team_pitfalls.store.finding import PERSONAL
 from team_pitfalls.store.scope import Base
 
 
-def driver_settings() -> dict[str, str]:
+def build_driver_settings() -> dict[str, str]:
     """Return the Git settings that define the merge driver."""
     return {
         "merge.pitfalls.name": "team-pitfalls: lesson by lesson",
@@ -23,8 +23,8 @@ def driver_settings() -> dict[str, str]:
 
 def register_driver(kb: Path) -> None:
     """Define the merge driver in the repository that holds a knowledge base."""
-    for name, value in driver_settings().items():
-        if own_setting(kb, name) != value:
+    for name, value in build_driver_settings().items():
+        if read_local_setting(kb, name) != value:
             git(kb, "config", name, value)
 
 

@@ -7,18 +7,18 @@ from pathlib import Path
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import SETTINGS, TOOL
-from team_pitfalls.base.state import State, name_for
+from team_pitfalls.base.state import State, hash_to_name
 from team_pitfalls.git.folders import common_folder, config_file
-from team_pitfalls.git.urls import address
+from team_pitfalls.git.urls import normalize_remote_url
 from team_pitfalls.lessons.repo import normalise_repo_name
-from team_pitfalls.store.finding import is_the_tools_checkout, state_of
+from team_pitfalls.store.finding import get_kb_state, is_the_tools_checkout
 from team_pitfalls.store.listing import lesson_files, repos
 
 # This file maps each layer to the remote of the project that first wrote to it on this machine.
 _OWNERS = "owners.json"
 
 
-def repo_name(root: Path, aliases: Mapping[str, str], kb: Path) -> str:
+def resolve_repo_name(root: Path, aliases: Mapping[str, str], kb: Path) -> str:
     """Return the name of the repo at `root`, which is the same from each of its worktrees."""
     name = _derive_name_from_git(root, aliases, kb)
     # The tool's own lessons are about its code, whatever a clone or a fork of it is called.
@@ -28,7 +28,7 @@ def repo_name(root: Path, aliases: Mapping[str, str], kb: Path) -> str:
 
 
 def _derive_name_from_git(root: Path, aliases: Mapping[str, str], kb: Path) -> str:
-    remotes = remotes_of(root, state_of(kb))
+    remotes = read_cached_remotes(root, get_kb_state(kb))
     if not remotes:
         return _derive_name_from_folder(root)
     if "origin" not in remotes and lesson_files(kb, _derive_name_from_folder(root)):
@@ -37,7 +37,7 @@ def _derive_name_from_git(root: Path, aliases: Mapping[str, str], kb: Path) -> s
     return _find_alias(remote, aliases) or _derive_name_from_remote(remote)
 
 
-def remotes_of(root: Path, state: State) -> dict[str, str]:
+def read_cached_remotes(root: Path, state: State) -> dict[str, str]:
     """Return the address of each remote. Git is asked again only when its config has changed."""
     config = read_or_empty(config_file(root))
     if "remote" not in config.lower() and "include" not in config:
@@ -45,28 +45,28 @@ def remotes_of(root: Path, state: State) -> dict[str, str]:
 
     def ask_git() -> Json:
         # Imported here because a hook usually finds the answer cached, and need not start Git.
-        from team_pitfalls.git.facts import remote_urls
+        from team_pitfalls.git.facts import read_remote_urls
 
-        return {name: address(url) for name, url in remote_urls(root).items()}
+        return {name: normalize_remote_url(url) for name, url in read_remote_urls(root).items()}
 
-    cache_name = f"cache/remotes-{name_for(str(root))}.json"
+    cache_name = f"cache/remotes-{hash_to_name(str(root))}.json"
     # The config may hold a password, so only its digest is kept.
-    return state.remember(cache_name, name_for(config), ask_git)
+    return state.remember(cache_name, hash_to_name(config), ask_git)
 
 
 def note_owner(root: Path, repo: str, kb: Path) -> None:
     """Record which remote a layer belongs to, so that another repo of that name is noticed."""
-    state = state_of(kb)
+    state = get_kb_state(kb)
     owners = state.load(_OWNERS)
-    remotes = remotes_of(root, state)
+    remotes = read_cached_remotes(root, state)
     if remotes and repo not in owners:
         state.save(_OWNERS, owners | {repo: _pick_main_remote(remotes)})
 
 
 def check_repo_name(root: Path, repo: str, aliases: Mapping[str, str], kb: Path) -> str | None:
     """Return a warning if a repo may be getting another repo's lessons, or missing its own."""
-    state = state_of(kb)
-    remotes = remotes_of(root, state)
+    state = get_kb_state(kb)
+    remotes = read_cached_remotes(root, state)
     remote = _pick_main_remote(remotes) if remotes else None
     if remote and _find_alias(remote, aliases):
         return None
@@ -104,7 +104,7 @@ def _pick_main_remote(remotes: Mapping[str, str]) -> str:
 def _find_alias(remote: str, aliases: Mapping[str, str]) -> str | None:
     """Return the name that the settings give a remote. The longest matching alias wins."""
     for alias in sorted(aliases, key=len, reverse=True):
-        if f"/{remote}".lower().endswith(f"/{address(alias).lower()}"):
+        if f"/{remote}".lower().endswith(f"/{normalize_remote_url(alias).lower()}"):
             return normalise_repo_name(aliases[alias])
     return None
 

@@ -6,7 +6,7 @@ _WAITING = "notice"
 _LAST = "notice.last"
 
 
-def tell_once(state: State, message: str) -> None:
+def leave_notice_once(state: State, message: str) -> None:
     """Store a message, unless it repeats the last one. An empty message clears the notice."""
     if message != state.read(_LAST):
         state.write(_LAST, message)

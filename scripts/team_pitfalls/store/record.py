@@ -14,27 +14,27 @@ CHOICES = "choices.json"
 _RECORD = "knowledge-bases.json"
 
 
-def config_folder() -> str:
+def get_config_folder() -> str:
     """Return the user's configuration folder for this tool."""
     config = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
     return os.path.join(config, "team-pitfalls")
 
 
-def record_file() -> str:
+def get_record_path() -> str:
     """Return the path of the file that names each project's knowledge base, and a default."""
-    return os.path.join(config_folder(), _RECORD)
+    return os.path.join(get_config_folder(), _RECORD)
 
 
 def recorded() -> dict[str, str]:
     """Load the recorded knowledge bases, by a project's common Git folder."""
     try:
-        return dict(json.loads(read_or_empty(record_file()) or "{}"))
+        return dict(json.loads(read_or_empty(get_record_path()) or "{}"))
     except (ValueError, TypeError):
         way_out = "Delete it, then run: pitfalls install --kb DIR"
-        raise Refusal("no-kb", f"{record_file()} is damaged. {way_out}") from None
+        raise Refusal("no-kb", f"{get_record_path()} is damaged. {way_out}") from None
 
 
-def recorded_for(cwd: str) -> str | None:
+def find_recorded_kb(cwd: str) -> str | None:
     """Return the knowledge base that `install` recorded for a folder."""
     kbs = recorded()
     root = project_root(cwd)
@@ -48,7 +48,7 @@ def choices() -> dict[str, bool]:
     `auto_sync` says whether conversations start a sync, and `firings` whether a check that fires
     counts as a sighting.
     """
-    stored = State(config_folder()).load(CHOICES)
+    stored = State(get_config_folder()).load(CHOICES)
     # Release 0.2 stored `firings` as on, its default, when the user chose something else, so
     # it counts only together with `firings_chosen`.
     firings = stored.get("firings") and stored.get("firings_chosen")

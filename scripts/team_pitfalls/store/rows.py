@@ -22,7 +22,7 @@ def dump(document: Document) -> str:
     for lesson in document.lessons:
         for glob in _collect_globs(lesson):
             with suppress(ValueError):
-                regexes[glob] = globs.regex_of(glob)
+                regexes[glob] = globs.get_glob_regex(glob)
     value = [document.header, document.lessons, document.faults, regexes]
     return json.dumps(value, ensure_ascii=False, separators=(",", ":"))
 
@@ -60,9 +60,9 @@ def _collect_globs(lesson: Lesson) -> list[str]:
     if not lesson.checks:
         return list(lesson.paths)
     # Imported here because the hook for a prompt reads the cache, but runs no check.
-    from team_pitfalls.checks.kinds import globs_in
+    from team_pitfalls.checks.kinds import list_globs
 
     patterns = list(lesson.paths)
     for check in lesson.checks:
-        patterns.extend(globs_in(check))
+        patterns.extend(list_globs(check))
     return patterns

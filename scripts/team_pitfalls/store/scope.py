@@ -7,15 +7,23 @@ from typing import NamedTuple
 from team_pitfalls.base.names import IN_PROJECT
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.state import State
-from team_pitfalls.base.system import plain_path, real_path
+from team_pitfalls.base.system import normalize_path, resolve_real_path
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.lessons.lesson import Repo
-from team_pitfalls.lessons.repo import parse_name
-from team_pitfalls.store.finding import PERSONAL, PROJECT, TEAM, find_kbs, main_of, no_kb, state_of
+from team_pitfalls.lessons.repo import parse_repo_name
+from team_pitfalls.store.finding import (
+    PERSONAL,
+    PROJECT,
+    TEAM,
+    find_kbs,
+    get_kb_state,
+    make_no_kb_refusal,
+    pick_main_kb_kind,
+)
 from team_pitfalls.store.listing import repos
-from team_pitfalls.store.naming import repo_name
-from team_pitfalls.store.settings import Settings, load_settings, settings_or_defaults
-from team_pitfalls.store.stack import layers_for
+from team_pitfalls.store.naming import resolve_repo_name
+from team_pitfalls.store.settings import Settings, load_settings, load_settings_or_defaults
+from team_pitfalls.store.stack import list_layers_for_repo
 
 
 class Base(NamedTuple):
@@ -55,7 +63,7 @@ class Scope(NamedTuple):
     @property
     def state(self) -> State:
         """The main knowledge base's folder for logs and evidence."""
-        return state_of(self.kb)
+        return get_kb_state(self.kb)
 
     @property
     def settings(self) -> Settings:
@@ -77,7 +85,7 @@ class Scope(NamedTuple):
         """Return the knowledge base of a kind, if there is one."""
         return next((base for base in self.bases if base.kind == kind), None)
 
-    def layer_to_write(self) -> Repo:
+    def choose_layer_to_write(self) -> Repo:
         """Return the layer that a write goes to. Refuse if that is unclear."""
         if self.named or self.project not in (None, self.kb):
             return self.repo
@@ -87,12 +95,12 @@ class Scope(NamedTuple):
 
     def relative(self, path: str | Path) -> str:
         """Return a path from the project's root, for globs. One outside starts with a slash."""
-        full = self.cwd / plain_path(os.fspath(path))
+        full = self.cwd / normalize_path(os.fspath(path))
         # A link is a file of its own, so only the folders above it are resolved.
         if full.name != ".." and os.path.islink(full):
-            full = Path(real_path(full.parent), full.name)
+            full = Path(resolve_real_path(full.parent), full.name)
         else:
-            full = Path(real_path(full))
+            full = Path(resolve_real_path(full))
         root = self.project or self.cwd
         if full.is_relative_to(root):
             return full.relative_to(root).as_posix()
@@ -101,7 +109,7 @@ class Scope(NamedTuple):
     def require_project(self) -> Path:
         """Return the project's root. Refuse if the command runs outside a project."""
         if self.project is None:
-            raise outside_a_project()
+            raise make_no_project_refusal()
         return self.project
 
 
@@ -113,32 +121,32 @@ def find_scope(
     lenient: bool = False,
 ) -> Scope:
     """Find the scope for a folder and the flags. With `lenient`, broken settings are no error."""
-    scope = scope_with(find_kbs(kb, cwd), cwd, repo, general, lenient)
+    scope = build_scope(find_kbs(kb, cwd), cwd, repo, general, lenient)
     return scope._replace(is_chosen=bool(kb or os.environ.get("PITFALLS_KB")))
 
 
-def scope_with(
+def build_scope(
     kbs: dict[str, str], cwd: str, repo: Repo = None, general: bool = False, lenient: bool = True
 ) -> Scope:
     """Build the scope from knowledge bases that have already been found."""
     if general and repo is not None:
         raise Refusal("usage", "--general and --repo name different layers. Give one of them.")
     if not kbs:
-        raise no_kb(cwd)
-    read_settings = settings_or_defaults if lenient else load_settings
+        raise make_no_kb_refusal(cwd)
+    read_settings = load_settings_or_defaults if lenient else load_settings
     settings = {kind: read_settings(Path(folder)) for kind, folder in kbs.items()}
-    main = main_of(kbs)
-    project = project_at(cwd)
+    main = pick_main_kb_kind(kbs)
+    project = find_project_at(cwd)
     named = general or repo is not None
 
     own_name = None
     if project and not general and (repo is None or PROJECT in kbs):
-        own_name = repo_name(project, settings[main].repos, Path(kbs[main]))
-    repo = own_name if repo is None else parse_name(repo)
+        own_name = resolve_repo_name(project, settings[main].repos, Path(kbs[main]))
+    repo = own_name if repo is None else parse_repo_name(repo)
 
     bases = []
     for kind, folder in kbs.items():
-        stack = layers_for(repo)
+        stack = list_layers_for_repo(repo)
         if kind == PROJECT and repo:
             # A project's own knowledge base applies whatever the repo is called, unless the user
             # asks about another repo.
@@ -151,24 +159,24 @@ def scope_with(
             elif not is_here and TEAM in kbs:
                 continue
         bases.append(Base(kind, Path(folder), settings[kind], stack))
-    return Scope(tuple(bases), Path(real_path(cwd)), project, repo, named)
+    return Scope(tuple(bases), Path(resolve_real_path(cwd)), project, repo, named)
 
 
-def project_at(path: str | Path) -> Path | None:
+def find_project_at(path: str | Path) -> Path | None:
     """Return the root of the worktree that holds a path."""
     root = project_root(path)
     return Path(root) if root else None
 
 
-def outer_project(project: Path) -> Path | None:
+def find_outer_project(project: Path) -> Path | None:
     """Return the project that has this one as a submodule."""
-    enclosing = project_at(project.parent)
+    enclosing = find_project_at(project.parent)
     if not enclosing or not (enclosing / ".gitmodules").exists():
         return None
     # Imported here because hooks rarely start Git.
-    from team_pitfalls.git.facts import superproject
+    from team_pitfalls.git.facts import find_superproject
 
-    return superproject(project)
+    return find_superproject(project)
 
 
 def is_in_projects_lessons(path: str) -> bool:
@@ -176,6 +184,6 @@ def is_in_projects_lessons(path: str) -> bool:
     return path.partition("/")[0] == IN_PROJECT
 
 
-def outside_a_project() -> Refusal:
+def make_no_project_refusal() -> Refusal:
     """Build the refusal for a command that needs a project."""
     return Refusal("no-repo", "This folder is in no Git repository. Run it in the project.")

@@ -9,7 +9,7 @@ import os
 import time
 
 from team_pitfalls.base.names import HANDOFF_KEY
-from team_pitfalls.base.state import State, name_for
+from team_pitfalls.base.state import State, hash_to_name
 
 MAX_BYTES = 50_000
 _MAX_KEPT_LINES = 200
@@ -43,7 +43,7 @@ _TOOL = "tool"
 Place = str | os.PathLike[str]  # This is the root of a project, or a knowledge base.
 
 
-def user_state() -> State:
+def get_user_state() -> State:
     """Return the folder that holds the logs of the user's conversations."""
     folder = os.environ.get("XDG_STATE_HOME") or os.path.expanduser("~/.local/state")
     return State(os.path.join(folder, "team-pitfalls"))
@@ -54,14 +54,14 @@ class Session:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self._state = user_state()
+        self._state = get_user_state()
         self._file = f"{_FOLDER}/{name}"
         self._lines = self._state.read(self._file).splitlines()
 
     @classmethod
     def of(cls, id: str) -> "Session":
         """Open the log of the conversation that a client knows by an id."""
-        return cls(name_for(id))
+        return cls(hash_to_name(id))
 
     @property
     def edited(self) -> bool:
@@ -69,7 +69,7 @@ class Session:
         return bool(self._find_values(_EDITED, self._get_lines_since(_TURN, _REVIEWED)))
 
     @property
-    def has_a_past(self) -> bool:
+    def has_earlier_activity(self) -> bool:
         """Whether the agent has done anything yet that a prompt could correct."""
         return _TURN in self._lines or _RESUMED in self._lines or self.edited
 
@@ -97,9 +97,9 @@ class Session:
     @property
     def is_in_a_call(self) -> bool:
         """Whether a tool call of this turn has begun, and not ended."""
-        return any(end is None for _, end in self.call_times())
+        return any(end is None for _, end in self.list_call_times())
 
-    def call_times(self, since_review: bool = False) -> list[tuple[int, int | None]]:
+    def list_call_times(self, since_review: bool = False) -> list[tuple[int, int | None]]:
         """Return the start and end, in ns, of each call of this turn that may have changed files.
 
         The end is None for a call that has not finished.
@@ -166,26 +166,26 @@ class Session:
 
     def has_read(self, project: os.PathLike[str] | None, file: str) -> bool:
         """Whether it has read a file that a check waits for."""
-        return name_for(f"{project} {file}") in self._find_values(_READ, self._lines)
+        return hash_to_name(f"{project} {file}") in self._find_values(_READ, self._lines)
 
-    def tools_called(self, in_this_turn: bool) -> list[str]:
+    def list_called_tools(self, in_this_turn: bool) -> list[str]:
         """List the MCP tools that have been called successfully."""
         return self._find_values(
             _TOOL, self._get_lines_since(_TURN) if in_this_turn else self._lines
         )
 
-    def shown_to(self, agent: str) -> set[str]:
+    def find_shown_to(self, agent: str) -> set[str]:
         """Return what an agent has been told since its context last began."""
         shown: set[str] = set()
-        for line in self._get_lines_since(f"begin {name_for(agent)}"):
+        for line in self._get_lines_since(f"begin {hash_to_name(agent)}"):
             words = line.split(" ")
-            if words[:2] == ["shown", name_for(agent)]:
+            if words[:2] == ["shown", hash_to_name(agent)]:
                 shown.update(words[2:])
         return shown
 
     def start_context(self, agent: str) -> None:
         """Log that an agent has started, or has lost what it was told."""
-        self._append(f"begin {name_for(agent)}")
+        self._append(f"begin {hash_to_name(agent)}")
 
     def start_turn(self, allowed: list[str], editable: list[str]) -> None:
         lines = [f"{_ALLOWED} {key}" for key in allowed]
@@ -213,16 +213,16 @@ class Session:
             lines = [f"{_FIRED} {key}" for key in sorted(new_keys)]
             self._append(*lines)
 
-    def is_news(self, notice: str) -> bool:
+    def mark_told_if_new(self, notice: str) -> bool:
         """Log a notice as shown to the user, and return whether this is the first time."""
-        line = f"{_TOLD} {name_for(notice)}"
+        line = f"{_TOLD} {hash_to_name(notice)}"
         if line in self._lines:
             return False
         self._append(line)
         return True
 
     def mark_called(self, tools: list[str]) -> None:
-        known = self.tools_called(in_this_turn=True)
+        known = self.list_called_tools(in_this_turn=True)
         lines = [f"{_TOOL} {tool}" for tool in tools if tool not in known and tool.isprintable()]
         if lines:
             self._append(*lines)
@@ -232,12 +232,12 @@ class Session:
 
     def mark_read(self, project: os.PathLike[str] | None, file: str) -> None:
         if not self.has_read(project, file):
-            digest = name_for(f"{project} {file}")
+            digest = hash_to_name(f"{project} {file}")
             self._append(f"{_READ} {digest}")
 
     def mark_shown(self, agent: str, marks: list[str]) -> None:
         if marks:
-            self._append(" ".join(["shown", name_for(agent), *marks]))
+            self._append(" ".join(["shown", hash_to_name(agent), *marks]))
 
     def mark_edited(self, project: Place) -> None:
         """Note that this turn has changed a project."""
@@ -297,14 +297,14 @@ def clean_up() -> None:
     for folder in _FOLDER, WORK_FOLDER, CALLS_FOLDER:
         for number, (age, name) in enumerate(_list_files(folder)):
             if number >= MAX_LOGS or age > MAX_AGE_SECONDS:
-                user_state().delete(f"{folder}/{name}")
+                get_user_state().delete(f"{folder}/{name}")
 
 
 def _list_files(folder: str) -> list[tuple[float, str]]:
     """Return the age in seconds and the name of each file, the latest first."""
     now = time.time()
     try:
-        files = list(os.scandir(user_state().path(folder)))
+        files = list(os.scandir(get_user_state().path(folder)))
         return sorted((now - file.stat().st_mtime, file.name) for file in files)
     except OSError:
         return []

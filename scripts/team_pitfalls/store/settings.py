@@ -11,7 +11,7 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import SETTINGS
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import decode, did_you_mean, shorten
-from team_pitfalls.store.finding import state_of
+from team_pitfalls.store.finding import get_kb_state
 from team_pitfalls.store.listing import read_file
 
 
@@ -49,7 +49,7 @@ def load_settings(kb: Path) -> Settings:
         source = decode(read_file(kb, SETTINGS), SETTINGS)
     except OSError as error:
         raise Refusal("settings", f"cannot read: {error.strerror}", SETTINGS) from None
-    values = state_of(kb).remember("cache/settings.json", source, lambda: _parse(source))
+    values = get_kb_state(kb).remember("cache/settings.json", source, lambda: _parse(source))
     promote = Promotion(**values.pop("promote", {}))
     reflect = Reflection(**values.pop("reflect", {}))
     unknown = values.pop("unknown", None)
@@ -57,7 +57,7 @@ def load_settings(kb: Path) -> Settings:
     return Settings(**values, promote=promote, reflect=reflect, fault=fault)
 
 
-def settings_or_defaults(kb: Path) -> Settings:
+def load_settings_or_defaults(kb: Path) -> Settings:
     """Load the settings. If the file is broken, return the defaults with the fault."""
     try:
         return load_settings(kb)
@@ -68,7 +68,7 @@ def settings_or_defaults(kb: Path) -> Settings:
 def _parse(source: str) -> Json:
     import tomllib
 
-    from team_pitfalls.base.installation import shipped
+    from team_pitfalls.base.installation import read_shipped_file
     from team_pitfalls.base.validation import Validator
 
     try:
@@ -80,9 +80,9 @@ def _parse(source: str) -> Json:
         line_text = source.split("\n")[line - 1]
         excerpt = shorten(repr(line_text), 80)  # repr shows invisible characters.
         raise Refusal("settings", f"{excerpt} is not TOML: {error}", SETTINGS, line) from None
-    schema = json.loads(shipped("templates/settings.schema.json"))
+    schema = json.loads(read_shipped_file("templates/settings.schema.json"))
     unknown = _drop_unknown(values, schema, source)
-    problem = Validator(schema).first_problem(values)
+    problem = Validator(schema).find_first_problem(values)
     if problem:
         raise Refusal(
             "settings", problem.message, SETTINGS, _find_line_number(problem.field, source)

@@ -7,10 +7,10 @@ import os
 from collections.abc import Callable
 from functools import cache
 
-from team_pitfalls.base.disk import stamp_of_file, upwards
+from team_pitfalls.base.disk import list_path_and_parents, stamp_git_path
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.system import get_change_time_ns
-from team_pitfalls.git.reflog import files_committed_since
+from team_pitfalls.git.reflog import list_files_committed_since
 from team_pitfalls.git.status import list_stashes, read_status
 from team_pitfalls.store.copies import Copies
 from team_pitfalls.store.work import is_work
@@ -28,7 +28,7 @@ def take_snapshot(root: str, is_watched: IsWatched) -> Json:
     return {"head": head, "stamps": stamps, "stashes": list_stashes(root)}
 
 
-def look_again(root: str, snapshot: Json, is_watched: IsWatched) -> Json | None:
+def retake_snapshot_if_changed(root: str, snapshot: Json, is_watched: IsWatched) -> Json | None:
     """Take a second snapshot, without copying files. Return None if nothing has changed."""
     head, dirty = _read_status_once(root)
     stamps = _stamp_files(root, [*snapshot["stamps"], *dirty], is_watched)
@@ -37,23 +37,23 @@ def look_again(root: str, snapshot: Json, is_watched: IsWatched) -> Json | None:
     return {"head": head, "stamps": stamps, "stashes": list_stashes(root)}
 
 
-def times_of_changes(root: str, since: int) -> list[int]:
+def list_change_times(root: str, since: int) -> list[int]:
     """Return the change time, in ns, of each file that is dirty or was committed since a time.
 
     This needs no snapshot, so it does not slow a tool call. It cannot tell what a file held before.
     """
     _, dirty = _read_status_once(root)
-    committed = files_committed_since(root, since // 10**9)
+    committed = list_files_committed_since(root, since // 10**9)
     paths = [*dirty, *committed]
     return [_read_change_time(f"{root}/{path}") for path in paths if is_work(path)]
 
 
 def _stamp_files(root: str, paths: list[str], is_watched: IsWatched) -> dict[str, str]:
-    return {path: stamp_of_file(f"{root}/{path}") for path in paths if is_watched(path)}
+    return {path: stamp_git_path(f"{root}/{path}") for path in paths if is_watched(path)}
 
 
 def _read_change_time(file: str) -> int:
     """Return when a file changed. For a deleted file, use the nearest folder that still exists."""
     if not os.path.lexists(file):
-        file = next(filter(os.path.exists, upwards(file)))
+        file = next(filter(os.path.exists, list_path_and_parents(file)))
     return get_change_time_ns(os.lstat(file))

@@ -17,17 +17,17 @@ from team_pitfalls.store.finding import TEAM
 from team_pitfalls.store.listing import repos
 from team_pitfalls.store.naming import check_repo_name
 from team_pitfalls.store.scope import Base, Scope
-from team_pitfalls.store.stack import winners
+from team_pitfalls.store.stack import pick_winning_lessons
 
 # The layers that have been read, by the folder of their knowledge base and their repo.
-Opened = dict[tuple[Path, Repo], Layer]
+OpenedLayers = dict[tuple[Path, Repo], Layer]
 
 
 class View:
     """Each knowledge base's stack of layers. With `every_layer`, the other repos' are read too."""
 
     def __init__(
-        self, scope: Scope, every_layer: bool = False, opened: Opened | None = None
+        self, scope: Scope, every_layer: bool = False, opened: OpenedLayers | None = None
     ) -> None:
         self.scope = scope
         self.layers: list[Layer] = []
@@ -41,7 +41,7 @@ class View:
             if every_layer:
                 names += [repo for repo in repos(base.folder) if repo not in names]
             layer_cache = {} if opened is None else opened
-            layers = [layer_in(layer_cache, base, name) for name in names]
+            layers = [get_or_open_layer(layer_cache, base, name) for name in names]
             self._add_base(base, layers)
 
     def _add_base(self, base: Base, layers: list[Layer]) -> None:
@@ -49,7 +49,7 @@ class View:
         stack_lessons: list[Lesson] = []
         for layer in layers[: len(base.stack)]:
             stack_lessons.extend(layer.lessons)
-        by_key = winners(stack_lessons)
+        by_key = pick_winning_lessons(stack_lessons)
         # A knowledge base that was added earlier keeps its keys.
         self.active = (by_key | self.active) if self.active else by_key
         if base.kind == TEAM:
@@ -87,7 +87,7 @@ class View:
             return None
         return check_repo_name(scope.project, scope.repo, team.settings.repos, team.folder)
 
-    def with_key(self, key: str) -> list[Lesson]:
+    def find_all_with_key(self, key: str) -> list[Lesson]:
         """List the stored lessons that have this key."""
         return [lesson for lesson in self.stored if lesson.key == key]
 
@@ -96,24 +96,24 @@ class View:
         key = parse_key(text)
         if key in self.active:
             return self.active[key]
-        stored_lessons = self.with_key(key)
+        stored_lessons = self.find_all_with_key(key)
         if stored_lessons:
             return stored_lessons[0]
         for fault in self.faults:
             if fault.key == key:
                 raise Refusal("damaged", f"{key} cannot be read: {fault}")
-        hint = key_hint(self.scope.kb, key, [lesson.key for lesson in self.stored])
+        hint = build_unknown_key_hint(self.scope.kb, key, [lesson.key for lesson in self.stored])
         raise Refusal("unknown-key", f"There is no lesson {key} here{hint}")
 
 
-def layer_in(opened: Opened, base: Base, repo: Repo) -> Layer:
+def get_or_open_layer(opened: OpenedLayers, base: Base, repo: Repo) -> Layer:
     """Return a layer from `opened`, after reading it if it is not there yet."""
     if (base.folder, repo) not in opened:
         opened[base.folder, repo] = open_layer(base.folder, repo)
     return opened[base.folder, repo]
 
 
-def key_hint(kb: Path, key: str, known: Iterable[str]) -> str:
+def build_unknown_key_hint(kb: Path, key: str, known: Iterable[str]) -> str:
     """Return a hint for an unknown key: the repo that has it, a similar key, or how to search."""
     for repo in repos(kb):
         if any(lesson.key == key for lesson in open_layer(kb, repo).lessons):

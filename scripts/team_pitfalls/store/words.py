@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Iterable
 from contextlib import closing
 
-from team_pitfalls.base.text import one_line
+from team_pitfalls.base.text import collapse_whitespace
 from team_pitfalls.lessons.lesson import FIELDS, Lesson
 
 TOKENIZER = "porter unicode61"
@@ -52,7 +52,7 @@ def build_index_rows(lesson: Lesson) -> list[list[str]]:
     return [main_row, *phrase_rows]
 
 
-def index_text(text: str) -> str:
+def prepare_index_text(text: str) -> str:
     """Prepare a text for FTS5, as its words with spaces between them."""
     return " ".join(words(text)) if text else ""
 
@@ -63,7 +63,7 @@ def words(text: str) -> list[str]:
     "Retry by eventId 数据库" gives: retry, eventid, event, 数据, 据库.
     """
     result: list[str] = []
-    runs = re.findall(r"([0-9A-Za-z\xc0-\u0fff]+)|([^\W\0-\u0fff]+)", fold(text))
+    runs = re.findall(r"([0-9A-Za-z\xc0-\u0fff]+)|([^\W\0-\u0fff]+)", fold_unicode(text))
     for latin, non_latin in runs:
         if latin:
             result.append(latin.lower())
@@ -77,9 +77,9 @@ def words(text: str) -> list[str]:
     return [word for word in result if word not in _STOP_WORDS]
 
 
-def stems(texts: Iterable[str]) -> list[set[str]]:
+def find_stems(texts: Iterable[str]) -> list[set[str]]:
     """Return the stems of each text. The stemmer is SQLite's, so this fills a temporary index."""
-    rows = list(enumerate(map(index_text, texts)))
+    rows = list(enumerate(map(prepare_index_text, texts)))
     stems_by_text: list[set[str]] = [set() for _ in rows]
     with closing(sqlite3.connect(":memory:")) as db:
         db.execute(f"CREATE VIRTUAL TABLE texts USING fts5(text, tokenize='{TOKENIZER}')")
@@ -90,7 +90,7 @@ def stems(texts: Iterable[str]) -> list[set[str]]:
     return stems_by_text
 
 
-def substance(stem: str) -> float:
+def weigh_stem(stem: str) -> float:
     """Weigh how much a stem says about a topic, in any knowledge base. An ordinary word is 1."""
     if is_cjk(stem[0]):
         if stem in _VAGUE_STEMS or any(character in _VAGUE_CHARACTERS for character in stem):
@@ -104,7 +104,7 @@ def substance(stem: str) -> float:
 
 def is_vague(stem: str) -> bool:
     """Whether a stem says nothing of a topic."""
-    return substance(stem) < 0.5
+    return weigh_stem(stem) < 0.5
 
 
 def mentioned(text: str, terms: Iterable[str]) -> set[str]:
@@ -113,7 +113,7 @@ def mentioned(text: str, terms: Iterable[str]) -> set[str]:
     return {term for term in terms if _has_word(text, _normalise(term))}
 
 
-def fold(text: str) -> str:
+def fold_unicode(text: str) -> str:
     """Replace full-width and composed forms with their plain equivalents."""
     return unicodedata.normalize("NFKC", text)
 
@@ -124,7 +124,7 @@ def is_cjk(character: str) -> bool:
 
 
 def _normalise(text: str) -> str:
-    return one_line(fold(text).lower())
+    return collapse_whitespace(fold_unicode(text).lower())
 
 
 def _has_word(text: str, term: str) -> bool:

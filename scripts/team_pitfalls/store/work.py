@@ -5,8 +5,8 @@ import os
 from collections.abc import Iterable
 
 from team_pitfalls.base.names import HANDOFF, IN_PROJECT
-from team_pitfalls.base.state import name_for
-from team_pitfalls.store.sessions import WORK_FOLDER, Session, user_state
+from team_pitfalls.base.state import hash_to_name
+from team_pitfalls.store.sessions import WORK_FOLDER, Session, get_user_state
 
 _CHANGED = "changed"
 _START = "start"
@@ -20,9 +20,9 @@ class WorkLog:
     """A conversation's log for one project. Hooks run side by side, so each only appends rows."""
 
     def __init__(self, session: Session, project: str | os.PathLike[str]) -> None:
-        self._file = f"{WORK_FOLDER}/{session.name}-{name_for(os.fspath(project))}"
+        self._file = f"{WORK_FOLDER}/{session.name}-{hash_to_name(os.fspath(project))}"
         self._rows: list[Row] = []
-        for line in user_state().read(self._file).splitlines():
+        for line in get_user_state().read(self._file).splitlines():
             try:
                 self._rows.append(tuple(json.loads(line)))
             except ValueError:
@@ -72,7 +72,7 @@ class WorkLog:
         new = [(kind, *row) for row in rows if (kind, *row) not in known]
         self._rows += new
         if new:
-            user_state().append(self._file, "".join(f"{json.dumps(row)}\n" for row in new))
+            get_user_state().append(self._file, "".join(f"{json.dumps(row)}\n" for row in new))
 
 
 def is_work(path: str) -> bool:

@@ -6,7 +6,7 @@ import time
 from team_pitfalls.base.lock import holding
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.recall.precheck import remind_to_sync
-from team_pitfalls.store.notices import tell_once
+from team_pitfalls.store.notices import leave_notice_once
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.team.sync import sync
 
@@ -37,4 +37,4 @@ def sync_quietly(scope: Scope) -> None:
         if problem:
             lead = "team-pitfalls did not take in the team's lessons."
             notice = f"{lead} {problem}\nRun: pitfalls sync"
-        tell_once(scope.state, notice)
+        leave_notice_once(scope.state, notice)

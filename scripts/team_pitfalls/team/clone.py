@@ -9,7 +9,7 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import decode
 from team_pitfalls.git import facts
 from team_pitfalls.git.repository import Blob, Repository
-from team_pitfalls.store.scope import project_at
+from team_pitfalls.store.scope import find_project_at
 from team_pitfalls.team import snapshot
 from team_pitfalls.team.remote import Remote
 from team_pitfalls.team.snapshot import Files, is_shared
@@ -27,7 +27,7 @@ class Clone:
     """
 
     def __init__(self, kb: Path) -> None:
-        root = project_at(kb)
+        root = find_project_at(kb)
         if root is None:
             raise Refusal("no-repo", f"{kb} is in no Git repository. Run `git init` there.")
         self.kb = kb
@@ -41,7 +41,7 @@ class Clone:
 
     def base(self, upstream: str | None, head: str = "HEAD") -> str | None:
         """The latest upstream commit whose lessons this clone has taken in."""
-        if not upstream or not self.git.commit_at(head):
+        if not upstream or not self.git.resolve_commit(head):
             return None
         base = self.git.ask("merge-base", head, upstream)
         trailers = "--no-show-signature", f"--format=%(trailers:key={SYNCED_TRAILER},valueonly)"
@@ -119,7 +119,7 @@ class Clone:
         blobs = self.blobs(commit)
         if "SKILL.md" in blobs:
             return blobs
-        for path in facts.project_files(self.kb):
+        for path in facts.list_project_files(self.kb):
             if (self.kb / path).is_file() and not is_shared(path):
                 blobs.setdefault(path, self.git.store_file(self.prefix + path))
         return blobs

@@ -5,14 +5,18 @@ from collections.abc import Iterable, Iterator
 
 from team_pitfalls.authoring.loosening import is_looser
 from team_pitfalls.base import markup
-from team_pitfalls.base.text import counted, one_line, visible
-from team_pitfalls.checks.kinds import describe, kind_of, verb_of
+from team_pitfalls.base.text import collapse_whitespace, counted, strip_hidden_characters
+from team_pitfalls.checks.kinds import describe, describe_effect, get_kind
 from team_pitfalls.lessons.lesson import FIELDS, Lesson, Lessons, Repo
-from team_pitfalls.recall.briefing import always_loaded_cost
-from team_pitfalls.recall.ranking import are_nearly_identical, look_alikes
-from team_pitfalls.store.cache import Layer, layer_of_lessons
+from team_pitfalls.recall.briefing import count_always_loaded_tokens
+from team_pitfalls.recall.ranking import are_nearly_identical, find_look_alikes
+from team_pitfalls.store.cache import Layer, build_memory_layer
 from team_pitfalls.store.finding import PERSONAL, PROJECT, TEAM
-from team_pitfalls.store.stack import layers_for, meaning_of, seen_from
+from team_pitfalls.store.stack import (
+    find_lessons_seen_from,
+    list_layers_for_repo,
+    resolve_lesson_key,
+)
 from team_pitfalls.team.changes import LessonChange, changes
 
 NO_CHANGE = "No lesson changed.\n"
@@ -93,8 +97,8 @@ def _describe_check_changes(
 ) -> Iterator[str]:
     """How the checks of each key changed in its layer. A shadow replaces the general check."""
     for _, lesson, _ in edits:
-        old = meaning_of(lesson.key, lesson.repo, before.get)
-        new = meaning_of(lesson.key, lesson.repo, after.get)
+        old = resolve_lesson_key(lesson.key, lesson.repo, before.get)
+        new = resolve_lesson_key(lesson.key, lesson.repo, after.get)
         old_checks, new_checks = _describe_checks(old), _describe_checks(new)
         if old_checks == new_checks:
             continue
@@ -112,8 +116,9 @@ def _describe_checks(lesson: Lesson | None) -> str:
         return ""
     descriptions = []
     for check in lesson.checks:
-        description = f"{verb_of(check, lesson)} ({markup.span(one_line(describe(check)))})"
-        if lesson.paths and kind_of(check).scoped_by_paths:
+        check_text = markup.span(collapse_whitespace(describe(check)))
+        description = f"{describe_effect(check, lesson)} ({check_text})"
+        if lesson.paths and get_kind(check).scoped_by_paths:
             description += f" in {_format_text(lesson.paths)}"
         descriptions.append(description)
     return " and ".join(descriptions)
@@ -148,13 +153,13 @@ def _describe_look_alikes(edits: list[LessonChange], after: Lessons) -> Iterator
     layers: dict[Repo, Layer] = {}
     for repo in {None, *(lesson.repo for lesson in to_compare)}:
         in_layer = (lesson for lesson in after.values() if lesson.repo == repo and lesson.active)
-        layers[repo] = layer_of_lessons(repo, in_layer)
+        layers[repo] = build_memory_layer(repo, in_layer)
 
     reported = set()
     for lesson in to_compare:
-        stack = [layers[repo] for repo in layers_for(lesson.repo)]
+        stack = [layers[repo] for repo in list_layers_for_repo(lesson.repo)]
         candidates = (candidate for layer in stack for candidate in layer.lessons)
-        for similar in look_alikes(stack, candidates, lesson):
+        for similar in find_look_alikes(stack, candidates, lesson):
             if are_nearly_identical(lesson, similar) and (similar.id, lesson.id) not in reported:
                 reported.add((lesson.id, similar.id))
                 names = f"{_format_name(lesson)} looks like {_format_name(similar)}"
@@ -172,8 +177,12 @@ def _describe_cost_changes(
     if None in edited_layers:  # a general lesson is loaded in every repo
         affected_repos = sorted({repo for repo, _ in after if repo})
     for repo in dict.fromkeys([*edited_layers, *affected_repos]):
-        old_cost = always_loaded_cost(seen_from(repo, before.values()).values(), repo)
-        new_cost = always_loaded_cost(seen_from(repo, after.values()).values(), repo)
+        old_cost = count_always_loaded_tokens(
+            find_lessons_seen_from(repo, before.values()).values(), repo
+        )
+        new_cost = count_always_loaded_tokens(
+            find_lessons_seen_from(repo, after.values()).values(), repo
+        )
         if old_cost == new_cost:
             continue
         layer = _format_text(edited_layers.get(repo, repo))
@@ -201,7 +210,7 @@ def _format_text(value: str | tuple[str, ...] | None) -> str:
         value = ", ".join(value)
     elif not value:
         value = "none"
-    line = markup.inline(one_line(visible(value)))
+    line = markup.inline(collapse_whitespace(strip_hidden_characters(value)))
 
     def defuse_mention(match: re.Match[str]) -> str:
         return match[0] if match["code"] else "@\u2060"

@@ -28,7 +28,7 @@ def find_landing_commit(clone: Clone, offer: Offer, upstream: str) -> str | None
     git = clone.git
     if not offer.is_proposal:
         return offer.commit if git.contains(upstream, offer.commit) else None
-    start = git.commit_at(f"{offer.commit}^")
+    start = git.resolve_commit(f"{offer.commit}^")
     if not start or start == upstream:
         return None
 
@@ -98,7 +98,7 @@ def advance_base(
 
 
 def _read_parent_lessons(clone: Clone, commit: str | None) -> Lessons:
-    return lessons(clone.files(clone.git.commit_at(f"{commit}^")))
+    return lessons(clone.files(clone.git.resolve_commit(f"{commit}^")))
 
 
 def _get_values(unit: Unit, lesson: Lesson | None) -> Values | None:

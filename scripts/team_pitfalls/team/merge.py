@@ -16,7 +16,7 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.field import Merging
 from team_pitfalls.lessons.lesson import FIELDS, Lesson
-from team_pitfalls.lessons.sighting import Sighting, in_order
+from team_pitfalls.lessons.sighting import Sighting, sort_sightings
 
 T = TypeVar("T")
 H = TypeVar("H", bound=Hashable)
@@ -74,7 +74,7 @@ def merge_lesson(
     base: Lesson | None, ours: Lesson | None, theirs: Lesson | None
 ) -> Lesson | Conflict | None:
     """The lesson with both sides' changes."""
-    agreed = pick(base, ours, theirs)
+    agreed = pick_three_way(base, ours, theirs)
     if len(agreed) == 1:
         return agreed[0]
     if ours is None or theirs is None:
@@ -90,7 +90,7 @@ def merge_lesson(
     return ours if ours == theirs else Conflict(ours, theirs)
 
 
-def pick(base: T, ours: T, theirs: T) -> list[T]:
+def pick_three_way(base: T, ours: T, theirs: T) -> list[T]:
     """The value that a three-way merge gives; or both sides' values, if each changed it."""
     if ours in (base, theirs):
         return [theirs]
@@ -114,7 +114,7 @@ def _conflicts_with_deletion(base: Lesson | None, kept: Lesson | None) -> bool:
 
 def merge_unit(merging: Merging, base: Values, ours: Values, theirs: Values) -> Values | None:
     """The values with both sides' changes; None if a person must choose."""
-    agreed = pick(base, ours, theirs)
+    agreed = pick_three_way(base, ours, theirs)
     if len(agreed) == 1:
         return agreed[0]
     match merging:
@@ -169,5 +169,5 @@ def _merge_sightings(*versions: tuple[Sighting, ...]) -> tuple[Sighting, ...]:
     base, ours, theirs = map(Counter, versions)
     merged: Counter[Sighting] = Counter()
     for sighting in ours | theirs:
-        merged[sighting] = max(pick(base[sighting], ours[sighting], theirs[sighting]))
-    return in_order(merged.elements())
+        merged[sighting] = max(pick_three_way(base[sighting], ours[sighting], theirs[sighting]))
+    return sort_sightings(merged.elements())

@@ -20,7 +20,7 @@ from typing import NamedTuple
 from team_pitfalls.authoring.loosening import is_looser
 from team_pitfalls.lessons.lesson import Lesson, LessonId, Lessons
 from team_pitfalls.lessons.sighting import Sighting
-from team_pitfalls.store.stack import chain_from, end_of
+from team_pitfalls.store.stack import find_merge_chain_end, follow_merge_chain
 from team_pitfalls.team.merge import WORDS, Conflict, merge_lesson, merge_unit
 from team_pitfalls.team.moves import Move, apply_moves, find_sighting_moves, settled, undo_moves
 from team_pitfalls.team.snapshot import sort_by_layer
@@ -119,7 +119,7 @@ def _find_merged_away(base: Lessons, side: Lessons, other_side: Lessons) -> list
             is_dropped = id in base
         if is_dropped:
             continue
-        chain = chain_from(lesson, side.get)
+        chain = follow_merge_chain(lesson, side.get)
         if chain[-1].active:
             ids = [link.id for link in chain]
             is_still_active = bool(other_version and other_version.active)
@@ -131,7 +131,7 @@ def _find_stranded(merged: _MergedAway, result: Sides) -> set[LessonId]:
     """The lessons that a person must decide on, if a merged one would be left with no successor."""
     for side in result:
         lesson = side.get(merged.lesson.id)
-        if lesson and not end_of(lesson, side.get).active:
+        if lesson and not find_merge_chain_end(lesson, side.get).active:
             return set(merged.chain)
     return set()
 
@@ -162,16 +162,18 @@ def _carry_edits(merged: _MergedAway, base: Lessons, result: Sides) -> bool:
     if not edits:
         return True
 
-    successor = updated = end_of(edited, result.ours.get)
-    if not successor.active or successor != end_of(edited, result.theirs.get):
+    find_merge_target = updated = find_merge_chain_end(edited, result.ours.get)
+    if not find_merge_target.active or find_merge_target != find_merge_chain_end(
+        edited, result.theirs.get
+    ):
         return False
     for unit in edits:
         values = merge_unit(unit.merging, unit.of(merged.lesson), unit.of(updated), unit.of(edited))
         if values is None:
             return False
         updated = unit.put(values, updated)
-    existed_before = successor.id in base
-    if existed_before and is_looser(updated, successor):
+    existed_before = find_merge_target.id in base
+    if existed_before and is_looser(updated, find_merge_target):
         return False
     result.put(updated.id, updated)
     return True
@@ -196,7 +198,9 @@ def _combine_moves(our_moves: list[Move], their_moves: list[Move], result: Sides
             id for id in targets[sighting, origin] if id in result.ours or id in result.theirs
         ]
         # If the sides moved it to different lessons, it follows the lesson that it came from.
-        ends = {end_of(side[origin], side.get).id for side in result if origin in side}
+        ends = {
+            find_merge_chain_end(side[origin], side.get).id for side in result if origin in side
+        }
         if existing_targets:
             target = sort_by_layer(ends.intersection(existing_targets) or existing_targets)[0]
             combined.append(Move(sighting, origin, target))

@@ -9,10 +9,10 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.formats import conflicts, index
 from team_pitfalls.formats.conflicts import Side
 from team_pitfalls.formats.render import default_header, render_body, render_file, render_lesson
-from team_pitfalls.lessons.layout import home_of, is_lesson_file, layer_of
+from team_pitfalls.lessons.layout import get_layer_for_path, get_lesson_path, is_lesson_file
 from team_pitfalls.lessons.lesson import Lesson, LessonId, Lessons
 from team_pitfalls.team import snapshot
-from team_pitfalls.team.merge import Conflict, merge_sets, pick
+from team_pitfalls.team.merge import Conflict, merge_sets, pick_three_way
 from team_pitfalls.team.merge_all import Sides, merge_all
 from team_pitfalls.team.snapshot import Files, parsed, without_indexes
 
@@ -46,7 +46,7 @@ def merge_files(base: Files, ours: Files, theirs: Files, merge: Merge = merge_al
         if not obstacle:
             by_lesson[path] = versions
             continue
-        candidates = pick(*versions)
+        candidates = pick_three_way(*versions)
         if len(candidates) > 1:
             raise obstacle
         text = candidates[0]
@@ -113,7 +113,7 @@ def one_side(files: Files, side: Side) -> Files:
     return settled
 
 
-def with_indexes(files: Files) -> Files:
+def rebuild_indexes(files: Files) -> Files:
     """Files with their indexes made anew."""
     return without_indexes(files) | index.render_indexes(snapshot.documents(files))
 
@@ -129,10 +129,10 @@ def merge_index(path: str, *texts: str) -> str:
         cells = []
         for versions in zip(base_row, our_row, their_row, strict=True):
             # If both sides changed a cell, `min` gives the same result whichever side is ours.
-            cells.append(min(pick(*versions)))
+            cells.append(min(pick_three_way(*versions)))
         rows[key] = index.Row(*cells)
     repos = merge_sets(base.repos, ours.repos, theirs.repos)
-    return index.render_rows(layer_of(path), index.Index(rows, repos))
+    return index.render_rows(get_layer_for_path(path), index.Index(rows, repos))
 
 
 def _find_obstacle(path: str, versions: _Versions) -> Refusal | None:
@@ -173,7 +173,7 @@ def _group_by_path(result: Sides, *sources: Files) -> dict[str, list[Lesson | Co
 
     by_path: dict[str, list[Lesson | Conflict]] = defaultdict(list)
     for id in sorted({*result.ours, *result.theirs}, key=lambda id: id[1]):
-        home = home_of(result.ours.get(id) or result.theirs[id])
+        home = get_lesson_path(result.ours.get(id) or result.theirs[id])
         path = home if home in places[id] else min(places[id], default=home)
         by_path[path].append(_get_result(id, result))
     return by_path
@@ -188,8 +188,8 @@ def _render_merged_file(
     path: str, merged: list[Lesson | Conflict], versions: _Versions
 ) -> str | None:
     """The text of a file with the merged lessons, or None if nothing is left in it."""
-    headers = pick(*(parsed(path, text or "").header or "" for text in versions))
-    for text in (*pick(*versions), versions.theirs, versions.ours):
+    headers = pick_three_way(*(parsed(path, text or "").header or "" for text in versions))
+    for text in (*pick_three_way(*versions), versions.theirs, versions.ours):
         document = parsed(path, text or "")
         lessons = sorted(document.lessons, key=lambda lesson: lesson.key)
         if lessons == merged and [document.header] == headers:

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from team_pitfalls.lessons.lesson import Lesson, LessonId, Lessons
-from team_pitfalls.lessons.sighting import Sighting, in_order
-from team_pitfalls.store.stack import end_of
+from team_pitfalls.lessons.sighting import Sighting, sort_sightings
+from team_pitfalls.store.stack import find_merge_chain_end
 from team_pitfalls.team.snapshot import sort_by_layer
 
 
@@ -50,7 +50,7 @@ def apply_moves(lessons: Lessons, moves: Iterable[Move]) -> Lessons:
     result = dict(lessons)
     for id in deltas.keys() & lessons.keys():
         seen = Counter(lessons[id].seen) + deltas[id]
-        result[id] = lessons[id]._replace(seen=in_order(seen.elements()))
+        result[id] = lessons[id]._replace(seen=sort_sightings(seen.elements()))
     return result
 
 
@@ -66,10 +66,12 @@ def settled(lessons: Lessons) -> Lessons:
     for lesson in lessons.values():
         if not lesson.into or not lesson.seen:
             continue
-        successor = end_of(lesson, result.get)
-        if successor.active and successor.id != lesson.id:
-            seen = Counter(successor.seen) | Counter(lesson.seen)
-            result[successor.id] = successor._replace(seen=in_order(seen.elements()))
+        find_merge_target = find_merge_chain_end(lesson, result.get)
+        if find_merge_target.active and find_merge_target.id != lesson.id:
+            seen = Counter(find_merge_target.seen) | Counter(lesson.seen)
+            result[find_merge_target.id] = find_merge_target._replace(
+                seen=sort_sightings(seen.elements())
+            )
             result[lesson.id] = lesson.without_sightings()
     return result
 

@@ -13,11 +13,11 @@ from typing import NamedTuple
 
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.formats.render import render_file, render_lesson
-from team_pitfalls.lessons.layout import home_of
+from team_pitfalls.lessons.layout import get_lesson_path
 from team_pitfalls.lessons.lesson import Lessons
 from team_pitfalls.store import journal
-from team_pitfalls.store.finding import state_of
-from team_pitfalls.store.ledger import WRITTEN, ledger_of
+from team_pitfalls.store.finding import get_kb_state
+from team_pitfalls.store.ledger import WRITTEN, get_ledger
 from team_pitfalls.team.clone import Clone
 from team_pitfalls.team.snapshot import lessons, parsed
 
@@ -48,7 +48,7 @@ class Offer(NamedTuple):
 def load_offers(clone: Clone) -> list[Offer]:
     """This clone's offers, oldest first."""
     offers = []
-    for row in ledger_of(clone.kb).load(_OFFERS_FILE).get("offers", []):
+    for row in get_ledger(clone.kb).load(_OFFERS_FILE).get("offers", []):
         fields = row | {"before": _load_lessons(row["before"]), "sent": _load_lessons(row["sent"])}
         offers.append(Offer(**fields))
 
@@ -70,7 +70,7 @@ def load_offers(clone: Clone) -> list[Offer]:
 
 def save_offers(clone: Clone, offers: Iterable[Offer]) -> None:
     """Replace the stored offers with these."""
-    ledger = ledger_of(clone.kb)
+    ledger = get_ledger(clone.kb)
     rows = [offer._asdict() for offer in offers]
     for row in rows:
         row.update(before=_dump_lessons(row["before"]), sent=_dump_lessons(row["sent"]))
@@ -97,14 +97,17 @@ def save_offers(clone: Clone, offers: Iterable[Offer]) -> None:
 
 def list_keys_written_since(clone: Clone, commit: str) -> list[str]:
     """The keys that were written on purpose after an offer. Resetting a file writes none."""
-    noted = ledger_of(clone.kb).read(WRITTEN).split()
+    noted = get_ledger(clone.kb).read(WRITTEN).split()
     if commit not in noted:  # an older release made the offer, and noted writes in the journal
-        noted = journal.noted(state_of(clone.kb), "changed", math.inf)
+        noted = journal.noted(get_kb_state(clone.kb), "changed", math.inf)
     return noted[noted.index(commit) + 1 :] if commit in noted else []
 
 
 def _dump_lessons(offered: Lessons) -> list[Json]:
-    return [{"path": home_of(lesson), "text": render_lesson(lesson)} for lesson in offered.values()]
+    return [
+        {"path": get_lesson_path(lesson), "text": render_lesson(lesson)}
+        for lesson in offered.values()
+    ]
 
 
 def _load_lessons(rows: list[Json]) -> Lessons:

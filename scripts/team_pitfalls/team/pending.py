@@ -2,14 +2,14 @@
 
 import re
 
-from team_pitfalls.authoring.lint import secrets_in
+from team_pitfalls.authoring.lint import find_secret_faults
 from team_pitfalls.base.names import IN_PROJECT, LAUNCHER, REQUIREMENTS
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.formats.parse import refuse_if_emptied
 from team_pitfalls.git.run import git_paths
 from team_pitfalls.lessons.layout import is_lesson_file
-from team_pitfalls.store.finding import PERSONAL, PROJECT, kb_around
-from team_pitfalls.store.record import recorded_for
+from team_pitfalls.store.finding import PERSONAL, PROJECT, find_enclosing_kb
+from team_pitfalls.store.record import find_recorded_kb
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.team import snapshot
 from team_pitfalls.team.changes import LessonChange, changes
@@ -19,11 +19,11 @@ from team_pitfalls.team.snapshot import Files, lessons
 
 def pending(clone: Clone) -> list[LessonChange]:
     """What the working tree has that upstream did not, without asking the network."""
-    before, after = compared(clone, None, None)
+    before, after = read_compared_files(clone, None, None)
     return changes(lessons(before), lessons(after))
 
 
-def compared(clone: Clone, base: str | None, head: str | None) -> tuple[Files, Files]:
+def read_compared_files(clone: Clone, base: str | None, head: str | None) -> tuple[Files, Files]:
     """The files before and after. By default: what we share with upstream, and the working tree."""
     start, end = _resolve_range(clone, base, head)
     return clone.files(start), clone.files(end) if end else clone.read_working_files()
@@ -46,15 +46,15 @@ def _resolve_range(
     if base and not head and ".." in base:
         base, head = (name or "HEAD" for name in re.split(r"\.{2,3}", base, maxsplit=1))
     for name in base, head:
-        if name and not clone.git.commit_at(name):
+        if name and not clone.git.resolve_commit(name):
             raise Refusal("bad-range", f"{name!r} is not a commit in this clone. Is it fetched?")
 
     if base:
-        start = clone.git.ask("merge-base", base, head or "HEAD") or clone.git.commit_at(base)
+        start = clone.git.ask("merge-base", base, head or "HEAD") or clone.git.resolve_commit(base)
     elif upstream := clone.remote.upstream():
         start = clone.base(upstream)
     else:
-        start = clone.git.commit_at("HEAD")
+        start = clone.git.resolve_commit("HEAD")
     return start, head
 
 
@@ -63,7 +63,10 @@ def open_shared_clone(scope: Scope) -> Clone:
     if scope.main.kind == PERSONAL:
         raise Refusal("no-kb", "Personal lessons are never shared, and there are no others here.")
     cwd = str(scope.cwd)
-    is_asked_for = scope.is_chosen or str(scope.kb) in (recorded_for(cwd), kb_around(cwd))
+    is_asked_for = scope.is_chosen or str(scope.kb) in (
+        find_recorded_kb(cwd),
+        find_enclosing_kb(cwd),
+    )
     if scope.main.kind == PROJECT and not is_asked_for:
         message = f"The lessons in {IN_PROJECT}/ are shared by this project's own commits."
         raise Refusal("usage", f"{message} Commit them with your work, and pull as usual.")
@@ -82,6 +85,6 @@ def require_safe_to_share(files: Files, upstream: Files) -> None:
     """Refuse damage or a secret, which a hand edit can bring, before it leaves this machine."""
     changed = {path: text for path, text in files.items() if upstream.get(path) != text}
     for document in snapshot.documents(changed):
-        for fault in document.damage, *secrets_in(document.path, files[document.path]):
+        for fault in document.damage, *find_secret_faults(document.path, files[document.path]):
             if fault:
                 raise Refusal(fault.code, f"{fault}\nNothing was pushed. Mend that first.")

@@ -7,10 +7,10 @@ from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
 from team_pitfalls.checks.kinds import is_plain, needs_release_3
-from team_pitfalls.git.facts import commit_at, read_origin_url
-from team_pitfalls.git.urls import site_of, without_credentials
+from team_pitfalls.git.facts import read_origin_url, resolve_commit
+from team_pitfalls.git.urls import to_web_url, without_credentials
 from team_pitfalls.lessons.lesson import FIELDS, Lesson
-from team_pitfalls.store.scope import project_at
+from team_pitfalls.store.scope import find_project_at
 
 # In these releases, `lint` and `check --strict` fail on a field or a check that they do not know.
 _RELEASES = {1: ("3ee14c9", "0.1.0"), 2: ("a029005", "0.2.0")}  # a commit and a version
@@ -19,7 +19,7 @@ _ANY_PIN = r"^\s*(?![#-])\S"
 _GIT_URL = r"(?:team-pitfalls *@ *)?git\+\w+://[^/]*/[^@#\s]*"  # without its commit
 
 
-def release_needed(lessons: Iterable[Lesson]) -> int:
+def find_minimum_release(lessons: Iterable[Lesson]) -> int:
     """The first release that knows every part of some lessons: 1 for 0.1, and so on."""
     needed = 1
     for lesson in lessons:
@@ -37,19 +37,19 @@ def pins_a_release_before(needed: int, requirements: str) -> bool:
     return any(re.search(_build_pin_regex(release), requirements) for release in range(1, needed))
 
 
-def new_pin() -> str:
+def render_new_pin() -> str:
     """Requirements that name this release. The launcher reads the version in the comment."""
-    return f"{_describe_release()}\n{own_source()}\n"
+    return f"{_describe_release()}\n{build_own_requirement()}\n"
 
 
 def raised(requirements: str) -> str:
     """Requirements that name this release, in place of another. Their other lines stay."""
-    source = own_source()
+    source = build_own_requirement()
     commit = _find_own_commit(source)
     lines = [line for line in requirements.splitlines() if not re.match(_RELEASE_COMMENT, line)]
     pins = [line for line in lines if re.search(_ANY_PIN, line)]
     if not pins:
-        return "\n".join([new_pin().rstrip(), *lines, ""])
+        return "\n".join([render_new_pin().rstrip(), *lines, ""])
 
     old_line = next((line for line in pins if "pitfalls" in line), pins[0])
     url = re.match(_GIT_URL, old_line)
@@ -71,7 +71,7 @@ def pins_a_later_release(requirements: str) -> bool:
     return pinned is not None and _parse_version(pinned[1]) > _parse_version(_read_own_version())
 
 
-def why_out_of_reach(requirements: str) -> str | None:
+def explain_unreachable_pin(requirements: str) -> str | None:
     """Why CI and cloud agents could not install what some requirements name."""
     form = "git+https://HOST/OWNER/team-pitfalls@COMMIT"
     if re.search(r"(?m)^[^#\n]*file:", requirements):
@@ -96,7 +96,7 @@ def _parse_version(text: str) -> list[int]:
     return list(map(int, re.findall(r"\d+", text)))
 
 
-def own_source() -> str:
+def build_own_requirement() -> str:
     """A requirement that installs this release. The bare name could be someone else's package."""
     from importlib.metadata import distribution  # too slow for each write
 
@@ -109,9 +109,9 @@ def own_source() -> str:
         # With "name @" in front, an older pip refuses git+file:
         return f"{vcs['vcs']}+{url}@{vcs['commit_id']}"
     folder = _find_local_clone(url)
-    site = site_of(read_origin_url(folder)) if folder else None
+    site = to_web_url(read_origin_url(folder)) if folder else None
     if folder and site:  # CI cannot reach this machine, so the clone's remote is named
-        return f"git+{site}@{commit_at(folder, 'HEAD')}"
+        return f"git+{site}@{resolve_commit(folder, 'HEAD')}"
     return url
 
 
@@ -119,12 +119,12 @@ def _find_own_commit(source: str) -> str | None:
     if source.startswith("git+"):
         return source.rpartition("@")[2]
     folder = _find_local_clone(source)
-    return commit_at(folder, "HEAD") if folder else None
+    return resolve_commit(folder, "HEAD") if folder else None
 
 
 def _find_local_clone(url: str) -> Path | None:
     folder = Path(unquote(urlsplit(url).path))
-    return folder if url.startswith("file:") and project_at(folder) == folder else None
+    return folder if url.startswith("file:") and find_project_at(folder) == folder else None
 
 
 def _build_pin_regex(release: int) -> str:

@@ -13,15 +13,15 @@ from team_pitfalls.formats.conflicts import Side
 from team_pitfalls.lessons.key import parse_key
 from team_pitfalls.lessons.lesson import LessonId, Lessons
 from team_pitfalls.store.scope import Scope
-from team_pitfalls.store.stack import chain_from
+from team_pitfalls.store.stack import follow_merge_chain
 from team_pitfalls.team.changes import LessonChange, changes, summary
 from team_pitfalls.team.clone import Blobs, Clone
 from team_pitfalls.team.diff import report
 from team_pitfalls.team.merge import Conflict
-from team_pitfalls.team.merge_files import merge_files, one_side, with_indexes
+from team_pitfalls.team.merge_files import merge_files, one_side, rebuild_indexes
 from team_pitfalls.team.offers import OPEN_PROPOSAL_REF, Offer, save_offers
 from team_pitfalls.team.pending import open_shared_clone, own_files, require_safe_to_share
-from team_pitfalls.team.pin import pins_a_release_before, raised, release_needed
+from team_pitfalls.team.pin import find_minimum_release, pins_a_release_before, raised
 from team_pitfalls.team.pull_request import PullRequest, open_pull_request
 from team_pitfalls.team.pulls import list_unmended_pulls, mended
 from team_pitfalls.team.remote import PROPOSAL_BRANCH
@@ -105,7 +105,7 @@ def _find_held_back(base: Lessons, ours: Lessons, keys: Sequence[str]) -> set[Le
             hint = did_you_mean(key, pending_keys) or "; `pitfalls status` lists them"
             raise Refusal("unknown-key", f"{key} is not among the pending changes{hint}")
         for lesson in named:
-            offered |= {link.id for link in chain_from(lesson, ours.get)}
+            offered |= {link.id for link in follow_merge_chain(lesson, ours.get)}
     return {lesson.id for lesson in pending} - offered
 
 
@@ -123,7 +123,7 @@ def _raise_pin_if_needed(clone: Clone, blobs: Blobs, files: Files) -> Blobs:
     if REQUIREMENTS not in blobs:
         return blobs
     old = clone.git.read(blobs[REQUIREMENTS]).decode(errors="replace")
-    if not pins_a_release_before(release_needed(lessons(files).values()), old):
+    if not pins_a_release_before(find_minimum_release(lessons(files).values()), old):
         return blobs
     new = raised(old)
     if new == old:
@@ -134,7 +134,7 @@ def _raise_pin_if_needed(clone: Clone, blobs: Blobs, files: Files) -> Blobs:
 def _merge_reviewer_edits(upstream: Upstream, files: Files) -> Files | None:
     """The files with what a reviewer has pushed to the open branch. Our later words win."""
     clone = upstream.clone
-    last_proposed = clone.git.commit_at(OPEN_PROPOSAL_REF)
+    last_proposed = clone.git.resolve_commit(OPEN_PROPOSAL_REF)
     tip = clone.remote.proposal_tip()
     is_open = any(
         offer.commit == last_proposed and not offer.landed_at for offer in upstream.offers
@@ -144,4 +144,4 @@ def _merge_reviewer_edits(upstream: Upstream, files: Files) -> Files | None:
     if any(offer.commit == tip for offer in upstream.offers):
         return None  # the branch ends in a commit of ours, so no reviewer has pushed to it
     merged = merge_files(clone.files(last_proposed), files, clone.files(tip))
-    return with_indexes(one_side(merged.files, Side.OURS))
+    return rebuild_indexes(one_side(merged.files, Side.OURS))

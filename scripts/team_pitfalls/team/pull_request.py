@@ -16,7 +16,7 @@ class PullRequest(NamedTuple):
 
     url: str | None
     opened: bool = False
-    gh_said: str = ""
+    gh_error: str = ""
 
 
 def open_pull_request(remote: Remote, branch: str, title: str, body: str) -> PullRequest:
@@ -24,7 +24,11 @@ def open_pull_request(remote: Remote, branch: str, title: str, body: str) -> Pul
     base = remote.shared_branch()
     team_site = remote.site(remote.name)
     own_site = remote.site(remote.own_name)
-    link = link_for(team_site, own_site or team_site, base, branch) if team_site else None
+    link = (
+        build_pull_request_link(team_site, own_site or team_site, base, branch)
+        if team_site
+        else None
+    )
     if not shutil.which("gh") or (team_site and not is_github(team_site)):
         return PullRequest(link)
 
@@ -62,17 +66,17 @@ def open_pull_request(remote: Remote, branch: str, title: str, body: str) -> Pul
                 "create", *text_flags, "--head", head, "--base", base, stdin=body[:MAX_BODY_LENGTH]
             )
     except (subprocess.CalledProcessError, subprocess.TimeoutExpired) as error:
-        return PullRequest(link, gh_said=str(error.stderr or "it gave no answer").strip())
+        return PullRequest(link, gh_error=str(error.stderr or "it gave no answer").strip())
     return PullRequest(url.rpartition("\n")[2], opened=True)
 
 
 def is_github(site: str) -> bool:
     """Any host may be GitHub Enterprise, unless its address shows that it is something else."""
     is_gitea = urlsplit(site).netloc in ("codeberg.org", "gitea.com", "gitee.com")
-    return not is_gitea and "/compare/" in link_for(site, site, "base", "branch")
+    return not is_gitea and "/compare/" in build_pull_request_link(site, site, "base", "branch")
 
 
-def link_for(team: str, own: str, base: str, branch: str) -> str:
+def build_pull_request_link(team: str, own: str, base: str, branch: str) -> str:
     """The page that opens a request. `own` is the site of the branch: the team's, or a fork."""
     parts = urlsplit(own)
     if "/_git/" in parts.path:

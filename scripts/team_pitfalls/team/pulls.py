@@ -13,7 +13,7 @@ from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.git.folders import git_folder
 from team_pitfalls.lessons.layout import is_lesson_file
-from team_pitfalls.store.ledger import ledger_of
+from team_pitfalls.store.ledger import get_ledger
 from team_pitfalls.team.clone import Clone
 from team_pitfalls.team.driver import merge_single_file
 from team_pitfalls.team.merge_all import Sides, merge_separately
@@ -36,7 +36,7 @@ class Pull(NamedTuple):
 
 def list_unmended_pulls(clone: Clone) -> list[Pull]:
     """Plain Git's merges since the last `sync` that have not been mended, oldest first."""
-    mended_lines = ledger_of(clone.kb).read(_MENDED_FILE)
+    mended_lines = get_ledger(clone.kb).read(_MENDED_FILE)
     pulls = list(_find_finished_pulls(clone))
     pulls.reverse()
     pulls.extend(_find_pulls_in_progress(clone))
@@ -46,7 +46,7 @@ def list_unmended_pulls(clone: Clone) -> list[Pull]:
 def mark_mended(clone: Clone, pulls: list[Pull]) -> None:
     """Leave some merges alone from now on, so that a conflict that was settled stays so."""
     if pulls:
-        ledger = ledger_of(clone.kb)
+        ledger = get_ledger(clone.kb)
         lines = ledger.read(_MENDED_FILE).splitlines(keepends=True) + list(
             map(_format_ledger_line, pulls)
         )
@@ -109,16 +109,16 @@ def _find_finished_pulls(clone: Clone) -> Iterator[Pull]:
 
 def _find_pulls_in_progress(clone: Clone) -> Iterator[Pull]:
     folder = git_folder(clone.git.root)
-    head = clone.git.commit_at("HEAD")
+    head = clone.git.resolve_commit("HEAD")
     squashed = re.findall(r"(?m)^commit (\w+)$", read_or_empty(f"{folder}/SQUASH_MSG"))
-    theirs = clone.git.commit_at(squashed[0] if squashed else "MERGE_HEAD")
+    theirs = clone.git.resolve_commit(squashed[0] if squashed else "MERGE_HEAD")
     if head and theirs:
         yield Pull(head, theirs, is_rebase=False)
     for backend in "rebase-merge", "rebase-apply":
         onto = read_or_empty(f"{folder}/{backend}/onto").strip()
         if not onto:
             continue
-        picked = clone.git.commit_at("REBASE_HEAD")
+        picked = clone.git.resolve_commit("REBASE_HEAD")
         if picked:
             yield Pull(picked, onto, is_rebase=True)
 

@@ -13,7 +13,7 @@ from team_pitfalls.git import facts
 from team_pitfalls.git.folders import git_folder
 from team_pitfalls.git.repository import Repository
 from team_pitfalls.git.run import GitFailed, git_over_network
-from team_pitfalls.git.urls import site_of
+from team_pitfalls.git.urls import to_web_url
 
 PROPOSAL_BRANCH = "pitfalls.branch"  # the Git setting that names this clone's proposal branch
 
@@ -55,7 +55,7 @@ class Remote:
     def site(self, name: str) -> str | None:
         """A remote's address on the web."""
         as_typed = self._read_setting(f"remote.{name}.url") or ""
-        site = site_of(self.git.run("remote", "get-url", name)) or site_of(as_typed)
+        site = to_web_url(self.git.run("remote", "get-url", name)) or to_web_url(as_typed)
         if site and not as_typed.startswith("http"):
             return _expand_ssh_alias(site)
         return site
@@ -121,7 +121,7 @@ class Remote:
         return f"+refs/heads/{branch_prefix}*:refs/remotes/{name}/{branch_prefix}*"
 
     def _find_tip(self, name: str, branch: str) -> str | None:
-        return self.git.commit_at(f"refs/remotes/{name}/{branch}")
+        return self.git.resolve_commit(f"refs/remotes/{name}/{branch}")
 
     def _pick_known_remote(self, *names: str | None) -> str:
         return next((name for name in names if name and name in self.names), "")
@@ -155,5 +155,5 @@ def _expand_ssh_alias(site: str) -> str:
     process = subprocess.run(["ssh", "-G", "--", host], capture_output=True, text=True)
     for line in process.stdout.splitlines():
         if line.startswith("hostname "):
-            return site_of(f"{line.split()[1]}:{urlsplit(site).path}") or site
+            return to_web_url(f"{line.split()[1]}:{urlsplit(site).path}") or site
     return site

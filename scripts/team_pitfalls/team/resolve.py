@@ -12,7 +12,7 @@ from team_pitfalls.formats.conflicts import Side
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.git.run import git, git_paths
 from team_pitfalls.lessons.layout import is_lesson_file
-from team_pitfalls.store.listing import all_lesson_files
+from team_pitfalls.store.listing import list_all_lesson_files
 from team_pitfalls.team.clone import Clone
 from team_pitfalls.team.driver import merge_single_file
 from team_pitfalls.team.merge_files import parse_sides, replace_lessons
@@ -51,7 +51,7 @@ def resolve(kb: Path) -> list[str]:
 def _merge_conflicted_files(kb: Path, unmerged: dict[str, _Stages], is_first_try: bool) -> Files:
     """The files that Git could not merge, each merged by lesson."""
     files = {}
-    for path in {*all_lesson_files(kb), *unmerged}:
+    for path in {*list_all_lesson_files(kb), *unmerged}:
         file = kb / path
         text = "" if file.is_symlink() else read_or_empty(file).removeprefix("\ufeff")
         stages = unmerged.get(path, [])

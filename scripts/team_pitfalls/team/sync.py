@@ -15,7 +15,7 @@ from team_pitfalls.store.merge_driver import register_driver
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.team.changes import LessonChange, changes, summary
 from team_pitfalls.team.clone import SYNCED_TRAILER, Blobs, Clone, differing
-from team_pitfalls.team.merge import Conflict, pick
+from team_pitfalls.team.merge import Conflict, pick_three_way
 from team_pitfalls.team.offers import Offer, save_offers
 from team_pitfalls.team.pending import open_shared_clone, own_files, pending, require_safe_to_share
 from team_pitfalls.team.pulls import list_unmended_pulls, mark_mended, mended
@@ -114,7 +114,7 @@ def _sync_once(clone: Clone, discarded: Sequence[LessonId], push: bool, unattend
 def _would_sign(upstream: Upstream) -> bool:
     """Whether the sync would have to make a commit of its own, and Git is set to sign commits."""
     git = upstream.clone.git
-    head = git.commit_at("HEAD")
+    head = git.resolve_commit("HEAD")
     has_diverged = upstream.commit != upstream.base and head != upstream.base
     return has_diverged and is_on(git.root, "commit.gpgSign")
 
@@ -122,7 +122,7 @@ def _would_sign(upstream: Upstream) -> bool:
 def _build_head_commit(upstream: Upstream, discarded: Sequence[LessonId] = ()) -> str | None:
     """The commit for HEAD: it has upstream's knowledge base, and nothing else of upstream's."""
     clone, theirs, base, _ = upstream
-    head = clone.git.commit_at("HEAD")
+    head = clone.git.resolve_commit("HEAD")
     if not theirs or theirs == base:
         return head
     only_lessons = _changes_only_the_knowledge_base(clone, theirs)
@@ -153,7 +153,7 @@ def _merge_other_files(clone: Clone, base: Blobs, ours: Blobs, theirs: Blobs) ->
     lesson_paths = {*clone.holders(ours).values(), *clone.holders(theirs).values()}
     merged = {}
     for path in {*ours, *theirs}:
-        candidates = pick(base.get(path), ours.get(path), theirs.get(path))
+        candidates = pick_three_way(base.get(path), ours.get(path), theirs.get(path))
         if len(candidates) > 1 and not is_shared(path) and path not in lesson_paths:
             raise Refusal("diverged", f"Both sides changed {path}. Merge it with: git pull")
         blob = candidates[-1]
@@ -164,7 +164,7 @@ def _merge_other_files(clone: Clone, base: Blobs, ours: Blobs, theirs: Blobs) ->
 
 def _plan_head_move(clone: Clone, head: str | None) -> HeadMove | None:
     """Plan to move HEAD and check out the files other than lessons. Refuse if one has edits."""
-    old = clone.git.commit_at("HEAD")
+    old = clone.git.resolve_commit("HEAD")
     if not head or head == old:
         return None
     before, after = clone.blobs(old), clone.blobs(head)

@@ -11,8 +11,8 @@ from team_pitfalls.team.merge_files import (
     Merged,
     merge_files,
     parse_sides,
+    rebuild_indexes,
     replace_lessons,
-    with_indexes,
 )
 from team_pitfalls.team.moves import find_sighting_moves, undo_moves
 from team_pitfalls.team.offers import Offer, list_keys_written_since, load_offers
@@ -61,7 +61,7 @@ class Upstream(NamedTuple):
 
         their_files = self.clone.files(self.commit)
         files, clashes = merge_files(base, ours, their_files, merge_from_advanced_base)
-        return Merged(with_indexes(files), clashes or parse_sides(files).conflicts)
+        return Merged(rebuild_indexes(files), clashes or parse_sides(files).conflicts)
 
     def compute_merge_base(self, mine: Lessons, discard: Collection[LessonId] = ()) -> Lessons:
         """The base's lessons, with what has reached upstream by our offers."""

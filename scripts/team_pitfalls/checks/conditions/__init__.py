@@ -30,7 +30,7 @@ CONDITIONS: dict[str, Condition] = {
 }
 
 
-def conditions_in(parts: Mapping[str, object]) -> Conditions:
+def parse_conditions(parts: Mapping[str, object]) -> Conditions:
     """Pick the conditions out of a check's parts. Each value is a switch, a string or a tuple."""
     conditions = []
     for name in CONDITIONS:

@@ -21,5 +21,5 @@ class OnBranch(Condition):
             if glob.startswith("!") or set(glob) & set(" |{^"):
                 raise ValueError(f"no branch is called {glob!r}; give each name or glob separately")
 
-    def is_as_wide(self, new: Values, old: Values) -> bool:
+    def is_at_least_as_broad(self, new: Values, old: Values) -> bool:
         return set(new) >= set(old)

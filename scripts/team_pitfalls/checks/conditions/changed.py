@@ -18,8 +18,8 @@ class IfChanged(Condition):
     def validate(self, values: Values) -> None:
         globs.require_usable(values)
 
-    def is_as_wide(self, new: Values, old: Values) -> bool:
+    def is_at_least_as_broad(self, new: Values, old: Values) -> bool:
         return globs.surely_covers(new, old)
 
-    def globs_in(self, values: Values) -> Values:
+    def list_globs(self, values: Values) -> Values:
         return values

@@ -11,7 +11,7 @@ class Inside(Condition):
     def holds(self, values: Values, hit: Hit, action: Action) -> bool:
         return hit.is_inside is None or any(map(hit.is_inside, values))
 
-    def is_as_wide(self, new: Values, old: Values) -> bool:
+    def is_at_least_as_broad(self, new: Values, old: Values) -> bool:
         return set(new) >= set(old)
 
 

@@ -34,10 +34,10 @@ class InFolder(Condition):
     def validate(self, values: Values) -> None:
         globs.require_usable(values, but=(_ROOT, f"!{_ROOT}"))
 
-    def is_as_wide(self, new: Values, old: Values) -> bool:
+    def is_at_least_as_broad(self, new: Values, old: Values) -> bool:
         return globs.surely_covers(new, old)
 
-    def globs_in(self, values: Values) -> list[str]:
+    def list_globs(self, values: Values) -> list[str]:
         return [glob.removeprefix("!") for glob in values]
 
 

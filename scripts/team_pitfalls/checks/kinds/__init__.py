@@ -28,7 +28,7 @@ KINDS: dict[str, Kind] = {
 }
 
 
-def kind_of(check: Check) -> Kind:
+def get_kind(check: Check) -> Kind:
     """The `Kind` that implements a check."""
     return KINDS[check.kind]
 
@@ -36,24 +36,24 @@ def kind_of(check: Check) -> Kind:
 def is_plain(check: Check) -> bool:
     """Whether release 3ee14c9 can run all of a check."""
     has_a_new_part = any(part.is_new and getattr(check, part.name) for part in CHECK_PARTS)
-    is_new = kind_of(check).is_new or check.conditions or has_a_new_part
+    is_new = get_kind(check).is_new or check.conditions or has_a_new_part
     return not is_new and not needs_release_3(check)
 
 
 def needs_release_3(check: Check) -> bool:
     """Whether release 0.2 cannot run all of a check."""
     has_a_later_part = any(CONDITIONS[name].needs_release_3 for name, _ in check.conditions)
-    return has_a_later_part or kind_of(check).is_misread_by_release_2(check)
+    return has_a_later_part or get_kind(check).is_misread_by_release_2(check)
 
 
-def history_shows(check: Check) -> bool:
+def is_visible_in_history(check: Check) -> bool:
     """Whether commits can break a check, so that Git's hooks and CI judge it."""
-    return kind_of(check).is_in_history and not check.has("by_hand")
+    return get_kind(check).is_in_history and not check.has("by_hand")
 
 
 def describe(check: Check) -> str:
     """A check in one line."""
-    kind = kind_of(check)
+    kind = get_kind(check)
     parts = [(kind.label, check.patterns)] if check.patterns else []
     for part in CHECK_PARTS:
         value = getattr(check, part.name)
@@ -73,15 +73,15 @@ def _describe_part(label: str, values: tuple[str, ...]) -> str:
     return f"{label.lower()}: {'; '.join(shown)}" if values else label.lower()
 
 
-def globs_in(check: Check) -> list[str]:
+def list_globs(check: Check) -> list[str]:
     """Every glob of a check and its conditions."""
-    patterns = list(kind_of(check).globs_in(check))
+    patterns = list(get_kind(check).list_globs(check))
     for name, values in check.conditions:
-        patterns += CONDITIONS[name].globs_in(values)
+        patterns += CONDITIONS[name].list_globs(values)
     return patterns
 
 
-def verb_of(check: Check, lesson: Lesson) -> str:
+def describe_effect(check: Check, lesson: Lesson) -> str:
     """What a check does when it fires."""
     if not lesson.blocks:
         return "warns"

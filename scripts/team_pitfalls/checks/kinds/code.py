@@ -48,7 +48,7 @@ class ForbidCode(ContentKind):
     def why_out_of_scope(self, check: Check, lesson: Lesson) -> str | None:
         endings = get_grammars_by_ending(check.lang)
         language_globs = [f"*{ending}" for ending in endings]
-        for flag, paths in ("--path", lesson.paths), ("--in", check.values_of("in")):
+        for flag, paths in ("--path", lesson.paths), ("--in", check.get_condition_values("in")):
             if endings and paths and globs.surely_disjoint(paths, language_globs):
                 cause = f"--lang {check.lang} reads only {', '.join(endings)} files"
                 way_out = "name the language of those files, or use --forbid-text"
@@ -78,7 +78,11 @@ class ForbidCode(ContentKind):
                     continue
                 reported.add(match.span)
                 subject = [match.text]
-                if check.values_of("matching") or check.values_of("unless") or is_an_example:
+                if (
+                    check.get_condition_values("matching")
+                    or check.get_condition_values("unless")
+                    or is_an_example
+                ):
                     subject.append(source.get_text_with_comments(match))
                 yield Hit(
                     f"adds code matching {shorten(pattern, 80)}",
@@ -103,7 +107,7 @@ def _validate_patterns(check: Check, source: Source) -> None:
     for pattern in check.patterns:
         source.matches(pattern)
     for condition in "inside", "outside":
-        for pattern in check.values_of(condition):
+        for pattern in check.get_condition_values(condition):
             try:
                 source.matches(pattern)
             except ValueError as error:

@@ -11,7 +11,7 @@ from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.shell.command import Command, show
 from team_pitfalls.shell.pattern import parse_pattern
 from team_pitfalls.shell.script import read_shell
-from team_pitfalls.shell.spellings import Spelling, other_spellings, without_slashes
+from team_pitfalls.shell.spellings import Spelling, list_other_spellings, strip_trailing_slashes
 
 
 class ForbidCommand(Kind):
@@ -87,9 +87,12 @@ def _match_spelling(command: Command, check: Check) -> str | None:
     patterns = list(map(parse_pattern, list_shell_patterns(check)))
     if any(pattern.matches(command.words) for pattern in patterns):
         return ""
-    spellings = [Spelling("slash", command.words), *other_spellings(command)]
+    spellings = [Spelling("slash", command.words), *list_other_spellings(command)]
     for typed_as, words in spellings:
-        if any(pattern.without_slashes().matches(without_slashes(words)) for pattern in patterns):
+        if any(
+            pattern.strip_trailing_slashes().matches(strip_trailing_slashes(words))
+            for pattern in patterns
+        ):
             return typed_as
     return None
 

@@ -11,7 +11,7 @@ from team_pitfalls.checks.conditions.folder import covers_file
 from team_pitfalls.checks.kind import READS_FILES, Fact, Kind
 from team_pitfalls.checks.matches import FileMatches, find_new_matches, find_removed_matches
 from team_pitfalls.checks.waivers import find_waived_lines
-from team_pitfalls.git.file_change import FileChange, created_file, deleted_file
+from team_pitfalls.git.file_change import FileChange, make_file_creation, make_file_deletion
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
 
@@ -39,11 +39,15 @@ class ContentKind(Kind):
     def reads_file(self, path: str, check: Check, lesson: Lesson) -> bool:
         if path.startswith("/") or (lesson.paths and not globs.matches(lesson.paths, path)):
             return False
-        return not check.has("in") or covers_file(check.values_of("in"), path)
+        return not check.has("in") or covers_file(check.get_condition_values("in"), path)
 
     def make_example_change(self, check: Check, path: str, text: str) -> FileChange:
         """The change that an example stands for: it adds the text, or with `--removed` drops it."""
-        return deleted_file(path, text) if check.has("removed") else created_file(path, text)
+        return (
+            make_file_deletion(path, text)
+            if check.has("removed")
+            else make_file_creation(path, text)
+        )
 
     def facts(self, check: Check) -> tuple[Fact, ...]:
         return "subject", "branch", "folder", "removal"
@@ -53,7 +57,7 @@ class ContentKind(Kind):
         return check._replace(conditions=conditions)
 
     def why_out_of_scope(self, check: Check, lesson: Lesson) -> str | None:
-        in_globs = check.values_of("in")
+        in_globs = check.get_condition_values("in")
         if in_globs and lesson.paths and globs.surely_disjoint(in_globs, lesson.paths):
             cause = f"no file is both --in {', '.join(in_globs)} and within the lesson's --path"
             return f"{cause}; add it to --path, or give the lesson none"
@@ -67,7 +71,7 @@ class ContentKind(Kind):
 
     def scope(self, check: Check, lesson: Lesson) -> Sequence[str]:
         """Globs that cover every file that the check reads. Empty means all files."""
-        in_globs = check.values_of("in")
+        in_globs = check.get_condition_values("in")
         return in_globs if in_globs and "/" not in in_globs else lesson.paths
 
     def hits(self, check: Check, lesson: Lesson, action: Action) -> list[Hit]:

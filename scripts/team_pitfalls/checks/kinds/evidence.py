@@ -102,7 +102,7 @@ class RequireEvidence(ForbidCommand):
     def is_misread_by_release_2(self, check: Check) -> bool:
         return bool(_list_named_tools(check))
 
-    def commands_needed(self, check: Check) -> Sequence[str]:
+    def list_needed_commands(self, check: Check) -> Sequence[str]:
         return check.alternatives
 
     def way_out(self, check: Check) -> str:
@@ -135,7 +135,9 @@ def _is_requirement_met(check: Check, action: Action, before: Command | None) ->
         tools = [step[0].removeprefix(TOOL_PREFIX) for step in steps - commands]
         if not all(around.has_called(tool, before, action.ends_turn) for tool in tools):
             continue
-        if not commands or around.has_passed(commands, before, check.values_of("if_changed")):
+        if not commands or around.has_passed(
+            commands, before, check.get_condition_values("if_changed")
+        ):
             return True
     return False
 

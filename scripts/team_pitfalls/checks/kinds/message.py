@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from team_pitfalls.base import regexes
-from team_pitfalls.base.text import checksum, shorten, with_lf
+from team_pitfalls.base.text import checksum, normalize_newlines, shorten
 from team_pitfalls.checks.action import Action, Hit
 from team_pitfalls.checks.kind import COMMIT_AND_PUSH_CUES, Cue, Kind
 from team_pitfalls.lessons.check import Check
@@ -55,5 +55,5 @@ class ForbidMessage(RequireMessage):
 
 def _split_message(message: str) -> tuple[str, str]:
     """A message's title and whole text. The title is matched alone so that `$` can mean its end."""
-    whole = with_lf(message).strip()
+    whole = normalize_newlines(message).strip()
     return whole.partition("\n")[0].rstrip(), whole

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from team_pitfalls.base import globs
 from team_pitfalls.checks.action import Action, Hit, changed_files
 from team_pitfalls.checks.kind import Cue, Fact, Kind, make_file_cues
-from team_pitfalls.git.file_change import FileChange, created_file, deleted_file
+from team_pitfalls.git.file_change import FileChange, make_file_creation, make_file_deletion
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
 
@@ -16,8 +16,8 @@ class AboutFiles(Kind):
     metavar = "GLOB"
 
     def validate(self, check: Check) -> None:
-        for glob in self.globs_in(check):
-            globs.regex_of(glob)
+        for glob in self.list_globs(check):
+            globs.get_glob_regex(glob)
 
     def why_idle(self, check: Check) -> str | None:
         return globs.why_idle(check.patterns)
@@ -25,7 +25,7 @@ class AboutFiles(Kind):
     def covers(self, new: Check, old: Check) -> bool:
         return new.require == old.require and globs.surely_covers(new.patterns, old.patterns)
 
-    def globs_in(self, check: Check) -> tuple[str, ...]:
+    def list_globs(self, check: Check) -> tuple[str, ...]:
         return check.patterns
 
 
@@ -38,7 +38,7 @@ class ForbidPath(AboutFiles):
 
     def example(self, text: str, check: Check) -> Action:
         path = text.removeprefix("./")
-        change = deleted_file(path) if check.has("removed") else created_file(path)
+        change = make_file_deletion(path) if check.has("removed") else make_file_creation(path)
         return Action(changes=[change], by_hand=[path])
 
     def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
@@ -77,7 +77,7 @@ def _describe_offence(check: Check, change: FileChange) -> str | None:
     return "changes a protected file"
 
 
-def protecting(paths: tuple[str, ...]) -> Check:
+def make_path_check(paths: tuple[str, ...]) -> Check:
     """Build a `--forbid-path` check, for a constraint that is not stored as a lesson."""
     return Check("path", paths)
 
@@ -89,6 +89,6 @@ def split_example_paths(example: str) -> list[str]:
 
 def read_added_lines(change: FileChange, check: Check) -> list[str]:
     """The added lines, for `--matching` and `--unless`. Without those, the file is not read."""
-    if check.values_of("matching") or check.values_of("unless"):
+    if check.get_condition_values("matching") or check.get_condition_values("unless"):
         return [line for _, line in change.added]
     return []

@@ -7,7 +7,7 @@ from team_pitfalls.checks.action import READ, SKILL, Action, Hit, ToolUse, chang
 from team_pitfalls.checks.kind import Cue, Fact, make_file_cues
 from team_pitfalls.checks.kinds.path import AboutFiles, read_added_lines, split_example_paths
 from team_pitfalls.checks.tools import TOOL_PREFIX
-from team_pitfalls.git.file_change import touched_file
+from team_pitfalls.git.file_change import make_unknown_change
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.field import Field
 from team_pitfalls.lessons.lesson import Lesson
@@ -24,11 +24,11 @@ class ReadFirst(AboutFiles):
         *read_paths, changed_path = split_example_paths(text)
         tools = [ToolUse(READ, path) for path in read_paths]
         return Action(
-            changes=[touched_file(changed_path)], tools=tools, by_agent=True, is_example=True
+            changes=[make_unknown_change(changed_path)], tools=tools, by_agent=True, is_example=True
         )
 
     def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
-        if not action.by_agent or self.met_by(check, action):
+        if not action.by_agent or self.find_met_requirement(check, action):
             return
         for change in changed_files(check.patterns, action.changes):
             files = list(filter(action.around.has_file, check.alternatives))
@@ -37,7 +37,7 @@ class ReadFirst(AboutFiles):
                 what = f"changes before {' or '.join(files)} was read"
                 yield Hit(what, change.path, subject=added, change=change)
 
-    def met_by(self, check: Check, action: Action) -> str | None:
+    def find_met_requirement(self, check: Check, action: Action) -> str | None:
         for name, tool_input in action.tools:
             for file in check.alternatives:
                 if name == READ and globs.matches([_anchor_at_root(file)], tool_input):
@@ -49,7 +49,7 @@ class ReadFirst(AboutFiles):
     def cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
         yield from make_file_cues(check.patterns)
         for file in check.alternatives:
-            yield Cue("read", [[globs.literal_in(_anchor_at_root(file))]])
+            yield Cue("read", [[globs.find_required_literal(_anchor_at_root(file))]])
 
     def facts(self, check: Check) -> tuple[Fact, ...]:
         return *super().facts(check), "alternatives"
@@ -60,11 +60,11 @@ class ReadFirst(AboutFiles):
             return f"--read-first takes a file; {hint}"
         return super().why_idle(check)
 
-    def globs_in(self, check: Check) -> tuple[str, ...]:
+    def list_globs(self, check: Check) -> tuple[str, ...]:
         return *check.patterns, *map(_anchor_at_root, check.alternatives)
 
-    def files_needed(self, check: Check) -> tuple[str, ...]:
-        return self.globs_in(check)
+    def list_needed_files(self, check: Check) -> tuple[str, ...]:
+        return self.list_globs(check)
 
     def files_to_read(self, check: Check) -> tuple[str, ...]:
         return check.alternatives

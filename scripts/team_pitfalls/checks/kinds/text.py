@@ -40,7 +40,7 @@ class ForbidText(ContentKind):
         for pattern in patterns:
             # The line is not quoted: the check may exist because it holds a secret.
             what = f"adds a line matching {shorten(pattern, 80)}"
-            for number, line in _find_lines_with(regexes.literal_in(pattern), text):
+            for number, line in _find_lines_with(regexes.find_required_literal(pattern), text):
                 if number not in hits_by_line and regexes.search(pattern, line):
                     hits_by_line[number] = Hit(what, path, number, subject=[line])
         return (hits_by_line[number] for number in sorted(hits_by_line))

@@ -6,7 +6,7 @@ from team_pitfalls.base import globs
 from team_pitfalls.checks.action import Action, Hit, changed_files
 from team_pitfalls.checks.kind import Cue, Fact, make_file_cues
 from team_pitfalls.checks.kinds.path import AboutFiles, read_added_lines, split_example_paths
-from team_pitfalls.git.file_change import created_file
+from team_pitfalls.git.file_change import make_file_creation
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.field import Field
 from team_pitfalls.lessons.lesson import Lesson
@@ -20,7 +20,7 @@ class ChangeTogether(AboutFiles):
     is_in_history = True
 
     def example(self, text: str, check: Check) -> Action:
-        changes = [created_file(path) for path in split_example_paths(text)]
+        changes = [make_file_creation(path) for path in split_example_paths(text)]
         return Action(changes=changes, ends_branch=True)
 
     def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
@@ -44,8 +44,8 @@ class ChangeTogether(AboutFiles):
     def why_idle(self, check: Check) -> str | None:
         return super().why_idle(check) or globs.why_idle(check.alternatives)
 
-    def files_needed(self, check: Check) -> tuple[str, ...]:
+    def list_needed_files(self, check: Check) -> tuple[str, ...]:
         return check.patterns
 
-    def globs_in(self, check: Check) -> tuple[str, ...]:
+    def list_globs(self, check: Check) -> tuple[str, ...]:
         return *check.patterns, *check.alternatives

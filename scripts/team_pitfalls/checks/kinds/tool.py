@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from team_pitfalls.base import regexes
-from team_pitfalls.base.text import shorten, visible
+from team_pitfalls.base.text import shorten, strip_hidden_characters
 from team_pitfalls.checks.action import READ, WEB, Action, Hit, ToolUse
 from team_pitfalls.checks.kind import Cue, Kind
 from team_pitfalls.checks.tools import TOOL_PREFIX, list_call_subjects, matches_tool_name
@@ -42,7 +42,10 @@ class ForbidTool(Kind):
             if not _forbids_tool(check, name):
                 continue
             if name == READ:
-                yield Hit(f"reads {shorten(visible(tool_input), 120)}", subject=[tool_input])
+                yield Hit(
+                    f"reads {shorten(strip_hidden_characters(tool_input), 120)}",
+                    subject=[tool_input],
+                )
             elif name == WEB:
                 yield Hit(f"calls {name}", subject=[tool_input])
             else:
@@ -53,9 +56,9 @@ class ForbidTool(Kind):
             yield Cue("tool")
         if _forbids_tool(check, READ):
             groups = []
-            for regex in check.values_of("matching"):
+            for regex in check.get_condition_values("matching"):
                 # A path may be typed in parts (`cd secrets && cat key`), so only one is sought.
-                path_parts = regexes.literal_in(regex).split("/")
+                path_parts = regexes.find_required_literal(regex).split("/")
                 groups.append([max(path_parts, key=len)])
             yield Cue("read", groups)
 

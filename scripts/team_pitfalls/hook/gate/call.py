@@ -7,7 +7,7 @@ from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.event import Event, Reply
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.hook.gate.gate import Gate, load_gate
-from team_pitfalls.store.finding import main_of, state_of
+from team_pitfalls.store.finding import get_kb_state, pick_main_kb_kind
 from team_pitfalls.store.sessions import Session
 
 
@@ -20,16 +20,16 @@ class Call:
         event: Event,
         flags: dict[str, str],
         kbs: dict[str, str],
-        is_spare: bool,
+        is_duplicate_hook: bool,
     ) -> None:
         self.client = client
         self.event = event
         self.repo = flags.get("--repo")
         self.kb_flag = flags.get("--kb")
-        self.is_spare = is_spare  # Another hook of ours also gets this event.
+        self.is_duplicate_hook = is_duplicate_hook  # Another hook of ours also gets this event.
         self.kbs = kbs
-        self.kb = kbs[main_of(kbs)]
-        self.state = state_of(self.kb)
+        self.kb = kbs[pick_main_kb_kind(kbs)]
+        self.state = get_kb_state(self.kb)
         self.project = project_root(event.cwd)
         self.session = Session.of(event.session)
         self.gate: Gate | None = load_gate(kbs, self.project, self.repo)

@@ -10,18 +10,18 @@ import os
 from team_pitfalls.base.disk import stamp
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import BASH, REFERENCES
-from team_pitfalls.base.state import name_for
+from team_pitfalls.base.state import hash_to_name
 from team_pitfalls.base.system import (
     PATHS_HAVE_ONE_FORM,
     is_absolute,
     is_within,
-    plain_path,
-    real_path,
+    normalize_path,
+    resolve_real_path,
 )
 from team_pitfalls.clients.event import AFTER, BEFORE, STOP, Event
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.hook.gate.line import Line
-from team_pitfalls.store.finding import main_of, state_of
+from team_pitfalls.store.finding import get_kb_state, pick_main_kb_kind
 from team_pitfalls.store.sessions import Session
 
 CueWords = list[list[str]]  # A text must contain one word of each inner list.
@@ -81,10 +81,10 @@ class Gate:
         return matches_any_cue(self.cues.get(subject, []), text)
 
     def _concerns_file(self, path: str) -> bool:
-        resolved = real_path(path)
+        resolved = resolve_real_path(path)
         if not self.project or project_root(os.path.dirname(resolved)) != self.project:
             return True
-        both_paths = plain_path(resolved) + path
+        both_paths = normalize_path(resolved) + path
         return any(name in both_paths for name in _PROTECTED_NAMES) or self.has_cue(
             "file", both_paths
         )
@@ -93,10 +93,10 @@ class Gate:
         if name == "skill":
             return "read" in self.cues
         if name == "read":
-            resolved = real_path(tool_input)
+            resolved = resolve_real_path(tool_input)
             if self._is_in_another_project(os.path.dirname(resolved)):
                 return True
-            return self.has_cue("read", plain_path(resolved) + tool_input)
+            return self.has_cue("read", normalize_path(resolved) + tool_input)
         if "tool" in self.cues:
             return True
         return any(
@@ -110,7 +110,7 @@ class Gate:
         names = *_PROTECTED_NAMES, *map(os.path.basename, self.kbs)
         if self.cues.get("file") or any(name in line for name in names):
             return True
-        return any(is_within(real_path(cwd), kb) for kb in self.kbs)
+        return any(is_within(resolve_real_path(cwd), kb) for kb in self.kbs)
 
     def _needs_post_processing(self, event: Event, session: Session) -> bool:
         """Whether a command that ran calls for a known fix, or has to be recorded."""
@@ -141,7 +141,7 @@ def find_paths_in_arguments(arguments: str) -> list[str]:
     """List the first 20 absolute paths in the arguments of an MCP call, which come as JSON."""
     paths = []
     for piece in arguments.split('"'):
-        path = plain_path(piece.replace("\\\\", "\\"))
+        path = normalize_path(piece.replace("\\\\", "\\"))
         if is_absolute(path) and len(path) < 1000:
             paths.append(path)
     return paths[:20]
@@ -149,7 +149,7 @@ def find_paths_in_arguments(arguments: str) -> list[str]:
 
 def load_gate(kbs: dict[str, str], project: str | None, repo: str | None) -> Gate | None:
     """Load the saved gate. Return None if there is none, or if a source file has changed."""
-    saved = state_of(kbs[main_of(kbs)]).load(_get_file_name(kbs, project, repo))
+    saved = get_kb_state(kbs[pick_main_kb_kind(kbs)]).load(_get_file_name(kbs, project, repo))
     stamps = saved.get("stamps")
     if not isinstance(stamps, dict):
         return None
@@ -160,11 +160,11 @@ def load_gate(kbs: dict[str, str], project: str | None, repo: str | None) -> Gat
 
 def save_gate(kbs: dict[str, str], project: str | None, repo: str | None, saved: Json) -> Gate:
     """Save a gate. Its "stamps" must have been taken before its source files were read."""
-    state_of(kbs[main_of(kbs)]).save(_get_file_name(kbs, project, repo), saved)
+    get_kb_state(kbs[pick_main_kb_kind(kbs)]).save(_get_file_name(kbs, project, repo), saved)
     return Gate(kbs, project, saved)
 
 
 def _get_file_name(kbs: dict[str, str], project: str | None, repo: str | None) -> str:
     # Two installations may share a knowledge base, and each knows its own kinds of check.
     identity = f"{kbs} {project} {repo} {__file__}"
-    return f"gates/{name_for(identity)}.json"
+    return f"gates/{hash_to_name(identity)}.json"

@@ -7,7 +7,7 @@ a line that the full checks would catch.
 import os
 import re
 
-from team_pitfalls.base.system import is_within, real_path
+from team_pitfalls.base.system import is_within, resolve_real_path
 from team_pitfalls.git.folders import project_root
 
 MAX_PATHS = 100
@@ -141,7 +141,7 @@ class Line:
                     return True
                 if os.path.isdir(path) and path not in folders:
                     folders.append(path)
-                    is_inside = project and is_within(real_path(path), project)
+                    is_inside = project and is_within(resolve_real_path(path), project)
                     if not is_inside or len(folders) > MAX_FOLDERS:
                         return True
         return False

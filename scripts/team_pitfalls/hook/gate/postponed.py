@@ -4,24 +4,24 @@ from collections.abc import Callable
 
 from team_pitfalls.clients.event import START, Event, Reply
 from team_pitfalls.hook.gate.call import Call
-from team_pitfalls.store.sessions import CALLS_FOLDER, user_state
+from team_pitfalls.store.sessions import CALLS_FOLDER, get_user_state
 
 
 def postpone(call: Call, context: str) -> None:
     """Save context to be sent after the next tool call."""
     if context:
-        user_state().append(_get_file_name(call), f"{context.rstrip()}\n")
+        get_user_state().append(_get_file_name(call), f"{context.rstrip()}\n")
 
 
 def take_postponed(call: Call, decide: Callable[[Call], Reply]) -> str:
     """Remove and return the saved context, or else the pre-check if nothing has been shown yet."""
     if not call.client.may_skip_the_start:
         return ""
-    postponed = user_state().read(_get_file_name(call))
+    postponed = get_user_state().read(_get_file_name(call))
     if postponed:
         # If several hooks run at once, only the one that deletes the file sends its text.
-        return postponed if user_state().delete(_get_file_name(call)) else ""
-    if call.session.shown_to(call.event.agent):
+        return postponed if get_user_state().delete(_get_file_name(call)) else ""
+    if call.session.find_shown_to(call.event.agent):
         return ""
 
     # The conversation has had no start event, so answer a made-up one.

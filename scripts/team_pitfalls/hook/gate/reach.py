@@ -7,11 +7,11 @@ that has some.
 import os
 
 from team_pitfalls.base.names import BASH
-from team_pitfalls.base.system import plain_path
+from team_pitfalls.base.system import normalize_path
 from team_pitfalls.clients.event import PROMPT, STOP, Event
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.hook.gate.gate import find_paths_in_arguments
-from team_pitfalls.store.finding import PROJECT, project_kb
+from team_pitfalls.store.finding import PROJECT, find_project_kb
 from team_pitfalls.store.sessions import Session
 
 _MAX_WORDS = 100
@@ -26,10 +26,10 @@ def follow_into_a_project(event: Event) -> dict[str, str]:
     if event.kind == PROMPT:
         _begin_turn(event)
     for path in _list_named_paths(event):
-        full_path = os.path.join(event.cwd, plain_path(os.path.expanduser(path)))
+        full_path = os.path.join(event.cwd, normalize_path(os.path.expanduser(path)))
         if "\0" in full_path:
             continue
-        kb = project_kb(project_root(full_path))
+        kb = find_project_kb(project_root(full_path))
         if not kb:
             continue
         if event.command:
@@ -46,7 +46,7 @@ def _begin_turn(event: Event) -> None:
     session = Session.of(event.session)
     if not event.text or event.agent:
         return
-    if session.has_a_past or "allow" in event.text.lower():
+    if session.has_earlier_activity or "allow" in event.text.lower():
         from team_pitfalls.hook.allowing import read_prompt
 
         exceptions = read_prompt(event.text)

@@ -11,19 +11,19 @@ import time
 from collections.abc import Callable
 
 from team_pitfalls.base.disk import read_or_empty
-from team_pitfalls.base.names import REFLECTING, TRIAL
+from team_pitfalls.base.names import REFLECTING_ENV, TRIAL_ENV
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.system import real_path
-from team_pitfalls.clients.client import MISSHAPEN, TIMEOUT_SECONDS, Client, client_named
+from team_pitfalls.base.system import resolve_real_path
+from team_pitfalls.clients.client import JSON_SHAPE_ERRORS, TIMEOUT_SECONDS, Client, load_client
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Reply
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.hook.gate.postponed import postpone, take_postponed
 from team_pitfalls.hook.gate.questions import ask_questions_if_due
 from team_pitfalls.hook.gate.watching import begin_call, end_call, find_changed_projects
-from team_pitfalls.store.finding import find_kbs, no_kb, why_left_out
+from team_pitfalls.store.finding import explain_sparse_checkout, find_kbs, make_no_kb_refusal
 from team_pitfalls.store.notices import take_notice
-from team_pitfalls.store.record import record_file
+from team_pitfalls.store.record import get_record_path
 
 MAX_EVENT_BYTES = 10_000_000
 UNCHECKED = "team-pitfalls let this through unchecked"
@@ -68,7 +68,7 @@ class _Deadline:
 def run(args: list[str], decide: Callable[[Call], Reply]) -> None:
     """Answer the event on stdin, and end the process. `decide` answers what the gate cannot."""
     name = args[0] if args else ""
-    named_client = client_named(name)
+    named_client = load_client(name)
     # If the name is wrong, the user is told in the form that most clients take.
     client = named_client or next(iter(_load_all_clients().values()))
     # Gemini CLI does not end a hook at its timeout, so the hook keeps a deadline of its own.
@@ -81,19 +81,23 @@ def run(args: list[str], decide: Callable[[Call], Reply]) -> None:
         data = _read_stdin()
         if not named_client:
             raise Refusal("usage", f"the hook takes one of: {', '.join(_load_all_clients())}")
-        if not os.environ.get(REFLECTING):
+        if not os.environ.get(REFLECTING_ENV):
             client, event = _read_event(client, name, data)
             deadline.client = client
         if event:
             is_borrowed = client is not named_client
             is_project_hook = "--project" in args
-            is_spare = _is_duplicate(client, event, is_borrowed, is_project_hook)
+            is_duplicate_hook = _is_duplicate(client, event, is_borrowed, is_project_hook)
             # A duplicate hook still checks a call before it runs, because the other hook may be
             # broken or of an older release.
-            if not is_spare or (event.kind == BEFORE and not _is_same_program_as_user_hook(client)):
+            if not is_duplicate_hook or (
+                event.kind == BEFORE and not _is_same_program_as_user_hook(client)
+            ):
                 flags = _parse_flags(args[1:])
                 tracked_decide = deadline.track(decide)
-                reply = _answer_for_each_root(client, event, flags, is_spare, tracked_decide)
+                reply = _answer_for_each_root(
+                    client, event, flags, is_duplicate_hook, tracked_decide
+                )
     except Refusal as refusal:
         reply = Reply(notice=f"{UNCHECKED}: {refusal}")
     except Exception as error:
@@ -105,15 +109,15 @@ def _answer_for_each_root(
     client: Client,
     event: Event,
     flags: dict[str, str],
-    is_spare: bool,
+    is_duplicate_hook: bool,
     decide: Callable[[Call], Reply],
 ) -> Reply:
     """Answer the event once for each folder of the workspace, and join the replies."""
-    reply = _answer(client, event, flags, is_spare, decide)
+    reply = _answer(client, event, flags, is_duplicate_hook, decide)
     for root in event.other_roots:
         event.cwd = root
         event.is_for_another_root = True
-        root_reply = _answer(client, event, flags, is_spare, decide)
+        root_reply = _answer(client, event, flags, is_duplicate_hook, decide)
         reply.context += root_reply.context
         reply.notice = "\n".join(filter(None, [reply.notice, root_reply.notice]))
     return reply
@@ -123,22 +127,24 @@ def _answer(
     client: Client,
     event: Event,
     flags: dict[str, str],
-    is_spare: bool,
+    is_duplicate_hook: bool,
     decide: Callable[[Call], Reply],
 ) -> Reply:
     kbs = find_kbs(flags.get("--kb"), event.cwd)
-    left_out_notice = why_left_out(project_root(event.cwd)) if event.kind == START else ""
+    left_out_notice = (
+        explain_sparse_checkout(project_root(event.cwd)) if event.kind == START else ""
+    )
     if not kbs:
         from team_pitfalls.hook.gate.reach import follow_into_a_project
 
         kbs = follow_into_a_project(event)
         has_several_roots = event.other_roots or event.is_for_another_root
-        if not kbs and not has_several_roots and not os.path.exists(record_file()):
-            raise no_kb(event.cwd)
+        if not kbs and not has_several_roots and not os.path.exists(get_record_path()):
+            raise make_no_kb_refusal(event.cwd)
         if not kbs:
             return Reply(notice=left_out_notice)
 
-    call = Call(client, event, flags, kbs, is_spare)
+    call = Call(client, event, flags, kbs, is_duplicate_hook)
     if event.kind == AFTER:
         end_call(call)
     elif event.kind == STOP:
@@ -150,7 +156,7 @@ def _answer(
     else:
         reply = decide(call)
     notices = [reply.notice, left_out_notice, take_notice(call.state)]
-    if event.kind == BEFORE and not reply.block and not is_spare:
+    if event.kind == BEFORE and not reply.block and not is_duplicate_hook:
         call.reply_so_far = lambda: reply
         notices.append(begin_call(call))
     elif event.kind == AFTER:
@@ -159,7 +165,7 @@ def _answer(
         context = reply.context.rstrip()
         questions = ask_questions_if_due(call)
         reply.context = "\n".join(filter(None, [postponed, context, questions]))
-    elif event.kind == PROMPT and client.may_skip_the_start and not client.hears(event):
+    elif event.kind == PROMPT and client.may_skip_the_start and not client.delivers_context(event):
         postpone(call, reply.context)
         reply.context = ""
     reply.notice = "\n".join(filter(None, notices))
@@ -186,11 +192,11 @@ def _read_event(client: Client, name: str, data: bytes) -> tuple[Client, Event |
     """Return the real sender and the event. Some clients run the hooks in another's settings."""
     try:
         payload = json.loads(data)
-        for borrower in map(client_named, client.borrowers):
-            if borrower and borrower.has_sent(payload):
+        for borrower in map(load_client, client.hooks_also_run_by):
+            if borrower and borrower.is_sender_of(payload):
                 return borrower, borrower.read_event(payload)
         return client, client.read_event(payload)
-    except MISSHAPEN:
+    except JSON_SHAPE_ERRORS:
         raise Refusal("bad-event", f"this is not an event of {name}, in JSON") from None
 
 
@@ -201,7 +207,7 @@ def _is_duplicate(client: Client, event: Event, is_borrowed: bool, is_project_ho
     settings of another client.
     """
     is_user_hook = not is_borrowed and not is_project_hook
-    if is_user_hook or os.environ.get(TRIAL):
+    if is_user_hook or os.environ.get(TRIAL_ENV):
         return False
     if client.has_hooks(None):
         return True
@@ -211,7 +217,7 @@ def _is_duplicate(client: Client, event: Event, is_borrowed: bool, is_project_ho
 def _is_same_program_as_user_hook(client: Client) -> bool:
     """Whether a project's launcher has started the very program that the user's hooks start."""
     is_launched = "PITFALLS_FALLBACK_KB" in os.environ
-    return is_launched and real_path(sys.argv[0]) in read_or_empty(client.hooks_path(None))
+    return is_launched and resolve_real_path(sys.argv[0]) in read_or_empty(client.hooks_path(None))
 
 
 def _parse_flags(args: list[str]) -> dict[str, str]:

@@ -11,14 +11,14 @@ from functools import partial
 
 from team_pitfalls.base.names import BASH
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.state import name_for
-from team_pitfalls.base.system import real_path, relative_path
+from team_pitfalls.base.state import hash_to_name
+from team_pitfalls.base.system import make_relative_path, resolve_real_path
 from team_pitfalls.clients.event import Event
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.hook.gate.gate import CueWords, matches_any_cue
 from team_pitfalls.hook.gate.line import Line
-from team_pitfalls.store.sessions import CALLS_FOLDER, user_state
+from team_pitfalls.store.sessions import CALLS_FOLDER, get_user_state
 from team_pitfalls.store.work import WorkLog, is_work
 
 MAX_PROJECTS = 10
@@ -40,7 +40,7 @@ def begin_call(call: Call) -> str:
                 notice = _take_snapshot(call, root, cues) or notice
         call.session.start_call(_make_call_keys(call.event)[-1])
     if call.handover:
-        user_state().save(f"{CALLS_FOLDER}/{_make_call_keys(call.event)[0]}", call.handover)
+        get_user_state().save(f"{CALLS_FOLDER}/{_make_call_keys(call.event)[0]}", call.handover)
     return notice
 
 
@@ -52,15 +52,15 @@ def end_call(call: Call) -> None:
     for path, _ in call.event.edits:
         note_changed_file(call, path)
     for name in _make_call_keys(call.event):
-        call.handover = user_state().load(f"{CALLS_FOLDER}/{name}")
-        if call.handover and user_state().delete(f"{CALLS_FOLDER}/{name}"):
+        call.handover = get_user_state().load(f"{CALLS_FOLDER}/{name}")
+        if call.handover and get_user_state().delete(f"{CALLS_FOLDER}/{name}"):
             break
     for root, snapshot in call.handover.get("snapshots", {}).items():
-        from team_pitfalls.store.snapshots import look_again  # This starts Git.
+        from team_pitfalls.store.snapshots import retake_snapshot_if_changed  # This starts Git.
 
         if project_root(root) != root:
             continue  # The call has removed this worktree.
-        look = look_again(root, snapshot, _make_path_matcher(snapshot["cues"]))
+        look = retake_snapshot_if_changed(root, snapshot, _make_path_matcher(snapshot["cues"]))
         if look:
             call.looks[root] = look
 
@@ -68,20 +68,20 @@ def end_call(call: Call) -> None:
 def find_changed_projects(call: Call) -> list[str]:
     """List the projects that any program has changed in this turn, and note them in the session."""
     session = call.session
-    call_times = session.call_times()
-    unreviewed_call_times = session.call_times(since_review=True)
+    list_call_times = session.list_call_times()
+    unreviewed_call_times = session.list_call_times(since_review=True)
     changed_roots = dict.fromkeys(session.edited_projects)  # This dict is an ordered set.
-    roots = session.projects[:MAX_PROJECTS] if call_times else []
+    roots = session.projects[:MAX_PROJECTS] if list_call_times else []
     for root in roots:
         if root in changed_roots and session.edited:
             continue
         if project_root(root) != root:
             continue  # The project has been removed.
-        from team_pitfalls.store.snapshots import times_of_changes  # This starts Git.
+        from team_pitfalls.store.snapshots import list_change_times  # This starts Git.
 
-        first_start = min(start for start, _ in call_times)
-        change_times = times_of_changes(root, since=first_start)
-        if _is_any_during(change_times, call_times):
+        first_start = min(start for start, _ in list_call_times)
+        change_times = list_change_times(root, since=first_start)
+        if _is_any_during(change_times, list_call_times):
             changed_roots[root] = None
         if _is_any_during(change_times, unreviewed_call_times):
             session.mark_edited(root)
@@ -90,11 +90,11 @@ def find_changed_projects(call: Call) -> list[str]:
 
 def note_changed_file(call: Call, file: str) -> None:
     """Note that a call has changed a file, in whichever project holds it."""
-    real_file = real_path(file)
+    real_file = resolve_real_path(file)
     root = project_root(os.path.dirname(real_file))
     if not root:
         return
-    path = relative_path(real_file, root)
+    path = make_relative_path(real_file, root)
     if is_work(path):
         call.session.mark_place(root, call.kb)
         call.session.mark_edited(root)
@@ -115,7 +115,7 @@ def _take_snapshot(call: Call, root: str, cues: list[CueWords]) -> str:
         snapshot = take_snapshot(root, _make_path_matcher(cues))
     except (Refusal, OSError) as error:
         notice = f"team-pitfalls cannot see what calls change in {root}: {error}"
-        return notice if call.session.is_news(notice) else ""
+        return notice if call.session.mark_told_if_new(notice) else ""
     call.handover.setdefault("snapshots", {})[root] = snapshot | {"cues": cues}
     return ""
 
@@ -132,13 +132,13 @@ def _make_call_keys(event: Event) -> list[str]:
     files_and_tools = [name for name, _ in [*event.edits, *event.tools]]
     description = event.command or " ".join(files_and_tools)
     names = [event.call_id, description] if event.call_id else [description]
-    return [name_for(f"{event.session} {name}") for name in names]
+    return [hash_to_name(f"{event.session} {name}") for name in names]
 
 
-def _is_any_during(moments: list[int], call_times: list[tuple[int, int | None]]) -> bool:
+def _is_any_during(moments: list[int], list_call_times: list[tuple[int, int | None]]) -> bool:
     """Whether any of the moments lies between the start and the end of a call."""
     now = time.time_ns()
-    for start, end in call_times:
+    for start, end in list_call_times:
         # Not every client reports the end of a call, so a call without one lasts until now.
         if any(start <= moment <= (end or now) for moment in moments):
             return True

@@ -13,7 +13,13 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from team_pitfalls.base.names import POWERSHELL
-from team_pitfalls.shell.command import LIST_SEPARATOR, UNKNOWN, InnerCommand, Words, plain_name
+from team_pitfalls.shell.command import (
+    LIST_SEPARATOR,
+    UNKNOWN,
+    InnerCommand,
+    Words,
+    normalize_program_name,
+)
 
 
 class Cmdlet(NamedTuple):
@@ -78,14 +84,14 @@ _PATH_PARAMETERS = "Path", "LiteralPath", "FilePath", "Destination", "Destinatio
 _LOOKS_LIKE_A_PATH = r"(?:[A-Za-z]:|\.\.?|~|\0)\\[^\n]*|[\w.@-]+(?:\\[\w@*-][\w.@*-]*)+\\?"
 
 
-def spell_out(words: Words) -> Words:
+def normalize_powershell_command(words: Words) -> Words:
     """Normalize a command: the program's letter case, a cmdlet's full name, slashes in paths."""
     program = words[0].replace("\\", "/")
     folder, slash, name = program.rpartition("/")
     if not slash and name.lower() in _NAME_BY_SPELLING:
         return spell_out_cmdlet((_NAME_BY_SPELLING[name.lower()], *words[1:]))
     is_a_cmdlet = re.fullmatch(r"[A-Z][a-z]+-[A-Z]\w+", name)
-    has_windows_extension = plain_name(name.lower()) != name.lower()
+    has_windows_extension = normalize_program_name(name.lower()) != name.lower()
     # A script that is run by its path keeps its letter case, because a check may name it.
     if not is_a_cmdlet and (not slash or has_windows_extension):
         name = name.lower()
@@ -205,7 +211,7 @@ def _translate_cmdlet(
             )
         case "Start-Process" if given_paths:
             arguments = " ".join(get_values("ArgumentList")).replace('"', "").split()
-            yield InnerCommand(spell_out((given_paths[0], *arguments)))
+            yield InnerCommand(normalize_powershell_command((given_paths[0], *arguments)))
 
 
 def _append_globs(paths: list[str], globs: list[str]) -> list[str]:
