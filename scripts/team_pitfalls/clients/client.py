@@ -104,7 +104,7 @@ class Client(ABC):
         return settings
 
     def without_hooks(self, settings: Json) -> Json:
-        """Return the settings without the entries that we added. Raises one of `JSON_SHAPE_ERRORS`."""
+        """Return the settings without our entries. Raises one of `JSON_SHAPE_ERRORS`."""
         return settings
 
     def own_files(self, project: Project, command: str) -> dict[str, tuple[str, str]]:
