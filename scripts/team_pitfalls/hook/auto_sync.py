@@ -2,8 +2,8 @@
 
 import time
 
+from team_pitfalls.base.detached import start_detached
 from team_pitfalls.git.folders import read_last_fetch_time
-from team_pitfalls.hook.detached import start_detached
 from team_pitfalls.store.finding import TEAM
 from team_pitfalls.store.naming import read_cached_remotes
 from team_pitfalls.store.record import choices

@@ -52,7 +52,7 @@ class _Deadline:
         reply = Reply()
         try:
             if self._call and self._call.gate is None:
-                from team_pitfalls.hook.warming import warm_up
+                from team_pitfalls.hook.gate.warming import warm_up
 
                 warm_up(self._call)
                 notice += ". It is reading the lessons in the background"

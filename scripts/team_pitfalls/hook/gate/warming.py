@@ -4,7 +4,7 @@ import os
 import time
 from contextlib import suppress
 
-from team_pitfalls.hook.detached import start_detached
+from team_pitfalls.base.detached import start_detached
 from team_pitfalls.hook.gate.call import Call
 
 _MARKER_FILE = "warming"
