@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from team_pitfalls.checks.action import Action, Hit
 from team_pitfalls.checks.kind import Fact
 from team_pitfalls.lessons.field import Field
+from team_pitfalls.lessons.release import Release
 
 Values = tuple[str, ...]
 
@@ -15,7 +16,7 @@ class Condition(ABC):
 
     field: Field  # its label and flag. With no metavar, it is a switch
     needs: Fact
-    needs_release_3 = False  # whether release 0.2 does not know it
+    since: Release = "0.2"  # the first release that knows it
 
     @abstractmethod
     def holds(self, values: Values, hit: Hit, action: Action) -> bool:

@@ -10,6 +10,7 @@ from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.field import Field
 from team_pitfalls.lessons.lesson import Lesson
+from team_pitfalls.lessons.release import Release
 
 # Information that a kind's hits provide. A condition can narrow only kinds with the fact it needs.
 Fact = Literal[
@@ -72,7 +73,7 @@ class Kind(ABC):
     metavar: str
     about: str  # for `--help`
     example_hint = ""  # a sentence for the author of an example that does not fire
-    is_new = True  # whether release 3ee14c9 cannot run it
+    since: Release = "0.2"  # the first release that can run it
 
     pair: Field | None = None  # the label and flag of its `require`, if it has one
     parts: tuple[str, ...] = ()  # the names in CHECK_PARTS that only this kind accepts
@@ -122,9 +123,9 @@ class Kind(ABC):
         """The check without its limits on paths, since an example of text belongs to no file."""
         return check
 
-    def is_misread_by_release_2(self, check: Check) -> bool:
-        """Whether release 0.2 would accept all of the check's labels but misinterpret them."""
-        return False
+    def get_first_release(self, check: Check) -> Release:
+        """`since`, unless that release would accept this check's labels but misread them."""
+        return self.since
 
     def covers(self, new: Check, old: Check) -> bool:
         """Whether `new` surely fires wherever `old` does, ignoring their conditions."""

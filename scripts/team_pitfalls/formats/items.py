@@ -26,13 +26,13 @@ _LESSON_FIELDS_BY_LABEL = {field.label.lower(): field for field in (*FIELDS, _SE
 # A plain check has its items directly under the lesson, rather than nested under a "Check" item.
 # No item names its kind, so the label of its patterns identifies it.
 _PLAIN_KINDS_BY_LABEL = {
-    kind.label.lower(): name for name, kind in KINDS.items() if not kind.is_new
+    kind.label.lower(): name for name, kind in KINDS.items() if kind.since == "0.1"
 }
 _PLAIN_CHECK_LABELS = [*_PLAIN_KINDS_BY_LABEL, "require", "catches", "allows"]
 # A line with one of these labels belongs under a lesson's heading. The newer labels are left out,
 # because they are ordinary words that a file's header may use too.
 LABELS = [
-    label for label, field in _LESSON_FIELDS_BY_LABEL.items() if not field.is_new
+    label for label, field in _LESSON_FIELDS_BY_LABEL.items() if field.since == "0.1"
 ] + _PLAIN_CHECK_LABELS
 
 _SPAN = re.compile(markup.SPAN)

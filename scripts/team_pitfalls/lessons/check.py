@@ -47,7 +47,7 @@ class Check(NamedTuple):
             flag="--lang",
             metavar="L",
             normalise=str.lower,
-            is_new=True,
+            since="0.2",
         ),
     ] = None
     at_stop: Annotated[
@@ -56,12 +56,12 @@ class Check(NamedTuple):
             "A turn that changed files waits for --require.",
             label="Before stop",
             flag="--before-stop",
-            is_new=True,
+            since="0.2",
         ),
     ] = False
     ask: Annotated[
         bool,
-        Field("Ask the user, in place of a flat block.", label="Ask", flag="--ask", is_new=True),
+        Field("Ask the user, in place of a flat block.", label="Ask", flag="--ask", since="0.2"),
     ] = False
     conditions: Conditions = ()
 

@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple, get_args
 
+from team_pitfalls.lessons.release import Release
+
 # How two people's changes to a field combine.
 Merging = Literal[
     "whole",  # They do not combine, so two different changes are a conflict.
@@ -32,7 +34,7 @@ class Field(NamedTuple):
     normalise: Callable[[str], str] | None = None  # This raises an error for an invalid value.
     merging: Merging = "whole"
     ranking: Ranking | None = None
-    is_new: bool = False  # True if release 3ee14c9 does not know the field.
+    since: Release = "0.1"  # The first release that knows the field.
     # `collect_fields` fills these in from the attribute's name and type.
     name: str = ""
     many: bool = False

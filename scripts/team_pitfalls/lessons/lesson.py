@@ -130,7 +130,7 @@ class Lesson(NamedTuple):
             limit=300,
             merging="items",
             ranking="phrase",
-            is_new=True,
+            since="0.2",
         ),
     ] = ()
     paths: Annotated[
@@ -151,7 +151,7 @@ class Lesson(NamedTuple):
             label="Load",
             flag="--load",
             choices=("always", "relevant"),
-            is_new=True,
+            since="0.2",
         ),
     ] = None
     source: Annotated[
@@ -163,7 +163,7 @@ class Lesson(NamedTuple):
             metavar="FILE",
             code=True,
             limit=1000,
-            is_new=True,
+            since="0.2",
         ),
     ] = None
     promoted: Annotated[

@@ -10,7 +10,7 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import checksum, read_if_exists
 from team_pitfalls.setup.init import APPEND_ONLY_FILES, add_missing_lines, list_copied_files
 from team_pitfalls.store.merge_driver import register_driver
-from team_pitfalls.team.pin import pins_a_later_release, raised
+from team_pitfalls.team.pin import pins_a_later_release, raise_pin
 
 # The checksums of what each earlier release wrote, by the name of the file.
 RELEASED_CHECKSUMS = {
@@ -34,7 +34,7 @@ def upgrade(kb: Path) -> Upgraded:
         hint = "Upgrade your `pitfalls` first."
         raise Refusal("exists", f"{kb / REQUIREMENTS} pins a later release than this. {hint}")
 
-    files = {kb / REQUIREMENTS: raised(requirements), **list_missing_guards(kb)}
+    files = {kb / REQUIREMENTS: raise_pin(requirements), **list_missing_guards(kb)}
     edited = []
     for path, text in list_copied_files(kb).items():
         old_text = read_if_exists(path)

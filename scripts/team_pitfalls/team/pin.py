@@ -6,35 +6,36 @@ from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from team_pitfalls.checks.kinds import is_plain, needs_release_3
+from team_pitfalls.checks.kinds import find_first_release
 from team_pitfalls.git.facts import read_origin_url, resolve_commit
 from team_pitfalls.git.urls import to_web_url, without_credentials
 from team_pitfalls.lessons.lesson import FIELDS, Lesson
+from team_pitfalls.lessons.release import Release
 from team_pitfalls.store.scope import find_project_at
 
-# In these releases, `lint` and `check --strict` fail on a field or a check that they do not know.
-_RELEASES = {1: ("3ee14c9", "0.1.0"), 2: ("a029005", "0.2.0")}  # a commit and a version
+# The commits by which teams have pinned earlier releases. In those, `lint` and `check --strict`
+# fail on a field or a check that they do not know.
+_COMMITS: dict[Release, str] = {"0.1": "3ee14c9", "0.2": "a029005"}
 _RELEASE_COMMENT = r"# (?:team-pitfalls \d|The release of team-pitfalls)"
 _ANY_PIN = r"^\s*(?![#-])\S"
 _GIT_URL = r"(?:team-pitfalls *@ *)?git\+\w+://[^/]*/[^@#\s]*"  # without its commit
 
 
-def find_minimum_release(lessons: Iterable[Lesson]) -> int:
-    """The first release that knows every part of some lessons: 1 for 0.1, and so on."""
-    needed = 1
+def find_minimum_release(lessons: Iterable[Lesson]) -> Release:
+    """The first release that knows every part of some lessons."""
+    releases: set[Release] = {"0.1"}
     for lesson in lessons:
-        if any(map(needs_release_3, lesson.checks)):
-            return 3
-        has_new_field = any(field.is_new and getattr(lesson, field.name) for field in FIELDS)
-        has_new_checks = len(lesson.checks) > 1 or not all(map(is_plain, lesson.checks))
-        if has_new_field or has_new_checks:
-            needed = 2
-    return needed
+        releases.update(field.since for field in FIELDS if getattr(lesson, field.name))
+        releases.update(map(find_first_release, lesson.checks))
+        if len(lesson.checks) > 1:
+            releases.add("0.2")
+    return max(releases)
 
 
-def pins_a_release_before(needed: int, requirements: str) -> bool:
+def pins_a_release_before(needed: Release, requirements: str) -> bool:
     """Whether some requirements install a release that is too old."""
-    return any(re.search(_build_pin_regex(release), requirements) for release in range(1, needed))
+    too_old = [release for release in _COMMITS if release < needed]
+    return any(re.search(_build_pin_regex(release), requirements) for release in too_old)
 
 
 def render_new_pin() -> str:
@@ -42,7 +43,7 @@ def render_new_pin() -> str:
     return f"{_describe_release()}\n{build_own_requirement()}\n"
 
 
-def raised(requirements: str) -> str:
+def raise_pin(requirements: str) -> str:
     """Requirements that name this release, in place of another. Their other lines stay."""
     source = build_own_requirement()
     commit = _find_own_commit(source)
@@ -127,8 +128,7 @@ def _find_local_clone(url: str) -> Path | None:
     return folder if url.startswith("file:") and find_project_at(folder) == folder else None
 
 
-def _build_pin_regex(release: int) -> str:
+def _build_pin_regex(release: Release) -> str:
     """A regex for the line that pins a release."""
-    commit, version = _RELEASES[release]
-    pin = rf"(?P<commit>@{commit}[0-9a-f]*)|team-pitfalls=={re.escape(version)}"
+    pin = rf"@{_COMMITS[release]}[0-9a-f]*|team-pitfalls=={re.escape(release)}\.0"
     return rf"(?m)^[^#\n]*(?:{pin})\b.*$"

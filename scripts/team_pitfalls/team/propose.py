@@ -21,7 +21,7 @@ from team_pitfalls.team.merge import Conflict
 from team_pitfalls.team.merge_files import merge_files, one_side, rebuild_indexes
 from team_pitfalls.team.offers import OPEN_PROPOSAL_REF, Offer, save_offers
 from team_pitfalls.team.pending import open_shared_clone, own_files, require_safe_to_share
-from team_pitfalls.team.pin import find_minimum_release, pins_a_release_before, raised
+from team_pitfalls.team.pin import find_minimum_release, pins_a_release_before, raise_pin
 from team_pitfalls.team.pull_request import PullRequest, open_pull_request
 from team_pitfalls.team.pulls import list_unmended_pulls, mended
 from team_pitfalls.team.remote import PROPOSAL_BRANCH
@@ -125,7 +125,7 @@ def _raise_pin_if_needed(clone: Clone, blobs: Blobs, files: Files) -> Blobs:
     old = clone.git.read(blobs[REQUIREMENTS]).decode(errors="replace")
     if not pins_a_release_before(find_minimum_release(lessons(files).values()), old):
         return blobs
-    new = raised(old)
+    new = raise_pin(old)
     if new == old:
         return blobs
     return blobs | {REQUIREMENTS: clone.git.store(new.encode())}

@@ -10,7 +10,7 @@ from team_pitfalls.checks.condition import Condition, Values, make_field
 class Or(Condition):
     field = make_field("Or", "VALUE", "After --require, --also or --read-first: this will do too.")
     needs = "alternatives"
-    needs_release_3 = True
+    since = "0.3"
 
     def holds(self, values: Values, hit: Hit, action: Action) -> bool:
         return True

@@ -9,7 +9,7 @@ class ByHand(Condition):
         "By hand", "", "For a path: only an agent's own edit. A generator may change it."
     )
     needs = "hand"
-    needs_release_3 = True
+    since = "0.3"
 
     def holds(self, values: Values, hit: Hit, action: Action) -> bool:
         return hit.path in action.by_hand

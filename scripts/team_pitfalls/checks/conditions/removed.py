@@ -12,7 +12,7 @@ class Removed(Condition):
         "Removed", "", "When the file is deleted or renamed, or there are fewer matches."
     )
     needs = "removal"
-    needs_release_3 = True
+    since = "0.3"
 
     def holds(self, values: Values, hit: Hit, action: Action) -> bool:
         return True

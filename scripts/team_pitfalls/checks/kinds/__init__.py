@@ -13,6 +13,7 @@ from team_pitfalls.checks.kinds.together import ChangeTogether
 from team_pitfalls.checks.kinds.tool import ForbidTool
 from team_pitfalls.lessons.check import CHECK_PARTS, Check
 from team_pitfalls.lessons.lesson import Lesson
+from team_pitfalls.lessons.release import Release
 
 KINDS: dict[str, Kind] = {
     "command": ForbidCommand(),
@@ -33,17 +34,12 @@ def get_kind(check: Check) -> Kind:
     return KINDS[check.kind]
 
 
-def is_plain(check: Check) -> bool:
-    """Whether release 3ee14c9 can run all of a check."""
-    has_a_new_part = any(part.is_new and getattr(check, part.name) for part in CHECK_PARTS)
-    is_new = get_kind(check).is_new or check.conditions or has_a_new_part
-    return not is_new and not needs_release_3(check)
-
-
-def needs_release_3(check: Check) -> bool:
-    """Whether release 0.2 cannot run all of a check."""
-    has_a_later_part = any(CONDITIONS[name].needs_release_3 for name, _ in check.conditions)
-    return has_a_later_part or get_kind(check).is_misread_by_release_2(check)
+def find_first_release(check: Check) -> Release:
+    """The first release that can run all of a check."""
+    releases = [get_kind(check).get_first_release(check)]
+    releases += [part.since for part in CHECK_PARTS if getattr(check, part.name)]
+    releases += [CONDITIONS[name].since for name, _ in check.conditions]
+    return max(releases)
 
 
 def is_visible_in_history(check: Check) -> bool:
@@ -57,7 +53,7 @@ def describe(check: Check) -> str:
     parts = [(kind.label, check.patterns)] if check.patterns else []
     for part in CHECK_PARTS:
         value = getattr(check, part.name)
-        if part.is_new and part.label and value:
+        if part.since != "0.1" and part.label and value:
             parts.append((part.label, () if part.is_switch else (value,)))
     if check.require:
         pair_label = kind.pair.label if kind.pair else None

@@ -19,7 +19,7 @@ class ForbidCommand(Kind):
     example_hint = "An example is a shell line."
     metavar = "PATTERN"
     about = "A command, as 'git push --force|-f'."
-    is_new = False
+    since = "0.1"
 
     def validate(self, check: Check) -> None:
         for pattern in list_shell_patterns(check):

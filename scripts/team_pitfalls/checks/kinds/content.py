@@ -14,6 +14,7 @@ from team_pitfalls.checks.waivers import find_waived_lines
 from team_pitfalls.git.file_change import FileChange, make_file_creation, make_file_deletion
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
+from team_pitfalls.lessons.release import Release
 
 _MAX_CACHED_VERSIONS = 20_000
 # The matches in each version of a file, by check, lesson key, path and hash of the text.
@@ -63,8 +64,8 @@ class ContentKind(Kind):
             return f"{cause}; add it to --path, or give the lesson none"
         return None
 
-    def is_misread_by_release_2(self, check: Check) -> bool:
-        return check.has("in")
+    def get_first_release(self, check: Check) -> Release:
+        return "0.3" if check.has("in") else self.since
 
     def covers(self, new: Check, old: Check) -> bool:
         return super().covers(new, old) and new.has("removed") == old.has("removed")

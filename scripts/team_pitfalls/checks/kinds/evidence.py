@@ -17,6 +17,7 @@ from team_pitfalls.checks.tools import TOOL_PREFIX, list_call_subjects, matches_
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.field import Field
 from team_pitfalls.lessons.lesson import Lesson
+from team_pitfalls.lessons.release import Release
 from team_pitfalls.shell.command import Command, Words
 from team_pitfalls.shell.script import Script, read_shell
 
@@ -99,8 +100,8 @@ class RequireEvidence(ForbidCommand):
                 return False
         return get_needed_facts(check).isdisjoint({"subject", "folder"})
 
-    def is_misread_by_release_2(self, check: Check) -> bool:
-        return bool(_list_named_tools(check))
+    def get_first_release(self, check: Check) -> Release:
+        return "0.3" if _list_named_tools(check) else self.since
 
     def list_needed_commands(self, check: Check) -> Sequence[str]:
         return check.alternatives

@@ -8,6 +8,7 @@ from team_pitfalls.checks.action import Action, Hit
 from team_pitfalls.checks.kind import COMMIT_AND_PUSH_CUES, Cue, Kind
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
+from team_pitfalls.lessons.release import Release
 
 
 class RequireMessage(Kind):
@@ -15,7 +16,7 @@ class RequireMessage(Kind):
     example_hint = "An example is a message."
     metavar = "REGEX"
     about = "Every commit message matches."
-    is_new = False
+    since: Release = "0.1"
     about_workflow = True
     is_in_history = True
 
@@ -40,7 +41,7 @@ class RequireMessage(Kind):
 class ForbidMessage(RequireMessage):
     label = "Forbid message"
     about = "A commit message, or a line of one, that matches."
-    is_new = True
+    since = "0.2"
 
     def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
         for title, whole in map(_split_message, action.messages):

@@ -33,7 +33,7 @@ class ForbidPath(AboutFiles):
     label = "Forbid path"
     example_hint = "An example is a path."
     about = "A change to such a file."
-    is_new = False
+    since = "0.1"
     is_in_history = True
 
     def example(self, text: str, check: Check) -> Action:

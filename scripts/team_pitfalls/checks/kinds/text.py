@@ -18,7 +18,7 @@ class ForbidText(ContentKind):
     example_hint = "Each line is matched alone."
     metavar = "REGEX"
     about = "An added line, within the lesson's paths."
-    is_new = False
+    since = "0.1"
     matches_lines = True
 
     def validate(self, check: Check) -> None:
