@@ -7,7 +7,7 @@ import shutil
 import pytest
 
 from team_pitfalls.base import json_stream
-from team_pitfalls.reflect.threads import read_threads
+from team_pitfalls.reflect.threads import holds_comments, read_threads
 from tests.reflect.github_mock import comment
 from tests.world import BIN, TOKEN
 
@@ -154,3 +154,9 @@ def test_where_nothing_can_be_fetched_the_saved_file_is_named(world, url, cause)
     (tools / "git").symlink_to(shutil.which("git"))
     said = world.pitfalls("reflect", "--reviews", env={"PATH": f"{BIN}:{tools}"}, code=1).err
     assert cause in said and "reflect FILE.json" in said
+
+
+def test_saved_comments_are_recognised_under_an_upper_case_suffix(tmp_path):
+    file = tmp_path / "COMMENTS.JSON"
+    file.write_text(json.dumps([comment(1)]))
+    assert holds_comments(file)

@@ -31,11 +31,12 @@ _QUOTES_AND_CODE = r"(?ms)^>[^\n]*|```.*?```"
 
 def holds_comments(file: Path) -> bool:
     """Whether a file is a saved reply of the API: comments, an empty list of them, or an error."""
-    if file.suffix not in (".json", ".jsonl") or not file.is_file():
+    suffix = file.suffix.lower()
+    if suffix not in (".json", ".jsonl") or not file.is_file():
         return False
     with file.open("rb") as stream:
         start = stream.read(100_000).decode("utf-8-sig", errors="replace")
-    is_an_error = re.match(r'\s*\{\s*"message":\s*"', start) and file.suffix == ".json"
+    is_an_error = re.match(r'\s*\{\s*"message":\s*"', start) and suffix == ".json"
     is_a_comment_list = re.search(r'(?<!\\)"diff_hunk":|\A\s*\[[\s\[\]]*\Z', start)
     return bool(is_an_error or is_a_comment_list)
 
