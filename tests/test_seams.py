@@ -45,7 +45,7 @@ class LimitWidth(Kind):
 
 CLIENT = """
 from team_pitfalls.clients.event import BEFORE, PROMPT, START, AFTER, STOP, Message
-from team_pitfalls.clients.json_hooks import JsonHooks
+from team_pitfalls.clients.parts.json_hooks import JsonHooks
 
 
 class Parrot(JsonHooks):

@@ -11,8 +11,8 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import BASH, POWERSHELL, PROJECT_LAUNCHER
 from team_pitfalls.clients.client import JSON_SHAPE_ERRORS, Project
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
-from team_pitfalls.clients.json_hooks import JsonHooks
-from team_pitfalls.clients.tool_events import extract_text, parse_file_edit
+from team_pitfalls.clients.parts.json_hooks import JsonHooks
+from team_pitfalls.clients.parts.tool_events import extract_text, parse_file_edit
 
 _FAILURE_EVENT = "PostToolUseFailure"
 _USER_REJECTION = r"(?s)The user doesn.t want to proceed .*?the user said:\s*(.*)"

@@ -10,8 +10,8 @@ from team_pitfalls.base.names import ALLOWED_VERBS
 from team_pitfalls.base.system import resolve_real_path
 from team_pitfalls.clients.client import JSON_SHAPE_ERRORS, OUR_COMMAND, Project
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
-from team_pitfalls.clients.json_hooks import JsonHooks
-from team_pitfalls.clients.tool_events import extract_text, parse_patch_edits
+from team_pitfalls.clients.parts.json_hooks import JsonHooks
+from team_pitfalls.clients.parts.tool_events import extract_text, parse_patch_edits
 
 _TAIL_BYTES = 4_000_000
 _EVENTS = {

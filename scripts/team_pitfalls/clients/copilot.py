@@ -14,8 +14,8 @@ from team_pitfalls.base.edit import Edit
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.clients.client import Project
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message, Reply
-from team_pitfalls.clients.json_hooks import JsonHooks
-from team_pitfalls.clients.tool_events import (
+from team_pitfalls.clients.parts.json_hooks import JsonHooks
+from team_pitfalls.clients.parts.tool_events import (
     extract_text,
     parse_file_edit,
     rename_fields,

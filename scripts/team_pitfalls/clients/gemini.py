@@ -9,8 +9,8 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import ALLOWED_VERBS
 from team_pitfalls.clients.client import OUR_COMMAND, Project
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
-from team_pitfalls.clients.json_hooks import JsonHooks
-from team_pitfalls.clients.tool_events import extract_text, parse_file_edit
+from team_pitfalls.clients.parts.json_hooks import JsonHooks
+from team_pitfalls.clients.parts.tool_events import extract_text, parse_file_edit
 
 _EVENTS = {
     "SessionStart": START,

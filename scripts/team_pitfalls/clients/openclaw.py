@@ -8,8 +8,8 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.clients.client import Project
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
-from team_pitfalls.clients.plugin import Plugin, query_database
-from team_pitfalls.clients.tool_events import extract_text, rename_fields
+from team_pitfalls.clients.parts.plugin import Plugin, query_database
+from team_pitfalls.clients.parts.tool_events import extract_text, rename_fields
 
 _PLUGIN_ID = "team-pitfalls"
 _EVENTS = {

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import BASH, POWERSHELL
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
-from team_pitfalls.clients.plugin import Plugin, query_database
-from team_pitfalls.clients.tool_events import extract_text, rename_fields
+from team_pitfalls.clients.parts.plugin import Plugin, query_database
+from team_pitfalls.clients.parts.tool_events import extract_text, rename_fields
 
 _COMPACTION = "session.compacted"
 _EVENTS = {

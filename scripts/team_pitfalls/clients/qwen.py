@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
-from team_pitfalls.clients.json_hooks import JsonHooks
-from team_pitfalls.clients.tool_events import extract_text
+from team_pitfalls.clients.parts.json_hooks import JsonHooks
+from team_pitfalls.clients.parts.tool_events import extract_text
 
 _FAILURE_EVENT = "PostToolUseFailure"
 _EVENTS = {

@@ -6,7 +6,7 @@ from typing import NamedTuple, TypeVar
 from team_pitfalls.base.names import MARK
 from team_pitfalls.base.text import collapse_whitespace
 from team_pitfalls.clients.event import Message
-from team_pitfalls.clients.typed import extract_typed_text
+from team_pitfalls.clients.parts.typed import extract_typed_text
 from team_pitfalls.reflect.candidate import Candidate, Tell, sanitize
 from team_pitfalls.reflect.corrections import is_correction
 from team_pitfalls.reflect.transcripts import Reader, Transcript

@@ -10,7 +10,7 @@ from team_pitfalls.base.names import POWERSHELL
 from team_pitfalls.base.system import USUAL_SHELL, normalize_path
 from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, STOP, Event
-from team_pitfalls.clients.typed import extract_typed_text
+from team_pitfalls.clients.parts.typed import extract_typed_text
 
 
 class ToolEvents(Client):

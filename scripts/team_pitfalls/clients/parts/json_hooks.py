@@ -15,7 +15,7 @@ from team_pitfalls.clients.client import (
     Project,
 )
 from team_pitfalls.clients.event import AFTER, BEFORE, START, Event, Reply
-from team_pitfalls.clients.tool_events import ToolEvents
+from team_pitfalls.clients.parts.tool_events import ToolEvents
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:

@@ -10,7 +10,7 @@ from team_pitfalls.base.names import PROJECT_LAUNCHER
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.clients.client import CANNOT_START, INSTALL_SECONDS, TIMEOUT_SECONDS, Project
 from team_pitfalls.clients.event import BEFORE, Event, Reply
-from team_pitfalls.clients.tool_events import ToolEvents
+from team_pitfalls.clients.parts.tool_events import ToolEvents
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
