@@ -6,7 +6,6 @@ import re
 
 import pytest
 
-from team_pitfalls.clients.client import load_client
 from team_pitfalls.clients.table import CLIENTS
 from tests.world import BLOCKS, NPM, ROOT
 
@@ -54,11 +53,6 @@ def test_a_library_has_one_home(library, home):
 @pytest.mark.parametrize("word", ["hookSpecificOutput", "systemMessage", "tool_input", *CLIENTS])
 def test_only_the_adapters_know_how_a_client_spells_things(word):
     assert [folder for folder in FOLDERS if word in texts_in(folder)] == ["clients"]
-
-
-@pytest.mark.parametrize("name", [*CLIENTS, "event", "table", "../base/text", "nobody", ""])
-def test_a_hook_finds_a_client_by_its_name_alone(name):
-    assert load_client(name) is CLIENTS.get(name)
 
 
 @pytest.mark.parametrize(

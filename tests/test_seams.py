@@ -44,31 +44,38 @@ class LimitWidth(Kind):
 """
 
 CLIENT = """
+from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.event import BEFORE, PROMPT, START, AFTER, STOP, Message
-from team_pitfalls.clients.parts.json_hooks import JsonHooks
+from team_pitfalls.clients.parts.json_config import JsonConfig
+from team_pitfalls.clients.parts.json_protocol import JsonProtocol
+from team_pitfalls.clients.parts.transcripts import Transcripts
 
 
-class Parrot(JsonHooks):
-    title = "Parrot"
+class ParrotProtocol(JsonProtocol):
     events = {"hatch": START, "hear": PROMPT, "peck": BEFORE, "pecked": AFTER, "sleep": STOP}
     shell = "beak"
     editors = ()
-    folder_name = ".parrot"
-    settings_file = "cage.json"
-    transcripts = ("logs/*.jsonl",)
-
-    def read_edits(self, event, payload):
-        pass
 
     def read_run(self, event, payload):
         pass
 
-    def messages_in(self, row):
+
+class ParrotConfig(JsonConfig):
+    folder_name = ".parrot"
+    settings_file = "cage.json"
+
+
+class ParrotTranscripts(Transcripts):
+    globs = ("logs/*.jsonl",)
+
+    def parse_row(self, row):
         if "heard" in row:
             yield Message("user", row["heard"])
 
 
-CLIENT = Parrot()
+_PROTOCOL = ParrotProtocol()
+_CONFIG = ParrotConfig(_PROTOCOL)
+CLIENT = Client("Parrot", _PROTOCOL, _CONFIG, ParrotTranscripts(_CONFIG))
 """
 
 

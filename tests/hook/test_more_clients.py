@@ -48,7 +48,7 @@ def openclaw(tool, given):
     ],
 )
 def test_each_form_of_edit_is_read(host, payload):
-    ((path, edit),) = CLIENTS[host].read_event(payload).edits
+    ((path, edit),) = CLIENTS[host].protocol.read_event(payload).edits
     assert path.endswith("/a.md") and edit.apply_to("x").strip() == "TODO"
 
 
@@ -62,7 +62,7 @@ def test_each_form_of_edit_is_read(host, payload):
     ],
 )
 def test_an_mcp_tool_has_one_name_in_all_clients(host, payload):
-    assert ("my-db/run_query", "{}") in CLIENTS[host].read_event(payload).tools
+    assert ("my-db/run_query", "{}") in CLIENTS[host].protocol.read_event(payload).tools
 
 
 @pytest.mark.parametrize(
@@ -84,23 +84,25 @@ def test_an_mcp_tool_has_one_name_in_all_clients(host, payload):
     ],
 )
 def test_a_command_passes_only_if_it_is_known_to(host, payload, passed):
-    client = CLIENTS[host]
+    client = CLIENTS[host].protocol
     event = client.read_event(named(client.shell, {"command": "x"}, "PostToolUse", **payload))
     assert event.passed is passed
 
 
 def test_a_subagent_belongs_to_its_parents_conversation_and_is_not_held():
     ids = {"session_id": "sub", "agent_id": "sub", "parent_agent_id": "top"}
-    event = CLIENTS["copilot"].read_event(named("Bash", {"command": "ls"}, **ids))
+    event = CLIENTS["copilot"].protocol.read_event(named("Bash", {"command": "ls"}, **ids))
     assert (event.session, event.agent) == ("top", "sub")
-    assert CLIENTS["copilot"].read_event({"hook_event_name": "Stop", **ids}) is None
-    event = CLIENTS["opencode"].read_event(opencode("bash", {"command": "ls"}, parent="top"))
+    assert CLIENTS["copilot"].protocol.read_event({"hook_event_name": "Stop", **ids}) is None
+    event = CLIENTS["opencode"].protocol.read_event(
+        opencode("bash", {"command": "ls"}, parent="top")
+    )
     assert (event.session, event.agent) == ("top", "s")
 
 
 def test_qwens_echo_of_a_tool_result_is_no_prompt():
     echo = {"hook_event_name": "UserPromptSubmit", "prompt": "allow deps.bun"}
-    assert CLIENTS["qwen"].read_event(echo) is None
+    assert CLIENTS["qwen"].protocol.read_event(echo) is None
 
 
 def send(world, host, payload, *flags, env=None):

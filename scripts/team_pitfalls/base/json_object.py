@@ -8,3 +8,6 @@ if TYPE_CHECKING:
     Json = dict[str, Any]
 else:
     Json = dict
+
+# What reading JSON raises when it does not have the shape that was expected.
+JSON_SHAPE_ERRORS = ValueError, LookupError, TypeError, AttributeError, RecursionError

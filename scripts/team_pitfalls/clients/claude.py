@@ -7,12 +7,15 @@ from collections.abc import Iterator
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.edit import Edit
-from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.json_object import JSON_SHAPE_ERRORS, Json
 from team_pitfalls.base.names import BASH, POWERSHELL, PROJECT_LAUNCHER
-from team_pitfalls.clients.client import JSON_SHAPE_ERRORS, Project
+from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
-from team_pitfalls.clients.parts.json_hooks import JsonHooks
+from team_pitfalls.clients.parts.config import ProjectRoot
+from team_pitfalls.clients.parts.json_config import JsonConfig
+from team_pitfalls.clients.parts.json_protocol import JsonProtocol
 from team_pitfalls.clients.parts.tool_events import extract_text, parse_file_edit
+from team_pitfalls.clients.parts.transcripts import Transcripts
 
 _FAILURE_EVENT = "PostToolUseFailure"
 _USER_REJECTION = r"(?s)The user doesn.t want to proceed .*?the user said:\s*(.*)"
@@ -32,8 +35,7 @@ _EVENTS = {
 }
 
 
-class Claude(JsonHooks):
-    title = "Claude Code"
+class ClaudeProtocol(JsonProtocol):
     events = _EVENTS
     shell = "Bash"
     powershell = "PowerShell"
@@ -45,21 +47,6 @@ class Claude(JsonHooks):
     can_ask = True
     session_variable = "CLAUDE_CODE_SESSION_ID"
     hooks_also_run_by = "copilot", "cursor"
-    project_markers = ".claude", "CLAUDE.md"
-    # Its hooks follow the agent's `cd`, also into a repository whose launcher nobody has trusted.
-    # PowerShell 5.1 would drop inner double quotes, so IFS keeps a path with spaces whole.
-    launcher_alias = f"'alias.pitfalls=!IFS=; sh ${{CLAUDE_PROJECT_DIR:-.}}/{PROJECT_LAUNCHER}'"
-    folder_name = ".claude"
-    folder_variable = "CLAUDE_CONFIG_DIR"
-    lists_permissions = True
-    settings_file = "settings.json"
-    finds_project_from_subfolders = False
-    transcripts = ("projects/*/*.jsonl",)
-
-    def list_hooked_tools(self, name: str) -> tuple[str, ...]:
-        if name == _FAILURE_EVENT:
-            return self.shell, self.mcp_tools, self.powershell
-        return super().list_hooked_tools(name)
 
     def detect_shell_language(self, tool: str) -> str:
         # Its Bash tool runs bash on Windows too, using the one that comes with Git.
@@ -98,7 +85,24 @@ class Claude(JsonHooks):
             if not any(response.get(field) for field in doubtful_fields):
                 event.passed = True
 
-    def list_hook_switch_files(self, project: Project) -> list[str]:
+
+class ClaudeConfig(JsonConfig):
+    project_markers = ".claude", "CLAUDE.md"
+    # Its hooks follow the agent's `cd`, also into a repository whose launcher nobody has trusted.
+    # PowerShell 5.1 would drop inner double quotes, so IFS keeps a path with spaces whole.
+    launcher_alias = f"'alias.pitfalls=!IFS=; sh ${{CLAUDE_PROJECT_DIR:-.}}/{PROJECT_LAUNCHER}'"
+    folder_name = ".claude"
+    folder_variable = "CLAUDE_CONFIG_DIR"
+    lists_permissions = True
+    settings_file = "settings.json"
+    finds_project_from_subfolders = False
+
+    def list_hooked_tools(self, name: str) -> tuple[str, ...]:
+        if name == _FAILURE_EVENT:
+            return self.protocol.shell, self.mcp_tools, self.protocol.powershell
+        return super().list_hooked_tools(name)
+
+    def list_hook_switch_files(self, project: ProjectRoot) -> list[str]:
         local = [f"{self.folder(project)}/settings.local.json"] if project else []
         return [*super().list_hook_switch_files(project), *local, *_MANAGED_SETTINGS]
 
@@ -107,7 +111,11 @@ class Claude(JsonHooks):
             return False
         return super().hooks_are_on(settings)
 
-    def messages_in(self, row: Json) -> Iterator[Message]:
+
+class ClaudeTranscripts(Transcripts):
+    globs = ("projects/*/*.jsonl",)
+
+    def parse_row(self, row: Json) -> Iterator[Message]:
         attachment = row.get("attachment") or {}
         is_typed = attachment.get("commandMode", "prompt") == "prompt" and not row.get(
             "isSidechain"
@@ -124,7 +132,7 @@ class Claude(JsonHooks):
         for part in content:
             if part.get("type") == "text" and not row.get("isSidechain"):
                 yield Message("user" if row["type"] == "user" else "agent", part["text"])
-            elif part.get("name") in self.shells:
+            elif part.get("name") in _PROTOCOL.shells:
                 yield Message("ran", part["input"].get("command", ""), part.get("id"))
             elif part.get("is_error"):
                 output = extract_text(part.get("content"))
@@ -152,4 +160,6 @@ def _parse_cell_edit(event: Event, tool_input: Json) -> tuple[str, Edit]:
     return path, Edit(content=new_source, old="")
 
 
-CLIENT = Claude()
+_PROTOCOL = ClaudeProtocol()
+_CONFIG = ClaudeConfig(_PROTOCOL)
+CLIENT = Client("Claude Code", _PROTOCOL, _CONFIG, ClaudeTranscripts(_CONFIG))

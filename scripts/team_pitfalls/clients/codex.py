@@ -5,13 +5,16 @@ import os
 import re
 from collections.abc import Iterator
 
-from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.json_object import JSON_SHAPE_ERRORS, Json
 from team_pitfalls.base.names import ALLOWED_VERBS
 from team_pitfalls.base.system import resolve_real_path
-from team_pitfalls.clients.client import JSON_SHAPE_ERRORS, OUR_COMMAND, Project
+from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
-from team_pitfalls.clients.parts.json_hooks import JsonHooks
+from team_pitfalls.clients.parts.config import OUR_COMMAND, ProjectRoot
+from team_pitfalls.clients.parts.json_config import JsonConfig
+from team_pitfalls.clients.parts.json_protocol import JsonProtocol
 from team_pitfalls.clients.parts.tool_events import extract_text, parse_patch_edits
+from team_pitfalls.clients.parts.transcripts import Transcripts
 
 _TAIL_BYTES = 4_000_000
 _EVENTS = {
@@ -24,8 +27,7 @@ _EVENTS = {
 }
 
 
-class Codex(JsonHooks):
-    title = "Codex"
+class CodexProtocol(JsonProtocol):
     events = _EVENTS
     shell = "Bash"
     editors = ("apply_patch",)
@@ -33,12 +35,6 @@ class Codex(JsonHooks):
     # runs the tool when a hook tells it to ask the user.
     answer_field = "last_assistant_message"
     session_variable = "CODEX_SESSION_ID"
-    project_markers = (".codex",)
-    folder_name = ".codex"
-    folder_variable = "CODEX_HOME"
-    settings_file = "hooks.json"
-    needs_approval = "Approve the hooks with /hooks in Codex. Until then it skips them in silence."
-    transcripts = "sessions/*/*/*/rollout-*.jsonl", "archived_sessions/**/rollout-*.jsonl"
 
     def read_edits(self, event: Event, payload: Json) -> None:
         event.edits = parse_patch_edits(event, payload["tool_input"]["command"])
@@ -53,7 +49,15 @@ class Codex(JsonHooks):
         if code is not None:
             event.passed = code == 0
 
-    def own_files(self, project: Project, command: str) -> dict[str, tuple[str, str]]:
+
+class CodexConfig(JsonConfig):
+    project_markers = (".codex",)
+    folder_name = ".codex"
+    folder_variable = "CODEX_HOME"
+    settings_file = "hooks.json"
+    needs_approval = "Approve the hooks with /hooks in Codex. Until then it skips them in silence."
+
+    def own_files(self, project: ProjectRoot, command: str) -> dict[str, tuple[str, str]]:
         import shlex  # Imported here to keep the gate quick.
 
         # Without this list, a rule covers any program of that name, wherever it lies.
@@ -79,7 +83,7 @@ class Codex(JsonHooks):
         # Codex lists no hooks at all for a project that is not trusted.
         return bool(approvals) and all(approvals)
 
-    def list_hook_switch_files(self, project: Project) -> list[str]:
+    def list_hook_switch_files(self, project: ProjectRoot) -> list[str]:
         config_files = [f"{self.folder(place)}/config.toml" for place in (None, project)]
         return ["/etc/codex/config.toml", *config_files, "/etc/codex/managed_config.toml"]
 
@@ -88,7 +92,11 @@ class Codex(JsonHooks):
         is_enabled: bool | None = features.get("hooks", features.get("codex_hooks"))
         return is_enabled
 
-    def messages_in(self, row: Json) -> Iterator[Message]:
+
+class CodexTranscripts(Transcripts):
+    globs = "sessions/*/*/*/rollout-*.jsonl", "archived_sessions/**/rollout-*.jsonl"
+
+    def parse_row(self, row: Json) -> Iterator[Message]:
         item = row.get("payload", {}).get("item") or {}
         item_id = item.get("id")
         if item.get("type") == "UserMessage":
@@ -117,4 +125,6 @@ def _read_exit_code(transcript: str, call_id: str) -> int | None:
     return None
 
 
-CLIENT = Codex()
+_PROTOCOL = CodexProtocol()
+_CONFIG = CodexConfig(_PROTOCOL)
+CLIENT = Client("Codex", _PROTOCOL, _CONFIG, CodexTranscripts(_CONFIG))

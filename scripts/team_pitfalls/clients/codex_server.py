@@ -6,9 +6,8 @@ from contextlib import suppress
 from functools import cache
 from threading import Timer
 
-from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.json_object import JSON_SHAPE_ERRORS, Json
 from team_pitfalls.base.names import TOOL
-from team_pitfalls.clients.client import JSON_SHAPE_ERRORS
 
 _TIMEOUT_SECONDS = 20
 

@@ -12,15 +12,18 @@ from collections.abc import Iterator
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.edit import Edit
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.clients.client import Project
+from team_pitfalls.clients.client import Client, RuleFormat
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message, Reply
-from team_pitfalls.clients.parts.json_hooks import JsonHooks
+from team_pitfalls.clients.parts.config import ProjectRoot
+from team_pitfalls.clients.parts.json_config import JsonConfig
+from team_pitfalls.clients.parts.json_protocol import JsonProtocol
 from team_pitfalls.clients.parts.tool_events import (
     extract_text,
     parse_file_edit,
     rename_fields,
     split_mcp_name,
 )
+from team_pitfalls.clients.parts.transcripts import Transcripts
 
 _COMPACTION = "PreCompact"
 _EVENTS = {
@@ -55,8 +58,7 @@ _VS_CODE_TOOLS = {
 }
 
 
-class Copilot(JsonHooks):
-    title = "Copilot CLI"
+class CopilotProtocol(JsonProtocol):
     events = _EVENTS
     shell = "Bash"
     powershell = "powershell"
@@ -69,26 +71,12 @@ class Copilot(JsonHooks):
     start_races_with_prompt = True
     can_ask = True
     session_variable = "COPILOT_AGENT_SESSION_ID"
-    project_markers = ".github/copilot-instructions.md", ".github/instructions", ".github/hooks"
-    folder_name = ".copilot"
-    folder_variable = "COPILOT_HOME"
-    settings_file = "hooks/pitfalls.json"
-    has_version_key = True
-    takes_comments = True
-    caveat = "Copilot CLI skips a project's hooks in silence until you trust the folder."
-    rules_folder = ".github/instructions"
-    rule_file_suffix = ".instructions.md"
-    transcripts = ("session-state/*/events.jsonl",)
 
     def is_sender_of(self, payload: Json) -> bool:
         return "COPILOT_PROJECT_DIR" in os.environ or payload.get("tool_name") in _VS_CODE_TOOLS
 
     def delivers_context(self, event: Event) -> bool:
         return event.name != _COMPACTION
-
-    def list_hooked_tools(self, name: str) -> tuple[str, ...]:
-        # No matcher tells an MCP tool from the client's own.
-        return ()
 
     def normalize_payload(self, payload: Json) -> Json:
         common = rename_fields(payload, {"hookEventName": "hook_event_name"})
@@ -165,10 +153,23 @@ class Copilot(JsonHooks):
         block = output["permissionDecisionReason"] if is_denied else ""
         return Reply(answer.get("additionalContext", ""), block, answer.get("systemMessage", ""))
 
-    def folder(self, project: Project) -> str:
+
+class CopilotConfig(JsonConfig):
+    project_markers = ".github/copilot-instructions.md", ".github/instructions", ".github/hooks"
+    folder_name = ".copilot"
+    folder_variable = "COPILOT_HOME"
+    settings_file = "hooks/pitfalls.json"
+    has_version_key = True
+    takes_comments = True
+
+    def list_hooked_tools(self, name: str) -> tuple[str, ...]:
+        # No matcher tells an MCP tool from the client's own.
+        return ()
+
+    def folder(self, project: ProjectRoot) -> str:
         return os.path.join(project, ".github") if project else self.user_folder()
 
-    def list_hook_switch_files(self, project: Project) -> list[str]:
+    def list_hook_switch_files(self, project: ProjectRoot) -> list[str]:
         files = [f"{self.user_folder()}/{name}.json" for name in ("config", "settings")]
         if project:
             for name in "settings", "settings.local":
@@ -176,10 +177,11 @@ class Copilot(JsonHooks):
                 files.append(f"{project}/.github/copilot/{name}.json")
         return files + super().list_hook_switch_files(project)
 
-    def rule_front_matter(self, globs: list[str]) -> str:
-        return f"applyTo: {json.dumps(','.join(globs) or '**', ensure_ascii=False)}"
 
-    def messages_in(self, row: Json) -> Iterator[Message]:
+class CopilotTranscripts(Transcripts):
+    globs = ("session-state/*/events.jsonl",)
+
+    def parse_row(self, row: Json) -> Iterator[Message]:
         kind = row.get("type")
         data = row.get("data") or {}
         if kind == "user.message" and data.get("delivery") != "queued" and not row.get("agentId"):
@@ -193,4 +195,17 @@ class Copilot(JsonHooks):
             yield Message("failed", output, data["toolCallId"])
 
 
-CLIENT = Copilot()
+def _render_front_matter(globs: list[str]) -> str:
+    return f"applyTo: {json.dumps(','.join(globs) or '**', ensure_ascii=False)}"
+
+
+_PROTOCOL = CopilotProtocol()
+_CONFIG = CopilotConfig(_PROTOCOL)
+CLIENT = Client(
+    "Copilot CLI",
+    _PROTOCOL,
+    _CONFIG,
+    CopilotTranscripts(_CONFIG),
+    rule_format=RuleFormat(".github/instructions", ".instructions.md", _render_front_matter),
+    caveat="Copilot CLI skips a project's hooks in silence until you trust the folder.",
+)

@@ -7,9 +7,12 @@ from collections.abc import Iterator
 from team_pitfalls.base.edit import Edit
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.system import normalize_path
+from team_pitfalls.clients.client import Client, RuleFormat
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message, Reply
-from team_pitfalls.clients.parts.json_hooks import JsonHooks
+from team_pitfalls.clients.parts.json_config import JsonConfig
+from team_pitfalls.clients.parts.json_protocol import JsonProtocol
 from team_pitfalls.clients.parts.tool_events import extract_text, rename_fields
+from team_pitfalls.clients.parts.transcripts import Transcripts
 
 _EVENTS = {
     "sessionStart": START,
@@ -28,9 +31,7 @@ _EVENTS_BY_CLAUDE_NAME = {
 _COMMON_FIELD_NAMES = {"path": "file_path", "contents": "content"}
 
 
-class Cursor(JsonHooks):
-    title = "Cursor"
-    caveat = "Cursor's hooks follow its docs, and were not tried in the client."
+class CursorProtocol(JsonProtocol):
     events = _EVENTS
     shell = "Shell"
     editors = "Write", "StrReplace", "Delete"
@@ -40,19 +41,9 @@ class Cursor(JsonHooks):
     drops_context_on = PROMPT, BEFORE
     # `can_ask` is off because Cursor runs the tool when a hook tells it to ask the user.
     may_skip_the_start = True  # This happens in the cloud.
-    project_markers = ".cursor", ".cursorrules"
-    folder_name = ".cursor"
-    settings_file = "hooks.json"
-    has_version_key = True
-    rules_folder = ".cursor/rules"
-    rule_file_suffix = ".mdc"
-    transcripts = "projects/*/agent-transcripts/*.jsonl", "projects/*/agent-transcripts/*/*.jsonl"
 
     def is_sender_of(self, payload: Json) -> bool:
         return "cursor_version" in payload
-
-    def list_hooked_tools(self, name: str) -> tuple[str, ...]:
-        return ()
 
     def normalize_payload(self, payload: Json) -> Json:
         name = payload["hook_event_name"]
@@ -113,15 +104,24 @@ class Cursor(JsonHooks):
         block = answer["agent_message"] if answer.get("permission") == "deny" else ""
         return Reply(answer.get("additional_context", ""), block, answer.get("user_message", ""))
 
+
+class CursorConfig(JsonConfig):
+    project_markers = ".cursor", ".cursorrules"
+    folder_name = ".cursor"
+    settings_file = "hooks.json"
+    has_version_key = True
+
+    def list_hooked_tools(self, name: str) -> tuple[str, ...]:
+        return ()
+
     def build_hook_group(self, name: str, command: str) -> Json:
         return {"command": command, "timeout": self.choose_timeout(name, command)}
 
-    def rule_front_matter(self, globs: list[str]) -> str:
-        # Cursor splits the globs at commas, and does not accept quotes around them.
-        scope = f"globs: {','.join(globs)}\nalwaysApply: false" if globs else "alwaysApply: true"
-        return f"description: The team's lessons\n{scope}"
 
-    def messages_in(self, row: Json) -> Iterator[Message]:
+class CursorTranscripts(Transcripts):
+    globs = "projects/*/agent-transcripts/*.jsonl", "projects/*/agent-transcripts/*/*.jsonl"
+
+    def parse_row(self, row: Json) -> Iterator[Message]:
         if row.get("role") in ("user", "assistant"):
             text = extract_text(row["message"]["content"])
             typed = re.search(r"(?s)<user_query>(.*)</user_query>", text)
@@ -133,4 +133,19 @@ class Cursor(JsonHooks):
         return f"/{project_slug}/agent-transcripts/" in file
 
 
-CLIENT = Cursor()
+def _render_front_matter(globs: list[str]) -> str:
+    # Cursor splits the globs at commas, and does not accept quotes around them.
+    scope = f"globs: {','.join(globs)}\nalwaysApply: false" if globs else "alwaysApply: true"
+    return f"description: The team's lessons\n{scope}"
+
+
+_PROTOCOL = CursorProtocol()
+_CONFIG = CursorConfig(_PROTOCOL)
+CLIENT = Client(
+    "Cursor",
+    _PROTOCOL,
+    _CONFIG,
+    CursorTranscripts(_CONFIG),
+    rule_format=RuleFormat(".cursor/rules", ".mdc", _render_front_matter),
+    caveat="Cursor's hooks follow its docs, and were not tried in the client.",
+)

@@ -7,10 +7,13 @@ from collections.abc import Iterator
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import ALLOWED_VERBS
-from team_pitfalls.clients.client import OUR_COMMAND, Project
+from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
-from team_pitfalls.clients.parts.json_hooks import JsonHooks
+from team_pitfalls.clients.parts.config import OUR_COMMAND, ProjectRoot
+from team_pitfalls.clients.parts.json_config import JsonConfig
+from team_pitfalls.clients.parts.json_protocol import JsonProtocol
 from team_pitfalls.clients.parts.tool_events import extract_text, parse_file_edit
+from team_pitfalls.clients.parts.transcripts import Transcripts
 
 _EVENTS = {
     "SessionStart": START,
@@ -29,8 +32,7 @@ priority = 100
 """
 
 
-class Gemini(JsonHooks):
-    title = "Gemini CLI"
+class GeminiProtocol(JsonProtocol):
     events = _EVENTS
     shell = "run_shell_command"
     editors = "write_file", "replace"
@@ -39,16 +41,8 @@ class Gemini(JsonHooks):
     skill_loaders = ("activate_skill",)
     mcp_prefix = "mcp_"
     mcp_separator = "_"
-    # `can_ask` is off because Gemini CLI hangs if it has to ask and there is no terminal.
-    timeout_units_per_second = 1000
     answer_field = "prompt_response"
     drops_context_on = START, BEFORE
-    project_markers = ".gemini", "GEMINI.md"
-    folder_name = ".gemini"
-    settings_file = "settings.json"
-    takes_comments = True
-    finds_project_from_subfolders = False
-    transcripts = ("tmp/*/chats/session-*.jsonl",)
 
     def read_edits(self, event: Event, payload: Json) -> None:
         if not (payload.get("tool_response") or {}).get("error"):
@@ -71,18 +65,28 @@ class Gemini(JsonHooks):
         elif not tool_input.get("is_background") and re.search("(?m)^Output: ", event.text):
             event.passed = True
 
+
+class GeminiConfig(JsonConfig):
+    # `can_ask` is off because Gemini CLI hangs if it has to ask and there is no terminal.
+    timeout_units_per_second = 1000
+    project_markers = ".gemini", "GEMINI.md"
+    folder_name = ".gemini"
+    settings_file = "settings.json"
+    takes_comments = True
+    finds_project_from_subfolders = False
+
     def user_folder(self) -> str:
         home = os.environ.get("GEMINI_CLI_HOME")
         return os.path.join(home, self.folder_name) if home else super().user_folder()
 
-    def own_files(self, project: Project, command: str) -> dict[str, tuple[str, str]]:
+    def own_files(self, project: ProjectRoot, command: str) -> dict[str, tuple[str, str]]:
         # The policy goes in the user's folder, because Gemini CLI reads none from a project.
         # `tools.allowed` in the settings is no alternative: listing a command there makes it deny
         # every other command.
         text = "".join(map(_POLICY_RULE.format, ALLOWED_VERBS))
         return {f"{self.user_folder()}/policies/pitfalls.toml": ("the permission to record", text)}
 
-    def list_hook_switch_files(self, project: Project) -> list[str]:
+    def list_hook_switch_files(self, project: ProjectRoot) -> list[str]:
         system = os.environ.get("GEMINI_CLI_SYSTEM_SETTINGS_PATH", "/etc/gemini-cli/settings.json")
         defaults = f"{os.path.dirname(system)}/system-defaults.json"
         return [defaults, *super().list_hook_switch_files(project), system]
@@ -94,14 +98,18 @@ class Gemini(JsonHooks):
         is_enabled: bool | None = config.get("enabled")
         return is_enabled
 
-    def messages_in(self, row: Json) -> Iterator[Message]:
+
+class GeminiTranscripts(Transcripts):
+    globs = ("tmp/*/chats/session-*.jsonl",)
+
+    def parse_row(self, row: Json) -> Iterator[Message]:
         if row.get("type") not in ("user", "gemini"):
             return
         content = row.get("content")
         if text := extract_text(content):
             yield Message("user" if row["type"] == "user" else "agent", text, row.get("id"))
         for call in row.get("toolCalls") or []:
-            if call.get("name") == self.shell:
+            if call.get("name") == GeminiProtocol.shell:
                 yield Message("ran", call["args"].get("command", ""), call.get("id"))
         if not isinstance(content, list):
             return
@@ -111,7 +119,7 @@ class Gemini(JsonHooks):
             if failure := re.search(r"(?ms)^Output: (.*)^Exit Code: [1-9]", output):
                 yield Message("failed", failure[1], result.get("id"))
 
-    def find_transcript_cwd(self, file: str, head: str) -> str | None:
+    def find_cwd(self, file: str, head: str) -> str | None:
         project_folder = os.path.dirname(os.path.dirname(file))
         return read_or_empty(f"{project_folder}/.project_root").strip() or None
 
@@ -121,4 +129,6 @@ class Gemini(JsonHooks):
         return hashlib.sha256(os.fsencode(project)).hexdigest() in head[:1000]
 
 
-CLIENT = Gemini()
+_PROTOCOL = GeminiProtocol()
+_CONFIG = GeminiConfig(_PROTOCOL)
+CLIENT = Client("Gemini CLI", _PROTOCOL, _CONFIG, GeminiTranscripts(_CONFIG))

@@ -6,10 +6,12 @@ from collections.abc import Iterator
 
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.clients.client import Project
+from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
-from team_pitfalls.clients.parts.plugin import Plugin, query_database
+from team_pitfalls.clients.parts.config import ProjectRoot
+from team_pitfalls.clients.parts.plugin import PluginConfig, PluginProtocol
 from team_pitfalls.clients.parts.tool_events import extract_text, rename_fields
+from team_pitfalls.clients.parts.transcripts import Transcripts, query_database
 
 _PLUGIN_ID = "team-pitfalls"
 _EVENTS = {
@@ -48,8 +50,7 @@ _EVENTS_SQL = (
 )
 
 
-class OpenClaw(Plugin):
-    title = "OpenClaw"
+class OpenClawProtocol(PluginProtocol):
     events = _EVENTS
     shell = "exec"
     editors = "write", "edit", "apply_patch"
@@ -58,12 +59,6 @@ class OpenClaw(Plugin):
     mcp_prefix = ""
     answer_field = "last_assistant_message"
     can_ask = True
-    folder_name = ".openclaw"
-    folder_variable = "OPENCLAW_STATE_DIR"
-    takes_comments = True
-    template = "openclaw.js"
-    plugin_file = f"extensions/{_PLUGIN_ID}/index.js"
-    transcripts = ("agents/*/agent/openclaw-agent.sqlite",)
 
     def normalize_payload(self, payload: Json) -> Json:
         event, context = payload["event"], payload["context"]
@@ -111,14 +106,22 @@ class OpenClaw(Plugin):
             "context": {"sessionId": event.session},
         }
 
-    def skills_folder(self, project: Project) -> str:
+
+class OpenClawConfig(PluginConfig):
+    folder_name = ".openclaw"
+    folder_variable = "OPENCLAW_STATE_DIR"
+    takes_comments = True
+    template = "openclaw.js"
+    plugin_file = f"extensions/{_PLUGIN_ID}/index.js"
+
+    def skills_folder(self, project: ProjectRoot) -> str:
         return f"{project}/.agents/skills" if project else super().skills_folder(None)
 
-    def settings_path(self, project: Project) -> str:
+    def settings_path(self, project: ProjectRoot) -> str:
         # A project's plugin is enabled in the user's settings too.
         return os.environ.get("OPENCLAW_CONFIG_PATH") or f"{self.user_folder()}/openclaw.json"
 
-    def own_files(self, project: Project, command: str) -> dict[str, tuple[str, str]]:
+    def own_files(self, project: ProjectRoot, command: str) -> dict[str, tuple[str, str]]:
         files = super().own_files(project, command)
         folder = os.path.dirname(self.hooks_path(project))
         for name, manifest in _MANIFESTS.items():
@@ -155,22 +158,26 @@ class OpenClaw(Plugin):
         is_allowed = passes_allow_list and _PLUGIN_ID not in plugins.get("deny", [])
         return bool(plugins.get("enabled", True)) and is_allowed
 
-    def find_hook_commands(self, settings: Json, project: Project, kind: str) -> list[str]:
+    def find_hook_commands(self, settings: Json, project: ProjectRoot, kind: str) -> list[str]:
         entry = settings.get("plugins", {}).get("entries", {}).get(_PLUGIN_ID, {})
         if not entry.get("enabled") or not entry.get("hooks", {}).get("allowConversationAccess"):
             raise Refusal("doctor", f"is not enabled in {self.settings_path(project)}")
         return super().find_hook_commands(settings, project, kind)
 
+
+class OpenClawTranscripts(Transcripts):
+    globs = ("agents/*/agent/openclaw-agent.sqlite",)
+
     def list_conversations(self, database: str) -> list[tuple[str, str]]:
         return list(query_database(database, _SESSIONS_SQL))
 
-    def rows_of(self, database: str, conversation: str) -> Iterator[str]:
+    def read_rows(self, database: str, conversation: str) -> Iterator[str]:
         import zstandard  # Imported here to keep the gate quick.
 
         for text, compressed in query_database(database, _EVENTS_SQL, conversation):
             yield text or zstandard.ZstdDecompressor().stream_reader(compressed).read().decode()
 
-    def messages_in(self, row: Json) -> Iterator[Message]:
+    def parse_row(self, row: Json) -> Iterator[Message]:
         message = row["message"] if row.get("type") == "message" else {}
         role, content = message.get("role"), message.get("content")
         if role == "toolResult" and message.get("details", {}).get("exitCode"):
@@ -183,7 +190,7 @@ class OpenClaw(Plugin):
             for part in content or []:
                 if part.get("type") == "text":
                     yield Message("agent", part["text"])
-                elif part.get("name") == self.shell:
+                elif part.get("name") == OpenClawProtocol.shell:
                     yield Message(
                         "ran", part["arguments"]["command"], _normalize_call_id(part["id"])
                     )
@@ -194,4 +201,6 @@ def _normalize_call_id(call_id: str) -> str:
     return call_id.replace("_", "")
 
 
-CLIENT = OpenClaw()
+_PROTOCOL = OpenClawProtocol()
+_CONFIG = OpenClawConfig(_PROTOCOL)
+CLIENT = Client("OpenClaw", _PROTOCOL, _CONFIG, OpenClawTranscripts(_CONFIG))

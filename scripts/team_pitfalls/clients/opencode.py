@@ -6,9 +6,11 @@ from collections.abc import Iterator
 
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import BASH, POWERSHELL
+from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
-from team_pitfalls.clients.parts.plugin import Plugin, query_database
+from team_pitfalls.clients.parts.plugin import PluginConfig, PluginProtocol
 from team_pitfalls.clients.parts.tool_events import extract_text, rename_fields
+from team_pitfalls.clients.parts.transcripts import Transcripts, query_database
 
 _COMPACTION = "session.compacted"
 _EVENTS = {
@@ -36,8 +38,7 @@ _PARTS_SQL = """
     WHERE message.session_id = ? ORDER BY message.time_created, message.id, part.id"""
 
 
-class OpenCode(Plugin):
-    title = "OpenCode"
+class OpenCodeProtocol(PluginProtocol):
     events = _EVENTS
     shell = "bash"
     editors = "write", "edit", "apply_patch"
@@ -46,11 +47,6 @@ class OpenCode(Plugin):
     skill_loaders = ("skill",)
     mcp_prefix = ""
     mcp_separator = "_"
-    project_markers = ".opencode", "opencode.json", "opencode.jsonc"
-    folder_name = ".opencode"
-    template = "opencode.js"
-    plugin_file = "plugins/team-pitfalls.js"
-    transcripts = ("opencode*.db",)
 
     def delivers_context(self, event: Event) -> bool:
         return event.name != _COMPACTION and super().delivers_context(event)
@@ -103,11 +99,22 @@ class OpenCode(Plugin):
             "output": {"parts": [{"text": event.text}], "args": {"command": event.command}},
         }
 
+
+class OpenCodeConfig(PluginConfig):
+    project_markers = ".opencode", "opencode.json", "opencode.jsonc"
+    folder_name = ".opencode"
+    template = "opencode.js"
+    plugin_file = "plugins/team-pitfalls.js"
+
     def user_folder(self) -> str:
         config_home = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
         return f"{config_home}/opencode"
 
-    def data_folder(self) -> str:
+
+class OpenCodeTranscripts(Transcripts):
+    globs = ("opencode*.db",)
+
+    def get_folder(self) -> str:
         data_home = os.environ.get("XDG_DATA_HOME") or os.path.expanduser("~/.local/share")
         return f"{data_home}/opencode"
 
@@ -118,23 +125,25 @@ class OpenCode(Plugin):
         sql = "SELECT id, directory FROM session WHERE parent_id IS NULL ORDER BY time_created"
         return list(query_database(database, sql))
 
-    def rows_of(self, database: str, conversation: str) -> Iterator[str]:
+    def read_rows(self, database: str, conversation: str) -> Iterator[str]:
         for role, part in _read_parts(database, conversation):
             # OpenCode rewrites old parts. The messages that we take from them do not change, so
             # yielding only those keeps our saved positions in the transcript valid.
             for message in self._parse_part(role, part):
                 yield json.dumps({"opencode": vars(message)})
 
-    def messages_in(self, row: Json) -> Iterator[Message]:
+    def parse_row(self, row: Json) -> Iterator[Message]:
         if "opencode" in row:
             yield Message(**row["opencode"])
 
     def _parse_part(self, role: str, part: Json) -> Iterator[Message]:
         if part.get("type") == "text" and not part.get("synthetic"):
             yield Message("user" if role == "user" else "agent", _unquote(part["text"]))
-        elif part.get("tool") == self.shell and part["state"].get("metadata", {}).get("exit"):
-            yield Message("ran", part["state"]["input"]["command"], part["callID"])
-            yield Message("failed", part["state"].get("output", ""), part["callID"])
+        elif part.get("tool") == OpenCodeProtocol.shell:
+            state = part["state"]
+            if state.get("metadata", {}).get("exit"):
+                yield Message("ran", state["input"]["command"], part["callID"])
+                yield Message("failed", state.get("output", ""), part["callID"])
 
 
 def _read_parts(database: str, conversation: str) -> Iterator[tuple[str, Json]]:
@@ -160,4 +169,6 @@ def _load_export(file: str) -> Json:
         return dict(json.load(stream))
 
 
-CLIENT = OpenCode()
+_PROTOCOL = OpenCodeProtocol()
+_CONFIG = OpenCodeConfig(_PROTOCOL)
+CLIENT = Client("OpenCode", _PROTOCOL, _CONFIG, OpenCodeTranscripts(_CONFIG))

@@ -5,9 +5,12 @@ import re
 from collections.abc import Iterator
 
 from team_pitfalls.base.json_object import Json
+from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
-from team_pitfalls.clients.parts.json_hooks import JsonHooks
+from team_pitfalls.clients.parts.json_config import JsonConfig
+from team_pitfalls.clients.parts.json_protocol import JsonProtocol
 from team_pitfalls.clients.parts.tool_events import extract_text
+from team_pitfalls.clients.parts.transcripts import Transcripts
 
 _FAILURE_EVENT = "PostToolUseFailure"
 _EVENTS = {
@@ -21,8 +24,7 @@ _EVENTS = {
 _SHELL_RESULT = r"(?ms)^Output: (.*)^Error: .*^Exit Code: (\S+)"
 
 
-class Qwen(JsonHooks):
-    title = "Qwen Code"
+class QwenProtocol(JsonProtocol):
     events = _EVENTS
     shell = "run_shell_command"
     editors = "write_file", "edit"
@@ -33,21 +35,6 @@ class Qwen(JsonHooks):
     answer_field = "last_assistant_message"
     can_ask = True
     session_variable = "QWEN_CODE_SESSION_ID"
-    project_markers = ".qwen", "QWEN.md"
-    folder_name = ".qwen"
-    folder_variable = "QWEN_HOME"
-    settings_file = "settings.json"
-    takes_comments = True
-    lists_permissions = True
-    finds_project_from_subfolders = False
-    transcripts = ("projects/*/chats/*.jsonl",)
-
-    def list_hooked_tools(self, name: str) -> tuple[str, ...]:
-        return (
-            (self.shell, self.mcp_tools)
-            if name == _FAILURE_EVENT
-            else super().list_hooked_tools(name)
-        )
 
     def normalize_payload(self, payload: Json) -> Json:
         # Qwen also sends `prompt` after each tool, and with the reason for a blocked stop. Only
@@ -83,10 +70,29 @@ class Qwen(JsonHooks):
     def write_event(self, event: Event) -> Json:
         return super().write_event(event) | {"submitted_prompt": event.text}
 
-    def data_folder(self) -> str:
-        return os.environ.get("QWEN_RUNTIME_DIR") or self.user_folder()
 
-    def messages_in(self, row: Json) -> Iterator[Message]:
+class QwenConfig(JsonConfig):
+    project_markers = ".qwen", "QWEN.md"
+    folder_name = ".qwen"
+    folder_variable = "QWEN_HOME"
+    settings_file = "settings.json"
+    takes_comments = True
+    lists_permissions = True
+    finds_project_from_subfolders = False
+
+    def list_hooked_tools(self, name: str) -> tuple[str, ...]:
+        if name == _FAILURE_EVENT:
+            return self.protocol.shell, self.mcp_tools
+        return super().list_hooked_tools(name)
+
+
+class QwenTranscripts(Transcripts):
+    globs = ("projects/*/chats/*.jsonl",)
+
+    def get_folder(self) -> str:
+        return os.environ.get("QWEN_RUNTIME_DIR") or self.config.user_folder()
+
+    def parse_row(self, row: Json) -> Iterator[Message]:
         role = {"real_user": "user", "assistant_output": "agent"}.get(row.get("provenance", ""))
         if not role and row.get("provenance") != "tool_result":
             return
@@ -95,10 +101,12 @@ class Qwen(JsonHooks):
             result = part.get("functionResponse") or {}
             if role and part.get("text") and not part.get("thought"):
                 yield Message(role, part["text"])
-            elif call.get("name") == self.shell:
+            elif call.get("name") == QwenProtocol.shell:
                 yield Message("ran", call["args"].get("command", ""), call.get("id"))
             elif failure := re.search(_SHELL_RESULT, str(result.get("response", {}).get("error"))):
                 yield Message("failed", failure[1], result.get("id"))
 
 
-CLIENT = Qwen()
+_PROTOCOL = QwenProtocol()
+_CONFIG = QwenConfig(_PROTOCOL)
+CLIENT = Client("Qwen Code", _PROTOCOL, _CONFIG, QwenTranscripts(_CONFIG))

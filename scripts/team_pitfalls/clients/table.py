@@ -1,4 +1,4 @@
-"""The table of clients, each by the name of its file."""
+"""The table of clients, by the name that commands and hooks use for each."""
 
 from team_pitfalls.clients import claude, codex, copilot, cursor, gemini, openclaw, opencode, qwen
 from team_pitfalls.clients.client import Client

@@ -33,11 +33,11 @@ def command(scope: Scope, as_json: bool) -> None:
     for name, client in CLIENTS.items():
         if not any(result.host == name for result in results):
             continue
-        is_approved = client.has_approved(client.hooks_path(None), str(scope.cwd))
+        is_approved = client.config.has_approved(client.config.hooks_path(None), str(scope.cwd))
         unchecked = client.caveat
-        if is_approved is None and client.needs_approval:
+        if is_approved is None and client.config.needs_approval:
             # The client cannot tell whether the user has approved the hooks.
-            unchecked = client.needs_approval
+            unchecked = client.config.needs_approval
         if unchecked:
             say(f"Not checked: {unchecked}")
     for name, unseen in find_blind_spots(scope):

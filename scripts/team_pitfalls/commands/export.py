@@ -11,7 +11,7 @@ from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn_of_faults
 from team_pitfalls.export.export import Target, export
 from team_pitfalls.export.gotchas import GOTCHAS
-from team_pitfalls.export.rule_files import EDITORS
+from team_pitfalls.export.rule_files import RULE_FORMATS
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View
 
@@ -26,7 +26,11 @@ from team_pitfalls.store.view import View
 @click.option("--into", metavar="FILE", type=Path, help="Put a block of rules into this file.")
 @click.option("--skill", metavar="DIR", type=Path, help="Make a skill of one area's lessons.")
 @click.option(
-    "--for", "editors", type=click.Choice(list(EDITORS)), multiple=True, help="Its own rule files."
+    "--for",
+    "editors",
+    type=click.Choice(list(RULE_FORMATS)),
+    multiple=True,
+    help="Its own rule files.",
 )
 @click.option("--area", help="Only the lessons of this area.")
 @options.general

@@ -89,14 +89,13 @@ def _print_next_steps(project: Path, hooks: ProjectHooks, files: list[Path]) -> 
     if hooks.clients:
         say(f"The project has hooks for: {', '.join(hooks.clients)}. Every clone gets them.")
         say("They come with the skill, and with permission for agents to read and record lessons.")
-    other_clients = [
-        name for name in CLIENTS if name not in hooks.clients and CLIENTS[name].project_markers
-    ]
+    supported = [name for name, client in CLIENTS.items() if client.config.project_markers]
+    other_clients = [name for name in supported if name not in hooks.clients]
     if other_clients:
         say(f"To add hooks for {', '.join(other_clients)}: pitfalls install NAME --project")
     for name in hooks.clients:
-        if CLIENTS[name].needs_approval:
-            say(CLIENTS[name].needs_approval)
+        if CLIENTS[name].config.needs_approval:
+            say(CLIENTS[name].config.needs_approval)
     top_level_names = {file.relative_to(project).parts[0] for file in files}
     if top_level_names:
         say(f"Next: commit {', '.join(sorted(top_level_names))}.")

@@ -90,7 +90,7 @@ def _has_project_hooks(scope: Scope) -> bool:
     # Imported here, since only a write with a check needs it.
     from team_pitfalls.clients.table import CLIENTS
 
-    return any(client.has_hooks(scope.project) for client in CLIENTS.values())
+    return any(client.config.has_hooks(scope.project) for client in CLIENTS.values())
 
 
 def outcome_to_json(outcome: Outcome) -> Json:

@@ -8,7 +8,7 @@ from team_pitfalls.base.files import replace_files
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import did_you_mean
 from team_pitfalls.export.gotchas import GOTCHAS, count_handwritten_lines, render_gotchas
-from team_pitfalls.export.rule_files import EDITORS, render_rule_files
+from team_pitfalls.export.rule_files import RULE_FORMATS, render_rule_files
 from team_pitfalls.export.skill import render_skill
 from team_pitfalls.export.text import format_rule, guard_from_prettier, is_up_to_date, put_block
 from team_pitfalls.lessons.key import get_key_area
@@ -87,12 +87,12 @@ def _render_files(view: View, target: Target) -> Mapping[Path, str | None]:
 
     project = view.scope.require_project()
     files: dict[Path, str | None] = {}
-    for name, editor in EDITORS.items():
+    for name, rule_format in RULE_FORMATS.items():
         # Once an editor has its files, a plain export keeps them fresh too.
         # With no lessons, `render_rule_files` returns just the files that we wrote earlier.
-        is_in_use = not target.editors and not area and render_rule_files(project, editor, [])
+        is_in_use = not target.editors and not area and render_rule_files(project, rule_format, [])
         if name in target.editors or is_in_use:
-            files |= render_rule_files(project, editor, rules)
+            files |= render_rule_files(project, rule_format, rules)
     if target.editors:
         return files
     # gotchas.md is not created if editors' files are in use, or if it would have no rules.

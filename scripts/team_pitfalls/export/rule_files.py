@@ -7,36 +7,36 @@ from zlib import crc32
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.clients.client import Client
+from team_pitfalls.clients.client import RuleFormat
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.export.text import GENERATED, escape_line, guard_from_prettier, match_file_format
 from team_pitfalls.lessons.lesson import Lesson
 
-EDITORS = {name: client for name, client in CLIENTS.items() if client.rules_folder}
+RULE_FORMATS = {name: client.rule_format for name, client in CLIENTS.items() if client.rule_format}
 
 _NAME = "team-pitfalls"
 
 
 def render_rule_files(
-    project: Path, client: Client, lessons: Sequence[Lesson]
+    project: Path, rule_format: RuleFormat, lessons: Sequence[Lesson]
 ) -> dict[Path, str | None]:
     """Render a file for each set of paths. A generated file that is not needed maps to None."""
-    folder = project / client.rules_folder
+    folder = project / rule_format.folder
     files: dict[Path, str | None] = {}
-    for file in folder.glob(f"{_NAME}*{client.rule_file_suffix}"):
+    for file in folder.glob(f"{_NAME}*{rule_format.suffix}"):
         if GENERATED in read_or_empty(file):
             files[file] = None
 
     for paths in dict.fromkeys(lesson.paths for lesson in lessons):
-        file = folder / f"{_make_file_stem(paths)}{client.rule_file_suffix}"
+        file = folder / f"{_make_file_stem(paths)}{rule_format.suffix}"
         if file.exists() and file not in files:
             raise Refusal("exists", f"{file} was not written by export. Rename it.")
         rules = [lesson.rule for lesson in lessons if lesson.paths == paths]
-        files[file] = match_file_format(file, _render_file(client, paths, rules))
+        files[file] = match_file_format(file, _render_file(rule_format, paths, rules))
     return files
 
 
-def _render_file(client: Client, paths: tuple[str, ...], rules: list[str]) -> str:
+def _render_file(rule_format: RuleFormat, paths: tuple[str, ...], rules: list[str]) -> str:
     globs = []
     for glob in paths:
         if not glob.startswith("!"):
@@ -46,7 +46,7 @@ def _render_file(client: Client, paths: tuple[str, ...], rules: list[str]) -> st
     rule_lines = [f"- {escape_line(rule)}" for rule in rules]
     parts = [
         "---",
-        client.rule_front_matter(globs),
+        rule_format.render_front_matter(globs),
         "---",
         "",
         GENERATED,

@@ -70,7 +70,7 @@ def _deny_or_ask(call: Call, breaches: list[Violation], explanation: str = "") -
     blocking = [violation for violation in breaches if violation.lesson.blocks]
     if not blocking:
         return Reply()
-    if call.client.can_ask and all(violation.asks for violation in blocking):
+    if call.client.protocol.can_ask and all(violation.asks for violation in blocking):
         return Reply(ask=describe(f"{MARK} This needs your word, by ", blocking))
     unique_keys = dict.fromkeys(violation.lesson.key for violation in blocking)
     denial = describe(f"{MARK} Denied by ", blocking)
@@ -100,7 +100,7 @@ def _advise(call: Call, scope: Scope, tool: ToolCall, advice: str) -> str:
         call.handover["warned"] = [
             [violation.lesson.key, violation.path] for violation in non_blocking
         ]
-    if BEFORE in call.client.drops_context_on:
+    if BEFORE in call.client.protocol.drops_context_on:
         if warnings or files:
             call.handover |= {"warnings": warnings, "files": files}
         return ""

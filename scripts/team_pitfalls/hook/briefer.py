@@ -36,7 +36,7 @@ class Briefer:
 
     def __init__(self, call: Call, scope: Scope) -> None:
         self._event = call.event
-        self._client = call.client
+        self._protocol = call.client.protocol
         self._session = call.session
         self._view = ProjectView(scope)
         self._shown = call.session.find_shown_to(call.event.agent)
@@ -51,7 +51,7 @@ class Briefer:
         marks += [checksum(handoff), self._precheck_mark]
         new_marks = [mark for mark in marks if mark not in self._shown]
         self._session.mark_shown(self._event.agent, new_marks)
-        asks_questions = self._view.scope.settings.review == "work" and self._client.answer_field
+        asks_questions = self._view.scope.settings.review == "work" and self._protocol.answer_field
         review_note = _REVIEW_AHEAD if asks_questions and not self._event.agent else ""
         return handoff + briefing.text + self._explain_how_to_run() + review_note
 
@@ -64,9 +64,8 @@ class Briefer:
             from team_pitfalls.base.installation import own_command
 
             return f"Wherever you are told to run `pitfalls`, run `{own_command()}`.\n"
-        if resolve_real_path(launcher) == resolve_real_path(
-            f"{self._event.cwd}/{PROJECT_LAUNCHER}"
-        ):
+        launcher_here = f"{self._event.cwd}/{PROJECT_LAUNCHER}"
+        if resolve_real_path(launcher) == resolve_real_path(launcher_here):
             # The relative path is preferred, because the agent has permission to run that form.
             command = f"{PROJECT_LAUNCHER}` from the project's root"
         else:
@@ -89,13 +88,16 @@ class Briefer:
         if is_corrected:
             self._session.mark_place(self._view.scope.project, self._view.scope.kb)
             self._session.mark_corrected()
-        if not self._client.delivers_context(self._event) and not self._client.may_skip_the_start:
+        if (
+            not self._protocol.delivers_context(self._event)
+            and not self._protocol.may_skip_the_start
+        ):
             return ""
 
         has_seen_precheck = self._precheck_mark in self._shown
         # Some clients run the start hook at the same time as the hook for the first prompt.
-        is_start_running = is_first and self._client.start_races_with_prompt
-        if has_seen_precheck or self._client.repeats_start_event or is_start_running:
+        is_start_running = is_first and self._protocol.start_races_with_prompt
+        if has_seen_precheck or self._protocol.repeats_start_event or is_start_running:
             groups = choose(self._view, prompt, [], always_loaded=False)
             text = self._show_unseen("For this prompt", groups)
         else:
@@ -103,7 +105,7 @@ class Briefer:
 
         if is_corrected:
             text += REMINDER
-            if self._view.scope.settings.review != "off" and self._client.answer_field:
+            if self._view.scope.settings.review != "off" and self._protocol.answer_field:
                 text += _HOW_TO_CLOSE
         return text
 

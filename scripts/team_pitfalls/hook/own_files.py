@@ -6,7 +6,7 @@ import re
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.names import IN_PROJECT, LAUNCHER, MARK, REFERENCES, REQUIREMENTS, SETTINGS
 from team_pitfalls.base.system import is_same_path, is_within, normalize_path, resolve_real_path
-from team_pitfalls.clients.client import OUR_COMMAND
+from team_pitfalls.clients.parts.config import OUR_COMMAND
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.git.folders import common_folder, git_folder
@@ -76,7 +76,7 @@ def _disables_hooks(file: str, change: FileChange, scope: Scope) -> bool:
     """Whether a change to a client's settings takes our hooks out, or turns all hooks off."""
     client_folders = []
     for client in CLIENTS.values():
-        client_folders += [client.folder(None), client.folder(scope.project)]
+        client_folders += [client.config.folder(None), client.config.folder(scope.project)]
     if not any(is_within(file, resolve_real_path(folder)) for folder in client_folders):
         return False
     before = read_or_empty(file)

@@ -60,9 +60,9 @@ def _reply_to_start(call: Call, scope: Scope) -> Reply:
     from team_pitfalls.hook.briefer import Briefer, make_precheck_mark
 
     event = call.event
-    client = call.client
+    protocol = call.client.protocol
     # Some clients send a start event for each request or turn.
-    may_be_repeat = client.repeats_start_event and client.delivers_context(event)
+    may_be_repeat = protocol.repeats_start_event and protocol.delivers_context(event)
     if not event.agent:
         has_started = may_be_repeat and make_precheck_mark(scope) in call.session.find_shown_to("")
         if not has_started:
@@ -74,7 +74,7 @@ def _reply_to_start(call: Call, scope: Scope) -> Reply:
         return Reply()
     if not may_be_repeat and not event.is_for_another_root:
         call.session.start_context(event.agent)
-    if not client.delivers_context(event):
+    if not protocol.delivers_context(event):
         return Reply()
     return Reply(Briefer(call, scope).precheck(""))
 

@@ -47,7 +47,7 @@ def at_stop(call: Call, scope: Scope, gate: Gate) -> Reply:
             reply = unmet.allow_stop()
     if may_hold and owes_review:
         reply.block += REVIEW
-        if call.client.answer_field and not session.corrected:
+        if call.client.protocol.answer_field and not session.corrected:
             reply.block += _CLOSING_LINE_HINT
         reply.block += objection
     if reply.block:

@@ -81,7 +81,7 @@ def _find_sessions(scope: Scope) -> list[Session]:
     """Find the sessions that the environment names, or else the latest one that needs a review."""
     named = []
     for client in CLIENTS.values():
-        session_id = os.environ.get(client.session_variable or "")
+        session_id = os.environ.get(client.protocol.session_variable or "")
         if session_id:
             named.append(Session.of(session_id))
     if named or not scope.project:

@@ -103,7 +103,7 @@ def _read_file(harvest: Harvest, scope: Scope, file: Path, guides: Guides, tell:
     if file.suffix == ".jsonl":
         candidates = read_mulch_records(name, source)
         if not candidates and source.strip():
-            titles = ", ".join(client.title for client in CLIENTS.values() if client.transcripts)
+            titles = ", ".join(client.title for client in CLIENTS.values())
             tell(f"{file} has no message in the form of {titles}, and no record of mulch's.")
         harvest.candidates += candidates
         return

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from pathlib import Path
 
-from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.json_object import JSON_SHAPE_ERRORS, Json
 from team_pitfalls.base.json_stream import read_objects
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import (
@@ -15,7 +15,6 @@ from team_pitfalls.base.text import (
     join_non_empty,
     normalize_newlines,
 )
-from team_pitfalls.clients.client import JSON_SHAPE_ERRORS
 from team_pitfalls.lessons.sighting import THREAD_URL, name_pull_request
 from team_pitfalls.reflect.candidate import Candidate, Thread, sanitize
 

@@ -8,9 +8,10 @@ from io import BytesIO
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from team_pitfalls.base.json_object import JSON_SHAPE_ERRORS
 from team_pitfalls.base.system import is_within
 from team_pitfalls.base.text import MAX_FILE_BYTES
-from team_pitfalls.clients.client import JSON_SHAPE_ERRORS, Client
+from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.event import Message
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.reflect.candidate import Tell
@@ -49,9 +50,8 @@ class Transcript(NamedTuple):
             return self.file.open("rb")
         lines = BytesIO()
         with suppress(*JSON_SHAPE_ERRORS):  # what could be read is kept
-            lines.writelines(
-                f"{row}\n".encode() for row in self.client.rows_of(str(self.file), self.part)
-            )
+            for row in self.client.transcripts.read_rows(str(self.file), self.part):
+                lines.write(f"{row}\n".encode())
         lines.seek(0)
         return lines
 
@@ -60,8 +60,8 @@ def list_search_patterns() -> list[str]:
     """List the globs under which transcripts are searched for."""
     patterns = []
     for client in CLIENTS.values():
-        for glob in client.transcripts:
-            patterns.append(f"{client.data_folder()}/{glob}")
+        for glob in client.transcripts.globs:
+            patterns.append(f"{client.transcripts.get_folder()}/{glob}")
     return patterns
 
 
@@ -71,8 +71,8 @@ def find_transcripts(scope: Scope) -> list[Transcript]:
         return []
     transcripts = []
     for client in CLIENTS.values():
-        for glob in client.transcripts:
-            for file in filter(Path.is_file, Path(client.data_folder()).glob(glob)):
+        for glob in client.transcripts.globs:
+            for file in filter(Path.is_file, Path(client.transcripts.get_folder()).glob(glob)):
                 transcripts += _find_repo_transcripts(file, client, scope)
     return sorted(transcripts, key=lambda transcript: os.path.getmtime(transcript.file))
 
@@ -129,7 +129,7 @@ class Reader:
 def _parse_messages(line: bytes, client: Client) -> list[Message] | None:
     """Return the messages in a line, or None if the line cannot be read."""
     try:
-        return list(client.messages_in(dict(json.loads(line)))) if line.strip() else []
+        return list(client.transcripts.parse_row(dict(json.loads(line)))) if line.strip() else []
     except JSON_SHAPE_ERRORS:
         return None
 
@@ -144,7 +144,7 @@ def _skip_to_line_end(part: bytes, stream: BinaryIO) -> bool:
 def _list_conversations(database: Path, client: Client) -> list[tuple[str, str]]:
     """List the id and the working folder of each conversation in a client's database."""
     try:
-        return client.list_conversations(str(database))
+        return client.transcripts.list_conversations(str(database))
     except JSON_SHAPE_ERRORS:
         return []
 
@@ -157,8 +157,8 @@ def _find_repo_transcripts(file: Path, client: Client, scope: Scope) -> list[Tra
         ]
     with file.open("rb") as stream:
         head = stream.read(_HEAD_BYTES).decode(errors="replace")
-    is_filed_here = client.is_filed_under(str(scope.project), str(file), head)
-    folder = client.find_transcript_cwd(str(file), head)
+    is_filed_here = client.transcripts.is_filed_under(str(scope.project), str(file), head)
+    folder = client.transcripts.find_cwd(str(file), head)
     return [Transcript(file, client)] if _belongs_to_repo(folder, scope, is_filed_here) else []
 
 

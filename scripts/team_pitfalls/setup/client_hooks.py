@@ -20,19 +20,19 @@ def add_to_client(name: str, kb: Path | None, project: Path | None) -> Iterator[
     """Plan our hooks and skill for a project, or for the user if `project` is None."""
     client = CLIENTS[name]
     command = _build_hook_command(name, project)
-    path = client.settings_path(project)
+    path = client.config.settings_path(project)
     if path:
         with open_settings(client, path) as old_settings:
-            new_settings = client.with_hooks(old_settings, command)
+            new_settings = client.config.with_hooks(old_settings, command)
         if new_settings != old_settings:
             description = "add the hooks"
             if "permissions" in new_settings:
                 description += " and the permission to record"
             text = format_settings(new_settings, Path(path))
             yield from steps.write(Path(path), description, text)
-    for path, (description, text) in client.own_files(project, command).items():
+    for path, (description, text) in client.config.own_files(project, command).items():
         yield from steps.write(Path(path), f"add {description}", text)
-    yield from _plan_skill(kb, Path(client.skills_folder(project), _SKILL_NAME), project)
+    yield from _plan_skill(kb, Path(client.config.skills_folder(project), _SKILL_NAME), project)
 
 
 def has_launcher(project: Path) -> bool:
@@ -48,18 +48,18 @@ def _build_hook_command(name: str, project: Path | None) -> str:
     if not project:
         return f"{own_command()} hook {name}"
     if has_launcher(project):
-        return f"git -c {CLIENTS[name].launcher_alias} pitfalls hook {name} --project"
+        return f"git -c {CLIENTS[name].config.launcher_alias} pitfalls hook {name} --project"
     return f"pitfalls hook {name} --project"
 
 
 def remove_from_client(name: str, project: Path | None) -> Iterator[Step]:
     """Plan the removal. For a project, files outside it stay, since other projects may use them."""
     client = CLIENTS[name]
-    path = client.settings_path(project)
+    path = client.config.settings_path(project)
     if path and (not project or Path(path).is_relative_to(project)):
         file = Path(path)
         with open_settings(client, path) as old_settings:
-            new_settings = client.without_hooks(old_settings)
+            new_settings = client.config.without_hooks(old_settings)
         if new_settings != old_settings:
             should_keep_file = new_settings or file.is_symlink() or has_comments(file)
             if should_keep_file:
@@ -68,11 +68,11 @@ def remove_from_client(name: str, project: Path | None) -> Iterator[Step]:
             else:
                 yield steps.delete(file, "remove the hooks")
 
-    for path, (description, _) in client.own_files(project, "").items():
-        if os.path.exists(path) and Path(path).is_relative_to(client.folder(project)):
+    for path, (description, _) in client.config.own_files(project, "").items():
+        if os.path.exists(path) and Path(path).is_relative_to(client.config.folder(project)):
             yield steps.delete(Path(path), f"remove {description}")
 
-    skill_folder = Path(client.skills_folder(project), _SKILL_NAME)
+    skill_folder = Path(client.config.skills_folder(project), _SKILL_NAME)
     if skill_folder.is_symlink():
         yield steps.delete(skill_folder, "unlink the skill")
     elif not (skill_folder / REFERENCES).exists():

@@ -8,10 +8,10 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from team_pitfalls.base.commented_json import blank_out_comments, rewritten
-from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.json_object import JSON_SHAPE_ERRORS, Json
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import read_if_exists
-from team_pitfalls.clients.client import JSON_SHAPE_ERRORS, Client
+from team_pitfalls.clients.client import Client
 
 
 @contextmanager
@@ -27,7 +27,7 @@ def open_settings(client: Client, path: str | None) -> Iterator[Json]:
         if path and path.endswith(".toml"):
             yield tomllib.loads(text)
         else:
-            if client.takes_comments:
+            if client.config.takes_comments:
                 text = blank_out_comments(text)
             yield json.loads(text) if text.strip() else {}
     except json.JSONDecodeError as error:
@@ -59,10 +59,10 @@ def find_file_disabling_hooks(client: Client, project: Path | None) -> str | Non
 
     Of the files that turn hooks on or off, the one with the highest precedence decides.
     """
-    for path in reversed(client.list_hook_switch_files(project)):
+    for path in reversed(client.config.list_hook_switch_files(project)):
         # A file that the client cannot read has no effect.
         with suppress(Refusal), open_settings(client, path) as settings:
-            are_on = client.hooks_are_on(settings)
+            are_on = client.config.hooks_are_on(settings)
             if are_on is not None:
                 return None if are_on else path
     return None

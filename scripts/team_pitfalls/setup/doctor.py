@@ -16,13 +16,13 @@ from uuid import uuid4
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.files import replace_files, require_writable
+from team_pitfalls.base.json_object import JSON_SHAPE_ERRORS
 from team_pitfalls.base.names import REFERENCES
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.system import resolve_real_path
 from team_pitfalls.base.text import shorten
 from team_pitfalls.checks.kinds import get_kind
 from team_pitfalls.checks.proof import explain_broken_check
-from team_pitfalls.clients.client import JSON_SHAPE_ERRORS
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Reply
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.enforce.in_git_hooks import HOOKS
@@ -84,10 +84,11 @@ def find_blind_spots(scope: Scope) -> Iterator[tuple[str, str]]:
     needs_mcp = any(_has_cue(lesson, "watched", "tool") for lesson in View(scope).in_force)
     for name, project in _find_installed_hooks(scope):
         client = CLIENTS[name]
-        with suppress(Refusal), open_settings(client, client.settings_path(project)) as settings:
-            if needs_mcp and not client.sees_other_tools(settings, AFTER):
+        settings_path = client.config.settings_path(project)
+        with suppress(Refusal), open_settings(client, settings_path) as settings:
+            if needs_mcp and not client.config.sees_other_tools(settings, AFTER):
                 yield name, "the end of an MCP call"
-            if not client.sees_powershell(settings):
+            if not client.config.sees_powershell(settings):
                 yield name, "its PowerShell tool"
 
 
@@ -121,7 +122,7 @@ def _find_installed_hooks(scope: Scope) -> Iterator[tuple[str, Path | None]]:
     """Yield each client that has our hooks, with their project, or None if they are the user's."""
     for name, client in CLIENTS.items():
         projects_by_path = {
-            client.hooks_path(project): project for project in (scope.project, None)
+            client.config.hooks_path(project): project for project in (scope.project, None)
         }
         for path in sorted(projects_by_path):
             if "pitfalls" in read_or_empty(path):
@@ -152,8 +153,8 @@ class _FakeClient:
         self._name = name
         self._client = CLIENTS[name]
         self._project = project
-        self._hooks_file = self._client.hooks_path(project)
-        self._settings_file = self._client.settings_path(project)
+        self._hooks_file = self._client.config.hooks_path(project)
+        self._settings_file = self._client.config.settings_path(project)
 
     def test_loaded(self) -> None:
         _require_hooks_find_kb(self._scope)
@@ -171,12 +172,12 @@ class _FakeClient:
             require(not has_old_wording, "the old wording still reaches the model")
         for kind in AFTER, STOP:
             self._find_hook_command(kind)  # This raises a refusal if the event has no hook.
-        if self._client.needs_approval:
+        if self._client.config.needs_approval:
             self._require_approval()
 
     def _require_approval(self) -> None:
-        is_approved = self._client.has_approved(self._hooks_file, str(self._scope.cwd))
-        message = f"{self._hooks_file} is not approved. {self._client.needs_approval}"
+        is_approved = self._client.config.has_approved(self._hooks_file, str(self._scope.cwd))
+        message = f"{self._hooks_file} is not approved. {self._client.config.needs_approval}"
         require(is_approved is not False, message)  # None means that the client cannot tell.
 
     def test_obeyed(self) -> None:
@@ -192,14 +193,14 @@ class _FakeClient:
                     f"{self._hooks_file} leaves out reads and MCP calls, which a check needs to see"
                 )
                 hint = f"run: pitfalls install {self._name}"
-                require(self._client.sees_other_tools(settings, BEFORE), f"{cause}; {hint}")
+                require(self._client.config.sees_other_tools(settings, BEFORE), f"{cause}; {hint}")
 
     def _find_hook_command(self, kind: str) -> str:
         disabling_file = find_file_disabling_hooks(self._client, self._scope.project)
         require(not disabling_file, f"{disabling_file} turns the hooks off")
         with open_settings(self._client, self._settings_file) as settings:
             try:
-                return self._client.find_hook_commands(settings, self._project, kind)[0]
+                return self._client.config.find_hook_commands(settings, self._project, kind)[0]
             except Refusal as refusal:
                 hint = f"run: pitfalls install {self._name}"
                 raise Refusal("doctor", f"{self._hooks_file} {refusal}; {hint}") from None
@@ -210,10 +211,10 @@ class _FakeClient:
         event.text = "Hello"
         event.command = command
         hook_command = self._find_hook_command(kind)
-        payload = json.dumps(self._client.write_event(event))
+        payload = json.dumps(self._client.protocol.write_event(event))
         process = self._trial.run(hook_command, payload)
         try:
-            return self._client.read_reply(json.loads(process.stdout or "{}"))
+            return self._client.protocol.read_reply(json.loads(process.stdout or "{}"))
         except JSON_SHAPE_ERRORS:
             raise Refusal("doctor", f"the {kind} hook printed something that is not JSON") from None
 

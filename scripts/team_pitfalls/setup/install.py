@@ -42,7 +42,7 @@ class Outcome(NamedTuple):
 
 
 def is_on_this_machine(name: str) -> bool:
-    return os.path.isdir(CLIENTS[name].user_folder()) or shutil.which(name) is not None
+    return os.path.isdir(CLIENTS[name].config.user_folder()) or shutil.which(name) is not None
 
 
 def detect_clients() -> list[str]:
@@ -121,11 +121,11 @@ def list_manual_steps(kb: Path | None, names: Sequence[str], project: Path | Non
         client = CLIENTS.get(name)
         if not client:  # Git is a host, but not a client.
             continue
-        if client.needs_approval:
-            yield client.needs_approval
+        if client.config.needs_approval:
+            yield client.config.needs_approval
         if client.caveat and project:
             yield client.caveat
-        if project and not client.finds_project_from_subfolders:
+        if project and not client.config.finds_project_from_subfolders:
             yield f"Start {client.title} at the project's root: a subfolder has no hooks."
     if not shutil.which("pitfalls") and not (project and has_launcher(project)):
         folder = _LOCAL_BIN if HAS_LINKS else os.path.dirname(get_own_argv()[0])

@@ -23,12 +23,12 @@ def add_project_hooks(project: Path) -> ProjectHooks:
     """Add hooks for each client that the project uses, or that is on this machine."""
     added = ProjectHooks([], [], [])
     for name, client in CLIENTS.items():
-        if not client.project_markers:
+        if not client.config.project_markers:
             continue
-        is_used_here = any(os.path.exists(project / sign) for sign in client.project_markers)
+        is_used_here = any(os.path.exists(project / sign) for sign in client.config.project_markers)
         if not is_used_here and not is_on_this_machine(name):
             continue
-        hooks_file = Path(client.hooks_path(project))
+        hooks_file = Path(client.config.hooks_path(project))
         if not hooks_file.resolve().is_relative_to(project):
             added.warnings.append(f"{hooks_file} leads out of the project, so it got no hooks")
             continue

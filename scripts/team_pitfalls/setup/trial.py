@@ -11,7 +11,7 @@ from team_pitfalls.base.installation import get_own_argv
 from team_pitfalls.base.names import PROJECT_LAUNCHER, REFERENCES, SETTINGS, TRIAL_ENV
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import shorten
-from team_pitfalls.clients.client import INSTALL_SECONDS, TIMEOUT_SECONDS
+from team_pitfalls.clients.parts.config import INSTALL_SECONDS, TIMEOUT_SECONDS
 from team_pitfalls.git.run import git
 from team_pitfalls.store.finding import PROJECT, classify_kb
 

@@ -8,12 +8,12 @@ from team_pitfalls.base.edit import Edit, Replacement
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import POWERSHELL
 from team_pitfalls.base.system import USUAL_SHELL, normalize_path
-from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, STOP, Event
+from team_pitfalls.clients.parts.protocol import HookProtocol
 from team_pitfalls.clients.parts.typed import extract_typed_text
 
 
-class ToolEvents(Client):
+class ToolEvents(HookProtocol):
     """A client that sends events for prompts and for named tools."""
 
     events: dict[str, str]  # Our kind of event for each of the client's event names.

@@ -15,7 +15,7 @@ def postpone(call: Call, context: str) -> None:
 
 def take_postponed(call: Call, decide: Callable[[Call], Reply]) -> str:
     """Remove and return the saved context, or else the pre-check if nothing has been shown yet."""
-    if not call.client.may_skip_the_start:
+    if not call.client.protocol.may_skip_the_start:
         return ""
     postponed = get_user_state().read(_get_file_name(call))
     if postponed:

@@ -20,7 +20,7 @@ def ask_questions_if_due(call: Call) -> str:
     """Return the questions to add to the reply after a tool, or "" if they are not due."""
     session = call.session
     # A subagent is not asked, because its answer does not end the turn.
-    can_answer = call.client.answer_field and not call.event.agent
+    can_answer = call.client.protocol.answer_field and not call.event.agent
     if not can_answer:
         return ""
     if not call.gate or call.gate.review != "work" or session.was_asked:

@@ -11,11 +11,14 @@ import time
 from collections.abc import Callable
 
 from team_pitfalls.base.disk import read_or_empty
+from team_pitfalls.base.json_object import JSON_SHAPE_ERRORS
 from team_pitfalls.base.names import REFLECTING_ENV, TRIAL_ENV
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.system import resolve_real_path
-from team_pitfalls.clients.client import JSON_SHAPE_ERRORS, TIMEOUT_SECONDS, Client, load_client
+from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Reply
+from team_pitfalls.clients.parts.config import TIMEOUT_SECONDS
+from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.hook.gate.postponed import postpone, take_postponed
@@ -68,9 +71,9 @@ class _Deadline:
 def run(args: list[str], decide: Callable[[Call], Reply]) -> None:
     """Answer the event on stdin, and end the process. `decide` answers what the gate cannot."""
     name = args[0] if args else ""
-    named_client = load_client(name)
+    named_client = CLIENTS.get(name)
     # If the name is wrong, the user is told in the form that most clients take.
-    client = named_client or next(iter(_load_all_clients().values()))
+    client = named_client or next(iter(CLIENTS.values()))
     # Gemini CLI does not end a hook at its timeout, so the hook keeps a deadline of its own.
     deadline = _Deadline(client)
     _thread.start_new_thread(deadline.expire_after, (TIMEOUT_SECONDS - 2,))
@@ -80,7 +83,7 @@ def run(args: list[str], decide: Callable[[Call], Reply]) -> None:
     try:
         data = _read_stdin()
         if not named_client:
-            raise Refusal("usage", f"the hook takes one of: {', '.join(_load_all_clients())}")
+            raise Refusal("usage", f"the hook takes one of: {', '.join(CLIENTS)}")
         if not os.environ.get(REFLECTING_ENV):
             client, event = _read_event(client, name, data)
             deadline.client = client
@@ -165,17 +168,15 @@ def _answer(
         context = reply.context.rstrip()
         questions = ask_questions_if_due(call)
         reply.context = "\n".join(filter(None, [postponed, context, questions]))
-    elif event.kind == PROMPT and client.may_skip_the_start and not client.delivers_context(event):
+    elif (
+        event.kind == PROMPT
+        and client.protocol.may_skip_the_start
+        and not client.protocol.delivers_context(event)
+    ):
         postpone(call, reply.context)
         reply.context = ""
     reply.notice = "\n".join(filter(None, notices))
     return reply
-
-
-def _load_all_clients() -> dict[str, Client]:
-    from team_pitfalls.clients.table import CLIENTS
-
-    return CLIENTS
 
 
 def _read_stdin() -> bytes:
@@ -192,10 +193,11 @@ def _read_event(client: Client, name: str, data: bytes) -> tuple[Client, Event |
     """Return the real sender and the event. Some clients run the hooks in another's settings."""
     try:
         payload = json.loads(data)
-        for borrower in map(load_client, client.hooks_also_run_by):
-            if borrower and borrower.is_sender_of(payload):
-                return borrower, borrower.read_event(payload)
-        return client, client.read_event(payload)
+        for borrower_name in client.protocol.hooks_also_run_by:
+            borrower = CLIENTS[borrower_name]
+            if borrower.protocol.is_sender_of(payload):
+                return borrower, borrower.protocol.read_event(payload)
+        return client, client.protocol.read_event(payload)
     except JSON_SHAPE_ERRORS:
         raise Refusal("bad-event", f"this is not an event of {name}, in JSON") from None
 
@@ -209,15 +211,17 @@ def _is_duplicate(client: Client, event: Event, is_borrowed: bool, is_project_ho
     is_user_hook = not is_borrowed and not is_project_hook
     if is_user_hook or os.environ.get(TRIAL_ENV):
         return False
-    if client.has_hooks(None):
+    if client.config.has_hooks(None):
         return True
-    return is_borrowed and client.has_hooks(project_root(event.cwd))
+    return is_borrowed and client.config.has_hooks(project_root(event.cwd))
 
 
 def _is_same_program_as_user_hook(client: Client) -> bool:
     """Whether a project's launcher has started the very program that the user's hooks start."""
     is_launched = "PITFALLS_FALLBACK_KB" in os.environ
-    return is_launched and resolve_real_path(sys.argv[0]) in read_or_empty(client.hooks_path(None))
+    return is_launched and resolve_real_path(sys.argv[0]) in read_or_empty(
+        client.config.hooks_path(None)
+    )
 
 
 def _parse_flags(args: list[str]) -> dict[str, str]:
@@ -232,6 +236,6 @@ def _parse_flags(args: list[str]) -> dict[str, str]:
 
 def _reply_and_exit(client: Client, reply: Reply, event: Event | None) -> None:
     try:
-        print(json.dumps(client.write_reply(reply, event)), flush=True)
+        print(json.dumps(client.protocol.write_reply(reply, event)), flush=True)
     finally:
         os._exit(0)  # A normal shutdown of the interpreter would take a tenth of the hook's time.

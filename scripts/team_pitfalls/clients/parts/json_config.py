@@ -7,23 +7,23 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import ALLOWED_VERBS, PROJECT_LAUNCHER
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.system import HOOKS_RUN_IN_SH
-from team_pitfalls.clients.client import (
+from team_pitfalls.clients.event import AFTER, BEFORE, START, Reply
+from team_pitfalls.clients.parts.config import (
     CANNOT_START,
     INSTALL_SECONDS,
     OUR_COMMAND,
     TIMEOUT_SECONDS,
-    Project,
+    ClientConfig,
+    ProjectRoot,
 )
-from team_pitfalls.clients.event import AFTER, BEFORE, START, Event, Reply
-from team_pitfalls.clients.parts.tool_events import ToolEvents
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
 
 
-class JsonHooks(ToolEvents):
-    """A client that starts our command for each event, and sends it the event as JSON."""
+class JsonConfig(ClientConfig):
+    """Adds our command to a JSON file, once for each event."""
 
     timeout_units_per_second = 1  # For example, 1000 if its timeouts are in milliseconds.
     lists_permissions = False  # whether its settings have `permissions.allow`
@@ -32,35 +32,19 @@ class JsonHooks(ToolEvents):
     @property
     def mcp_tools(self) -> str:
         """What matches the name of each MCP tool."""
-        return f"{self.mcp_prefix}.*"
+        return f"{self.protocol.mcp_prefix}.*"
 
     def list_hooked_tools(self, name: str) -> tuple[str, ...]:
         """Return the tools that our hook matches at an event. With none, it has no matcher."""
-        kind = self.events[name]
+        kind = self.protocol.events[name]
         if kind not in (BEFORE, AFTER):
             return ()
         # `_find_our_command` relies on the shell and the main editor being the first two.
-        tools = [self.shell, *self.editors, *self.shells[1:]]
+        tools = [self.protocol.shell, *self.protocol.editors, *self.protocol.shells[1:]]
         # A client that drops context before a call is given that context after the call instead.
-        if kind == BEFORE or BEFORE in self.drops_context_on:
-            tools += [*self.readers, *self.web, *self.skill_loaders]
+        if kind == BEFORE or BEFORE in self.protocol.drops_context_on:
+            tools += [*self.protocol.readers, *self.protocol.web, *self.protocol.skill_loaders]
         return *tools, self.mcp_tools
-
-    def write_reply(self, reply: Reply, event: Event | None) -> Json:
-        # Codex refuses a reply with any other key.
-        answer: Json = {}
-        if reply.notice:
-            answer["systemMessage"] = reply.notice
-        if reply.block:
-            answer |= {"decision": "block", "reason": reply.block}
-        elif event and (reply.context or reply.ask):
-            output = {"hookEventName": event.name}
-            if reply.context:
-                output["additionalContext"] = reply.context
-            if reply.ask:
-                output |= {"permissionDecision": "ask", "permissionDecisionReason": reply.ask}
-            answer["hookSpecificOutput"] = output
-        return answer
 
     def build_hook_group(self, name: str, command: str) -> Json:
         """Return the entry that we add to an event's list of hooks."""
@@ -74,7 +58,8 @@ class JsonHooks(ToolEvents):
 
     def choose_timeout(self, name: str, command: str) -> int:
         """The launcher may install at a conversation's start, which is the first of the events."""
-        may_install = PROJECT_LAUNCHER in command and name == self.list_event_names(START)[0]
+        first_event = self.protocol.list_event_names(START)[0]
+        may_install = PROJECT_LAUNCHER in command and name == first_event
         seconds = INSTALL_SECONDS if may_install else TIMEOUT_SECONDS
         return seconds * self.timeout_units_per_second
 
@@ -83,12 +68,12 @@ class JsonHooks(ToolEvents):
         # command always succeeds, and prints a notice where it can. The launcher needs no notice:
         # it reports its own failures, and a branch that lacks it has no lessons.
         if HOOKS_RUN_IN_SH and PROJECT_LAUNCHER not in command:
-            notice = json.dumps(self.write_reply(Reply(notice=CANNOT_START), None))
+            notice = json.dumps(self.protocol.write_reply(Reply(notice=CANNOT_START), None))
             command += f" || echo '{notice}' || true"
         else:
             command += " ; exit 0"  # PowerShell 5.1 has no `||`; cmd passes these words on to us
         settings = self.without_hooks(settings)
-        for name in self.events:
+        for name in self.protocol.events:
             groups = [*_get_list(settings, "hooks", name), self.build_hook_group(name, command)]
             settings = _replace_list(settings, "hooks", name, groups)
         if self.lists_permissions:
@@ -104,15 +89,14 @@ class JsonHooks(ToolEvents):
     def without_hooks(self, settings: Json) -> Json:
         original = settings
         # The "hooks" table may hold switches as well as events, so only known events are visited.
-        for name in self.events.keys() & settings.get("hooks", {}).keys():
+        for name in self.protocol.events.keys() & settings.get("hooks", {}).keys():
             if _find_our_groups(settings, name):
                 groups = map(_remove_our_hooks, _get_list(settings, "hooks", name))
                 kept_groups = [group for group in groups if group]
                 settings = _replace_list(settings, "hooks", name, kept_groups)
         allowed = _get_list(settings, "permissions", "allow") if self.lists_permissions else []
-        our_permissions = self._list_permissions("pitfalls") + self._list_permissions(
-            PROJECT_LAUNCHER
-        )
+        our_permissions = self._list_permissions("pitfalls")
+        our_permissions += self._list_permissions(PROJECT_LAUNCHER)
         other_permissions = [item for item in allowed if item not in our_permissions]
         if other_permissions != allowed:
             settings = _replace_list(settings, "permissions", "allow", other_permissions)
@@ -120,34 +104,23 @@ class JsonHooks(ToolEvents):
             return {}  # Only the version that `with_hooks` added is left.
         return settings
 
-    def find_hook_commands(self, settings: Json, project: Project, kind: str) -> list[str]:
-        return [self._find_our_command(settings, name) for name in self.list_event_names(kind)]
+    def find_hook_commands(self, settings: Json, project: ProjectRoot, kind: str) -> list[str]:
+        event_names = self.protocol.list_event_names(kind)
+        return [self._find_our_command(settings, name) for name in event_names]
 
     def sees_other_tools(self, settings: Json, kind: str) -> bool:
         return self._matches_tool(settings, kind, self.mcp_tools)
 
     def sees_powershell(self, settings: Json) -> bool:
-        return self._matches_tool(settings, BEFORE, self.powershell)
-
-    def write_event(self, event: Event) -> Json:
-        name = self.list_event_names(event.kind)[0]
-        payload: Json = {"hook_event_name": name, "session_id": event.session, "cwd": event.cwd}
-        if event.command is None:
-            return payload | {"prompt": event.text}
-        return payload | {"tool_name": self.shell, "tool_input": {"command": event.command}}
-
-    def read_reply(self, answer: Json) -> Reply:
-        context = answer.get("hookSpecificOutput", {}).get("additionalContext", "")
-        block = answer.get("reason", "") if answer.get("decision") == "block" else ""
-        return Reply(context, block, answer.get("systemMessage", ""))
+        return self._matches_tool(settings, BEFORE, self.protocol.powershell)
 
     def _matches_tool(self, settings: Json, kind: str, tool: str) -> bool:
-        groups = _find_our_groups(settings, self.list_event_names(kind)[0])
+        groups = _find_our_groups(settings, self.protocol.list_event_names(kind)[0])
         matchers = [group.get("matcher", "") for group in groups]
         return any(matcher in ("", "*") or tool in matcher for matcher in matchers)
 
     def _list_permissions(self, program: str) -> list[str]:
-        shells = self.shells if program == "pitfalls" else [self.shell]
+        shells = self.protocol.shells if program == "pitfalls" else [self.protocol.shell]
         permissions = []
         for shell in shells:
             for verb in ALLOWED_VERBS:
@@ -162,8 +135,8 @@ class JsonHooks(ToolEvents):
         matcher = groups[0].get("matcher", "")
         # Only the shell and the first editor are required, since every version has those.
         required_tools = self.list_hooked_tools(name)[:2]
-        if not required_tools and self.events[name] == BEFORE:
-            required_tools = (self.shell, *self.editors[:1])
+        if not required_tools and self.protocol.events[name] == BEFORE:
+            required_tools = (self.protocol.shell, *self.protocol.editors[:1])
         for tool in required_tools:
             is_listed = matcher in ("", "*") or tool in re.split(r"[|()^$]", matcher)
             if not is_listed and tool != self.mcp_tools:
