@@ -54,15 +54,5 @@ def list_path_and_parents(start: str | os.PathLike[str]) -> list[str]:
     return folders
 
 
-def list_source_files(*folders: str) -> list[str]:
-    """List this package's modules in some folders. A cache is stale once one of them changes."""
-    files = []
-    for folder in folders:
-        for name in list_folder(f"{PACKAGE}/{folder}"):
-            if name.endswith(".py"):
-                files.append(f"{PACKAGE}/{folder}/{name}")
-    return files
-
-
 def _format_stamp(status: os.stat_result) -> str:
     return f"{status.st_size} {status.st_ino} {status.st_mtime_ns} {status.st_ctime_ns}"

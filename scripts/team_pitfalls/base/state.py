@@ -5,6 +5,7 @@ import os
 from collections.abc import Callable
 
 from team_pitfalls.base.disk import read_or_empty
+from team_pitfalls.base.freshness import make_cache_key
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.system import append_to_file, is_same_path, replace_file, resolve_real_path
 
@@ -77,14 +78,19 @@ class State:
 
     def remember(self, name: str, source: str, compute: Callable[[], Json]) -> Json:
         """Return the cached result of `compute`, which runs again only when `source` changes."""
+        cache_key = make_cache_key(source.encode(errors="replace"))
         saved = self.load(name)
-        if saved.get("source") != source:
-            saved = {"source": source, "values": compute()}
+        if saved.get("cache_key") != cache_key:
+            saved = {"cache_key": cache_key, "values": compute()}
             self.save(name, saved)
         return dict(saved["values"])
 
 
 def hash_to_name(text: str) -> str:
-    """Hash any text to a short, safe file name: its remainder modulo a large prime."""
+    """Hash any text to a short, safe file name: its remainder modulo a large prime.
+
+    A library's hash cannot replace this one. Release 0.2 has stored ledgers and `reflect`'s
+    progress under these names, and they must still be found.
+    """
     number = int.from_bytes(text.encode(errors="replace"))
     return format(number % (2**89 - 21), "x")

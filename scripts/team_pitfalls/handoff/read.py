@@ -3,7 +3,6 @@
 from pathlib import Path
 
 from team_pitfalls.base import text
-from team_pitfalls.base.disk import list_source_files, stamp
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import HANDOFF
 from team_pitfalls.base.state import hash_to_name
@@ -24,10 +23,8 @@ def load_handoff(scope: Scope) -> Handoff | None:
 
         return parse_handoff(source)._asdict()
 
-    # The cached result is valid only while the text and this package's code stay the same.
-    parser_version = " ".join(map(stamp, list_source_files("handoff")))
-    name = _make_cache_name(scope.project)
-    return Handoff(**scope.state.remember(name, hash_to_name(parser_version + source), parse))
+    fields = scope.state.remember(_make_cache_name(scope.project), source, parse)
+    return Handoff(**fields)
 
 
 def forget_handoff(scope: Scope) -> None:

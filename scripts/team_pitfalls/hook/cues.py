@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from team_pitfalls.base.disk import PACKAGE, stamp
+from team_pitfalls.base.disk import PACKAGE
+from team_pitfalls.base.freshness import make_cache_key_for_files
 from team_pitfalls.base.names import HANDOFF, SETTINGS
 from team_pitfalls.checks.kind import Cue
 from team_pitfalls.checks.kinds import get_kind
@@ -21,18 +22,6 @@ from team_pitfalls.store.listing import folders, lesson_files
 from team_pitfalls.store.merge_driver import register_in_fresh_clones
 from team_pitfalls.store.scope import Scope, find_outer_project
 
-# An upgrade replaces files in these folders of ours, which invalidates the saved gate.
-_CODE_FOLDERS = (
-    "checks",
-    "checks/conditions",
-    "checks/kinds",
-    "formats",
-    "hook",
-    "hook/gate",
-    "lessons",
-    "shell",
-)
-
 
 def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
     """Build a fresh gate, and save it for the next hook."""
@@ -41,9 +30,11 @@ def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
             from team_pitfalls.authoring.saving import settle  # This is hardly ever needed.
 
             settle(base.folder)
-    # This may change Git's config, which is stamped, so it must come before the stamps.
+    # This may change Git's config, which is one of the sources, so it must come before the key.
     register_in_fresh_clones(scope.bases)
-    stamps = {path: stamp(path) for path in _list_sources(scope)}
+    sources = list(_list_sources(scope))
+    # The key is made before the sources are read, so that an edit in between makes the gate stale.
+    cache_key = make_cache_key_for_files(sources)
     view = ProjectView(scope)
     problems = [str(fault) for fault in view.faults if fault.may_lose_a_check]
     cues: Cues = {}
@@ -68,7 +59,8 @@ def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
         notice = "\n".join([lead, *problems[:5]])
     guards = tuple(lesson for lesson in view.enforced if lesson.checks or lesson.paths)
     saved = {
-        "stamps": stamps,
+        "sources": sources,
+        "cache_key": cache_key,
         "cues": cues,
         "notice": notice,
         "review": scope.settings.review,
@@ -92,7 +84,8 @@ def _collect_cues(lesson: Lesson) -> Iterator[Cue]:
 
 def _list_sources(scope: Scope) -> Iterator[str]:
     """Yield the files and folders that a gate is made from."""
-    for folder in _CODE_FOLDERS:
+    # These hold code that shapes a gate but no other cache. An upgrade replaces files in them.
+    for folder in "checks", "hook", "hook/gate", "shell":
         yield f"{PACKAGE}/{folder}"
     if scope.project:
         yield f"{scope.project}/{HANDOFF}"

@@ -1,7 +1,7 @@
 """One layer, parsed and indexed in a disposable SQLite file.
 
-A file is parsed again when its checksum changes. Reading a file is about as quick as asking for its
-mtime, and with a checksum the writer can trust that the cache matches the bytes it will replace.
+A file is parsed again when its cache key changes. The key is made from the file's bytes, so that
+the writer can trust that the cache matches what it will replace.
 """
 
 import os
@@ -9,12 +9,11 @@ import sqlite3
 import time
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
-from zlib import crc32
 
-from team_pitfalls.base.disk import list_source_files, stamp
 from team_pitfalls.base.fault import Fault
+from team_pitfalls.base.freshness import compute_code_version, make_cache_key
 from team_pitfalls.base.progress import with_progress
 from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.lesson import Lesson, Repo
@@ -27,8 +26,8 @@ _IN_MEMORY = ":memory:"
 _UNUSED_SECONDS = 7 * 86400
 _TABLES = f"""
     PRAGMA synchronous = OFF;
-    CREATE TABLE IF NOT EXISTS files (path PRIMARY KEY, checksum, document);
-    CREATE TABLE IF NOT EXISTS indexed (id INTEGER PRIMARY KEY, path, key, checksum, size);
+    CREATE TABLE IF NOT EXISTS files (path PRIMARY KEY, cache_key, document);
+    CREATE TABLE IF NOT EXISTS indexed (id INTEGER PRIMARY KEY, path, key, cache_key, size);
     CREATE VIRTUAL TABLE IF NOT EXISTS words
         USING fts5(labels, rule, why, phrase, tokenize='{TOKENIZER}');
     CREATE INDEX IF NOT EXISTS by_path ON indexed (path);
@@ -97,26 +96,26 @@ class Layer:
         # An unknown field is a fault with a line number, and only parsing finds that number.
         if text is not None and not any(lesson.unknown for lesson in document.lessons):
             with suppress(sqlite3.Error):
-                self.keep(document, _compute_checksum(text.encode()))
+                self.keep(document, make_cache_key(text.encode()))
 
     def refresh(self, kb: Path, paths: Collection[str]) -> None:
         """Read the layer's files, from the cache where they have not changed."""
         cached = {}
         if paths:  # An empty layer does not open the database.
-            for path, checksum, dumped in self._db.execute("SELECT * FROM files"):
-                cached[path] = checksum, dumped
+            for path, cache_key, dumped in self._db.execute("SELECT * FROM files"):
+                cached[path] = cache_key, dumped
         for path in with_progress("Reading files", paths):
-            checksum, dumped = cached.pop(path, ("", ""))
+            cache_key, dumped = cached.pop(path, ("", ""))
             try:
                 data = read_file(kb, path)
             except OSError as error:
                 self.documents[path] = unread(kb, path, error)
                 continue
-            if checksum == _compute_checksum(data):
+            if cache_key == make_cache_key(data):
                 self.documents[path] = rows.load(path, dumped)
             else:
                 self.documents[path] = _parse(path, data)
-                self.keep(self.documents[path], _compute_checksum(data))
+                self.keep(self.documents[path], make_cache_key(data))
         for deleted_path in cached:
             self.keep(Document(deleted_path), None)
         self.stored_in = classify_kb(kb)
@@ -130,13 +129,13 @@ class Layer:
         lessons = tuple(Lesson(*lesson[:-1], self.stored_in) for lesson in document.lessons)
         self.documents[document.path] = document._replace(lessons=lessons)
 
-    def keep(self, document: Document, checksum: str | None) -> None:
-        """Index a document's words; with a checksum, cache the document too."""
+    def keep(self, document: Document, cache_key: str | None) -> None:
+        """Index a document's words; with a cache key, cache the document too."""
         with self._db:
             self._db.execute("BEGIN IMMEDIATE")
             self._db.execute("DELETE FROM files WHERE path = ?", [document.path])
-            if checksum:
-                row = [document.path, checksum, rows.dump(document)]
+            if cache_key:
+                row = [document.path, cache_key, rows.dump(document)]
                 self._db.execute("INSERT INTO files VALUES (?, ?, ?)", row)
             self._update_index(document)
 
@@ -151,17 +150,17 @@ class Layer:
     def _update_index(self, document: Document) -> None:
         """Index the lessons whose words have changed, and drop those that are gone."""
         execute = self._db.execute
-        # Row ids by checksum. Those that no lesson claims below are deleted at the end.
-        stale = dict(execute("SELECT checksum, id FROM indexed WHERE path = ?", [document.path]))
+        # Row ids by cache key. Those that no lesson claims below are deleted at the end.
+        stale = dict(execute("SELECT cache_key, id FROM indexed WHERE path = ?", [document.path]))
         by_key = {lesson.key: lesson for lesson in document.lessons}
         for lesson in by_key.values():
             for columns in build_index_rows(lesson):
-                checksum = _compute_checksum("\0".join([lesson.key, *columns]).encode())
-                if stale.pop(checksum, None):
+                cache_key = make_cache_key("\0".join([lesson.key, *columns]).encode())
+                if stale.pop(cache_key, None):
                     continue
                 labels, rule, why, phrase = map(prepare_index_text, columns)
                 word_count = len(f"{rule} {why} {phrase}".split()) or 1
-                row = [document.path, lesson.key, checksum, word_count]
+                row = [document.path, lesson.key, cache_key, word_count]
                 row_id = execute("INSERT INTO indexed VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
                 execute(_INSERT_WORDS, [row_id, labels, rule, why, phrase])
         for row_id in stale.values():
@@ -174,7 +173,7 @@ def open_layer(kb: Path, repo: Repo) -> Layer:
     paths = lesson_files(kb, repo)
     state = get_kb_state(kb)
     layer_name = f"repo-{repo}" if repo else "general"
-    name = f"cache/{version()}-{layer_name}.db"
+    name = f"cache/{compute_code_version()}-{layer_name}.db"
     if paths:
         try:
             if not os.path.exists(state.path(name)):
@@ -197,21 +196,11 @@ def build_memory_layer(repo: Repo, lessons: Iterable[Lesson]) -> Layer:
     return layer
 
 
-@cache
-def version() -> str:
-    """Hash the stamps of the code that decides what a cache holds: fields, kinds and parser."""
-    files = list_source_files(
-        "base", "lessons", "checks/conditions", "checks/kinds", "formats", "store"
-    )
-    stamps = " ".join(map(stamp, files))
-    return format(crc32(stamps.encode()), "08x")
-
-
 def _delete_old_versions(folder: Path) -> None:
     """Delete other versions' old caches. Recent ones may belong to a second installation."""
     for file in folder.glob("*.db"):
         is_old = time.time() - file.stat().st_mtime > _UNUSED_SECONDS
-        if is_old and not file.name.startswith(version()):
+        if is_old and not file.name.startswith(compute_code_version()):
             file.unlink(missing_ok=True)
 
 
@@ -220,10 +209,6 @@ def _parse(path: str, data: bytes) -> Document:
     from team_pitfalls.formats.parse import parse_bytes
 
     return parse_bytes(path, data)
-
-
-def _compute_checksum(data: bytes) -> str:
-    return f"{len(data)}:{crc32(data)}"
 
 
 def _discard_if_corrupt(file: str, error: Exception) -> None:

@@ -50,8 +50,7 @@ def read_cached_remotes(root: Path, state: State) -> dict[str, str]:
         return {name: normalize_remote_url(url) for name, url in read_remote_urls(root).items()}
 
     cache_name = f"cache/remotes-{hash_to_name(str(root))}.json"
-    # The config may hold a password, so only its digest is kept.
-    return state.remember(cache_name, hash_to_name(config), ask_git)
+    return state.remember(cache_name, config, ask_git)
 
 
 def note_owner(root: Path, repo: str, kb: Path) -> None:
