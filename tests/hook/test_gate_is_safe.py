@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 
 from team_pitfalls.clients.event import BEFORE, Event
 from team_pitfalls.clients.table import CLIENTS
+from team_pitfalls.git.folders import Location
 from team_pitfalls.hook.cues import rebuild_gate
 from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.hook.projects import Projects
@@ -90,7 +91,9 @@ def test_what_the_judge_denies_the_gate_lets_in(guarded, line):
     event = Event(BEFORE, str(guarded.project))
     event.command = line.replace("{root}", str(guarded.root))
     scope = find_scope(event.cwd)
-    call = Call(CLIENTS["claude"], event, {}, find_kbs(None, event.cwd), is_duplicate_hook=False)
+    location = Location(event.cwd)
+    kbs = find_kbs(None, location)
+    call = Call(CLIENTS["claude"], event, location, {}, kbs, is_duplicate_hook=False)
     gate = call.gate or rebuild_gate(scope, None)
     tool = ToolCall(call, Projects(call, scope, gate))
     tool.check()

@@ -127,7 +127,8 @@ def test_a_hook_that_gives_up_on_a_cold_cache_has_it_filled_for_the_next(world):
     world.add("db.backup", "Back up first.")
     shutil.rmtree(world.kb / ".pitfalls")
     stuck = (
-        "import time; from team_pitfalls.hook.gate import run; run.TIMEOUT_SECONDS = 4;"
+        "import time; from team_pitfalls.hook.gate import deadline, run;"
+        "deadline.DEADLINE_SECONDS = 2;"
         "run.run(['claude'], lambda call: time.sleep(60))"
     )
     event = json.dumps({"hook_event_name": "SessionStart"})

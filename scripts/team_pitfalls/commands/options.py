@@ -10,6 +10,7 @@ import click
 
 from team_pitfalls.base.names import ALLOWED_VERBS, RUNS_UNSANDBOXED_ENV
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.git.folders import Location
 from team_pitfalls.store.finding import (
     NO_KB,
     find_kb_instead_of_checkout,
@@ -86,7 +87,7 @@ def verb(
             if personal:
                 may_create = creates_personal_kb and not flags.get("dry_run")
                 kb = _require_personal_kb(kb, may_create)
-            if skip_without_kb and not find_kbs(kb, os.getcwd()):
+            if skip_without_kb and not find_kbs(kb, Location(os.getcwd())):
                 return
             if scope:
                 selected_scope = find_scope(os.getcwd(), kb, repo, general, lenient)

@@ -5,6 +5,14 @@ import os
 from team_pitfalls.base.disk import list_path_and_parents, read_or_empty
 
 
+class Location:
+    """A working folder, with the root of the project that holds it, which is looked up once."""
+
+    def __init__(self, cwd: str) -> None:
+        self.cwd = cwd
+        self.project = project_root(cwd)
+
+
 def project_root(start: str | os.PathLike[str]) -> str | None:
     """The root of the worktree that holds a path."""
     for folder in list_path_and_parents(start):
@@ -40,8 +48,7 @@ def read_last_fetch_time(root: str | os.PathLike[str]) -> float | None:
     times = []
     for folder in git_folder(root), common_folder(root):
         fetch_head = os.path.join(folder, "FETCH_HEAD")
-        if os.path.exists(fetch_head) and os.path.getsize(
-            fetch_head
-        ):  # a failed fetch leaves it empty
+        # A failed fetch leaves the file empty.
+        if os.path.exists(fetch_head) and os.path.getsize(fetch_head):
             times.append(os.path.getmtime(fetch_head))
     return max(times, default=None)

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.enforce.enforcer import Enforcer
+from team_pitfalls.git.folders import Location
 from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.hook.gate.gate import Gate, load_gate
 from team_pitfalls.lessons.lesson import Lesson
@@ -70,8 +71,9 @@ class Projects:
         return projects
 
     def _open(self, root: Path | None) -> Project:
+        location = Location(str(root))
         try:
-            kbs = find_kbs(self._call.kb_flag, str(root))
+            kbs = find_kbs(self._call.kb_flag, location)
         except Refusal:
             kbs = {}
         # A project with no team knowledge base of its own uses that of the agent's project.
@@ -79,7 +81,7 @@ class Projects:
             kbs |= {kind: kb for kind, kb in self._call.kbs.items() if kind != PROJECT}
         if not kbs:
             return Project(self.own.scope._replace(project=root), None, ())
-        scope = build_scope(kbs, str(root))
+        scope = build_scope(kbs, location)
         gate = load_gate(kbs, str(root), None)
         if gate is None:
             from team_pitfalls.hook.cues import rebuild_gate  # This opens the cache.

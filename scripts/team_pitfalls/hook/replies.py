@@ -22,7 +22,7 @@ _HOW_TO_ALLOW = "team-pitfalls: {0} was not lifted. To lift it, start a line wit
 
 def decide(call: Call, read_request: "ReadRequest") -> Reply:
     """Build the reply to an event that the gate could not answer alone."""
-    scope = build_scope(call.kbs, call.event.cwd, call.repo)
+    scope = build_scope(call.kbs, call.location, call.repo)
     gate = call.gate
     if gate is None:
         from team_pitfalls.hook.cues import rebuild_gate

@@ -138,7 +138,7 @@ def _require_hooks_find_kb(scope: Scope) -> None:
         return
     if find_project_kb(scope.project) == str(scope.kb):
         return
-    hooks_kb = os.environ.get("PITFALLS_KB") or find_recorded_kb(str(scope.cwd))
+    hooks_kb = os.environ.get("PITFALLS_KB") or find_recorded_kb(scope.project)
     hint = f"run: pitfalls install --kb {shlex.quote(str(scope.kb))}"
     is_same_kb = hooks_kb and resolve_real_path(hooks_kb) == str(scope.kb)
     require(is_same_kb, f"hooks look for lessons in {hooks_kb or 'no place'}; {hint}")

@@ -11,7 +11,7 @@ from team_pitfalls.base.installation import get_own_argv
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.system import HAS_LINKS
 from team_pitfalls.clients.table import CLIENTS
-from team_pitfalls.git.folders import common_folder
+from team_pitfalls.git.folders import Location, common_folder
 from team_pitfalls.setup import git_hooks, steps
 from team_pitfalls.setup.client_hooks import add_to_client, has_launcher, remove_from_client
 from team_pitfalls.setup.steps import Step
@@ -55,7 +55,7 @@ def detect_clients() -> list[str]:
 
 def find_kb_to_record(kb_option: str | None, cwd: str) -> Path | None:
     """Return the knowledge base that hooks need a record of. They find a project's without one."""
-    kbs = find_kbs(kb_option, cwd)
+    kbs = find_kbs(kb_option, Location(cwd))
     folder = next(iter(kbs.values())) if kb_option else kbs.get(TEAM)
     return Path(folder) if folder else None
 

@@ -8,7 +8,7 @@ from team_pitfalls.base.names import IN_PROJECT, REFERENCES, STATE
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.state import State
 from team_pitfalls.base.system import is_same_path, resolve_real_path
-from team_pitfalls.git.folders import git_folder, project_root
+from team_pitfalls.git.folders import Location, git_folder, project_root
 from team_pitfalls.store.record import find_recorded_kb
 
 PROJECT = "project"
@@ -19,7 +19,7 @@ NO_KB = "no-kb"
 _WAY_OUT = "Make one in a project with `pitfalls init`, or name one with --kb DIR or $PITFALLS_KB."
 
 
-def find_kbs(given: str | None, cwd: str) -> dict[str, str]:
+def find_kbs(given: str | None, location: Location) -> dict[str, str]:
     """Map each kind of knowledge base that exists (project, team, personal) to its folder.
 
     `given` is the value of --kb, and replaces all three. $PITFALLS_KB replaces the first two.
@@ -30,10 +30,10 @@ def find_kbs(given: str | None, cwd: str) -> dict[str, str]:
         folder = _require_kb(named)
         kbs[classify_kb(folder)] = folder
     else:
-        project_folder = find_project_kb(project_root(cwd))
+        project_folder = find_project_kb(location.project)
         if project_folder:
             kbs[PROJECT] = project_folder
-        team_folder = _find_team_kb(cwd, has_project_kb=bool(project_folder))
+        team_folder = _find_team_kb(location, has_project_kb=bool(project_folder))
         if team_folder:
             kbs[TEAM] = team_folder
     if not given:
@@ -43,12 +43,10 @@ def find_kbs(given: str | None, cwd: str) -> dict[str, str]:
     return kbs
 
 
-def make_no_kb_refusal(cwd: str) -> Refusal:
+def make_no_kb_refusal(location: Location) -> Refusal:
     """Build the refusal for a command that needs a knowledge base and finds none."""
-    message = (
-        explain_sparse_checkout(project_root(cwd)) or f"No knowledge base was found. {_WAY_OUT}"
-    )
-    return Refusal(NO_KB, message)
+    sparse_message = explain_sparse_checkout(location.project)
+    return Refusal(NO_KB, sparse_message or f"No knowledge base was found. {_WAY_OUT}")
 
 
 def explain_sparse_checkout(root: str | os.PathLike[str] | None) -> str:
@@ -104,7 +102,7 @@ def find_kb_instead_of_checkout(cwd: str) -> str | None:
     """
     enclosing_kb = find_enclosing_kb(cwd)
     if enclosing_kb and is_the_tools_checkout(enclosing_kb) and not os.environ.get("PITFALLS_KB"):
-        return find_recorded_kb(cwd)
+        return find_recorded_kb(project_root(cwd))
     return None
 
 
@@ -144,8 +142,8 @@ def find_enclosing_kb(cwd: str) -> str | None:
     return None
 
 
-def _find_team_kb(cwd: str, has_project_kb: bool) -> str | None:
-    for folder in _iter_team_kb_candidates(cwd, has_project_kb):
+def _find_team_kb(location: Location, has_project_kb: bool) -> str | None:
+    for folder in _iter_team_kb_candidates(location, has_project_kb):
         if not folder:
             continue
         # A project with no lessons of its own may use another project's, if the user recorded that.
@@ -154,10 +152,10 @@ def _find_team_kb(cwd: str, has_project_kb: bool) -> str | None:
     return None
 
 
-def _iter_team_kb_candidates(cwd: str, has_project_kb: bool) -> Iterator[str | None]:
-    yield find_enclosing_kb(cwd)
-    yield find_recorded_kb(cwd)
-    checked_out = f"{project_root(cwd)}/{IN_PROJECT}"
+def _iter_team_kb_candidates(location: Location, has_project_kb: bool) -> Iterator[str | None]:
+    yield find_enclosing_kb(location.cwd)
+    yield find_recorded_kb(location.project)
+    checked_out = f"{location.project}/{IN_PROJECT}"
     if os.path.exists(f"{checked_out}/.git") and is_kb(checked_out):
         yield checked_out  # It is a repository of its own, which is how CI checks one out.
     if not has_project_kb:

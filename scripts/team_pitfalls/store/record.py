@@ -6,7 +6,7 @@ import os
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.state import State
-from team_pitfalls.git.folders import common_folder, project_root
+from team_pitfalls.git.folders import common_folder
 
 DEFAULT = "default"  # This entry of the record applies to every project that is not listed.
 CHOICES = "choices.json"
@@ -34,11 +34,10 @@ def recorded() -> dict[str, str]:
         raise Refusal("no-kb", f"{get_record_path()} is damaged. {way_out}") from None
 
 
-def find_recorded_kb(cwd: str) -> str | None:
-    """Return the knowledge base that `install` recorded for a folder."""
+def find_recorded_kb(project: str | os.PathLike[str] | None) -> str | None:
+    """Return the knowledge base that `install` recorded for a project, or else the default one."""
     kbs = recorded()
-    root = project_root(cwd)
-    kb_for_project = kbs.get(common_folder(root)) if root else None
+    kb_for_project = kbs.get(common_folder(project)) if project else None
     return kb_for_project or kbs.get(DEFAULT)
 
 

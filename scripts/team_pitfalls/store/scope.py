@@ -8,7 +8,7 @@ from team_pitfalls.base.names import IN_PROJECT
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.state import State
 from team_pitfalls.base.system import normalize_path, resolve_real_path
-from team_pitfalls.git.folders import project_root
+from team_pitfalls.git.folders import Location, project_root
 from team_pitfalls.lessons.lesson import Repo
 from team_pitfalls.lessons.repo import parse_repo_name
 from team_pitfalls.store.finding import (
@@ -121,22 +121,27 @@ def find_scope(
     lenient: bool = False,
 ) -> Scope:
     """Find the scope for a folder and the flags. With `lenient`, broken settings are no error."""
-    scope = build_scope(find_kbs(kb, cwd), cwd, repo, general, lenient)
+    location = Location(cwd)
+    scope = build_scope(find_kbs(kb, location), location, repo, general, lenient)
     return scope._replace(is_chosen=bool(kb or os.environ.get("PITFALLS_KB")))
 
 
 def build_scope(
-    kbs: dict[str, str], cwd: str, repo: Repo = None, general: bool = False, lenient: bool = True
+    kbs: dict[str, str],
+    location: Location,
+    repo: Repo = None,
+    general: bool = False,
+    lenient: bool = True,
 ) -> Scope:
     """Build the scope from knowledge bases that have already been found."""
     if general and repo is not None:
         raise Refusal("usage", "--general and --repo name different layers. Give one of them.")
     if not kbs:
-        raise make_no_kb_refusal(cwd)
+        raise make_no_kb_refusal(location)
     read_settings = load_settings_or_defaults if lenient else load_settings
     settings = {kind: read_settings(Path(folder)) for kind, folder in kbs.items()}
     main = pick_main_kb_kind(kbs)
-    project = find_project_at(cwd)
+    project = Path(location.project) if location.project else None
     named = general or repo is not None
 
     own_name = None
@@ -159,7 +164,7 @@ def build_scope(
             elif not is_here and TEAM in kbs:
                 continue
         bases.append(Base(kind, Path(folder), settings[kind], stack))
-    return Scope(tuple(bases), Path(resolve_real_path(cwd)), project, repo, named)
+    return Scope(tuple(bases), Path(resolve_real_path(location.cwd)), project, repo, named)
 
 
 def find_project_at(path: str | Path) -> Path | None:

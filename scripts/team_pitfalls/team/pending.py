@@ -62,10 +62,10 @@ def open_shared_clone(scope: Scope) -> Clone:
     """The clone that `propose` and `sync` work in."""
     if scope.main.kind == PERSONAL:
         raise Refusal("no-kb", "Personal lessons are never shared, and there are no others here.")
-    cwd = str(scope.cwd)
-    is_asked_for = scope.is_chosen or str(scope.kb) in (
-        find_recorded_kb(cwd),
-        find_enclosing_kb(cwd),
+    is_asked_for = (
+        scope.is_chosen
+        or str(scope.kb) == find_recorded_kb(scope.project)
+        or str(scope.kb) == find_enclosing_kb(str(scope.cwd))
     )
     if scope.main.kind == PROJECT and not is_asked_for:
         message = f"The lessons in {IN_PROJECT}/ are shared by this project's own commits."

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.event import Event, Reply
-from team_pitfalls.git.folders import project_root
+from team_pitfalls.git.folders import Location
 from team_pitfalls.hook.gate.gate import Gate, load_gate
 from team_pitfalls.store.finding import get_kb_state, pick_main_kb_kind
 from team_pitfalls.store.sessions import Session
@@ -18,6 +18,7 @@ class Call:
         self,
         client: Client,
         event: Event,
+        location: Location,
         flags: dict[str, str],
         kbs: dict[str, str],
         is_duplicate_hook: bool,
@@ -30,7 +31,8 @@ class Call:
         self.kbs = kbs
         self.kb = kbs[pick_main_kb_kind(kbs)]
         self.state = get_kb_state(self.kb)
-        self.project = project_root(event.cwd)
+        self.location = location
+        self.project = location.project
         self.session = Session.of(event.session)
         self.gate: Gate | None = load_gate(kbs, self.project, self.repo)
 

@@ -1,0 +1,72 @@
+"""Answering one event: by the gate alone if it can, and otherwise by `decide`."""
+
+import os
+from collections.abc import Callable
+
+from team_pitfalls.clients.client import Client
+from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Reply
+from team_pitfalls.git.folders import Location
+from team_pitfalls.hook.gate.call import Call
+from team_pitfalls.hook.gate.postponed import postpone, take_postponed
+from team_pitfalls.hook.gate.questions import ask_questions_if_due
+from team_pitfalls.hook.gate.watching import begin_call, end_call, find_changed_projects
+from team_pitfalls.store.finding import explain_sparse_checkout, find_kbs, make_no_kb_refusal
+from team_pitfalls.store.notices import take_notice
+from team_pitfalls.store.record import get_record_path
+
+Decide = Callable[[Call], Reply]
+
+
+def answer(
+    client: Client,
+    event: Event,
+    location: Location,
+    flags: dict[str, str],
+    is_duplicate_hook: bool,
+    decide: Decide,
+) -> Reply:
+    """Answer an event for one folder of the workspace."""
+    kbs = find_kbs(flags.get("--kb"), location)
+    sparse_notice = explain_sparse_checkout(location.project) if event.kind == START else ""
+    if not kbs:
+        from team_pitfalls.hook.gate.reach import follow_into_a_project
+
+        kbs = follow_into_a_project(event)
+        has_several_roots = event.other_roots or event.is_for_another_root
+        if not kbs and not has_several_roots and not os.path.exists(get_record_path()):
+            raise make_no_kb_refusal(location)
+        if not kbs:
+            return Reply(notice=sparse_notice)
+        location = Location(event.cwd)  # The event now comes from that project.
+
+    call = Call(client, event, location, flags, kbs, is_duplicate_hook)
+    reply = _ask_gate_or_decide(call, decide)
+    notices = [reply.notice, sparse_notice, take_notice(call.state)]
+    protocol = client.protocol
+    must_postpone_context = protocol.may_skip_the_start and not protocol.delivers_context(event)
+    if event.kind == BEFORE and not reply.block and not is_duplicate_hook:
+        call.reply_so_far = lambda: reply
+        notices.append(begin_call(call))
+    elif event.kind == AFTER:
+        call.reply_so_far = lambda: reply
+        postponed = take_postponed(call, decide)
+        context = reply.context.rstrip()
+        questions = ask_questions_if_due(call)
+        reply.context = "\n".join(filter(None, [postponed, context, questions]))
+    elif event.kind == PROMPT and must_postpone_context:
+        postpone(call, reply.context)
+        reply.context = ""
+    reply.notice = "\n".join(filter(None, notices))
+    return reply
+
+
+def _ask_gate_or_decide(call: Call, decide: Decide) -> Reply:
+    if call.event.kind == AFTER:
+        end_call(call)
+    elif call.event.kind == STOP:
+        call.changed_projects = find_changed_projects(call)
+
+    has_findings = call.looks or call.changed_projects or "warnings" in call.handover
+    if has_findings or not call.gate or call.gate.needs_closer_look(call.event, call.session):
+        return decide(call)
+    return Reply(notice=call.gate.notice)
