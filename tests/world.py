@@ -9,7 +9,7 @@ import time
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from tests import forkserver
+from tests.warm import server as forkserver
 
 ROOT = Path(__file__).parents[1]
 BIN = Path(sys.executable).parent

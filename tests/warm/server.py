@@ -115,7 +115,7 @@ def _start_coverage():
         return None
     import coverage
 
-    measuring = coverage.Coverage(config_file=Path(__file__).parents[1] / "pyproject.toml")
+    measuring = coverage.Coverage(config_file=Path(__file__).parents[2] / "pyproject.toml")
     measuring.start()
     return measuring
 
