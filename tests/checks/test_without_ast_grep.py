@@ -11,8 +11,8 @@ def test_a_code_check_is_off_and_the_others_hold(world):
     world.write(
         "site/sitecustomize.py", "import sys; sys.modules['ast_grep_py'] = None", world.root
     )
-    world.env["PYTHONPATH"] = world.root / "site"
     bare = world.cold
+    bare.env["PYTHONPATH"] = world.root / "site"
 
     bare.add("deps.npm", "Use bun.", *NPM, *BLOCKS)
     bare.add("py.print", "--note", "Again.")
