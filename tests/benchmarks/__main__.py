@@ -4,8 +4,9 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks import chart, extremes, launcher, relevance, shell, speed, watching
+from tests.benchmarks import extremes, launcher, relevance, shell, speed, watching
 
+# Each part has a `measure(scratch, options)`, which yields a table's heading and then its rows.
 PARTS = {
     "speed": speed,
     "watching": watching,
@@ -16,25 +17,37 @@ PARTS = {
 }
 
 
-def absolute(path):
-    return Path(path).absolute()
+def absolute_path(text):
+    return Path(text).absolute()
 
 
-parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--corpus", type=absolute, help="real lessons, and model-labelled tasks")
-parser.add_argument("--against", type=absolute, help="another `pitfalls`, to time in the same run")
-parser.add_argument("--only", choices=PARTS)
-parser.add_argument("--chart", type=Path, default=".cache/speed.svg")
-args = parser.parse_args()
+def parse_options():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--corpus", type=absolute_path, help="real lessons, and labelled tasks")
+    parser.add_argument("--against", type=absolute_path, help="another `pitfalls` to time too")
+    parser.add_argument("--only", choices=PARTS)
+    parser.add_argument("--chart", type=Path, default=".cache/speed.svg")
+    return parser.parse_args()
 
-for name in [args.only] if args.only else PARTS:
-    if name == "relevance" and not args.corpus:
-        print("Relevance needs labelled tasks: make bench CORPUS=DIR")
-        continue
-    with TemporaryDirectory() as scratch:
-        head, *rows = PARTS[name].table(Path(scratch), args)
-    lines = (f"| {' | '.join(map(str, row))} |" for row in [head, ["---"] * len(head), *rows])
-    print(f"## {name.title()}\n", *lines, "", sep="\n", flush=True)
-    if name == "speed":
-        args.chart.parent.mkdir(exist_ok=True)
-        args.chart.write_text(chart.bars({row[0]: float(row[2]) for row in rows}))
+
+def print_table(title, heading, rows):
+    print(f"## {title}\n")
+    for row in [heading, ["---"] * len(heading), *rows]:
+        cells = [str(cell) for cell in row]
+        print(f"| {' | '.join(cells)} |")
+    print(flush=True)
+
+
+def main():
+    options = parse_options()
+    names = [options.only] if options.only else PARTS
+    for name in names:
+        if name == "relevance" and not options.corpus:
+            print("Relevance needs labelled tasks: make bench CORPUS=DIR")
+            continue
+        with TemporaryDirectory() as scratch:
+            heading, *rows = PARTS[name].measure(Path(scratch), options)
+        print_table(name.title(), heading, rows)
+
+
+main()

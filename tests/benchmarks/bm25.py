@@ -5,15 +5,17 @@ import sqlite3
 from team_pitfalls.store.words import TOKENIZER, prepare_index_text, words
 
 
-def plain_bm25(lessons):
-    db = sqlite3.connect(":memory:")
-    db.execute(f"CREATE VIRTUAL TABLE t USING fts5(key UNINDEXED, text, tokenize='{TOKENIZER}')")
-    for lesson in lessons:
-        text = prepare_index_text(f"{lesson.key} {lesson.rule} {lesson.why or ''}")
-        db.execute("INSERT INTO t VALUES (?, ?)", [lesson.key, text])
+class PlainBm25:
+    def __init__(self, lessons):
+        self.db = sqlite3.connect(":memory:")
+        columns = f"key UNINDEXED, text, tokenize='{TOKENIZER}'"
+        self.db.execute(f"CREATE VIRTUAL TABLE lessons USING fts5({columns})")
+        for lesson in lessons:
+            text = prepare_index_text(f"{lesson.key} {lesson.rule} {lesson.why or ''}")
+            self.db.execute("INSERT INTO lessons VALUES (?, ?)", [lesson.key, text])
 
-    def search(task):
-        query = " OR ".join(f'"{word}"' for word in set(words(task["task"])))
-        return [key for (key,) in db.execute("SELECT key FROM t(?) ORDER BY rank LIMIT 5", [query])]
-
-    return search
+    def search(self, text):
+        """The keys of the five best matches."""
+        query = " OR ".join(f'"{word}"' for word in set(words(text)))
+        rows = self.db.execute("SELECT key FROM lessons(?) ORDER BY rank LIMIT 5", [query])
+        return [key for (key,) in rows]

@@ -1,21 +1,28 @@
 """A bar chart in SVG."""
 
-ROW, LEFT, WIDTH = 26, 280, 370
+ROW_HEIGHT = 26
+LABEL_WIDTH = 280
+LONGEST_BAR = 370
 
 
-def bars(values):
-    scale, height = WIDTH / max(values.values()), ROW * len(values) + 44
-    parts = [
+def draw_bars(title, values):
+    """Draw a bar for each name in `values`. Those of peers are grey."""
+    scale = LONGEST_BAR / max(values.values())
+    height = ROW_HEIGHT * len(values) + 44
+    lines = [
         f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 700 {height}" width="700"'
         ' font-family="sans-serif" font-size="13">',
         '<rect width="100%" height="100%" fill="#fff"/>',
-        '<text x="12" y="22" font-weight="bold">Bare Python starts, at 1,000 lessons</text>',
+        f'<text x="12" y="22" font-weight="bold">{title}</text>',
     ]
     for number, (name, value) in enumerate(values.items()):
-        y, colour = 36 + number * ROW, "#9aa4b2" if name.startswith("peer") else "#2563eb"
-        parts.append(
-            f'<text x="{LEFT - 8}" y="{y + 14}" text-anchor="end">{name}</text>'
-            f'<rect x="{LEFT}" y="{y}" width="{value * scale:.0f}" height="19" fill="{colour}"/>'
-            f'<text x="{LEFT + value * scale + 6:.0f}" y="{y + 14}">{value:g}</text>'
+        top = 36 + number * ROW_HEIGHT
+        width = round(value * scale)
+        colour = "#9aa4b2" if name.startswith("peer") else "#2563eb"
+        lines.append(
+            f'<text x="{LABEL_WIDTH - 8}" y="{top + 14}" text-anchor="end">{name}</text>'
+            f'<rect x="{LABEL_WIDTH}" y="{top}" width="{width}" height="19" fill="{colour}"/>'
+            f'<text x="{LABEL_WIDTH + width + 6}" y="{top + 14}">{value}</text>'
         )
-    return "\n".join([*parts, "</svg>\n"])
+    lines.append("</svg>\n")
+    return "\n".join(lines)

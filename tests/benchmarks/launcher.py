@@ -1,31 +1,36 @@
 """What the launcher adds to a hook, once the release is installed."""
 
+from collections import defaultdict
 from statistics import median
 
-from tests.benchmarks.process import Job
+from tests.benchmarks.process import BARE_START, Job, format_time
 from tests.setup.fresh_clone import clone_for_a_teammate, event, hook_line, send, set_up_project
 from tests.world import BIN, World
 
 ROUNDS = 101
 
 
-def table(scratch, _):
-    mate = clone_for_a_teammate(set_up_project(World.create(scratch), "claude", "codex"))
-    send(mate, "SessionStart")
-    mate.env["CLAUDE_PROJECT_DIR"] = mate.project
-    mate.env = {name: str(value) for name, value in mate.env.items() if value}
-    call = event(mate, "PreToolUse", tool_name="Bash", tool_input={"command": "ls"})
+def measure(scratch, options):
+    author = set_up_project(World.create(scratch), "claude", "codex")
+    teammate = clone_for_a_teammate(author).cold
+    send(teammate, "SessionStart")  # This installs the release.
+    teammate.env["CLAUDE_PROJECT_DIR"] = teammate.project
+    teammate.env = {name: str(value) for name, value in teammate.env.items() if value}
+
+    call = event(teammate, "PreToolUse", tool_name="Bash", tool_input={"command": "ls"})
     lines = {
-        "bare Python start": f"{BIN}/python -c pass",
+        BARE_START: f"{BIN}/python -c pass",
         "the user's own hook": f"{BIN}/pitfalls hook claude || true",
-        "a project's hook for Claude Code": hook_line(mate, "PreToolUse"),
-        "one for Codex": hook_line(mate, "PreToolUse", ".codex/hooks.json"),
+        "a project's hook for Claude Code": hook_line(teammate, "PreToolUse"),
+        "a project's hook for Codex": hook_line(teammate, "PreToolUse", ".codex/hooks.json"),
     }
-    times = {name: [] for name in lines}
+    seconds = defaultdict(list)
     for _ in range(ROUNDS):
         for name, line in lines.items():
-            times[name].append(Job(mate, ["sh", "-c", line], stdin=call).seconds())
-    bare = median(times["bare Python start"])
-    yield "Process", "Bare starts", "ms"
-    for name, runs in times.items():
-        yield name, f"{median(runs) / bare:.2f}", f"{median(runs) * 1000:.1f}"
+            job = Job(teammate, ["sh", "-c", line], stdin=call)
+            seconds[name].append(job.measure_seconds())
+
+    bare_seconds = median(seconds[BARE_START])
+    yield "Process", "ms"
+    for name in lines:
+        yield name, format_time(median(seconds[name]), bare_seconds)

@@ -8,46 +8,74 @@ from dataclasses import dataclass
 
 from tests.world import World
 
-# A child's peak counts the memory of the process that started it, so a small one does.
-_PEAK = """import os, sys
-print(os.wait4(os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ), 0)[2].ru_maxrss)"""
+BARE_START = "bare Python start"
+
+# A child's peak includes the memory of the process that started it, so a small one starts it.
+_PRINT_PEAK_MEMORY = """
+import os, sys
+child = os.posix_spawnp(sys.argv[1], sys.argv[1:], os.environ)
+_, _, usage = os.wait4(child, 0)
+print(usage.ru_maxrss)
+"""
 
 
 @dataclass
 class Job:
-    """`expect` must be in the output, so that a run that broke is never taken for a fast one."""
+    """A command to measure.
+
+    `expected` must be in its output, so that a run that broke is never taken for a fast one.
+    """
 
     world: World
     command: list
-    expect: str = ""
+    expected: str = ""
     stdin: str = ""
 
-    def seconds(self):
-        start = time.perf_counter()
-        self._run()
-        return time.perf_counter() - start
-
-    def output(self):
-        return self._run()
-
-    def megabytes(self):
-        peak = int(self._run(sys.executable, "-S", "-c", _PEAK).split()[-1])
-        return round(peak / (1e6 if sys.platform == "darwin" else 1e3))
-
-    def _run(self, *before):
-        done = subprocess.run(
-            [*before, *map(str, self.command)],
+    def run(self, prefix=()):
+        """Run the command, and return its standard output."""
+        process = subprocess.run(
+            [*prefix, *map(str, self.command)],
             cwd=self.world.project,
             env=self.world.env,
             input=self.stdin,
             capture_output=True,
             encoding="utf-8",
         )
-        assert self.expect in done.stdout + done.stderr, done
-        return done.stdout
+        assert self.expected in process.stdout + process.stderr, process
+        return process.stdout
+
+    def measure_seconds(self):
+        start = time.perf_counter()
+        self.run()
+        return time.perf_counter() - start
+
+    def measure_megabytes(self):
+        output = self.run(prefix=[sys.executable, "-S", "-c", _PRINT_PEAK_MEMORY])
+        peak = int(output.split()[-1])
+        units_per_megabyte = 1e6 if sys.platform == "darwin" else 1e3
+        return round(peak / units_per_megabyte)
 
 
-def shell_event(world, line):
-    """What Claude Code sends before it runs a line."""
-    event = {"hook_event_name": "PreToolUse", "session_id": "s", "cwd": str(world.project)}
-    return json.dumps(event | {"tool_name": "Bash", "tool_input": {"command": line}})
+def make_bare_start(world):
+    """Start the Python of the world's `pitfalls`, and do nothing."""
+    return Job(world, [world.program.with_name("python"), "-c", "pass"])
+
+
+def make_hook_job(world, event, expected=""):
+    """Send an event to Claude Code's hook."""
+    return Job(world, [world.program, "hook", "claude"], expected, event)
+
+
+def make_event(world, name, session="s", **fields):
+    """What Claude Code sends to a hook."""
+    common = {"hook_event_name": name, "session_id": session, "cwd": str(world.project)}
+    return json.dumps(common | fields)
+
+
+def make_shell_event(world, line, session="s", name="PreToolUse"):
+    return make_event(world, name, session, tool_name="Bash", tool_input={"command": line})
+
+
+def format_time(seconds, bare_seconds):
+    """Milliseconds, with the multiple of a bare start of Python: `43 (2.2×)`."""
+    return f"{seconds * 1000:,.0f} ({seconds / bare_seconds:.1f}×)"

@@ -11,128 +11,158 @@ from team_pitfalls.recall.precheck import select_relevant_keys
 from team_pitfalls.recall.ranking import find_look_alikes, rank
 from team_pitfalls.reflect.corrections import is_correction
 from team_pitfalls.store.cache import build_memory_layer
-from tests.benchmarks.bm25 import plain_bm25
-from tests.benchmarks.lessons import read
+from tests.benchmarks.bm25 import PlainBm25
+from tests.benchmarks.lessons import read_corpus
 
 
-def table(scratch, args):
-    tuned, aside = (list(Corpus(args.corpus, is_aside).rows()) for is_aside in (False, True))
-    yield "Measure", "Target", "Set aside", "Tuned on"
-    for (name, target, result), (_, _, fitted) in zip(aside, tuned, strict=True):
-        yield name, target, result, fitted
+def measure(scratch, options):
+    set_aside = dict(Corpus(options.corpus, is_set_aside=True).measure())
+    tuned_on = dict(Corpus(options.corpus, is_set_aside=False).measure())
+    yield "Measure", "Set aside", "Tuned on"
+    for name, result in set_aside.items():
+        yield name, result, tuned_on[name]
 
 
-class Pool:
+class Index:
+    """Some lessons, ready to be ranked."""
+
     def __init__(self, lessons):
-        self.lessons = list(lessons)
-        self.layers = [build_memory_layer(None, self.lessons)]
+        self.lessons = lessons
+        self.layers = [build_memory_layer(None, lessons)]
 
-    def ranked(self, task):
-        return rank(self.layers, self.lessons, task["task"])
+    def search(self, text):
+        """The keys of the five best matches."""
+        matches = rank(self.layers, self.lessons, text)
+        return [match.lesson.key for match in matches[:5]]
 
-    def searched(self, task):
-        return [match.lesson.key for match in self.ranked(task)[:5]]
-
-    def loaded(self, task):
-        return select_relevant_keys(self.ranked(task))
+    def precheck(self, text):
+        """The keys of the lessons that are loaded for a task."""
+        return select_relevant_keys(rank(self.layers, self.lessons, text))
 
 
 class Corpus:
-    def __init__(self, folder, is_aside):
-        self.folder, self.is_aside = folder, is_aside
-        phrases = {row["id"]: tuple(row["when"]) for row in read(folder, "when")}
-        self.by_id, by_repo = {}, defaultdict(list)
-        for row in read(folder, "lessons"):
+    """All of the lessons, and either the examples that are set aside or the others."""
+
+    def __init__(self, folder, is_set_aside):
+        self.folder = folder
+        self.is_set_aside = is_set_aside
+        phrases = {row["id"]: tuple(row["when"]) for row in read_corpus(folder, "when")}
+        self.lessons_by_id = {}
+        lessons_by_repo = defaultdict(list)
+        for row in read_corpus(folder, "lessons"):
             fields = {"level": "consider", "why": row.get("detail"), "when": phrases[row["id"]]}
-            self.by_id[row["id"]] = Lesson(row["key"], None, row["rule"], **fields)
-            by_repo[row["repo"]].append(self.by_id[row["id"]])
-        self.phrased = Pool(self.by_id.values())
-        self.bare = Pool(lesson._replace(when=()) for lesson in self.by_id.values())
-        self.repos = {repo: Pool(lessons) for repo, lessons in by_repo.items()}
+            lesson = Lesson(row["key"], None, row["rule"], **fields)
+            self.lessons_by_id[row["id"]] = lesson
+            lessons_by_repo[row["repo"]].append(lesson)
 
-    def examples(self, name):
-        rows = read(self.folder, name)
-        return [row for row in rows if (crc32(row["id"].encode()) % 3 == 0) == self.is_aside]
+        all_lessons = list(self.lessons_by_id.values())
+        self.with_phrases = Index(all_lessons)
+        self.without_phrases = Index([lesson._replace(when=()) for lesson in all_lessons])
+        self.by_repo = {repo: Index(lessons) for repo, lessons in lessons_by_repo.items()}
 
-    def wanted(self, task):
-        return {self.by_id[id].key for id in task["relevant"]}
+    def measure(self):
+        """Yield the name and the result of each measure."""
+        yield from self._measure_search()
+        yield from self._measure_precheck("`precheck`", origin="written")
+        yield from self._measure_precheck("on commit subjects", origin="commit")
+        yield from self._measure_look_alikes()
+        yield from self._measure_corrections("the prompt hook", sees_the_answer=False)
+        yield from self._measure_corrections("`reflect`", sees_the_answer=True)
+        tasks = self._read_examples("tasks") + self._read_examples("repo-tasks")
+        verdicts = [is_correction(task["task"]) for task in tasks]
+        yield "tasks taken for a correction", _format_share(verdicts)
 
-    def rows(self):
-        yield from self.search()
-        yield from self.precheck()
-        yield from self.duplicates()
-        yield from self.corrections()
+    def _read_examples(self, name):
+        rows = read_corpus(self.folder, name)
+        return [row for row in rows if _is_set_aside(row) == self.is_set_aside]
 
-    def search(self):
-        tasks = [task for task in self.examples("tasks") if task["relevant"]]
-        same = [task for task in tasks if not task["cross_language"]]
-        across = [task for task in tasks if task["cross_language"]]
-        for name, target, ask, cases in [
-            ("`search`: a relevant lesson in the top five", "90%", self.phrased.searched, same),
-            ("the same, from the other language", "", self.phrased.searched, across),
-            ("the same, with no phrases", "as BM25", self.bare.searched, same),
-            ("plain BM25, with no phrases", "", plain_bm25(self.bare.lessons), same),
-        ]:
-            yield name, target, _share(self.wanted(task) & set(ask(task)) for task in cases)
+    def _get_relevant_keys(self, task):
+        return {self.lessons_by_id[lesson_id].key for lesson_id in task["relevant"]}
 
-    def precheck(self):
-        for origin, name, targets in [
-            ("written", "`precheck`", ("80%", "65%", "under 1")),
-            ("commit", "on commit subjects", ("", "", "")),
-        ]:
-            tasks = [task for task in self.examples("repo-tasks") if task["origin"] == origin]
-            runs = [(self.repos[task["repo"]].loaded(task), self.wanted(task)) for task in tasks]
-            found = _share(loaded & wanted for loaded, wanted in runs if wanted)
-            silent = _share(not loaded for loaded, wanted in runs if not wanted)
-            needless = sum(len(loaded - wanted) for loaded, wanted in runs) / len(runs)
-            yield f"{name}: a relevant lesson loaded", targets[0], found
-            yield f"{name}: silent where none is relevant", targets[1], silent
-            yield f"{name}: needless lessons for a task", targets[2], f"{needless:.2f}"
+    def _measure_search(self):
+        tasks = [task for task in self._read_examples("tasks") if task["relevant"]]
+        same_language = [task for task in tasks if not task["cross_language"]]
+        other_language = [task for task in tasks if task["cross_language"]]
+        plain_bm25 = PlainBm25(self.without_phrases.lessons)
+        cases = [
+            ("`search`: a relevant lesson in the top five", self.with_phrases, same_language),
+            ("the same, from the other language", self.with_phrases, other_language),
+            ("the same, with no phrases", self.without_phrases, same_language),
+            ("plain BM25, with no phrases", plain_bm25, same_language),
+        ]
+        for name, index, case_tasks in cases:
+            found = []
+            for task in case_tasks:
+                top_five = index.search(task["task"])
+                found.append(self._get_relevant_keys(task).intersection(top_five))
+            yield name, _format_share(found)
 
-    def duplicates(self):
-        def is_named(pair, pool):
-            """Add one text, with the lesson that it came from, if any, not counting."""
-            twin = self.by_id.get(pair.get("b_id"))
-            others = [each for each in pool.lessons if not twin or each.key != twin.key]
-            when = twin.when if twin and pool is self.phrased else ()
-            named = find_look_alikes(
-                pool.layers, others, Lesson("new.one", None, pair["b"], when=when)
-            )
-            return self.by_id[pair["a_id"]].key in [each.key for each in named]
+    def _measure_precheck(self, name, origin):
+        tasks = [task for task in self._read_examples("repo-tasks") if task["origin"] == origin]
+        found = []
+        silent = []
+        needless_count = 0
+        for task in tasks:
+            loaded = self.by_repo[task["repo"]].precheck(task["task"])
+            relevant = self._get_relevant_keys(task)
+            needless_count += len(loaded - relevant)
+            if relevant:
+                found.append(loaded & relevant)
+            else:
+                silent.append(not loaded)
+        yield f"{name}: a relevant lesson loaded", _format_share(found)
+        yield f"{name}: silent where none is relevant", _format_share(silent)
+        yield f"{name}: needless lessons for a task", f"{needless_count / len(tasks):.2f}"
 
-        for name, target, pool, kinds in [
+    def _measure_look_alikes(self):
+        cases = [
             (
-                "`add` names a reworded duplicate, with no phrases",
-                "80%",
-                self.bare,
-                ("natural", "reworded"),
+                "a reworded duplicate (no phrases)",
+                self.without_phrases,
+                ["natural", "reworded"],
             ),
-            ("`add` names a paraphrase", "", self.phrased, ("paraphrase",)),
-            ("`add` names a distinct lesson (lower is better)", "", self.phrased, ("distinct",)),
-        ]:
-            pairs = [
-                each
-                for each in self.examples("duplicates")
-                if each.get("how", each["label"]) in kinds
-            ]
-            yield name, target, _share(is_named(pair, pool) for pair in pairs)
+            ("a paraphrase", self.with_phrases, ["paraphrase"]),
+            ("a distinct lesson (lower is better)", self.with_phrases, ["distinct"]),
+        ]
+        for name, index, labels in cases:
+            named = []
+            for pair in self._read_examples("duplicates"):
+                if pair.get("how", pair["label"]) in labels:
+                    named.append(self._is_named_as_look_alike(pair, index))
+            yield f"`add` names {name}", _format_share(named)
 
-    def corrections(self):
-        turns = self.examples("turns")
-        for name, after in (
-            ("the prompt hook", lambda turn: ""),
-            ("`reflect`", lambda turn: turn["after"]),
-        ):
-            verdicts = [
-                (is_correction(turn["text"], after(turn)), turn["correction"]) for turn in turns
-            ]
-            yield f"corrections in {name}: recall", "75%", _share(v for v, t in verdicts if t)
-            yield f"corrections in {name}: precision", "80%", _share(t for v, t in verdicts if v)
-        tasks = self.examples("tasks") + self.examples("repo-tasks")
-        taken = _share(is_correction(task["task"]) for task in tasks)
-        yield "tasks taken for a correction", "2% at most", taken
+    def _is_named_as_look_alike(self, pair, index):
+        """Whether adding the pair's text `b` names its lesson `a`."""
+        others = index.lessons
+        phrases = ()
+        source = self.lessons_by_id.get(pair.get("b_id"))
+        if source:  # The lesson that the text came from must not count.
+            others = [lesson for lesson in index.lessons if lesson.key != source.key]
+            if index is self.with_phrases:
+                phrases = source.when
+        new_lesson = Lesson("new.one", None, pair["b"], when=phrases)
+        look_alikes = find_look_alikes(index.layers, others, new_lesson)
+        expected_key = self.lessons_by_id[pair["a_id"]].key
+        return any(lesson.key == expected_key for lesson in look_alikes)
+
+    def _measure_corrections(self, name, sees_the_answer):
+        recall = []
+        precision = []
+        for turn in self._read_examples("turns"):
+            answer = turn["after"] if sees_the_answer else ""
+            is_flagged = is_correction(turn["text"], answer)
+            if turn["correction"]:
+                recall.append(is_flagged)
+            if is_flagged:
+                precision.append(turn["correction"])
+        yield f"corrections in {name}: recall", _format_share(recall)
+        yield f"corrections in {name}: precision", _format_share(precision)
 
 
-def _share(outcomes):
-    outcomes = list(map(bool, outcomes))
-    return f"{sum(outcomes) / len(outcomes):.0%} ({sum(outcomes)} of {len(outcomes)})"
+def _is_set_aside(row):
+    return crc32(row["id"].encode()) % 3 == 0
+
+
+def _format_share(outcomes):
+    successes = sum(1 for outcome in outcomes if outcome)
+    return f"{successes / len(outcomes):.0%} ({successes} of {len(outcomes)})"

@@ -1,36 +1,40 @@
 """Which scripts each hook denies, against what bash ran."""
 
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
 
 from tests.benchmarks import peers
-from tests.benchmarks.process import Job, shell_event
+from tests.benchmarks.process import make_hook_job, make_shell_event
 from tests.shell.cases import read_cases
-from tests.world import BIN, BLOCKS, World
+from tests.world import BLOCKS, World
 
 
-def table(scratch, args):
-    world = World.create(scratch)
+def measure(scratch, options):
+    world = World.create(scratch).cold
     cases = read_cases("scripts")
     check = "--forbid-command", cases[0]["pattern"], "--catches", "git push -f", "--allows", "ls"
     world.add("git.force-push", "Never force-push.", *check, *BLOCKS)
 
-    def ours(program):
-        def denies(line):
-            job = Job(world, [program, "hook", "claude"], stdin=shell_event(world, line))
-            return '"block"' in job.output()
-
-        return denies
-
-    tools = {"team-pitfalls": ours(BIN / "pitfalls")}
-    if args.against:
-        tools["other release"] = ours(args.against)
+    hooks = {"team-pitfalls": partial(_pitfalls_denies, world)}
+    if options.against:
+        hooks["other release"] = partial(_pitfalls_denies, replace(world, program=options.against))
     if peers.are_ready():
-        tools["cc-safety-net"] = lambda line: '"deny"' in peers.safety_net(world, line).output()
+        hooks["cc-safety-net"] = partial(_safety_net_denies, world)
 
-    forbidden = sum(case["blocked"] for case in cases)
-    yield "Hook", f"Missed, of {forbidden}", f"Wrongly denied, of {len(cases) - forbidden}"
-    for name, denies in tools.items():
+    forbidden = [case["command"] for case in cases if case["blocked"]]
+    harmless = [case["command"] for case in cases if not case["blocked"]]
+    yield "Hook", f"Missed, of {len(forbidden)}", f"Wrongly denied, of {len(harmless)}"
+    for name, denies in hooks.items():
         with ThreadPoolExecutor(2) as pool:
-            denials = pool.map(denies, [case["command"] for case in cases])
-        results = [(case["blocked"], denied) for case, denied in zip(cases, denials, strict=True)]
-        yield name, results.count((True, False)), results.count((False, True))
+            missed = len(forbidden) - sum(pool.map(denies, forbidden))
+            wrongly_denied = sum(pool.map(denies, harmless))
+        yield name, missed, wrongly_denied
+
+
+def _pitfalls_denies(world, line):
+    return '"block"' in make_hook_job(world, make_shell_event(world, line)).run()
+
+
+def _safety_net_denies(world, line):
+    return '"deny"' in peers.make_safety_net_job(world, line).run()

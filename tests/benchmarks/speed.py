@@ -1,127 +1,161 @@
-"""Whole processes, interleaved, as ratios to a bare start of the same Python."""
+"""Whole processes, interleaved, beside a bare start of the same Python."""
 
-import json
 import shutil
 from collections import defaultdict
 from dataclasses import replace
 from statistics import median
 
 from tests.benchmarks import peers
-from tests.benchmarks.lessons import lessons, text_checks, without_later_parts
-from tests.benchmarks.process import Job, shell_event
+from tests.benchmarks.chart import draw_bars
+from tests.benchmarks.lessons import apply_plan, make_lessons, make_text_check_lessons
+from tests.benchmarks.process import (
+    BARE_START,
+    Job,
+    format_time,
+    make_bare_start,
+    make_event,
+    make_hook_job,
+    make_shell_event,
+)
 from tests.world import BIN, World
 
-SIZES, ROUNDS = (1000, 10_000), 21
+ROUNDS = 21
+SLOW_JOB_INTERVAL = 2  # The slow processes take part in every second round.
 TASK = "add a retry to the checkout payment when the database migration hits a timeout"
-TARGETS = {"hook, no check concerned": 1.8, "hook, denial": 4, "hook, prompt": 4}
-TARGETS |= {"hook, edit under a code check": 7, "hook, 1,000 text checks": 20}
-TARGETS |= {"precheck": 5.5, "add": 15, "lint": 40}
 CODE = "".join(f"def step{n}(order):\n    return order.total + {n}\n" for n in range(100))
-BARE, COLD = "bare Python start", "hook, cold cache"
-QUIET, DENIED = "git status && ls -la src", "cd app && tool1 push -f origin main"
-OTHER = "other release"
+HARMLESS_LINE = "git status && ls -la src"
+FORBIDDEN_LINE = "cd app && tool1 push -f origin main"
 
 
-def table(scratch, args):
-    worlds = {size: _world(scratch / str(size), size, args.corpus) for size in SIZES}
-    others = {}
-    for size, world in worlds.items():
-        seen_here = [line for line in lessons(size, args.corpus) if line["repo"] in (None, "shop")]
-        others[size] = peers.jobs(world, seen_here, TASK)
-    if args.against:
-        worlds[OTHER] = _world(scratch / "other", SIZES[0], args.corpus, args.against)
+def measure(scratch, options):
+    small = Column(scratch / "small", 1000, options.corpus, BIN / "pitfalls")
+    large = Column(scratch / "large", 10_000, options.corpus, BIN / "pitfalls")
+    small.add_peers()
+    large.add_peers()
+    columns = [small, large]
+    heading = ["Process", "1,000 lessons", "10,000 lessons", "Peak MB"]
+    if options.against:
+        other = Column(scratch / "other", 1000, options.corpus, options.against)
+        columns.append(other)
+        heading += ["Other release, 1,000 lessons", "Change"]
 
-    times, memory = defaultdict(lambda: defaultdict(list)), defaultdict(int)
-    for number in range(ROUNDS + 1):
-        for column, world in worlds.items():
-            for name, job in _round(world, number, others.get(column, {})):
-                if number:
-                    times[name][column].append(job.seconds())
-                elif column != OTHER:
-                    memory[name] = max(memory[name], job.megabytes())
+    for column in columns:
+        column.measure_memory()  # This also warms the system's caches.
+    for number in range(1, ROUNDS + 1):
+        for column in columns:
+            column.measure_times(number)
 
-    bare = median(time for size in SIZES for time in times[BARE][size])
-    head = "Process", "Target", "1,000 lessons", "10,000 lessons", "ms at 1,000", "Peak MB"
-    yield (*head, f"{OTHER.capitalize()}, 1,000") if args.against else head
-    for name, runs in times.items():
-        small, large = (median(runs[size]) for size in SIZES)
-        row = [name, TARGETS.get(name, ""), f"{small / bare:.1f}", f"{large / bare:.1f}"]
-        row += [round(small * 1000), memory[name]]
-        if args.against:  # its environment may start more quickly or slowly than ours
-            own_bare = median(times[BARE][OTHER])
-            row.append(f"{median(runs[OTHER]) / own_bare:.1f}" if runs[OTHER] else "")
+    yield heading
+    for name in small.seconds:
+        megabytes = max(small.megabytes[name], large.megabytes[name])
+        row = [name, small.format(name), large.format(name), megabytes]
+        if options.against:
+            row += _compare(name, small, other)
         yield row
 
-
-def _world(root, size, corpus, program=BIN / "pitfalls"):
-    world = World.create(root, program)
-    plan = list(lessons(size, corpus))
-    if program != BIN / "pitfalls":  # it may not know the later kinds of check
-        plan = [without_later_parts(line) for line in plan]
-    for start in range(0, size, 2500):
-        world.apply(*plan[start : start + 2500])
-    world.apply(*({**line, "repo": "texts"} for line in text_checks(1000)), env=_texts(world))
-    return world
+    milliseconds = {name: round(small.get_median(name) * 1000) for name in small.seconds}
+    options.chart.parent.mkdir(exist_ok=True)
+    options.chart.write_text(draw_bars("Milliseconds, with 1,000 lessons", milliseconds))
 
 
-def _texts(world):
+def _compare(name, ours, other):
+    if name not in other.seconds:
+        return ["", ""]
+    change = ours.get_median(name) / other.get_median(name) - 1
+    return [other.format(name), f"{change:+.0%}"]
+
+
+class Column:
+    """One program with one number of lessons, and what was measured of it."""
+
+    def __init__(self, root, size, corpus, program):
+        self.world = World.create(root, program)
+        self.plan = make_lessons(size, corpus)
+        apply_plan(self.world, self.plan)
+        self.three_kbs = _set_up_three_knowledge_bases(self.world)
+        self.text_checks = _set_up_text_checks(self.world)
+        self.peer_jobs = {}
+        self.seconds = defaultdict(list)
+        self.megabytes = {}
+
+    def add_peers(self):
+        visible_lessons = [line for line in self.plan if line["repo"] in (None, "shop")]
+        self.peer_jobs = peers.make_jobs(self.world, visible_lessons, TASK)
+
+    def measure_memory(self):
+        for name, job in self._iter_jobs(0):
+            self.megabytes[name] = job.measure_megabytes()
+
+    def measure_times(self, number):
+        for name, job in self._iter_jobs(number):
+            self.seconds[name].append(job.measure_seconds())
+
+    def get_median(self, name):
+        return median(self.seconds[name])
+
+    def format(self, name):
+        return format_time(self.get_median(name), self.get_median(BARE_START))
+
+    def _iter_jobs(self, number):
+        """Yield the name and the job of each process in a round, and prepare each in between."""
+        world = self.world
+        session = f"s{number}"
+        make_hook_job(world, make_event(world, "SessionStart", session), "Constraints").run()
+        yield BARE_START, make_bare_start(world)
+        yield "hook, no check concerned", _before_line(world, session, HARMLESS_LINE, "{}")
+        yield "hook, denial", _before_line(world, session, FORBIDDEN_LINE, "Denied by")
+
+        harmless = _before_line(self.three_kbs, session, HARMLESS_LINE, "{}")
+        harmless.run()  # The last round's new lesson has made the cache stale.
+        yield "three knowledge bases, no check concerned", harmless
+        denial = _before_line(self.three_kbs, session, FORBIDDEN_LINE, "Denied by")
+        yield "three knowledge bases, denial", denial
+
+        prompt = make_event(world, "UserPromptSubmit", session, prompt=TASK)
+        yield "hook, prompt", make_hook_job(world, prompt, "For this prompt")
+        code_edit = _before_write(world, session, CODE + "trace3(1)", "Denied by")
+        yield "hook, edit under a code check", code_edit
+        text_edit = _before_write(self.text_checks, session, CODE + "debug7()", "text-7")
+        yield "hook, 1,000 text checks", text_edit
+
+        yield "precheck", Job(world, [world.program, "precheck", TASK], "Constraints")
+        rule = f"Back the database up before migration {number}."
+        add = [world.program, "add", f"db.new-{number}", rule, "--general", "--level=consider"]
+        yield "add", Job(world, add, "Created")
+
+        if number % SLOW_JOB_INTERVAL == 0:
+            yield "lint", Job(world, [world.program, "lint"], " 0 errors")
+            shutil.rmtree(world.kb / ".pitfalls")
+            yield "hook, cold cache", _before_line(world, session, "tool1 push -f", "Denied by")
+            yield from self.peer_jobs.items()
+
+
+def _before_line(world, session, line, expected):
+    return make_hook_job(world, make_shell_event(world, line, session), expected)
+
+
+def _before_write(world, session, content, expected):
+    tool_input = {"file_path": "app.py", "content": content}
+    event = make_event(world, "PreToolUse", session, tool_name="Write", tool_input=tool_input)
+    return make_hook_job(world, event, expected)
+
+
+def _set_up_text_checks(world):
     """A second knowledge base and a project, for the text checks alone."""
     kb = world.root / "texts-kb"
-    if not kb.exists():
-        world.repo("texts")
-        world.pitfalls("init", kb)
-    return {"PITFALLS_KB": str(kb)}
+    world.pitfalls("init", kb)
+    env = world.env | {"PITFALLS_KB": str(kb)}
+    texts = replace(world, kb=kb, project=world.repo("texts"), env=env)
+    apply_plan(texts, make_text_check_lessons(1000, repo="texts"))
+    return texts
 
 
-def _with_all_three(world):
-    """The same lessons as the team's, in a project that has its own, for a user who has too."""
-    env = {name: value for name, value in world.env.items() if name != "PITFALLS_KB"}
-    env["XDG_DATA_HOME"] = str(world.root / "data")
-    three = replace(world, project=world.root / "three/shop", env=env)
-    if not three.project.exists():
-        world.repo("three/shop")
-        three.pitfalls("init", "--starter")
-        three.pitfalls("install", "claude", "--kb", world.kb)
-        three.add("me.terse", "Answer briefly.", "--personal")
-    Job(three, [world.program, "hook", "claude"], "{}", shell_event(three, QUIET)).seconds()
-    return three
-
-
-def _round(world, number, others):
-    def hook(event, expect, **fields):
-        payload = {"hook_event_name": event, "session_id": f"s{number}", "cwd": str(world.project)}
-        return Job(world, [world.program, "hook", "claude"], expect, json.dumps(payload | fields))
-
-    def shell(line, expect):
-        return hook("PreToolUse", expect, tool_name="Bash", tool_input={"command": line})
-
-    def verb(expect, *args):
-        return Job(world, [world.program, *args], expect)
-
-    hook("SessionStart", "Constraints").seconds()
-    yield BARE, Job(world, [world.program.with_name("python"), "-c", "pass"])
-    yield "hook, no check concerned", shell(QUIET, "{}")
-    yield "hook, denial", shell(DENIED, "Denied by")
-    if world.program == BIN / "pitfalls":
-        for name, line, expect in ("no check concerned", QUIET, "{}"), ("denial", DENIED, "Denied"):
-            three = _with_all_three(world)
-            job = Job(three, [world.program, "hook", "claude"], expect, shell_event(three, line))
-            yield f"three knowledge bases, {name}", job
-    yield "hook, prompt", hook("UserPromptSubmit", "For this prompt", prompt=TASK)
-    if world.program == BIN / "pitfalls":
-        file = {"file_path": "app.py", "content": CODE + "trace3(1)"}
-        edit = hook("PreToolUse", "Denied by", tool_name="Write", tool_input=file)
-        yield "hook, edit under a code check", edit
-    texts = replace(world, project=world.root / "texts", env=world.env | _texts(world))
-    file = {"file_path": "app.py", "content": CODE + "debug7()"}
-    write = {"hook_event_name": "PreToolUse", "tool_name": "Write", "tool_input": file}
-    command = [world.program, "hook", "claude"]
-    yield "hook, 1,000 text checks", Job(texts, command, "text-7", json.dumps(write))
-    yield "precheck", verb("Constraints", "precheck", TASK)
-    rule = f"Back the database up before migration {number}."
-    yield "add", verb("Created", "add", f"db.new-{number}", rule, "--general", "--level=consider")
-    if number % 4 == 0:  # the slow ones take part in every fourth round
-        yield "lint", verb(" 0 errors", "lint")
-        shutil.rmtree(world.kb / ".pitfalls")
-        yield COLD, shell("tool1 push -f", "Denied by")
-        yield from others.items()
+def _set_up_three_knowledge_bases(world):
+    """The world's lessons as the team's, with others in the project and a personal one."""
+    env = world.env | {"XDG_DATA_HOME": str(world.root / "data")}
+    del env["PITFALLS_KB"]
+    three_kbs = replace(world, project=world.repo("three/shop"), env=env)
+    three_kbs.pitfalls("init", "--starter")
+    three_kbs.pitfalls("install", "claude", "--kb", world.kb)
+    three_kbs.add("me.terse", "Answer briefly.", "--personal")
+    return three_kbs
