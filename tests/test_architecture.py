@@ -3,6 +3,7 @@
 import ast
 import json
 import re
+from functools import cache
 
 import pytest
 
@@ -12,68 +13,98 @@ from tests.world import BLOCKS, NPM, ROOT
 PACKAGE = ROOT / "scripts/team_pitfalls"
 # docs/architecture.md lists the folders in their order.
 FOLDERS = re.findall(r"(?m)^\| `(\w+)/` \|", (ROOT / "docs/architecture.md").read_text())
-SLOW = {"click", "frontmatter", "git", "jsonschema", "markdown_it", "pathspec", "tree_sitter"}
+SLOW_LIBRARIES = {
+    "click",
+    "frontmatter",
+    "git",
+    "jsonschema",
+    "markdown_it",
+    "pathspec",
+    "tree_sitter",
+}
 
 
-def nodes_in(folder):
+@cache
+def parse_folder(folder):
+    """Every syntax node in a folder of the package."""
+    nodes = []
     for file in (PACKAGE / folder).rglob("*.py"):
-        yield from ast.walk(ast.parse(file.read_bytes()))
+        nodes += ast.walk(ast.parse(file.read_bytes()))
+    return nodes
 
 
-def imports_in(folder):
-    names = set()
-    for node in nodes_in(folder):
+@cache
+def list_imports(folder):
+    """The dotted names that a folder imports, each split at its dots."""
+    names = []
+    for node in parse_folder(folder):
         if isinstance(node, ast.Import):
-            names |= {alias.name for alias in node.names}
+            names += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
-            names |= {f"{node.module}.{alias.name}" for alias in node.names}
-    return names
+            names += [f"{node.module}.{alias.name}" for alias in node.names]
+    return [name.split(".") for name in names]
 
 
-def texts_in(folder):
-    return {node.value for node in nodes_in(folder) if isinstance(node, ast.Constant)}
+@cache
+def list_constants(folder):
+    return {node.value for node in parse_folder(folder) if isinstance(node, ast.Constant)}
 
 
 def test_the_docs_list_every_folder():
-    assert sorted(FOLDERS) == sorted(file.parent.name for file in PACKAGE.glob("*/__init__.py"))
+    folders_on_disk = [file.parent.name for file in PACKAGE.glob("*/__init__.py")]
+    assert sorted(FOLDERS) == sorted(folders_on_disk)
 
 
 @pytest.mark.parametrize("folder", FOLDERS)
 def test_a_folder_imports_only_from_those_above_it(folder):
-    used = {name.split(".")[1] for name in imports_in(folder) if name.startswith("team_pitfalls.")}
-    assert used <= set(FOLDERS[: FOLDERS.index(folder) + 1])
+    allowed = FOLDERS[: FOLDERS.index(folder) + 1]
+    imported = {name[1] for name in list_imports(folder) if name[0] == "team_pitfalls"}
+    assert imported <= set(allowed)
 
 
 @pytest.mark.parametrize(("library", "home"), [("click", "commands"), ("git", "git")])
-def test_a_library_has_one_home(library, home):
-    users = [f for f in FOLDERS if library in {name.split(".")[0] for name in imports_in(f)}]
-    assert users == [home]
+def test_only_one_folder_imports_a_library(library, home):
+    importers = []
+    for folder in FOLDERS:
+        if any(name[0] == library for name in list_imports(folder)):
+            importers.append(folder)
+    assert importers == [home]
 
 
 @pytest.mark.parametrize("word", ["hookSpecificOutput", "systemMessage", "tool_input", *CLIENTS])
 def test_only_the_adapters_know_how_a_client_spells_things(word):
-    assert [folder for folder in FOLDERS if word in texts_in(folder)] == ["clients"]
+    folders_with_word = [folder for folder in FOLDERS if word in list_constants(folder)]
+    assert folders_with_word == ["clients"]
 
 
 @pytest.mark.parametrize(
-    ("event", "command", "spared"),
+    ("event", "command", "needless_modules"),
     [
         ("PreToolUse", "ls", {"typing", "pathlib", "sqlite3", "subprocess"}),
         ("PreToolUse", "npm i", {"re2", "sqlite3", "subprocess", "dataclasses"}),
         ("UserPromptSubmit", "", {"subprocess", "dataclasses"}),
     ],
 )
-def test_a_hook_imports_only_what_its_event_needs(world, event, command, spared):
+def test_a_hook_imports_only_what_its_event_needs(world, event, command, needless_modules):
     world.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
-    payload = {"hook_event_name": event, "tool_name": "Bash", "tool_input": {"command": command}}
-    options = {"stdin": json.dumps(payload | {"prompt": "Hi"}), "env": {"PYTHONVERBOSE": "1"}}
-    done = [world.cold.pitfalls("hook", "claude", **options) for _ in range(2)][-1]
-    imported = set(re.findall(r"(?m)^import '(\w+)", done.err.partition("import 'site'")[2]))
-    assert "json" in imported and "systemMessage" not in done.json
-    assert not imported & (SLOW | spared)
+    payload = {
+        "hook_event_name": event,
+        "tool_name": "Bash",
+        "tool_input": {"command": command},
+        "prompt": "Hi",
+    }
+    stdin = json.dumps(payload)
+    world.pitfalls("hook", "claude", stdin=stdin)  # The first hook fills the caches.
+
+    result = world.cold.pitfalls("hook", "claude", stdin=stdin, env={"PYTHONVERBOSE": "1"})
+    _, _, log_after_start = result.err.partition("import 'site'")
+    imported = set(re.findall(r"(?m)^import '(\w+)", log_after_start))
+    assert "systemMessage" not in result.json
+    assert "json" in imported
+    assert not imported & (SLOW_LIBRARIES | needless_modules)
 
 
 def test_only_one_module_asks_which_system_this_is():
-    asks = r"sys\.platform|os\.name\b|platform\.system|os\.fork|fcntl|msvcrt|start_new_session"
-    files = [file for file in PACKAGE.rglob("*.py") if re.search(asks, file.read_text())]
+    regex = r"sys\.platform|os\.name\b|platform\.system|os\.fork|fcntl|msvcrt|start_new_session"
+    files = [file for file in PACKAGE.rglob("*.py") if re.search(regex, file.read_text())]
     assert files == [PACKAGE / "base/system.py"]

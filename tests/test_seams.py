@@ -102,6 +102,11 @@ def insert(file, before, text):
     file.write_text(source.replace(before, text + before))
 
 
+def is_denied(world, line):
+    event = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": line}}
+    return "reason" in world.pitfalls("hook", "claude", stdin=json.dumps(event)).json
+
+
 def add_row(table_file, module, name, row):
     insert(table_file, "\n}\n", f"\n    {row},")
     table_file.write_text(f"from team_pitfalls.{module} import {name}\n{table_file.read_text()}")
@@ -111,7 +116,7 @@ def add_row(table_file, module, name, row):
 def test_a_field_is_one_row(world, package, extended):
     world.add("db.backup", "Back up first.")
     world.publish()
-    world.pitfalls("list")  # leaves a cache from before the field
+    world.pitfalls("list")  # This leaves a cache from before the field.
     insert(package / "lessons/lesson.py", "    promoted: Annotated[", FIELD)
 
     extended.pitfalls("update", "db.backup", "--owner", "platform")
@@ -138,10 +143,8 @@ def test_a_kind_of_check_is_one_file_and_one_row(package, extended):
     extended.pitfalls("lint")
     extended.write("a.txt", "ok\nmuch too wide\n")
     assert "a.txt:2" in extended.pitfalls("check", code=1).out
-    for line, denied in ("echo far too wide > b", True), ("echo ok > b", False):
-        event = {"hook_event_name": "PreToolUse", "tool_name": "Bash"}
-        stdin = json.dumps(event | {"tool_input": {"command": line}})
-        assert ("reason" in extended.pitfalls("hook", "claude", stdin=stdin).json) == denied
+    assert is_denied(extended, "echo far too wide > b")
+    assert not is_denied(extended, "echo ok > b")
 
 
 @pytest.mark.slow
@@ -152,7 +155,9 @@ def test_a_client_is_one_file_and_one_row(package, extended):
     extended.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
     extended.pitfalls("install", "parrot")
     results = extended.pitfalls("doctor", "--json").json["results"]
-    assert [each["link"] for each in results if each["host"] == "parrot"] == ["loaded", "obeyed"]
+    links = [result["link"] for result in results if result["host"] == "parrot"]
+    assert links == ["loaded", "obeyed"]
+
     row = {"cwd": str(extended.project), "heard": "No, never use yarn here."}
     extended.write(".parrot/logs/one.jsonl", json.dumps(row) + "\n", extended.home)
     assert "never use yarn" in extended.pitfalls("reflect").out
