@@ -5,7 +5,7 @@ import sys
 
 import pytest
 
-from tests.clients.talk import talker
+from tests.clients.agent import talker
 from tests.world import BLOCKS, NPM, ROOT
 
 pytestmark = [pytest.mark.clients, pytest.mark.parametrize("host", ["claude", "codex", "gemini"])]

@@ -3,7 +3,7 @@
 import pytest
 
 from team_pitfalls.clients.table import CLIENTS
-from tests.clients.talk import talker
+from tests.clients.agent import talker
 from tests.world import BLOCKS, NPM, path_check
 
 pytestmark = pytest.mark.clients

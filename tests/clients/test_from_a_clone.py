@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.clients.talk import talker
+from tests.clients.agent import talker
 from tests.setup.fresh_clone import set_up_project
 from tests.world import BIN, ROOT
 

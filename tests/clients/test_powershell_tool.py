@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.clients.talk import talker
+from tests.clients.agent import talker
 from tests.world import BLOCKS, NPM
 
 pytestmark = [
