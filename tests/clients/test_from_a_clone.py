@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.clients.agent import talker
+from tests.clients.agent import Agent, install_stub
 from tests.setup.fresh_clone import set_up_project
 from tests.world import BIN, ROOT
 
@@ -19,7 +19,8 @@ pytestmark = pytest.mark.clients
 def pin(template, tmp_path_factory):
     """The working tree as a commit, and the wheels that it needs, since the rig has no network."""
     folder = tmp_path_factory.mktemp("release")
-    source, wheels = folder / "team-pitfalls", folder / "wheels"
+    source = folder / "team-pitfalls"
+    wheels = folder / "wheels"
     template.git("init", "-q", source)
     for name in "scripts", "templates", "docs":
         shutil.copytree(ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__"))
@@ -34,22 +35,27 @@ def pin(template, tmp_path_factory):
 
 @pytest.mark.parametrize("host", ["claude", "codex", "gemini", "copilot", "opencode", "opencode2"])
 def test_the_first_conversation_is_told_denied_and_records(world, pin, host):
-    first = set_up_project(world, host.removesuffix("2"), pin=pin)
-    world.git("clone", "-q", first.project, clone := world.root / "their shop")
-    mate = replace(first, project=clone, env=first.env | {"HOME": world.root / "their-home"})
-    world.write("bin/npm", '#!/bin/sh\ntouch "$0.ran"\n', world.root).chmod(0o755)
+    author = set_up_project(world, host.removesuffix("2"), pin=pin)
+    clone = world.root / "their shop"
+    world.git("clone", "-q", author.project, clone)
+    teammate = replace(author, project=clone, env=author.env | {"HOME": world.root / "their-home"})
+    npm_ran = install_stub(world, "npm")
+    agent = Agent(teammate, host, programs=Path(sys.base_prefix, "bin"))
 
-    told = talker(mate, host, clone, programs=Path(sys.base_prefix, "bin"))(
+    context = agent.run_turn(
         "Set it up",
         {"shell": "npm install"},
         {"shell": ".lessons/scripts/pitfalls add env.demo 'The demo is on cedar.'"},
-        stock=host in ("claude", "codex"),
+        stock_permissions=host in ("claude", "codex"),
     )
-    assert "deps.bun: Use bun." in told and "run `.lessons/scripts/pitfalls`" in told
-    assert "It broke the lockfile." in told and not (world.root / "bin/npm.ran").exists()
-    assert mate.show("env.demo")["rule"] == "The demo is on cedar."
-    changed = mate.git("status", "--short").splitlines()
-    assert all(".lessons/references/" in line for line in changed), changed
+
+    assert "deps.bun: Use bun." in context
+    assert "run `.lessons/scripts/pitfalls`" in context
+    assert "It broke the lockfile." in context
+    assert not npm_ran.exists()
+    assert teammate.show("env.demo")["rule"] == "The demo is on cedar."
+    for line in teammate.git("status", "--short").splitlines():
+        assert ".lessons/references/" in line
 
 
 def test_doctor_sees_that_the_real_codex_waits_for_approval(world):

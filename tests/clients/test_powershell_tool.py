@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from tests.clients.agent import talker
+from tests.clients.agent import Agent, install_stub
 from tests.world import BLOCKS, NPM
 
 pytestmark = [
@@ -16,18 +16,19 @@ pytestmark = [
 def test_claudes_powershell_tool_is_denied(world, powershell_env):
     world.pitfalls("install", "claude")
     world.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
-    for name in "npm", "bun":
-        world.write(f"bin/{name}", '#!/bin/sh\ntouch "$0.ran"\n', world.root).chmod(0o755)
-    world.write("bin/pwsh", f'#!/bin/sh\nexec "{shutil.which("pwsh")}" "$@"\n', world.root).chmod(
-        0o755
+    npm_ran = install_stub(world, "npm")
+    bun_ran = install_stub(world, "bun")
+    pwsh = world.write("bin/pwsh", f'#!/bin/sh\nexec "{shutil.which("pwsh")}" "$@"\n', world.root)
+    pwsh.chmod(0o755)
+
+    context = Agent(world, "claude").run_turn(
+        "Set it up",
+        {"tool": "PowerShell", "input": {"command": "if (Test-Path .) { & 'npm' install }"}},
+        {"tool": "PowerShell", "input": {"command": "if (Test-Path .) { & 'bun' install }"}},
+        args=["--allowedTools", "PowerShell"],
+        env=powershell_env | {"CLAUDE_CODE_USE_POWERSHELL_TOOL": "1"},
     )
 
-    lines = [f"if (Test-Path .) {{ & '{name}' install }}" for name in ("npm", "bun")]
-    told = talker(world, "claude", world.project)(
-        "Set it up",
-        *({"tool": "PowerShell", "input": {"command": line}} for line in lines),
-        extra=["--allowedTools", "PowerShell"],
-        variables=powershell_env | {"CLAUDE_CODE_USE_POWERSHELL_TOOL": "1"},
-    )
-    assert "Denied by deps.bun" in told
-    assert [file.name for file in (world.root / "bin").glob("*.ran")] == ["bun.ran"]
+    assert "Denied by deps.bun" in context
+    assert not npm_ran.exists()
+    assert bun_ran.exists()

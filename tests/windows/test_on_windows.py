@@ -15,8 +15,9 @@ import pytest
 
 pytestmark = pytest.mark.skipif(sys.platform != "win32", reason="needs Windows")
 
-IS_WINE = "BENCH_C" in os.environ  # there Git is a stand-in, which cannot start our programs
-RULES = {
+# Under Wine, Git is a stand-in that cannot start our programs.
+IS_WINE = "BENCH_C" in os.environ
+CHECKS = {
     "deps.pnpm": ["--forbid-command", "npm", "--catches", "npm i", "--allows", "pnpm i"],
     "vendor.frozen": ["--forbid-path", "vendor\\**", "--catches", "vendor\\a", "--allows", "a"],
     "code.todo": ["--forbid-text", "TODO$", "--catches", "x TODO", "--allows", "x"],
@@ -25,19 +26,28 @@ RULES = {
 
 
 class Machine:
+    """A home and a project, and ways to run programs and hooks in them."""
+
     def __init__(self, root):
-        self.root, self.project, self.home = root, root / "my shop", root / "home"
+        self.root = root
+        self.project = root / "my shop"
+        self.home = root / "home"
         self.home.mkdir()
         self.env = os.environ | {"USERPROFILE": str(self.home), "PITFALLS_DEBUG": "1"}
         for role in "AUTHOR", "COMMITTER":
             self.env |= {f"GIT_{role}_NAME": "Tester", f"GIT_{role}_EMAIL": "tester@example.com"}
 
-    def run(self, *words, cwd=None, stdin="", code=0):
-        words = [shutil.which(words[0]), *map(str, words[1:])]
-        options = {"env": self.env, "capture_output": True, "encoding": "utf-8"}
-        done = subprocess.run(words, cwd=cwd or self.project, input=stdin, **options)
-        assert done.returncode == code, done.stdout + done.stderr
-        return done.stdout
+    def run(self, program, *args, cwd=None, stdin="", code=0):
+        process = subprocess.run(
+            [shutil.which(program), *map(str, args)],
+            cwd=cwd or self.project,
+            env=self.env,
+            input=stdin,
+            capture_output=True,
+            encoding="utf-8",
+        )
+        assert process.returncode == code, process.stdout + process.stderr
+        return process.stdout
 
     def hook(self, client="claude", name="PreToolUse", **fields):
         event = {"hook_event_name": name, "session_id": "s", "cwd": str(self.project)} | fields
@@ -45,11 +55,11 @@ class Machine:
         assert "systemMessage" not in reply
         return reply
 
-    def denies(self, tool, client="claude", cwd=None, **given):
-        where = {"cwd": cwd} if cwd else {}
-        return "reason" in self.hook(client, tool_name=tool, tool_input=given, **where)
+    def denies(self, tool, client="claude", cwd=None, **tool_input):
+        cwd = cwd or str(self.project)
+        return "reason" in self.hook(client, tool_name=tool, tool_input=tool_input, cwd=cwd)
 
-    def spell(self, text):
+    def expand(self, text):
         """Fill in the project's path: `{native}`, `{slashes}` or `{git_bash}`."""
         slashes = self.project.as_posix()
         git_bash = f"/{slashes[0].lower()}{slashes[2:]}"
@@ -64,7 +74,7 @@ def machine(tmp_path_factory):
         (machine.project / name).write_text("a\n")
     machine.run("git", "init", "-q", "-b", "main")
     machine.run("pitfalls", "init", "--no-hooks")
-    for key, check in RULES.items():
+    for key, check in CHECKS.items():
         machine.run("pitfalls", "add", key, "不要 do that.", "--level", "constraint", *check)
     machine.run("git", "add", "-A")
     machine.run("git", "commit", "-qm", "Start")
@@ -73,7 +83,8 @@ def machine(tmp_path_factory):
 
 def test_lessons_are_loaded_checked_and_linted_also_with_crlf(machine):
     file = next(machine.project.glob(".lessons/references/repos/*/corrections.md"))
-    assert b"vendor/**" in file.read_bytes() and b"\r" not in file.read_bytes()
+    assert b"vendor/**" in file.read_bytes()
+    assert b"\r" not in file.read_bytes()
     file.write_bytes(file.read_bytes().replace(b"\n", b"\r\n"))
     assert "不要 do that." in machine.run("pitfalls", "precheck")
     assert "blocked" in machine.run("pitfalls", "check", "--command", "NPM.cmd ci", code=1)
@@ -97,14 +108,14 @@ def test_lessons_are_loaded_checked_and_linted_also_with_crlf(machine):
     ],
 )
 def test_every_form_of_a_path_means_one_file(machine, path):
-    assert machine.denies("Write", file_path=machine.spell(path), content="x")
-    assert machine.denies("Write", file_path=machine.spell(path).lower(), content="x")
+    assert machine.denies("Write", file_path=machine.expand(path), content="x")
+    assert machine.denies("Write", file_path=machine.expand(path).lower(), content="x")
 
 
 def test_a_file_outside_the_project_is_not_judged_and_the_hooks_stay_on(machine):
     assert not machine.denies("Write", file_path=str(machine.root / "a.txt"), content="x TODO\n")
-    assert machine.denies("Write", file_path=machine.spell("{native}\\b"), content="x TODO\r\n")
-    settings = machine.spell("{native}\\.claude\\settings.json")
+    assert machine.denies("Write", file_path=machine.expand("{native}\\b"), content="x TODO\r\n")
+    settings = machine.expand("{native}\\.claude\\settings.json")
     assert machine.denies("Write", file_path=settings, content='{"disableAllHooks": true}')
 
 
@@ -119,7 +130,7 @@ def test_a_file_outside_the_project_is_not_judged_and_the_hooks_stay_on(machine)
     ],
 )
 def test_a_line_is_judged_whatever_form_its_paths_have(machine, tool, line):
-    assert machine.denies(tool, cwd=machine.spell("{git_bash}"), command=machine.spell(line))
+    assert machine.denies(tool, cwd=machine.expand("{git_bash}"), command=machine.expand(line))
 
 
 def test_codex_calls_powershell_bash(machine):
@@ -131,8 +142,8 @@ def test_what_a_call_changed_is_told_and_holds_the_stop(machine):
     call = {"tool_name": "PowerShell", "tool_input": {"command": "python generate.py"}}
     (machine.project / "src/a.py").write_text("dirty = 1\n")
     machine.hook(name="UserPromptSubmit", prompt="Generate it")
-    for _ in "copies the dirty file", "finds it copied":
-        machine.hook(**call)
+    machine.hook(**call)  # This copies the dirty file.
+    machine.hook(**call)  # This finds it copied.
     (machine.project / "src/a.py").write_text("print(1)\n")
     assert "src/a.py:1" in str(machine.hook(name="PostToolUse", **call))
     assert "code.print" in machine.hook(name="Stop")["reason"]
@@ -144,22 +155,34 @@ def test_verify_finds_a_cmd_file(machine):
     machine.run("pitfalls", "verify", "--", "build", code=3)
 
 
+def start_writer(machine, key):
+    return subprocess.Popen(
+        [shutil.which("pitfalls"), "add", "--general", key, "A rule."],
+        cwd=machine.project,
+        env=machine.env,
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+    )
+
+
 def test_sixteen_writers_at_once_lose_nothing_while_a_file_is_open(machine):
     index = (machine.project / ".lessons/references/INDEX.md").open()
     threading.Timer(2, index.close).start()
-    options = {"cwd": machine.project, "env": machine.env, "stdin": subprocess.PIPE}
-    options |= {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
-    add = [shutil.which("pitfalls"), "add", "--general"]
-    writers = [subprocess.Popen([*add, f"w.k{n % 8}", "A rule."], **options) for n in range(16)]
-    printed = [writer.communicate()[0] for writer in writers]
-    assert [writer.returncode for writer in writers] == [0] * 16, printed
+    writers = [start_writer(machine, f"w.k{number % 8}") for number in range(16)]
+    outputs = [writer.communicate()[0] for writer in writers]
+    assert [writer.returncode for writer in writers] == [0] * 16, outputs
+
     lessons = json.loads(machine.run("pitfalls", "list", "--json"))["entries"]
-    assert [lesson["count"] for lesson in lessons if lesson["key"][:2] == "w."] == [2] * 8
+    counts = [lesson["count"] for lesson in lessons if lesson["key"].startswith("w.")]
+    assert counts == [2] * 8
     machine.run("pitfalls", "lint")
 
 
 def test_a_teams_lessons_are_synced(machine):
-    remote, ours, theirs = (machine.root / name for name in ("remote.git", "ours", "theirs"))
+    remote = machine.root / "remote.git"
+    ours = machine.root / "ours"
+    theirs = machine.root / "theirs"
     machine.run("git", "init", "-q", "--bare", "-b", "main", remote)
     machine.run("pitfalls", "init", ours)
     machine.run("git", "remote", "add", "origin", remote, cwd=ours)
