@@ -1,10 +1,10 @@
-"""The entry point, which sends a hook on its way before click can load."""
+"""The entry point, which runs a hook without loading click."""
 
 import gc
 import os
 import sys
 
-TYPE_CHECKING = False  # importing typing would cost every hook half a Python start
+TYPE_CHECKING = False  # Importing typing would add about 4 ms to every hook.
 if TYPE_CHECKING:
     from team_pitfalls.clients.event import Reply
     from team_pitfalls.hook.gate.call import Call
@@ -18,7 +18,7 @@ def main() -> None:
         # Arguments and file names are UTF-8, whatever the locale says.
         python = [sys.executable, "-X", "utf8", "-P", "-m", "team_pitfalls"]
         os.execv(sys.executable, python + sys.argv[1:])
-    gc.set_threshold(100_000)  # a run is short, and makes many lessons but no cycles
+    gc.set_threshold(100_000)  # A run is short, and makes many objects but few cycles.
     for stream in sys.stdout, sys.stderr:
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
 
@@ -32,7 +32,7 @@ def main() -> None:
         try:
             cli.run()
         finally:
-            gc.freeze()  # or Python searches all that was loaded for cycles, only to exit
+            gc.freeze()  # Otherwise Python searches all objects for cycles, only to exit.
 
 
 def _decide(call: "Call") -> "Reply":

@@ -1,6 +1,5 @@
 """Predicting a tool call's evident changes to files. Others are detected after the call."""
 
-import glob
 import os
 from itertools import islice
 from pathlib import Path
@@ -100,6 +99,8 @@ def expand_wildcards(path: str, scope: Scope) -> list[str]:
     full_path = os.path.join(scope.cwd, os.path.expanduser(path.replace(UNKNOWN, "*")))
     if UNKNOWN in path:
         return [full_path]
+    import glob  # Few hooks need it.
+
     # Only the line's own wildcards count, and not such a character in the project's path.
     root = str(scope.project or scope.cwd)
     pattern = full_path.replace(root, glob.escape(root), 1)

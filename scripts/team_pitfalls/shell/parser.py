@@ -41,8 +41,8 @@ _CLOSERS = "then", "elif", "else", "fi", "do", "done", "esac", "}"
 _OPENERS = "if", "case", "for", "select", "while", "until", "{", "[["
 _BARE_WORD = re.compile(r"[^ \t\n|&;()<>]{1,9}")  # no keyword is longer
 # With a command in its index, an assignment is read as a word, so that the command is seen.
-_ASSIGNMENT = re.compile(r"([A-Za-z_][A-Za-z0-9_]*)(\[(?:(?!\$\([^(])[^\n`;]){0,99}?\])?(\+?)=")
-_REDIRECT = re.compile(r"([0-9]*|\{\w+\})(<<[<-]?|[<>]&|<>|>>?!(?=\s)|>[>|]|&>>?|[<>](?!\())")
+_ASSIGNMENT = r"([A-Za-z_][A-Za-z0-9_]*)(\[(?:(?!\$\([^(])[^\n`;]){0,99}?\])?(\+?)="
+_REDIRECT = r"([0-9]*|\{\w+\})(<<[<-]?|[<>]&|<>|>>?!(?=\s)|>[>|]|&>>?|[<>](?!\())"
 _UNKNOWN_WORD: Word = (Variable("", False),)
 
 
@@ -53,6 +53,9 @@ class Parser(WordParser):
         super().__init__(text, limits)
         self._bad_lines = bad_lines
         self._simple_commands: list[Node] = []  # those parsed so far in the current line
+        # Most lines need neither regex, and compiling the two would cost a denial 3%.
+        self._may_assign = "=" in text
+        self._may_redirect = "<" in text or ">" in text
 
     def make_nested_parser(self, text: str) -> "Parser":
         return Parser(text, self.limits, self._bad_lines)
@@ -264,7 +267,7 @@ class Parser(WordParser):
         return command
 
     def _parse_assignment(self) -> Assignment | None:
-        match = self.take_match(_ASSIGNMENT)
+        match = self.take_match(_ASSIGNMENT) if self._may_assign else None
         if not match:
             return None
         name, index, plus = match.groups()
@@ -279,7 +282,7 @@ class Parser(WordParser):
 
     def _parse_redirect(self) -> Redirect | None:
         self.skip_blanks()
-        match = self.take_match(_REDIRECT)
+        match = self.take_match(_REDIRECT) if self._may_redirect else None
         if not match:
             return None
         self.skip_blanks()

@@ -91,7 +91,7 @@ def parse_pattern(text: str) -> Pattern:
     if not parts or has_empty_alternative or is_other_syntax:
         raise ValueError("write a program, subcommands and options, as in: git push --force|-f")
     program, *arguments = parts
-    if len(program) == 1 and re.fullmatch(r"[A-Za-z]+-[A-Za-z]+", program[0]):
+    if len(program) == 1 and _looks_like_a_cmdlet(program[0]):
         program, arguments = _spell_out_cmdlet(program[0], arguments)
     if _has_an_option(program):
         raise ValueError("it must start with the program's name")
@@ -146,3 +146,8 @@ def _has_word(arguments: Arguments, word: str) -> bool:
     if is_cluster and all(arguments.has(f"-{letter}") for letter in word[1:]):
         return True
     return word in arguments.words and word[2:] in arguments.values(word[:2])
+
+
+def _looks_like_a_cmdlet(name: str) -> bool:
+    verb, _, noun = name.partition("-")
+    return name.isascii() and verb.isalpha() and noun.isalpha()

@@ -36,7 +36,6 @@ _INTERPRETERS: dict[str, tuple[Words, ...]] = {
     ".pl": (("perl",),),
     ".php": (("php",),),
 }
-_PLAIN_SWITCH = r"-[euvx]+"  # switches of a shell or Python with which the script still runs
 
 
 class Spelling(NamedTuple):
@@ -93,7 +92,7 @@ def find_script_run(command: Command) -> ScriptRun | None:
     words = command.words
     for length in 2, 1:
         interpreter, rest = words[:length], list(words[length:])
-        while rest and re.fullmatch(_PLAIN_SWITCH, rest[0]):
+        while rest and _is_plain_switch(rest[0]):
             del rest[0]
         is_a_file = rest and not rest[0].startswith("-")
         if is_a_file and (interpreter in _SHELLS or interpreter in _get_interpreters(rest[0])):
@@ -135,3 +134,8 @@ def _list_leading_operands(words: Words) -> list[str]:
         if not operand.may_be_a_value:
             break
     return operands
+
+
+def _is_plain_switch(word: str) -> bool:
+    """Whether a shell or Python still runs its script with this switch, as with `-eu`."""
+    return word.startswith("-") and re.fullmatch(r"-[euvx]+", word) is not None

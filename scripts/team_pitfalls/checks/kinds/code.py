@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from functools import partial
-from importlib.util import find_spec
 
 from team_pitfalls.base import globs
 from team_pitfalls.base.text import did_you_mean, shorten
@@ -43,6 +42,8 @@ class ForbidCode(ContentKind):
         return f"--lang {check.lang!r} is not a known language{hint}"
 
     def why_unavailable(self) -> str | None:
+        from importlib.util import find_spec  # No hook needs it.
+
         return None if find_spec("ast_grep_py") else NO_PARSER_MESSAGE
 
     def why_out_of_scope(self, check: Check, lesson: Lesson) -> str | None:

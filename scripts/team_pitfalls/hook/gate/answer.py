@@ -7,8 +7,6 @@ from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Reply
 from team_pitfalls.git.folders import Location
 from team_pitfalls.hook.gate.call import Call
-from team_pitfalls.hook.gate.postponed import postpone, take_postponed
-from team_pitfalls.hook.gate.questions import ask_questions_if_due
 from team_pitfalls.hook.gate.watching import begin_call, end_call, find_changed_projects
 from team_pitfalls.store.finding import explain_sparse_checkout, find_kbs, make_no_kb_refusal
 from team_pitfalls.store.notices import take_notice
@@ -49,11 +47,10 @@ def answer(
         notices.append(begin_call(call))
     elif event.kind == AFTER:
         call.reply_so_far = lambda: reply
-        postponed = take_postponed(call, decide)
-        context = reply.context.rstrip()
-        questions = ask_questions_if_due(call)
-        reply.context = "\n".join(filter(None, [postponed, context, questions]))
+        reply.context = _extend_context_after_tool(call, reply.context, decide)
     elif event.kind == PROMPT and must_postpone_context:
+        from team_pitfalls.hook.gate.postponed import postpone
+
         postpone(call, reply.context)
         reply.context = ""
     reply.notice = "\n".join(filter(None, notices))
@@ -70,3 +67,13 @@ def _ask_gate_or_decide(call: Call, decide: Decide) -> Reply:
     if has_findings or not call.gate or call.gate.needs_closer_look(call.event, call.session):
         return decide(call)
     return Reply(notice=call.gate.notice)
+
+
+def _extend_context_after_tool(call: Call, context: str, decide: Decide) -> str:
+    """Put postponed context before the reply's own, and the review's questions after it."""
+    from team_pitfalls.hook.gate.postponed import take_postponed
+    from team_pitfalls.hook.gate.questions import ask_questions_if_due
+
+    postponed = take_postponed(call, decide)
+    questions = ask_questions_if_due(call)
+    return "\n".join(filter(None, [postponed, context.rstrip(), questions]))

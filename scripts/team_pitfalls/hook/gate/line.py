@@ -35,6 +35,7 @@ _WORD_BUILDERS = (
 
 # Quoted text and escapes, unless they run a command.
 _QUOTED = r"""'[^']*'|"(?:[^"\\$`]|\\.|\$(?!\())*"|\\."""
+_NAME_WITH_SPACES = r"""(?<=['"])[^'"]* [^'"]*|(?:\S*\\ )+\S*"""
 # Redirections that write no file, such as `2>&1` and `>/dev/null`.
 _WRITES_NO_FILE = r"[\d&]?>&\s*[\d-](?![\w./-])|[\d&]?>\s*/dev/null\b"
 _READ_ONLY_PROGRAMS = (
@@ -110,8 +111,7 @@ class Line:
         # A redirection that remains writes a file, and a quote that remains may hide a command.
         if any(sign in unquoted for sign in ">'\""):
             return True
-        separators_to_newlines = str.maketrans(";&|()`", "\n" * 6)
-        for command in unquoted.translate(separators_to_newlines).split("\n"):
+        for command in _replace_each(unquoted, ";&|()`", "\n").split("\n"):
             words = command.split()
             if words and not _does_no_work(*words):
                 return True
@@ -123,11 +123,12 @@ class Line:
         if "${" in text:
             # The default in `${name:-default}` may be a path, so make it a word of its own.
             text = re.sub(r"\$\{[\w@*\[\]]*:?[-?]", " ", text)
-        words = re.findall(r"[^\s;&|<>()=$`{}]+", text)
+        words = _replace_each(text, ";&|<>()=$`{}", " ").split()
         if len(words) > MAX_PATHS:
             return True
-        names_with_spaces = re.findall(r"""(?<=['"])[^'"]* [^'"]*|(?:\S*\\ )+\S*""", self._typed)
-        words += [name.replace("\\", "") for name in names_with_spaces[:MAX_PATHS]]
+        if self.text != self._typed:
+            names_with_spaces = re.findall(_NAME_WITH_SPACES, self._typed)
+            words += [name.replace("\\", "") for name in names_with_spaces[:MAX_PATHS]]
 
         folders = [cwd]  # Any of these may become the working directory.
         for word in words:
@@ -145,6 +146,11 @@ class Line:
                     if not is_inside or len(folders) > MAX_FOLDERS:
                         return True
         return False
+
+
+def _replace_each(text: str, characters: str, replacement: str) -> str:
+    """Replace each of the characters. Compiling a regex for this would cost a hook 1%."""
+    return text.translate(dict.fromkeys(map(ord, characters), replacement))
 
 
 def _does_no_work(program: str, *arguments: str) -> bool:

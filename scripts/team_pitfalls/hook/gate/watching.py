@@ -68,10 +68,10 @@ def end_call(call: Call) -> None:
 def find_changed_projects(call: Call) -> list[str]:
     """List the projects that any program has changed in this turn, and note them in the session."""
     session = call.session
-    list_call_times = session.list_call_times()
+    call_times = session.list_call_times()
     unreviewed_call_times = session.list_call_times(since_review=True)
     changed_roots = dict.fromkeys(session.edited_projects)  # This dict is an ordered set.
-    roots = session.projects[:MAX_PROJECTS] if list_call_times else []
+    roots = session.projects[:MAX_PROJECTS] if call_times else []
     for root in roots:
         if root in changed_roots and session.edited:
             continue
@@ -79,9 +79,9 @@ def find_changed_projects(call: Call) -> list[str]:
             continue  # The project has been removed.
         from team_pitfalls.store.snapshots import list_change_times  # This starts Git.
 
-        first_start = min(start for start, _ in list_call_times)
+        first_start = min(start for start, _ in call_times)
         change_times = list_change_times(root, since=first_start)
-        if _is_any_during(change_times, list_call_times):
+        if _is_any_during(change_times, call_times):
             changed_roots[root] = None
         if _is_any_during(change_times, unreviewed_call_times):
             session.mark_edited(root)
@@ -135,10 +135,10 @@ def _make_call_keys(event: Event) -> list[str]:
     return [hash_to_name(f"{event.session} {name}") for name in names]
 
 
-def _is_any_during(moments: list[int], list_call_times: list[tuple[int, int | None]]) -> bool:
+def _is_any_during(moments: list[int], call_times: list[tuple[int, int | None]]) -> bool:
     """Whether any of the moments lies between the start and the end of a call."""
     now = time.time_ns()
-    for start, end in list_call_times:
+    for start, end in call_times:
         # Not every client reports the end of a call, so a call without one lasts until now.
         if any(start <= moment <= (end or now) for moment in moments):
             return True
