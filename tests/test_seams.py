@@ -78,6 +78,11 @@ _CONFIG = ParrotConfig(_PROTOCOL)
 CLIENT = Client("Parrot", _PROTOCOL, _CONFIG, ParrotTranscripts(_CONFIG))
 """
 
+LOADER_CASE = """\
+        case "parrot":
+            from team_pitfalls.clients.parrot import CLIENT
+"""
+
 
 @pytest.fixture
 def package(world):
@@ -148,9 +153,11 @@ def test_a_kind_of_check_is_one_file_and_one_row(package, extended):
 
 
 @pytest.mark.slow
-def test_a_client_is_one_file_and_one_row(package, extended):
+def test_a_client_is_one_file_and_its_name_in_the_loader(package, extended):
     (package / "clients/parrot.py").write_text(CLIENT)
-    add_row(package / "clients/table.py", "clients", "parrot", '"parrot": parrot.CLIENT')
+    loader = package / "clients/loader.py"
+    insert(loader, "\n\n\ndef load_client", ', "parrot"')
+    insert(loader, "        case _:", LOADER_CASE)
 
     extended.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
     extended.pitfalls("install", "parrot")

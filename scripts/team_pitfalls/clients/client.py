@@ -1,4 +1,4 @@
-"""An agent client, such as Claude Code. Each is one file here, and one row of `CLIENTS`."""
+"""An agent client, such as Claude Code. Each is one file here, and is named in loader.py."""
 
 from collections.abc import Callable
 

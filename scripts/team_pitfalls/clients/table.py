@@ -1,15 +1,6 @@
-"""The table of clients, by the name that commands and hooks use for each."""
+"""Every client, by the name that commands and hooks use for it."""
 
-from team_pitfalls.clients import claude, codex, copilot, cursor, gemini, openclaw, opencode, qwen
 from team_pitfalls.clients.client import Client
+from team_pitfalls.clients.loader import CLIENT_NAMES, load_client
 
-CLIENTS: dict[str, Client] = {
-    "claude": claude.CLIENT,
-    "codex": codex.CLIENT,
-    "gemini": gemini.CLIENT,
-    "copilot": copilot.CLIENT,
-    "qwen": qwen.CLIENT,
-    "opencode": opencode.CLIENT,
-    "openclaw": openclaw.CLIENT,
-    "cursor": cursor.CLIENT,
-}
+CLIENTS: dict[str, Client] = {name: load_client(name) for name in CLIENT_NAMES}

@@ -183,7 +183,7 @@ class ToolCall:
 def _find_file_denial(project: Project, changes: Sequence[FileChange]) -> str:
     if not changes:
         return ""
-    from team_pitfalls.hook.own_files import explain_file_denial  # Few calls change a file.
+    from team_pitfalls.hook.own_files import explain_file_denial  # This loads every client.
 
     has_constraints = any(lesson.blocks for lesson in project.lessons)
     for change in changes:

@@ -14,7 +14,7 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.system import resolve_real_path
 from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.event import BEFORE, Event, Reply
-from team_pitfalls.clients.table import CLIENTS
+from team_pitfalls.clients.loader import CLIENT_NAMES, load_client
 from team_pitfalls.git.folders import Location
 from team_pitfalls.hook.gate.answer import Decide, answer
 from team_pitfalls.hook.gate.call import Call
@@ -26,7 +26,7 @@ def run(args: list[str], decide: Decide) -> None:
     """Answer the event on stdin, and end the process. `decide` answers what the gate cannot."""
     name = args[0] if args else ""
     # If the name is wrong, the user is told in the form that most clients take.
-    client = CLIENTS.get(name) or next(iter(CLIENTS.values()))
+    client = load_client(name if name in CLIENT_NAMES else CLIENT_NAMES[0])
     deadline = Deadline(client)
     deadline.start()
 
@@ -38,8 +38,8 @@ def run(args: list[str], decide: Decide) -> None:
     reply = Reply()
     try:
         data = read_stdin()
-        if name not in CLIENTS:
-            raise Refusal("usage", f"the hook takes one of: {', '.join(CLIENTS)}")
+        if name not in CLIENT_NAMES:
+            raise Refusal("usage", f"the hook takes one of: {', '.join(CLIENT_NAMES)}")
         if not os.environ.get(REFLECTING_ENV):
             client, event = _read_event(client, name, data)
             deadline.client = client
@@ -77,7 +77,7 @@ def _read_event(client: Client, name: str, data: bytes) -> tuple[Client, Event |
     try:
         payload = json.loads(data)
         for borrower_name in client.protocol.hooks_also_run_by:
-            borrower = CLIENTS[borrower_name]
+            borrower = load_client(borrower_name)
             if borrower.protocol.is_sender_of(payload):
                 return borrower, borrower.protocol.read_event(payload)
         return client, client.protocol.read_event(payload)
@@ -91,7 +91,7 @@ def _is_duplicate_hook(client: Client, location: Location, args: list[str]) -> b
     The user's own hook comes first, then the project's, and last one that is borrowed from the
     settings of another client.
     """
-    is_borrowed = client is not CLIENTS[args[0]]
+    is_borrowed = client is not load_client(args[0])
     is_user_hook = not is_borrowed and "--project" not in args
     if is_user_hook or os.environ.get(TRIAL_ENV):
         return False

@@ -19,7 +19,6 @@ from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.hook.gate.gate import CueWords, matches_any_cue
 from team_pitfalls.hook.gate.line import Line
 from team_pitfalls.store.sessions import CALLS_FOLDER, get_user_state
-from team_pitfalls.store.work import WorkLog, is_work
 
 MAX_PROJECTS = 10
 
@@ -90,6 +89,8 @@ def find_changed_projects(call: Call) -> list[str]:
 
 def note_changed_file(call: Call, file: str) -> None:
     """Note that a call has changed a file, in whichever project holds it."""
+    from team_pitfalls.store.work import WorkLog, is_work  # No hook before a tool needs it.
+
     real_file = resolve_real_path(file)
     root = project_root(os.path.dirname(real_file))
     if not root:
