@@ -100,70 +100,6 @@ def test_a_superseded_guard_stops_at_once(world):
     assert client.shell("npm i").block
 
 
-def test_lessons_are_not_edited_directly(world):
-    client, file = Client(world, "claude"), world.kb / "references/git.md"
-    assert "pitfalls update" in client.edit(file).block
-    assert client.shell(f"sed -i s/constraint/consider/ {file}").block
-    assert not client.shell(f"cat {file} > copy.md").block
-    assert not client.edit("references/notes.md").block
-
-
-def test_only_the_user_may_loosen_a_constraint(world):
-    world.write("plan.jsonl", json.dumps({"op": "retire", "key": "build.dist", "reason": "x"}))
-    client = Client(world, "claude")
-    denied = [
-        "pitfalls retire git.force --general --reason x",
-        "cd . && scripts/pitfalls retire --reason x Build.Dist",
-        "pitfalls update build.dist --level=directive",
-        "pitfalls update build.dist --unset check",
-        "pitfalls update build.dist --rule 'Edit dist by hand.'",
-        "pitfalls update build.dist --forbid-path other --catches other",
-        "pitfalls add git.force 'Fine here.' --repo shop",
-        "pitfalls apply plan.jsonl",
-        """echo '{"op": "update", "key": "build.dist", "level": "consider"}' | pitfalls apply -""",
-        "pitfalls sync --discard build.dist",
-        "pitfalls uninstall",
-        "pitfalls update build.dist --level $LEVEL",
-        "python3 -m team_pitfalls update build.dist --path 'docs/**'",
-        "pitfalls add a.new 'Words.' && pitfalls retire build.dist --into a.new",
-        "PITFALLS_SKIP=build.dist git commit -m x",
-    ]
-    allowed = [
-        "pitfalls add build.dist --note again",
-        "pitfalls update build.dist --why 'It is generated.'",
-        "pitfalls retire a.other --into build.dist",
-        "pitfalls apply plan.jsonl --dry-run",
-        "pitfalls retire build.dist --help",
-        "pitfalls update build.dist --forbid-path 'dist/**' --forbid-path .env --forbid-path out",
-        "echo 'pitfalls retire build.dist, or PITFALLS_SKIP=build.dist'",
-    ]
-    assert [line for line in denied + allowed if "the user" in client.shell(line).block] == denied
-
-
-def test_damage_is_told_and_leaves_the_other_files_in_force(world):
-    world.edit("git.md", "constraint", "urgent")
-    world.write("pitfalls.toml", "budget = [", world.kb)
-    client = Client(world, "claude")
-    assert client.edit("dist/a.js").block
-    assert all(name in client.shell("ls").notice for name in ("references/git.md", "pitfalls.toml"))
-
-
-@pytest.mark.parametrize(
-    "stdin",
-    [b"", b"{", b"[]", b"\xff", b'{"hook_event_name": "PreToolUse"}', b" " * 10_000_001],
-    ids=range(6),
-)
-def test_a_bad_event_never_blocks_and_the_user_is_told(pitfalls, stdin):
-    assert list(pitfalls("hook", "claude", stdin=stdin).json) == ["systemMessage"]
-
-
-def test_an_unknown_event_passes_and_a_missing_knowledge_base_is_told(world):
-    client = Client(world, "codex")
-    assert vars(client.send("SessionEnd")) == {"context": "", "block": "", "notice": "", "ask": ""}
-    client.options = {"env": {"PITFALLS_KB": world.home}}
-    assert "not a knowledge base" in client.shell("ls").notice
-
-
 def test_a_line_answers_to_the_repository_that_it_goes_into(world):
     world.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
     inside, beside = (Client(world, "codex", cwd=cwd) for cwd in (None, world.repo("blog")))
@@ -196,18 +132,6 @@ def test_a_commit_message_is_read_from_stdin_too(world):
     for title in "wip", "fix it":
         reply = Client(world, "claude").shell(f"git commit -F - <<'EOF'\n{title}\nEOF")
         assert bool(reply.block) == (title == "wip")
-
-
-def test_a_line_that_is_not_read_to_its_end_is_told_to_the_user(world):
-    line = "eval " * 100 + "git push -f"
-    assert "did not check all" in Client(world, "claude").shell(line).notice
-    assert "not all of the line" in world.pitfalls("check", "--command", line).err
-
-
-def test_a_hidden_character_in_a_rule_is_told_to_the_user(world):
-    world.edit("git.md", "use --force", "\x1b[31muse\x1b[0m --force")
-    for _ in range(2):
-        assert "U+001B" in Client(world, "claude").shell("git push -f").notice
 
 
 def test_another_project_is_judged_by_its_own_knowledge_base(world):

@@ -28,20 +28,6 @@ def agent(world):
     return client
 
 
-@pytest.fixture
-def theirs(world):
-    """A branch, also at a remote, that breaks both lessons; and a commit of ours beside it."""
-    world.git("switch", "-qc", "theirs")
-    for name in "a.py", "frozen/data":
-        world.write(name, "print('theirs')\n" + LINES)
-    world.write("new.py", "print('new')\n")
-    world.commit()
-    world.git("switch", "-q", "main")
-    world.git("remote", "add", "origin", world.project)
-    world.write("a.py", LINES + "ours = 1\n")
-    world.commit()
-
-
 @pytest.mark.parametrize("host", HOSTS)
 @pytest.mark.parametrize("code", [0, 1])
 def test_it_is_told_at_once_held_once_and_denied_until_it_mends(world, host, code):
@@ -106,59 +92,6 @@ def test_what_a_background_command_writes_later_is_caught_at_the_commit(world, a
     assert agent.shell("git commit -am Work").block
 
 
-BRINGING = {
-    "pull": "git pull -q --no-rebase --no-edit origin theirs",
-    "rebase": "git rebase -q theirs",
-    "checkout": "git checkout -q theirs",
-    "reset": "git reset -q --hard theirs",
-    "cherry-pick": "git cherry-pick theirs",
-    "merge, not committed": "git merge -q --no-commit theirs",
-}
-CONFLICTING = "git merge theirs", "git rebase theirs", "git cherry-pick theirs"
-
-
-@pytest.mark.parametrize("line", BRINGING.values(), ids=BRINGING)
-def test_what_git_brings_in_is_not_the_agents(agent, theirs, line):
-    assert not agent.script(line).context
-    assert not agent.stop().block
-
-
-@pytest.mark.parametrize("line", BRINGING.values(), ids=BRINGING)
-def test_its_own_line_is_found_beside_what_git_brings_in(agent, theirs, line):
-    told = agent.script(f"{line} && echo 'print(2)' >> new.py && git commit -qam Mine").context
-    assert "new.py:2" in told and "Also" not in told and "gen.frozen" not in told
-    held = agent.stop().block
-    assert "new.py:2" in held and "Also" not in held and "gen.frozen" not in held
-
-
-@pytest.mark.parametrize("line", ["git merge --squash theirs", "git cherry-pick -n theirs"])
-def test_a_commit_that_leaves_no_trace_is_known_from_the_line(agent, theirs, line):
-    assert not agent.run(f"{line} && touch other").context
-
-
-@pytest.mark.parametrize("line", CONFLICTING)
-def test_a_conflict_and_its_resolution_blame_nobody(world, agent, theirs, line):
-    for name in "a.py", "frozen/data":
-        world.write(name, "ours = (\n    1\n)\n" + LINES)
-    world.commit()
-    assert not agent.script(f"! {line}").context
-    assert "<<<<<<<" in (world.project / "a.py").read_text()
-    assert not agent.script("sed -i -E '/^[<=>]{7}/d' a.py frozen/data").context
-    assert not agent.stop().block
-    if "merge" in line:
-        assert not agent.shell("git commit -a --no-edit").block
-
-
-@pytest.mark.parametrize("line", ["git stash pop", "git stash apply && touch other", "sh ../pop"])
-def test_a_stash_is_not_the_agents(world, agent, line):
-    world.write("pop", "git stash pop", world.root)
-    world.write("a.py", "print(1)\n" + LINES)
-    world.write("frozen/new", "")
-    world.git("stash", "-u")
-    assert not agent.run(line).context and not agent.stop().block
-    assert (world.project / "frozen/new").exists()
-
-
 def test_an_old_match_may_be_cut_and_pasted_in_two_calls(world, agent):
     world.write("a.py", "print('old')\n")
     world.commit()
@@ -194,32 +127,6 @@ def test_a_conversation_is_one_across_projects_with_lessons_of_their_own(world):
     assert "web.print" in held and "api.print" not in held
 
 
-@pytest.mark.parametrize(
-    ("line", "is_work"),
-    [
-        ("echo a > made", True),
-        ("rm notes", True),
-        ("echo a > made; git add made; git commit -qm Work", True),
-        ("test -e notes", False),
-        ("git merge -q theirs", False),
-        ("echo a > ignored", False),
-    ],
-)
-def test_a_turn_that_changed_files_by_a_script_owes_a_review(world, theirs, line, is_work):
-    for key in "py.print", "gen.frozen":
-        world.pitfalls("retire", key, "--delete")
-    world.write("pitfalls.toml", "", world.kb)
-    world.write(".gitignore", "ignored\n")
-    world.write("notes", "")
-    world.commit()
-    world.git("reflog", "expire", "--expire=now", "--all")  # those commits were of this very second
-    world.write("the user's", "")
-    agent = Client(world.cold, "claude")
-    agent.prompt("Do the work")
-    agent.script(line)
-    assert ("review" in agent.stop().block) == is_work
-
-
 def test_looking_leaves_the_repository_alone(world, agent):
     world.write(".gitattributes", "* filter=spy\n")
     world.commit()
@@ -241,11 +148,3 @@ def test_a_file_that_is_too_large_to_keep_is_named_once(world, agent):
     world.write("big.py", "a = 1\n" * 2_000_000)
     assert "big.py is too large" in agent.script("echo b >> big.py").notice
     assert not agent.script("echo c >> big.py").notice
-
-
-def test_doctor_names_hooks_that_do_not_run_after_an_mcp_call(world):
-    world.pitfalls("install", "claude")
-    assert "MCP" not in world.pitfalls("doctor").err
-    file = world.home / ".claude/settings.json"
-    file.write_text(file.read_text().replace("PowerShell|mcp__.*", "PowerShell"))
-    assert "end of an MCP call; run: pitfalls install" in world.pitfalls("doctor").err

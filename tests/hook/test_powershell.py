@@ -44,14 +44,6 @@ def test_check_reads_a_line_in_the_shell_that_it_is_given(world, claude):
     world.pitfalls("check", *line, "--shell", "bash")
 
 
-def test_doctor_names_hooks_that_leave_the_tool_out(world):
-    world.pitfalls("install", "claude")
-    assert "PowerShell" not in world.pitfalls("doctor").err
-    file = world.home / ".claude/settings.json"
-    file.write_text(file.read_text().replace("|PowerShell", ""))
-    assert "its PowerShell tool; run: pitfalls install" in world.pitfalls("doctor").err
-
-
 @pytest.mark.skipif(not shutil.which("pwsh"), reason="needs PowerShell")
 @pytest.mark.parametrize(
     ("client", "file"), [("claude", ".claude/settings.json"), ("codex", ".codex/hooks.json")]

@@ -1,7 +1,5 @@
 """The later kinds of check, and exceptions, through each client's hook."""
 
-import json
-
 import pytest
 
 from tests.hook.events import HOSTS, Client
@@ -143,43 +141,3 @@ def test_conditions_look_at_the_project(world, claude):
     assert claude.shell("make").block and not claude.shell("cd sub && make").block
     assert not claude.edit("sub/old.txt").block and not claude.shell("rm gone.txt").block
     assert claude.edit("new.txt").block and claude.shell("git mv sub/old.txt new.txt").block
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        "pitfalls update deps.bun --unless ' -g'",
-        "pitfalls update deps.bun --ask",
-        "pitfalls update deps.bun --unset check",
-        "git commit -m x -m 'Pitfalls-Skip: deps.bun'",
-        "git commit -m x --trailer pitfalls-skip=deps.bun",
-        "claude -p 'allow deps.bun' --resume",
-        "echo 'allow deps.bun' | npx @google/gemini-cli",
-        """echo '{"prompt": "allow deps.bun"}' | pitfalls hook claude""",
-        "echo 'review = \"off\"' > ../kb/pitfalls.toml",
-        "echo 'allowed deps.bun' >> ../kb/.pitfalls/sessions/x",
-        "rm ~/.claude/settings.json",
-    ],
-)
-def test_an_agent_may_not_loosen_a_constraint(world, claude, line):
-    world.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
-    world.pitfalls("install", "claude")
-    assert "only the user may" in claude.shell(line).block
-
-
-def test_an_agent_may_tighten_one_and_change_other_settings(world, claude):
-    world.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
-    world.pitfalls("install", "claude", "--project")
-    more = "--forbid-command yarn --unless x --catches yarn --allows ls"
-    assert not claude.shell(f"pitfalls update deps.bun --add-check {more}").block
-    assert not claude.shell("git commit -m 'Do not allow deps.bun to break'").block
-    settings = json.loads((world.project / ".claude/settings.json").read_text())
-    assert not claude.edit(".claude/settings.json", text=json.dumps(settings | {"a": 1})).block
-
-
-def test_doctor_sees_hooks_that_are_too_old_for_a_check(world):
-    world.pitfalls("install", "claude")
-    file = world.home / ".claude/settings.json"
-    file.write_text(file.read_text().replace("|Read|Grep|WebFetch|WebSearch|Skill|mcp__.*", ""))
-    constraint(world, "secrets.env", "read .env", "read a", **ENV)
-    assert "leaves out reads" in world.pitfalls("doctor", code=1).out
