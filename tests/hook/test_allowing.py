@@ -1,10 +1,12 @@
+"""The user lifts a lesson for one turn by writing `allow KEY` in a prompt."""
+
 import pytest
 
 from team_pitfalls.hook.allowing import read_prompt
 from tests.hook.events import Client
 from tests.world import BLOCKS, NPM
 
-KNOWN = "git.push", "db.drop", "git.强推"
+KNOWN_KEYS = "git.push", "db.drop", "git.强推"
 
 
 @pytest.mark.parametrize(
@@ -18,10 +20,12 @@ KNOWN = "git.push", "db.drop", "git.强推"
         ("好的，allow git.push然后提交", ["git.push"]),
         ("allow git.强推，这次没问题", ["git.强推"]),
         ("```\ncode\n```\nallow git.push", ["git.push"]),
+        # A question or a refusal gives no permission.
         ("allow git.push?", []),
         ("allow git.push, is that what I must write?", []),
         ("allow git.push 可以吗", []),
         ("do not allow git.push", []),
+        # Neither does text that the user only quotes.
         ("> allow git.push", []),
         ('"allow git.push"', []),
         ("`allow git.push` is what it told me", []),
@@ -29,15 +33,16 @@ KNOWN = "git.push", "db.drop", "git.强推"
         ("````\n```\nallow git.push\n```\n````", []),
         ("~~~\nallow git.push", []),
         ("It said:\n\n    allow git.push", []),
+        # This is a different permission: to change the lesson.
         ("allow editing git.push", []),
     ],
 )
-def test_which_lines_lift_a_lesson(prompt, allowed):
-    assert read_prompt(prompt, KNOWN).allowed == allowed
+def test_only_a_direct_instruction_allows_a_lesson(prompt, allowed):
+    assert read_prompt(prompt, KNOWN_KEYS).allowed == allowed
 
 
 @pytest.mark.parametrize(
-    ("prompt", "meant"),
+    ("prompt", "suggested_keys"),
     [
         ("allow git.psuh", ["git.push"]),
         ("you may allow git.push today", ["git.push"]),
@@ -48,26 +53,38 @@ def test_which_lines_lift_a_lesson(prompt, allowed):
         ("```\nallow git.push\n```", []),
     ],
 )
-def test_a_near_miss_names_the_key_that_was_meant(prompt, meant):
-    assert read_prompt(prompt, KNOWN).near_misses == meant
+def test_a_near_miss_suggests_the_key_that_was_meant(prompt, suggested_keys):
+    assert read_prompt(prompt, KNOWN_KEYS).near_misses == suggested_keys
 
 
-def test_a_near_miss_gets_one_line(world):
+def test_a_misspelled_key_allows_nothing_and_the_user_is_shown_the_right_line(world):
     world.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
     agent = Client(world, "claude")
-    assert agent.prompt("allow deps.bnu").notice.endswith("start a line with: allow deps.bun")
+
+    reply = agent.prompt("allow deps.bnu")
+
+    assert reply.notice.endswith("start a line with: allow deps.bun")
     assert agent.shell("npm i").block
 
 
-def test_changing_a_constraint_takes_a_line_of_its_own_kind(world):
+def test_changing_a_constraint_needs_allow_editing_which_lasts_one_turn(world):
     world.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
     agent = Client(world, "claude")
-    changes = "pitfalls update deps.bun --unless ' -g'", "pitfalls retire deps.bun --reason Old"
+    update = "pitfalls update deps.bun --unless ' -g'"
+    retire = "pitfalls retire deps.bun --reason Old"
+
     agent.prompt("allow deps.bun")
-    assert all("allow editing KEY" in agent.shell(line).block for line in changes)
+    assert "allow editing KEY" in agent.shell(update).block
+    assert "allow editing KEY" in agent.shell(retire).block
+
     agent.prompt("allow editing deps.bun")
-    assert not any(agent.shell(line).block for line in changes)
+    assert not agent.shell(update).block
+    assert not agent.shell(retire).block
     assert agent.shell("npm i").block
+
     agent.prompt("Go on")
-    assert all(agent.shell(line).block for line in changes)
+    assert agent.shell(update).block
+    assert agent.shell(retire).block
+
+    # The agent may not give itself the permission by prompting another agent.
     assert agent.shell("claude -p 'allow editing deps.bun'").block

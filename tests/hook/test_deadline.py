@@ -22,7 +22,7 @@ run.run(["claude"], decide)
 """
 
 
-def test_it_lets_the_call_through_and_has_the_cache_filled_for_the_next(world):
+def test_a_stuck_hook_lets_the_call_through_and_fills_the_cache_in_the_background(world):
     world.add("deps.npm", "Use bun.", *BLOCKS, *NPM)
     shutil.rmtree(world.kb / ".pitfalls")
     event = {
@@ -36,7 +36,8 @@ def test_it_lets_the_call_through_and_has_the_cache_filled_for_the_next(world):
     reply = world.run(sys.executable, "-c", STUCK_HOOK, stdin=json.dumps(event)).json
 
     assert list(reply) == ["systemMessage"]
-    assert "unchecked" in reply["systemMessage"] and "background" in reply["systemMessage"]
+    assert "unchecked" in reply["systemMessage"]
+    assert "background" in reply["systemMessage"]
     eventually(lambda: list(world.kb.glob(".pitfalls/cache/*.db")))
 
 
@@ -48,7 +49,12 @@ from team_pitfalls.checks.kinds.text import ForbidText
 from team_pitfalls.hook.gate import run
 
 has_begun = threading.Event()
-ForbidText.hits = lambda *args: has_begun.set() or threading.Event().wait()
+
+def never_finish(*args):
+    has_begun.set()
+    threading.Event().wait()
+
+ForbidText.hits = never_finish
 run.time = types.SimpleNamespace(sleep=lambda seconds: has_begun.wait())
 sys.argv[1:] = ["hook", "claude"]
 main()
@@ -63,4 +69,26 @@ def test_a_slow_check_does_not_discard_what_the_others_found(world):
 
     reply = world.run(sys.executable, "-c", SLOW_CHECK, stdin=event).json
 
-    assert "Denied by deps.npm" in reply["reason"] and "did not finish" in reply["systemMessage"]
+    assert "Denied by deps.npm" in reply["reason"]
+    assert "did not finish" in reply["systemMessage"]
+
+
+# This hook never finishes either, and its deadline passes on the real clock.
+SLEEPING_HOOK = """
+import time
+from team_pitfalls.hook.gate import run
+
+run.TIMEOUT_SECONDS = 4
+run.run(["claude"], lambda call: time.sleep(60))
+"""
+
+
+def test_a_session_start_that_times_out_fills_the_projects_cache_in_the_background(world):
+    world.add("db.backup", "Back up first.")
+    shutil.rmtree(world.kb / ".pitfalls")
+    event = json.dumps({"hook_event_name": "SessionStart"})
+
+    reply = world.run(sys.executable, "-c", SLEEPING_HOOK, stdin=event).json
+
+    assert "background" in reply["systemMessage"]
+    eventually(lambda: list(world.kb.glob(".pitfalls/cache/*repo-shop.db")))

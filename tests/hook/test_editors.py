@@ -1,4 +1,4 @@
-"""VS Code and Cursor, which cannot be run here, by the events that their docs give."""
+"""VS Code and Cursor cannot be run in a test, so these tests send the events from their docs."""
 
 import json
 
@@ -6,29 +6,42 @@ import pytest
 
 from tests.world import BLOCKS, NPM, path_check
 
-
-def send(world, client, name, **fields):
-    return world.pitfalls(
-        "hook", client, stdin=json.dumps({"hook_event_name": name, **fields})
-    ).json
-
-
-def vs_code(world, name, client="copilot", **fields):
-    reply = send(world, client, name, sessionId="one", cwd=str(world.project), **fields)
-    return reply.get("hookSpecificOutput", {})
-
-
-def cursor(world, name, roots=(), **fields):
-    roots = list(map(str, roots or [world.project]))
-    reply = send(world, "cursor", name, conversation_id="one", workspace_roots=roots, **fields)
-    return reply.get("additional_context", "")
-
-
 REPLACEMENT = {"filePath": "dist/a.js", "oldString": "a", "newString": "b"}
 
 
+def send_event(world, hook, event, **fields):
+    payload = json.dumps({"hook_event_name": event, **fields})
+    return world.pitfalls("hook", hook, stdin=payload).json
+
+
+def send_from_vs_code(world, event, hook="copilot", **fields):
+    """Return the part of the reply that VS Code reads."""
+    reply = send_event(world, hook, event, sessionId="one", cwd=str(world.project), **fields)
+    return reply.get("hookSpecificOutput", {})
+
+
+def send_from_cursor(world, event, roots, **fields):
+    """Return what the model is told. `roots` are the folders that are open in the window."""
+    folders = [str(root) for root in roots]
+    reply = send_event(
+        world, "cursor", event, conversation_id="one", workspace_roots=folders, **fields
+    )
+    return reply.get("additional_context", "")
+
+
+@pytest.fixture(scope="module")
+def guarded_world(template, tmp_path_factory):
+    """A world that forbids npm, changes in dist/ and reading .env. Tests take a copy."""
+    world = template.copy_to(tmp_path_factory.mktemp("guarded"))
+    world.add("deps.npm", "Use bun.", *NPM, *BLOCKS)
+    world.add("build.dist", "Leave dist.", *path_check("dist/**", "dist/a"), *BLOCKS)
+    check = "--forbid-tool", "read", "--matching", "env", "--catches=read .env", "--allows=read a"
+    world.add("env.secret", "Leave it unread.", *check, *BLOCKS)
+    return world
+
+
 @pytest.mark.parametrize(
-    ("tool", "given"),
+    ("tool", "tool_input"),
     [
         ("run_in_terminal", {"command": "npm i"}),
         ("create_file", {"filePath": "dist/a.js", "content": "a"}),
@@ -39,35 +52,47 @@ REPLACEMENT = {"filePath": "dist/a.js", "oldString": "a", "newString": "b"}
         ("read_file", {"filePath": ".env"}),
     ],
 )
-def test_vs_codes_tools_are_denied_through_copilots_hook_or_claudes(world, tool, given):
-    world.add("deps.npm", "Use bun.", *NPM, *BLOCKS)
-    world.add("build.dist", "Leave dist.", *path_check("dist/**", "dist/a"), *BLOCKS)
-    reads = "--forbid-tool", "read", "--matching", "env", "--catches=read .env", "--allows=read a"
-    world.add("env.secret", "Leave it unread.", *reads, *BLOCKS)
-    for client in "copilot", "claude":
-        reply = vs_code(world, "PreToolUse", client, tool_name=tool, tool_input=given)
-        assert reply["permissionDecision"] == "deny"
+def test_a_vs_code_tool_is_denied_by_copilots_hook_and_by_claudes(
+    guarded_world, tmp_path, tool, tool_input
+):
+    world = guarded_world.copy_to(tmp_path)
+
+    for hook in "copilot", "claude":
+        reply = send_from_vs_code(world, "PreToolUse", hook, tool_name=tool, tool_input=tool_input)
+        assert reply["permissionDecision"] == "deny", hook
 
 
-def test_vs_code_gets_the_rules_and_is_held_in_its_own_form(world):
+def test_vs_code_gets_the_rules_at_the_start_and_its_stop_is_blocked_after_an_edit(world):
     world.add("style.tabs", "Indent with tabs.")
-    assert "tabs" in vs_code(world, "SessionStart", source="new")["additionalContext"]
-    write = {"filePath": "a.py", "content": "a"}
-    vs_code(world, "PostToolUse", tool_name="create_file", tool_input=write)
-    assert vs_code(world, "Stop")["decision"] == "block"
+
+    start_reply = send_from_vs_code(world, "SessionStart", source="new")
+    assert "tabs" in start_reply["additionalContext"]
+
+    new_file = {"filePath": "a.py", "content": "a"}
+    send_from_vs_code(world, "PostToolUse", tool_name="create_file", tool_input=new_file)
+    stop_reply = send_from_vs_code(world, "Stop")
+    assert stop_reply["decision"] == "block"
 
 
 def test_cursor_gets_the_rules_of_each_root_and_a_prompts_lessons_after_the_next_tool(world):
-    roots = world.project, world.repo("blog")
+    blog = world.repo("blog")
+    roots = [world.project, blog]
+    prompt = "deploy for a presentation"
     world.add("style.tabs", "Indent with tabs.")
-    world.add("style.prose", "Write short posts.", cwd=roots[1])
-    fact = "The demo is on cedar.", "--type", "fact", "--when", "deploy for a presentation"
-    world.add("env.demo", *fact, cwd=roots[1])
-    told = cursor(world, "sessionStart", roots)
-    assert "tabs" in told and "short posts" in told and "cedar" not in told
+    world.add("style.prose", "Write short posts.", cwd=blog)
+    world.add("env.demo", "The demo is on cedar.", "--type", "fact", "--when", prompt, cwd=blog)
 
-    assert cursor(world, "beforeSubmitPrompt", roots, prompt="deploy for a presentation") == ""
+    context = send_from_cursor(world, "sessionStart", roots)
+    assert "tabs" in context
+    assert "short posts" in context
+    assert "cedar" not in context
+
+    # Cursor takes no context in the reply to a prompt, so the lesson waits for a tool call.
+    assert send_from_cursor(world, "beforeSubmitPrompt", roots, prompt=prompt) == ""
     call = {"tool_name": "Shell", "tool_input": {"command": "ls"}}
-    told = cursor(world, "postToolUse", roots, **call)
-    assert "cedar" in told and "tabs" not in told and "short posts" not in told
-    assert cursor(world, "postToolUse", roots, **call) == ""
+    context = send_from_cursor(world, "postToolUse", roots, **call)
+    assert "cedar" in context
+    assert "tabs" not in context
+    assert "short posts" not in context
+
+    assert send_from_cursor(world, "postToolUse", roots, **call) == ""

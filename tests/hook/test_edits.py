@@ -1,4 +1,4 @@
-"""A line is added, or is not, whichever tool makes the change."""
+"""A check on text catches the lines that an edit adds, whichever tool makes the edit."""
 
 import json
 import shlex
@@ -8,85 +8,113 @@ import pytest
 from tests.hook.events import Client
 from tests.world import BLOCKS, path_check
 
-OLD = "a()\nconsole.log(1)\nb()\n"
-LOGS = "--forbid-text", r"console\.log", "--catches", "console.log", "--allows", "x"
+OLD_TEXT = "a()\nconsole.log(1)\nb()\n"
+OLD_TEXT_FROM_WINDOWS = "\ufeff" + OLD_TEXT.replace("\n", "\r\n")
+NO_LOGS = "--forbid-text", r"console\.log", "--catches", "console.log", "--allows", "x"
 
 
-def tool(world, host, name, event="PreToolUse", **given):
-    return Client(world, host).send(event, tool_name=name, tool_input=given)
+def call_tool(client, name, event="PreToolUse", **tool_input):
+    return client.send(event, tool_name=name, tool_input=tool_input)
 
 
-def by_each_tool(world, new):
-    """Whether each way of turning OLD into a new text is denied."""
-    replacement = {"file_path": "a.js", "old_string": OLD, "new_string": new}
-    signed = [f"-{line}" for line in OLD.splitlines()] + [f"+{line}" for line in new.splitlines()]
-    patch = "\n".join(["*** Begin Patch", "*** Update File: a.js", "@@", *signed, "*** End Patch"])
-    replies = [
-        tool(world, "claude", "Write", file_path="a.js", content=new),
-        tool(world, "claude", "Edit", **replacement),
-        tool(world, "gemini", "replace", **replacement),
-        tool(world, "codex", "apply_patch", command=patch),
-        Client(world, "claude").shell(f"cat > a.js <<'END'\n{new}END"),
-        Client(world, "claude").shell(f"rm a.js; printf %s {shlex.quote(new)} >> a.js"),
-    ]
-    world.write("a.js", new)
-    by_git = world.pitfalls("check", code=None).code == 1
-    return [*(bool(reply.block) for reply in replies), by_git]
+def build_patch(new_text):
+    """Return a patch for Codex that replaces all of a.js."""
+    removed = [f"-{line}" for line in OLD_TEXT.splitlines()]
+    added = [f"+{line}" for line in new_text.splitlines()]
+    lines = ["*** Begin Patch", "*** Update File: a.js", "@@", *removed, *added, "*** End Patch"]
+    return "\n".join(lines)
 
 
-@pytest.mark.parametrize("saved", [OLD, "\ufeff" + OLD.replace("\n", "\r\n")])
+def propose_with_each_tool(world, new_text):
+    """Announce the same change to a.js in every way that an agent has, and return the replies."""
+    claude = Client(world, "claude")
+    gemini = Client(world, "gemini")
+    codex = Client(world, "codex")
+    replacement = {"file_path": "a.js", "old_string": OLD_TEXT, "new_string": new_text}
+    return {
+        "Write": call_tool(claude, "Write", file_path="a.js", content=new_text),
+        "Edit": call_tool(claude, "Edit", **replacement),
+        "replace": call_tool(gemini, "replace", **replacement),
+        "apply_patch": call_tool(codex, "apply_patch", command=build_patch(new_text)),
+        "cat": claude.shell(f"cat > a.js <<'END'\n{new_text}END"),
+        "printf": claude.shell(f"rm a.js; printf %s {shlex.quote(new_text)} >> a.js"),
+    }
+
+
+@pytest.mark.parametrize("saved_text", [OLD_TEXT, OLD_TEXT_FROM_WINDOWS], ids=["LF", "BOM, CRLF"])
 @pytest.mark.parametrize(
-    ("new", "denied"),
+    ("new_text", "is_denied"),
     [
-        ("c()\nconsole.log(1)\nd()\n", False),
-        ("console.log(1)\nb()\na()\n", False),
-        (OLD + "console.log(1)\n", True),
-        ("a()\nconsole.log(2)\nb()\n", True),
+        pytest.param("c()\nconsole.log(1)\nd()\n", False, id="match kept"),
+        pytest.param("console.log(1)\nb()\na()\n", False, id="match moved"),
+        pytest.param(OLD_TEXT + "console.log(1)\n", True, id="match copied"),
+        pytest.param("a()\nconsole.log(2)\nb()\n", True, id="match changed"),
     ],
 )
-def test_every_tool_and_git_agree(world, saved, new, denied):
-    world.write("a.js", saved)
+def test_every_edit_tool_and_the_check_command_agree(world, saved_text, new_text, is_denied):
+    world.write("a.js", saved_text)
     world.commit()
-    world.add("js.log", "No logs.", *LOGS, *BLOCKS)
-    assert by_each_tool(world, new) == [denied] * 7
+    world.add("js.log", "No logs.", *NO_LOGS, *BLOCKS)
+
+    for tool, reply in propose_with_each_tool(world, new_text).items():
+        assert bool(reply.block) == is_denied, tool
+
+    world.write("a.js", new_text)
+    world.pitfalls("check", code=1 if is_denied else 0)
 
 
-def test_whole_lines_are_judged_though_an_edit_gives_a_part(world):
-    world.add("js.log", "No logs.", *LOGS, *BLOCKS)
+def test_an_edit_of_part_of_a_line_is_judged_by_the_whole_line(world):
+    world.add("js.log", "No logs.", *NO_LOGS, *BLOCKS)
     world.write("a.js", "console.warn(1)\n")
-    assert tool(
-        world, "claude", "Edit", file_path="a.js", old_string="warn", new_string="log"
-    ).block
+    claude = Client(world, "claude")
+
+    reply = call_tool(claude, "Edit", file_path="a.js", old_string="warn", new_string="log")
+
+    assert reply.block
 
 
-def test_a_cell_is_held_against_its_old_source(world):
-    world.add("js.log", "No logs.", *LOGS, *BLOCKS)
-    world.write(
-        "n.ipynb", json.dumps({"cells": [{"id": "c", "source": ["console.log(1)\n", "x"]}]})
-    )
-    cell = {"notebook_path": "n.ipynb", "cell_id": "c", "new_source": "console.log(1)\ny"}
-    assert not tool(world, "claude", "NotebookEdit", **cell).block
-    assert tool(world, "claude", "NotebookEdit", **cell, edit_mode="insert").block
+def test_a_notebook_cell_may_keep_its_old_match_but_a_new_cell_may_not_have_one(world):
+    world.add("js.log", "No logs.", *NO_LOGS, *BLOCKS)
+    notebook = {"cells": [{"id": "c", "source": ["console.log(1)\n", "x"]}]}
+    world.write("n.ipynb", json.dumps(notebook))
+    claude = Client(world, "claude")
+    edit = {"notebook_path": "n.ipynb", "cell_id": "c", "new_source": "console.log(1)\ny"}
+
+    assert not call_tool(claude, "NotebookEdit", **edit).block
+    assert call_tool(claude, "NotebookEdit", **edit, edit_mode="insert").block
 
 
-@pytest.mark.parametrize(("new", "warned"), [(OLD + "c()\n", False), (OLD + OLD, True)])
-def test_a_warning_after_the_edit_is_about_what_it_added(world, new, warned):
-    world.add("js.log", "No logs.", *LOGS)
-    world.write("a.js", OLD)
-    tool(world, "gemini", "write_file", file_path="a.js", content=new)
-    world.write("a.js", new)
-    after = tool(world, "gemini", "write_file", "PostToolUse", file_path="a.js", content=new)
-    assert ("No logs." in after.context) == warned
+@pytest.mark.parametrize(
+    ("new_text", "is_warned"),
+    [
+        pytest.param(OLD_TEXT + "c()\n", False, id="match kept"),
+        pytest.param(OLD_TEXT + OLD_TEXT, True, id="match added"),
+    ],
+)
+def test_a_warning_after_an_edit_is_only_about_added_lines(world, new_text, is_warned):
+    world.add("js.log", "No logs.", *NO_LOGS)
+    world.write("a.js", OLD_TEXT)
+    gemini = Client(world, "gemini")
+
+    call_tool(gemini, "write_file", file_path="a.js", content=new_text)
+    world.write("a.js", new_text)
+    reply = call_tool(gemini, "write_file", "PostToolUse", file_path="a.js", content=new_text)
+
+    assert ("No logs." in reply.context) == is_warned
 
 
-def test_a_file_in_a_submodule_answers_to_both_projects(world):
-    world.commit(cwd=world.repo("lib"))
+def test_a_file_in_a_submodule_is_checked_by_the_lessons_of_both_repositories(world):
+    library = world.repo("lib")
+    world.commit(cwd=library)
     world.git("-c", "protocol.file.allow=always", "submodule", "add", "../lib", "vendor/lib")
     world.add("deps.frozen", "No.", *path_check("vendor/**/*.c", "vendor/a.c"), *BLOCKS)
     world.add("lib.frozen", "No.", *path_check("/api.h", "api.h"), *BLOCKS, "--repo", "lib")
-    for cwd in world.project, world.project / "vendor/lib":
-        client = Client(world, "claude", cwd=cwd)
+    in_project = Client(world, "claude")
+    in_submodule = Client(world, "claude", cwd=world.project / "vendor/lib")
+
+    for client in in_project, in_submodule:
         assert "deps.frozen" in client.edit("vendor/lib/a.c").block
         assert "lib.frozen" in client.edit("vendor/lib/api.h").block
         assert not client.edit("vendor/lib/README").block
-    assert "deps.frozen" in client.shell("touch a.c").block
+
+    assert "deps.frozen" in in_submodule.shell("touch a.c").block

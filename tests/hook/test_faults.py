@@ -2,63 +2,64 @@
 
 import pytest
 
-from tests.hook.events import Client
-from tests.world import BLOCKS, path_check
-
-FORCE = (
-    "--forbid-command",
-    "git push --force|-f",
-    "--catches",
-    "git push -f",
-    "--allows",
-    "git push",
-)
+from tests.hook.constraints import forbid_force_push_and_build_output
+from tests.hook.events import Client, Reply
 
 
-@pytest.fixture(autouse=True)
-def lessons(world):
-    world.add("git.force", "🛑 不要强制推送; use --force-with-lease.", "--general", *FORCE, *BLOCKS)
-    world.add(
-        "build.dist",
-        "Edit src.",
-        *path_check("dist/**", "dist/a"),
-        "--forbid-path",
-        ".env",
-        *BLOCKS,
-    )
+@pytest.fixture(scope="module")
+def template(template, tmp_path_factory):
+    """Each test's `world` is a copy of this one."""
+    world = template.copy_to(tmp_path_factory.mktemp("template"))
+    forbid_force_push_and_build_output(world)
+    return world
 
 
-def test_damage_is_told_and_leaves_the_other_files_in_force(world):
+def test_damaged_files_are_reported_and_the_other_lessons_still_apply(world):
     world.edit("git.md", "constraint", "urgent")
     world.write("pitfalls.toml", "budget = [", world.kb)
     client = Client(world, "claude")
+
     assert client.edit("dist/a.js").block
-    assert all(name in client.shell("ls").notice for name in ("references/git.md", "pitfalls.toml"))
+    assert "references/git.md" in client.shell("ls").notice
+    assert "pitfalls.toml" in client.shell("ls").notice
 
 
 @pytest.mark.parametrize(
     "stdin",
-    [b"", b"{", b"[]", b"\xff", b'{"hook_event_name": "PreToolUse"}', b" " * 10_000_001],
-    ids=range(6),
+    [
+        pytest.param(b"", id="empty"),
+        pytest.param(b"{", id="cut off"),
+        pytest.param(b"[]", id="not an object"),
+        pytest.param(b"\xff", id="not UTF-8"),
+        pytest.param(b'{"hook_event_name": "PreToolUse"}', id="no tool"),
+        pytest.param(b" " * 10_000_001, id="too large"),
+    ],
 )
-def test_a_bad_event_never_blocks_and_the_user_is_told(pitfalls, stdin):
-    assert list(pitfalls("hook", "claude", stdin=stdin).json) == ["systemMessage"]
+def test_a_malformed_event_is_reported_and_blocks_nothing(pitfalls, stdin):
+    reply = pitfalls("hook", "claude", stdin=stdin).json
+
+    assert list(reply) == ["systemMessage"]
 
 
-def test_an_unknown_event_passes_and_a_missing_knowledge_base_is_told(world):
+def test_an_unknown_event_is_ignored_but_a_missing_knowledge_base_is_reported(world):
     client = Client(world, "codex")
-    assert vars(client.send("SessionEnd")) == {"context": "", "block": "", "notice": "", "ask": ""}
+    assert client.send("SessionEnd") == Reply(context="", block="", notice="", ask="")
+
     client.options = {"env": {"PITFALLS_KB": world.home}}
     assert "not a knowledge base" in client.shell("ls").notice
 
 
-def test_a_line_that_is_not_read_to_its_end_is_told_to_the_user(world):
+def test_a_line_nested_too_deeply_to_check_is_reported(world):
     line = "eval " * 100 + "git push -f"
+
     assert "did not check all" in Client(world, "claude").shell(line).notice
     assert "not all of the line" in world.pitfalls("check", "--command", line).err
 
 
-def test_a_hidden_character_in_a_rule_is_told_to_the_user(world):
+def test_a_hidden_character_in_a_rule_is_reported(world):
     world.edit("git.md", "use --force", "\x1b[31muse\x1b[0m --force")
+    client = Client(world, "claude")
+
+    # The second call is answered from the cache that the first one filled.
     for _ in range(2):
-        assert "U+001B" in Client(world, "claude").shell("git push -f").notice
+        assert "U+001B" in client.shell("git push -f").notice

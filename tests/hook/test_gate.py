@@ -1,4 +1,7 @@
-"""What the gate lets past without a closer look."""
+"""The gate is the hook's quick first look, which decides whether a call needs the full checks.
+
+It knows only cues: words that a call must contain before a check could catch it.
+"""
 
 import pytest
 
@@ -8,17 +11,16 @@ from team_pitfalls.hook.gate.line import Line
 from team_pitfalls.shell.writers import list_writer_words
 
 PROTECTS_A_FILE = {"file": [[["dist"]]]}
+# This cue needs a word from each group: "git", and also "push" or "pull".
 FORBIDS_A_COMMAND = {"shell": [[["git"], ["push", "pull"]]]}
 
 
-def concerns(cues, line):
+def needs_checks(cues, line):
     event = Event(BEFORE, "/project")
     event.command = line
-    return Gate(
-        {"team": "/lessons"},
-        "/project",
-        {"cues": cues, "writers": list_writer_words(), "readers": []},
-    ).concerns(event)
+    words = {"cues": cues, "writers": list_writer_words(), "readers": []}
+    gate = Gate({"team": "/lessons"}, "/project", words)
+    return gate.concerns(event)
 
 
 @pytest.mark.parametrize(
@@ -41,32 +43,34 @@ def concerns(cues, line):
         "r'm' a",
     ],
 )
-def test_a_line_that_may_write_matters_where_a_file_is_protected(line):
-    assert concerns(PROTECTS_A_FILE, line)
-    assert not concerns(FORBIDS_A_COMMAND, line)
+def test_a_line_that_may_write_is_checked_only_if_a_file_is_protected(line):
+    assert needs_checks(PROTECTS_A_FILE, line)
+    assert not needs_checks(FORBIDS_A_COMMAND, line)
 
 
 @pytest.mark.parametrize("line", ["ls dist", "make 2>&1", "make > /dev/null", "echo format"])
-def test_a_line_that_only_reads_does_not(line):
-    assert not concerns(PROTECTS_A_FILE, line)
+def test_a_line_that_writes_no_file_is_not_checked_against_protected_files(line):
+    assert not needs_checks(PROTECTS_A_FILE, line)
 
 
 @pytest.mark.parametrize(
-    ("line", "matters"),
+    ("line", "is_checked"),
     [
         ("git push", True),
         ("git pull", True),
         ('"g"it pu\\sh', True),
         ("git pu\\\nsh", True),
         ("$'\\x67it' push", True),
+        # A line that may change the lessons themselves is always checked.
         ("pitfalls retire a.b", True),
         ("rm /lessons/references/git.md", True),
+        # These have a word from only one of the groups.
         ("git status", False),
         ("docker push", False),
     ],
 )
-def test_a_command_matters_only_with_a_word_of_each_group(line, matters):
-    assert concerns(FORBIDS_A_COMMAND, line) == matters
+def test_a_command_is_checked_only_if_it_has_a_word_from_each_group(line, is_checked):
+    assert needs_checks(FORBIDS_A_COMMAND, line) == is_checked
 
 
 @pytest.mark.parametrize(
@@ -89,5 +93,5 @@ def test_a_command_matters_only_with_a_word_of_each_group(line, matters):
         ("cat <<END | python\nprint(1)\nEND", True),
     ],
 )
-def test_only_a_line_that_may_do_work_costs_a_look(line, may_do_work):
+def test_a_line_may_do_work_unless_it_only_reads_or_has_git_bring_in_files(line, may_do_work):
     assert Line(line).may_do_work() == may_do_work

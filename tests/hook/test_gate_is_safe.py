@@ -1,6 +1,11 @@
-"""The gate never rules out what the judge would catch."""
+"""The gate, the hook's quick first look, never skips a line that the full checks would deny.
 
+The shell lines here are only judged. None of them is run.
+"""
+
+import os
 import shlex
+from unittest import mock
 
 import pytest
 from hypothesis import assume, given, settings
@@ -17,20 +22,50 @@ from team_pitfalls.store.finding import find_kbs
 from team_pitfalls.store.scope import find_scope
 from tests.world import BLOCKS, path_check
 
-# Each breaks a lesson: of this project, of its neighbour, or of a repository inside it.
-OFFENCES = [
-    *("npm install", "git push --force", "git push --forc", "git commit -m wip", "rm dist/a"),
-    *("touch dist/a", "cp a dist", "sed -i s/a/b/ dist/a", "find dist -delete", "grm dist/a"),
-    *("git checkout v1 -- dist", "env -Cdist rm a", "echo a > dist/a", "touch ../kb/references/a"),
-    *("cat dist/secret", "wc < dist/secret", "head dist/s*"),
-    *("cd ../blog && yarn", "env -C ../blog yarn", "cd inner && yarn", "env -Cinner yarn"),
-    *("cd src && cd deep && yarn", "cd {root}/blog && yarn", "touch {root}/blog/frozen"),
-    *("cd 'my blog' && yarn", "touch src/deep/frozen"),
+FORBIDDEN_LINES = [
+    # These run a forbidden command.
+    "npm install",
+    "git push --force",
+    "git push --forc",
+    "git commit -m wip",
+    # These change a protected file.
+    "rm dist/a",
+    "touch dist/a",
+    "cp a dist",
+    "sed -i s/a/b/ dist/a",
+    "find dist -delete",
+    "grm dist/a",
+    "git checkout v1 -- dist",
+    "env -Cdist rm a",
+    "echo a > dist/a",
+    "touch ../kb/references/a",
+    # These read a secret.
+    "cat dist/secret",
+    "wc < dist/secret",
+    "head dist/s*",
+    # These break a lesson of a repository beside the project, or inside it.
+    "cd ../blog && yarn",
+    "env -C ../blog yarn",
+    "cd inner && yarn",
+    "env -Cinner yarn",
+    "cd src && cd deep && yarn",
+    "cd {root}/blog && yarn",
+    "touch {root}/blog/frozen",
+    "cd 'my blog' && yarn",
+    "touch src/deep/frozen",
 ]
-# Ways to type a word that is `{0}{1}`, with what must come before the command.
+# Ways to type a word whose halves are {0} and {1}. Each row has what must come before the
+# command, and then the word as it is typed.
 SPELLINGS = [
-    *(("", typed) for typed in ("{0}{1}", "'{0}'{1}", '{0}"{1}"', "{0}\\\n{1}", "{0}$'{1}'")),
-    *(("", typed) for typed in ('{0}$"{1}"', "$(echo {0}){1}", "{0}`echo {1}`", "{0}$(:){1}")),
+    ("", "{0}{1}"),
+    ("", "'{0}'{1}"),
+    ("", '{0}"{1}"'),
+    ("", "{0}\\\n{1}"),
+    ("", "{0}$'{1}'"),
+    ("", '{0}$"{1}"'),
+    ("", "$(echo {0}){1}"),
+    ("", "{0}`echo {1}`"),
+    ("", "{0}$(:){1}"),
     ("", "$(printf %s {0} {1})"),
     ("", "$(echo -n {0}; echo {1})"),
     ("v={0}; ", "${{v}}{1}"),
@@ -43,72 +78,102 @@ SPELLINGS = [
     ("e=; ", "{0}${{e}}{1}"),
     ("e=; ", "{0}${{e:-{1}}}"),
 ]
-NESTINGS = [
-    *("{line}", "ls; {line}", "( {line} )", "f() {{ {line}; }}; f", "eval {quoted}"),
-    *("sudo sh -c {quoted}", "echo {quoted} | sh", "bash <<< {quoted}", "npx -c{quoted}"),
+# Ways to run a line from within another.
+WRAPPERS = [
+    "{line}",
+    "ls; {line}",
+    "( {line} )",
+    "f() {{ {line}; }}; f",
+    "eval {quoted}",
+    "sudo sh -c {quoted}",
+    "echo {quoted} | sh",
+    "bash <<< {quoted}",
+    "npx -c{quoted}",
 ]
 
 
 @st.composite
-def lines(draw):
-    words = draw(st.sampled_from(OFFENCES)).split(" ")
-    at = draw(st.sampled_from(range(len(words))))
-    before = ""
-    if not set(words[at]) & set("&>'{"):
-        cut = draw(st.integers(0, len(words[at])))
-        halves = words[at][:cut], words[at][cut:]
-        before, words[at] = (form.format(*halves) for form in draw(st.sampled_from(SPELLINGS)))
-    line = before + " ".join(words)
-    for form in draw(st.lists(st.sampled_from(NESTINGS), max_size=2)):
-        line = form.format(line=line, quoted=shlex.quote(line))
+def disguised_lines(draw):
+    """Draw a forbidden line, respell one of its words, and wrap the line up to twice.
+
+    For example, `npm install` may become `( v=np; ${v}m install )`.
+    """
+    words = draw(st.sampled_from(FORBIDDEN_LINES)).split(" ")
+    index = draw(st.sampled_from(range(len(words))))
+    word = words[index]
+
+    prefix = ""
+    is_plain_word = set(word).isdisjoint("&>'{")
+    if is_plain_word:
+        cut = draw(st.integers(0, len(word)))
+        prefix_form, word_form = draw(st.sampled_from(SPELLINGS))
+        prefix = prefix_form.format(word[:cut], word[cut:])
+        words[index] = word_form.format(word[:cut], word[cut:])
+    line = prefix + " ".join(words)
+
+    for wrapper in draw(st.lists(st.sampled_from(WRAPPERS), max_size=2)):
+        line = wrapper.format(line=line, quoted=shlex.quote(line))
     return line
 
 
-@pytest.fixture
-def guarded(world, monkeypatch):
-    for pattern in "npm install", "git push --force":
-        check = "--forbid-command", pattern, "--catches", pattern, "--allows", "ls"
-        world.add(f"a.{pattern[:3]}", "No.", *check, *BLOCKS)
+def command_check(command):
+    return "--forbid-command", command, "--catches", command, "--allows", "ls"
+
+
+@pytest.fixture(scope="module")
+def guarded_world(template, tmp_path_factory):
+    """A world with a lesson against each forbidden line. This process takes its environment."""
+    world = template.copy_to(tmp_path_factory.mktemp("guarded"))
+    world.add("a.npm", "No.", *command_check("npm install"), *BLOCKS)
+    world.add("a.git", "No.", *command_check("git push --force"), *BLOCKS)
     world.add("a.title", "No.", "--require-message", "^fix", "--catches=a", "--allows=fix", *BLOCKS)
+
     world.add("a.dist", "No.", *path_check("dist/**", "dist/a"), *BLOCKS)
     world.write("dist/a", "")
-    secret = "--forbid-tool", "read", "--matching", "^dist/secret$", "--catches", "read dist/secret"
-    world.add("a.secret", "No.", *secret, "--allows", "read a", *BLOCKS)
+
+    read_check = "--forbid-tool", "read", "--matching", "^dist/secret$"
+    examples = "--catches", "read dist/secret", "--allows", "read a"
+    world.add("a.secret", "No.", *read_check, *examples, *BLOCKS)
     world.write("dist/secret", "")
+
     for folder in "blog", "shop/inner", "shop/src/deep", "shop/my blog":
-        there = {"cwd": world.repo(folder)}
-        check = "--forbid-command", "yarn", "--catches", "yarn", "--allows", "ls"
-        world.add("b.yarn", "No.", *check, *BLOCKS, **there)
-        world.add("b.frozen", "No.", *path_check("/frozen", "frozen"), *BLOCKS, **there)
-    for name, value in world.env.items():
-        monkeypatch.setenv(name, value)
-    return world
+        repository = world.repo(folder)
+        world.add("b.yarn", "No.", *command_check("yarn"), *BLOCKS, cwd=repository)
+        world.add("b.frozen", "No.", *path_check("/frozen", "frozen"), *BLOCKS, cwd=repository)
+
+    with mock.patch.dict(os.environ, world.env):
+        yield world
 
 
 @settings(max_examples=500)
-@given(line=lines())
-def test_what_the_judge_denies_the_gate_lets_in(guarded, line):
-    event = Event(BEFORE, str(guarded.project))
-    event.command = line.replace("{root}", str(guarded.root))
+@given(line=disguised_lines())
+def test_the_gate_never_skips_a_line_that_the_full_checks_deny(guarded_world, line):
+    event = Event(BEFORE, str(guarded_world.project))
+    event.command = line.replace("{root}", str(guarded_world.root))
     scope = find_scope(event.cwd)
     location = Location(event.cwd)
     kbs = find_kbs(None, location)
     call = Call(CLIENTS["claude"], event, location, {}, kbs, is_duplicate_hook=False)
     gate = call.gate or rebuild_gate(scope, None)
-    tool = ToolCall(call, Projects(call, scope, gate))
-    tool.check()
-    assume(tool.breaches or tool.explain_own_file_denial())
+
+    tool_call = ToolCall(call, Projects(call, scope, gate))
+    tool_call.check()
+    assume(tool_call.breaches or tool_call.explain_own_file_denial())
+
     assert gate.concerns(event)
 
 
-def test_an_ordinary_line_is_ruled_out(guarded):
-    event = Event(BEFORE, str(guarded.project))
+def test_the_gate_skips_ordinary_lines(guarded_world):
+    event = Event(BEFORE, str(guarded_world.project))
     gate = rebuild_gate(find_scope(event.cwd), None)
-    for event.command in (
+    ordinary_lines = [
         "git status && ls -la src",
         "cd dist && grep -rn TODO . 2>/dev/null | head -20",
         'echo "$CI" && cat "$PWD/README.md"',
         "python -m pytest -q tests/test_a.py 2>&1",
         "git diff $(git merge-base main HEAD) --stat",
-    ):
-        assert not gate.concerns(event), event.command
+    ]
+
+    for line in ordinary_lines:
+        event.command = line
+        assert not gate.concerns(event), line

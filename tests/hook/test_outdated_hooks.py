@@ -1,38 +1,74 @@
-"""`doctor` names installed hooks that miss some events."""
+"""`doctor` names hooks that miss some events because an older release installed them.
 
+`doctor` starts each hook several times, so most cases ask `find_blind_spots` directly.
+"""
+
+import os
+from unittest import mock
+
+from team_pitfalls.setup.doctor import find_blind_spots
+from team_pitfalls.store.scope import find_scope
+from tests.hook.constraints import forbid_prints_and_frozen_files
 from tests.world import BLOCKS
 
-PRINTS = "--forbid-code", "print($$$)", "--lang", "python", "--catches=print()", "--allows=a"
+
+def edit_claude_settings(world, old, new):
+    settings_file = world.home / ".claude/settings.json"
+    text = settings_file.read_text()
+    assert old in text
+    settings_file.write_text(text.replace(old, new))
 
 
-ENV = {"kind": "tool", "patterns": ["read"], "matching": r"(^|/)\.env$"}
+def stop_hooks_running_after_mcp_calls(world):
+    edit_claude_settings(world, "PowerShell|mcp__.*", "PowerShell")
 
 
-def constraint(world, key, catches="", allows="", **check):
-    examples = {"catches": [catches], "allows": [allows]} if catches else {}
-    world.apply({"key": key, "rule": "A rule.", "level": "constraint", "check": check | examples})
+def stop_hooks_running_for_powershell(world):
+    edit_claude_settings(world, "|PowerShell", "")
 
 
-def test_doctor_sees_hooks_that_are_too_old_for_a_check(world):
+def list_blind_spots(world):
+    with mock.patch.dict(os.environ, world.env, clear=True):
+        scope = find_scope(str(world.project))
+        return list(find_blind_spots(scope))
+
+
+def test_hooks_that_leave_out_powershell_have_a_blind_spot(world):
     world.pitfalls("install", "claude")
-    file = world.home / ".claude/settings.json"
-    file.write_text(file.read_text().replace("|Read|Grep|WebFetch|WebSearch|Skill|mcp__.*", ""))
-    constraint(world, "secrets.env", "read .env", "read a", **ENV)
-    assert "leaves out reads" in world.pitfalls("doctor", code=1).out
+    assert list_blind_spots(world) == []
+
+    stop_hooks_running_for_powershell(world)
+    assert list_blind_spots(world) == [("claude", "its PowerShell tool")]
 
 
-def test_doctor_names_hooks_that_leave_the_tool_out(world):
+def test_hooks_that_do_not_run_after_an_mcp_call_have_a_blind_spot(world):
+    forbid_prints_and_frozen_files(world)
     world.pitfalls("install", "claude")
-    assert "PowerShell" not in world.pitfalls("doctor").err
-    file = world.home / ".claude/settings.json"
-    file.write_text(file.read_text().replace("|PowerShell", ""))
-    assert "its PowerShell tool; run: pitfalls install" in world.pitfalls("doctor").err
+    assert list_blind_spots(world) == []
+
+    stop_hooks_running_after_mcp_calls(world)
+    assert list_blind_spots(world) == [("claude", "the end of an MCP call")]
 
 
-def test_doctor_names_hooks_that_do_not_run_after_an_mcp_call(world):
-    world.add("py.print", "Do not print.", *PRINTS, *BLOCKS)
+def test_doctor_passes_but_names_each_blind_spot_and_the_way_out(world):
+    forbid_prints_and_frozen_files(world)
     world.pitfalls("install", "claude")
-    assert "MCP" not in world.pitfalls("doctor").err
-    file = world.home / ".claude/settings.json"
-    file.write_text(file.read_text().replace("PowerShell|mcp__.*", "PowerShell"))
-    assert "end of an MCP call; run: pitfalls install" in world.pitfalls("doctor").err
+    stop_hooks_running_after_mcp_calls(world)
+    stop_hooks_running_for_powershell(world)
+
+    result = world.pitfalls("doctor", code=0)
+
+    assert "end of an MCP call; run: pitfalls install" in result.err
+    assert "its PowerShell tool; run: pitfalls install" in result.err
+
+
+def test_doctor_fails_if_a_check_is_about_reads_and_the_hooks_leave_them_out(world):
+    world.pitfalls("install", "claude")
+    edit_claude_settings(world, "|Read|Grep|WebFetch|WebSearch|Skill|mcp__.*", "")
+    check = "--forbid-tool", "read", "--matching", r"(^|/)\.env$"
+    examples = "--catches", "read .env", "--allows", "read a"
+    world.add("secrets.env", "A rule.", *check, *examples, *BLOCKS)
+
+    result = world.pitfalls("doctor", code=1)
+
+    assert "leaves out reads" in result.out

@@ -1,4 +1,4 @@
-"""Lines of PowerShell through the real hook, and the hook's own line in PowerShell."""
+"""The hook checks lines of PowerShell, and the hook's own command line works in PowerShell."""
 
 import json
 import shutil
@@ -9,11 +9,18 @@ from tests.hook.events import Client
 from tests.setup.fresh_clone import clone_for_a_teammate, event, hook_line, set_up_project
 from tests.world import BLOCKS, NPM, path_check
 
+PWSH = shutil.which("pwsh")
+
+
+def forbid_npm_and_vendor_changes(world):
+    world.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
+    world.add("vendor.frozen", "Leave it.", *path_check("vendor/**", "vendor/a"), *BLOCKS)
+
 
 @pytest.fixture
 def claude(world):
-    world.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
-    world.add("vendor.frozen", "Leave it.", *path_check("vendor/**", "vendor/a"), *BLOCKS)
+    """Claude Code with PowerShell as its shell tool, in a project with two constraints."""
+    forbid_npm_and_vendor_changes(world)
     client = Client(world, "claude")
     client.shell_tool = "PowerShell"
     return client
@@ -28,35 +35,47 @@ def claude(world):
         ("Set-Content .claude\\settings.json '{\"disableAllHooks\": true}'", "only the user"),
     ],
 )
-def test_claudes_powershell_tool_is_judged(claude, line, reason):
+def test_a_forbidden_line_of_powershell_is_denied(claude, line, reason):
     assert reason in claude.shell(line).block
 
 
-def test_good_work_goes_through_and_an_unread_line_is_said(claude):
+def test_a_harmless_line_passes_silently_and_one_that_cannot_be_parsed_is_reported(claude):
     reply = claude.shell('Write-Host "`npm ci"; Get-Content vendor\\a.js')
-    assert not reply.block and not reply.notice
-    assert "PowerShell" in claude.shell("if ({ 'npm").notice
+    assert not reply.block
+    assert not reply.notice
+
+    reply = claude.shell("if ({ 'npm")
+    assert "PowerShell" in reply.notice
 
 
-def test_check_reads_a_line_in_the_shell_that_it_is_given(world, claude):
-    line = "--command", "del vendor\\a.js"
-    assert "vendor.frozen" in world.pitfalls("check", *line, "--shell", "powershell", code=1).out
-    world.pitfalls("check", *line, "--shell", "bash")
+def test_the_check_command_parses_a_line_for_the_shell_that_is_named(world):
+    forbid_npm_and_vendor_changes(world)
+    line = "del vendor\\a.js"
+
+    result = world.pitfalls("check", "--command", line, "--shell", "powershell", code=1)
+    assert "vendor.frozen" in result.out
+
+    world.pitfalls("check", "--command", line, "--shell", "bash", code=0)
 
 
-@pytest.mark.skipif(not shutil.which("pwsh"), reason="needs PowerShell")
+@pytest.mark.skipif(not PWSH, reason="needs PowerShell")
 @pytest.mark.parametrize(
-    ("client", "file"), [("claude", ".claude/settings.json"), ("codex", ".codex/hooks.json")]
+    ("host", "hooks_file"), [("claude", ".claude/settings.json"), ("codex", ".codex/hooks.json")]
 )
-def test_a_committed_hook_starts_in_powershell(world, client, file, powershell_env):
-    mate = clone_for_a_teammate(set_up_project(world, client))
-    (folder := mate.project / "src").mkdir()
+def test_a_committed_hook_starts_in_powershell(world, host, hooks_file, powershell_env):
+    author = set_up_project(world, host)
+    teammate = clone_for_a_teammate(author)
+    subfolder = teammate.project / "src"
+    subfolder.mkdir()
+    env = powershell_env | {"CLAUDE_PROJECT_DIR": teammate.project}
 
-    def send(name, **fields):
-        words = shutil.which("pwsh"), "-NoProfile", "-Command", hook_line(mate, name, file)
-        env = powershell_env | {"CLAUDE_PROJECT_DIR": mate.project}
-        return mate.run(*words, cwd=folder, stdin=event(mate, name, folder, **fields), env=env).out
+    def run_hook(event_name, **fields):
+        line = hook_line(teammate, event_name, hooks_file)
+        stdin = event(teammate, event_name, subfolder, **fields)
+        command = PWSH, "-NoProfile", "-Command", line
+        return teammate.run(*command, cwd=subfolder, stdin=stdin, env=env).out
 
-    send("SessionStart")
-    reply = send("PreToolUse", tool_name="Bash", tool_input={"command": "npm ci"})
+    run_hook("SessionStart")
+    reply = run_hook("PreToolUse", tool_name="Bash", tool_input={"command": "npm ci"})
+
     assert "deps.bun" in json.loads(reply)["reason"]

@@ -2,22 +2,33 @@
 
 import pytest
 
+from tests.hook.constraints import forbid_prints_and_frozen_files
 from tests.hook.events import Client
-from tests.world import BLOCKS, path_check
 
-PRINTS = "--forbid-code", "print($$$)", "--lang", "python", "--catches=print()", "--allows=a"
+NINE_LINES = "".join(f"line{number} = 1\n" for number in range(9))
+WAYS_TO_BRING_IN_THEIR_BRANCH = [
+    pytest.param("git pull -q --no-rebase --no-edit origin theirs", id="pull"),
+    pytest.param("git rebase -q theirs", id="rebase"),
+    pytest.param("git checkout -q theirs", id="checkout"),
+    pytest.param("git reset -q --hard theirs", id="reset"),
+    pytest.param("git cherry-pick theirs", id="cherry-pick"),
+    pytest.param("git merge -q --no-commit theirs", id="merge, not committed"),
+]
 
 
-LINES = "".join(f"line{number} = 1\n" for number in range(9))
+@pytest.fixture(scope="module")
+def template(template, tmp_path_factory):
+    """Each test's `world` is a copy of this one. Only a broken constraint blocks its stop."""
+    world = template.copy_to(tmp_path_factory.mktemp("template"))
+    forbid_prints_and_frozen_files(world)
+    world.write("pitfalls.toml", "review = 'off'\n", world.kb)
+    return world
 
 
 @pytest.fixture(autouse=True)
-def project(world):
-    world.add("py.print", "Do not print.", *PRINTS, *BLOCKS)
-    world.add("gen.frozen", "Leave it.", *path_check("frozen/**", "frozen/a"), *BLOCKS)
-    world.write("pitfalls.toml", "review = 'off'\n", world.kb)
-    world.write("a.py", LINES)
-    world.write("frozen/data", LINES)
+def first_commit(world):
+    world.write("a.py", NINE_LINES)
+    world.write("frozen/data", NINE_LINES)
     world.commit()
 
 
@@ -29,76 +40,79 @@ def agent(world):
 
 
 @pytest.fixture
-def theirs(world):
-    """A branch, also at a remote, that breaks both lessons; and a commit of ours beside it."""
+def their_branch(world):
+    """The branch `theirs` breaks both lessons, and `main` has gained a commit since they parted."""
     world.git("switch", "-qc", "theirs")
-    for name in "a.py", "frozen/data":
-        world.write(name, "print('theirs')\n" + LINES)
+    world.write("a.py", "print('theirs')\n" + NINE_LINES)
+    world.write("frozen/data", "print('theirs')\n" + NINE_LINES)
     world.write("new.py", "print('new')\n")
     world.commit()
+
     world.git("switch", "-q", "main")
-    world.git("remote", "add", "origin", world.project)
-    world.write("a.py", LINES + "ours = 1\n")
+    world.write("a.py", NINE_LINES + "ours = 1\n")
     world.commit()
 
-
-BRINGING = {
-    "pull": "git pull -q --no-rebase --no-edit origin theirs",
-    "rebase": "git rebase -q theirs",
-    "checkout": "git checkout -q theirs",
-    "reset": "git reset -q --hard theirs",
-    "cherry-pick": "git cherry-pick theirs",
-    "merge, not committed": "git merge -q --no-commit theirs",
-}
+    # The repository is its own remote, so that the branch can be pulled too.
+    world.git("remote", "add", "origin", world.project)
 
 
-CONFLICTING = "git merge theirs", "git rebase theirs", "git cherry-pick theirs"
-
-
-@pytest.mark.parametrize("line", BRINGING.values(), ids=BRINGING)
-def test_what_git_brings_in_is_not_the_agents(agent, theirs, line):
+@pytest.mark.parametrize("line", WAYS_TO_BRING_IN_THEIR_BRANCH)
+def test_the_agent_is_not_blamed_for_what_git_brings_in(agent, their_branch, line):
     assert not agent.script(line).context
     assert not agent.stop().block
 
 
-@pytest.mark.parametrize("line", BRINGING.values(), ids=BRINGING)
-def test_its_own_line_is_found_beside_what_git_brings_in(agent, theirs, line):
-    told = agent.script(f"{line} && echo 'print(2)' >> new.py && git commit -qam Mine").context
-    assert "new.py:2" in told and "Also" not in told and "gen.frozen" not in told
-    held = agent.stop().block
-    assert "new.py:2" in held and "Also" not in held and "gen.frozen" not in held
+@pytest.mark.parametrize("line", WAYS_TO_BRING_IN_THEIR_BRANCH)
+def test_the_agent_is_blamed_only_for_the_line_that_it_adds_in_the_same_call(
+    agent, their_branch, line
+):
+    reply = agent.script(f"{line} && echo 'print(2)' >> new.py && git commit -qam Mine")
+    stop_reply = agent.stop()
+
+    for message in reply.context, stop_reply.block:
+        assert "new.py:2" in message
+        assert "Also" not in message  # That word would begin a list of further places.
+        assert "gen.frozen" not in message
 
 
 @pytest.mark.parametrize("line", ["git merge --squash theirs", "git cherry-pick -n theirs"])
-def test_a_commit_that_leaves_no_trace_is_known_from_the_line(agent, theirs, line):
+def test_a_merge_that_git_does_not_record_is_recognised_by_its_command(agent, their_branch, line):
     assert not agent.run(f"{line} && touch other").context
 
 
-@pytest.mark.parametrize("line", CONFLICTING)
-def test_a_conflict_and_its_resolution_blame_nobody(world, agent, theirs, line):
+@pytest.mark.parametrize("verb", ["merge", "rebase", "cherry-pick"])
+def test_the_agent_is_not_blamed_for_a_conflict_or_its_resolution(world, agent, their_branch, verb):
     for name in "a.py", "frozen/data":
-        world.write(name, "ours = (\n    1\n)\n" + LINES)
+        world.write(name, "ours = (\n    1\n)\n" + NINE_LINES)
     world.commit()
-    assert not agent.script(f"! {line}").context
+
+    # Git fails at the conflict, which `!` turns into the script's success.
+    assert not agent.script(f"! git {verb} theirs").context
     assert "<<<<<<<" in (world.project / "a.py").read_text()
-    assert not agent.script("sed -i -E '/^[<=>]{7}/d' a.py frozen/data").context
+
+    keep_both_sides = "sed -i -E '/^[<=>]{7}/d' a.py frozen/data"
+    assert not agent.script(keep_both_sides).context
     assert not agent.stop().block
-    if "merge" in line:
+    if verb == "merge":
         assert not agent.shell("git commit -a --no-edit").block
 
 
 @pytest.mark.parametrize("line", ["git stash pop", "git stash apply && touch other", "sh ../pop"])
-def test_a_stash_is_not_the_agents(world, agent, line):
+def test_the_agent_is_not_blamed_for_a_stash_that_it_restores(world, agent, line):
     world.write("pop", "git stash pop", world.root)
-    world.write("a.py", "print(1)\n" + LINES)
+    world.write("a.py", "print(1)\n" + NINE_LINES)
     world.write("frozen/new", "")
     world.git("stash", "-u")
-    assert not agent.run(line).context and not agent.stop().block
+
+    reply = agent.run(line)
+
     assert (world.project / "frozen/new").exists()
+    assert not reply.context
+    assert not agent.stop().block
 
 
 @pytest.mark.parametrize(
-    ("line", "is_work"),
+    ("line", "needs_review"),
     [
         ("echo a > made", True),
         ("rm notes", True),
@@ -108,16 +122,23 @@ def test_a_stash_is_not_the_agents(world, agent, line):
         ("echo a > ignored", False),
     ],
 )
-def test_a_turn_that_changed_files_by_a_script_owes_a_review(world, theirs, line, is_work):
-    for key in "py.print", "gen.frozen":
-        world.pitfalls("retire", key, "--delete")
+def test_a_turn_needs_a_review_only_if_its_script_made_changes_of_its_own(
+    world, their_branch, line, needs_review
+):
+    # The changes must be noticed even where no check watches the files.
+    world.pitfalls("retire", "py.print", "--delete")
+    world.pitfalls("retire", "gen.frozen", "--delete")
     world.write("pitfalls.toml", "", world.kb)
+
     world.write(".gitignore", "ignored\n")
     world.write("notes", "")
     world.commit()
-    world.git("reflog", "expire", "--expire=now", "--all")  # those commits were of this very second
+    # These commits were made in this very second, and could be taken for the agent's.
+    world.git("reflog", "expire", "--expire=now", "--all")
     world.write("the user's", "")
+
     agent = Client(world.cold, "claude")
     agent.prompt("Do the work")
     agent.script(line)
-    assert ("review" in agent.stop().block) == is_work
+
+    assert ("review" in agent.stop().block) == needs_review
