@@ -1,10 +1,14 @@
-"""The line that closes the review, as agents really write it."""
+"""An agent ends its answer with a line that says which lessons it recorded, in many forms."""
 
 import pytest
 
 from team_pitfalls.reflect.closing_line import Claim, read_closing_line
 
-NOTHING = Claim(False, set())
+NOTHING = Claim(recorded=False, keys=set())
+
+
+def recorded(*keys):
+    return Claim(recorded=True, keys=set(keys))
 
 
 @pytest.mark.parametrize(
@@ -17,33 +21,38 @@ NOTHING = Claim(False, set())
         ("Renamed it. Lessons: checked README.md, nothing recorded", NOTHING),
         ("Lessons：已检查，无需记录", NOTHING),
         ("Lessons: geprüft, nichts notiert", NOTHING),
-        ("Lessons: recorded `deps.no-npm`.", Claim(True, {"deps.no-npm"})),
-        ("Lessons: recorded a.b and c.d, nothing else", Claim(True, {"a.b", "c.d"})),
-        ("Lessons: recorded deps.use_pnpm (from AGENTS.md)", Claim(True, {"deps.use-pnpm"})),
-        ("Lessons: 已记录env.演示", Claim(True, {"env.演示"})),
-        ("Lessons: deps.pnpm notiert", Claim(True, {"deps.pnpm"})),
-        ("Lessons: recorded one about pnpm", Claim(True, set())),
+        ("Lessons: recorded `deps.no-npm`.", recorded("deps.no-npm")),
+        ("Lessons: recorded a.b and c.d, nothing else", recorded("a.b", "c.d")),
+        ("Lessons: recorded deps.use_pnpm (from AGENTS.md)", recorded("deps.use-pnpm")),
+        ("Lessons: 已记录env.演示", recorded("env.演示")),
+        ("Lessons: deps.pnpm notiert", recorded("deps.pnpm")),
+        ("Lessons: recorded one about pnpm", recorded()),
+        # Of two closing lines, the last one counts.
         ("Lessons: recorded a.b\nLessons: none", NOTHING),
+        # These answers have no closing line.
         ("Done.", None),
         ("Lessons:\n- Use pnpm.", None),
         ("I will end with Lessons: checked, nothing recorded", None),
         ("```\nLessons: checked, nothing recorded\n```", None),
     ],
 )
-def test_what_an_answer_claims(answer, claim):
+def test_the_claim_is_read_from_the_closing_line(answer, claim):
     assert read_closing_line(answer) == claim
 
 
 @pytest.mark.parametrize(
-    ("line", "written", "is_true"),
+    ("line", "written_keys", "is_true"),
     [
         ("nothing recorded", set(), True),
         ("recorded a.b, c.d", {"a.b"}, False),
         ("recorded a.bc", {"a.b"}, False),
+        # Chinese has no space to mark where the key ends.
         ("已记录 a.b这一条", {"a.b"}, True),
         ("recorded it", set(), False),
         ("recorded it", {"a.b"}, True),
     ],
 )
-def test_a_claim_is_held_against_what_was_written(line, written, is_true):
-    assert read_closing_line(f"Lessons: {line}").is_true(written) == is_true
+def test_a_claim_is_true_only_if_its_lessons_were_written(line, written_keys, is_true):
+    claim = read_closing_line(f"Lessons: {line}")
+
+    assert claim.is_true(written_keys) == is_true

@@ -1,4 +1,4 @@
-"""What reads as a correction."""
+"""Telling a prompt that corrects the agent from an ordinary one."""
 
 import pytest
 
@@ -6,7 +6,7 @@ from team_pitfalls.reflect.corrections import is_correction
 
 
 @pytest.mark.parametrize(
-    "turn",
+    "prompt",
     [
         "no, pnpm",
         "Don’t touch the lockfile",
@@ -22,12 +22,12 @@ from team_pitfalls.reflect.corrections import is_correction
         "아니, npm 말고 pnpm 써",
     ],
 )
-def test_a_correction(turn):
-    assert is_correction(turn)
+def test_a_correction_is_recognised(prompt):
+    assert is_correction(prompt)
 
 
 @pytest.mark.parametrize(
-    "turn",
+    "prompt",
     [
         "no problem, carry on",
         "add a test that we never charge twice",
@@ -40,11 +40,11 @@ def test_a_correction(turn):
         "这两个接口有什么区别？",
     ],
 )
-def test_not_a_correction(turn):
-    assert not is_correction(turn)
+def test_a_prompt_that_only_resembles_a_correction_is_not_one(prompt):
+    assert not is_correction(prompt)
 
 
-def test_the_agents_reply_can_tell():
+def test_a_neutral_prompt_is_a_correction_if_the_agent_then_apologises():
     assert is_correction("port 8443", after="Sorry, switching to 8443.")
     assert not is_correction("port 8443", after="Trying 8443.")
 

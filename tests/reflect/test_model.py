@@ -1,39 +1,59 @@
-"""`reflect --with`, which asks a model for a plan."""
+"""`reflect --with` gives the brief to a model, which is a shell command, and takes its plan."""
 
 import json
 
 import pytest
 
-from tests.reflect.conversations import CORRECTION, candidates, converse
-
-LINE = json.dumps({"key": "deps.pnpm", "rule": "Use pnpm."})
+from tests.reflect.conversations import CORRECTION, User, read_candidates, save_conversation
 
 
 @pytest.mark.parametrize(
-    ("model", "cause", "calls"),
+    ("model", "cause", "expected_calls"),
     [
         ("exit 3", "exited 3", 1),
         ("sleep 60", "no answer", 1),
+        # A model that answers with a bad plan is asked again.
         ("echo Certainly!", "no valid plan", 3),
         ("""echo '{"key": "no rule"}'""", "not a key", 3),
     ],
 )
-def test_a_bad_model_changes_nothing_and_the_transcripts_wait(world, model, cause, calls):
-    converse(world, CORRECTION)
-    flags = "--with", f"echo >> calls; {model}", "--plan", "plan", "--timeout", "2"
-    assert cause in world.pitfalls("reflect", *flags, code=2).err
-    assert (world.project / "calls").read_text() == "\n" * calls
-    assert not (world.project / "plan").exists() and candidates(world)
+def test_if_the_model_fails_no_plan_is_written_and_the_conversation_stays_unread(
+    world, model, cause, expected_calls
+):
+    save_conversation(world, CORRECTION)
+    counting_model = f"echo called >> calls; {model}"
+
+    result = world.pitfalls(
+        "reflect", "--with", counting_model, "--plan", "plan", "--timeout", "2", code=2
+    )
+
+    assert cause in result.err
+    calls = (world.project / "calls").read_text().splitlines()
+    assert len(calls) == expected_calls
+    assert not (world.project / "plan").exists()
+    assert read_candidates(world)
 
 
-def test_the_models_call_sets_off_no_hook_and_no_reflect(world, pitfalls):
+def test_hooks_and_reflect_do_nothing_inside_the_models_own_call(world):
     world.add("a.one", "One.")
-    converse(world, CORRECTION)
+    save_conversation(world, CORRECTION)
     event = json.dumps({"hook_event_name": "SessionStart"})
-    inner = f"echo '{event}' | pitfalls hook claude > hook; pitfalls reflect 2> inner"
-    done = pitfalls("reflect", "--with", f"cat > brief; {inner}; echo '```\n{LINE}\n```'")
-    assert done.out == f"{LINE}\n" and world.keys() == ["a.one"]
-    assert (world.project / "hook").read_text() == "{}\n"
-    assert "Not now" in (world.project / "inner").read_text()
-    converse(world, ("user", (world.project / "brief").read_text()), name="the-models-own")
-    assert not candidates(world)
+    plan_line = json.dumps({"key": "deps.pnpm", "rule": "Use pnpm."})
+    model_steps = [
+        "cat > brief",
+        f"echo '{event}' | pitfalls hook claude > hook-reply",
+        "pitfalls reflect 2> reflect-errors",
+        f"echo '```\n{plan_line}\n```'",
+    ]
+
+    result = world.pitfalls("reflect", "--with", "; ".join(model_steps))
+
+    assert result.out == f"{plan_line}\n"
+    assert world.keys() == ["a.one"]
+    assert (world.project / "hook-reply").read_text() == "{}\n"
+    assert "Not now" in (world.project / "reflect-errors").read_text()
+
+    # The model's client saves that call as a conversation, which the next run must skip.
+    brief = (world.project / "brief").read_text()
+    save_conversation(world, User(brief), name="the-models-own")
+    assert not read_candidates(world)

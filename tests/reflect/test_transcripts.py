@@ -1,4 +1,4 @@
-"""`reflect` on conversations, where and how each client keeps them."""
+"""`reflect` finds each client's saved conversations, and shows each part of them once."""
 
 import json
 import re
@@ -8,37 +8,53 @@ import pytest
 from team_pitfalls.base.lock import holding
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.hook.stop import REVIEW
-from tests.reflect.conversations import CORRECTION, candidates, converse
+from tests.reflect.conversations import (
+    CORRECTION,
+    Agent,
+    FailedCommand,
+    User,
+    read_candidates,
+    save_conversation,
+)
 from tests.world import TOKEN
 
 
 @pytest.mark.parametrize("host", [name for name in CLIENTS if name != "cursor"])
-def test_corrections_come_first_and_our_own_text_is_skipped(world, host):
-    converse(world, ("user", "no, never that"), host=host, name="two", cwd=world.repo("other"))
-    converse(
+def test_corrections_come_first_and_the_hooks_own_text_is_skipped(world, host):
+    other_project = world.repo("other")
+    save_conversation(world, User("no, never that"), host=host, name="two", cwd=other_project)
+    denial = FailedCommand("yarn", "[team-pitfalls] Denied by deps.yarn: Never use yarn.")
+    repeated_failure = FailedCommand("make db", "no such host")
+    save_conversation(
         world,
-        ("user", "<hook_context>[team-pitfalls] Never use yarn.</hook_context>\n\nAdd a page"),
-        *[("yarn", "[team-pitfalls] Denied by deps.yarn: Never use yarn.")] * 2,
-        *[("make db", "no such host")] * 2,
-        ("ls gone", "no such file"),
-        ("agent", "Shall I go on?"),
-        ("user", REVIEW),
-        ("user", f"no, use pnpm with {TOKEN}"),
+        User("<hook_context>[team-pitfalls] Never use yarn.</hook_context>\n\nAdd a page"),
+        denial,
+        denial,
+        repeated_failure,
+        repeated_failure,
+        FailedCommand("ls gone", "no such file"),
+        Agent("Shall I go on?"),
+        User(REVIEW),
+        User(f"no, use pnpm with {TOKEN}"),
         host=host,
     )
-    before = world.lessons()
-    correction, error, turn = candidates(world)
-    assert (correction, turn) == (
-        ("correction", "no, use pnpm with [secret]"),
-        ("turn", "Add a page"),
-    )
-    assert error[0] == "error" and "`make db` failed 2 times" in error[1]
-    assert world.lessons() == before and not candidates(world)
+    lessons_before = world.lessons()
+
+    correction, (error_kind, error_text), turn = read_candidates(world)
+
+    assert correction == ("correction", "no, use pnpm with [secret]")
+    assert error_kind == "error"
+    assert "`make db` failed 2 times" in error_text
+    assert turn == ("turn", "Add a page")
+    assert world.lessons() == lessons_before
+    assert not read_candidates(world)
 
 
-def test_with_no_transcript_it_says_where_it_looked(pitfalls):
-    said = pitfalls("reflect").err
-    assert all(f"{host}/" in said for host in CLIENTS)
+def test_with_no_transcript_reflect_says_where_it_looked(pitfalls):
+    result = pitfalls("reflect")
+
+    for host in CLIENTS:
+        assert f"{host}/" in result.err
 
 
 def test_cursors_transcripts_are_found_by_their_folder(world):
@@ -46,76 +62,98 @@ def test_cursors_transcripts_are_found_by_their_folder(world):
     content = [{"type": "text", "text": "<user_query>\nAdd a page\n</user_query>"}]
     row = json.dumps({"role": "user", "message": {"content": content}})
     world.write(f".cursor/projects/{folder}/agent-transcripts/a/a.jsonl", f"{row}\n", world.home)
-    assert candidates(world) == [("turn", "Add a page")]
+
+    assert read_candidates(world) == [("turn", "Add a page")]
 
 
-def test_a_cut_off_line_is_counted_and_read_again_once_it_is_whole(world, pitfalls):
-    file = converse(world, ("user", "x " * 5000), CORRECTION)
-    whole = file.read_bytes()
-    file.write_bytes(whole[:-9])
-    done = pitfalls("reflect", "--json")
-    assert "Skipped 1 transcript line" in done.err
-    assert [len(found["text"].encode()) for found in done.json["candidates"]] == [1200]
-    file.write_bytes(whole)
-    assert candidates(world) == [("correction", CORRECTION[1])]
+def test_a_cut_off_line_is_reported_and_read_once_it_is_whole(world, pitfalls):
+    long_prompt = User("x " * 5000)
+    file = save_conversation(world, long_prompt, CORRECTION)
+    whole_transcript = file.read_bytes()
+
+    file.write_bytes(whole_transcript[:-9])
+    result = pitfalls("reflect", "--json")
+    assert "Skipped 1 transcript line" in result.err
+    [shortened_prompt] = result.json["candidates"]
+    assert len(shortened_prompt["text"].encode()) == 1200
+
+    file.write_bytes(whole_transcript)
+    assert read_candidates(world) == [("correction", CORRECTION.text)]
 
 
-def test_the_brief_is_bounded_and_what_did_not_fit_comes_next_time(world, pitfalls):
+def test_the_brief_has_a_size_limit_and_what_did_not_fit_comes_next_time(world, pitfalls):
     for number in range(30):
-        converse(world, ("user", f"no, not way {number}. " + "long " * 200), name=f"c{number}")
+        long_correction = User(f"no, not way {number}. " + "long " * 200)
+        save_conversation(world, long_correction, name=f"c{number}")
+
     briefs = [pitfalls("reflect").out for _ in range(3)]
+
     assert max(len(brief.encode()) for brief in briefs) <= 24_000
     assert len(re.findall(r"not way \d+", "".join(briefs))) == 30
 
 
-def test_if_due_waits_for_conversations_for_time_and_for_another_run(world, pitfalls):
+def test_if_due_waits_for_five_conversations_for_another_run_and_for_a_day(world, pitfalls):
     for number in range(5):
         assert f"{number} of 5" in pitfalls("reflect", "--if-due").err
-        converse(world, CORRECTION, name=f"c{number}")
-    with holding(next(world.kb.glob(".pitfalls/reflect/*.lock")), seconds=0):
+        save_conversation(world, CORRECTION, name=f"c{number}")
+
+    lock_file = next(world.kb.glob(".pitfalls/reflect/*.lock"))
+    with holding(lock_file, seconds=0):
         assert "another run" in pitfalls("reflect", "--if-due").err
-    assert len(candidates(world, "--if-due")) == 5
+
+    assert len(read_candidates(world, "--if-due")) == 5
     assert "24 hours" in pitfalls("reflect", "--if-due").err
 
 
-def test_every_turn_is_shown_once_and_none_counts_as_read_before(world, pitfalls):
-    converse(world, *(("user", f"turn {number}. " + "long " * 150) for number in range(40)))
-    first = pitfalls("reflect").out
-    assert "next page" in first
-    pages = first + pitfalls("reflect").out
-    assert sorted(map(int, re.findall(r"turn (\d+)", pages))) == list(range(40))
-    assert not candidates(world)
+def test_a_conversation_that_fills_two_pages_has_each_turn_shown_once(world, pitfalls):
+    prompts = [User(f"turn {number}. " + "long " * 150) for number in range(40)]
+    save_conversation(world, *prompts)
+
+    first_page = pitfalls("reflect").out
+    second_page = pitfalls("reflect").out
+
+    assert "next page" in first_page
+    shown_numbers = re.findall(r"turn (\d+)", first_page + second_page)
+    assert sorted(map(int, shown_numbers)) == list(range(40))
+    assert not read_candidates(world)
 
 
-def test_only_what_a_person_typed_is_the_users(world):
+def test_only_what_a_person_typed_counts_as_the_users_words(world):
+    def build_row(row_type, content):
+        return {"type": row_type, "message": {"content": content}}
+
+    def build_queued_row(mode, prompt):
+        return {"attachment": {"type": "queued_command", "prompt": prompt, "commandMode": mode}}
+
     refusal = "The user doesn't want to proceed with this tool use. So the user said:\n"
     rows = [
-        {
-            "type": "user",
-            "message": {"content": "<ide_opened_file>a.py</ide_opened_file>Add a page"},
-        },
-        {"type": "user", "message": {"content": "<bash-stdout>no, not found</bash-stdout>"}},
-        {"type": "api-request-blob", "message": {"content": "no, a copy"}},
-        {"attachment": {"type": "queued_command", "prompt": "no, done", "commandMode": "task"}},
-        {"attachment": {"type": "queued_command", "prompt": "no, in red", "commandMode": "prompt"}},
-        {
-            "type": "user",
-            "message": {"content": [{"is_error": True, "content": refusal + "no, ask"}]},
-        },
+        build_row("user", "<ide_opened_file>a.py</ide_opened_file>Add a page"),
+        # The client wrote these three.
+        build_row("user", "<bash-stdout>no, not found</bash-stdout>"),
+        build_row("api-request-blob", "no, a copy"),
+        build_queued_row("task", "no, done"),
+        # The user typed these, while the agent was busy and when refusing a tool call.
+        build_queued_row("prompt", "no, in red"),
+        build_row("user", [{"is_error": True, "content": refusal + "no, ask"}]),
     ]
     file = world.write("t.jsonl", "\n".join(map(json.dumps, rows)), world.root)
-    assert [text for _, text in candidates(world, file)] == ["no, in red", "no, ask", "Add a page"]
+
+    texts = [text for _, text in read_candidates(world, file)]
+
+    assert texts == ["no, in red", "no, ask", "Add a page"]
 
 
-def test_an_archived_conversation_is_read_and_not_twice(world):
+def test_an_archived_conversation_is_read_unless_it_was_read_before_archiving(world):
     name = "2026-01-02T10-00-00-01a2af14-fb1b-7372-b0b3-15a5039f0ebd"
-    asked = (
-        "user",
-        "# Context from my IDE setup:\n\n## Open tabs:\n- a\n\n## My request for Codex:\nHi",
-    )
-    read, unread = (converse(world, asked, host="codex", name=name + end) for end in "ab")
-    (archive := world.home / ".codex/archived_sessions").mkdir()
-    unread.rename(archive / unread.name)
-    assert candidates(world) == [("turn", "Hi")] * 2
-    read.rename(archive / read.name)
-    assert not candidates(world)
+    ide_context = "# Context from my IDE setup:\n\n## Open tabs:\n- a\n\n"
+    prompt = User(f"{ide_context}## My request for Codex:\nHi")
+    archived_late = save_conversation(world, prompt, host="codex", name=f"{name}a")
+    archived_early = save_conversation(world, prompt, host="codex", name=f"{name}b")
+    archive = world.home / ".codex/archived_sessions"
+    archive.mkdir()
+
+    archived_early.rename(archive / archived_early.name)
+    assert read_candidates(world) == [("turn", "Hi"), ("turn", "Hi")]
+
+    archived_late.rename(archive / archived_late.name)
+    assert not read_candidates(world)
