@@ -9,7 +9,7 @@ from tests.world import BLOCKS, NPM, eventually
 # The deadline passes as soon as the hook has begun to decide, which it never finishes.
 STUCK_HOOK = """
 import threading, types
-from team_pitfalls.hook.gate import run
+from team_pitfalls.hook.gate import deadline, run
 
 has_begun = threading.Event()
 
@@ -17,7 +17,7 @@ def decide(call):
     has_begun.set()
     threading.Event().wait()
 
-run.time = types.SimpleNamespace(sleep=lambda seconds: has_begun.wait())
+deadline.time = types.SimpleNamespace(sleep=lambda seconds: has_begun.wait())
 run.run(["claude"], decide)
 """
 
@@ -46,7 +46,7 @@ SLOW_CHECK = """
 import sys, threading, types
 from team_pitfalls.__main__ import main
 from team_pitfalls.checks.kinds.text import ForbidText
-from team_pitfalls.hook.gate import run
+from team_pitfalls.hook.gate import deadline
 
 has_begun = threading.Event()
 
@@ -55,7 +55,7 @@ def never_finish(*args):
     threading.Event().wait()
 
 ForbidText.hits = never_finish
-run.time = types.SimpleNamespace(sleep=lambda seconds: has_begun.wait())
+deadline.time = types.SimpleNamespace(sleep=lambda seconds: has_begun.wait())
 sys.argv[1:] = ["hook", "claude"]
 main()
 """
@@ -76,9 +76,9 @@ def test_a_slow_check_does_not_discard_what_the_others_found(world):
 # This hook never finishes either, and its deadline passes on the real clock.
 SLEEPING_HOOK = """
 import time
-from team_pitfalls.hook.gate import run
+from team_pitfalls.hook.gate import deadline, run
 
-run.TIMEOUT_SECONDS = 4
+deadline.DEADLINE_SECONDS = 2
 run.run(["claude"], lambda call: time.sleep(60))
 """
 
