@@ -20,6 +20,7 @@ from team_pitfalls.hook.projects import Projects
 from team_pitfalls.hook.tools import ToolCall
 from team_pitfalls.store.finding import find_kbs
 from team_pitfalls.store.scope import find_scope
+from tests.hook.events import Client
 from tests.world import BLOCKS, path_check
 
 FORBIDDEN_LINES = [
@@ -161,6 +162,23 @@ def test_the_gate_never_skips_a_line_that_the_full_checks_deny(guarded_world, li
     assume(tool_call.breaches or tool_call.explain_own_file_denial())
 
     assert gate.concerns(event)
+
+
+# These are known holes in the gate. With another seed, the property above finds such lines too.
+@pytest.mark.xfail(strict=True, reason="the gate skips a line that the full checks deny")
+@pytest.mark.parametrize(
+    "line",
+    [
+        pytest.param("npx -c'cat dist/secret'", id="a reader joined to an option"),
+        pytest.param("v=deep; cd src && cd $v && yarn", id="a folder named before its parent"),
+    ],
+)
+def test_a_line_is_still_denied_once_the_gate_is_saved(guarded_world, line):
+    claude = Client(guarded_world, "claude")
+    # With no saved gate, the hook runs the full checks. This call saves one.
+    claude.shell("ls")
+
+    assert claude.shell(line).block
 
 
 def test_the_gate_skips_ordinary_lines(guarded_world):
