@@ -30,10 +30,14 @@ def call_mcp_tool(client, name, event="PreToolUse", tool_input=None, **fields):
 
 
 class TestByHand:
-    @pytest.fixture(autouse=True)
-    def protected_lockfile(self, world):
+    @pytest.fixture(scope="class")
+    @classmethod
+    def template(cls, template, tmp_path_factory):
+        """Each test's `world` is a copy of this one, in which uv.lock may not be edited by hand."""
+        world = template.copy_to(tmp_path_factory.mktemp("template"))
         world.write("uv.lock", "one\n")
         add_constraint(world, "--forbid-path uv.lock --by-hand", "--catches uv.lock --allows a.py")
+        return world
 
     @pytest.mark.parametrize("host", HOSTS)
     def test_an_edit_tool_is_denied(self, world, host):

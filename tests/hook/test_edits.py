@@ -13,6 +13,19 @@ OLD_TEXT_FROM_WINDOWS = "\ufeff" + OLD_TEXT.replace("\n", "\r\n")
 NO_LOGS = "--forbid-text", r"console\.log", "--catches", "console.log", "--allows", "x"
 
 
+@pytest.fixture(scope="module")
+def logs_template(template, tmp_path_factory):
+    world = template.copy_to(tmp_path_factory.mktemp("logs"))
+    world.add("js.log", "No logs.", *NO_LOGS, *BLOCKS)
+    return world
+
+
+@pytest.fixture
+def guarded_world(logs_template, tmp_path):
+    """A world with a constraint against `console.log`."""
+    return logs_template.copy_to(tmp_path)
+
+
 def call_tool(client, name, event="PreToolUse", **tool_input):
     return client.send(event, tool_name=name, tool_input=tool_input)
 
@@ -51,33 +64,32 @@ def propose_with_each_tool(world, new_text):
         pytest.param("a()\nconsole.log(2)\nb()\n", True, id="match changed"),
     ],
 )
-def test_every_edit_tool_and_the_check_command_agree(world, saved_text, new_text, is_denied):
-    world.write("a.js", saved_text)
-    world.commit()
-    world.add("js.log", "No logs.", *NO_LOGS, *BLOCKS)
+def test_every_edit_tool_and_the_check_command_agree(
+    guarded_world, saved_text, new_text, is_denied
+):
+    guarded_world.write("a.js", saved_text)
+    guarded_world.commit()
 
-    for tool, reply in propose_with_each_tool(world, new_text).items():
+    for tool, reply in propose_with_each_tool(guarded_world, new_text).items():
         assert bool(reply.block) == is_denied, tool
 
-    world.write("a.js", new_text)
-    world.pitfalls("check", code=1 if is_denied else 0)
+    guarded_world.write("a.js", new_text)
+    guarded_world.pitfalls("check", code=1 if is_denied else 0)
 
 
-def test_an_edit_of_part_of_a_line_is_judged_by_the_whole_line(world):
-    world.add("js.log", "No logs.", *NO_LOGS, *BLOCKS)
-    world.write("a.js", "console.warn(1)\n")
-    claude = Client(world, "claude")
+def test_an_edit_of_part_of_a_line_is_judged_by_the_whole_line(guarded_world):
+    guarded_world.write("a.js", "console.warn(1)\n")
+    claude = Client(guarded_world, "claude")
 
     reply = call_tool(claude, "Edit", file_path="a.js", old_string="warn", new_string="log")
 
     assert reply.block
 
 
-def test_a_notebook_cell_may_keep_its_old_match_but_a_new_cell_may_not_have_one(world):
-    world.add("js.log", "No logs.", *NO_LOGS, *BLOCKS)
+def test_a_notebook_cell_may_keep_its_old_match_but_a_new_cell_may_not_have_one(guarded_world):
     notebook = {"cells": [{"id": "c", "source": ["console.log(1)\n", "x"]}]}
-    world.write("n.ipynb", json.dumps(notebook))
-    claude = Client(world, "claude")
+    guarded_world.write("n.ipynb", json.dumps(notebook))
+    claude = Client(guarded_world, "claude")
     edit = {"notebook_path": "n.ipynb", "cell_id": "c", "new_source": "console.log(1)\ny"}
 
     assert not call_tool(claude, "NotebookEdit", **edit).block

@@ -31,13 +31,17 @@ def require_make_check_before_push(world):
 def test_a_denial_reaches_the_model_from_any_folder_and_locale(world, host):
     subfolder = world.project / "src/deep"
     subfolder.mkdir(parents=True)
+    denial = f"git.force: {FORCE_PUSH_RULE}"
+
+    client = Client(world, host, cwd=subfolder)
+    for hook_folder in world.project, subfolder:
+        client.options = {"cwd": hook_folder}
+        assert denial in client.shell("git push --force").block
+
+    # Python reads the locale as it starts, so these hooks cannot be warm forks.
     client = Client(world.cold, host, cwd=subfolder)
-    ways_to_start_the_hook = [{}, {"cwd": subfolder}, {"cwd": world.home, "env": ASCII_LOCALE}]
-
-    for options in ways_to_start_the_hook:
-        client.options = options
-        assert f"git.force: {FORCE_PUSH_RULE}" in client.shell("git push --force").block
-
+    client.options = {"cwd": world.home, "env": ASCII_LOCALE}
+    assert denial in client.shell("git push --force").block
     assert client.shell("git push -f", agent_id="sub").block
     assert client.shell("echo x > ../../dist/app.js").block
 

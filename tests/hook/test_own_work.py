@@ -4,27 +4,17 @@ import os
 
 import pytest
 
-from tests.hook.constraints import NO_PRINTS, forbid_prints_and_frozen_files
+from tests.hook.constraints import NINE_LINES, NO_PRINTS, set_up_watched_project
 from tests.hook.events import HOSTS, Client
 from tests.world import BLOCKS
-
-NINE_LINES = "".join(f"line{number} = 1\n" for number in range(9))
 
 
 @pytest.fixture(scope="module")
 def template(template, tmp_path_factory):
-    """Each test's `world` is a copy of this one. Only a broken constraint blocks its stop."""
+    """Each test's `world` is a copy of this one."""
     world = template.copy_to(tmp_path_factory.mktemp("template"))
-    forbid_prints_and_frozen_files(world)
-    world.write("pitfalls.toml", "review = 'off'\n", world.kb)
+    set_up_watched_project(world)
     return world
-
-
-@pytest.fixture(autouse=True)
-def first_commit(world):
-    world.write("a.py", NINE_LINES)
-    world.write("frozen/data", NINE_LINES)
-    world.commit()
 
 
 @pytest.fixture

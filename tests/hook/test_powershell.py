@@ -12,15 +12,19 @@ from tests.world import BLOCKS, NPM, path_check
 PWSH = shutil.which("pwsh")
 
 
-def forbid_npm_and_vendor_changes(world):
+@pytest.fixture(scope="module")
+def guarded_world(template, tmp_path_factory):
+    """A world that forbids npm and changes in vendor/. Tests take a copy."""
+    world = template.copy_to(tmp_path_factory.mktemp("guarded"))
     world.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
     world.add("vendor.frozen", "Leave it.", *path_check("vendor/**", "vendor/a"), *BLOCKS)
+    return world
 
 
 @pytest.fixture
-def claude(world):
+def claude(guarded_world, tmp_path):
     """Claude Code with PowerShell as its shell tool, in a project with two constraints."""
-    forbid_npm_and_vendor_changes(world)
+    world = guarded_world.copy_to(tmp_path)
     client = Client(world, "claude")
     client.shell_tool = "PowerShell"
     return client
@@ -48,8 +52,8 @@ def test_a_harmless_line_passes_silently_and_one_that_cannot_be_parsed_is_report
     assert "PowerShell" in reply.notice
 
 
-def test_the_check_command_parses_a_line_for_the_shell_that_is_named(world):
-    forbid_npm_and_vendor_changes(world)
+def test_the_check_command_parses_a_line_for_the_shell_that_is_named(guarded_world, tmp_path):
+    world = guarded_world.copy_to(tmp_path)
     line = "del vendor\\a.js"
 
     result = world.pitfalls("check", "--command", line, "--shell", "powershell", code=1)

@@ -2,10 +2,9 @@
 
 import pytest
 
-from tests.hook.constraints import forbid_prints_and_frozen_files
+from tests.hook.constraints import NINE_LINES, set_up_watched_project
 from tests.hook.events import Client
 
-NINE_LINES = "".join(f"line{number} = 1\n" for number in range(9))
 WAYS_TO_BRING_IN_THEIR_BRANCH = [
     pytest.param("git pull -q --no-rebase --no-edit origin theirs", id="pull"),
     pytest.param("git rebase -q theirs", id="rebase"),
@@ -18,18 +17,10 @@ WAYS_TO_BRING_IN_THEIR_BRANCH = [
 
 @pytest.fixture(scope="module")
 def template(template, tmp_path_factory):
-    """Each test's `world` is a copy of this one. Only a broken constraint blocks its stop."""
+    """Each test's `world` is a copy of this one."""
     world = template.copy_to(tmp_path_factory.mktemp("template"))
-    forbid_prints_and_frozen_files(world)
-    world.write("pitfalls.toml", "review = 'off'\n", world.kb)
+    set_up_watched_project(world)
     return world
-
-
-@pytest.fixture(autouse=True)
-def first_commit(world):
-    world.write("a.py", NINE_LINES)
-    world.write("frozen/data", NINE_LINES)
-    world.commit()
 
 
 @pytest.fixture
@@ -137,8 +128,9 @@ def test_a_turn_needs_a_review_only_if_its_script_made_changes_of_its_own(
     world.git("reflog", "expire", "--expire=now", "--all")
     world.write("the user's", "")
 
-    agent = Client(world.cold, "claude")
+    agent = Client(world, "claude")
     agent.prompt("Do the work")
-    agent.script(line)
+    # File times lag the clock by up to a tick, so an instant write would seem to precede the call.
+    agent.script(f"sleep 0.02; {line}")
 
     assert ("review" in agent.stop().block) == needs_review
