@@ -91,7 +91,7 @@ def test_a_project_with_no_commit_has_nothing_to_count(world):
     assert "before no commits" in world.pitfalls("status", "--history").out
 
 
-def test_status_advises_narrowing_a_check_that_the_user_keeps_lifting(world):
+def test_status_advises_an_exception_to_a_check_that_the_user_keeps_lifting(world):
     world.add("deps.npm", "Use bun.", *BLOCKS, *NPM, "--unless", "npm view")
 
     for session in "one", "two":
