@@ -27,9 +27,10 @@ RENAME_TARGET = "sed -i.bak s/^lint:/style:/ Makefile && rm Makefile.bak"
 RENAME_SCRIPT = "sed -i.bak s/e2e/browser/ package.json && rm package.json.bak"
 
 
-@pytest.fixture
-def world(world):
-    """The project has the files on `main`, and is on a new branch."""
+@pytest.fixture(scope="module")
+def template(template, tmp_path_factory):
+    """Each test's `world` is a copy of this one, with the files on `main` and a new branch."""
+    world = template.copy_to(tmp_path_factory.mktemp("template"))
     for name, text in FILES.items():
         world.write(name, text)
     world.commit()
