@@ -1,13 +1,13 @@
-"""`make docs`: the pages that follow from the code."""
+"""`make docs`: writes the files that are generated from the code."""
 
 import json
-import re
 from html import escape
 
 import click
 
 from team_pitfalls.commands.cli import cli
 from team_pitfalls.formats.schemas import lesson_schema, plan_schema
+from tests.docs.markdown import read_code_blocks
 from tests.world import ROOT
 
 INTRO = """\
@@ -32,58 +32,82 @@ For completion of verbs, flags and keys, put this in `~/.bashrc`; zsh takes `zsh
 eval "$(_PITFALLS_COMPLETE=bash_source pitfalls)"
 ```
 """
-COLOURS = {"$ ": "#7ee787", "    --": "#7ee787", "blocked": "#ff7b72", "# ": "#8b949e"}
+COLOURS_BY_LINE_START = {
+    "$ ": "#7ee787",
+    "    --": "#7ee787",
+    "blocked": "#ff7b72",
+    "# ": "#8b949e",
+}
+TEXT_COLOUR = "#e6edf3"
+TOP_MARGIN = 56
+LINE_HEIGHT = 21
 
 
-def reference():
-    def sections(group, parent):
-        for name in group.list_commands(parent):
-            command = group.get_command(parent, name)
-            context = click.Context(command, parent, name, terminal_width=96)
-            if isinstance(command, click.Group):
-                yield from sections(command, context)
-            else:
-                title = context.command_path.removeprefix("pitfalls ")
-                yield f"## {title}\n\n```text\n{command.get_help(context)}\n```\n"
-
-    return "\n".join([INTRO, *sections(cli, click.Context(cli, info_name="pitfalls"))])
+def render_command_reference():
+    context = click.Context(cli, info_name="pitfalls")
+    return "\n".join([INTRO, *_render_help_sections(cli, context)])
 
 
-def console_blocks(page):
-    return re.findall(r"(?ms)^```console\n(.*?)^```", (ROOT / page).read_text())
+def _render_help_sections(group, group_context):
+    for name in group.list_commands(group_context):
+        command = group.get_command(group_context, name)
+        context = click.Context(command, group_context, name, terminal_width=96)
+        if isinstance(command, click.Group):
+            yield from _render_help_sections(command, context)
+        else:
+            title = context.command_path.removeprefix("pitfalls ")
+            yield f"## {title}\n\n```text\n{command.get_help(context)}\n```\n"
 
 
-def picture():
-    """Two steps of the tutorial, which a test runs."""
-    blocks = [block.splitlines() for block in console_blocks("docs/tutorial.md")]
-    lines = ["You: No, we never use npm here. It broke the lockfile. Use pnpm.", ""]
-    lines += ["# Your agent saves that:", *blocks[1], ""]
-    lines += ["# The next day, a teammate's agent tries `npm install dayjs`, and is told:"]
-    lines += blocks[-1][-3:]
-    parts = [
-        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 830 {len(lines) * 21 + 56}"'
+def render_terminal_picture():
+    """Draw two steps of the tutorial. A test runs those, so the picture shows real output."""
+    blocks = read_code_blocks("docs/tutorial.md", "console")
+    saving = blocks[1].splitlines()
+    denial = blocks[-1].splitlines()[-3:]
+    lines = [
+        "You: No, we never use npm here. It broke the lockfile. Use pnpm.",
+        "",
+        "# Your agent saves that:",
+        *saving,
+        "",
+        "# The next day, a teammate's agent tries `npm install dayjs`, and is told:",
+        *denial,
+    ]
+
+    height = TOP_MARGIN + len(lines) * LINE_HEIGHT
+    elements = [
+        f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 830 {height}"'
         ' width="830" font-family="ui-monospace, Menlo, Consolas, monospace" font-size="14">',
         '<rect width="100%" height="100%" rx="8" fill="#161b22"/>',
-        *(f'<circle cx="{x}" cy="20" r="6" fill="#484f58"/>' for x in (26, 46, 66)),
     ]
+    for button_x in 26, 46, 66:
+        elements.append(f'<circle cx="{button_x}" cy="20" r="6" fill="#484f58"/>')
     for number, line in enumerate(lines):
-        colour = next((COLOURS[start] for start in COLOURS if line.startswith(start)), "#e6edf3")
-        place = f'x="20" y="{56 + number * 21}" xml:space="preserve"'
-        parts.append(f'<text {place} fill="{colour}">{escape(line)}</text>')
-    return "\n".join([*parts, "</svg>\n"])
+        y = TOP_MARGIN + number * LINE_HEIGHT
+        attributes = f'x="20" y="{y}" xml:space="preserve" fill="{_choose_colour(line)}"'
+        elements.append(f"<text {attributes}>{escape(line)}</text>")
+    elements.append("</svg>")
+    return "\n".join(elements) + "\n"
 
 
-def as_json(schema):
+def _choose_colour(line):
+    for start, colour in COLOURS_BY_LINE_START.items():
+        if line.startswith(start):
+            return colour
+    return TEXT_COLOUR
+
+
+def _render_json(schema):
     return json.dumps(schema, indent=2, ensure_ascii=False) + "\n"
 
 
-PAGES = {
-    "docs/commands.md": reference,
-    "docs/demo.svg": picture,
-    "templates/entry.schema.json": lambda: as_json(lesson_schema()),
-    "templates/plan.schema.json": lambda: as_json(plan_schema()),
+RENDERERS = {
+    "docs/commands.md": render_command_reference,
+    "docs/demo.svg": render_terminal_picture,
+    "templates/entry.schema.json": lambda: _render_json(lesson_schema()),
+    "templates/plan.schema.json": lambda: _render_json(plan_schema()),
 }
 
 if __name__ == "__main__":
-    for name, make in PAGES.items():
-        (ROOT / name).write_text(make())
+    for path, render in RENDERERS.items():
+        (ROOT / path).write_text(render())

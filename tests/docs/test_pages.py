@@ -1,79 +1,125 @@
-"""The docs say what the product does."""
+"""The examples in the docs work as shown, generated files are fresh, and links lead somewhere."""
 
 import re
-import shlex
 
 import pytest
 
-from tests.docs.generated import PAGES, console_blocks
+from tests.docs.generated import RENDERERS
+from tests.docs.markdown import read_code_blocks, read_console_steps, read_cookbook_recipes
 from tests.world import ROOT
 
-ALL = sorted(str(p.relative_to(ROOT)) for p in [*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")])
-STARTING_FROM_NOTHING = "README.md", "README.zh.md", "docs/tutorial.md", "docs/teams.md"
+PAGE_FILES = [*ROOT.glob("README*.md"), *ROOT.glob("docs/*.md")]
+PAGES = sorted(str(file.relative_to(ROOT)) for file in PAGE_FILES)
+PAGES_WITH_CONSOLE_BLOCKS = [page for page in PAGES if read_code_blocks(page, "console")]
+# The other pages assume that the reader has a knowledge base, and has installed the hooks.
+PAGES_STARTING_FROM_NOTHING = "README.md", "README.zh.md", "docs/tutorial.md", "docs/teams.md"
+# It lists no open pull request, and answers anything else with the URL of a new one.
+FAKE_GH = '#!/bin/sh\n[ "$2" = list ] || echo https://example.com/team/lessons/pull/1'
 
 
-@pytest.mark.parametrize("page", [page for page in ALL if console_blocks(page)])
-def test_each_command_shown_prints_what_is_shown(world, page):
-    world.git("init", "-q", "--bare", remote := world.root / "lessons.git")
+def fake_the_teams_server(world):
+    """Make the remote, the branch and the pull request that the pages name work offline."""
+    remote = world.root / "lessons.git"
+    world.git("init", "-q", "--bare", remote)
     world.git("config", "--global", f"url.{remote}.insteadOf", "git@example.com:team/lessons.git")
     world.git("config", "--global", "pitfalls.branch", "pitfalls/dev-3f9a1c")
-    gh = world.write("bin/gh", '#!/bin/sh\n[ "$2" = list ] || echo $PULL', world.root)
-    gh.chmod(0o755)
-    world.env["PULL"] = "https://example.com/team/lessons/pull/1"
+    world.write("bin/gh", FAKE_GH, world.root).chmod(0o755)
     world.env["PATH"] = f"{world.root}/bin:{world.env['PATH']}"
-    if page in STARTING_FROM_NOTHING:
+
+
+def infer_exit_code(shown_output):
+    if "make: ***" in shown_output:
+        return 2
+    if shown_output.startswith("blocked"):
+        return 1
+    return 0
+
+
+def is_as_shown(output, shown_output):
+    """Compare real output with a page's, in which `…` stands for any text."""
+    literal_parts = [re.escape(part) for part in shown_output.split("…")]
+    return re.fullmatch(".*".join(literal_parts), output, re.DOTALL) is not None
+
+
+@pytest.mark.parametrize("page", PAGES_WITH_CONSOLE_BLOCKS)
+def test_each_command_on_a_page_prints_what_the_page_shows(world, page):
+    # In the tutorial, every command starts cold, as it does for a user.
+    if page == "docs/tutorial.md":
+        world = world.cold
+    fake_the_teams_server(world)
+    if page in PAGES_STARTING_FROM_NOTHING:
         del world.env["PITFALLS_KB"]
     else:
         world.pitfalls("install", "claude")
-    steps = re.findall(
-        r"(?m)^\$ ((?:.*\\\n)*.*)\n((?:(?!\$ ).*\n)*)", "".join(console_blocks(page))
-    )
+    steps = read_console_steps(page)
     assert steps
-    folder = world.project
-    for command, shown in steps:
-        if moved := re.fullmatch(r"cd (\S+)", command):
-            folder = (folder / moved[1]).resolve()
+
+    cwd = world.project
+    for command, shown_output in steps:
+        # Each command gets a new shell, which would forget a `cd`.
+        cd_match = re.fullmatch(r"cd (\S+)", command)
+        if cd_match:
+            cwd = (cwd / cd_match[1]).resolve()
             continue
-        code = 2 if "make: ***" in shown else int(shown.startswith("blocked"))
-        printed = world.run("sh", "-c", f"exec 2>&1; {command}", cwd=folder, code=code).out
-        assert re.fullmatch(".*".join(map(re.escape, shown.split("…"))), printed, re.S), printed
+
+        exit_code = infer_exit_code(shown_output)
+        output = world.run("sh", "-c", f"exec 2>&1; {command}", cwd=cwd, code=exit_code).out
+        assert is_as_shown(output, shown_output), output
 
 
 def test_the_format_page_shows_a_valid_lesson_plan_and_settings(world, pitfalls):
-    shown = dict(re.findall(r"(?ms)^```(\w+)\n(.*?)^```", (ROOT / "docs/format.md").read_text()))
-    file = world.write("references/db.md", shown["markdown"], world.kb)
-    world.write("pitfalls.toml", shown["toml"], world.kb)
+    lesson = read_code_blocks("docs/format.md", "markdown")[-1]
+    settings = read_code_blocks("docs/format.md", "toml")[-1]
+    plan = read_code_blocks("docs/format.md", "json")[-1]
+    lesson_file = world.write("references/db.md", lesson, world.kb)
+    world.write("pitfalls.toml", settings, world.kb)
+
     pitfalls("lint", "--fix")
-    assert file.read_text() == shown["markdown"]
-    pitfalls("apply", "-", stdin=shown["json"])
+    assert lesson_file.read_text() == lesson
+
+    pitfalls("apply", "-", stdin=plan)
     assert world.keys() == ["env.demo"]
 
 
+@pytest.mark.parametrize("path", RENDERERS)
+def test_generated_files_are_up_to_date(path):
+    render = RENDERERS[path]
+
+    assert (ROOT / path).read_text() == render(), "run: make docs"
+
+
 @pytest.mark.parametrize("page", PAGES)
-def test_generated_pages_are_fresh(page):
-    assert (ROOT / page).read_text() == PAGES[page](), "run: make docs"
+def test_each_relative_link_leads_to_a_file_and_its_heading(page):
+    file = ROOT / page
+    links = re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", file.read_text())
+
+    for target, anchor in links:
+        target_text = (file.parent / target).read_text()
+        if anchor:
+            # The heading "## Two words" has the anchor "two-words".
+            assert f"#-{anchor}\n" in target_text.lower().replace(" ", "-")
 
 
-@pytest.mark.parametrize("page", ALL)
-def test_links_lead_somewhere(page):
-    for target, anchor in re.findall(r"\]\(([\w./-]+)(?:#([\w-]+))?\)", (ROOT / page).read_text()):
-        text = ((ROOT / page).parent / target).read_text().lower()
-        assert not anchor or f"#-{anchor}\n" in text.replace(" ", "-")
+def test_each_recipe_of_the_cookbook_can_be_saved(world):
+    recipes = read_cookbook_recipes()
+    additions = [args for args in recipes if args[0] == "add"]
+    assert len(additions) >= 25
 
+    for args in recipes:
+        world.pitfalls(*args)
 
-def test_each_recipe_of_the_cookbook_is_saved(world):
-    recipes = re.findall(r"(?ms)^```sh\n(.*?)^```", (ROOT / "docs/cookbook.md").read_text())
-    for recipe in recipes:
-        world.pitfalls(*shlex.split(recipe.replace("\\\n", ""))[1:])
-    assert len(world.keys()) == sum(recipe.startswith("pitfalls add") for recipe in recipes) >= 25
+    assert len(world.keys()) == len(additions)
     world.pitfalls("lint")
     assert (world.kb / "docs/cookbook.md").exists()
 
 
 @pytest.mark.parametrize("page", ["SKILL.md", "docs/cookbook.md"])
-def test_each_plan_shown_is_saved_with_its_checks(world, page):
-    (plan,) = re.findall(r"(?ms)^```json\n(.*?)^```", (ROOT / page).read_text())
+def test_the_plan_on_a_page_is_saved_with_its_checks(world, page):
+    (plan,) = read_code_blocks(page, "json")
     world.write("AGENTS.md", "Rules.\n")
+
     world.pitfalls("apply", "-", stdin=plan)
-    saved = [lesson["checks"] for lesson in world.pitfalls("list", "--json").json["entries"]]
-    assert len(saved) == len(plan.splitlines()) and all(saved)
+
+    lessons = world.pitfalls("list", "--json").json["entries"]
+    assert len(lessons) == len(plan.splitlines())
+    assert all(lesson["checks"] for lesson in lessons)
