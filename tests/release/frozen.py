@@ -1,12 +1,18 @@
-"""The files that a release wrote, taken out of one world and put into another."""
+"""Copies the files that a release wrote out of one world, and into another.
 
+A frozen release is a folder here that is named after its commit. It holds those files, and in
+contract.json what the release answered.
+"""
+
+import json
 import re
 from pathlib import Path
 
 from tests.world import BIN
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/contract.json"))
-# Where each folder of a frozen release belongs. Git would not store some under their own names.
+# For each folder of a frozen release: where it belongs in a world, and which files it takes from
+# there. The names differ because Git would not store some folders, such as .git, under their own.
 PLACES = {
     "kb": ("kb", ["pitfalls.toml", "references/**/*.md"]),
     "project": ("shop", ["SESSION-HANDOFF.md", "gotchas.md"]),
@@ -18,33 +24,57 @@ PLACES = {
 }
 
 
-def _paths_of_this_machine(world):
-    return {"@PROGRAM@": str(world.program or BIN / "pitfalls"), "@ROOT@": str(world.root)}
-
-
 def freeze(world, release):
-    for name, (place, patterns) in PLACES.items():
-        files = [file for pattern in patterns for file in (world.root / place).glob(pattern)]
-        for file in files:
-            if file.suffix == ".sample":
-                continue
+    """Copy a world's files into a release's folder, with placeholders for this machine's paths."""
+    for folder_name, (place, patterns) in PLACES.items():
+        source = world.root / place
+        for file in _find_files(source, patterns):
             text = file.read_text()
-            for mark, path in _paths_of_this_machine(world).items():
-                text = text.replace(path, mark)
-            world.write(file.relative_to(world.root / place), text, release / name)
+            for placeholder, path in _get_placeholders(world).items():
+                text = text.replace(path, placeholder)
+            world.write(file.relative_to(source), text, release / folder_name)
 
 
 def thaw(release, world):
-    for name, (place, _) in PLACES.items():
-        for file in filter(Path.is_file, (release / name).rglob("*")):
+    """Copy a release's files into a world, as if that release had written them there."""
+    for folder_name, (place, _) in PLACES.items():
+        source = release / folder_name
+        for file in _find_files(source, ["**/*"]):
             text = file.read_text()
-            for mark, path in _paths_of_this_machine(world).items():
-                text = text.replace(mark, path)
-            copy = world.write(file.relative_to(release / name), text, world.root / place)
+            for placeholder, path in _get_placeholders(world).items():
+                text = text.replace(placeholder, path)
+            copy = world.write(file.relative_to(source), text, world.root / place)
             if text.startswith("#!"):
                 copy.chmod(0o755)
 
 
-def flags_of(world, verb):
-    shown = world.pitfalls(*verb.split(), "--help").out
-    return sorted(set(re.findall(r"(?m)^  (?:-\w, )?(--[\w-]+)", shown)))
+def list_flags(world, verb):
+    """Return the long flags that a verb's help lists."""
+    help_text = world.pitfalls(*verb.split(), "--help").out
+    flags = re.findall(r"(?m)^  (?:-\w, )?(--[\w-]+)", help_text)
+    return sorted(set(flags))
+
+
+def ask_installed_hook(world, command, **options):
+    """Return the reply to a shell command of the hook in the user's Claude Code settings."""
+    settings = json.loads((world.home / ".claude/settings.json").read_text())
+    hook_line = settings["hooks"]["PreToolUse"][0]["hooks"][0]["command"]
+    event = {
+        "hook_event_name": "PreToolUse",
+        "tool_name": "Bash",
+        "tool_input": {"command": command},
+    }
+    return world.run("sh", "-c", hook_line, stdin=json.dumps(event), **options).json
+
+
+def _find_files(folder, patterns):
+    """Yield the files that match a pattern, apart from Git's sample hooks."""
+    for pattern in patterns:
+        for path in folder.glob(pattern):
+            if path.is_file() and path.suffix != ".sample":
+                yield path
+
+
+def _get_placeholders(world):
+    program = world.program or BIN / "pitfalls"
+    return {"@PROGRAM@": str(program), "@ROOT@": str(world.root)}

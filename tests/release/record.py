@@ -7,6 +7,7 @@ import json
 import re
 import shutil
 import sys
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -14,20 +15,22 @@ from tests.release import frozen, tour
 from tests.world import World
 
 
-def check(kind, patterns, catches, allows, **more):
-    return {"kind": kind, "patterns": patterns, "catches": catches, "allows": allows, **more}
+def make_check(kind, patterns, catches, allows, **fields):
+    return {"kind": kind, "patterns": patterns, "catches": catches, "allows": allows, **fields}
 
 
-def constraint(key, rule, its_check, **more):
-    return {"key": key, "rule": rule, "level": "constraint", "check": its_check, **more}
+def make_constraint(key, rule, check, **fields):
+    return {"key": key, "rule": rule, "level": "constraint", "check": check, **fields}
 
 
-SEEN = {"at": "2026-03-02T10:15:00Z", "task": "checkout-retry"}
-LESSONS = [
-    constraint(
+# A fixed time and task keep the recorded files the same from one run to the next.
+OCCURRENCE = {"at": "2026-03-02T10:15:00Z", "task": "checkout-retry"}
+# A plan for `apply`, with several kinds of check and lesson, and text that is awkward to store.
+PLAN = [
+    make_constraint(
         "git.force-push",
         "Never force-push. 不要强制推送。",
-        check("command", ["git push --force|-f"], ["git push -f"], ["git push"]),
+        make_check("command", ["git push --force|-f"], ["git push -f"], ["git push"]),
         repo=None,
         why="It erased two commits.\n\n```\n## not.a-heading\n```",
         tags=["push", "推送", "two\nlines"],
@@ -36,26 +39,26 @@ LESSONS = [
     {"key": "git.force-push", "repo": "sandbox", "rule": "# Here, history is yours to rewrite."},
     {"key": "deps.install", "repo": None, "rule": "Install with npm."},
     {"key": "deps.install", "repo": "shop", "rule": "Install with `pnpm`."},
-    constraint(
+    make_constraint(
         "build.dist",
         "Leave dist alone.",
-        check("path", ["dist/**", "!dist/README.md"], ["dist/app.js"], ["dist/README.md"]),
+        make_check("path", ["dist/**", "!dist/README.md"], ["dist/app.js"], ["dist/README.md"]),
     ),
-    constraint(
+    make_constraint(
         "js.log",
         "Leave no console.log behind.",
-        check("text", [r"console\.log"], ["console.log(1)"], ["console.warn(1)"]),
+        make_check("text", [r"console\.log"], ["console.log(1)"], ["console.warn(1)"]),
         paths=["src/**"],
     ),
-    constraint(
+    make_constraint(
         "git.title",
         "Start a title with its type.",
-        check("message", ["^(feat|fix): "], ["wip"], ["fix: tax\n\nIt was rounded twice."]),
+        make_check("message", ["^(feat|fix): "], ["wip"], ["fix: tax\n\nIt was rounded twice."]),
     ),
-    constraint(
+    make_constraint(
         "git.check-first",
         "Check before a push.",
-        check("evidence", ["git push"], ["git push"], ["true && git push"], require="true"),
+        make_check("evidence", ["git push"], ["git push"], ["true && git push"], require="true"),
     ),
     {"key": "biz.gmv", "rule": "Sales less refunds.", "terms": ["GMV"], "wrong": "All sales."},
     {"key": "env.演示", "type": "fact", "rule": "The demo environment is cedar."},
@@ -86,28 +89,35 @@ hours = 12
 conversations = 2
 """
 HANDOFF = [
-    *("--goal", "Retry failed payments", "--forbid-path", "billing/**"),
-    *("--constraint", "Keep the API.", "--decision", "# Back off, since the gateway limits us"),
-    *("--progress", "It starts: `true`", "--progress", "重试可用"),
-    *("--next", "Add the metric", "--revisit", "If the gateway changes"),
+    ("--goal", "Retry failed payments"),
+    ("--forbid-path", "billing/**"),
+    ("--constraint", "Keep the API."),
+    ("--decision", "# Back off, since the gateway limits us"),
+    ("--progress", "It starts: `true`"),
+    ("--progress", "重试可用"),
+    ("--next", "Add the metric"),
+    ("--revisit", "If the gateway changes"),
 ]
 
 
 def write_everything(world):
+    """Make the release write each kind of file that a later one must be able to read."""
     world.write("pitfalls.toml", SETTINGS, world.kb)
-    world.apply(*(SEEN | line for line in LESSONS))
+    plan = [OCCURRENCE | line for line in PLAN]
+    world.apply(*plan)
     world.pitfalls("verify", "--", "true")
-    world.pitfalls("handoff", "write", *HANDOFF)
+    world.pitfalls("handoff", "write", *chain.from_iterable(HANDOFF))
+
     world.write(".git/hooks/pre-commit", "#!/bin/sh\necho own hook >&2\n").chmod(0o755)
     world.pitfalls("install", "claude", "codex", "gemini")
     world.pitfalls("install", "git")
     world.pitfalls("export")
 
 
-def flags_by_verb(world):
-    verbs = re.findall(r"(?m)^  (\w+)  ", world.pitfalls("--help").out)
-    verbs += ["git-hook", "merge-driver", "handoff write", "handoff show", "handoff clear"]
-    return {verb: frozen.flags_of(world, verb) for verb in verbs}
+def list_flags_by_verb(world):
+    listed_verbs = re.findall(r"(?m)^  (\w+)  ", world.pitfalls("--help").out)
+    unlisted_verbs = ["git-hook", "merge-driver", "handoff write", "handoff show", "handoff clear"]
+    return {verb: frozen.list_flags(world, verb) for verb in listed_verbs + unlisted_verbs}
 
 
 def record(program, folder):
@@ -116,18 +126,21 @@ def record(program, folder):
         world = World.create(Path(scratch), program)
         write_everything(world)
         frozen.freeze(world, folder)
+
+    # The answers come from a thawed copy, because that is what the tests start from.
     with TemporaryDirectory() as scratch:
         world = World.create(Path(scratch), program)
         frozen.thaw(folder, world)
         contract = {
-            "flags": flags_by_verb(world),
+            "flags": list_flags_by_verb(world),
             "entries": world.pitfalls("list", "--all", "--json").json["entries"],
             "handoff": world.pitfalls("handoff", "show", "--json").json,
             "tour": tour.take(world),
         }
+
     text = json.dumps(contract, ensure_ascii=False, indent=1)
     (folder / "contract.json").write_text(f"{text}\n")
 
 
 if __name__ == "__main__":
-    record(Path(sys.argv[1]), Path(__file__).with_name(sys.argv[2]))
+    record(program=Path(sys.argv[1]), folder=Path(__file__).with_name(sys.argv[2]))

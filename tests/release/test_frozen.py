@@ -1,4 +1,4 @@
-"""What each release wrote opens whole, and what it offered remains."""
+"""This version reads what each earlier release wrote, and still offers what that one offered."""
 
 import json
 
@@ -8,41 +8,57 @@ from tests.release import frozen, tour
 
 
 @pytest.fixture(params=frozen.RELEASES, ids=lambda release: release.name)
-def contract(request, world):
-    frozen.thaw(request.param, world)
-    return json.loads((request.param / "contract.json").read_text())
+def release(request):
+    return request.param
 
 
-def only_what_is_in(old, new):
-    """A newer value, without the keys that a later release may have added."""
+@pytest.fixture
+def world(world, release):
+    """A world with the files that the release wrote. Each test runs once for each release."""
+    frozen.thaw(release, world)
+    return world
+
+
+@pytest.fixture
+def contract(release):
+    """What the release itself answered in that world."""
+    return json.loads((release / "contract.json").read_text())
+
+
+def drop_new_keys(old, new):
+    """Return the JSON value `new` without the keys that `old` lacks: a release may add keys."""
     if isinstance(old, dict) and isinstance(new, dict):
-        return {key: only_what_is_in(old[key], new[key]) for key in old if key in new}
+        return {key: drop_new_keys(old[key], new[key]) for key in old if key in new}
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
-        return list(map(only_what_is_in, old, new))
+        return list(map(drop_new_keys, old, new))
     return new
 
 
-def test_its_lessons_open_whole(contract, pitfalls):
-    for _ in "parsed", "cached":
-        found = pitfalls("list", "--all", "--json").json["entries"]
-        assert only_what_is_in(contract["entries"], found) == contract["entries"]
+def test_old_lessons_are_read_without_loss(world, contract):
+    old_lessons = contract["entries"]
+
+    for source in "the files", "the cache":
+        lessons = world.pitfalls("list", "--all", "--json").json["entries"]
+        assert drop_new_keys(old_lessons, lessons) == old_lessons, f"read from {source}"
 
 
-def test_its_files_are_written_back_byte_for_byte(contract, world):
-    before = world.lessons()
+def test_lint_leaves_old_lessons_unchanged_and_export_replaces_its_old_text(world):
+    files_before = world.lessons()
+
     assert world.pitfalls("lint", "--fix", "--json").json["faults"] == []
-    assert world.lessons() == before
+    assert world.lessons() == files_before
+
     world.pitfalls("export")
     assert world.pitfalls("export", "--json").json["written"] == []
     assert (world.project / "gotchas.md").read_text().count("Leave dist alone.") == 1
 
 
-def test_its_handoff_opens_whole(contract, pitfalls):
-    assert pitfalls("handoff", "show", "--json").json == contract["handoff"]
+def test_an_old_handoff_is_read_without_loss(world, contract):
+    assert world.pitfalls("handoff", "show", "--json").json == contract["handoff"]
 
 
 @pytest.mark.parametrize(
-    ("line", "key"),
+    ("command", "key"),
     [
         ("git push -f", "git.force-push"),
         ("rm dist/app.js", "build.dist"),
@@ -52,36 +68,43 @@ def test_its_handoff_opens_whole(contract, pitfalls):
         ("touch billing/tax.py", "handoff.constraint"),
     ],
 )
-def test_its_installed_hook_enforces_each_kind_of_check(contract, world, line, key):
-    hooks = json.loads((world.home / ".claude/settings.json").read_text())["hooks"]
-    event = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": line}}
-    command = hooks["PreToolUse"][0]["hooks"][0]["command"]
-    done = world.run("sh", "-c", command, stdin=json.dumps(event), env={"PITFALLS_KB": None})
-    assert f"Denied by {key}" in done.json["reason"]
+def test_an_old_client_hook_enforces_each_kind_of_check(world, command, key):
+    reply = frozen.ask_installed_hook(world, command, env={"PITFALLS_KB": None})
+
+    assert f"Denied by {key}" in reply["reason"]
 
 
-def test_its_git_hooks_still_stop_a_commit(contract, world):
+def test_old_git_hooks_still_stop_a_commit_and_run_the_projects_own_hook(world):
     assert "git.title" in world.commit("wip", code=1).err
     assert "own hook" in world.commit("feat: begin").err
+
     world.write("dist/app.js", "built\n")
     assert "build.dist" in world.commit("fix: build", code=1).err
 
 
-def test_what_it_installed_is_known_as_ours(contract, world, pitfalls):
-    results = pitfalls("doctor", "--json", env={"PITFALLS_KB": None}).json["results"]
+def test_an_old_installation_passes_doctor_and_uninstall_removes_it(world):
+    results = world.pitfalls("doctor", "--json", env={"PITFALLS_KB": None}).json["results"]
     assert {result["host"] for result in results} == {"writer", "claude", "codex", "gemini", "git"}
-    pitfalls("uninstall")
-    left = [file for file in world.home.glob(".*/**/*") if file.is_file()]
-    assert [file.name for file in left] == ["knowledge-bases.json"]
+
+    world.pitfalls("uninstall")
+
+    leftovers = [path.name for path in world.home.glob(".*/**/*") if path.is_file()]
+    assert leftovers == ["knowledge-bases.json"]
     assert "pitfalls" not in (world.project / ".git/hooks/pre-commit").read_text()
 
 
-def test_its_verbs_and_flags_remain(contract, world):
-    for verb, flags in contract["flags"].items():
-        assert set(flags) <= set(frozen.flags_of(world, verb)), verb
+def test_old_verbs_and_flags_still_exist(world, contract):
+    for verb, old_flags in contract["flags"].items():
+        flags = frozen.list_flags(world, verb)
+        assert set(old_flags) <= set(flags), verb
 
 
-def test_its_exit_codes_and_json_keys_remain(contract, world):
-    for old, new in zip(contract["tour"], tour.take(world), strict=True):
-        assert new | {"keys": old["keys"]} == old
-        assert set(old["keys"].split()) <= set(new["keys"].split()), old["run"]
+def test_exit_codes_are_unchanged_and_no_json_key_is_gone(world, contract):
+    results = tour.take(world)
+
+    for old, new in zip(contract["tour"], results, strict=True):
+        step = old["run"]
+        assert new["run"] == step
+        assert new["exit"] == old["exit"], step
+        assert new["refusal"] == old["refusal"], step
+        assert set(old["keys"].split()) <= set(new["keys"].split()), step

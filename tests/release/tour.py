@@ -1,4 +1,7 @@
-"""A tour of every verb, in the world of a frozen release. It notes exit codes and JSON keys."""
+"""Runs every verb in the world of a frozen release, and notes exit codes and JSON keys.
+
+Each release's contract.json holds its results for these very steps, in this order.
+"""
 
 import json
 import shlex
@@ -6,7 +9,7 @@ import shlex
 LEDGER = "## [LRN-20260105-001] correction\n\n### Summary\nPin the image.\n"
 PLAN = '{"key": "ui.dates", "rule": "Show dates in UTC."}\n'
 CHECK = "--forbid-command bun --catches 'bun i' --allows ls"
-ALONE = f"""
+STEPS_WITHOUT_A_REMOTE = f"""
     precheck 'what is our gmv in the demo environment' --file src/a.js --budget 900
     list
     list --general
@@ -63,14 +66,14 @@ ALONE = f"""
     init ../another
     list --no-such-flag
 """
-TOGETHER = """
+STEPS_WITH_A_REMOTE = """
     add a.new New.
     propose
     sync
     sync --push
     update db.backup --rule Mine.
 """
-IN_CONFLICT = """
+STEPS_IN_A_CONFLICT = """
     propose
     sync
     lint
@@ -79,42 +82,50 @@ IN_CONFLICT = """
 
 
 def take(world):
-    """What each step gave: its exit code, a refusal's code, and the keys that it printed."""
+    """Run all the steps, and return the result of each."""
     world.write("plan.jsonl", PLAN)
     world.write("LEARNINGS.md", LEDGER)
     world.write("dist/app.js", "built\n")
     world.git("add", "dist")
     world.git("commit", "--no-verify", "-qm", "wip")
     world.write("src/a.js", "console.log(1)\n")
-    steps = _take_steps(world, ALONE)
+    results = _run_steps(world, STEPS_WITHOUT_A_REMOTE)
+
     world.publish()
-    steps += _take_steps(world, TOGETHER)
+    results += _run_steps(world, STEPS_WITH_A_REMOTE)
+
+    # A colleague changes the rule that the last step changed.
     colleague = world.colleague("second")
     colleague.pitfalls("update", "db.backup", "--rule", "Theirs.")
     colleague.pitfalls("sync", "--push")
-    return steps + _take_steps(world, IN_CONFLICT)
+    results += _run_steps(world, STEPS_IN_A_CONFLICT)
+    return results
 
 
-def _take_steps(world, lines):
-    steps = []
-    for line in lines.strip().split("\n"):
-        args = shlex.split(line)
-        if args[0] != "verify":
-            args.append("--json")
-        done = world.pitfalls(*args, code=None)
-        printed = json.loads(done.out or "{}")
-        refusal = printed.get("error", {}).get("code")
-        keys = " ".join(sorted(set(_keys_in(printed))))
-        steps.append({"run": line.strip(), "exit": done.code, "refusal": refusal, "keys": keys})
-    return steps
+def _run_steps(world, steps):
+    return [_run_step(world, line.strip()) for line in steps.strip().splitlines()]
 
 
-def _keys_in(value, path=""):
+def _run_step(world, line):
+    """Return a step's exit code, its refusal's code if it has one, and the keys that it printed."""
+    args = shlex.split(line)
+    if args[0] != "verify":  # `verify` would pass the flag on to the command that it runs.
+        args.append("--json")
+    result = world.pitfalls(*args, code=None)
+
+    output = json.loads(result.out or "{}")
+    refusal = output.get("error", {}).get("code")
+    keys = sorted(set(_list_key_paths(output)))
+    return {"run": line, "exit": result.code, "refusal": refusal, "keys": " ".join(keys)}
+
+
+def _list_key_paths(value, path=""):
+    """Yield the path of each key. For `{"a": [{"b": 1}]}`, those are `.a` and `.a[].b`."""
     if isinstance(value, list):
         for item in value:
-            yield from _keys_in(item, f"{path}[]")
+            yield from _list_key_paths(item, f"{path}[]")
     elif isinstance(value, dict):
         for key, item in value.items():
-            name = f"{path}.{key}".replace(" ", "_")
-            yield name
-            yield from _keys_in(item, name)
+            key_path = f"{path}.{key}".replace(" ", "_")
+            yield key_path
+            yield from _list_key_paths(item, key_path)
