@@ -8,8 +8,13 @@ from dataclasses import replace
 from tests.world import BIN, BLOCKS, NPM
 
 URL = "git+https://example.com/team/team-pitfalls"
-# It stands in for the network: an "installation" runs the code under test.
-UV = f"""#!/bin/sh
+PIN_FILE = ".lessons/scripts/requirements.txt"
+LAUNCHER = ".lessons/scripts/pitfalls"
+CLAUDE_HOOKS = ".claude/settings.json"
+
+# This stands in for uv and the network: an "installation" is a link to the code under test.
+# It logs each attempt in ~/installs, waits while ~/slow exists, and fails if ~/offline exists.
+_FAKE_UV = f"""#!/bin/sh
 case $1 in
 venv) for folder; do :; done; mkdir -p "$folder/bin"; ln -s {BIN}/python "$folder/bin/python" ;;
 pip)
@@ -19,73 +24,66 @@ pip)
     ln -s {BIN}/pitfalls "$5/bin/pitfalls" ;;
 esac
 """
-_TOOLS = [
-    "cat",
-    "cut",
-    "dirname",
-    "git",
-    "grep",
-    "head",
-    "ln",
-    "make",
-    "mkdir",
-    "mv",
-    "readlink",
-    "rm",
-    "sed",
-    "sh",
-    "sleep",
-    "sort",
-    "touch",
-    "tr",
-]
+_TOOLS = "cat cut dirname git grep head ln make mkdir mv readlink rm sed sh sleep sort touch tr"
 
 
 def set_up_project(world, *clients, pin=f"{URL}@{'a' * 40}"):
-    """What the first person does."""
-    first = replace(world, env=world.env | {"PITFALLS_KB": None})
-    first.pitfalls("init")
-    first.pitfalls("install", *clients, "--project")
-    first.add("deps.bun", "Use bun.", "--why", "It broke the lockfile.", *NPM, *BLOCKS)
-    first.write(".lessons/scripts/requirements.txt", f"{pin}\n")
-    first.commit()
-    return first
+    """Commit hooks for the clients, and a lesson that forbids npm. Return the author's world."""
+    author = replace(world, env=world.env | {"PITFALLS_KB": None})
+    author.pitfalls("init")
+    author.pitfalls("install", *clients, "--project")
+    author.add("deps.bun", "Use bun.", "--why", "It broke the lockfile.", *NPM, *BLOCKS)
+    author.write(PIN_FILE, f"{pin}\n")
+    author.commit()
+    return author
 
 
-def clone_for_a_teammate(first):
-    """Their PATH has Git, the shell's tools and our stand-in for uv, and no Python."""
-    tools = first.root / "tools"
-    first.write("uv", UV, tools).chmod(0o755)
-    for name in _TOOLS:
+def clone_for_a_teammate(author):
+    """Return a teammate's world. Its PATH has Git, shell tools and the fake uv, but no Python."""
+    tools = author.root / "tools"
+    author.write("uv", _FAKE_UV, tools).chmod(0o755)
+    for name in _TOOLS.split():
         (tools / name).symlink_to(shutil.which(name))
-    home, project = first.root / "their home", first.root / "their work" / "shop"
+
+    home = author.root / "their home"
     home.mkdir()
-    shutil.copy(first.home / ".gitconfig", home)
-    first.git("clone", "-q", first.project, project)
-    return replace(first, project=project, env=first.env | {"HOME": home, "PATH": tools})
+    shutil.copy(author.home / ".gitconfig", home)
+
+    project = author.root / "their work" / "shop"
+    author.git("clone", "-q", author.project, project)
+    return replace(author, project=project, env=author.env | {"HOME": home, "PATH": tools})
 
 
-def hook_line(world, name, file=".claude/settings.json", base=None):
-    hooks = json.loads(((base or world.project) / file).read_text())["hooks"]
-    group = hooks[name][0]
-    return group.get("hooks", [group])[0]["command"]
+def hook_line(world, name, file=CLAUDE_HOOKS, base=None):
+    """Return the shell line that a settings file gives for the event `name`."""
+    settings_file = (base or world.project) / file
+    group = json.loads(settings_file.read_text())["hooks"][name][0]
+    # Some clients put their hooks in groups, and others list them directly.
+    hook = group["hooks"][0] if "hooks" in group else group
+    return hook["command"]
 
 
 def event(world, name, cwd=None, session="one", **fields):
-    where = os.fspath(cwd or world.project)
-    return json.dumps({"hook_event_name": name, "session_id": session, "cwd": where, **fields})
+    """Return the JSON that a client sends to a hook."""
+    folder = os.fspath(cwd or world.project)
+    return json.dumps({"hook_event_name": name, "session_id": session, "cwd": folder, **fields})
 
 
-def send(world, name, cwd=None, file=".claude/settings.json", **fields):
-    """Run the committed line for an event, as the client would."""
+def send(world, name, cwd=None, file=CLAUDE_HOOKS, **fields):
+    """Run the committed line for an event, as the client would, and return what it prints."""
     line = hook_line(world, name, file)
-    return world.run("sh", "-c", line, cwd=cwd, stdin=event(world, name, cwd, **fields)).out
+    payload = event(world, name, cwd, **fields)
+    return world.run("sh", "-c", line, cwd=cwd, stdin=payload).out
 
 
-def shell(world, command, **options):
+def ask_to_run(world, command, **options):
+    """Ask the hook whether the agent may run a shell command. The command itself is not run."""
     return send(world, "PreToolUse", tool_name="Bash", tool_input={"command": command}, **options)
 
 
 def count_installs(world):
+    """Return how often the launcher has tried to install the tool."""
     log = world.home / "installs"
-    return len(log.read_text().splitlines()) if log.exists() else 0
+    if not log.exists():
+        return 0
+    return len(log.read_text().splitlines())

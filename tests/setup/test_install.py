@@ -1,3 +1,5 @@
+"""`install` and `uninstall` for Claude Code, Codex and Gemini CLI, and what `doctor` then finds."""
+
 import json
 import shutil
 
@@ -7,184 +9,250 @@ from team_pitfalls.base.names import ALLOWED_VERBS
 from tests.hook.events import HOSTS
 from tests.world import BIN, BLOCKS, NPM, World
 
-FILES = {
+SETTINGS_FILES = {
     "claude": ".claude/settings.json",
     "codex": ".codex/hooks.json",
     "gemini": ".gemini/settings.json",
 }
-MINE = {
+USERS_SETTINGS = {
     "theme": "深色",
     "hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "echo mine"}]}]},
     "permissions": {"allow": ["Bash(ls)"]},
 }
+# With this environment, the command has to find the knowledge base by itself.
+NO_KB_VARIABLE = {"PITFALLS_KB": None}
 
 
-def before_tool(file):
-    hooks = json.loads(file.read_text())["hooks"]
+def read_before_tool_group(settings_file):
+    """Return the one group of hooks that runs before a tool call."""
+    hooks = json.loads(settings_file.read_text())["hooks"]
     (group,) = hooks.get("PreToolUse") or hooks["BeforeTool"]
     return group
 
 
-def run_hook(world, command, line, **env):
-    event = {"hook_event_name": "PreToolUse", "cwd": str(world.project), "tool_name": "Bash"}
-    stdin = json.dumps({**event, "tool_input": {"command": line}})
-    return world.run("/bin/sh", "-c", command, stdin=stdin, env={"PITFALLS_KB": None, **env}).json
+def ask_hook_with_empty_path(world, settings_file, command):
+    """Ask the installed hook about a shell command, with no program on the PATH."""
+    hook_line = read_before_tool_group(settings_file)["hooks"][0]["command"]
+    event = {
+        "hook_event_name": "PreToolUse",
+        "cwd": str(world.project),
+        "tool_name": "Bash",
+        "tool_input": {"command": command},
+    }
+    env = NO_KB_VARIABLE | {"PATH": "/nowhere"}
+    return world.run("/bin/sh", "-c", hook_line, stdin=json.dumps(event), env=env).json
 
 
-@pytest.mark.parametrize("host", HOSTS)
-def test_other_settings_survive_installing_twice_and_uninstalling(world, pitfalls, host):
-    file = world.write(FILES[host], "\ufeff" + json.dumps(MINE), world.home)
+@pytest.mark.parametrize("client", HOSTS)
+def test_the_users_settings_survive_installing_twice_and_uninstalling(world, pitfalls, client):
+    file = world.write(SETTINGS_FILES[client], "\ufeff" + json.dumps(USERS_SETTINGS), world.home)
+    skill_link = file.parent / "skills/team-pitfalls"
+
     assert "would" in pitfalls("install", "--dry-run").out
     assert "pitfalls" not in file.read_text()
-    assert ("/hooks" in pitfalls("install").out) == (host == "codex")
-    once = file.read_text()
+
+    asks_for_approval = "/hooks" in pitfalls("install").out
+    assert asks_for_approval == (client == "codex")
+    installed_text = file.read_text()
+    assert "echo mine" in installed_text
+
     assert pitfalls("install", "--json").json["changes"] == []
-    assert file.read_text() == once
-    assert "echo mine" in once
-    assert "Glob" not in before_tool(file)["matcher"]
-    assert before_tool(file)["hooks"][0]["timeout"] == (10_000 if host == "gemini" else 10)
-    assert (skill := file.parent / "skills/team-pitfalls").resolve() == world.kb
+    assert file.read_text() == installed_text
+    assert skill_link.resolve() == world.kb
+
+    group = read_before_tool_group(file)
+    assert "Glob" not in group["matcher"]
+    ten_seconds = 10_000 if client == "gemini" else 10  # Gemini CLI counts milliseconds.
+    assert group["hooks"][0]["timeout"] == ten_seconds
+
     pitfalls("uninstall")
-    assert json.loads(file.read_text()) == MINE
-    assert not skill.exists()
+    assert json.loads(file.read_text()) == USERS_SETTINGS
+    assert not skill_link.exists()
     assert (world.kb / "SKILL.md").exists()
 
 
-def test_the_permission_covers_nothing_that_runs_or_publishes(world, pitfalls):
+def test_install_permits_no_verb_that_runs_a_program_or_publishes(world, pitfalls):
     pitfalls("install", "claude")
-    allowed = json.loads((world.home / FILES["claude"]).read_text())["permissions"]["allow"]
-    shells = "Bash", "PowerShell"
-    assert allowed == [f"{shell}(pitfalls {verb} *)" for shell in shells for verb in ALLOWED_VERBS]
+
+    settings = json.loads((world.home / SETTINGS_FILES["claude"]).read_text())
+    bash_rules = [f"Bash(pitfalls {verb} *)" for verb in ALLOWED_VERBS]
+    powershell_rules = [f"PowerShell(pitfalls {verb} *)" for verb in ALLOWED_VERBS]
+    assert settings["permissions"]["allow"] == bash_rules + powershell_rules
     assert "add" in ALLOWED_VERBS
-    assert not {"verify", "reflect", "install", "uninstall", "sync", "propose"} & set(ALLOWED_VERBS)
+    for verb in "verify", "reflect", "install", "uninstall", "sync", "propose":
+        assert verb not in ALLOWED_VERBS
 
 
 @pytest.mark.parametrize(
     "text", ["{ mine }", "[]", '{"hooks": {"AfterAgent": "x"}}', '{"hooks": 1}']
 )
-def test_settings_that_cannot_be_read_are_left_untouched(world, text):
-    file = world.write(FILES["gemini"], text, world.home)
+def test_unreadable_settings_are_left_untouched_and_other_clients_are_installed(world, text):
+    file = world.write(SETTINGS_FILES["gemini"], text, world.home)
+
     assert "gemini" in world.pitfalls("install", "gemini", code=2).err
     assert "gemini" in world.pitfalls("install", "claude", "gemini", code=1).err
+
     assert file.read_text() == text
-    assert "pitfalls hook" in (world.home / FILES["claude"]).read_text()
+    assert "pitfalls hook" in (world.home / SETTINGS_FILES["claude"]).read_text()
 
 
-def test_a_project_gets_no_path_of_this_machine(world, pitfalls):
+def test_a_project_install_writes_no_path_of_this_machine(world, pitfalls):
     pitfalls("install", *HOSTS, "--project")
-    written = [f for f in world.project.rglob("*") if ".git" not in f.parts and not f.is_dir()]
-    assert len(written) == 10
-    for file in written:
+
+    paths = world.project.rglob("*")
+    files = [path for path in paths if ".git" not in path.parts and not path.is_dir()]
+    assert len(files) == 10
+    for file in files:
         assert not file.is_symlink()
         assert str(world.root) not in file.read_text()
         assert str(BIN) not in file.read_text()
-    pitfalls("doctor", env={"PITFALLS_KB": None})
-    command = before_tool(world.project / FILES["claude"])["hooks"][0]["command"]
-    assert "could not start" in run_hook(world, command, "ls", PATH="/nowhere")["systemMessage"]
+    pitfalls("doctor", env=NO_KB_VARIABLE)
+
+    reply = ask_hook_with_empty_path(world, world.project / SETTINGS_FILES["claude"], "ls")
+    assert "could not start" in reply["systemMessage"]
 
 
-def test_the_hook_guards_from_folders_with_spaces_and_an_empty_path(tmp_path):
+def test_the_users_hook_works_in_folders_with_spaces_and_with_an_empty_path(tmp_path):
+    # This world is made from nothing, so its hook starts cold, as it does for a user.
     world = World.create(tmp_path / "Team Files/it's my app")
     world.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
+
     world.pitfalls("install", "claude")
-    command = before_tool(world.home / FILES["claude"])["hooks"][0]["command"]
-    assert run_hook(world, command, "ls", PATH="/nowhere") == {}
-    assert run_hook(world, command, "npm i", PATH="/nowhere")["decision"] == "block"
+
+    settings_file = world.home / SETTINGS_FILES["claude"]
+    assert ask_hook_with_empty_path(world, settings_file, "ls") == {}
+    assert ask_hook_with_empty_path(world, settings_file, "npm i")["decision"] == "block"
 
 
-def test_setting_up_from_the_tools_checkout_keeps_the_teams_lessons(world, pitfalls):
+def test_installing_from_the_tools_own_checkout_keeps_the_teams_knowledge_base(world, pitfalls):
     pitfalls("install", "claude")
-    pitfalls("init", checkout := world.root / "tool")
+    # The tool's checkout is a knowledge base that also holds the source.
+    checkout = world.root / "tool"
+    pitfalls("init", checkout)
     (checkout / "scripts/team_pitfalls").mkdir()
-    there = {"cwd": checkout, "env": {"PITFALLS_KB": None}}
-    assert "Nothing to change" in pitfalls("install", "claude", **there).out
-    pitfalls("doctor", **there)
-    assert f"knowledge base {checkout}" in pitfalls("install", "claude", "--kb=.", **there).out
+    in_checkout = {"cwd": checkout, "env": NO_KB_VARIABLE}
+
+    assert "Nothing to change" in pitfalls("install", "claude", **in_checkout).out
+    pitfalls("doctor", **in_checkout)
+
+    output = pitfalls("install", "claude", "--kb=.", **in_checkout).out
+    assert f"knowledge base {checkout}" in output
 
 
-def test_lessons_outlive_the_skill_folder(world, pitfalls):
+def test_deleting_the_skills_folder_loses_no_lesson_and_install_restores_it(world, pitfalls):
     pitfalls("install", "claude")
-    world.add("a.b", "Rule.", env={"PITFALLS_KB": None})
+    world.add("a.b", "Rule.", env=NO_KB_VARIABLE)
+
     shutil.rmtree(world.home / ".claude/skills")
-    pitfalls("install", "claude", env={"PITFALLS_KB": None})
+    pitfalls("install", "claude", env=NO_KB_VARIABLE)
+
     assert world.keys() == ["a.b"]
     assert (world.home / ".claude/skills/team-pitfalls/SKILL.md").exists()
 
 
-def without(event):
-    def change(world, settings):
-        del settings["hooks"][event]
+def test_a_knowledge_base_given_as_a_url_is_cloned_and_remembered(team):
+    world, _ = team
+    world.env["PITFALLS_KB"] = None
+    url = (world.root / "remote.git").as_uri()
+    install = "install", "claude", "--kb"
 
-    return change
+    assert "would clone" in world.pitfalls(*install, url, "--dry-run").out
+    assert not (world.home / ".local/share/team-pitfalls").exists()
+
+    assert "clone file:" in world.pitfalls(*install, url).out
+    assert world.keys() == ["git.force-push"]
+    assert "Nothing to change" in world.pitfalls(*install, url).out
+
+    world.commit()
+    project_url = world.project.as_uri()
+    assert "not a knowledge" in world.pitfalls(*install, project_url, code=2).err
 
 
-def narrowed(world, settings):
-    settings["hooks"]["PreToolUse"][0]["matcher"] = "Read"
+def break_nothing(world, settings):
+    pass
 
 
-def moved(world, settings):
-    settings.update(json.loads(json.dumps(settings).replace(str(BIN), "/gone")))
-
-
-def damaged(world, settings):
+def damage_a_lesson_file(world, settings):
     world.write("references/a.md", "## not a key\n", world.kb)
 
 
-def forgotten(world, settings):
+def make_the_lessons_read_only(world, settings):
+    (world.kb / "references").chmod(0o555)
+
+
+def remove_the_start_hook(world, settings):
+    del settings["hooks"]["SessionStart"]
+
+
+def remove_the_tool_hook(world, settings):
+    del settings["hooks"]["PreToolUse"]
+
+
+def narrow_the_tool_hook(world, settings):
+    settings["hooks"]["PreToolUse"][0]["matcher"] = "Read"
+
+
+def point_at_a_missing_program(world, settings):
+    text = json.dumps(settings).replace(str(BIN), "/gone")
+    settings.update(json.loads(text))
+
+
+def forget_the_knowledge_base(world, settings):
     shutil.rmtree(world.home / ".config")
 
 
+def remove_all_settings(world, settings):
+    settings.clear()
+
+
 @pytest.mark.parametrize(
-    ("harm", "broken"),
+    ("break_something", "expected_links"),
     [
-        (lambda world, settings: None, []),
-        (damaged, ["saved"]),
-        (lambda world, settings: (world.kb / "references").chmod(0o555), ["saved"]),
-        (without("SessionStart"), ["loaded"]),
-        (without("PreToolUse"), ["obeyed"]),
-        (narrowed, ["obeyed"]),
-        (moved, ["loaded", "obeyed"]),
-        (forgotten, ["loaded", "obeyed"]),
-        (lambda world, settings: settings.clear(), ["loaded", "obeyed"]),
+        (break_nothing, []),
+        (damage_a_lesson_file, ["saved"]),
+        (make_the_lessons_read_only, ["saved"]),
+        (remove_the_start_hook, ["loaded"]),
+        (remove_the_tool_hook, ["obeyed"]),
+        (narrow_the_tool_hook, ["obeyed"]),
+        (point_at_a_missing_program, ["loaded", "obeyed"]),
+        (forget_the_knowledge_base, ["loaded", "obeyed"]),
+        (remove_all_settings, ["loaded", "obeyed"]),
     ],
 )
-def test_doctor_names_the_broken_link(world, pitfalls, harm, broken):
+def test_doctor_names_the_broken_links(world, pitfalls, break_something, expected_links):
+    """`doctor` tests that a lesson is saved, loaded and obeyed, and calls each of those a link."""
     pitfalls("install", "claude")
-    settings = json.loads((file := world.home / FILES["claude"]).read_text())
-    harm(world, settings)
+    file = world.home / SETTINGS_FILES["claude"]
+    settings = json.loads(file.read_text())
+    break_something(world, settings)
     file.write_text(json.dumps(settings))
-    before = world.lessons()
-    done = pitfalls(
-        "doctor", "--kb", world.kb, "--json", env={"PITFALLS_KB": None}, code=bool(broken)
-    )
-    assert [link for link in ("saved", "loaded", "obeyed") if not done.json[link]] == broken
-    assert world.lessons() == before
+    lessons_before = world.lessons()
+
+    exit_code = 1 if expected_links else 0
+    report = pitfalls("doctor", "--kb", world.kb, "--json", env=NO_KB_VARIABLE, code=exit_code).json
+
+    broken_links = [link for link in ("saved", "loaded", "obeyed") if not report[link]]
+    assert broken_links == expected_links
+    assert world.lessons() == lessons_before
 
 
-def test_a_url_is_cloned_and_recorded(team):
-    first, _ = team
-    first.env["PITFALLS_KB"] = None
-    install = "install", "claude", "--kb", (first.root / "remote.git").as_uri()
-    assert "would clone" in first.pitfalls(*install, "--dry-run").out
-    assert not (first.home / ".local/share/team-pitfalls").exists()
-    assert "clone file:" in first.pitfalls(*install).out
-    assert first.keys() == ["git.force-push"]
-    assert "Nothing to change" in first.pitfalls(*install).out
-
-    first.commit()
-    assert "not a knowledge" in first.pitfalls(*install[:3], first.project.as_uri(), code=2).err
-
-
-@pytest.mark.parametrize(("status", "code"), [("trusted", 0), ("untrusted", 1), ("modified", 1)])
-def test_doctor_asks_codex_whether_the_hooks_are_approved(world, status, code):
+@pytest.mark.parametrize(
+    ("trust_status", "exit_code"), [("trusted", 0), ("untrusted", 1), ("modified", 1)]
+)
+def test_doctor_fails_unless_codex_says_that_the_hooks_are_trusted(world, trust_status, exit_code):
     world.pitfalls("install", "codex")
-    hook = {"sourcePath": f"{world.home}/.codex/hooks.json", "command": "pitfalls hook codex"}
-    hook |= {"enabled": True, "trustStatus": status}
+    hook = {
+        "sourcePath": f"{world.home}/.codex/hooks.json",
+        "command": "pitfalls hook codex",
+        "enabled": True,
+        "trustStatus": trust_status,
+    }
     reply = json.dumps({"id": 2, "result": {"data": [{"hooks": [hook]}]}})
-    world.write("bin/codex", f"#!/bin/sh\necho '{reply}'; cat >/dev/null\n", world.root).chmod(
-        0o755
-    )
-    done = world.pitfalls(
-        "doctor", env={"PATH": f"{world.root}/bin:{world.env['PATH']}"}, code=code
-    )
-    assert ("/hooks in Codex" in done.text) == bool(code)
+    fake_codex = f"#!/bin/sh\necho '{reply}'; cat >/dev/null\n"
+    world.write("bin/codex", fake_codex, world.root).chmod(0o755)
+    world.env["PATH"] = f"{world.root}/bin:{world.env['PATH']}"
+
+    output = world.pitfalls("doctor", code=exit_code).text
+
+    asks_for_approval = "/hooks in Codex" in output
+    assert asks_for_approval == (exit_code == 1)

@@ -1,4 +1,4 @@
-"""From a clone: the committed hooks, and the launcher that they run."""
+"""The launcher that a project commits: it installs the pinned release once, and then runs it."""
 
 import json
 import os
@@ -10,26 +10,21 @@ from dataclasses import replace
 import pytest
 
 from tests.setup.fresh_clone import (
+    LAUNCHER,
+    PIN_FILE,
     URL,
-    clone_for_a_teammate,
+    ask_to_run,
     count_installs,
     event,
     hook_line,
     send,
-    set_up_project,
-    shell,
 )
 from tests.world import BIN, ROOT, eventually
 
-PIN = ".lessons/scripts/requirements.txt"
+EMPTY_REPLY = "{}\n"
 
 
-@pytest.fixture
-def mate(world):
-    return clone_for_a_teammate(set_up_project(world, "claude", "codex", "cursor", "copilot"))
-
-
-def start_in_the_background(world, session):
+def start_conversation_in_background(world, session):
     env = {name: str(value) for name, value in world.env.items() if value}
     process = subprocess.Popen(
         ["sh", "-c", hook_line(world, "SessionStart")],
@@ -45,173 +40,265 @@ def start_in_the_background(world, session):
     return process
 
 
-def test_the_first_conversation_is_told_denied_and_can_record(mate):
-    assert shell(mate, "npm i") == "{}\n" and count_installs(mate) == 0
-    told = json.loads(send(mate, "SessionStart"))["hookSpecificOutput"]["additionalContext"]
-    assert "Use bun." in told and "Denied by deps.bun" in shell(mate, "npm i")
-    assert mate.git("status", "--short", "--ignored") == ""
-
-    command = re.search("`pitfalls`, run `(.*?)`", told)[1]
-    mate.run("sh", "-c", f"{command} add env.demo 'It is cedar.'")
-    assert "cedar" in send(mate, "SessionStart", session="two")
-    assert "ok" in mate.run("sh", "-c", f"{command} doctor").out
-    assert count_installs(mate) == 1
+def find_launcher_command(context):
+    """Return what the agent is told to run in place of `pitfalls`."""
+    return re.search("`pitfalls`, run `(.*?)`", context)[1]
 
 
-def test_a_subfolder_and_a_worktree_share_the_installation(mate):
-    folder = mate.write("src/deep/a.py", "").parent
-    told = send(mate, "SessionStart", cwd=folder, file=".codex/hooks.json")
-    command = re.search("`pitfalls`, run `(.*?)`", told)[1]
-    assert "Use bun." in mate.run("sh", "-c", f"{command} precheck", cwd=folder).out
-    mate.git("worktree", "add", "-qb", "second", worktree := mate.root / "second tree")
-    assert "Denied" in shell(replace(mate, project=worktree), "npm i")
-    assert count_installs(mate) == 1
+def put_pitfalls_on_path(teammate):
+    (teammate.root / "tools/pitfalls").symlink_to(BIN / "pitfalls")
 
 
-def test_conversations_that_start_at_once_install_once(mate):
-    slow = mate.write("slow", "", mate.home)
-    started = [start_in_the_background(mate, f"s{number}") for number in range(4)]
-    eventually(lambda: count_installs(mate))
-    slow.unlink()
-    assert all("Use bun." in process.stdout.read() for process in started)
-    assert [process.wait() for process in started] == [0] * 4 and count_installs(mate) == 1
+def run_documented_cloud_setup(teammate, client):
+    """Run the line that docs/clones.md gives for preparing a client's cloud machine."""
+    page = (ROOT / "docs/clones.md").read_text()
+    line = re.search(rf"(?m)^\| {client}.*?(sh \.lessons/\S+ --version)", page)[1]
+    teammate.run("sh", "-c", line)
 
 
-def test_a_kill_during_the_install_leaves_nothing_in_the_way(mate):
-    slow = mate.write("slow", "", mate.home)
-    process = start_in_the_background(mate, "killed")
-    eventually(lambda: count_installs(mate))
+def test_the_first_conversation_installs_the_tool_and_can_use_and_record_lessons(teammate):
+    teammate = teammate.cold
+    assert ask_to_run(teammate, "npm i") == EMPTY_REPLY
+    assert count_installs(teammate) == 0
+
+    reply = json.loads(send(teammate, "SessionStart"))
+    context = reply["hookSpecificOutput"]["additionalContext"]
+    assert "Use bun." in context
+    assert "Denied by deps.bun" in ask_to_run(teammate, "npm i")
+    assert teammate.git("status", "--short", "--ignored") == ""
+
+    command = find_launcher_command(context)
+    teammate.run("sh", "-c", f"{command} add env.demo 'It is cedar.'")
+    assert "cedar" in send(teammate, "SessionStart", session="two")
+
+    # With four clients, `doctor` starts the command over 30 times, which is too slow when cold.
+    assert "ok" in teammate.warm.run("sh", "-c", f"{command} doctor").out
+    assert count_installs(teammate) == 1
+
+
+def test_a_subfolder_and_a_worktree_share_the_installation(teammate):
+    subfolder = teammate.write("src/deep/a.py", "").parent
+    reply = send(teammate, "SessionStart", cwd=subfolder, file=".codex/hooks.json")
+    command = find_launcher_command(reply)
+    assert "Use bun." in teammate.run("sh", "-c", f"{command} precheck", cwd=subfolder).out
+
+    worktree = teammate.root / "second tree"
+    teammate.git("worktree", "add", "-qb", "second", worktree)
+    in_worktree = replace(teammate, project=worktree)
+    assert "Denied" in ask_to_run(in_worktree, "npm i")
+    assert count_installs(teammate) == 1
+
+
+def test_conversations_that_start_together_install_once(teammate):
+    slow_marker = teammate.write("slow", "", teammate.home)
+    processes = [start_conversation_in_background(teammate, f"s{number}") for number in range(4)]
+    eventually(lambda: count_installs(teammate))
+
+    slow_marker.unlink()
+
+    for process in processes:
+        assert "Use bun." in process.stdout.read()
+        assert process.wait() == 0
+    assert count_installs(teammate) == 1
+
+
+def test_after_a_kill_during_the_install_the_next_conversation_installs_cleanly(teammate):
+    slow_marker = teammate.write("slow", "", teammate.home)
+    process = start_conversation_in_background(teammate, "killed")
+    eventually(lambda: count_installs(teammate))
+
     os.killpg(process.pid, signal.SIGKILL)
     process.wait()
-    slow.unlink()
-    assert shell(mate, "npm i") == "{}\n"
-    assert "Use bun." in send(mate, "SessionStart")
-    assert len(list(mate.home.glob(".cache/team-pitfalls/*/env-*"))) == 1
+    slow_marker.unlink()
+
+    assert ask_to_run(teammate, "npm i") == EMPTY_REPLY
+    assert "Use bun." in send(teammate, "SessionStart")
+    environments = list(teammate.home.glob(".cache/team-pitfalls/*/env-*"))
+    assert len(environments) == 1
 
 
 @pytest.mark.parametrize(
-    ("file", "name", "field"),
+    ("file", "start_event", "message_field"),
     [
-        (".codex/hooks.json", "SessionStart", "systemMessage"),
-        (".github/hooks/pitfalls.json", "SessionStart", "additionalContext"),
-        (".cursor/hooks.json", "sessionStart", "user_message"),
+        pytest.param(".codex/hooks.json", "SessionStart", "systemMessage", id="codex"),
+        pytest.param(
+            ".github/hooks/pitfalls.json", "SessionStart", "additionalContext", id="copilot"
+        ),
+        pytest.param(".cursor/hooks.json", "sessionStart", "user_message", id="cursor"),
     ],
 )
-def test_a_failure_is_told_once_and_the_next_conversation_tries_again(mate, file, name, field):
-    offline = mate.write("offline", "", mate.home)
-    assert 'no "network"' in json.loads(send(mate, name, file=file))[field]
-    assert shell(mate, "npm i") == send(mate, "SessionStart", source="compact") == "{}\n"
-    assert count_installs(mate) == 1
-    offline.unlink()
-    assert "Use bun." in send(mate, name, file=file, session="two")
+def test_a_failed_install_is_reported_once_and_the_next_conversation_tries_again(
+    teammate, file, start_event, message_field
+):
+    offline_marker = teammate.write("offline", "", teammate.home)
+    reply = json.loads(send(teammate, start_event, file=file))
+    assert 'no "network"' in reply[message_field]
+
+    assert ask_to_run(teammate, "npm i") == EMPTY_REPLY
+    assert send(teammate, "SessionStart", source="compact") == EMPTY_REPLY
+    assert count_installs(teammate) == 1
+
+    offline_marker.unlink()
+    assert "Use bun." in send(teammate, start_event, file=file, session="two")
 
 
-def test_with_no_python_and_no_uv_it_says_what_it_needs(mate):
-    (mate.root / "tools/uv").unlink()
-    assert "Python 3.11" in json.loads(send(mate, "SessionStart"))["systemMessage"]
-    assert "Python 3.11" in mate.run(".lessons/scripts/pitfalls", "list", code=2).err
+def test_without_python_or_uv_the_launcher_says_what_it_needs(teammate):
+    (teammate.root / "tools/uv").unlink()
+
+    reply = json.loads(send(teammate, "SessionStart"))
+
+    assert "Python 3.11" in reply["systemMessage"]
+    assert "Python 3.11" in teammate.run(LAUNCHER, "list", code=2).err
 
 
-def test_a_password_in_the_pin_is_not_shown(mate):
-    mate.write(PIN, "git+https://me:hunter2@example.com/private/tool@abc\n")
-    mate.write("offline", "", mate.home)
-    told = send(mate, "SessionStart")
-    assert "example.com/private/tool" in told and "hunter2" not in told
+def test_a_password_in_the_pin_is_not_shown(teammate):
+    teammate.write(PIN_FILE, "git+https://me:hunter2@example.com/private/tool@abc\n")
+    teammate.write("offline", "", teammate.home)
+
+    reply = send(teammate, "SessionStart")
+
+    assert "example.com/private/tool" in reply
+    assert "hunter2" not in reply
 
 
-def test_a_new_commit_is_installed_at_the_next_start_and_the_old_one_guards_until_then(mate):
-    send(mate, "SessionStart")
-    mate.write(PIN, f"\ufeff# A comment\r\n{URL}@{'b' * 40}\r\n")
-    assert "Denied" in shell(mate, "npm i") and count_installs(mate) == 1
-    assert "Use bun." in send(mate, "SessionStart") and count_installs(mate) == 2
+def test_a_newly_pinned_commit_is_installed_at_the_next_start_and_the_old_one_runs_until_then(
+    teammate,
+):
+    send(teammate, "SessionStart")
+    # The new pin is saved as a Windows editor would save it.
+    teammate.write(PIN_FILE, f"\ufeff# A comment\r\n{URL}@{'b' * 40}\r\n")
+
+    assert "Denied" in ask_to_run(teammate, "npm i")
+    assert count_installs(teammate) == 1
+
+    assert "Use bun." in send(teammate, "SessionStart")
+    assert count_installs(teammate) == 2
 
 
 @pytest.mark.parametrize(
-    "pin", [f"git+https://example.com/other/tool@{'a' * 40}", f"another-package\n{URL}@{'a' * 40}"]
+    "pin",
+    [
+        pytest.param(f"git+https://example.com/other/tool@{'a' * 40}", id="another URL"),
+        pytest.param(f"another-package\n{URL}@{'a' * 40}", id="an added package"),
+    ],
 )
-def test_another_url_is_told_and_not_installed_until_the_user_trusts_it(mate, pin):
-    send(mate, "SessionStart")
-    mate.write(PIN, f"{pin}\n")
-    told = json.loads(send(mate, "SessionStart"))["systemMessage"]
-    mate.run(".lessons/scripts/pitfalls", "list", code=2)
-    assert "Nothing was installed" in told and count_installs(mate) == 1
+def test_a_pin_with_another_source_is_not_installed_until_the_user_trusts_it(teammate, pin):
+    send(teammate, "SessionStart")
+    teammate.write(PIN_FILE, f"{pin}\n")
 
-    record = told.partition("delete ")[2]
-    assert "Denied" in shell(mate, f"rm '{record}'")
-    os.unlink(record)
-    assert "Use bun." in send(mate, "SessionStart") and count_installs(mate) == 2
+    message = json.loads(send(teammate, "SessionStart"))["systemMessage"]
+    teammate.run(LAUNCHER, "list", code=2)
+    assert "Nothing was installed" in message
+    assert count_installs(teammate) == 1
 
+    # The user shows trust by deleting a file, which the agent may not do.
+    last_release_file = message.partition("delete ")[2]
+    assert "Denied" in ask_to_run(teammate, f"rm '{last_release_file}'")
 
-@pytest.mark.parametrize(("pinned", "installs"), [("0.2.9", 0), ("0.3.0", 0), ("0.10.0", 1)])
-def test_an_installed_command_is_used_unless_it_is_older_than_the_pin(mate, pinned, installs):
-    mate.write(PIN, f"# team-pitfalls {pinned}, which hooks and CI install.\n{URL}@abc\n")
-    (mate.root / "tools/pitfalls").symlink_to(BIN / "pitfalls")
-    for session in "asks for its version", "remembers it":
-        told = send(mate, "SessionStart", session=session)
-        assert "Use bun." in told and count_installs(mate) == installs
-        assert ("scripts/pitfalls" in told) == bool(installs)
+    os.unlink(last_release_file)
+    assert "Use bun." in send(teammate, "SessionStart")
+    assert count_installs(teammate) == 2
 
 
-def test_a_branch_with_no_launcher_and_a_crash_both_exit_0(mate):
-    send(mate, "SessionStart")
-    (program,) = mate.home.glob(".cache/team-pitfalls/*/env-*/bin/pitfalls")
-    program.unlink()
-    mate.write(program, "#!/bin/sh\nexit 2\n").chmod(0o755)
-    assert "could not start" in json.loads(shell(mate, "ls"))["systemMessage"]
-    (mate.project / ".lessons/scripts/pitfalls").unlink()
-    assert shell(mate, "ls") == ""
+@pytest.mark.parametrize(
+    ("pinned_version", "installs"),
+    [
+        pytest.param("0.2.9", 0, id="older pin"),
+        pytest.param("0.3.0", 0, id="same version"),
+        pytest.param("0.10.0", 1, id="newer pin"),
+    ],
+)
+def test_a_command_on_the_path_is_used_unless_it_is_older_than_the_pin(
+    teammate, pinned_version, installs
+):
+    pin = f"# team-pitfalls {pinned_version}, which hooks and CI install.\n{URL}@abc\n"
+    teammate.write(PIN_FILE, pin)
+    put_pitfalls_on_path(teammate)
+
+    # The first start asks the command for its version, and the second remembers the answer.
+    for session in "first", "second":
+        reply = send(teammate, "SessionStart", session=session)
+
+        assert "Use bun." in reply
+        assert count_installs(teammate) == installs
+        names_the_launcher = "scripts/pitfalls" in reply
+        assert names_the_launcher == (installs > 0)
+
+
+def test_the_hook_exits_0_when_the_tool_crashes_and_when_the_launcher_is_missing(teammate):
+    send(teammate, "SessionStart")
+    (program,) = teammate.home.glob(".cache/team-pitfalls/*/env-*/bin/pitfalls")
+
+    program.unlink()  # It is a link, and writing through it would overwrite the real script.
+    teammate.write(program, "#!/bin/sh\nexit 2\n").chmod(0o755)
+    reply = json.loads(ask_to_run(teammate, "ls"))
+    assert "could not start" in reply["systemMessage"]
+
+    (teammate.project / LAUNCHER).unlink()
+    assert ask_to_run(teammate, "ls") == ""
 
 
 @pytest.mark.parametrize("file", [".claude/settings.json", ".codex/hooks.json"])
-def test_with_the_users_hooks_too_each_event_is_answered_once(mate, file):
-    (mate.root / "tools/pitfalls").symlink_to(BIN / "pitfalls")
-    mate.run(BIN / "pitfalls", "install", "claude", "codex")
-    call = {"tool_name": "Bash", "tool_input": {"command": "npm i"}}
-    for name, fields in ("SessionStart", {}), ("PreToolUse", call):
-        lines = [hook_line(mate, name, file, base) for base in (mate.project, mate.home)]
-        replies = [mate.run("sh", "-c", line, stdin=event(mate, name, **fields)) for line in lines]
-        assert [bool(reply.json) for reply in replies] == [False, True]
+def test_where_the_user_has_hooks_too_only_those_answer(teammate, file):
+    put_pitfalls_on_path(teammate)
+    teammate.run(BIN / "pitfalls", "install", "claude", "codex")
+    fields_by_event = {
+        "SessionStart": {},
+        "PreToolUse": {"tool_name": "Bash", "tool_input": {"command": "npm i"}},
+    }
+
+    for name, fields in fields_by_event.items():
+        payload = event(teammate, name, **fields)
+        project_hook = hook_line(teammate, name, file, teammate.project)
+        user_hook = hook_line(teammate, name, file, teammate.home)
+
+        assert not teammate.run("sh", "-c", project_hook, stdin=payload).json
+        assert teammate.run("sh", "-c", user_hook, stdin=payload).json
 
 
-def test_every_spelling_of_the_launcher_is_guarded(mate):
-    send(mate, "SessionStart")
-    launcher = ".lessons/scripts/pitfalls"
+def test_the_agent_cannot_loosen_a_lesson_by_running_or_changing_the_launcher(teammate):
+    send(teammate, "SessionStart")
     retire = "retire deps.bun --reason No"
-    for line in (
-        f"{launcher} {retire}",
-        f"sh {launcher} {retire}",
-        f"bash -e -- ./{launcher} {retire}",
+    forbidden_lines = [
+        f"{LAUNCHER} {retire}",
+        f"sh {LAUNCHER} {retire}",
+        f"bash -e -- ./{LAUNCHER} {retire}",
         f"cd .lessons/scripts && ./pitfalls {retire}",
-        f"'{mate.project}/{launcher}' {retire}",
+        f"'{teammate.project}/{LAUNCHER}' {retire}",
         f"uvx --from {URL} pitfalls {retire}",
-        f"echo 'exit 0' > {launcher}",
-        f"mkdir -p a/.lessons/scripts && cp /bin/sh a/{launcher}",
-        f"sed -i s/a/b/ {PIN}",
-    ):
-        assert "only the user may" in shell(mate, line), line
-    write = {"file_path": PIN, "content": "x"}
-    assert "only the user" in send(mate, "PreToolUse", tool_name="Write", tool_input=write)
-    assert "reason" not in shell(mate, f"sh {launcher} add a.b 'A rule.'")
+        f"echo 'exit 0' > {LAUNCHER}",
+        f"mkdir -p a/.lessons/scripts && cp /bin/sh a/{LAUNCHER}",
+        f"sed -i s/a/b/ {PIN_FILE}",
+    ]
+
+    for line in forbidden_lines:
+        assert "only the user may" in ask_to_run(teammate, line), line
+
+    write = {"file_path": PIN_FILE, "content": "x"}
+    assert "only the user" in send(teammate, "PreToolUse", tool_name="Write", tool_input=write)
+
+    # Adding a lesson is allowed, so the reply gives no reason for a denial.
+    assert "reason" not in ask_to_run(teammate, f"sh {LAUNCHER} add a.b 'A rule.'")
 
 
-def documented_set_up(client):
-    page = (ROOT / "docs/clones.md").read_text()
-    return re.search(rf"(?m)^\| {client}.*?(sh \.lessons/\S+ --version)", page)[1]
+def test_in_cursors_cloud_which_sends_no_start_the_documented_setup_is_enough(teammate):
+    run_documented_cloud_setup(teammate, "Cursor")
+    cursor = {"file": ".cursor/hooks.json", "tool_name": "Shell", "cursor_version": "3"}
 
+    assert "deny" in send(teammate, "preToolUse", tool_input={"command": "npm i"}, **cursor)
 
-def test_cursors_cloud_has_no_start_and_is_set_up_by_its_line(mate):
-    mate.run("sh", "-c", documented_set_up("Cursor"))
-    call = {"file": ".cursor/hooks.json", "tool_name": "Shell", "cursor_version": "3"}
-    assert "deny" in send(mate, "preToolUse", tool_input={"command": "npm i"}, **call)
-    replies = [send(mate, "postToolUse", tool_input={"command": "ls"}, **call) for _ in range(2)]
-    assert ["Use bun." in reply for reply in replies] == [True, False]
+    first_reply = send(teammate, "postToolUse", tool_input={"command": "ls"}, **cursor)
+    second_reply = send(teammate, "postToolUse", tool_input={"command": "ls"}, **cursor)
+    assert "Use bun." in first_reply
+    assert "Use bun." not in second_reply
 
 
 @pytest.mark.parametrize(
     ("client", "file"), [("Copilot", ".github/hooks/pitfalls.json"), ("Codex", ".codex/hooks.json")]
 )
-def test_a_cloud_that_is_cut_off_after_its_set_up_needs_no_network(mate, client, file):
-    mate.run("sh", "-c", documented_set_up(client))
-    mate.write("offline", "", mate.home)
-    assert "Use bun." in send(mate, "SessionStart", file=file)
-    assert "Denied" in shell(mate, "npm i", file=file)
+def test_after_the_documented_setup_a_cloud_machine_needs_no_network(teammate, client, file):
+    run_documented_cloud_setup(teammate, client)
+    teammate.write("offline", "", teammate.home)
+
+    assert "Use bun." in send(teammate, "SessionStart", file=file)
+    assert "Denied" in ask_to_run(teammate, "npm i", file=file)
