@@ -1,4 +1,4 @@
-"""`make fuzz`: new seeds against bash and shfmt, and mangled scripts, until the time is up."""
+"""`make fuzz`: compares the parser with bash and shfmt on new scripts, until the time is up."""
 
 import random
 import shutil
@@ -9,60 +9,60 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from team_pitfalls.shell.script import read_shell
-from tests.shell import generator
+from tests.shell.generator import generate_script
 from tests.shell.oracles import Bash, compare_with_shfmt
 
-PIECES = [
-    *"$(){}[]'\"`\\|&;<>#!=*\n\t\0 ",
-    *("$(", "${", "$((", "((", "))", "<<", "<<-", "<(", "$'", "[[", "]]", ";;", "&&", "{1..99}"),
-    *(
-        " if ",
-        " then ",
-        " fi ",
-        " do ",
-        " done ",
-        " case ",
-        " esac ",
-        " eval ",
-        " xargs -I",
-        " -c ",
-    ),
-    *(" sudo ", " find ", " -exec ", " parallel ", " ::: ", " printf ", " git ", " -", " cp ", "²"),
-]
+# What `mangle_script` puts into a script.
+CHARACTERS = list("$(){}[]'\"`\\|&;<>#!=*\n\t\0 ")
+OPERATORS = ["$(", "${", "$((", "((", "))", "<<", "<<-", "<(", "$'", "[[", "]]", ";;", "&&"]
+KEYWORDS = [" if ", " then ", " fi ", " do ", " done ", " case ", " esac "]
+RUNNERS = [" eval ", " xargs -I", " -c ", " sudo ", " find ", " -exec ", " parallel ", " ::: "]
+OTHER_WORDS = [" printf ", " git ", " -", " cp ", "²"]
+FRAGMENTS = [*CHARACTERS, *OPERATORS, "{1..99}", *KEYWORDS, *RUNNERS, *OTHER_WORDS]
 
 
-def mangled(seed):
-    """A generated script with pieces put in, taken out and repeated. It is never run."""
-    chance = random.Random(seed)
-    text = generator.script(seed, branching=True)
-    for _ in range(chance.randint(1, 8)):
-        start = chance.randrange(len(text) + 1)
-        end = start + chance.randint(0, 12)
-        repeated = text[start:end] * chance.choice([2, 2, 2, 30, 500])
-        text = text[:start] + chance.choice(["", chance.choice(PIECES), repeated]) + text[end:]
-    return text
+def mangle_script(seed):
+    """Return a generated script with parts deleted, replaced and repeated. Never run it."""
+    rng = random.Random(seed)
+    script = generate_script(seed, branching=True)
+    for _ in range(rng.randint(1, 8)):
+        start = rng.randrange(len(script) + 1)
+        end = start + rng.randint(0, 12)
+        repetition = script[start:end] * rng.choice([2, 2, 2, 30, 500])
+        fragment = rng.choice(FRAGMENTS)
+        replacement = rng.choice(["", fragment, repetition])
+        script = script[:start] + replacement + script[end:]
+    return script
 
 
 def fuzz(minutes, bash):
-    seed = first = time.time_ns()
+    first_seed = time.time_ns()
+    seed = first_seed
     deadline = time.monotonic() + 60 * minutes
     counts = Counter()
-    slowest = 0
+    slowest_seconds = 0
     while time.monotonic() < deadline:
         is_valid = bash.compare_commands(seed)
-        counts["scripts run in bash"] += is_valid + bash.compare_passes(seed)
-        # shfmt takes some that bash refuses, such as nested here-documents with one delimiter.
-        if is_valid and shutil.which("shfmt"):
-            counts["parsed by shfmt"] += compare_with_shfmt(generator.script(seed))
+        if is_valid:
+            counts["scripts run in bash"] += 1
+        if bash.compare_passes(seed):
+            counts["scripts run in bash"] += 1
+
+        # shfmt accepts some scripts that bash refuses, such as nested here-documents with one
+        # delimiter, so it gets only those that bash has accepted.
+        if is_valid and shutil.which("shfmt") and compare_with_shfmt(generate_script(seed)):
+            counts["parsed by shfmt"] += 1
+
         for _ in range(50):
             seed += 1
             start = time.process_time()
-            read_shell(mangled(seed))
-            slowest = max(slowest, time.process_time() - start)
+            read_shell(mangle_script(seed))
+            slowest_seconds = max(slowest_seconds, time.process_time() - start)
             counts["mangled"] += 1
-    print(f"From seed {first}: {dict(counts)}. The slowest took {slowest:.2f} s.")
+    print(f"From seed {first_seed}: {dict(counts)}. The slowest took {slowest_seconds:.2f} s.")
 
 
 if __name__ == "__main__":
+    minutes = float(sys.argv[1]) if len(sys.argv) > 1 else 10
     with TemporaryDirectory() as scratch:
-        fuzz(float(sys.argv[1]) if sys.argv[1:] else 10, Bash(Path(scratch)))
+        fuzz(minutes, Bash(Path(scratch)))

@@ -15,6 +15,7 @@ from tests.shell import powershell_oracle
 from tests.shell.cases import read_cases
 
 CASES = read_cases("powershell")
+# Templates that run a line, and templates that only mention it.
 RUNS = [
     "Set-Location app; {line}",
     "if (Test-Path a) {{ {line} }} else {{ exit 1 }}",
@@ -27,72 +28,90 @@ RUNS = [
     "pwsh -NoProfile -Command {quoted}",
 ]
 MENTIONS = ["Write-Host {quoted}", "git commit -m {quoted}", "$note = {quoted}", "<# {line} #>"]
+AWKWARD_FRAGMENTS = [*"\"'`$@(){};|&,=<>#\n 字", "npm", "del", "-r", "cmd /c", "if"]
+# `pwsh -EncodedCommand` takes a line in this form.
+ENCODED_NPM_CI = base64.b64encode("npm ci".encode("utf-16-le")).decode()
 
 
-def read(line):
+def read_powershell(line):
     return read_shell(line, "/shop", "powershell")
 
 
-def fires(pattern, line):
-    return any(parse_pattern(pattern).matches(command.words) for command in read(line).commands)
+def matches(pattern, line):
+    """Return whether the line runs a command that the pattern matches."""
+    parsed_pattern = parse_pattern(pattern)
+    return any(parsed_pattern.matches(command.words) for command in read_powershell(line).commands)
 
 
-def wrap(line, forms):
-    for form in forms:
-        line = form.format(line=line, quoted="'{}'".format(line.replace("'", "''")))
+def wrap(line, templates):
+    """Put the line into each template in turn, the innermost first."""
+    for template in templates:
+        escaped = line.replace("'", "''")
+        line = template.format(line=line, quoted=f"'{escaped}'")
     return line
 
 
-@pytest.mark.parametrize("case", CASES, ids=[case["command"] for case in CASES])
-def test_the_labelled_lines(case):
-    assert fires(case["pattern"], case["command"]) == case["blocked"]
-    assert not read(case["command"]).unread
+@pytest.mark.parametrize("case", CASES, ids=lambda case: case["command"])
+def test_each_recorded_case_is_read_whole_and_matches_as_it_is_labelled(case):
+    assert matches(case["pattern"], case["command"]) == case["blocked"]
+    assert not read_powershell(case["command"]).unread
 
 
 @pytest.mark.skipif(not shutil.which("pwsh"), reason="needs PowerShell")
 def test_we_see_each_command_that_powershells_own_parser_sees():
-    results = list(powershell_oracle.compare([case["command"] for case in CASES]))
-    assert len(results) == len(CASES)
-    assert [line for line, missed, _ in results if missed] == []
+    lines = [case["command"] for case in CASES]
+
+    comparisons = list(powershell_oracle.compare(lines))
+
+    assert len(comparisons) == len(lines)
+    assert [comparison.line for comparison in comparisons if comparison.missed] == []
 
 
 @given(st.lists(st.sampled_from(RUNS), max_size=3))
-def test_a_command_is_seen_through_any_nesting(forms):
-    assert fires("git push --force", wrap("git push --force", forms))
+def test_a_command_is_seen_through_any_nesting(templates):
+    line = wrap("git push --force", templates)
+
+    assert matches("git push --force", line)
 
 
 @given(st.sampled_from(MENTIONS), st.lists(st.sampled_from(RUNS), max_size=2))
-def test_a_mention_is_no_command(mention, forms):
-    assert not fires("git push --force", wrap("git push --force", [mention, *forms]))
+def test_a_command_that_is_only_mentioned_does_not_match(mention, templates):
+    line = wrap("git push --force", [mention, *templates])
+
+    assert not matches("git push --force", line)
 
 
-@given(st.lists(st.sampled_from([*"\"'`$@(){};|&,=<>#\n 字", "npm", "del", "-r", "cmd /c", "if"])))
-def test_any_line_is_read_without_a_crash(pieces):
-    assert all(command.words for command in read("".join(pieces)).commands)
+@given(st.lists(st.sampled_from(AWKWARD_FRAGMENTS)))
+def test_any_line_is_read_without_a_crash(fragments):
+    script = read_powershell("".join(fragments))
+
+    assert all(command.words for command in script.commands)
 
 
 @pytest.mark.parametrize(
     ("line", "words"),
     [
-        ("git checkout --force=yes -- ./a", "git|checkout|--force=yes|--|./a"),
-        ("git stash drop 'stash@{0}'", "git|stash|drop|stash@{0}"),
-        ("npm i @types/node", "npm|i|@types/node"),
-        ('npm pkg set scripts.a="b && c"', "npm|pkg|set|scripts.a=b && c"),
-        ('git commit -m "a`n# b"', "git|commit|-m|a\n# b"),
-        ("$a = $env:CI ? 1KB : 2; $b = $a ?? 3; npm ci", "npm|ci"),
-        ("git `\r\n  push", "git|push"),
-        ("& 'C:\\Program Files\\nodejs\\NPM.cmd' ci", "npm|ci"),
-        ("$tool = 'npm'; & $tool ci", "npm|ci"),
-        ("del -rec dist", "Remove-Item|-Recurse|dist"),
-        ("del -rec .\\dist", "rm|-r|./dist"),
-        ('cmd /c "rd /s /q dist & npm ci"', "rm|-r|dist"),
-        ("Start-Process npm -ArgumentList 'ci' -Wait", "npm|ci"),
-        (f"pwsh -enc {base64.b64encode('npm ci'.encode('utf-16-le')).decode()}", "npm|ci"),
+        ("git checkout --force=yes -- ./a", ("git", "checkout", "--force=yes", "--", "./a")),
+        ("git stash drop 'stash@{0}'", ("git", "stash", "drop", "stash@{0}")),
+        ("npm i @types/node", ("npm", "i", "@types/node")),
+        ('npm pkg set scripts.a="b && c"', ("npm", "pkg", "set", "scripts.a=b && c")),
+        ('git commit -m "a`n# b"', ("git", "commit", "-m", "a\n# b")),
+        ("$a = $env:CI ? 1KB : 2; $b = $a ?? 3; npm ci", ("npm", "ci")),
+        ("git `\r\n  push", ("git", "push")),
+        ("& 'C:\\Program Files\\nodejs\\NPM.cmd' ci", ("npm", "ci")),
+        ("$tool = 'npm'; & $tool ci", ("npm", "ci")),
+        ("del -rec dist", ("Remove-Item", "-Recurse", "dist")),
+        ("del -rec .\\dist", ("rm", "-r", "./dist")),
+        ('cmd /c "rd /s /q dist & npm ci"', ("rm", "-r", "dist")),
+        ("Start-Process npm -ArgumentList 'ci' -Wait", ("npm", "ci")),
+        (f"pwsh -enc {ENCODED_NPM_CI}", ("npm", "ci")),
     ],
 )
-def test_a_command_has_its_plain_words(line, words):
-    assert words in ["|".join(command.words) for command in read(line).commands]
-    assert not read(line).unread
+def test_a_command_is_read_into_the_words_that_a_pattern_would_name(line, words):
+    script = read_powershell(line)
+
+    assert words in [command.words for command in script.commands]
+    assert not script.unread
 
 
 @pytest.mark.parametrize(
@@ -107,9 +126,11 @@ def test_a_command_has_its_plain_words(line, words):
         ("Remove-Item a -WhatIf; Get-Content b; Write-Host '> c'", ""),
     ],
 )
-def test_the_files_that_a_line_writes(line, paths):
-    written = {normpath(write.path).removeprefix("/shop/") for write in read(line).writes}
-    assert sorted(written) == paths.split()
+def test_the_files_that_a_line_writes_or_deletes_are_found(line, paths):
+    writes = read_powershell(line).writes
+
+    written_paths = {normpath(write.path).removeprefix("/shop/") for write in writes}
+    assert sorted(written_paths) == paths.split()
 
 
 @pytest.mark.parametrize(
@@ -121,8 +142,9 @@ def test_the_files_that_a_line_writes(line, paths):
         ("@'\r\n$x\r\n'@ > f", "$x\n"),
     ],
 )
-def test_the_text_that_a_line_writes(line, text):
-    (write,) = read(line).writes
+def test_the_text_that_a_file_holds_after_a_line_is_known(line, text):
+    (write,) = read_powershell(line).writes
+
     assert write.edit.apply_to("old\n") == text
 
 
@@ -136,17 +158,19 @@ def test_the_text_that_a_line_writes(line, text):
         ("make check; if (-not $?) { git push }", False),
     ],
 )
-def test_a_line_can_pass_a_required_command(line, has_passed):
-    script = read(line)
+def test_a_required_command_counts_only_if_the_push_depends_on_its_success(line, has_passed):
+    script = read_powershell(line)
     (push,) = [command for command in script.commands if command.words[:2] == ("git", "push")]
     evidence = LineEvidence(script, on_record=lambda words: False)
+
     assert evidence.holds(required("make check"), push) == has_passed
 
 
-def test_what_cannot_be_parsed_is_said():
-    assert "line 2" in read("npm ci\nif ({").unread
+def test_a_syntax_error_is_reported_with_its_line():
+    assert "line 2" in read_powershell("npm ci\nif ({").unread
 
 
-def test_bash_can_hand_a_line_to_powershell():
-    commands = read_shell("powershell.exe -Command 'if ($a) { del -r dist }'").commands
-    assert ("rm", "-r", "dist") in [command.words for command in commands]
+def test_powershell_code_inside_a_bash_line_is_read():
+    script = read_shell("powershell.exe -Command 'if ($a) { del -r dist }'")
+
+    assert ("rm", "-r", "dist") in [command.words for command in script.commands]

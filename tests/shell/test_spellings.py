@@ -1,12 +1,12 @@
 """One rule says when two commands are the same, for forbidding and for requiring."""
 
 import json
-import shlex
 
 import pytest
 
 from team_pitfalls.checks.evidence import LineEvidence, required
 from team_pitfalls.shell.script import read_shell
+from tests.world import BLOCKS
 
 SAME = [
     ("npm test", "npm run test"),
@@ -28,44 +28,57 @@ DIFFERENT = [
     ("./gen.ts", "python gen.ts"),
     ("pytest tests", "pytest tests/unit"),
 ]
-BOTH_WAYS = [
-    (*pair, is_same)
-    for pairs, is_same in ((SAME, True), (DIFFERENT, False))
-    for one, other in pairs
-    for pair in ((one, other), (other, one))
-]
 
 
-def counts_as(line, wanted):
+def list_in_both_orders(pairs, is_same):
+    """Return cases in which a lesson names either spelling, and the agent types the other."""
+    cases = []
+    for first, second in pairs:
+        cases.append((first, second, is_same))
+        cases.append((second, first, is_same))
+    return cases
+
+
+CASES = list_in_both_orders(SAME, is_same=True) + list_in_both_orders(DIFFERENT, is_same=False)
+
+
+def satisfies(line, required_command):
+    """Return whether running the line before a push counts as running the required command."""
     script = read_shell(f"{line} && git push")
-    return LineEvidence(script).holds(required(wanted), script.commands[-1])
+    push = script.commands[-1]
+    return LineEvidence(script).holds(required(required_command), push)
 
 
-@pytest.mark.parametrize(("named", "typed", "is_same"), BOTH_WAYS)
-def test_requiring(named, typed, is_same):
-    assert counts_as(typed, named) == is_same
+def forbid_command(world, command, *flags):
+    check = "--forbid-command", command, "--catches", command
+    world.add("x.one", "A rule.", *BLOCKS, *check, *flags)
 
 
-@pytest.mark.parametrize(("named", "typed", "is_same"), BOTH_WAYS)
-def test_forbidding_through_the_hook(world, named, typed, is_same):
-    world.add(
-        *("x.one", "A rule.", "--level", "constraint", "--forbid-command", named),
-        *("--catches", named, "--allows", "ls"),
-    )
+@pytest.mark.parametrize(("named", "typed", "is_same"), CASES)
+def test_a_required_command_is_satisfied_only_by_a_spelling_of_itself(named, typed, is_same):
+    assert satisfies(typed, named) == is_same
+
+
+@pytest.mark.parametrize(("named", "typed", "is_same"), CASES)
+def test_the_hook_denies_only_spellings_of_the_forbidden_command(world, named, typed, is_same):
+    forbid_command(world, named, "--allows", "ls")
     event = {"hook_event_name": "PreToolUse", "tool_name": "Bash", "tool_input": {"command": typed}}
+
     reply = world.pitfalls("hook", "claude", stdin=json.dumps(event)).json
-    assert ("reason" in reply) == is_same
+
+    is_denied = "reason" in reply
+    assert is_denied == is_same
 
 
 def test_a_spelling_that_an_example_allows_stays_allowed(world):
-    flags = "--forbid-command 'npm test' --catches 'npm test' --allows 'npm run test'"
-    world.add("x.one", "A rule.", "--level", "constraint", *shlex.split(flags))
+    forbid_command(world, "npm test", "--allows", "npm run test")
+
     world.pitfalls("check", "--command", "npm test", code=1)
     world.pitfalls("check", "--command", "npm run test -- --watch")
 
 
 @pytest.mark.parametrize(
-    ("line", "counts"),
+    ("line", "expected"),
     [
         ("cd web && npm run build && cd ..", True),
         ("(cd web && npm run build)", True),
@@ -74,19 +87,18 @@ def test_a_spelling_that_an_example_allows_stays_allowed(world):
         ("cd api && npm run build && cd ..", False),
     ],
 )
-def test_a_required_command_with_a_folder_must_run_there(line, counts):
-    assert counts_as(line, "cd web && npm run build") == counts
+def test_a_required_command_with_a_folder_must_run_there(line, expected):
+    assert satisfies(line, "cd web && npm run build") == expected
 
 
 def test_switches_that_only_change_the_report_may_be_grouped():
-    assert counts_as("pytest -xv tests", "pytest tests")
-    assert not counts_as("pytest -xk tests", "pytest tests")
+    assert satisfies("pytest -xv tests", "pytest tests")
+    assert not satisfies("pytest -xk tests", "pytest tests")
 
 
-def test_an_exported_variable_is_an_assignment(world):
-    flags = "--forbid-command deploy --unless STAGE=test --catches deploy"
-    allowed = "--allows", "STAGE=test deploy"
-    world.add("x.one", "A rule.", "--level", "constraint", *flags.split(), *allowed)
+def test_unless_accepts_a_variable_only_if_it_is_exported_to_the_command(world):
+    forbid_command(world, "deploy", "--unless", "STAGE=test", "--allows", "STAGE=test deploy")
+
     world.pitfalls("check", "--command", "export STAGE=test; deploy")
     world.pitfalls("check", "--command", "STAGE=test; deploy", code=1)
     world.pitfalls("check", "--command", "(export STAGE=test); deploy", code=1)
