@@ -87,3 +87,7 @@ def count_installs(world):
     if not log.exists():
         return 0
     return len(log.read_text().splitlines())
+
+
+def put_pitfalls_on_path(teammate):
+    (teammate.root / "tools/pitfalls").symlink_to(BIN / "pitfalls")

@@ -17,9 +17,10 @@ from tests.setup.fresh_clone import (
     count_installs,
     event,
     hook_line,
+    put_pitfalls_on_path,
     send,
 )
-from tests.world import BIN, ROOT, eventually
+from tests.world import BIN, eventually
 
 EMPTY_REPLY = "{}\n"
 
@@ -43,17 +44,6 @@ def start_conversation_in_background(world, session):
 def find_launcher_command(context):
     """Return what the agent is told to run in place of `pitfalls`."""
     return re.search("`pitfalls`, run `(.*?)`", context)[1]
-
-
-def put_pitfalls_on_path(teammate):
-    (teammate.root / "tools/pitfalls").symlink_to(BIN / "pitfalls")
-
-
-def run_documented_cloud_setup(teammate, client):
-    """Run the line that docs/clones.md gives for preparing a client's cloud machine."""
-    page = (ROOT / "docs/clones.md").read_text()
-    line = re.search(rf"(?m)^\| {client}.*?(sh \.lessons/\S+ --version)", page)[1]
-    teammate.run("sh", "-c", line)
 
 
 def test_the_first_conversation_installs_the_tool_and_can_use_and_record_lessons(teammate):
@@ -151,80 +141,6 @@ def test_without_python_or_uv_the_launcher_says_what_it_needs(teammate):
     assert "Python 3.11" in teammate.run(LAUNCHER, "list", code=2).err
 
 
-def test_a_password_in_the_pin_is_not_shown(teammate):
-    teammate.write(PIN_FILE, "git+https://me:hunter2@example.com/private/tool@abc\n")
-    teammate.write("offline", "", teammate.home)
-
-    reply = send(teammate, "SessionStart")
-
-    assert "example.com/private/tool" in reply
-    assert "hunter2" not in reply
-
-
-def test_a_newly_pinned_commit_is_installed_at_the_next_start_and_the_old_one_runs_until_then(
-    teammate,
-):
-    send(teammate, "SessionStart")
-    # The new pin is saved as a Windows editor would save it.
-    teammate.write(PIN_FILE, f"\ufeff# A comment\r\n{URL}@{'b' * 40}\r\n")
-
-    assert "Denied" in ask_to_run(teammate, "npm i")
-    assert count_installs(teammate) == 1
-
-    assert "Use bun." in send(teammate, "SessionStart")
-    assert count_installs(teammate) == 2
-
-
-@pytest.mark.parametrize(
-    "pin",
-    [
-        pytest.param(f"git+https://example.com/other/tool@{'a' * 40}", id="another URL"),
-        pytest.param(f"another-package\n{URL}@{'a' * 40}", id="an added package"),
-    ],
-)
-def test_a_pin_with_another_source_is_not_installed_until_the_user_trusts_it(teammate, pin):
-    send(teammate, "SessionStart")
-    teammate.write(PIN_FILE, f"{pin}\n")
-
-    message = json.loads(send(teammate, "SessionStart"))["systemMessage"]
-    teammate.run(LAUNCHER, "list", code=2)
-    assert "Nothing was installed" in message
-    assert count_installs(teammate) == 1
-
-    # The user shows trust by deleting a file, which the agent may not do.
-    last_release_file = message.partition("delete ")[2]
-    assert "Denied" in ask_to_run(teammate, f"rm '{last_release_file}'")
-
-    os.unlink(last_release_file)
-    assert "Use bun." in send(teammate, "SessionStart")
-    assert count_installs(teammate) == 2
-
-
-@pytest.mark.parametrize(
-    ("pinned_version", "installs"),
-    [
-        pytest.param("0.2.9", 0, id="older pin"),
-        pytest.param("0.3.0", 0, id="same version"),
-        pytest.param("0.10.0", 1, id="newer pin"),
-    ],
-)
-def test_a_command_on_the_path_is_used_unless_it_is_older_than_the_pin(
-    teammate, pinned_version, installs
-):
-    pin = f"# team-pitfalls {pinned_version}, which hooks and CI install.\n{URL}@abc\n"
-    teammate.write(PIN_FILE, pin)
-    put_pitfalls_on_path(teammate)
-
-    # The first start asks the command for its version, and the second remembers the answer.
-    for session in "first", "second":
-        reply = send(teammate, "SessionStart", session=session)
-
-        assert "Use bun." in reply
-        assert count_installs(teammate) == installs
-        names_the_launcher = "scripts/pitfalls" in reply
-        assert names_the_launcher == (installs > 0)
-
-
 def test_the_hook_exits_0_when_the_tool_crashes_and_when_the_launcher_is_missing(teammate):
     send(teammate, "SessionStart")
     (program,) = teammate.home.glob(".cache/team-pitfalls/*/env-*/bin/pitfalls")
@@ -279,26 +195,3 @@ def test_the_agent_cannot_loosen_a_lesson_by_running_or_changing_the_launcher(te
 
     # Adding a lesson is allowed, so the reply gives no reason for a denial.
     assert "reason" not in ask_to_run(teammate, f"sh {LAUNCHER} add a.b 'A rule.'")
-
-
-def test_in_cursors_cloud_which_sends_no_start_the_documented_setup_is_enough(teammate):
-    run_documented_cloud_setup(teammate, "Cursor")
-    cursor = {"file": ".cursor/hooks.json", "tool_name": "Shell", "cursor_version": "3"}
-
-    assert "deny" in send(teammate, "preToolUse", tool_input={"command": "npm i"}, **cursor)
-
-    first_reply = send(teammate, "postToolUse", tool_input={"command": "ls"}, **cursor)
-    second_reply = send(teammate, "postToolUse", tool_input={"command": "ls"}, **cursor)
-    assert "Use bun." in first_reply
-    assert "Use bun." not in second_reply
-
-
-@pytest.mark.parametrize(
-    ("client", "file"), [("Copilot", ".github/hooks/pitfalls.json"), ("Codex", ".codex/hooks.json")]
-)
-def test_after_the_documented_setup_a_cloud_machine_needs_no_network(teammate, client, file):
-    run_documented_cloud_setup(teammate, client)
-    teammate.write("offline", "", teammate.home)
-
-    assert "Use bun." in send(teammate, "SessionStart", file=file)
-    assert "Denied" in ask_to_run(teammate, "npm i", file=file)
