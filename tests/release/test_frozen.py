@@ -1,6 +1,7 @@
 """This version reads what each earlier release wrote, and still offers what that one offered."""
 
 import json
+from functools import cache, partial
 
 import pytest
 
@@ -23,6 +24,12 @@ def world(world, release):
 def contract(release):
     """What the release itself answered in that world."""
     return json.loads((release / "contract.json").read_text())
+
+
+@pytest.fixture(scope="module")
+def list_current_flags(template):
+    """A function that lists a verb's flags. It reads each verb's help once for all releases."""
+    return cache(partial(frozen.list_flags, template))
 
 
 def drop_new_keys(old, new):
@@ -93,9 +100,9 @@ def test_an_old_installation_passes_doctor_and_uninstall_removes_it(world):
     assert "pitfalls" not in (world.project / ".git/hooks/pre-commit").read_text()
 
 
-def test_old_verbs_and_flags_still_exist(world, contract):
+def test_old_verbs_and_flags_still_exist(contract, list_current_flags):
     for verb, old_flags in contract["flags"].items():
-        flags = frozen.list_flags(world, verb)
+        flags = list_current_flags(verb)
         assert set(old_flags) <= set(flags), verb
 
 

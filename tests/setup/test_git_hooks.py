@@ -9,13 +9,13 @@ from tests.world import BIN, BLOCKS
 def test_a_protected_path_stops_even_the_first_commit_unless_the_lesson_is_skipped(
     world, protected_billing
 ):
-    world = world.cold
     world.pitfalls("install", "git")
     world.write("billing/tax.py", "x")
 
-    assert "billing.frozen" in world.commit(code=1, env={"PITFALLS_KB": None}).err
+    # Here the hook starts cold, as it does for a user.
+    assert "billing.frozen" in world.cold.commit(code=1, env={"PITFALLS_KB": None}).err
 
-    world.commit(env={"PITFALLS_SKIP": "billing.frozen"})
+    world.cold.commit(env={"PITFALLS_SKIP": "billing.frozen"})
     world.pitfalls("doctor")
 
 

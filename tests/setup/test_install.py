@@ -100,15 +100,15 @@ def test_a_project_install_writes_no_path_of_this_machine(world, pitfalls):
 
 
 def test_the_users_hook_works_in_folders_with_spaces_and_with_an_empty_path(tmp_path):
-    # This world is made from nothing, so its hook starts cold, as it does for a user.
     world = World.create(tmp_path / "Team Files/it's my app")
     world.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
 
     world.pitfalls("install", "claude")
 
     settings_file = world.home / SETTINGS_FILES["claude"]
-    assert ask_hook_with_empty_path(world, settings_file, "ls") == {}
-    assert ask_hook_with_empty_path(world, settings_file, "npm i")["decision"] == "block"
+    # Here the hook starts cold, as it does for a user.
+    assert ask_hook_with_empty_path(world.cold, settings_file, "ls") == {}
+    assert ask_hook_with_empty_path(world.cold, settings_file, "npm i")["decision"] == "block"
 
 
 def test_installing_from_the_tools_own_checkout_keeps_the_teams_knowledge_base(world, pitfalls):

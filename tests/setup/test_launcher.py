@@ -47,7 +47,7 @@ def find_launcher_command(context):
 
 
 def test_the_first_conversation_installs_the_tool_and_can_use_and_record_lessons(teammate):
-    teammate = teammate.cold
+    teammate = teammate.cold  # The launcher starts the command as it does for a user.
     assert ask_to_run(teammate, "npm i") == EMPTY_REPLY
     assert count_installs(teammate) == 0
 
