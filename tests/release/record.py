@@ -23,7 +23,7 @@ def make_constraint(key, rule, check, **fields):
     return {"key": key, "rule": rule, "level": "constraint", "check": check, **fields}
 
 
-# A fixed time and task keep the recorded files the same from one run to the next.
+# Each line of the plan gets this time and task, unless it gives its own.
 OCCURRENCE = {"at": "2026-03-02T10:15:00Z", "task": "checkout-retry"}
 # A plan for `apply`, with several kinds of check and lesson, and text that is awkward to store.
 PLAN = [
