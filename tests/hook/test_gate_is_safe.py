@@ -164,8 +164,6 @@ def test_the_gate_never_skips_a_line_that_the_full_checks_deny(guarded_world, li
     assert gate.concerns(event)
 
 
-# These are known holes in the gate. With another seed, the property above finds such lines too.
-@pytest.mark.xfail(strict=True, reason="the gate skips a line that the full checks deny")
 @pytest.mark.parametrize(
     "line",
     [
@@ -189,6 +187,7 @@ def test_the_gate_skips_ordinary_lines(guarded_world):
         "cd dist && grep -rn TODO . 2>/dev/null | head -20",
         'echo "$CI" && cat "$PWD/README.md"',
         "python -m pytest -q tests/test_a.py 2>&1",
+        "grep -rn TODO . src && find . -name a",
         "git diff $(git merge-base main HEAD) --stat",
     ]
 

@@ -88,7 +88,11 @@ class Line:
         if "<" in self.text or ". " in self.text:
             return True
         words = set(re.split(r"\W+", self.text))
-        return any(word in words or f"g{word}" in words for word in readers)
+        if any(reader in words or f"g{reader}" in words for reader in readers):
+            return True
+        # The program may directly follow an option, as in `npx -c'cat a'`.
+        options = [word for word in self.text.split() if word.startswith("-")]
+        return any(option.endswith(tuple(readers)) for option in options)
 
     def may_write(self, writers: list[str]) -> bool:
         """Whether it has a redirection to a file, or names a program that writes files."""
@@ -119,26 +123,16 @@ class Line:
 
     def may_leave_project(self, project: str | None, cwd: str) -> bool:
         """Whether it names a folder outside the project, or another repository inside it."""
-        text = self.text.replace("$HOME", "~")
-        if "${" in text:
-            # The default in `${name:-default}` may be a path, so make it a word of its own.
-            text = re.sub(r"\$\{[\w@*\[\]]*:?[-?]", " ", text)
-        words = _replace_each(text, ";&|<>()=$`{}", " ").split()
-        if len(words) > MAX_PATHS:
+        words = self._list_possible_paths()
+        if words is None or any(".." in word.split("/") for word in words):
             return True
-        if self.text != self._typed:
-            names_with_spaces = re.findall(_NAME_WITH_SPACES, self._typed)
-            words += [name.replace("\\", "") for name in names_with_spaces[:MAX_PATHS]]
 
-        folders = [cwd]  # Any of these may become the working directory.
-        for word in words:
-            if word.startswith("-"):
-                word = word[2:]  # A path may directly follow an option, as in `-C../blog`.
-            if ".." in word.split("/"):
-                return True
-            for path in _guess_paths(word, folders):
-                root = project_root(path)
-                if root not in (project, None):
+        # Any of these may become the working directory, and the loop also visits those that it
+        # appends. Each is tried with every word, since `a=deep; cd src; cd $a` names `deep` first.
+        folders = [cwd]
+        for folder in folders:
+            for path in _guess_paths(words, folder):
+                if project_root(path) not in (project, None):
                     return True
                 if os.path.isdir(path) and path not in folders:
                     folders.append(path)
@@ -146,6 +140,21 @@ class Line:
                     if not is_inside or len(folders) > MAX_FOLDERS:
                         return True
         return False
+
+    def _list_possible_paths(self) -> list[str] | None:
+        """List the words that may be paths, or return None if there are too many to try."""
+        text = self.text.replace("$HOME", "~")
+        if "${" in text:
+            # The default in `${name:-default}` may be a path, so make it a word of its own.
+            text = re.sub(r"\$\{[\w@*\[\]]*:?[-?]", " ", text)
+        words = _replace_each(text, ";&|<>()=$`{}", " ").split()
+        if len(words) > MAX_PATHS:
+            return None
+        if self.text != self._typed:
+            names_with_spaces = re.findall(_NAME_WITH_SPACES, self._typed)
+            words += [name.replace("\\", "") for name in names_with_spaces[:MAX_PATHS]]
+        # A path may directly follow an option, as in `-C../blog`.
+        return [word[2:] if word.startswith("-") else word for word in words]
 
 
 def _replace_each(text: str, characters: str, replacement: str) -> str:
@@ -167,16 +176,20 @@ def _does_no_work(program: str, *arguments: str) -> bool:
     return is_reader and not any(word.startswith(writing_options) for word in arguments)
 
 
-def _guess_paths(word: str, folders: list[str]) -> list[str]:
-    """List the paths that a word may name. A relative one counts if its first part exists."""
-    if not word or "\0" in word or word.startswith("/dev/"):
-        return []
-    if word.startswith("~"):
-        return [os.path.expanduser(word)]
-    paths = [word] if word.startswith("/") else []
-    # A path that looks absolute may follow a variable, as in `$folder/lib`.
-    for relative in {word.lstrip("/"), word.partition("/")[2]} - {""}:
-        for folder in folders:
-            if os.path.exists(os.path.join(folder, relative.partition("/")[0])):
-                paths.append(os.path.join(folder, relative))
+def _guess_paths(words: list[str], folder: str) -> list[str]:
+    """List the paths that words may name. A relative one counts if its first part exists."""
+    paths = []
+    for word in words:
+        if not word or "\0" in word or word.startswith("/dev/"):
+            continue
+        if word.startswith("~"):
+            paths.append(os.path.expanduser(word))
+            continue
+        if word.startswith("/"):
+            paths.append(word)
+        # A path that looks absolute may follow a variable, as in `$folder/lib`.
+        for relative in {word.lstrip("/"), word.partition("/")[2]} - {""}:
+            first_part = relative.partition("/")[0]
+            if os.path.exists(os.path.join(folder, first_part)):
+                paths.append(os.path.normpath(os.path.join(folder, relative)))
     return paths
