@@ -1,9 +1,6 @@
 import json
-import subprocess
 
-import pytest
-
-from tests.world import BIN, BLOCKS, NPM, TOKEN
+from tests.world import BLOCKS, NPM
 
 
 def test_a_lesson_stays_in_its_repo_and_the_output_says_where(world, pitfalls):
@@ -92,60 +89,6 @@ def test_a_new_type_moves_the_lesson_and_unset_clears_a_field(world, pitfalls):
     pitfalls("lint")
 
 
-@pytest.mark.parametrize(
-    ("args", "cause"),
-    [
-        (["nodot", "Rule."], "area.symptom"),
-        (["index.x", "Rule."], "reserved"),
-        (["a." + "k" * 100, "Rule."], "100"),
-        (["a.b", "x" * 1001], "1,000"),
-        (["a.b", "Rule.", "--why", "x" * 10_001], "10,000"),
-        (["a.b", " "], "RULE"),
-        (["a.b", f"Use {TOKEN}."], "secret"),
-        (["a.b", "Rule.", "--note", "postgres://app:s3cr3tpass@db/x"], "secret"),
-        (["a.b", "Safe\u202eevil"], "U+202E"),
-        (["a.b", b"caf\xe9"], "UTF-8"),
-        (["a.b", "Rule.", "--path", "src/{a,b}"], "separately"),
-        (["a.b", "Rule.", "--forbid-command", "npm"], "--catches"),
-        (["a.b", "Rule.", *NPM, "--catches", "yarn"], "does not catch"),
-        (["a.b", "Rule.", *NPM, "--allows", "npm ci"], "allowed example"),
-        (["a.b", "Rule.", *NPM, "--forbid-path", "x"], "one kind"),
-        (["a.b", "Rule.", "--forbid-text", "(", "--catches", "(", "--allows", "x"], "not valid"),
-    ],
-)
-def test_bad_input_is_refused_and_changes_nothing(world, args, cause):
-    before = world.lessons()
-    refused = world.pitfalls("add", *args, code=2)
-    assert cause in refused.err
-    assert TOKEN not in refused.text
-    assert (refused.out, world.lessons()) == ("", before)
-
-
-def test_talk_of_secrets_is_not_a_secret(world):
-    rule = "Never log the password, nor postgres://user:password@host, nor a ghp_ token. 👩‍💻"
-    world.add("log.secrets", rule)
-    assert world.show("log.secrets")["rule"] == rule
-
-
-@pytest.mark.parametrize(
-    "line",
-    [
-        '{"key": "a.b"',
-        "[]",
-        '{"key": "a.b", "rul": "Typo."}',
-        '{"key": "a.b", "rule": 7}',
-        '{"key": "a.b", "rule": "x", "rule": "y"}',
-        '{"key": "a.b", "rule": "x", "at": "yesterday"}',
-        '{"key": "a.ok", "rule": "Other words."}',
-        '{"op": "update", "key": "a.missing", "rule": "x"}',
-    ],
-)
-def test_a_plan_is_refused_whole_with_its_line(world, line):
-    plan = world.write("plan.jsonl", f'{{"key": "a.ok", "rule": "Fine."}}\n\n{line}\n')
-    assert "plan.jsonl:3: " in world.pitfalls("apply", plan, code=2).err
-    assert world.keys() == []
-
-
 def test_a_dated_plan_applies_once_and_a_dry_run_never(world, pitfalls):
     line = {"key": "a.b", "rule": "Rule.", "at": "2026-01-02T03:04:05+08:00", "task": "t"}
     plan = world.write("plan.jsonl", f"\ufeff{json.dumps(line)}\r\n")
@@ -154,50 +97,6 @@ def test_a_dated_plan_applies_once_and_a_dry_run_never(world, pitfalls):
     for _ in range(2):
         pitfalls("apply", plan)
     assert world.show("a.b")["seen"] == [{"at": "2026-01-01T19:04:05Z", "task": "t", "note": None}]
-
-
-def test_damaged_files_are_named_and_left_alone(world, pitfalls):
-    lines = ({"key": f"{a}.x", "repo": None, "rule": f"Mind the {a} here."} for a in "abcd")
-    world.apply(*lines)
-    cut = world.kb / "references/a.md"
-    cut.write_text(cut.read_text().partition(" here")[0])
-    world.edit("b.md", "directive", "mandatory")
-    world.edit("c.md", "format: 1", "format: 2")
-    before = world.lessons()
-    for done in pitfalls("precheck"), pitfalls("add", "d.y", "More.", "--general"):
-        assert all(f"references/{name}.md:" in done.err for name in "abc")
-    assert "Mind the d" in pitfalls("precheck").out
-    assert "references/b.md:11" in pitfalls("add", "b.y", "More.", "--general", code=2).err
-    assert "upgrade" in pitfalls("add", "c.y", "More.", "--general", code=2).err
-    assert all(world.lessons()[f"references/{n}.md"] == before[f"references/{n}.md"] for n in "abc")
-
-
-def test_an_unknown_field_survives_a_rewrite(world):
-    world.add("a.b", "Rule.", "--general")
-    world.edit("a.md", "- **Seen", "- **Forbid import:** `os`\n- **Seen")
-    world.add("a.b", "--general")
-    assert b"- **Forbid import:** `os`" in world.lessons()["references/a.md"]
-
-
-def test_a_read_only_knowledge_base_is_read_but_not_written(world, pitfalls):
-    world.add("a.b", "Rule.")
-    world.run("rm", "-r", world.kb / ".pitfalls")
-    world.run("chmod", "-R", "a-w", world.kb)
-    try:
-        assert world.keys() == ["a.b"]
-        assert "Allow writing" in pitfalls("add", "a.c", "Rule.", code=2).err
-    finally:
-        world.run("chmod", "-R", "u+w", world.kb)
-
-
-def test_32_writers_at_once_lose_nothing(world):
-    world.add("a.shared", "Shared.")
-    commands = [["a.shared"] if n % 2 else [f"a.own-{n}", f"Rule {n}."] for n in range(32)]
-    options = {"cwd": world.project, "env": world.env, "stdout": subprocess.DEVNULL}
-    writers = [subprocess.Popen([BIN / "pitfalls", "add", *c], **options) for c in commands]
-    assert [writer.wait() for writer in writers] == [0] * 32
-    assert (len(world.keys()), world.show("a.shared")["count"]) == (17, 17)
-    world.pitfalls("lint")
 
 
 def test_review_accepts_only_what_was_really_written(world, pitfalls):

@@ -1,30 +1,14 @@
 """Each kind of check and each condition, as a decision."""
 
-import random
-import re
-
 import pytest
 
-from team_pitfalls.authoring.check_edits import build_check_from_parts
-from team_pitfalls.authoring.loosening import is_looser
-from team_pitfalls.base import regexes
 from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Judge
 from team_pitfalls.checks.kinds import get_kind
 from team_pitfalls.checks.proof import find_ineffective_parts
 from team_pitfalls.git.content import Content
 from team_pitfalls.git.file_change import FileChange
-from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.shell.script import read_shell
-from team_pitfalls.team.merge import Conflict, merge_lesson
-
-
-def check(kind, *patterns, **parts):
-    return build_check_from_parts({"kind": kind, "patterns": patterns, **parts})
-
-
-def lesson(*checks, **fields):
-    return Lesson("a.b", None, "Rule.", level="constraint", checks=checks, **fields)
+from tests.checks.samples import IN_SRC, UNSAFE, UNWRAP, UV, check, lesson
 
 
 def edit(path, old, new, by_agent=False):
@@ -32,11 +16,7 @@ def edit(path, old, new, by_agent=False):
     return Action(changes=[change], by_agent=by_agent)
 
 
-UV = check("command", "python", unless="^uv run ")
-UNWRAP = check("code", "$X.unwrap()", lang="rust", outside="mod tests { $$$ }")
-UNSAFE = check("code", "kind:unsafe_block", lang="rust", unless="SAFETY")
 NESTED = check("code", "kind:function_definition", lang="py", inside="kind:function_definition")
-IN_SRC = check("command", "make", **{"in": "src/**"})
 
 
 @pytest.mark.parametrize(
@@ -94,39 +74,6 @@ def test_examples(tried, example, fires):
     judge = Judge([lesson(tried)])
     assert bool(judge.violations(get_kind(tried).example(example, tried))) == fires
     assert not judge.troubles
-
-
-@pytest.mark.parametrize(
-    ("line", "text"),
-    [
-        ("HUSKY=0 git commit -m 'a b'", "HUSKY=0 git commit -m a b"),
-        ("A=1 sudo -u x env B=2 ./run.sh", "A=1 sudo -u x env B=2 ./run.sh"),
-        ("npx prettier@3 --write .", "npx prettier --write ."),
-        ("A=1 sh -c 'true; make'", "A=1 make"),
-        ("A=1 true; make", "make"),
-        ("psql <<'E'\nSELECT 1\nE", "psql\nSELECT 1"),
-    ],
-)
-def test_the_subject_of_a_command(line, text):
-    assert read_shell(line).commands[-1].text == text
-
-
-@pytest.mark.parametrize(
-    ("line", "reads"),
-    [
-        ("cat a b", "a b"),
-        ("cd x && head -n 5 a", "x/a"),
-        ("grep -n KEY a", "a"),
-        ("grep a b", "b"),
-        ("sed -n 1,5p a", "a"),
-        ("wc -l < a", "a"),
-        (". ./a", "a"),
-        ("git show HEAD:a", "a"),
-        ("echo cat a; ls a; grep -l x a; sed -i s/x/y/ a", ""),
-    ],
-)
-def test_plain_reads(line, reads):
-    assert [path.replace("./", "") for path in read_shell(line).reads] == reads.split()
 
 
 @pytest.mark.parametrize(
@@ -192,60 +139,3 @@ def test_a_waiver_covers_its_line_and_the_next_and_an_agent_must_ask(tried, text
 )
 def test_what_could_never_fire_is_named(idle, cause):
     assert cause in "".join(find_ineffective_parts(idle))
-
-
-def command(**parts):
-    return check("command", "npm", **parts)
-
-
-@pytest.mark.parametrize(
-    ("old", "new", "loosens"),
-    [
-        ([command()], [command(unless="a")], True),
-        ([command()], [command(ask=True)], True),
-        ([command()], [command(on_branch="main")], True),
-        ([command(unless=("a", "b"))], [command(unless="a")], False),
-        ([command(matching="a")], [command(matching=("a", "b"))], True),
-        ([command(on_branch="main")], [command(on_branch=("main", "dev"))], False),
-        ([command(ask=True, unless="a")], [command()], False),
-        ([command()], [UV, command()], False),
-        ([command(), UV], [command()], True),
-        ([UNWRAP], [UNWRAP._replace(lang="go")], True),
-        (
-            [check("evidence", "a", at_stop=True, require="b")],
-            [check("evidence", "a", require="b")],
-            True,
-        ),
-    ],
-)
-def test_loosening(old, new, loosens):
-    assert is_looser(lesson(*new), lesson(*old)) == loosens
-
-
-@pytest.mark.parametrize(
-    ("base", "ours", "theirs", "merged"),
-    [
-        ([UV], [UV, UNWRAP], [UV, UNSAFE], {UV, UNWRAP, UNSAFE}),
-        ([UV, UNWRAP], [IN_SRC, UNWRAP], [UV, UNSAFE], {IN_SRC, UNSAFE}),
-        ([UV], [], [UV, UNSAFE], {UNSAFE}),
-        ([], [UV], [UNSAFE], {UV, UNSAFE}),
-        ([UV], [], [IN_SRC], None),
-        ([UV], [command()], [IN_SRC], None),
-    ],
-)
-def test_checks_merge_each_as_a_whole(base, ours, theirs, merged):
-    result = merge_lesson(lesson(*base), lesson(*ours), lesson(*theirs))
-    assert (None if isinstance(result, Conflict) else set(result.checks)) == merged
-
-
-def test_the_quick_look_at_all_lines_never_misses_one():
-    chance = random.Random(0)
-    pieces = [*"aab.^$|?*+()", r"\.", r"\b", r"\x61", "[ab]", "[^a]", "{0,1}", "{2}", "(?i)", r"\A"]
-    for _ in range(5000):
-        pattern = "".join(chance.choices(pieces, k=chance.randint(1, 5)))
-        lines = ["".join(chance.choices("abA. ", k=chance.randint(0, 4))) for _ in range(3)]
-        try:
-            matches = any(regexes.search(pattern, line) for line in lines)
-        except (ValueError, re.error):
-            continue
-        assert not matches or regexes.may_match_a_line(pattern, "\n".join(lines)), pattern

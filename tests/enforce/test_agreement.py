@@ -2,67 +2,16 @@
 
 import pytest
 
+from tests.enforce.moments import KEY, after_the_commit, before_the_commit, in_ci
+from tests.enforce.ways import NEW, OLD, WAYS, by_mcp
 from tests.hook.events import Client
 from tests.world import BLOCKS, path_check
 
-KEY = "a.rule"
 PRINTS = "--catches", "print(1)", "--allows", "log(1)", "--path", "src/**"
 CHECKS = {
     "text": ("--forbid-text", r"print\(", *PRINTS),
     "code": ("--forbid-code", "print($$$)", "--lang", "python", *PRINTS),
     "path": path_check("src/**", "src/a"),
-}
-OLD = "a = 1\nprint('old', a)\n"
-NEW = OLD + "print(2)\n"
-PYTHON = "python -c 'import sys; open(sys.argv[1], \"a\").write(sys.argv[2] + chr(10))'"
-
-
-def by_mcp(agent):
-    call = {"tool_name": "mcp__files__write", "tool_input": {"file": "src/app.py"}}
-    assert not agent.send("PreToolUse", **call).block
-    agent.world.write("src/app.py", NEW)
-    return agent.send("PostToolUse", **call).context
-
-
-def by_editor(agent):
-    denial = agent.write("src/app.py", NEW).block
-    if denial:  # it goes round the denial
-        agent.script("echo 'print(2)' >> src/app.py")
-    return denial
-
-
-def by_line(line):
-    def change(agent):
-        if denial := agent.shell(line).block:
-            agent.script(line)
-        return denial or agent.run(line).context
-
-    return change
-
-
-def by_script(line):
-    return lambda agent: agent.script(line).context
-
-
-# How a file is changed, and the kinds of check that this breaks. Each gives what the agent is told.
-ALL, PATH, NONE = "text code path", "path", ""
-WAYS = {
-    "editor": (by_editor, ALL),
-    "redirection": (by_line("echo 'print(2)' >> src/app.py"), ALL),
-    "sed": (by_line("sed -i.bak 's/a = 1/print(2)/' src/app.py && rm src/app.py.bak"), ALL),
-    "interpreter": (by_line(f"{PYTHON} src/app.py 'print(2)'"), ALL),
-    "generator": (by_script("mkdir src/made && echo 'print(2)' > src/made/a.py"), ALL),
-    "mcp": (by_mcp, ALL),
-    "second copy": (by_script("cp src/app.py src/copy.py"), ALL),
-    "move into scope": (by_line("git mv tools/debug.py src/"), ALL),
-    "move within scope": (by_line("git mv src/app.py src/main.py"), PATH),
-    "formatter": (
-        by_script("printf 'a = 1\\nprint(\\n  \"old\",\\n  a,\\n)\\n' > src/app.py"),
-        PATH,
-    ),
-    "deletion": (by_script("rm src/app.py"), PATH),
-    "out of scope": (by_script("echo 'print(2)' >> tools/debug.py"), NONE),
-    "same content": (by_script("cp src/app.py a && mv a src/app.py"), NONE),
 }
 
 
@@ -77,36 +26,6 @@ def agent(world):
     world.git("switch", "-qc", "work")
     world.pitfalls("install", "git")
     return Client(world, "claude")
-
-
-def before_the_commit(agent):
-    world = agent.world
-    fired = {
-        "stop": KEY in agent.stop().block,
-        "check": KEY in world.pitfalls("check", code=None).out.replace(f"excused {KEY}", ""),
-        "review": KEY in world.pitfalls("review", code=None).out,
-    }
-    agent.prompt("Now commit it")
-    fired["agent's commit"] = KEY in agent.shell("git add -A && git commit -m Work").block
-    world.git("add", "-A")
-    fired["check --staged"] = world.pitfalls("check", "--staged", code=None).code == 1
-    fired["pre-commit"] = world.pitfalls("git-hook", "pre-commit", code=None).code == 1
-    return fired
-
-
-def after_the_commit(agent):
-    return {
-        "agent's push": KEY in agent.shell("git push origin work").block,
-        "pull request": KEY in agent.shell("gh pr create --fill").block,
-        "pre-push": agent.world.run("git", "push", "origin", "work", code=None).code == 1,
-    }
-
-
-def in_ci(world):
-    return {
-        "--base": world.pitfalls("check", "--base", "main", code=None).code == 1,
-        "--range": world.pitfalls("check", "--range", "main..HEAD", code=None).code == 1,
-    }
 
 
 def commit(world, message="Work"):

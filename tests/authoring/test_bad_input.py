@@ -1,0 +1,59 @@
+"""Input that is refused."""
+
+import pytest
+
+from tests.world import NPM, TOKEN
+
+
+@pytest.mark.parametrize(
+    ("args", "cause"),
+    [
+        (["nodot", "Rule."], "area.symptom"),
+        (["index.x", "Rule."], "reserved"),
+        (["a." + "k" * 100, "Rule."], "100"),
+        (["a.b", "x" * 1001], "1,000"),
+        (["a.b", "Rule.", "--why", "x" * 10_001], "10,000"),
+        (["a.b", " "], "RULE"),
+        (["a.b", f"Use {TOKEN}."], "secret"),
+        (["a.b", "Rule.", "--note", "postgres://app:s3cr3tpass@db/x"], "secret"),
+        (["a.b", "Safe\u202eevil"], "U+202E"),
+        (["a.b", b"caf\xe9"], "UTF-8"),
+        (["a.b", "Rule.", "--path", "src/{a,b}"], "separately"),
+        (["a.b", "Rule.", "--forbid-command", "npm"], "--catches"),
+        (["a.b", "Rule.", *NPM, "--catches", "yarn"], "does not catch"),
+        (["a.b", "Rule.", *NPM, "--allows", "npm ci"], "allowed example"),
+        (["a.b", "Rule.", *NPM, "--forbid-path", "x"], "one kind"),
+        (["a.b", "Rule.", "--forbid-text", "(", "--catches", "(", "--allows", "x"], "not valid"),
+    ],
+)
+def test_bad_input_is_refused_and_changes_nothing(world, args, cause):
+    before = world.lessons()
+    refused = world.pitfalls("add", *args, code=2)
+    assert cause in refused.err
+    assert TOKEN not in refused.text
+    assert (refused.out, world.lessons()) == ("", before)
+
+
+def test_talk_of_secrets_is_not_a_secret(world):
+    rule = "Never log the password, nor postgres://user:password@host, nor a ghp_ token. 👩‍💻"
+    world.add("log.secrets", rule)
+    assert world.show("log.secrets")["rule"] == rule
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        '{"key": "a.b"',
+        "[]",
+        '{"key": "a.b", "rul": "Typo."}',
+        '{"key": "a.b", "rule": 7}',
+        '{"key": "a.b", "rule": "x", "rule": "y"}',
+        '{"key": "a.b", "rule": "x", "at": "yesterday"}',
+        '{"key": "a.ok", "rule": "Other words."}',
+        '{"op": "update", "key": "a.missing", "rule": "x"}',
+    ],
+)
+def test_a_plan_is_refused_whole_with_its_line(world, line):
+    plan = world.write("plan.jsonl", f'{{"key": "a.ok", "rule": "Fine."}}\n\n{line}\n')
+    assert "plan.jsonl:3: " in world.pitfalls("apply", plan, code=2).err
+    assert world.keys() == []

@@ -1,0 +1,12 @@
+"""The starter lessons."""
+
+
+def test_the_starter_lessons_have_no_sightings_and_leave_a_teams_own_alone(world):
+    world.add("git.force-push", "Our own words.", "--general")
+    world.pitfalls("apply", "--starter")
+    world.pitfalls("lint")
+    lessons = world.pitfalls("list", "--json").json["entries"]
+    assert len(lessons) == 15 and sum(each["count"] for each in lessons) == 1
+    assert world.show("git.force-push")["rule"] == "Our own words."
+    world.pitfalls("init", world.root / "new", "--starter")
+    assert len(world.keys("list", "--kb", world.root / "new")) == 15
