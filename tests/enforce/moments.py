@@ -1,33 +1,61 @@
-"""The moments at which a change is judged."""
+"""The moments at which a change on the branch `work` is judged.
+
+Each `judge_` function goes through some moments, and maps their names to whether the lesson fired.
+"""
 
 KEY = "a.rule"
+NO_COMMIT = "0" * 40
 
 
-def before_the_commit(agent):
+def judge_before_commit(agent):
+    """Judge uncommitted work, from the end of the agent's turn to Git's pre-commit hook."""
     world = agent.world
-    fired = {
-        "stop": KEY in agent.stop().block,
-        "check": KEY in world.pitfalls("check", code=None).out.replace(f"excused {KEY}", ""),
-        "review": KEY in world.pitfalls("review", code=None).out,
-    }
+    fired = {}
+
+    fired["stop"] = KEY in agent.stop().block
+    report = world.pitfalls("check", code=None).out
+    fired["check"] = KEY in report.replace(f"excused {KEY}", "")
+    fired["review"] = KEY in world.pitfalls("review", code=None).out
+
     agent.prompt("Now commit it")
     fired["agent's commit"] = KEY in agent.shell("git add -A && git commit -m Work").block
+
     world.git("add", "-A")
-    fired["check --staged"] = world.pitfalls("check", "--staged", code=None).code == 1
-    fired["pre-commit"] = world.pitfalls("git-hook", "pre-commit", code=None).code == 1
+    fired["check --staged"] = _finds_violation(world, "check", "--staged")
+    fired["pre-commit"] = _finds_violation(world, "git-hook", "pre-commit")
     return fired
 
 
-def after_the_commit(agent):
+def judge_after_commit(agent):
+    """Judge committed work as it leaves the machine. If nothing objects, it is pushed."""
     return {
         "agent's push": KEY in agent.shell("git push origin work").block,
         "pull request": KEY in agent.shell("gh pr create --fill").block,
-        "pre-push": agent.world.run("git", "push", "origin", "work", code=None).code == 1,
+        "pre-push": _is_push_refused(agent.world),
     }
 
 
-def in_ci(world):
+def judge_in_ci(world):
+    """Judge the branch as a whole (`--base`), and commit by commit (`--range`)."""
     return {
-        "--base": world.pitfalls("check", "--base", "main", code=None).code == 1,
-        "--range": world.pitfalls("check", "--range", "main..HEAD", code=None).code == 1,
+        "--base": _finds_violation(world, "check", "--base", "main"),
+        "--range": _finds_violation(world, "check", "--range", "main..HEAD"),
     }
+
+
+def _finds_violation(world, *args, **options):
+    exit_code = world.pitfalls(*args, code=None, **options).code
+    assert exit_code in (0, 1), f"{args} could not judge"
+    return exit_code == 1
+
+
+def _is_push_refused(world):
+    """Do what `git push origin work` does, but without a new Python process for the hook."""
+    local_commit = world.git("rev-parse", "work")
+    remote_commit = world.git("rev-parse", "-q", "--verify", "origin/work", code=None) or NO_COMMIT
+    refs = f"refs/heads/work {local_commit} refs/heads/work {remote_commit}\n"
+
+    if _finds_violation(world, "git-hook", "pre-push", "origin", "../shop.git", stdin=refs):
+        return True
+    world.git("push", "-q", "--no-verify", "origin", "work")
+    return False

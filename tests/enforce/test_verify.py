@@ -1,71 +1,84 @@
-"""Passes that `pitfalls verify` records."""
+"""`pitfalls verify` records that a command passed. These tests show how long that pass holds."""
 
 import pytest
 
 from tests.world import BLOCKS
 
-HOME_PATH = "--forbid-text", r"/home/\w+", "--catches", "/home/dev/x", "--allows", "~/x"
-
-
-def places(world, *args, code=1):
-    found = world.pitfalls("check", *args, "--json", code=code).json["violations"]
-    return [(violation["path"], violation["line"]) for violation in found]
-
 
 @pytest.fixture
-def push(world):
-    check = "--before", "git push", "--require", "make check", "--catches", "git push"
-    world.add("ci.check", "Check first.", *check, "--allows", "make check && git push", *BLOCKS)
+def make_check_required(world):
+    """Require `make check` before a push. It fails only if the file `ignored/fail` exists."""
+    check = "--before", "git push", "--require", "make check"
+    examples = "--catches", "git push", "--allows", "make check && git push"
+    world.add("ci.check", "Check first.", *check, *examples, *BLOCKS)
     world.write("Makefile", "check:\n\t@test ! -e ignored/fail\n")
     world.write(".gitignore", "ignored/\n")
-    return lambda: world.pitfalls("check", "--command", "git push", code=None).code == 0
 
 
-def test_evidence_is_bound_to_content(world, pitfalls, push):
-    assert not push()
-    pitfalls("verify", "--", "make", "check")
+def may_push(world):
+    return world.pitfalls("check", "--command", "git push", code=None).code == 0
+
+
+def test_a_pass_holds_while_the_files_have_the_same_content(world, make_check_required):
+    assert not may_push(world)
+
+    world.pitfalls("verify", "--", "make", "check")
     world.commit()
     world.write("ignored/build.log", "x")
-    assert push()
-    new = world.write("new.py", "x")
-    assert not push()
-    new.unlink()
-    assert push()
+    assert may_push(world)
+
+    new_file = world.write("new.py", "x")
+    assert not may_push(world)
+
+    new_file.unlink()
+    assert may_push(world)
 
 
-def test_a_failure_ends_the_evidence_and_keeps_its_exit_code(world, pitfalls, push):
-    pitfalls("verify", "--", "make", "check")
+def test_a_failure_cancels_the_pass_and_verify_exits_with_its_code(world, make_check_required):
+    world.pitfalls("verify", "--", "make", "check")
+
     world.write("ignored/fail", "")
-    pitfalls("verify", "--", "make", "check", code=2)
-    assert not push()
-    pitfalls("verify", "--", "sh", "-c", "exit 7", code=7)
+    world.pitfalls("verify", "--", "make", "check", code=2)
+
+    assert not may_push(world)
+    world.pitfalls("verify", "--", "sh", "-c", "exit 7", code=7)
 
 
 @pytest.mark.parametrize("flag", ["--assume-unchanged", "--skip-worktree"])
-def test_a_file_that_git_overlooks_is_checked_and_ends_evidence(world, push, flag):
-    world.add("docs.paths", "No home paths.", *HOME_PATH, *BLOCKS)
+def test_an_edit_that_git_overlooks_is_checked_and_ends_the_pass(world, make_check_required, flag):
+    check = "--forbid-text", r"/home/\w+", "--catches", "/home/dev/x", "--allows", "~/x"
+    world.add("docs.paths", "No home paths.", *check, *BLOCKS)
     world.write("a.txt", "ok\n")
     world.commit()
     world.git("update-index", flag, "a.txt")
     world.pitfalls("verify", "--", "make", "check")
-    assert push()
+    assert may_push(world)
+
     world.write("a.txt", "/home/dev\n")
-    assert places(world) == [("a.txt", 1)]
-    assert not push()
+
+    (violation,) = world.pitfalls("check", "--json", code=1).json["violations"]
+    assert violation["path"] == "a.txt"
+    assert violation["line"] == 1
+    assert not may_push(world)
 
 
-def test_a_script_is_known_by_its_path(world, pitfalls):
-    check = "--before", "git push", "--require", "./scripts/test.sh", "--catches", "git push"
-    world.add("ci.test", "Test first.", *check, "--allows", "ls", *BLOCKS)
+def test_a_required_script_is_recognized_by_its_path_and_not_its_name(world, pitfalls):
+    check = "--before", "git push", "--require", "./scripts/test.sh"
+    world.add("ci.test", "Test first.", *check, "--catches", "git push", "--allows", "ls", *BLOCKS)
     for folder in "scripts", "docs":
-        world.write(f"{folder}/test.sh", "#!/bin/sh\n").chmod(0o755)
+        script = world.write(f"{folder}/test.sh", "#!/bin/sh\n")
+        script.chmod(0o755)
+
     pitfalls("verify", "--", "./docs/test.sh")
     assert "verify -- ./scripts/test.sh" in pitfalls("check", "--command", "git push", code=1).out
+
     pitfalls("verify", "--", "./test.sh", cwd=world.project / "scripts")
-    pitfalls("check", "--command", "git push")
+    assert may_push(world)
 
 
-def test_only_an_edit_of_the_project_ends_a_pass_on_record(world, pitfalls, push):
+def test_a_line_ends_the_pass_only_if_it_edits_the_project(pitfalls, make_check_required):
     pitfalls("verify", "--", "make", "check")
-    for before, code in ("echo x > a", 1), ("git pull", 1), ("date > ignored/a; date > ../a", 0):
-        pitfalls("check", "--command", f"{before} && git push", code=code)
+
+    pitfalls("check", "--command", "echo x > a && git push", code=1)
+    pitfalls("check", "--command", "git pull && git push", code=1)
+    pitfalls("check", "--command", "date > ignored/a; date > ../a && git push", code=0)
