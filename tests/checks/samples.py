@@ -4,15 +4,16 @@ from team_pitfalls.authoring.check_edits import build_check_from_parts
 from team_pitfalls.lessons.lesson import Lesson
 
 
-def check(kind, *patterns, **parts):
+def make_check(kind, *patterns, **parts):
     return build_check_from_parts({"kind": kind, "patterns": patterns, **parts})
 
 
-def lesson(*checks, **fields):
+def make_lesson(*checks, **fields):
+    """Return a constraint with the key `a.b`."""
     return Lesson("a.b", None, "Rule.", level="constraint", checks=checks, **fields)
 
 
-UV = check("command", "python", unless="^uv run ")
-UNWRAP = check("code", "$X.unwrap()", lang="rust", outside="mod tests { $$$ }")
-UNSAFE = check("code", "kind:unsafe_block", lang="rust", unless="SAFETY")
-IN_SRC = check("command", "make", **{"in": "src/**"})
+PYTHON_WITHOUT_UV = make_check("command", "python", unless="^uv run ")
+UNWRAP = make_check("code", "$X.unwrap()", lang="rust", outside="mod tests { $$$ }")
+UNSAFE = make_check("code", "kind:unsafe_block", lang="rust", unless="SAFETY")
+MAKE_IN_SRC = make_check("command", "make", **{"in": "src/**"})

@@ -1,4 +1,4 @@
-"""When a line has passed a required command, on the files that it goes on with."""
+"""Whether a shell line ensures that a required command has passed, with no edit after it."""
 
 import pytest
 
@@ -6,15 +6,18 @@ from team_pitfalls.checks.evidence import LineEvidence, required
 from team_pitfalls.shell.script import read_shell
 
 
-def may_push(line, require="make check", on_record=False):
+def may_push(line, require="make check", has_recorded_pass=False):
+    """Return whether `require` is sure to have passed when the line reaches its `git push`."""
     script = read_shell(line)
     (push,) = [command for command in script.commands if command.words[:2] == ("git", "push")]
-    return LineEvidence(script, on_record=lambda words: on_record).holds(required(require), push)
+    evidence = LineEvidence(script, on_record=lambda words: has_recorded_pass)
+    return evidence.holds(required(require), push)
 
 
 @pytest.mark.parametrize(
-    ("before", "passed"),
+    ("line_start", "expected"),
     [
+        # The push must be out of reach if the check fails.
         ("make check &&", True),
         ("make check;", False),
         ("make check ||", False),
@@ -28,7 +31,7 @@ def may_push(line, require="make check", on_record=False):
         ("set -e; set +e; make check;", False),
         ("set -e; make check && echo ok;", False),
         ("set -e; make check | tail;", False),
-        ("(set -e; make check; echo ok) &&", False),  # bash ignores -e in a condition
+        ("(set -e; make check; echo ok) &&", False),  # Bash ignores -e in a condition.
         ("make check || exit 1;", True),
         ("make check || { echo no; exit; };", True),
         ("make check || (exit 1);", False),
@@ -36,11 +39,13 @@ def may_push(line, require="make check", on_record=False):
         ("out=$(make check) &&", True),
         ("echo $(make check) &&", False),
         ("until make check; do sleep 1; done;", True),
+        # Some options leave the check as it is, and others make it a different one.
         ("timeout 60 make -j4 lint check &&", True),
         ("make -j 4 -s check &&", True),
         ("make -n check &&", False),
         ("make -i check &&", False),
         ("make -C docs check &&", False),
+        # No file may change between the check and the push.
         ("make check && echo x >> a &&", False),
         ("make check && git pull --rebase &&", False),
         ("make check && ruff format &&", False),
@@ -48,25 +53,25 @@ def may_push(line, require="make check", on_record=False):
         ("sed -i s/a/b/ a && make check > log &&", True),
     ],
 )
-def test_what_has_passed_before_a_push(before, passed):
-    assert may_push(f"{before} git push") == passed
+def test_a_push_is_allowed_only_if_the_line_must_have_passed_the_check(line_start, expected):
+    assert may_push(f"{line_start} git push") == expected
 
 
-def test_a_condition_counts_in_its_own_branch_alone():
+def test_a_check_in_an_if_counts_for_then_and_not_for_else():
     assert may_push("if make check; then git push; fi")
     assert not may_push("if make check; then :; else git push; fi")
 
 
 @pytest.mark.parametrize(
-    ("line", "holds"),
+    ("line", "expected"),
     [("git commit -am x && git push > log", True), ("rm a; git push", False)],
 )
-def test_a_pass_on_record_lasts_until_the_line_edits(line, holds):
-    assert may_push(line, on_record=True) == holds
+def test_a_recorded_pass_holds_until_the_line_edits_a_file(line, expected):
+    assert may_push(line, has_recorded_pass=True) == expected
 
 
 @pytest.mark.parametrize(
-    ("require", "run", "counts"),
+    ("require", "command", "counts"),
     [
         ("pnpm check", "pnpm run check", True),
         ("npm run test", "npm test --silent", True),
@@ -81,12 +86,12 @@ def test_a_pass_on_record_lasts_until_the_line_edits(line, holds):
         ("make lint && make test", "make test", False),
     ],
 )
-def test_which_spellings_are_one_command(require, run, counts):
-    assert may_push(f"{run} && git push", require) == counts
+def test_another_spelling_counts_only_if_it_runs_the_required_command(require, command, counts):
+    assert may_push(f"{command} && git push", require) == counts
 
 
 @pytest.mark.parametrize(
-    ("line", "proved"),
+    ("line", "expected"),
     [
         ("cd . && make check && echo ok", True),
         ("set -e\nmake check\necho ok", True),
@@ -98,12 +103,16 @@ def test_which_spellings_are_one_command(require, run, counts):
         ("make check && touch a", False),
     ],
 )
-def test_what_a_zero_exit_proves_of_the_files_that_are_left(line, proved):
+def test_a_line_that_exits_0_proves_a_pass_unless_it_may_hide_a_failure_or_edit(line, expected):
     script = read_shell(line)
-    checks = [command for command in script.commands if command.words[0] == "make"]
-    assert (required("make check") <= LineEvidence(script).proved(checks)) == proved
+    make_commands = [command for command in script.commands if command.words[0] == "make"]
+
+    proved = LineEvidence(script).proved(make_commands)
+
+    is_proved = required("make check") <= proved
+    assert is_proved == expected
 
 
 @pytest.mark.parametrize("line", ["a || b", "a; b", "a | b", "$TOOL check", "a 'b", ""])
-def test_a_requirement_must_be_plain(line):
+def test_a_line_that_is_not_plain_commands_cannot_be_required(line):
     assert not required(line)

@@ -1,20 +1,24 @@
-"""What a recorded pass is bound to."""
+"""A recorded pass holds for the files as they were when the command ran."""
 
 from tests.world import BLOCKS
 
-PUSH = "check", "--command", "git push"
+CHECK_PUSH = "check", "--command", "git push"
 
 
-def test_a_pass_with_unstaged_edits_says_nothing_of_the_files_without_them(world):
-    check = "--before", "git push", "--require", "make check", "--catches", "git push"
-    world.add("git.push", "Check first.", *check, "--allows", "git status", *BLOCKS)
+def test_a_pass_with_unstaged_edits_ends_when_they_are_discarded(world):
+    check = "--before", "git push", "--require", "make check"
+    examples = "--catches", "git push", "--allows", "git status"
+    world.add("git.push", "Check first.", *check, *examples, *BLOCKS)
     world.write("Makefile", "check:\n\t@true\n")
     world.write("app.py", "broken\n")
     world.commit()
+
     world.write("app.py", "mended\n")
     world.pitfalls("verify", "--", "make", "check")
-    world.pitfalls(*PUSH)
+    world.pitfalls(*CHECK_PUSH)
 
     world.git("restore", "app.py")
-    assert "before `make check` has passed" in world.pitfalls(*PUSH, code=1).out
-    world.pitfalls(*PUSH, env={"PRE_COMMIT": "1"})  # that framework hides the edits itself
+    assert "before `make check` has passed" in world.pitfalls(*CHECK_PUSH, code=1).out
+
+    # The pre-commit framework hides unstaged edits while hooks run, so under it the pass holds.
+    world.pitfalls(*CHECK_PUSH, env={"PRE_COMMIT": "1"})

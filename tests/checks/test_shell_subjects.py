@@ -1,4 +1,4 @@
-"""What a check sees of a shell line."""
+"""What a check sees of a shell line: the text of each command, and the files that it reads."""
 
 import pytest
 
@@ -16,23 +16,25 @@ from team_pitfalls.shell.script import read_shell
         ("psql <<'E'\nSELECT 1\nE", "psql\nSELECT 1"),
     ],
 )
-def test_the_subject_of_a_command(line, text):
+def test_a_commands_text_has_its_variables_wrappers_and_input_but_no_quotes(line, text):
     assert read_shell(line).commands[-1].text == text
 
 
 @pytest.mark.parametrize(
-    ("line", "reads"),
+    ("line", "paths"),
     [
-        ("cat a b", "a b"),
-        ("cd x && head -n 5 a", "x/a"),
-        ("grep -n KEY a", "a"),
-        ("grep a b", "b"),
-        ("sed -n 1,5p a", "a"),
-        ("wc -l < a", "a"),
-        (". ./a", "a"),
-        ("git show HEAD:a", "a"),
-        ("echo cat a; ls a; grep -l x a; sed -i s/x/y/ a", ""),
+        ("cat a b", ["a", "b"]),
+        ("cd x && head -n 5 a", ["x/a"]),
+        ("grep -n KEY a", ["a"]),
+        ("grep a b", ["b"]),
+        ("sed -n 1,5p a", ["a"]),
+        ("wc -l < a", ["a"]),
+        (". ./a", ["a"]),
+        ("git show HEAD:a", ["a"]),
+        ("echo cat a; ls a; grep -l x a; sed -i s/x/y/ a", []),
     ],
 )
-def test_plain_reads(line, reads):
-    assert [path.replace("./", "") for path in read_shell(line).reads] == reads.split()
+def test_a_file_counts_as_read_only_if_the_line_uses_its_content(line, paths):
+    script = read_shell(line)
+
+    assert [path.replace("./", "") for path in script.reads] == paths

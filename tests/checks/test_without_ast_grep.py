@@ -3,22 +3,31 @@
 from tests.hook.events import Client
 from tests.world import BLOCKS, NPM
 
-PRINT = "--forbid-code", "print($$$)", "--lang", "python", "--catches", "print()", "--allows", "a"
+NO_PRINT = "--forbid-code=print($$$)", "--lang=python", "--catches=print()", "--allows=a"
 
 
-def test_a_code_check_is_off_and_the_others_hold(world):
-    world.add("py.print", "Log.", *PRINT, *BLOCKS)
-    world.write(
-        "site/sitecustomize.py", "import sys; sys.modules['ast_grep_py'] = None", world.root
-    )
-    bare = world.cold
-    bare.env["PYTHONPATH"] = world.root / "site"
+def hide_ast_grep(world):
+    """Return the world with a `pitfalls` that cannot import ast-grep."""
+    startup_code = "import sys; sys.modules['ast_grep_py'] = None"
+    world.write("site/sitecustomize.py", startup_code, world.root)
+    cold_world = world.cold  # Only a newly started Python reads sitecustomize.py.
+    cold_world.env["PYTHONPATH"] = world.root / "site"
+    return cold_world
 
-    bare.add("deps.npm", "Use bun.", *NPM, *BLOCKS)
-    bare.add("py.print", "--note", "Again.")
-    reply = Client(bare, "claude").shell("npm i")
-    assert reply.block and "py.print: code checks are off" in reply.notice
+
+def test_code_checks_are_reported_as_off_and_other_checks_still_block(world):
+    world.add("py.print", "Log.", *NO_PRINT, *BLOCKS)
+    world = hide_ast_grep(world)
+
+    # Lessons can still be saved, even one that already has a code check.
+    world.add("deps.npm", "Use bun.", *NPM, *BLOCKS)
+    world.add("py.print", "--note", "Again.")
+
+    reply = Client(world, "claude").shell("npm i")
+    assert reply.block
+    assert "py.print: code checks are off" in reply.notice
+
     world.write("a.py", "print(1)\n")
-    assert bare.pitfalls("check").err.count("code checks are off") == 1
-    assert "code checks are off" in bare.pitfalls("lint").out
-    assert "code checks are off" in bare.pitfalls("add", "py.new", "No.", *PRINT, code=2).err
+    assert world.pitfalls("check").err.count("code checks are off") == 1
+    assert "code checks are off" in world.pitfalls("lint").out
+    assert "code checks are off" in world.pitfalls("add", "py.new", "No.", *NO_PRINT, code=2).err
