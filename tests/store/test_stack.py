@@ -1,22 +1,29 @@
-"""Which lesson a key means."""
+"""Which lesson a key means, when both a repo and the general layer have it."""
 
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.store.stack import find_merge_target, resolve_lesson_key
 
-GENERAL = Lesson("deps.install", None, "Use npm.")
-OWN = Lesson("deps.install", "shop", "Use pnpm.")
+KEY = "deps.install"
+GENERAL_LESSON = Lesson(KEY, None, "Use npm.")
+REPO_LESSON = Lesson(KEY, "shop", "Use pnpm.")
 
 
-def lookup_among(*lessons):
-    return {lesson.id: lesson for lesson in lessons}.get
+def make_lookup(*lessons):
+    lessons_by_id = {lesson.id: lesson for lesson in lessons}
+    return lessons_by_id.get
 
 
-def test_the_repo_wins_until_its_lesson_is_retired():
-    assert resolve_lesson_key("deps.install", "shop", lookup_among(GENERAL, OWN)) == OWN
-    retired = OWN._replace(status="retired")
-    assert resolve_lesson_key("deps.install", "shop", lookup_among(GENERAL, retired)) == GENERAL
+def test_the_repos_lesson_wins_until_it_is_retired():
+    lookup = make_lookup(GENERAL_LESSON, REPO_LESSON)
+    assert resolve_lesson_key(KEY, "shop", lookup) == REPO_LESSON
+
+    lookup = make_lookup(GENERAL_LESSON, REPO_LESSON._replace(status="retired"))
+    assert resolve_lesson_key(KEY, "shop", lookup) == GENERAL_LESSON
 
 
 def test_a_lesson_is_never_merged_into_itself():
-    assert find_merge_target(OWN, "deps.install", lookup_among(GENERAL, OWN)) == GENERAL
-    assert find_merge_target(OWN, "deps.install", lookup_among(OWN)) is None
+    lookup = make_lookup(GENERAL_LESSON, REPO_LESSON)
+    assert find_merge_target(REPO_LESSON, KEY, lookup) == GENERAL_LESSON
+
+    lookup = make_lookup(REPO_LESSON)
+    assert find_merge_target(REPO_LESSON, KEY, lookup) is None
