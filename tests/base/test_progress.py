@@ -1,4 +1,4 @@
-"""What a long run says."""
+"""The progress lines that a long run prints."""
 
 import pytest
 
@@ -6,17 +6,23 @@ from team_pitfalls.base import progress
 
 
 @pytest.mark.parametrize(
-    ("items", "seconds_each", "said"),
+    ("items", "seconds_per_item", "expected"),
     [
-        (range(5), 0.5, ""),
-        (range(5), 2, "Reading: 2 of 5\nReading: 4 of 5\n"),
-        (iter(range(5)), 1, "Reading: 4 so far\n"),
+        pytest.param(range(5), 0.5, "", id="quick run"),
+        pytest.param(range(5), 2, "Reading: 2 of 5\nReading: 4 of 5\n", id="slow run"),
+        pytest.param(iter(range(5)), 1, "Reading: 4 so far\n", id="unknown total"),
     ],
 )
-def test_a_line_comes_every_few_seconds(monkeypatch, capsys, items, seconds_each, said):
-    passed = []
-    monkeypatch.setattr(progress.time, "monotonic", lambda: seconds_each * len(passed))
+def test_progress_is_printed_every_few_seconds(
+    monkeypatch, capsys, items, seconds_per_item, expected
+):
+    processed = []
+    monkeypatch.setattr(progress.time, "monotonic", lambda: seconds_per_item * len(processed))
+
     for item in progress.with_progress("Reading", items):
-        passed.append(item)
-    assert passed == [0, 1, 2, 3, 4]
-    assert capsys.readouterr() == ("", said)
+        processed.append(item)
+
+    assert processed == [0, 1, 2, 3, 4]
+    printed = capsys.readouterr()
+    assert printed.out == ""
+    assert printed.err == expected
