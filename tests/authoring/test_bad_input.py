@@ -1,4 +1,4 @@
-"""Input that is refused."""
+"""Bad arguments and bad plans are refused with the cause, and nothing is saved."""
 
 import pytest
 
@@ -27,33 +27,40 @@ from tests.world import NPM, TOKEN
     ],
 )
 def test_bad_input_is_refused_and_changes_nothing(world, args, cause):
-    before = world.lessons()
-    refused = world.pitfalls("add", *args, code=2)
-    assert cause in refused.err
-    assert TOKEN not in refused.text
-    assert (refused.out, world.lessons()) == ("", before)
+    files_before = world.lessons()
+
+    refusal = world.pitfalls("add", *args, code=2)
+
+    assert cause in refusal.err
+    assert TOKEN not in refusal.text
+    assert refusal.out == ""
+    assert world.lessons() == files_before
 
 
-def test_talk_of_secrets_is_not_a_secret(world):
+def test_a_rule_that_only_mentions_secrets_is_accepted(world):
+    # The emoji contains a zero-width joiner, which must not be taken for hidden text.
     rule = "Never log the password, nor postgres://user:password@host, nor a ghp_ token. 👩‍💻"
+
     world.add("log.secrets", rule)
+
     assert world.show("log.secrets")["rule"] == rule
 
 
 @pytest.mark.parametrize(
     "line",
     [
-        '{"key": "a.b"',
-        "[]",
-        '{"key": "a.b", "rul": "Typo."}',
-        '{"key": "a.b", "rule": 7}',
-        '{"key": "a.b", "rule": "x", "rule": "y"}',
-        '{"key": "a.b", "rule": "x", "at": "yesterday"}',
-        '{"key": "a.ok", "rule": "Other words."}',
-        '{"op": "update", "key": "a.missing", "rule": "x"}',
+        pytest.param('{"key": "a.b"', id="cut short"),
+        pytest.param("[]", id="not an object"),
+        pytest.param('{"key": "a.b", "rul": "Typo."}', id="unknown field"),
+        pytest.param('{"key": "a.b", "rule": 7}', id="wrong type"),
+        pytest.param('{"key": "a.b", "rule": "x", "rule": "y"}', id="doubled field"),
+        pytest.param('{"key": "a.b", "rule": "x", "at": "yesterday"}', id="bad date"),
+        pytest.param('{"key": "a.ok", "rule": "Other words."}', id="contradicts line 1"),
+        pytest.param('{"op": "update", "key": "a.missing", "rule": "x"}', id="unknown key"),
     ],
 )
-def test_a_plan_is_refused_whole_with_its_line(world, line):
+def test_a_plan_with_one_bad_line_is_refused_whole_with_the_line_number(world, line):
     plan = world.write("plan.jsonl", f'{{"key": "a.ok", "rule": "Fine."}}\n\n{line}\n')
+
     assert "plan.jsonl:3: " in world.pitfalls("apply", plan, code=2).err
     assert world.keys() == []

@@ -1,4 +1,4 @@
-"""A check is easy to get right: each refusal shows what was seen, and the way out."""
+"""A faulty check is refused with a message that gives the cause and the way out."""
 
 import json
 import shlex
@@ -6,7 +6,7 @@ import shlex
 import pytest
 
 
-def add(world, flags, code=0):
+def add_lesson(world, flags, code=0):
     return world.pitfalls("add", "x.rule", "A rule.", *shlex.split(flags), code=code)
 
 
@@ -20,8 +20,11 @@ def test_every_faulty_line_of_a_plan_is_named_at_once(world):
         json.dumps({"key": "a.level", "rule": "A rule.", "level": "must"}),
     ]
     world.write("plan.jsonl", "\n".join(lines))
-    said = world.pitfalls("apply", "plan.jsonl", code=2).err
-    assert [f"plan.jsonl:{number}" in said for number in range(1, 6)] == [0, 1, 1, 0, 1]
+
+    refusal = world.pitfalls("apply", "plan.jsonl", code=2).err
+
+    reported_lines = [number for number in range(1, 6) if f"plan.jsonl:{number}" in refusal]
+    assert reported_lines == [2, 3, 5]
     assert world.keys() == []
 
 
@@ -50,19 +53,25 @@ def test_every_faulty_line_of_a_plan_is_named_at_once(world):
     ],
 )
 def test_a_refusal_names_the_cause(world, flags, expected):
-    assert expected in add(world, flags, code=2).err
+    assert expected in add_lesson(world, flags, code=2).err
 
 
-def test_a_file_to_read_that_does_not_exist_is_warned_of(world):
+def test_read_first_warns_if_the_file_does_not_exist(world):
     flags = "--changing 'db/**' --read-first GUIDE.md --catches db/a --allows 'GUIDE.md db/a'"
-    assert "GUIDE.md does not exist" in add(world, f"{flags} --dry-run").err
+
+    assert "GUIDE.md does not exist" in add_lesson(world, f"{flags} --dry-run").err
+
     world.write("GUIDE.md", "How.")
-    assert "does not exist" not in add(world, flags).err
+    assert "does not exist" not in add_lesson(world, flags).err
 
 
 @pytest.mark.parametrize(
     ("lang", "call"), [("typescript", "load<Order>(id)"), ("rust", "fn g() { load::<Order>(id); }")]
 )
-def test_a_call_with_type_arguments_is_a_call(world, lang, call):
-    add(world, f"--forbid-code 'load($$$)' --lang {lang} --catches '{call}' --allows 'other(id)'")
+def test_a_call_pattern_catches_a_call_with_type_arguments(world, lang, call):
+    flags = f"--forbid-code 'load($$$)' --lang {lang} --catches '{call}' --allows 'other(id)'"
+
+    # The lesson is saved only if its check catches the example.
+    add_lesson(world, flags)
+
     assert world.keys() == ["x.rule"]

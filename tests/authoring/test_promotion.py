@@ -1,4 +1,4 @@
-"""The ladder."""
+"""A lesson that keeps recurring is due for a higher level, or for the general layer."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -15,51 +15,69 @@ NOW = datetime(2026, 6, 1, tzinfo=UTC)
 
 
 @pytest.mark.parametrize(
-    ("tasks", "oldest", "due"),
+    # Each letter of `tasks` is one sighting, in the task of that name. Only the first is old.
+    ("tasks", "age_of_first", "expected"),
     [
-        ("aab", timedelta(days=1), True),
-        ("ab", timedelta(days=1), False),
-        ("aaa", timedelta(days=1), False),
-        ("aab", timedelta(days=30), True),
-        ("aab", timedelta(days=30, seconds=1), False),
-        ("baaa", timedelta(days=31), False),
+        pytest.param("aab", timedelta(days=1), True, id="just enough"),
+        pytest.param("ab", timedelta(days=1), False, id="two sightings"),
+        pytest.param("aaa", timedelta(days=1), False, id="one task"),
+        pytest.param("aab", timedelta(days=30), True, id="just recent enough"),
+        pytest.param("aab", timedelta(days=30, seconds=1), False, id="just too old"),
+        pytest.param("baaa", timedelta(days=31), False, id="second task too old"),
     ],
 )
-def test_each_edge_of_three_sightings_two_tasks_and_thirty_days(tasks, oldest, due):
-    times = [NOW - oldest, *[NOW] * (len(tasks) - 1)]
-    seen = tuple(map(Sighting, map(format_time, times), tasks))
-    assert recurs(Lesson("a.b", None, "Rule.", seen=seen), NOW, Promotion()) == due
+def test_recurring_takes_three_sightings_in_two_tasks_in_30_days(tasks, age_of_first, expected):
+    sightings = [Sighting(format_time(NOW - age_of_first), tasks[0])]
+    for task in tasks[1:]:
+        sightings.append(Sighting(format_time(NOW), task))
+    lesson = Lesson("a.b", None, "Rule.", seen=tuple(sightings))
+
+    assert recurs(lesson, NOW, Promotion()) == expected
 
 
-def recur(world, key):
-    world.apply(*({"key": key, "task": task} for task in "aab"))
+def record_recurrence(world, key):
+    """Record three sightings in two tasks."""
+    plan = [{"key": key, "task": task} for task in ("a", "a", "b")]
+    world.apply(*plan)
 
 
-def due(world):
-    return [(each["key"], each["to"]) for each in world.pitfalls("promote", "--json").json["due"]]
+def list_due_promotions(world):
+    promotions = world.pitfalls("promote", "--json").json["due"]
+    return [(promotion["key"], promotion["to"]) for promotion in promotions]
 
 
-def test_a_lesson_climbs_one_step_for_each_recurrence(world, pitfalls):
+def test_a_lesson_rises_one_level_for_each_recurrence(world, pitfalls):
     world.add("deps.bun", "Use bun.", "--level", "consider")
     world.add("ci.wish", "A faster runner.", "--type", "request")
-    recur(world, "deps.bun")
-    recur(world, "ci.wish")
-    assert due(world) == [("deps.bun", "directive")]
-    assert all("deps.bun (shop) is due" in pitfalls(verb).out for verb in ("review", "status"))
+
+    # A request is not promoted, however often it recurs.
+    record_recurrence(world, "deps.bun")
+    record_recurrence(world, "ci.wish")
+    assert list_due_promotions(world) == [("deps.bun", "directive")]
+    assert "deps.bun (shop) is due" in pitfalls("review").out
+    assert "deps.bun (shop) is due" in pitfalls("status").out
+
     pitfalls("promote", "deps.bun")
-    assert not due(world)
-    recur(world, "deps.bun")
+    assert list_due_promotions(world) == []
+
+    # The next level is a constraint, which blocks.
+    record_recurrence(world, "deps.bun")
     assert "needs a check" in pitfalls("promote", "deps.bun", code=2).err
     pitfalls("promote", "deps.bun", *NPM)
     pitfalls("check", "--command", "npm ci", code=1)
 
 
-def test_a_key_in_two_repos_moves_to_the_general_layer(world, pitfalls):
-    for repo, rule in ("shop", "Use bun."), ("blog", "Use bun."), ("legacy", "Use npm."):
-        world.add("deps.tool", rule, "--repo", repo)
-    assert due(world) == [("deps.tool", "general")]
+def test_a_rule_that_two_repos_share_moves_to_the_general_layer(world, pitfalls):
+    world.add("deps.tool", "Use bun.", "--repo", "shop")
+    world.add("deps.tool", "Use bun.", "--repo", "blog")
+    world.add("deps.tool", "Use npm.", "--repo", "legacy")
+    assert list_due_promotions(world) == [("deps.tool", "general")]
+
     pitfalls("promote", "deps.tool")
-    assert (world.show("deps.tool")["repo"], world.show("deps.tool")["count"]) == (None, 2)
+
+    promoted = world.show("deps.tool")
+    assert promoted["repo"] is None
+    assert promoted["count"] == 2
     assert world.show("deps.tool", "--repo", "legacy")["rule"] == "Use npm."
-    assert not due(world)
+    assert list_due_promotions(world) == []
     pitfalls("lint")
