@@ -1,9 +1,6 @@
 """Lesson files that are damaged, edited by hand, read-only, or written by many at once."""
 
-import json
-import sys
-
-from tests.world import ROOT
+from concurrent.futures import ThreadPoolExecutor
 
 
 def test_damaged_files_are_reported_and_left_alone_while_the_others_work(world, pitfalls):
@@ -55,15 +52,16 @@ def test_a_read_only_knowledge_base_is_read_but_not_written(world, pitfalls):
 
 def test_32_writers_at_once_lose_nothing(world):
     world.add("a.shared", "Shared.")
-    commands = []
-    for number in range(16):
-        commands.append(["add", f"a.own-{number}", f"Rule {number}."])
-        commands.append(["add", "a.shared"])
 
-    script = ROOT / "tests/authoring/run_at_once.py"
-    result = world.run(sys.executable, script, json.dumps(commands))
+    # Each thread only waits for its command, which is a process of its own.
+    writers = []
+    with ThreadPoolExecutor(max_workers=32) as pool:
+        for number in range(16):
+            writers.append(pool.submit(world.pitfalls, "add", f"a.own-{number}", f"Rule {number}."))
+            writers.append(pool.submit(world.pitfalls, "add", "a.shared"))
 
-    assert result.json == [0] * 32
+    exit_codes = [writer.result().code for writer in writers]
+    assert exit_codes == [0] * 32
     assert len(world.keys()) == 17
     assert world.show("a.shared")["count"] == 17
     world.pitfalls("lint")
