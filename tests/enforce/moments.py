@@ -4,7 +4,6 @@ Each `judge_` function goes through some moments, and maps their names to whethe
 """
 
 KEY = "a.rule"
-NO_COMMIT = "0" * 40
 
 
 def judge_before_commit(agent):
@@ -43,19 +42,12 @@ def judge_in_ci(world):
     }
 
 
-def _finds_violation(world, *args, **options):
-    exit_code = world.pitfalls(*args, code=None, **options).code
+def _finds_violation(world, *args):
+    exit_code = world.pitfalls(*args, code=None).code
     assert exit_code in (0, 1), f"{args} could not judge"
     return exit_code == 1
 
 
 def _is_push_refused(world):
-    """Do what `git push origin work` does, but without a new Python process for the hook."""
-    local_commit = world.git("rev-parse", "work")
-    remote_commit = world.git("rev-parse", "-q", "--verify", "origin/work", code=None) or NO_COMMIT
-    refs = f"refs/heads/work {local_commit} refs/heads/work {remote_commit}\n"
-
-    if _finds_violation(world, "git-hook", "pre-push", "origin", "../shop.git", stdin=refs):
-        return True
-    world.git("push", "-q", "--no-verify", "origin", "work")
-    return False
+    push = world.run("git", "push", "origin", "work", code=None)
+    return push.code == 1

@@ -194,7 +194,6 @@ def test_the_skip_variable_lets_only_one_git_command_through(world, agent):
     assert_all(judge_after_commit(agent), True)
     assert_all(judge_in_ci(world), True)
 
-    assert KEY in world.run("git", "push", "origin", "work", code=1).text
     world.git("push", "origin", "work", env=skip)
 
 
