@@ -32,10 +32,11 @@ def killed_worlds(template, tmp_path_factory):
         world = original.copy_to(tmp_path_factory.mktemp("killed"))
         result = world.apply(*PLAN, env={"KILL_AT": step}, code=None)
         if result.code == 0:
-            return worlds
+            break
         # Recovery must not depend on this folder, which users may delete at any time.
         shutil.rmtree(world.kb / ".pitfalls", ignore_errors=True)
         worlds.append(world)
+    return worlds
 
 
 @pytest.fixture
