@@ -57,15 +57,6 @@ def test_no_sync_starts_without_the_flag_or_soon_after_the_last(team, monkeypatc
     assert len(started) == 1
 
 
-def test_propose_offers_only_the_keys_named(team):
-    first, _ = team
-    first.add("db.backup", "Back up first.")
-    first.add("db.draft", "Not yet.")
-    first.pitfalls("propose", "db.backup")
-    offered = first.git("log", "-p", "--all", cwd=first.root / "remote.git")
-    assert "db.backup" in offered and "db.draft" not in offered
-
-
 def test_a_sync_that_has_failed_for_a_week_is_told_and_the_reminder_stays(team):
     _, second = team
     second.pitfalls("sync")

@@ -7,6 +7,7 @@ import pytest
 
 from team_pitfalls.team import snapshot
 from tests.hook.events import Client
+from tests.team.helpers import pull
 
 # Few enough that clones mint the same key unawares.
 IDS = [((None, "shop", "订单")[n % 3], f"{area}.k{n}") for area in ("git", "db") for n in range(50)]
@@ -16,12 +17,6 @@ def registered(world, name):
     clone = world.colleague(name)
     clone.pitfalls("sync")
     return clone
-
-
-def pull(clone, how, code=0):
-    clone.git("add", "-A", cwd=clone.kb)
-    clone.kb_git("commit", "-qm", "Lessons", code=None)
-    return clone.run("git", "pull", how, "--no-edit", cwd=clone.kb, code=code)
 
 
 def exchange(clone, how):

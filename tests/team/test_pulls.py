@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from tests.team import model
-from tests.team.test_clones import pull
+from tests.team.helpers import pull
 from tests.world import BLOCKS, NPM
 
 X, Y = "deps.x", "deps.y"
