@@ -24,20 +24,39 @@ def use_knowledge_base(world, kb):
     return replace(world, kb=kb, env=world.env | {"PITFALLS_KB": str(kb)})
 
 
-def pull(clone, how, code=0):
-    clone.git("add", "-A", cwd=clone.kb)
-    clone.kb_git("commit", "-qm", "Lessons", code=None)
-    return clone.run("git", "pull", how, "--no-edit", cwd=clone.kb, code=code)
+def commit_and_pull(clone, pull_flag, code=0):
+    """Commit whatever has changed and run a plain `git pull`, which must exit with `code`."""
+    clone.kb_git("add", "-A")
+    clone.kb_git("commit", "-qm", "Lessons", code=None)  # There may be nothing to commit.
+    return clone.run("git", "pull", pull_flag, "--no-edit", cwd=clone.kb, code=code)
 
 
-def squash(reviewer, branch, reword=None, delete=True):
+def propose(clone):
+    """Propose the pending changes, and return the name of the proposal's branch."""
+    return clone.pitfalls("propose", "--json").json["branch"]
+
+
+def squash_merge(reviewer, branch, reworded_key=None, delete_branch=True):
+    """Merge a proposal as a site's "Squash and merge" does, perhaps rewording one lesson."""
     reviewer.kb_git("pull", "-q")
     reviewer.kb_git("merge", "--squash", f"origin/{branch}")
-    if reword:
-        reviewer.pitfalls("update", reword, "--rule", "The reviewer's words.")
+    if reworded_key:
+        reviewer.pitfalls("update", reworded_key, "--rule", "The reviewer's words.")
     reviewer.commit("Lessons", cwd=reviewer.kb)
-    reviewer.kb_git("push", "-q", "origin", "main", *[f":{branch}"] * delete)
+
+    refspecs = ["main"]
+    if delete_branch:
+        refspecs.append(f":{branch}")
+    reviewer.kb_git("push", "-q", "origin", *refspecs)
 
 
-def propose(world):
-    return world.pitfalls("propose", "--json").json["branch"]
+def read_remote_history(clone):
+    """Return every commit on every branch of the remote, with its patch."""
+    return clone.git("log", "-p", "--all", cwd=clone.root / "remote.git")
+
+
+def write_script(world, name, text):
+    """Write an executable file under the world's root, and return its path."""
+    script = world.write(name, text, world.root)
+    script.chmod(0o755)
+    return script

@@ -1,104 +1,148 @@
-"""What a team has asked for, kept apart from the product: it has its own reader, and no merge.
+"""An independent record of what a team has written, to check that no merge loses any of it.
 
-Each rule, check and sighting that a test writes has a token of its own, such as `rule7`. A token
-may be missing at the end only if somebody saw it and removed it, retired the lesson that it was
-on, or was shown a conflict about it.
+It shares no code with the product: it has its own reader of lesson files, and no merge.
+
+Each rule, check and sighting that a test writes holds a unique word, called a token: `rule7`,
+`tool8` or `note9`. A token may be missing at the end only if somebody saw it and removed it,
+retired the lesson that it was on, or was shown a conflict about it.
+
+A "view" is a dictionary of the lessons in one clone at one moment, by `(repo, key)`.
 """
 
 import re
 from collections import Counter
 from dataclasses import dataclass, field
 
+CONFLICT = re.compile(r"(?ms)^<{7} [^\n]*\n(?P<ours>.*?)^={7}\n(?P<theirs>.*?)^>{7} [^\n]*\n")
+
 
 @dataclass
-class Held:
+class StoredLesson:
     active: bool
-    into: str | None
-    words: set
-    notes: list
+    merged_into: str | None
+    rule_tokens: set  # These come from the rule and from its checks.
+    note_tokens: list  # There is one for each sighting.
 
 
-def one_side(text, ours):
-    conflict = r"(?ms)^<{7} [^\n]*\n(.*?)^={7}\n(.*?)^>{7} [^\n]*\n"
-    return re.sub(conflict, r"\1" if ours else r"\2", text)
+def resolve_conflicts(text, side):
+    """Keep one side of each of Git's conflicts: "ours" or "theirs"."""
+    return CONFLICT.sub(lambda conflict: conflict[side], text)
 
 
-def lesson_files(kb):
-    return [file for file in sorted((kb / "references").rglob("*.md")) if file.name != "INDEX.md"]
+def list_lesson_files(kb):
+    files = sorted((kb / "references").rglob("*.md"))
+    return [file for file in files if file.name != "INDEX.md"]
 
 
-def read(kb, ours=True):
-    """Each lesson by its layer and key."""
+def parse_lesson(section):
+    into_field = re.search(r"\*\*Into:\*\* `(.*)`", section)
+    return StoredLesson(
+        active="**Status:** retired" not in section,
+        merged_into=into_field[1] if into_field else None,
+        rule_tokens=set(re.findall(r"\b(?:rule|tool)\d+", section)),
+        note_tokens=re.findall(r"\bnote\d+", section),
+    )
+
+
+def read_lessons(kb, side="ours"):
+    """Return a view of a knowledge base, taking the given side of any conflict."""
     view = {}
-    for file in lesson_files(kb):
+    for file in list_lesson_files(kb):
         repo = None if file.parent.name == "references" else file.parent.name
-        for section in one_side(file.read_text(), ours).split("\n## ")[1:]:
+        text = resolve_conflicts(file.read_text(), side)
+        for section in text.split("\n## ")[1:]:
             key = section.split("\n")[0]
-            into = re.search(r"\*\*Into:\*\* `(.*)`", section)
-            words = set(re.findall(r"\b(?:rule|tool)\d+", section))
-            notes = re.findall(r"\bnote\d+", section)
-            held = Held("**Status:** retired" not in section, into and into[1], words, notes)
-            assert view.setdefault((repo, key), held) is held or ours is None, f"{key} is twice"
+            assert (repo, key) not in view, f"{key} is stored twice"
+            view[repo, key] = parse_lesson(section)
     return view
 
 
-def chain(view, id):
-    """A lesson, and those that it is merged into."""
-    ids = [id]
-    while id in view and view[id].into:
-        found = [(layer, view[id].into) for layer in (id[0], None)]
-        found = [each for each in found if each in view and each not in ids]
-        if not found:
+def follow_merges(view, lesson_id):
+    """Return the id of a lesson, then that of the lesson it is merged into, and so on."""
+    chain = [lesson_id]
+    while lesson_id in view and view[lesson_id].merged_into:
+        repo, _ = lesson_id
+        key = view[lesson_id].merged_into
+
+        # The successor is in the same repo or is general. An active one is preferred.
+        places = [(repo, key), (None, key)]
+        successors = [place for place in places if place in view and place not in chain]
+        if not successors:
             break
-        id = min(found, key=lambda each: not view[each].active)
-        ids.append(id)
-    return ids
+        active_successors = [successor for successor in successors if view[successor].active]
+        lesson_id = (active_successors or successors)[0]
+        chain.append(lesson_id)
+    return chain
 
 
-def in_force(view):
-    return {word for held in view.values() if held.active for word in held.words}
+def collect_active_tokens(view):
+    """Return the tokens of the rules and checks that are in force."""
+    tokens = set()
+    for lesson in view.values():
+        if lesson.active:
+            tokens |= lesson.rule_tokens
+    return tokens
 
 
-def notes(view):
-    return Counter(note for held in view.values() for note in held.notes)
+def count_notes(view):
+    counts = Counter()
+    for lesson in view.values():
+        counts.update(lesson.note_tokens)
+    return counts
+
+
+def assert_no_sighting_is_doubled(view):
+    doubled = [note for note, count in count_notes(view).items() if count > 1]
+    assert doubled == [], f"sightings are doubled: {doubled}"
 
 
 @dataclass
 class Model:
-    put_on: dict = field(default_factory=dict)  # each token, and the lessons that have had it
-    removed: set = field(default_factory=set)  # tokens
-    retired: set = field(default_factory=set)  # lessons
-    deleted: set = field(default_factory=set)
+    """Every token that has been written, and what people have removed on purpose."""
 
-    def saw(self, view):
-        for id, held in view.items():
-            for token in [*held.words, *held.notes]:
-                self.put_on.setdefault(token, set()).add(id)
+    lessons_by_token: dict = field(default_factory=dict)  # All lessons that ever held the token.
+    removed_tokens: set = field(default_factory=set)
+    retired_lessons: set = field(default_factory=set)
+    deleted_lessons: set = field(default_factory=set)
 
-    def wrote(self, before, after):
-        """Somebody's own write, or their choice in a conflict."""
-        self.saw(after)
-        self.removed |= in_force(before) - in_force(after)
-        self.removed |= set(notes(before)) - set(notes(after))
-        for id in before:
-            end = chain(after, id)[-1]
-            if id not in after or any(each not in after for each in chain(before, id)):
-                self.deleted.add(id)
-            if end not in after or not after[end].active:
-                self.retired.add(id)
+    def record_tokens(self, view):
+        for lesson_id, lesson in view.items():
+            for token in [*lesson.rule_tokens, *lesson.note_tokens]:
+                self.lessons_by_token.setdefault(token, set()).add(lesson_id)
 
-    def was_shown(self, ours, theirs):
-        for one, other in (ours, theirs), (theirs, ours):
-            self.saw(one)
-            self.removed |= in_force(one) - in_force(other)
+    def record_write(self, before, after):
+        """Record somebody's own write, or their choice in a conflict."""
+        self.record_tokens(after)
+        self.removed_tokens |= collect_active_tokens(before) - collect_active_tokens(after)
+        self.removed_tokens |= set(count_notes(before)) - set(count_notes(after))
+
+        for lesson_id in before:
+            old_chain = follow_merges(before, lesson_id)
+            if any(link not in after for link in old_chain):
+                self.deleted_lessons.add(lesson_id)
+
+            successor = follow_merges(after, lesson_id)[-1]
+            if successor not in after or not after[successor].active:
+                self.retired_lessons.add(lesson_id)
+
+    def record_conflict(self, ours, theirs):
+        """Somebody was shown both sides, so a token that only one side has may be dropped."""
+        self.record_tokens(ours)
+        self.record_tokens(theirs)
+        self.removed_tokens |= collect_active_tokens(ours) ^ collect_active_tokens(theirs)
 
     def verify(self, view):
-        counted = notes(view)
-        assert [note for note in counted if counted[note] > 1] == [], "sightings are doubled"
+        """Assert that the final view has no token twice, and lacks none without a reason."""
+        assert_no_sighting_is_doubled(view)
+
+        present_tokens = set(count_notes(view)) | collect_active_tokens(view)
         lost = []
-        for token, ids in self.put_on.items():
-            is_there = token in counted or token in in_force(view)
-            dropped = self.deleted if token.startswith("note") else self.retired
-            if not is_there and token not in self.removed and not ids & dropped:
+        for token, lesson_ids in self.lessons_by_token.items():
+            if token in present_tokens or token in self.removed_tokens:
+                continue
+            # A retired lesson keeps its sightings, so only a deletion excuses the loss of one.
+            is_sighting = token.startswith("note")
+            dropped_lessons = self.deleted_lessons if is_sighting else self.retired_lessons
+            if not lesson_ids & dropped_lessons:
                 lost.append(token)
-        assert lost == []
+        assert lost == [], f"tokens are lost: {lost}"

@@ -1,122 +1,169 @@
-"""Many clones, exchanging lessons by `sync --push` and by plain Git."""
+"""Clones that exchange lessons, by `sync --push` and by plain Git with our merge driver."""
 
 import random
 from collections import Counter
+from itertools import product
 
 import pytest
 
 from team_pitfalls.team import snapshot
 from tests.hook.events import Client
-from tests.team.helpers import pull
+from tests.team.helpers import commit_and_pull
 
-# Few enough that clones mint the same key unawares.
-IDS = [((None, "shop", "订单")[n % 3], f"{area}.k{n}") for area in ("git", "db") for n in range(50)]
+PULL_FLAGS = ["--no-rebase", "--rebase"]
+EXCHANGE_METHODS = ["sync", *PULL_FLAGS]
+
+# There are few enough ids that two clones will add the same lesson without knowing it.
+REPOS = None, "shop", "订单"
+LESSON_IDS = [
+    (REPOS[number % 3], f"{area}.k{number}") for area, number in product(["git", "db"], range(50))
+]
 
 
-def registered(world, name):
-    clone = world.colleague(name)
-    clone.pitfalls("sync")
-    return clone
-
-
-def exchange(clone, how):
-    if how == "sync":
+def exchange(clone, method):
+    """Take in the team's lessons and push our own. `method` is "sync" or a flag of `git pull`."""
+    if method == "sync":
         clone.pitfalls("sync", "--push")
     else:
-        pull(clone, how)
+        commit_and_pull(clone, method)
         clone.kb_git("push", "-q")
+
+
+def plan_random_writes(clone, rng):
+    """Return five lines for `pitfalls apply`. Each adds, repeats or retires a lesson."""
+    lessons = snapshot.lessons(snapshot.on_disk(clone.kb))
+    known_ids = set(lessons)
+    active_ids = {lesson.id for lesson in lessons.values() if lesson.active}
+
+    plan = []
+    for _ in range(5):
+        roll = rng.random()
+        if active_ids and roll < 0.6:
+            candidates = sorted(active_ids, key=str)
+        else:
+            candidates = [lesson_id for lesson_id in LESSON_IDS if lesson_id not in known_ids]
+        repo, key = rng.choice(candidates)
+        known_ids.add((repo, key))
+
+        if active_ids and roll < 0.12:
+            active_ids.remove((repo, key))
+            fields = {"op": "retire", "reason": f"Said {clone.kb.name}."}
+        else:
+            active_ids.add((repo, key))
+            fields = {"rule": f"The rule of {key}."}
+        plan.append({"repo": repo, "key": key, **fields})
+    return plan
 
 
 @pytest.mark.slow
 def test_eight_clones_end_identical_with_every_sighting_counted_once(world):
-    chance, counts, retired = random.Random(7), Counter(), set()
+    rng = random.Random(7)
     world.publish()
-    clones = [registered(world, f"clone{number}") for number in range(8)]
-    ways = "sync", "--no-rebase", "--rebase"
+    clones = [world.colleague(f"clone{number}") for number in range(8)]
+    for clone in clones:
+        clone.pitfalls("sync")  # This registers the merge driver.
+
+    writes = []
     for _ in range(40):
-        clone, plan = chance.choice(clones), []
-        held = {id: e.active for id, e in snapshot.lessons(snapshot.on_disk(clone.kb)).items()}
-        for _ in range(5):
-            own, roll = sorted((id for id in held if held[id]), key=str), chance.random()
-            id = chance.choice(own if own and roll < 0.6 else [i for i in IDS if i not in held])
-            held[id] = not (own and roll < 0.12)
-            if held[id]:
-                counts[id] += 1
-                fields = {"rule": f"The rule of {id[1]}."}
-            else:
-                retired.add(id)
-                fields = {"op": "retire", "reason": f"Said {clone.kb.name}."}
-            plan.append({"repo": id[0], "key": id[1], **fields})
-        clone.apply(*plan)
-        exchange(chance.choice(clones), chance.choice(ways))
-    for clone in [*clones, *clones]:
-        exchange(clone, chance.choice(ways))
-    assert all(clone.lessons() == clones[0].lessons() for clone in clones)
-    assert {clone.kb_git("status", "--porcelain") for clone in clones} == {""}
+        writer = rng.choice(clones)
+        plan = plan_random_writes(writer, rng)
+        writer.apply(*plan)
+        writes += plan
+        exchange(rng.choice(clones), rng.choice(EXCHANGE_METHODS))
+
+    # In the first round everybody pushes, and in the second they get what the others pushed.
+    for clone in clones * 2:
+        exchange(clone, rng.choice(EXCHANGE_METHODS))
+
+    for clone in clones:
+        assert clone.lessons() == clones[0].lessons()
+        assert not clone.kb_git("status", "--porcelain")
     clones[0].pitfalls("lint")
-    found = clones[0].pitfalls("list", "--all", "--json").json["entries"]
-    assert {(e["repo"], e["key"]): e["count"] for e in found} == counts
-    assert {(e["repo"], e["key"]) for e in found if e["status"] == "retired"} == retired
+
+    expected_counts = Counter((line["repo"], line["key"]) for line in writes if "rule" in line)
+    expected_retired = {(line["repo"], line["key"]) for line in writes if "reason" in line}
+    lessons = clones[0].pitfalls("list", "--all", "--json").json["entries"]
+    counts = {(lesson["repo"], lesson["key"]): lesson["count"] for lesson in lessons}
+    retired = [lesson for lesson in lessons if lesson["status"] == "retired"]
+    assert counts == expected_counts
+    assert {(lesson["repo"], lesson["key"]) for lesson in retired} == expected_retired
 
 
-@pytest.mark.parametrize("how", ["sync", "--no-rebase", "--rebase"])
-def test_three_lessons_on_each_side_make_six(team, how):
+@pytest.mark.parametrize("method", EXCHANGE_METHODS)
+def test_lessons_that_two_clones_add_to_one_file_all_reach_both(team, method):
     first, second = team
-    second.pitfalls("sync")
+    second.pitfalls("sync")  # This registers the merge driver.
+
     for clone in team:
-        clone.apply(*({"key": f"a.{clone.kb.name}-{n}", "rule": f"Rule {n}."} for n in range(3)))
-        exchange(clone, how)
-    exchange(first, how)
-    assert len(first.keys()) == 7 and first.lessons() == second.lessons()
+        name = clone.kb.name
+        lessons = [{"key": f"a.{name}-{number}", "rule": f"Rule {number}."} for number in range(3)]
+        clone.apply(*lessons)
+        exchange(clone, method)
+    exchange(first, method)
+
+    assert len(first.keys()) == 7  # The team began with one lesson.
+    assert first.lessons() == second.lessons()
     first.pitfalls("lint")
 
 
-@pytest.mark.parametrize("how", ["--no-rebase", "--rebase"])
-def test_plain_git_shows_two_rewordings_as_a_conflict_on_that_lesson(team, how):
+@pytest.mark.parametrize("pull_flag", PULL_FLAGS)
+def test_plain_git_shows_two_rewordings_as_a_conflict_on_that_lesson(team, pull_flag):
     first, second = team
     second.pitfalls("sync")
-    for clone, words in (first, "One\nway"), (second, "Another\nway"):
-        clone.pitfalls("update", "git.force-push", "--general", "--why", words)
-        clone.add(f"git.{clone.kb.name}", f"A neighbour, from {clone.kb.name}.", "--general")
-    exchange(first, how)
-    assert "git.force-push was changed on both sides" in pull(second, how, code=1).text
+    first.pitfalls("update", "git.force-push", "--general", "--why", "One\nway")
+    first.add("git.kb", "A neighbour, from kb.", "--general")
+    second.pitfalls("update", "git.force-push", "--general", "--why", "Another\nway")
+    second.add("git.second", "A neighbour, from second.", "--general")
+    exchange(first, pull_flag)
+
+    pull = commit_and_pull(second, pull_flag, code=1)
+
+    assert "git.force-push was changed on both sides" in pull.text
     assert second.keys() == ["git.force-push", "git.kb", "git.second"]
     assert second.show("git.force-push")["why"] in ("One\nway", "Another\nway")
     (fault,) = second.pitfalls("lint", "--fix", "--json", code=1).json["faults"]
-    assert (fault["code"], fault["key"]) == ("conflict", "git.force-push")
+    assert fault["code"] == "conflict"
+    assert fault["key"] == "git.force-push"
 
 
-@pytest.mark.parametrize("style", ["merge", "diff3"])
-def test_lint_fix_resolves_what_git_left_without_the_driver(team, style):
+@pytest.mark.parametrize("conflict_style", ["merge", "diff3"])
+def test_lint_fix_resolves_the_conflicts_that_git_leaves_without_the_driver(team, conflict_style):
     first, second = team
-    second.kb_git("config", "merge.conflictStyle", style)
+    second.kb_git("config", "merge.conflictStyle", conflict_style)
     for clone in team:
         clone.add("git.force-push", "--general")
         clone.add(f"git.{clone.kb.name}", f"From {clone.kb.name}.", "--general")
-    exchange(first, "sync")
+    first.pitfalls("sync", "--push")
+
     second.kb_git("config", "--remove-section", "merge.pitfalls")
-    assert "CONFLICT" in pull(second, "--no-rebase", code=1).out
+    pull = commit_and_pull(second, "--no-rebase", code=1)
+    assert "CONFLICT" in pull.out
+
     second.pitfalls("lint", "--fix")
     assert second.keys() == ["git.force-push", "git.kb", "git.second"]
     assert second.show("git.force-push")["count"] == 3
 
 
 @pytest.mark.parametrize("first_use", ["write", "hook"])
-def test_a_fresh_clone_gets_the_driver_with_its_first_use(team, first_use):
-    _, second = team
-    second.kb_git("config", "merge.pitfalls.driver", code=1)
+def test_a_fresh_clone_gets_the_merge_driver_on_its_first_use(team, first_use):
+    _, fresh_clone = team
+    fresh_clone.kb_git("config", "merge.pitfalls.driver", code=1)
+
     if first_use == "write":
-        second.add("git.sign", "Sign.", "--general")
+        fresh_clone.add("git.sign", "Sign.", "--general")
     else:
-        Client(second, "claude").start()
-    assert "merge-driver" in second.kb_git("config", "merge.pitfalls.driver")
+        Client(fresh_clone, "claude").start()
+
+    assert "merge-driver" in fresh_clone.kb_git("config", "merge.pitfalls.driver")
 
 
-def test_lint_reports_what_a_union_merge_doubled(team):
+def test_lint_reports_a_field_that_a_union_merge_doubled(team):
     first, second = team
     second.write(".git/info/attributes", "*.md merge=union\n", second.kb)
     for clone in team:
         clone.pitfalls("update", "git.force-push", "--general", "--why", f"Says {clone.kb.name}.")
-    exchange(first, "sync")
-    pull(second, "--no-rebase")
+    first.pitfalls("sync", "--push")
+
+    commit_and_pull(second, "--no-rebase")
+
     assert "doubled-field" in second.pitfalls("lint", code=1).out

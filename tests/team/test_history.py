@@ -1,6 +1,7 @@
 """Random histories of a team: every write, every way to exchange, kills, and lost state.
 
-`SEEDS=200 make test-slow` runs more of them.
+model.py judges the result. `SEEDS=200 make test-slow` plays more histories. Each command is
+printed, so that the output of a failed test shows the history that led to it.
 """
 
 import json
@@ -12,182 +13,236 @@ from itertools import count
 import pytest
 
 from tests.team import model
-from tests.team.model import Model
 
 SEEDS = range(int(os.environ.get("SEEDS", "4")))
 STEPS = 30
 KEYS = "a.one", "a.two", "a.three", "b.one", "b.two"
 
 
-class Team:
-    def __init__(self, world, seed):
-        self.chance = random.Random(seed)
-        self.numbers = count()
-        self.model = Model()
-        world.apply(*(self.new(key, repo) for key in KEYS[:4] for repo in [self.layer()]))
-        world.publish()
-        self.model.saw(model.read(world.kb))
-        self.clones = [world, world.colleague("second"), world.colleague("third")]
-        self.reviewer = world.colleague("reviewer")
-        for clone in self.clones[1], self.reviewer:  # the third starts with no merge driver
-            clone.pitfalls("sync")
+def run_git(clone, *args):
+    """Run Git in a clone, and return whether it succeeded."""
+    result = clone.run("git", *args, cwd=clone.kb, code=None, env={"GIT_EDITOR": "true"})
+    print(clone.kb.name, "git", *args, "->", result.code, result.text)
+    return result.code == 0
 
-    def token(self, kind):
+
+def commit_everything(clone):
+    run_git(clone, "add", "-A")
+    run_git(clone, "commit", "-qm", "Lessons")
+
+
+def has_conflict_markers(clone):
+    return any("<<<<<<<" in file.read_text() for file in model.list_lesson_files(clone.kb))
+
+
+class Team:
+    """Three people and a reviewer, who act at random."""
+
+    def __init__(self, world, seed):
+        self.random = random.Random(seed)
+        self.numbers = count()
+        self.model = model.Model()
+        self.merged_proposals = set()
+
+        first_lessons = [self.make_lesson(key, self.choose_repo()) for key in KEYS[:4]]
+        world.apply(*first_lessons)
+        world.publish()
+        self.model.record_tokens(model.read_lessons(world.kb))
+
+        second = world.colleague("second")
+        third = world.colleague("third")
+        self.clones = [world, second, third]
+        self.reviewer = world.colleague("reviewer")
+
+        # A sync registers the merge driver. The third clone starts without one.
+        second.pitfalls("sync")
+        self.reviewer.pitfalls("sync")
+
+    def play(self):
+        """Take random steps, and then let everybody sync until all have everything."""
+        exchanges = [self.sync, self.push, self.propose, self.review, self.pull]
+        steps = [self.write] * 7 + exchanges
+        for _ in range(STEPS):
+            clone = self.random.choice(self.clones)
+            step = self.random.choice(steps)
+            step(clone)
+            model.assert_no_sighting_is_doubled(model.read_lessons(clone.kb))
+
+        # In the first round everybody pushes, and in the second they get what the others pushed.
+        for clone in self.clones * 2:
+            self.sync(clone, "--push", may_be_killed=False)
+            had_conflict = clone.kb_git("status", "--porcelain")
+            if had_conflict:
+                self.sync(clone, "--push", may_be_killed=False)
+
+    def make_token(self, kind):
         return f"{kind}{next(self.numbers)}"
 
-    def layer(self):
-        return self.chance.choice([None, "shop"])
+    def choose_repo(self):
+        return self.random.choice([None, "shop"])
 
-    def new(self, key, repo):
+    def make_lesson(self, key, repo):
         return {
             "key": key,
             "repo": repo,
-            "rule": self.token("rule") + ".",
-            "note": self.token("note"),
+            "rule": self.make_token("rule") + ".",
+            "note": self.make_token("note"),
         }
 
-    def run(self, clone, *args, may_be_killed=True, **options):
-        if may_be_killed and self.chance.random() < 0.15:
+    def run_pitfalls(self, clone, *args, may_be_killed=True, **options):
+        """Run the command. At times it is killed midway, or its local state is deleted after it."""
+        if may_be_killed and self.random.random() < 0.15:
+            # KILL_AT counts renames, deletions and programs started, of which a write has few.
             moments = 8 if args[0] in ("apply", "promote") else 120
-            options["env"] = {"KILL_AT": self.chance.randrange(moments)}
-        done = clone.pitfalls(*args, code=None, **options)
-        print(clone.kb.name, *args, options, "->", done.code, done.text)
-        if self.chance.random() < 0.2:
-            shutil.rmtree(clone.kb / ".pitfalls", ignore_errors=True)
-        if done.code < 0:
-            clone.pitfalls("list")
-        return done
+            options["env"] = {"KILL_AT": self.random.randrange(moments)}
+        result = clone.pitfalls(*args, code=None, **options)
+        print(clone.kb.name, *args, options, "->", result.code, result.text)
 
-    def git(self, clone, *args):
-        done = clone.run("git", *args, cwd=clone.kb, code=None, env={"GIT_EDITOR": "true"})
-        print(clone.kb.name, "git", *args, "->", done.code, done.text)
-        return done.code == 0
+        if self.random.random() < 0.2:
+            shutil.rmtree(clone.kb / ".pitfalls", ignore_errors=True)
+        was_killed = result.code < 0
+        if was_killed:
+            clone.pitfalls("list")  # The next command recovers from an interrupted write.
+        return result
 
     def write(self, clone):
-        before = model.read(clone.kb)
-        repo, key = self.chance.choice(list(before) or [(None, KEYS[0])])
-        tool = self.token("tool")
-        check = {"kind": "command", "patterns": [tool], "catches": [tool], "allows": ["ls"]}
-        lines = [
-            {"note": self.token("note")},
-            {"note": self.token("note")},
-            self.new(self.chance.choice(KEYS), self.layer()),
-            {"op": "update", "rule": self.token("rule") + "."},
-            {"op": "update", "check": check, "level": "constraint"},
-            {"op": "update", "type": self.chance.choice(["fact", "rule"])},
-            {"op": "update", "restore": True},
-            {"op": "retire", "into": self.chance.choice(list(before) or [(0, key)])[1]},
-            {"op": "retire", "into": self.chance.choice(KEYS)},
-            self.chance.choice(
-                [{"op": "retire", "delete": True}, {"op": "retire", "reason": "Old."}]
-            ),
-        ]
-        if repo and self.chance.random() < 0.2:
-            self.run(clone, "promote", key, "--to", "general", "--repo", repo)
-        else:
-            witness = self.new(f"c.w{next(self.numbers)}", None)
-            plan = [{"key": key, "repo": repo} | self.chance.choice(lines), witness]
-            self.run(clone, "apply", "-", stdin="\n".join(map(json.dumps, plan)))
-            after = model.read(clone.kb)
-            assert (None, witness["key"]) in after or after == before, "half a plan"
-            if (None, witness["key"]) in after:
-                clone.pitfalls("retire", witness["key"], "--general", "--delete")
-        self.model.wrote(before, model.read(clone.kb))
+        """Make a random change to a random lesson."""
+        before = model.read_lessons(clone.kb)
+        lesson_ids = list(before) or [(None, KEYS[0])]
+        repo, key = self.random.choice(lesson_ids)
+        edits = self.make_edits(lesson_ids)
 
-    def settle(self, clone):
+        if repo and self.random.random() < 0.2:
+            self.run_pitfalls(clone, "promote", key, "--to", "general", "--repo", repo)
+        else:
+            edit = {"key": key, "repo": repo} | self.random.choice(edits)
+            self.apply_atomically(clone, edit, before)
+        self.model.record_write(before, model.read_lessons(clone.kb))
+
+    def make_edits(self, lesson_ids):
+        """Return lines for `pitfalls apply` to choose from. A sighting is there twice."""
+        tool = self.make_token("tool")
+        check = {"kind": "command", "patterns": [tool], "catches": [tool], "allows": ["ls"]}
+        existing_keys = [key for _, key in lesson_ids]
+        removals = [{"op": "retire", "delete": True}, {"op": "retire", "reason": "Old."}]
+        return [
+            {"note": self.make_token("note")},
+            {"note": self.make_token("note")},
+            self.make_lesson(self.random.choice(KEYS), self.choose_repo()),
+            {"op": "update", "rule": self.make_token("rule") + "."},
+            {"op": "update", "check": check, "level": "constraint"},
+            {"op": "update", "type": self.random.choice(["fact", "rule"])},
+            {"op": "update", "restore": True},
+            {"op": "retire", "into": self.random.choice(existing_keys)},
+            {"op": "retire", "into": self.random.choice(KEYS)},
+            self.random.choice(removals),
+        ]
+
+    def apply_atomically(self, clone, edit, before):
+        """Apply an edit along with a marker lesson, which shows whether the whole plan ran."""
+        marker = self.make_lesson(f"c.w{next(self.numbers)}", None)
+        plan = f"{json.dumps(edit)}\n{json.dumps(marker)}"
+        self.run_pitfalls(clone, "apply", "-", stdin=plan)
+
+        after = model.read_lessons(clone.kb)
+        if (None, marker["key"]) in after:
+            clone.pitfalls("retire", marker["key"], "--general", "--delete")
+        else:
+            assert after == before, "only half of the plan was applied"
+
+    def resolve_conflicts(self, clone):
         """Keep one side of every conflict, as a person would."""
-        while True:
-            files = model.lesson_files(clone.kb)
-            if not any("<<<<<<<" in file.read_text() for file in files):
-                return
+        while has_conflict_markers(clone):
             clone.pitfalls("lint", code=1)
-            ours = self.chance.random() < 0.5
-            sides = model.read(clone.kb, not ours), model.read(clone.kb, ours)
-            self.model.was_shown(*sides)
-            for file in files:
-                file.write_text(model.one_side(file.read_text(), ours))
-            print(clone.kb.name, "keeps", "ours" if ours else "theirs")
-            self.model.wrote(sides[0], model.read(clone.kb))
-            self.run(clone, "lint", "--fix", may_be_killed=False)
+            kept_side = "ours" if self.random.random() < 0.5 else "theirs"
+            dropped_side = "theirs" if kept_side == "ours" else "ours"
+            kept = model.read_lessons(clone.kb, kept_side)
+            dropped = model.read_lessons(clone.kb, dropped_side)
+            self.model.record_conflict(kept, dropped)
+
+            for file in model.list_lesson_files(clone.kb):
+                file.write_text(model.resolve_conflicts(file.read_text(), kept_side))
+            print(clone.kb.name, "keeps", kept_side)
+            self.model.record_write(dropped, model.read_lessons(clone.kb))
+            self.run_pitfalls(clone, "lint", "--fix", may_be_killed=False)
 
     def sync(self, clone, *flags, **options):
-        done = self.run(clone, "sync", *flags, **options)
-        assert done.code != 2, done
-        self.settle(clone)
+        result = self.run_pitfalls(clone, "sync", *flags, **options)
+        assert result.code != 2, result  # It may conflict or be killed, but not be refused.
+        self.resolve_conflicts(clone)
 
     def push(self, clone):
         self.sync(clone, "--push")
 
     def propose(self, clone):
-        assert self.run(clone, "propose").code != 2
-        if self.chance.random() < 0.6:
+        result = self.run_pitfalls(clone, "propose")
+        assert result.code != 2, result
+        if self.random.random() < 0.6:
             self.review(clone)
 
     def review(self, clone):
+        """Merge a clone's open proposal, if it has one, in any of the ways that a site offers."""
         reviewer = self.reviewer
         branch = clone.kb_git("config", "pitfalls.branch", code=None)
-        self.git(reviewer, "fetch", "-q", "--prune")
-        self.git(reviewer, "reset", "-q", "--hard", "origin/main")
-        if not branch or not self.git(reviewer, "rev-parse", "-q", "--verify", f"origin/{branch}"):
+        remote_branch = f"origin/{branch}"
+        run_git(reviewer, "fetch", "-q", "--prune")
+        run_git(reviewer, "reset", "-q", "--hard", "origin/main")
+        if not branch or not run_git(reviewer, "rev-parse", "-q", "--verify", remote_branch):
             return
-        if branch + reviewer.kb_git("rev-parse", f"origin/{branch}") in self.merged:
+        proposal = branch, reviewer.kb_git("rev-parse", remote_branch)
+        if proposal in self.merged_proposals:
             return
-        how = self.chance.choice(["merge", "squash", "rebase"])
-        if how == "rebase":
-            self.git(reviewer, "reset", "-q", "--hard", f"origin/{branch}")
-            self.git(reviewer, "rebase", "origin/main")
+
+        method = self.random.choice(["merge", "squash", "rebase"])
+        if method == "rebase":
+            run_git(reviewer, "reset", "-q", "--hard", remote_branch)
+            run_git(reviewer, "rebase", "origin/main")
         else:
-            flag = "--squash" if how == "squash" else "--no-ff"
-            self.git(reviewer, "merge", flag, "--no-commit", f"origin/{branch}")
-        is_clean = not reviewer.kb_git("ls-files", "--unmerged")
-        if not is_clean or reviewer.pitfalls("lint", "--fix", code=None).code:
-            self.git(reviewer, "rebase", "--abort")  # the site shows a conflict
+            flag = "--squash" if method == "squash" else "--no-ff"
+            run_git(reviewer, "merge", flag, "--no-commit", remote_branch)
+
+        has_conflict = reviewer.kb_git("ls-files", "--unmerged")
+        if has_conflict or reviewer.pitfalls("lint", "--fix", code=None).code != 0:
+            # A site would show the conflict and leave the proposal open.
+            run_git(reviewer, "rebase", "--abort")
             return
+
         reviewer.commit("Lessons", cwd=reviewer.kb)
-        self.merged.add(branch + reviewer.kb_git("rev-parse", f"origin/{branch}"))
-        self.git(
-            reviewer, "push", "-q", "origin", "main", *[f":{branch}"] * self.chance.randrange(2)
-        )
+        self.merged_proposals.add(proposal)
+        refspecs = ["main"]
+        deletes_branch = self.random.choice([False, True])
+        if deletes_branch:
+            refspecs.append(f":{branch}")
+        run_git(reviewer, "push", "-q", "origin", *refspecs)
 
     def pull(self, clone):
-        self.commit(clone)
-        how = self.chance.choice(["--rebase", "--no-rebase"])
-        self.git(clone, "pull", "-q", how)
+        """Exchange lessons with plain Git."""
+        commit_everything(clone)
+        pull_flag = self.random.choice(["--rebase", "--no-rebase"])
+        run_git(clone, "pull", "-q", pull_flag)
+
+        # A rebase may stop at each commit, and a history has no more commits than steps.
         for _ in range(STEPS):
-            self.run(clone, "lint", "--fix", may_be_killed=False)
-            self.settle(clone)
+            self.run_pitfalls(clone, "lint", "--fix", may_be_killed=False)
+            self.resolve_conflicts(clone)
             if not (clone.kb / ".git/rebase-merge").exists():
                 break
-            self.git(clone, "add", "-A")
-            self.git(clone, "rebase", "--continue")
-        self.commit(clone)
-        if self.chance.random() < 0.7:
-            self.git(clone, "push", "-q")
+            run_git(clone, "add", "-A")
+            run_git(clone, "rebase", "--continue")
 
-    def commit(self, clone):
-        self.git(clone, "add", "-A")
-        self.git(clone, "commit", "-qm", "Lessons")
-
-    def play(self):
-        self.merged = set()
-        steps = [self.write] * 7 + [self.sync, self.push, self.propose, self.review, self.pull]
-        for _ in range(STEPS):
-            clone = self.chance.choice(self.clones)
-            self.chance.choice(steps)(clone)
-            seen = model.notes(model.read(clone.kb))
-            assert max(seen.values(), default=1) == 1, seen
-        for clone in [*self.clones, *self.clones]:
-            self.sync(clone, "--push", may_be_killed=False)
-            if clone.kb_git("status", "--porcelain"):  # there was a conflict
-                self.sync(clone, "--push", may_be_killed=False)
+        commit_everything(clone)
+        if self.random.random() < 0.7:
+            run_git(clone, "push", "-q")
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", SEEDS)
 def test_nothing_is_lost_or_doubled_and_all_clones_end_alike(world, seed):
     team = Team(world, seed)
+
     team.play()
-    team.model.verify(model.read(world.kb))
+
+    team.model.verify(model.read_lessons(world.kb))
     for clone in team.clones:
         assert clone.lessons() == world.lessons()
         assert not clone.kb_git("status", "--porcelain")

@@ -1,4 +1,8 @@
-"""The merge that follows lessons, on states that the writer's own verbs have made."""
+"""`merge_all` follows a lesson that one side has promoted, or merged into another lesson.
+
+The two sides are made by the same operations that `add`, `update` and `retire` use. Each sighting
+has a note of its own, so that a test can see where it ends up.
+"""
 
 import random
 from collections import Counter
@@ -14,114 +18,173 @@ from team_pitfalls.store.stack import find_merge_chain_end
 from team_pitfalls.team.merge_all import merge_all
 
 CHECK = {"kind": "command", "patterns": ("npm",), "catches": ("npm i",), "allows": ("ls",)}
-X, Y, Z, GENERAL_X = ("shop", "a.x"), ("shop", "a.y"), ("shop", "a.z"), (None, "a.x")
+
+# A lesson's id is its repo and its key. A general lesson has no repo.
+X = ("shop", "a.x")
+Y = ("shop", "a.y")
+Z = ("shop", "a.z")
+GENERAL_X = (None, "a.x")
 
 
-def op(verb, id, values=None, **more):
-    return Op(verb, id[1], id[0], True, values or {}, **more)
+def make_op(verb, lesson_id, values=None, **options):
+    repo, key = lesson_id
+    return Op(verb, key, repo, named=True, values=values or {}, **options)
 
 
-def see(id, note, **values):
-    return op("add", id, values, sighting=Sighting("2026-01-01T00:00:00Z", None, note))
+def add(lesson_id, note, **values):
+    """Add a lesson, or another sighting of one that exists."""
+    sighting = Sighting("2026-01-01T00:00:00Z", note=note)
+    return make_op("add", lesson_id, values, sighting=sighting)
 
 
-def into(id, target):
-    return op("retire", id, into=target[1])
+def update(lesson_id, **values):
+    return make_op("update", lesson_id, values)
 
 
-def update(id, **values):
-    return op("update", id, values)
+def retire_into(lesson_id, successor_id):
+    _, successor_key = successor_id
+    return make_op("retire", lesson_id, into=successor_key)
 
 
-def after(lessons, *ops):
-    draft = Draft(lessons.get, str, "2026-02-01T00:00:00Z")
-    for each in ops:
-        draft.apply(each)
-    return {id: lesson for id, lesson in (lessons | draft.changed()).items() if lesson}
+def apply_ops(lessons, ops):
+    draft = Draft(stored=lessons.get, hint=str, now="2026-02-01T00:00:00Z")
+    for op in ops:
+        draft.apply(op)
+    changed = lessons | draft.changed()
+    return {lesson_id: lesson for lesson_id, lesson in changed.items() if lesson}
 
 
-def notes(lessons):
-    return {id: [seen.note for seen in each.seen] for id, each in lessons.items() if each.seen}
+def get_notes(lesson):
+    return [sighting.note for sighting in lesson.seen]
 
 
-BASE = after({}, *(see(id, id[1][-1], rule=f"Rule {id[1]}.") for id in (X, Y, Z)))
-PROMOTE = op("add", GENERAL_X, {"rule": "Rule a.x."}), into(X, GENERAL_X)
-DELETE_Y = op("retire", Y, delete=True)
+def count_notes(lessons):
+    counts = Counter()
+    for lesson in lessons.values():
+        counts.update(get_notes(lesson))
+    return counts
 
 
-def merge(ours, theirs):
-    ours, theirs = after(BASE, *ours), after(BASE, *theirs)
+BASE = apply_ops(
+    {},
+    [
+        add(X, note="x", rule="Rule a.x."),
+        add(Y, note="y", rule="Rule a.y."),
+        add(Z, note="z", rule="Rule a.z."),
+    ],
+)
+PROMOTE_X = [make_op("add", GENERAL_X, {"rule": "Rule a.x."}), retire_into(X, GENERAL_X)]
+
+
+def merge_both_ways(ours, theirs):
+    """Return the merge of two states, having checked that their order makes no difference."""
     merged = merge_all(BASE, ours, theirs)
-    assert merge_all(BASE, theirs, ours) == merged[::-1]
+    swapped = merge_all(BASE, theirs, ours)
+    assert swapped.ours == merged.theirs
+    assert swapped.theirs == merged.ours
     return merged
 
 
-@pytest.mark.parametrize(("move", "target"), [(PROMOTE, GENERAL_X), ([into(X, Y)], Y)])
-def test_a_check_and_a_sighting_follow_their_lesson(move, target):
-    merged = merge(move, [update(X, check=CHECK, level="constraint"), see(X, "later")])
-    assert not merged.conflicts and not merged.ours[X].active
-    assert merged.ours[target].blocks and merged.ours[target].check.patterns == ("npm",)
-    assert {"x", "later"} <= set(notes(merged.ours)[target]) and X not in notes(merged.ours)
-
-
-def test_new_words_follow_a_promotion():
-    assert merge(PROMOTE, [update(X, rule="Better.")]).ours[GENERAL_X].rule == "Better."
+def merge_ops(our_ops, their_ops):
+    return merge_both_ways(apply_ops(BASE, our_ops), apply_ops(BASE, their_ops))
 
 
 @pytest.mark.parametrize(
-    ("theirs", "disputed"),
+    ("our_ops", "successor_id"),
     [
-        ([update(X, rule="Better.")], [X]),  # y has words of its own
-        ([update(X, level="consider")], [X]),  # nobody asked to lower y
-        ([into(Y, X)], [X, Y]),
-        ([DELETE_Y], [X, Y]),
-        ([op("retire", Y, reason="A copy of x.")], [X, Y]),
+        pytest.param(PROMOTE_X, GENERAL_X, id="promoted"),
+        pytest.param([retire_into(X, Y)], Y, id="merged into another"),
     ],
 )
-def test_what_cannot_be_decided_is_a_conflict_in_which_each_side_keeps_its_own(theirs, disputed):
-    merged = merge([into(X, Y)], theirs)
-    assert [conflict.lesson.id for conflict in merged.conflicts] == disputed
-    assert merged.ours[Y].active and merged.theirs[X].active
-    assert notes(merged.ours)[X] == notes(merged.theirs)[X] == ["x"]
+def test_a_new_check_and_a_sighting_follow_a_lesson_to_its_successor(our_ops, successor_id):
+    their_ops = [update(X, check=CHECK, level="constraint"), add(X, note="later")]
 
+    merged = merge_ops(our_ops, their_ops)
 
-def test_a_lesson_merged_two_ways_counts_once():
-    merged = merge([into(X, Y)], [into(X, Z)])
     assert not merged.conflicts
-    assert notes(merged.ours) == {Y: ["y"], Z: ["x", "z"]}
+    assert not merged.ours[X].active
+    assert get_notes(merged.ours[X]) == []
+    successor = merged.ours[successor_id]
+    assert successor.blocks
+    assert successor.check.patterns == ("npm",)
+    assert {"x", "later"} <= set(get_notes(successor))
 
 
-def test_a_sighting_that_both_have_without_a_base_counts_once():
-    new = ("shop", "a.new")
-    merged = merge([see(new, "n", rule="New."), into(new, Y)], [see(new, "n", rule="New.")])
-    assert notes(merged.ours)[Y] == ["n", "y"] and new not in notes(merged.ours)
+def test_a_rewording_follows_a_promoted_lesson():
+    merged = merge_ops(PROMOTE_X, [update(X, rule="Better.")])
+
+    assert merged.ours[GENERAL_X].rule == "Better."
 
 
-def random_side(chance, name):
+@pytest.mark.parametrize(
+    ("their_op", "conflicting_ids"),
+    [
+        # Y has a rule of its own, which the new wording of X must not replace.
+        pytest.param(update(X, rule="Better."), [X], id="x reworded"),
+        # Nobody asked to lower the level of Y.
+        pytest.param(update(X, level="consider"), [X], id="x lowered"),
+        pytest.param(retire_into(Y, X), [X, Y], id="y merged into x"),
+        pytest.param(make_op("retire", Y, delete=True), [X, Y], id="y deleted"),
+        pytest.param(make_op("retire", Y, reason="A copy of x."), [X, Y], id="y retired"),
+    ],
+)
+def test_a_change_that_cannot_follow_x_into_y_is_a_conflict(their_op, conflicting_ids):
+    merged = merge_ops([retire_into(X, Y)], [their_op])
+
+    assert [conflict.lesson.id for conflict in merged.conflicts] == conflicting_ids
+    # Each side keeps its own version, and the sighting stays on X until a person decides.
+    assert merged.ours[Y].active
+    assert merged.theirs[X].active
+    assert get_notes(merged.ours[X]) == ["x"]
+    assert get_notes(merged.theirs[X]) == ["x"]
+
+
+def test_the_sighting_of_a_lesson_merged_into_two_different_lessons_counts_once():
+    merged = merge_ops([retire_into(X, Y)], [retire_into(X, Z)])
+
+    assert not merged.conflicts
+    notes = {lesson.id: get_notes(lesson) for lesson in merged.ours.values() if lesson.seen}
+    assert notes == {Y: ["y"], Z: ["x", "z"]}
+
+
+def test_a_sighting_that_both_sides_have_but_the_base_lacks_counts_once():
+    new_id = ("shop", "a.new")
+    add_new = add(new_id, note="n", rule="New.")
+
+    merged = merge_ops([add_new, retire_into(new_id, Y)], [add_new])
+
+    assert get_notes(merged.ours[Y]) == ["n", "y"]
+    assert get_notes(merged.ours[new_id]) == []
+
+
+def make_random_side(rng, name):
+    """Return BASE after up to three random changes, none of which is a deletion."""
     lessons = BASE
-    for number in range(chance.randrange(4)):
-        one, other = chance.sample([X, Y, Z], 2)
-        choices = [
-            [see(one, f"{name}{number}")],
-            [into(one, other)],
-            [op("update", one, restore=True)],
-            [update(one, check=CHECK)],
-            [update(one, rule=f"{name}{number}")],
-            PROMOTE,
+    for number in range(rng.randrange(4)):
+        lesson_id, successor_id = rng.sample([X, Y, Z], 2)
+        changes = [
+            [add(lesson_id, note=f"{name}{number}")],
+            [retire_into(lesson_id, successor_id)],
+            [make_op("update", lesson_id, restore=True)],
+            [update(lesson_id, check=CHECK)],
+            [update(lesson_id, rule=f"{name}{number}")],
+            PROMOTE_X,
         ]
-        with suppress(Refusal):
-            lessons = after(lessons, *chance.choice(choices))
+        with suppress(Refusal):  # Not every change is possible in every state.
+            lessons = apply_ops(lessons, rng.choice(changes))
     return lessons
 
 
-def test_with_no_deletion_every_sighting_counts_once_and_every_lesson_has_a_successor():
-    chance = random.Random(0)
+def test_without_deletions_every_sighting_counts_once_and_every_lesson_leads_to_an_active_one():
+    rng = random.Random(0)
     for _ in range(3000):
-        ours, theirs = random_side(chance, "ours"), random_side(chance, "theirs")
-        merged = merge_all(BASE, ours, theirs)
-        assert merge_all(BASE, theirs, ours) == merged[::-1]
-        wanted = {note for side in (ours, theirs) for each in notes(side).values() for note in each}
-        for side in merged:
-            found = Counter(note for each in notes(side).values() for note in each)
-            assert found == Counter(wanted)
-            assert all(find_merge_chain_end(lesson, side.get).active for lesson in side.values())
+        ours = make_random_side(rng, "ours")
+        theirs = make_random_side(rng, "theirs")
+        all_notes = {*count_notes(ours), *count_notes(theirs)}
+
+        merged = merge_both_ways(ours, theirs)
+
+        for side in merged.ours, merged.theirs:
+            assert count_notes(side) == Counter(all_notes)
+            for lesson in side.values():
+                assert find_merge_chain_end(lesson, side.get).active

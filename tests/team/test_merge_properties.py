@@ -1,4 +1,6 @@
-"""Properties of the three-way merge, over lessons that are near enough to collide."""
+"""Properties of the three-way merge, over random lessons that are alike enough to collide."""
+
+from itertools import combinations
 
 from hypothesis import given
 from hypothesis import strategies as st
@@ -8,93 +10,133 @@ from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.layout import get_lesson_path
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.lessons.sighting import Sighting, sort_sightings
+from team_pitfalls.team import snapshot
 from team_pitfalls.team.merge import Conflict, merge_lesson
 from team_pitfalls.team.merge_files import merge_files, merge_index, rebuild_indexes
-from team_pitfalls.team.snapshot import lessons
 
+KEYS = "a.one", "a.two", "b.one"
 SIGHTINGS = [Sighting(f"2026-03-0{day}T00:00:00Z", "task") for day in range(1, 7)]
-NAMES = "npm", "yarn"
-CHECKS = [
-    (),
-    *((Check("command", (name,), catches=(name,), allows=("ls",)),) for name in NAMES),
-]
-STATES = [{}, *({"status": "retired", "reason": reason} for reason in ("Old.", "Wrong."))]
+NO_NPM = Check("command", ("npm",), catches=("npm",), allows=("ls",))
+NO_YARN = Check("command", ("yarn",), catches=("yarn",), allows=("ls",))
 
 
-@st.composite
-def lesson(draw, key="a.one"):
-    def one_of(*values):
-        return draw(st.sampled_from(values))
-
-    return Lesson(
-        key,
-        "shop",
-        one_of("First.", "First.", "Second.", "第三。"),
-        type=one_of("rule", "rule", "fact"),
-        level=one_of("directive", "constraint"),
-        why=one_of(None, "Two\nlines"),
-        tags=tuple(sorted(draw(st.sets(st.sampled_from("xyz"))))),
-        checks=one_of(*CHECKS),
-        seen=sort_sightings(draw(st.sets(st.sampled_from(SIGHTINGS)))),
-        **one_of(*STATES),
-    )
+def draw_subsets(items):
+    """Like `st.sets`, but it gives ordered tuples, and with a single draw it is much quicker."""
+    subsets = []
+    for size in range(len(items) + 1):
+        subsets += combinations(items, size)
+    return st.sampled_from(subsets)
 
 
-@st.composite
-def files(draw):
-    found = filter(None, (draw(st.none() | lesson(key)) for key in ("a.one", "a.two", "b.one")))
-    by_path = {}
-    for each in found:
-        by_path.setdefault(get_lesson_path(each), []).append(render_lesson(each))
-    return {path: render_file(path, None, sections) for path, sections in by_path.items()}
+sighting_sets = draw_subsets(SIGHTINGS)
+
+# A value that is listed twice is drawn more often, so that two sides often agree on it.
+lesson_fields = st.fixed_dictionaries(
+    {
+        "rule": st.sampled_from(["First.", "First.", "Second.", "第三。"]),
+        "type": st.sampled_from(["rule", "rule", "fact"]),
+        "level": st.sampled_from(["directive", "constraint"]),
+        "why": st.sampled_from([None, "Two\nlines"]),
+        "tags": draw_subsets(["x", "y", "z"]),
+        "checks": st.sampled_from([(), (NO_NPM,), (NO_YARN,)]),
+        "seen": sighting_sets.map(sort_sightings),
+        "reason": st.sampled_from([None, "Old.", "Wrong."]),
+    }
+)
 
 
-maybe = st.none() | lesson()
+def draw_lessons(key):
+    def build(fields):
+        status = "retired" if fields["reason"] else "active"
+        return Lesson(key, "shop", status=status, **fields)
+
+    return lesson_fields.map(build)
 
 
-@given(maybe, maybe, maybe)
+def render_files(lessons):
+    """Return the text of each file that holds the lessons. An absent lesson is None."""
+    sections_by_path = {}
+    for lesson in filter(None, lessons):
+        sections_by_path.setdefault(get_lesson_path(lesson), []).append(render_lesson(lesson))
+    return {path: render_file(path, None, sections) for path, sections in sections_by_path.items()}
+
+
+lessons = draw_lessons("a.one")
+optional_lessons = st.none() | lessons
+optional_lesson_per_key = [st.none() | draw_lessons(key) for key in KEYS]
+lesson_files = st.tuples(*optional_lesson_per_key).map(render_files)
+
+
+def swap_sides(conflict):
+    return Conflict(ours=conflict.theirs, theirs=conflict.ours)
+
+
+@given(optional_lessons, optional_lessons, optional_lessons)
 def test_merging_a_lesson_is_symmetric(base, ours, theirs):
-    one, other = merge_lesson(base, ours, theirs), merge_lesson(base, theirs, ours)
-    assert one == (Conflict(*other[::-1]) if isinstance(other, Conflict) else other)
+    forward = merge_lesson(base, ours, theirs)
+    backward = merge_lesson(base, theirs, ours)
+
+    if isinstance(backward, Conflict):
+        assert forward == swap_sides(backward)
+    else:
+        assert forward == backward
 
 
-@given(files(), files(), files())
+@given(lesson_files, lesson_files, lesson_files)
 def test_merging_files_is_symmetric(base, ours, theirs):
-    one, other = merge_files(base, ours, theirs), merge_files(base, theirs, ours)
-    assert one.conflicts == [Conflict(*conflict[::-1]) for conflict in other.conflicts]
-    disputed = {conflict.lesson.id for conflict in one.conflicts}
-    assert disputed or one.files == other.files
-    for id, merged in lessons(one.files).items():
-        assert id in disputed or lessons(other.files)[id] == merged
+    forward = merge_files(base, ours, theirs)
+    backward = merge_files(base, theirs, ours)
+
+    assert forward.conflicts == [swap_sides(conflict) for conflict in backward.conflicts]
+    if not forward.conflicts:
+        assert forward.files == backward.files
+
+    conflicting_ids = {conflict.lesson.id for conflict in forward.conflicts}
+    backward_lessons = snapshot.lessons(backward.files)
+    for lesson_id, lesson in snapshot.lessons(forward.files).items():
+        if lesson_id not in conflicting_ids:
+            assert backward_lessons[lesson_id] == lesson
 
 
-@given(files(), files())
-def test_merging_with_an_unchanged_side_gives_the_other(base, changed):
-    assert merge_files(base, base, changed) == merge_files(base, changed, base) == (changed, [])
+@given(lesson_files, lesson_files)
+def test_merging_with_an_unchanged_side_gives_the_other_side(base, changed):
+    for merged in merge_files(base, base, changed), merge_files(base, changed, base):
+        assert merged.files == changed
+        assert merged.conflicts == []
 
 
-@given(lesson(), st.sets(st.sampled_from(SIGHTINGS)), st.sets(st.sampled_from(SIGHTINGS)))
-def test_sightings_add_up_and_a_shared_one_counts_once(base, ours, theirs):
-    sides = (base._replace(seen=sort_sightings({*base.seen, *more})) for more in (ours, theirs))
-    assert merge_lesson(base, *sides).seen == sort_sightings({*base.seen, *ours, *theirs})
+@given(lessons, sighting_sets, sighting_sets)
+def test_sightings_add_up_and_a_shared_one_counts_once(base, our_sightings, their_sightings):
+    ours = base._replace(seen=sort_sightings({*base.seen, *our_sightings}))
+    theirs = base._replace(seen=sort_sightings({*base.seen, *their_sightings}))
+
+    merged = merge_lesson(base, ours, theirs)
+
+    assert merged.seen == sort_sightings({*base.seen, *our_sightings, *their_sightings})
 
 
-@given(files(), files(), files())
-def test_an_index_merged_alone_is_that_of_the_merged_lessons(base, first, second):
+def take_lessons(base, source, keys):
+    """Return the files of `base`, with the lessons under `keys` as `source` has them."""
+    kept = [lesson for lesson in snapshot.lessons(base).values() if lesson.key not in keys]
+    taken = [lesson for lesson in snapshot.lessons(source).values() if lesson.key in keys]
+    return render_files(sorted(kept + taken))
+
+
+@given(lesson_files, lesson_files, lesson_files)
+def test_merging_an_index_alone_gives_the_index_of_the_merged_lessons(
+    base, our_source, their_source
+):
     # Each side changes lessons that the other leaves alone.
-    def changed(by, keys):
-        kept = [e for e in lessons(base).values() if e.key not in keys]
-        found = sorted([*kept, *(e for e in lessons(by).values() if e.key in keys)])
-        homes = {
-            get_lesson_path(e): [
-                render_lesson(o) for o in found if get_lesson_path(o) == get_lesson_path(e)
-            ]
-            for e in found
-        }
-        return {path: render_file(path, None, sections) for path, sections in homes.items()}
-
-    sides = base, changed(first, ["a.one"]), changed(second, ["a.two", "b.one"])
+    ours = take_lessons(base, our_source, ["a.one"])
+    theirs = take_lessons(base, their_source, ["a.two", "b.one"])
     path = "references/repos/shop/INDEX.md"
-    wanted = rebuild_indexes(merge_files(*sides).files).get(path)
-    merged = merge_index(path, *(rebuild_indexes(side).get(path, "") for side in sides))
-    assert merged == wanted if wanted else "- [" not in merged
+    indexes = [rebuild_indexes(files).get(path, "") for files in (base, ours, theirs)]
+
+    merged_index = merge_index(path, *indexes)
+
+    merged_files = merge_files(base, ours, theirs).files
+    expected_index = rebuild_indexes(merged_files).get(path)
+    if expected_index:
+        assert merged_index == expected_index
+    else:
+        assert "- [" not in merged_index  # It lists no lesson.

@@ -1,11 +1,12 @@
-"""`sync` and `propose` in clones that are not the usual kind."""
+"""`sync` and `propose` in clones that are sparse, shallow, signed or otherwise unusual."""
 
 import shutil
 
 import pytest
 
-from tests.team.helpers import propose, squash
+from tests.team.helpers import propose, squash_merge, write_script
 
+# This stand-in prints the least that Git accepts as a signature.
 GPG = """\
 #!/bin/sh
 cat >/dev/null
@@ -14,113 +15,136 @@ printf -- '-----BEGIN PGP SIGNATURE-----\\n\\nstub\\n-----END PGP SIGNATURE-----
 """
 
 
-def script(world, name, text):
-    (file := world.write(name, text, world.root)).chmod(0o755)
-    return file
-
-
 def test_a_sparse_checkout_deletes_nothing_and_stays_sparse(team):
-    first, sparse = team
-    first.add("b.two", "Two.", "--repo", "billing")
-    first.pitfalls("sync", "--push")
+    full, sparse = team
+    full.add("b.two", "Two.", "--repo", "billing")
+    full.pitfalls("sync", "--push")
     sparse.pitfalls("sync")
     sparse.kb_git("sparse-checkout", "set", "references/repos/shop")
-    first.add("b.more", "More.", "--repo", "billing")
-    first.pitfalls("sync", "--push")
+    full.add("b.more", "More.", "--repo", "billing")
+    full.pitfalls("sync", "--push")
 
     sparse.add("a.one", "One.")
     assert sparse.pending() == ["a.one"]
-    refused = sparse.pitfalls("add", "b.mine", "Mine.", "--repo", "billing", code=2)
-    assert "git sparse-checkout add references/repos/billing" in refused.err
+
+    refusal = sparse.pitfalls("add", "b.mine", "Mine.", "--repo", "billing", code=2)
+    assert "git sparse-checkout add references/repos/billing" in refusal.err
+
     sparse.pitfalls("sync", "--push")
     sparse.pitfalls("lint", "--fix")
     assert not (sparse.kb / "references/repos/billing").exists()
     assert not sparse.kb_git("status", "--porcelain")
-    first.pitfalls("sync")
-    assert sorted(first.keys("list", "--all")) == ["a.one", "b.more", "b.two", "git.force-push"]
+
+    full.pitfalls("sync")
+    assert sorted(full.keys("list", "--all")) == ["a.one", "b.more", "b.two", "git.force-push"]
 
 
-@pytest.mark.parametrize("cut_off_again", [False, True])
-def test_a_shallow_clone_of_one_branch_can_propose_twice(team, cut_off_again):
-    reviewer, mine = team
-    shutil.rmtree(mine.kb)
-    mine.git("clone", "-q", "--depth", "1", f"file://{mine.root}/remote.git", mine.kb)
-    mine.add("a.one", "One.")
-    squash(reviewer, propose(mine))
+@pytest.mark.parametrize("fetches_shallowly", [False, True], ids=["no fetch", "shallow fetch"])
+def test_a_shallow_clone_of_one_branch_can_propose_twice(team, fetches_shallowly):
+    reviewer, shallow = team
+    shutil.rmtree(shallow.kb)
+    shallow.git("clone", "-q", "--depth", "1", f"file://{shallow.root}/remote.git", shallow.kb)
+
+    shallow.add("a.one", "One.")
+    squash_merge(reviewer, propose(shallow))
     reviewer.pitfalls("retire", "git.force-push", "--general", "--delete")
     reviewer.pitfalls("sync", "--push")
-    if cut_off_again:
-        mine.kb_git("fetch", "-q", "--depth", "1")
-    mine.pitfalls("sync")
-    assert mine.keys() == ["a.one"]
-    mine.add("a.two", "Two.")
-    assert propose(mine)
+    if fetches_shallowly:
+        # This cuts off the history that joins the clone's commit to the remote's.
+        shallow.kb_git("fetch", "-q", "--depth", "1")
+
+    shallow.pitfalls("sync")
+    assert shallow.keys() == ["a.one"]
+
+    shallow.add("a.two", "Two.")
+    assert propose(shallow)
 
 
-@pytest.mark.parametrize("kind", ["--object-format=sha256", "--ref-format=reftable"])
-def test_other_kinds_of_repository(world, kind):
+@pytest.mark.parametrize("init_flag", ["--object-format=sha256", "--ref-format=reftable"])
+def test_a_proposal_is_merged_and_synced_in_gits_newer_storage_formats(world, init_flag):
     shutil.rmtree(world.kb / ".git")
-    if world.run("git", "init", "-q", kind, world.kb, code=None).code:
-        pytest.skip(f"this Git has no {kind}")
-    world.git("init", "-q", "--bare", kind, world.root / "remote.git")
+    init = world.run("git", "init", "-q", init_flag, world.kb, code=None)
+    if init.code != 0:
+        pytest.skip(f"this Git has no {init_flag}")
+    world.git("init", "-q", "--bare", init_flag, world.root / "remote.git")
     world.kb_git("remote", "add", "origin", world.root / "remote.git")
     world.pitfalls("sync", "--push")
+    reviewer = world.colleague("reviewer")
+
     world.add("a.one", "One.")
-    squash(world.colleague("reviewer"), propose(world))
+    squash_merge(reviewer, propose(world))
     world.pitfalls("sync")
-    assert world.keys() == ["a.one"] and not world.kb_git("status", "--porcelain")
+
+    assert world.keys() == ["a.one"]
+    assert not world.kb_git("status", "--porcelain")
 
 
 def test_commits_are_signed_if_the_user_signs(team):
-    world, _ = team
-    world.kb_git("config", "gpg.program", script(world, "gpg", GPG))
-    world.kb_git("config", "commit.gpgSign", "yes")
-    world.add("a.one", "One.")
-    assert "gpgsig" in world.kb_git("cat-file", "commit", f"origin/{propose(world)}")
-    world.pitfalls("sync", "--push")
-    assert "gpgsig" in world.kb_git("cat-file", "commit", "origin/main")
+    clone, _ = team
+    gpg = write_script(clone, "gpg", GPG)
+    clone.kb_git("config", "gpg.program", gpg)
+    clone.kb_git("config", "commit.gpgSign", "yes")
+    clone.add("a.one", "One.")
+
+    branch = propose(clone)
+    assert "gpgsig" in clone.kb_git("cat-file", "commit", f"origin/{branch}")
+
+    clone.pitfalls("sync", "--push")
+    assert "gpgsig" in clone.kb_git("cat-file", "commit", "origin/main")
 
 
-def test_the_variables_of_another_repositorys_hook_are_not_followed(team):
-    world, second = team
-    world.add("a.one", "One.")
-    leaked = {"GIT_DIR": world.project / ".git", "GIT_INDEX_FILE": world.root / "index"}
-    world.pitfalls("sync", "--push", env=leaked)
+def test_sync_ignores_the_variables_that_git_sets_for_a_hook_of_another_repository(team):
+    first, second = team
+    first.add("a.one", "One.")
+    hook_env = {"GIT_DIR": first.project / ".git", "GIT_INDEX_FILE": first.root / "index"}
+
+    first.pitfalls("sync", "--push", env=hook_env)
+
     second.pitfalls("sync")
-    assert second.show("a.one") and "pitfalls" not in world.git("config", "--local", "--list")
+    assert second.show("a.one")
+    project_config = first.git("config", "--local", "--list")
+    assert "pitfalls" not in project_config
 
 
 @pytest.mark.parametrize(
-    "hidden_by", ["status.showUntrackedFiles no", "core.excludesFile ../ignore"]
+    ("setting", "value"),
+    [("status.showUntrackedFiles", "no"), ("core.excludesFile", "../ignore")],
 )
-def test_a_file_that_git_overlooks_is_not_overwritten(team, hidden_by):
+def test_an_untracked_file_that_git_status_hides_is_not_overwritten(team, setting, value):
     first, second = team
     first.write("NOTES.md", "theirs", first.kb)
     first.commit(cwd=first.kb)
     first.kb_git("push", "-q")
     second.write("ignore", "NOTES.md", second.root)
-    second.kb_git("config", *hidden_by.split())
-    mine = second.write("NOTES.md", "my only copy", second.kb)
-    assert "NOTES.md" in second.pitfalls("sync", code=2).err
-    assert mine.read_text() == "my only copy"
+    second.kb_git("config", setting, value)
+    notes = second.write("NOTES.md", "my only copy", second.kb)
+
+    refusal = second.pitfalls("sync", code=2)
+
+    assert "NOTES.md" in refusal.err
+    assert notes.read_text() == "my only copy"
 
 
-@pytest.mark.parametrize("service", ["upload", "receive"])
-def test_an_edit_that_is_saved_while_the_network_is_slow_is_kept(team, service):
+@pytest.mark.parametrize("service", ["upload", "receive"], ids=["fetch", "push"])
+def test_an_edit_that_is_saved_while_sync_waits_for_the_remote_is_kept(team, service):
     first, second = team
     first.add("git.other", "Other.", "--general")
     first.pitfalls("sync", "--push")
     second.add("a.mine", "Mine.")
+
+    # Git runs this wrapper to reach the remote, so the edit falls in the middle of the sync.
     file = second.kb / "references/git.md"
     edit = f"sed -i.old 's/^Never force-push/By hand/' {file}; rm {file}.old"
-    slow = script(second, "slow", f'#!/bin/sh\n{edit}\nexec git {service}-pack "$@"\n')
-    second.kb_git("config", f"remote.origin.{service}pack", slow)
+    wrapper = write_script(second, "slow", f'#!/bin/sh\n{edit}\nexec git {service}-pack "$@"\n')
+    second.kb_git("config", f"remote.origin.{service}pack", wrapper)
+
     second.pitfalls("sync", "--push")
+
     assert second.show("git.force-push")["rule"] == "By hand."
     assert second.keys() == ["a.mine", "git.force-push", "git.other"]
 
 
-def test_a_linked_file_of_lessons_stays_a_link(team):
+def test_a_lesson_file_that_is_a_symbolic_link_stays_a_link(team):
     first, second = team
     file = first.kb / "references/git.md"
     first.write("docs/git.md", file.read_text(), first.kb)
@@ -129,11 +153,14 @@ def test_a_linked_file_of_lessons_stays_a_link(team):
     first.commit(cwd=first.kb)
     first.kb_git("push", "-q")
     assert not first.pending()
+
     second.pitfalls("sync")
-    for clone in team:
-        clone.add(f"git.{clone.kb.name}", "A rule.", "--general")
-    for clone in (*team, first):
+    first.add("git.kb", "A rule.", "--general")
+    second.add("git.second", "A rule.", "--general")
+    for clone in first, second, first:
         clone.pitfalls("sync", "--push")
         assert (clone.kb / "references/git.md").is_symlink()
         assert not clone.kb_git("status", "--porcelain")
-    assert first.keys() == second.keys() == ["git.force-push", "git.kb", "git.second"]
+
+    assert first.keys() == ["git.force-push", "git.kb", "git.second"]
+    assert second.keys() == ["git.force-push", "git.kb", "git.second"]
