@@ -1,4 +1,7 @@
+"""Lessons are written to Markdown and read back without loss, even after edits by hand."""
+
 import json
+import shutil
 
 import pytest
 from hypothesis import given
@@ -6,11 +9,11 @@ from jsonschema import validate
 
 from team_pitfalls.formats.parse import parse, parse_bytes
 from team_pitfalls.formats.render import render_file, render_lesson
-from tests.formats.strategies import lessons
+from tests.formats.strategies import draw_lessons
 from tests.world import NPM, ROOT
 
 PATH = "references/git.md"
-CLEAN = """\
+TIDY_FILE = """\
 ---
 format: 1
 ---
@@ -31,54 +34,74 @@ Never force-push a shared branch.
 """
 
 
-@given(lessons("git.one"), lessons("git.二"))
-def test_any_text_survives_and_rendering_is_a_fixed_point(first, second):
-    text = render_file(PATH, None, map(render_lesson, [first, second]))
+def render(lessons, header=None):
+    return render_file(PATH, header, [render_lesson(lesson) for lesson in lessons])
+
+
+@given(draw_lessons("git.one"), draw_lessons("git.二"))
+def test_any_lessons_are_read_back_unchanged_and_render_to_the_same_text_again(first, second):
+    text = render([first, second])
+
     document = parse_bytes(PATH, text.encode())
-    assert (document.faults, document.lessons) == ((), (first, second))
-    assert render_file(PATH, document.header, map(render_lesson, document.lessons)) == text
+
+    assert document.faults == ()
+    assert document.lessons == (first, second)
+    assert render(document.lessons, document.header) == text
 
 
-@pytest.mark.parametrize(
-    "typed",
-    [
-        "\ufeff" + CLEAN,
-        CLEAN.replace("\n", "\r\n"),
-        CLEAN.replace("\n- ", "\n* "),
-        CLEAN.replace("Level", "LEVEL").replace("Forbid command", "forbid Command"),
-        CLEAN.replace("\n- ", "\n\n\n- "),
-        CLEAN.replace("\n", "  \n"),
-        CLEAN.replace(":**", "**:"),
-        CLEAN.replace("`push`, `推送`", "push，推送"),
-        CLEAN.replace("git.force-push", "Git.Force_Push"),
-        CLEAN.replace("a shared", "a\nshared"),
-        CLEAN.rstrip(),
-    ],
-)
-def test_hand_edits_read_the_same(typed):
-    document = parse_bytes(PATH, typed.encode())
-    assert (document.faults, document.lessons) == ((), parse(PATH, CLEAN).lessons)
+HAND_EDITS = {
+    "byte order mark": "\ufeff" + TIDY_FILE,
+    "Windows line ends": TIDY_FILE.replace("\n", "\r\n"),
+    "stars for bullets": TIDY_FILE.replace("\n- ", "\n* "),
+    "case of labels": TIDY_FILE.replace("Level", "LEVEL").replace(
+        "Forbid command", "forbid Command"
+    ),
+    "blank lines between fields": TIDY_FILE.replace("\n- ", "\n\n\n- "),
+    "trailing spaces": TIDY_FILE.replace("\n", "  \n"),
+    "colon outside the bold": TIDY_FILE.replace(":**", "**:"),
+    "bare tags and a Chinese comma": TIDY_FILE.replace("`push`, `推送`", "push，推送"),
+    "capitals and underscore in the key": TIDY_FILE.replace("git.force-push", "Git.Force_Push"),
+    "wrapped rule": TIDY_FILE.replace("a shared", "a\nshared"),
+    "no final newline": TIDY_FILE.rstrip(),
+}
 
 
-def test_format_1_opens_whole():
-    (lesson,) = parse(PATH, CLEAN).lessons
-    assert render_file(PATH, None, [render_lesson(lesson)]) == CLEAN
+@pytest.mark.parametrize("text", HAND_EDITS.values(), ids=HAND_EDITS)
+def test_a_file_that_was_edited_by_hand_reads_the_same(text):
+    document = parse_bytes(PATH, text.encode())
+
+    assert document.faults == ()
+    assert document.lessons == parse(PATH, TIDY_FILE).lessons
+
+
+def test_a_file_in_format_1_is_read_in_full_and_written_back_the_same():
+    (lesson,) = parse(PATH, TIDY_FILE).lessons
+
     assert lesson.check.patterns == ("git push --force|-f",)
     assert lesson.seen[0].task == "checkout-retry"
+    assert render([lesson]) == TIDY_FILE
 
 
-def test_values_that_look_like_other_things_come_back_as_given(world):
+def test_values_that_look_like_markup_or_numbers_come_back_as_given(world):
     values = ["`make test` hangs", "*.lock", "fix: retry", "see PR #12", "no", "1.10", "007"]
-    lines = [{"key": f"a.k{n}", "rule": v, "why": v, "tags": [v]} for n, v in enumerate(values)]
-    world.apply(*lines)
-    world.run("rm", "-r", world.kb / ".pitfalls")
-    stored = world.pitfalls("list", "--json").json["entries"]
-    assert [{name: lesson[name] for name in lines[0]} for lesson in stored] == lines
+    written_lessons = [
+        {"key": f"a.k{number}", "rule": value, "why": value, "tags": [value]}
+        for number, value in enumerate(values)
+    ]
+    world.apply(*written_lessons)
+    shutil.rmtree(world.kb / ".pitfalls")  # Without the cache, the files have to be parsed.
+
+    listed_lessons = world.pitfalls("list", "--json").json["entries"]
+
+    for listed, written in zip(listed_lessons, written_lessons, strict=True):
+        assert {field: listed[field] for field in written} == written
 
 
 def test_the_published_schema_describes_all_that_show_prints(world):
     schema = json.loads((ROOT / "templates/entry.schema.json").read_text())
     world.add("deps.bun", "Use bun.", *NPM)
-    shown = world.show("deps.bun")
-    validate(shown, schema)
-    assert set(shown) == set(schema["properties"])
+
+    lesson = world.show("deps.bun")
+
+    validate(lesson, schema)
+    assert set(lesson) == set(schema["properties"])
