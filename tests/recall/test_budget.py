@@ -1,4 +1,4 @@
-"""What is left out of a pre-check."""
+"""What a pre-check leaves out when not every lesson fits."""
 
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.recall.briefing import CONSTRAINTS, DIRECTIVES, fit
@@ -6,15 +6,22 @@ from team_pitfalls.recall.precheck import select_relevant_keys
 from team_pitfalls.recall.ranking import Match
 
 
-def test_no_directive_takes_the_room_that_a_constraint_has_left():
-    long = Lesson("a.long", None, "Word " * 100, level="constraint")
-    short = Lesson("a.short", None, "Word.")
-    briefing = fit("Title", {CONSTRAINTS: [long], DIRECTIVES: [short]}, budget=60)
-    assert (briefing.lessons, briefing.omitted) == ([], 2)
+def test_if_a_constraint_does_not_fit_no_directive_is_loaded_in_its_place():
+    long_constraint = Lesson("a.long", None, "Word " * 100, level="constraint")
+    short_directive = Lesson("a.short", None, "Word.")
+    sections = {CONSTRAINTS: [long_constraint], DIRECTIVES: [short_directive]}
+
+    briefing = fit("Title", sections, budget=60)
+
+    assert briefing.lessons == []
+    assert briefing.omitted == 2
 
 
 def test_of_the_lessons_to_consider_only_the_best_five_are_loaded():
     lessons = [Lesson(f"a.k{number}", None, "Word.", level="consider") for number in range(7)]
     lessons.append(Lesson("a.directive", None, "Word.", level="directive"))
-    keys = select_relevant_keys(Match(lesson, 1.0, True) for lesson in lessons)
+    matches = [Match(lesson, score=1.0, relevant=True) for lesson in lessons]
+
+    keys = select_relevant_keys(matches)
+
     assert keys == {"a.k0", "a.k1", "a.k2", "a.k3", "a.k4", "a.directive"}
