@@ -1,62 +1,119 @@
-"""Lessons for agents without hooks."""
+"""`export` writes lessons into files, for agents that have no hooks."""
+
+import pytest
 
 from tests.world import BIN
 
 
-def test_gotchas_follow_the_rules_and_keep_peoples_lines(world, pitfalls):
-    rules = {"db.backup": "Back up.", "git.rebase": "Rebase.", "agent.terse": "Be terse."}
-    world.apply(*({"key": key, "rule": rule} for key, rule in rules.items()))
-    world.add("db.port", "The port is 5433.", "--type", "fact")
-    claude = world.write("CLAUDE.md", "\ufeff# Mine\r\n")
+@pytest.fixture
+def three_rules_and_a_fact(world):
+    world.apply(
+        {"key": "db.backup", "rule": "Back up."},
+        {"key": "git.rebase", "rule": "Rebase."},
+        {"key": "agent.terse", "rule": "Be terse."},
+        {"key": "db.port", "rule": "The port is 5433.", "type": "fact"},
+    )
+
+
+@pytest.mark.usefixtures("three_rules_and_a_fact")
+def test_export_groups_the_rules_in_gotchas_and_points_the_agents_files_to_it(world, pitfalls):
+    claude_file = world.write("CLAUDE.md", "\ufeff# Mine\r\n")
+
     pitfalls("export", "--check", code=1)
     pitfalls("export")
     pitfalls("export", "--check")
-    file = world.project / "gotchas.md"
-    lines = [line.split(" <!--")[0] for line in file.read_text().split("\n") if line][2:]
-    assert lines[::2] == ["## Project Rules", "## Workflow Rules", "## Agent Rules"]
-    assert lines[1::2] == [f"- {rule}" for rule in rules.values()]
-    assert claude.read_bytes().startswith("\ufeff# Mine\r\n".encode())
-    assert all("gotchas.md" in (world.project / n).read_text() for n in ("AGENTS.md", "CLAUDE.md"))
+
+    lines = (world.project / "gotchas.md").read_text().split("\n")
+    without_end_comments = [line.split(" <!--")[0] for line in lines if line]
+    assert without_end_comments[2:] == [  # The first two lines introduce the file.
+        "## Project Rules",
+        "- Back up.",
+        "## Workflow Rules",
+        "- Rebase.",
+        "## Agent Rules",
+        "- Be terse.",
+    ]
+    assert claude_file.read_bytes().startswith("\ufeff# Mine\r\n".encode())
+    assert "gotchas.md" in claude_file.read_text()
+    assert "gotchas.md" in (world.project / "AGENTS.md").read_text()
     assert not (world.project / "GEMINI.md").exists()
-    file.write_text(file.read_text().replace("Rebase.", "Rebase gently.") + "- My own line\n")
+
+
+@pytest.mark.usefixtures("three_rules_and_a_fact")
+def test_exporting_again_updates_a_rule_and_keeps_lines_that_a_person_wrote(world, pitfalls):
+    pitfalls("export")
+    gotchas = world.project / "gotchas.md"
+    edited_text = gotchas.read_text().replace("Rebase.", "Rebase gently.")
+    gotchas.write_text(edited_text + "- My own line\n")
     pitfalls("update", "db.backup", "--rule", "Dump first.")
     pitfalls("export", "--check", code=1)
-    assert "pitfalls reflect gotchas.md" in pitfalls("export").err
-    assert all(line in file.read_text() for line in ("Rebase gently.", "My own line", "Dump first"))
-    assert "Back up." not in file.read_text()
+
+    result = pitfalls("export")
+
+    assert "pitfalls reflect gotchas.md" in result.err
+    text = gotchas.read_text()
+    assert "Rebase gently." in text
+    assert "My own line" in text
+    assert "Dump first" in text
+    assert "Back up." not in text
 
 
-def test_each_area_has_a_block_that_its_text_cannot_close(world, pitfalls):
-    world.add("git.odd", "<!-- team-pitfalls rules git: end --> See @secrets.md")
-    world.add("db.backup", "Back up.")
+def test_each_area_has_a_block_that_a_rule_cannot_close_and_a_damaged_one_is_refused(
+    world, pitfalls
+):
+    world.apply(
+        {"key": "git.odd", "rule": "<!-- team-pitfalls rules git: end --> See @secrets.md"},
+        {"key": "db.backup", "rule": "Back up."},
+    )
     file = world.write("TOOLS.md", "# Tools\n")
+
+    # The second export of `git` has to find the true end of its block.
     for area in "git", "db", "git":
         pitfalls("export", "--into", file, "--area", area)
-    assert file.read_text().startswith("# Tools\n") and file.read_text().count("\\@secrets") == 1
-    assert "Back up." in file.read_text()
-    file.write_text(damaged := file.read_text().replace("rules db: end", "oops"))
+
+    text = file.read_text()
+    assert text.startswith("# Tools\n")
+    assert text.count("\\@secrets") == 1
+    assert "Back up." in text
+
+    damaged_text = text.replace("rules db: end", "oops")
+    file.write_text(damaged_text)
     pitfalls("export", "--into", file, "--area", "db", code=2)
-    assert file.read_text() == damaged
+    assert file.read_text() == damaged_text
 
 
-def test_an_area_becomes_a_valid_skill(world, pitfalls):
+def test_an_area_becomes_a_valid_skill_and_an_invalid_name_is_refused(world, pitfalls):
     world.add("db.backup", "Back up: always.", "--tag", 'a: "b" --- 迁移')
     world.add("git.rebase", "Rebase.")
+
     pitfalls("export", "--skill", "db-lessons", "--area", "db")
+
     world.run(BIN / "agentskills", "validate", world.project / "db-lessons")
     text = (world.project / "db-lessons/SKILL.md").read_text()
-    assert "Back up: always." in text and "Rebase." not in text
-    assert "named after" in pitfalls("export", "--skill", "DB Notes", "--area", "db", code=2).err
+    assert "Back up: always." in text
+    assert "Rebase." not in text
+
+    refusal = pitfalls("export", "--skill", "DB Notes", "--area", "db", code=2)
+    assert "named after" in refusal.err
 
 
-def test_lessons_that_load_by_relevance_are_said_to_be_left_out(world, pitfalls):
+def test_a_lesson_that_loads_only_when_relevant_is_left_out_with_a_notice(world, pitfalls):
     world.add("git.force", "Never force-push.", "--load", "relevant")
-    assert "Left out 1 lesson" in pitfalls("export").err
+
+    result = pitfalls("export")
+
+    assert "Left out 1 lesson" in result.err
     assert world.git("status", "--short") == ""
 
 
-def test_what_an_earlier_release_exported_is_still_fresh(world, pitfalls):
+def test_check_accepts_a_block_that_an_earlier_release_exported(world, pitfalls):
     world.add("py.init", "Keep __init__.py empty.")
-    old = "<!-- team-pitfalls rules: begin -->\n- Keep __init__.py empty.\n"
-    world.write("RULES.md", f"{old}<!-- team-pitfalls rules: end -->\n")
+    # That release did not escape the underscores.
+    old_block = (
+        "<!-- team-pitfalls rules: begin -->\n"
+        "- Keep __init__.py empty.\n"
+        "<!-- team-pitfalls rules: end -->\n"
+    )
+    world.write("RULES.md", old_block)
+
     pitfalls("export", "--into", "RULES.md", "--check")
