@@ -1,4 +1,4 @@
-"""What a person sees."""
+"""What a person sees in a terminal: help, alignment, colour, suggestions and completion."""
 
 import os
 import pty
@@ -10,42 +10,61 @@ from team_pitfalls.commands.cli import SECTIONS
 from tests.world import BIN
 
 
-def test_help_groups_every_verb_with_an_example(pitfalls):
-    shown = pitfalls("--help").out
+def test_help_has_every_section_and_an_example_of_every_verb(pitfalls):
+    help_text = pitfalls("--help").out
+
     for title, verbs in SECTIONS.items():
-        assert f"{title}:" in shown and all(f"pitfalls {verb}" in shown for verb in verbs)
+        assert f"{title}:" in help_text
+        for verb in verbs:
+            assert f"pitfalls {verb}" in help_text
 
 
-def test_lists_align_in_any_script(world, pitfalls):
+def test_list_aligns_its_columns_when_a_key_has_wide_characters(world, pitfalls):
     world.apply({"key": "a.订单超时", "rule": "Here."}, {"key": "a.plain", "rule": "Here."})
-    assert len({wcswidth(line) for line in pitfalls("list").out.splitlines()}) == 1
+
+    lines = pitfalls("list").out.splitlines()
+
+    widths = {wcswidth(line) for line in lines}
+    assert len(widths) == 1
 
 
-def test_colour_is_for_a_terminal_only(world, pitfalls):
-    def on_a_terminal(**env):
-        screen, terminal = pty.openpty()
-        command = [BIN / "pitfalls", "list"]
-        subprocess.run(command, cwd=world.project, env=world.env | env, stdout=terminal)
-        return os.read(screen, 1000)
+def run_list_on_a_terminal(world, **env):
+    """Return what `pitfalls list` prints when its output is a terminal."""
+    screen, terminal = pty.openpty()
+    command = [BIN / "pitfalls", "list"]
+    subprocess.run(command, cwd=world.project, env=world.env | env, stdout=terminal)
+    return os.read(screen, 1000)
 
+
+def test_colour_is_used_only_on_a_terminal_and_no_color_turns_it_off(world, pitfalls):
     world.add("a.one", "One.")
-    assert b"\x1b[" in on_a_terminal() and b"\x1b[" not in on_a_terminal(NO_COLOR="1")
+
+    assert b"\x1b[" in run_list_on_a_terminal(world)
+    assert b"\x1b[" not in run_list_on_a_terminal(world, NO_COLOR="1")
     assert "\x1b[" not in pitfalls("list").out
 
 
-def test_a_mistyped_key_or_verb_gets_a_suggestion(world, pitfalls):
+def test_a_mistyped_key_gets_a_suggestion(world, pitfalls):
     world.add("git.force-push", "Never.")
-    for verb in ["show"], ["add"], ["update", "--why=x"], ["retire", "--reason=x"], ["promote"]:
-        assert 'did you mean "git.force-push"' in pitfalls(*verb, "git.forse-push", code=2).err
+
+    for command in ["show"], ["add"], ["update", "--why=x"], ["retire", "--reason=x"], ["promote"]:
+        refusal = pitfalls(*command, "git.forse-push", code=2)
+        assert 'did you mean "git.force-push"' in refusal.err
+
+
+def test_a_mistyped_verb_gets_a_suggestion(pitfalls):
     assert 'did you mean "precheck"' in pitfalls("prechek", code=2).err
 
 
 def test_a_refusal_is_one_json_object_when_json_is_asked_for(pitfalls):
-    for args in ["show", "a.gone"], ["list", "--no-such-flag"]:
-        assert set(pitfalls(*args, "--json", code=2).json["error"]) == {"code", "message"}
+    for command in ["show", "a.gone"], ["list", "--no-such-flag"]:
+        error = pitfalls(*command, "--json", code=2).json["error"]
+        assert set(error) == {"code", "message"}
 
 
 def test_the_shell_completes_keys(world, pitfalls):
     world.add("git.force-push", "Never.")
+    # Bash sets these when Tab is pressed after `pitfalls show g`.
     env = {"_PITFALLS_COMPLETE": "bash_complete", "COMP_WORDS": "pitfalls show g", "COMP_CWORD": 2}
+
     assert pitfalls(env=env).out == "plain,git.force-push\n"
