@@ -16,7 +16,7 @@ def copy_team(clones, root):
     for config in root.glob("*/.git/config"):
         config.write_text(config.read_text().replace(str(old_root), str(root)))
 
-    return tuple(use_knowledge_base(World.at(root), root / clone.kb.name) for clone in clones)
+    return tuple(use_knowledge_base(World.at(root).warm, root / clone.kb.name) for clone in clones)
 
 
 def use_knowledge_base(world, kb):
