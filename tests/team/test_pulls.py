@@ -1,14 +1,13 @@
 """Plain Git merges one file at a time, so `lint --fix` or `sync` must finish what a pull began."""
 
 import shutil
-from functools import cache
 from typing import NamedTuple
 
 import pytest
 
 from tests.team import model
 from tests.team.helpers import commit_and_pull, copy_team, use_knowledge_base
-from tests.world import BLOCKS, NPM
+from tests.world import BLOCKS, NPM, World
 
 X = "deps.x"
 Y = "deps.y"
@@ -65,77 +64,75 @@ def read_state(clone):
     }
 
 
-def sync_a_copy(clone, code):
-    """Return the state that `sync` would bring a clone to. The clone itself is not changed."""
-    copy = use_knowledge_base(clone, clone.root / "copy")
-    shutil.copytree(clone.kb, copy.kb)
-    copy.pitfalls("sync", code=code)
-    state = read_state(copy)
-    shutil.rmtree(copy.kb)
-    return state
+def copy_clone(clone, folder):
+    """Return a copy of a clone. It has the same remote, so it must not push."""
+    shutil.copytree(clone.kb, folder, dirs_exist_ok=True)
+    return use_knowledge_base(clone, folder)
 
 
 @pytest.fixture(scope="module")
 def team_with_x_and_y(team_template, tmp_path_factory):
-    """A team to copy, whose first clone has pushed the lessons X and Y."""
+    """Three clones to copy. The first pushed X and Y, the second synced, and the third pulled."""
     first, second = copy_team(team_template, tmp_path_factory.mktemp("x-and-y"))
+    third = first.colleague("third")
     first.apply(*X_AND_Y)
     first.pitfalls("sync", "--push")
-    return first, second
+    second.pitfalls("sync")
+    third.kb_git("pull", "-q")
+    return first, second, third
 
 
-@pytest.fixture(scope="module")
-def prepare_case(team_with_x_and_y, tmp_path_factory):
-    """A function that plays a case up to the pull, once for all the ways of pulling.
+class BeforePull(NamedTuple):
+    """A clone that is about to pull, and what `sync` would give it instead."""
 
-    It returns a team to copy, and the state that `sync` gives to the second clone.
-    """
+    clone: World
+    sync_exit_code: int
+    synced_state: dict
 
-    @cache
-    def prepare(name, has_driver):
-        case = CASES[name]
-        colleague, clone = copy_team(team_with_x_and_y, tmp_path_factory.mktemp("case"))
-        if has_driver:
-            clone.pitfalls("sync")
-        else:
-            clone.kb_git("pull", "-q")
 
-        colleague.pitfalls(*case.theirs)
-        colleague.pitfalls("sync", "--push")
-        clone.pitfalls(*case.ours)
-        if not has_driver:
-            # Any write registers the merge driver, so it has to be removed afterwards.
-            clone.kb_git("config", "--remove-section", "merge.pitfalls")
+@pytest.fixture(scope="module", params=CASES)
+def clones_before_pull(request, team_with_x_and_y, tmp_path_factory):
+    """One of the cases, played up to the pull in a clone with our merge driver and one without."""
+    case = CASES[request.param]
+    root = tmp_path_factory.mktemp("case")
+    colleague, with_driver, without_driver = copy_team(team_with_x_and_y, root)
+    colleague.pitfalls(*case.theirs)
+    colleague.pitfalls("sync", "--push")
+    with_driver.pitfalls(*case.ours)
+    without_driver.pitfalls(*case.ours)
+    # Any write registers the merge driver, so it has to be removed afterwards.
+    without_driver.kb_git("config", "--remove-section", "merge.pitfalls")
 
-        synced_state = sync_a_copy(clone, code=1 if case.is_conflict else 0)
-        return (colleague, clone), synced_state
+    def record_sync(clone):
+        exit_code = 1 if case.is_conflict else 0
+        synced_copy = copy_clone(clone, tmp_path_factory.mktemp("synced"))
+        synced_copy.pitfalls("sync", code=exit_code)
+        return BeforePull(clone, exit_code, read_state(synced_copy))
 
-    return prepare
+    return {"with driver": record_sync(with_driver), "without driver": record_sync(without_driver)}
 
 
 @pytest.mark.parametrize(
-    ("pull_flag", "has_driver"),
+    ("pull_flag", "clone_name"),
     [
-        pytest.param("--no-rebase", True, id="merge"),
-        pytest.param("--no-rebase", False, id="merge without the driver"),
-        pytest.param("--rebase", True, id="rebase"),
+        pytest.param("--no-rebase", "with driver", id="merge"),
+        pytest.param("--no-rebase", "without driver", id="merge without the driver"),
+        pytest.param("--rebase", "with driver", id="rebase"),
     ],
 )
-@pytest.mark.parametrize("name", CASES)
 def test_lint_fix_after_a_pull_gives_the_same_lessons_as_sync(
-    prepare_case, tmp_path, name, pull_flag, has_driver
+    clones_before_pull, tmp_path, pull_flag, clone_name
 ):
-    prepared_team, synced_state = prepare_case(name, has_driver)
-    _, clone = copy_team(prepared_team, tmp_path)
-    expected_code = 1 if CASES[name].is_conflict else 0
+    before = clones_before_pull[clone_name]
+    clone = copy_clone(before.clone, tmp_path)
 
     commit_and_pull(clone, pull_flag, code=None)
-    clone.pitfalls("lint", "--fix", code=expected_code)
-    assert read_state(clone) == synced_state
+    clone.pitfalls("lint", "--fix", code=before.sync_exit_code)
+    assert read_state(clone) == before.synced_state
 
     # A second run must not apply the correction again.
-    clone.pitfalls("lint", "--fix", code=expected_code)
-    assert read_state(clone) == synced_state
+    clone.pitfalls("lint", "--fix", code=before.sync_exit_code)
+    assert read_state(clone) == before.synced_state
 
 
 def test_sync_after_a_pull_moves_a_new_check_to_the_promoted_lesson(team):
@@ -158,7 +155,7 @@ def test_sync_after_a_pull_moves_a_new_check_to_the_promoted_lesson(team):
 def test_discarding_a_merge_of_two_lessons_gives_each_its_sighting_back(
     team_with_x_and_y, tmp_path
 ):
-    clone, _ = copy_team(team_with_x_and_y, tmp_path)
+    clone, _, _ = copy_team(team_with_x_and_y, tmp_path)
     clone.pitfalls("retire", X, "--into", Y)
 
     clone.pitfalls("sync", "--discard", X)
