@@ -32,7 +32,7 @@ def run_list_on_a_terminal(world, **env):
     """Return what `pitfalls list` prints when its output is a terminal."""
     screen, terminal = pty.openpty()
     command = [BIN / "pitfalls", "list"]
-    subprocess.run(command, cwd=world.project, env=world.env | env, stdout=terminal)
+    subprocess.run(command, cwd=world.project, env=world.cold.env | env, stdout=terminal)
     return os.read(screen, 1000)
 
 
