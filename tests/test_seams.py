@@ -33,13 +33,13 @@ class LimitWidth(Kind):
     def example(self, text, check):
         return Action(changes=[make_file_creation("example", text)])
 
-    def hits(self, check, lesson, action):
+    def find_hits(self, check, lesson, action):
         for change in action.changes:
             for number, line in change.added:
                 if len(line) > int(check.patterns[0]):
                     yield Hit("adds a wide line", change.path, number)
 
-    def cues(self, check, lesson):
+    def make_cues(self, check, lesson):
         yield Cue.for_glob("*")
 """
 

@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from team_pitfalls.store.words import TOKENIZER, prepare_index_text, words
+from team_pitfalls.store.words import TOKENIZER, prepare_index_text, split_words
 
 
 class PlainBm25:
@@ -16,6 +16,6 @@ class PlainBm25:
 
     def search(self, text):
         """The keys of the five best matches."""
-        query = " OR ".join(f'"{word}"' for word in set(words(text)))
+        query = " OR ".join(f'"{word}"' for word in set(split_words(text)))
         rows = self.db.execute("SELECT key FROM lessons(?) ORDER BY rank LIMIT 5", [query])
         return [key for (key,) in rows]

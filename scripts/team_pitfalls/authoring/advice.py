@@ -8,7 +8,7 @@ from team_pitfalls.authoring.writer import Written
 from team_pitfalls.base import globs
 from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.names import IN_PROJECT
-from team_pitfalls.base.text import counted, shorten
+from team_pitfalls.base.text import format_count, shorten
 from team_pitfalls.checks.kinds import describe, describe_effect, get_kind
 from team_pitfalls.checks.proof import explain_missing_files
 from team_pitfalls.lessons.check import Check
@@ -158,7 +158,7 @@ def has_hooks() -> bool:
 
 def _can_limit_to_folder(check: Check) -> bool:
     kind = get_kind(check)
-    return "folder" in kind.facts(check) and not kind.scoped_by_paths and not check.has("in")
+    return "folder" in kind.list_facts(check) and not kind.scoped_by_paths and not check.has("in")
 
 
 def _describe_effect(check: Check, lesson: Lesson) -> str:
@@ -166,7 +166,7 @@ def _describe_effect(check: Check, lesson: Lesson) -> str:
     example_count = len(check.catches + check.allows)
     if not example_count:
         return verb
-    return f"{verb}, and passed its {counted(example_count, 'example')}"
+    return f"{verb}, and passed its {format_count(example_count, 'example')}"
 
 
 def _build_view(written: Written, scope: Scope, repo: Repo) -> View:

@@ -104,12 +104,12 @@ class Draft:
     def _find_add_target(self, op: Op, has_rule: bool) -> Lesson | None:
         """Return the existing lesson that an `add` refers to, or None if it creates one."""
         in_this_layer = self._get((op.repo, op.key))
-        strip_hidden_characters = resolve_lesson_key(op.key, op.repo, self._get)
+        visible_lesson = resolve_lesson_key(op.key, op.repo, self._get)
         # A rule for an explicitly named layer shadows a general lesson with the same key.
         makes_a_shadow = op.named and has_rule
         if makes_a_shadow or (in_this_layer and in_this_layer.into):
             return in_this_layer
-        return strip_hidden_characters
+        return visible_lesson
 
     def _update(self, op: Op) -> Outcome:
         lesson = self._require_existing(op)

@@ -58,8 +58,8 @@ def _covers_check(new: Check, old: Check) -> bool:
         return False
     old_conditions = dict(old.conditions)
     for name, values in new.conditions:
-        if name not in old_conditions or not CONDITIONS[name].is_at_least_as_broad(
-            values, old_conditions[name]
-        ):
+        if name not in old_conditions:
+            return False
+        if not CONDITIONS[name].is_at_least_as_broad(values, old_conditions[name]):
             return False
     return True

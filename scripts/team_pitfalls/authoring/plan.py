@@ -211,9 +211,8 @@ def _freeze(value: Any) -> Any:
 
 def _normalize_source(file: str, scope: Scope) -> str:
     """Return a file's path from the project's root, given that or a full or relative path."""
-    is_relative_to_cwd = (scope.cwd / file).exists() and not Path(
-        scope.project or "", file
-    ).exists()
+    from_root = Path(scope.project or "", file)
+    is_relative_to_cwd = (scope.cwd / file).exists() and not from_root.exists()
     if is_relative_to_cwd or os.path.isabs(file):
         path = scope.relative(file)
     else:

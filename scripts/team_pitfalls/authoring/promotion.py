@@ -30,7 +30,7 @@ class Due(NamedTuple):
         return f"{name} is due to {step}"
 
 
-def recurs(lesson: Lesson, now: datetime, bar: Promotion) -> bool:
+def keeps_recurring(lesson: Lesson, now: datetime, bar: Promotion) -> bool:
     """Whether a lesson keeps coming back across tasks, since it last moved up."""
     if len(lesson.seen) < bar.times:
         return False
@@ -47,7 +47,7 @@ def recurs(lesson: Lesson, now: datetime, bar: Promotion) -> bool:
 
 def find_due_promotions(view: View, now: datetime) -> list[Due]:
     """What is due among the lessons that a repo sees. The view must have every layer."""
-    strip_hidden_characters = []
+    visible_due = []
     for base in view.scope.bases:
         lessons = [lesson for lesson in view.stored if lesson.stored_in == base.kind]
         due = [
@@ -56,8 +56,8 @@ def find_due_promotions(view: View, now: datetime) -> list[Due]:
         ]
         for candidate in due:
             if view.scope.repo is None or candidate.repo in base.stack:
-                strip_hidden_characters.append(candidate)
-    return strip_hidden_characters
+                visible_due.append(candidate)
+    return visible_due
 
 
 def promotion(view: View, lesson: Lesson, to: str | None, check: Json, now: datetime) -> list[Json]:
@@ -93,11 +93,10 @@ def _find_due_for_next_level(
 ) -> Iterator[Due]:
     for lesson in lessons:
         highest = "constraint" if lesson.type == "rule" else "directive"
-        can_rise = lesson.in_force and get_level_strength(lesson.level) < get_level_strength(
-            highest
-        )
-        if can_rise and recurs(lesson, now, threshold):
-            yield Due(lesson.key, lesson.repo, LEVELS[get_level_strength(lesson.level) + 1])
+        strength = get_level_strength(lesson.level)
+        can_rise = lesson.in_force and strength < get_level_strength(highest)
+        if can_rise and keeps_recurring(lesson, now, threshold):
+            yield Due(lesson.key, lesson.repo, LEVELS[strength + 1])
 
 
 def _find_due_for_general(lessons: Iterable[Lesson]) -> Iterator[Due]:

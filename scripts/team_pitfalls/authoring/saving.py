@@ -6,8 +6,8 @@ from pathlib import Path
 
 from team_pitfalls.authoring.transaction import recover_transaction, run_transaction
 from team_pitfalls.base.disk import stamp
-from team_pitfalls.base.files import holds
-from team_pitfalls.base.lock import holding
+from team_pitfalls.base.files import has_text
+from team_pitfalls.base.lock import hold_lock
 from team_pitfalls.base.names import SETTINGS
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.git.head import HeadMove
@@ -32,7 +32,9 @@ class Saver:
         """Write each text, or delete the file for None, atomically. Return the changed paths."""
         for path in files:
             refuse_symlink(self._kb, path)
-        changed = {path: text for path, text in files.items() if not holds(self._kb / path, text)}
+        changed = {
+            path: text for path, text in files.items() if not has_text(self._kb / path, text)
+        }
         for path in changed:
             # A text editor does not take our lock, so it may have saved the file meanwhile.
             if not is_index(path) and stamp(self._kb / path) != self._stamps.get(path, ""):
@@ -47,7 +49,7 @@ class Saver:
 @contextmanager
 def locked(kb: Path, seconds: float = WAIT_SECONDS) -> Iterator[Saver]:
     """Hold the knowledge base. The lock is on its folder, since a lock file could be deleted."""
-    with holding(kb, seconds) as is_held:
+    with hold_lock(kb, seconds) as is_held:
         if not is_held:
             message = f"Another write has held {kb} for {seconds} seconds. Try again when it ends."
             raise Refusal("busy", message)

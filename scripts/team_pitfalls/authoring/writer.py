@@ -108,7 +108,7 @@ def _apply_to_drafts(
         except Refusal as refusal:
             follows_from_another = refusal.code == "unknown-key" and op.key in refused_keys
             if not follows_from_another:
-                refusals.append(refusal.at(*op.place))
+                refusals.append(refusal.with_location(*op.place))
             refused_keys.add(op.key)
             continue
         outcomes.append(Outcome(result, lesson._replace(stored_in=base.kind), times_seen))

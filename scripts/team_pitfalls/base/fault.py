@@ -19,7 +19,7 @@ class Fault(NamedTuple):
         return f"{self.path}:{self.line}: {self.code} {self.message}"
 
     @classmethod
-    def of(cls, refusal: Refusal) -> "Fault":
+    def from_refusal(cls, refusal: Refusal) -> "Fault":
         """Convert a refusal that names a file to a fault."""
         return cls(refusal.path, refusal.line, refusal.code, refusal.message)
 

@@ -56,7 +56,7 @@ def put_in_place(path: Path, draft: Path | None) -> None:
         raise make_unwritable_refusal(path, error) from None
 
 
-def holds(file: Path, text: str | None) -> bool:
+def has_text(file: Path, text: str | None) -> bool:
     """Whether a file already has exactly this text; for None, whether the file is absent."""
     if text is None:
         return not file.exists()

@@ -62,7 +62,7 @@ def explain_invalid_glob(glob: str) -> str | None:
     return None
 
 
-def why_idle(globs: Sequence[str]) -> str | None:
+def explain_never_firing(globs: Sequence[str]) -> str | None:
     """Return the error message for a list that has only `!` globs, and so matches nothing."""
     if globs and all(glob.startswith("!") for glob in globs):
         return f"{', '.join(globs)} only makes an exception, and so matches nothing; put ** first"
@@ -74,7 +74,7 @@ def require_usable(globs: Sequence[str], but: Sequence[str] = ()) -> None:
     for glob in globs:
         if glob not in but:
             get_glob_regex(glob)
-    message = why_idle(globs)
+    message = explain_never_firing(globs)
     if message:
         raise ValueError(message)
 
@@ -151,5 +151,5 @@ def _translate_to_regex(glob: str) -> str:
     regex, _ = GitIgnoreSpecPattern.pattern_to_regex(glob)
     if not isinstance(regex, str):
         raise ValueError("it matches nothing; write it as in .gitignore")
-    regexes.compiled(regex)  # This raises ValueError if RE2 does not accept the regex.
+    regexes.compile_regex(regex)  # This raises ValueError if RE2 does not accept the regex.
     return regex

@@ -8,7 +8,7 @@ from team_pitfalls.base.system import Lock
 
 
 @contextmanager
-def holding(path: str | os.PathLike[str], seconds: float) -> Iterator[bool]:
+def hold_lock(path: str | os.PathLike[str], seconds: float) -> Iterator[bool]:
     """Lock an existing file or folder. Yield False if the lock is still busy after `seconds`."""
     lock = Lock(path)
     is_held = lock.acquire(seconds)

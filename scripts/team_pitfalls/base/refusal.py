@@ -24,6 +24,6 @@ class Refusal(Exception):
         lines.append(f"{len(refusals)} lines are refused, and nothing was written.")
         return Refusal(first.code, "\n".join(lines), first.path, first.line)
 
-    def at(self, path: str, line: int) -> "Refusal":
+    def with_location(self, path: str, line: int) -> "Refusal":
         """Return a copy of the refusal that names the file and line that caused it."""
         return Refusal(self.code, self.message, path, line)

@@ -12,7 +12,7 @@ _TOKEN = (
 
 def search(pattern: str, text: str) -> bool:
     """Whether a pattern matches anywhere in a text. Raises ValueError for a bad pattern."""
-    return compiled(pattern).search(text.encode(errors="replace")) is not None
+    return compile_regex(pattern).search(text.encode(errors="replace")) is not None
 
 
 def may_match_a_line(pattern: str, lines: str) -> bool:
@@ -55,7 +55,7 @@ def find_required_literal(pattern: str) -> str:
 
 
 @lru_cache(maxsize=400)  # A compiled pattern takes about 25 kB, and a hook may run a thousand.
-def compiled(pattern: str) -> Any:
+def compile_regex(pattern: str) -> Any:
     """Compile a pattern for searching bytes. Raise ValueError if it is not valid."""
     import re2  # Imported here because a hook that judges only commands does not need it.
 

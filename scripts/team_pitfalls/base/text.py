@@ -66,7 +66,7 @@ def shorten(text: str, width: int) -> str:
     return text[: width - 1].rstrip() + "…"
 
 
-def tokens(text: str) -> int:
+def estimate_tokens(text: str) -> int:
     """Estimate how many tokens of the budget a text costs, rounded up."""
     return (len(text.encode()) + BYTES_PER_TOKEN - 1) // BYTES_PER_TOKEN
 
@@ -99,7 +99,7 @@ def checksum(text: str) -> str:
     return format(crc32(text.encode(errors="replace")), "x")
 
 
-def counted(number: int, noun: str) -> str:
+def format_count(number: int, noun: str) -> str:
     """Format a number with its noun: "1 lesson", "2 lessons"."""
     return f"1 {noun}" if number == 1 else f"{number} {noun}s"
 

@@ -19,7 +19,7 @@ class Condition(ABC):
     since: Release = "0.2"  # the first release that knows it
 
     @abstractmethod
-    def holds(self, values: Values, hit: Hit, action: Action) -> bool:
+    def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
         """Whether the check fires on a hit."""
 
     def validate(self, values: Values) -> None:  # noqa: B027

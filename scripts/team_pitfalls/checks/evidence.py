@@ -43,7 +43,7 @@ _IN_FOLDER = "cd"  # ("cd", "web", "make", "test") is the step `make test` in th
 _PROGRAM_FOLDERS = "", "bin", ".bin", "Scripts"
 
 
-def required(line: str) -> frozenset[Words]:
+def parse_required_steps(line: str) -> frozenset[Words]:
     """Parse a required shell line into steps. Empty unless its success proves that all passed."""
     script = read_shell(line)
     commands = [command for command in script.commands if not command.is_runner]
@@ -93,7 +93,7 @@ class LineEvidence:
         self._is_edit = is_edit
         self._on_record = on_record
 
-    def holds(self, wanted: frozenset[Words], before: Command) -> bool:
+    def has_passed_before(self, wanted: frozenset[Words], before: Command) -> bool:
         """Whether the `wanted` steps have passed on the same files that `before` will run on."""
         rewriting = []
         for command in self._script.commands[: before.position]:
@@ -102,33 +102,35 @@ class LineEvidence:
         last_edit = self._find_last_edit(before.position, rewriting, wanted)
 
         passed = self._script.passed(before.after)
-        forms = self.forms(command for command in passed if command.position >= last_edit)
+        forms = self.list_spellings(command for command in passed if command.position >= last_edit)
         missing = [step for step in wanted if not _is_among(step, forms)]
         if not missing:
             return True
         # A pass from before this line counts only if the line has not edited anything yet.
         return last_edit < 0 and all(map(self._on_record, missing))
 
-    def proved(self, commands: Collection[Command]) -> frozenset[Words]:
+    def find_proved_steps(self, commands: Collection[Command]) -> frozenset[Words]:
         """The forms of those `commands` that passed after the line's last edit, if it exited 0.
 
         These passes are stored for later, so any unknown program is assumed to have changed files.
         """
         may_edit = []
         for command in self._script.commands:
-            if not command.is_runner and not changes_only_named_files(
-                read_arguments(command.words)
-            ):
+            if command.is_runner:
+                continue
+            if not changes_only_named_files(read_arguments(command.words)):
                 may_edit.append(command)
-        last_edit = self._find_last_edit(len(self._script.commands), may_edit, self.forms(commands))
+        last_edit = self._find_last_edit(
+            len(self._script.commands), may_edit, self.list_spellings(commands)
+        )
 
         proved = []
         for command in self._script.passed(self._script.on_success):
             if command.position >= last_edit and command in commands:
                 proved.append(command)
-        return self.forms(proved)
+        return self.list_spellings(proved)
 
-    def forms(self, commands: Iterable[Command]) -> frozenset[Words]:
+    def list_spellings(self, commands: Iterable[Command]) -> frozenset[Words]:
         """The normal spellings of some commands, both with and without their folders."""
         forms: set[Words] = set()
         for command in commands:
@@ -156,7 +158,7 @@ class LineEvidence:
         """The position of the last command before `end` that may change files; -1 for none."""
         last = -1
         for command in changing:
-            is_wanted = self.forms([command]) & wanted
+            is_wanted = self.list_spellings([command]) & wanted
             if not is_wanted:
                 last = max(last, command.position)
         for write in reversed(self._script.writes):

@@ -149,10 +149,10 @@ class Judge:
 def find_hits(check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
     """Where an action breaks a check, with its conditions. Raises ValueError for a broken one."""
     kind = get_kind(check)
-    if any(CONDITIONS[name].needs not in kind.facts(check) for name, _ in check.conditions):
+    if any(CONDITIONS[name].needs not in kind.list_facts(check) for name, _ in check.conditions):
         # A condition cannot be evaluated. Ignoring it would block what the author meant to allow.
         return
-    for hit in kind.hits(check, lesson, action):
+    for hit in kind.find_hits(check, lesson, action):
         if meets_conditions(check, hit, action):
             yield hit
 

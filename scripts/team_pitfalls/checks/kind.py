@@ -96,26 +96,26 @@ class Kind(ABC):
         """The action that a Catches or Allows example stands for."""
 
     @abstractmethod
-    def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterable[Hit]:
+    def find_hits(self, check: Check, lesson: Lesson, action: Action) -> Iterable[Hit]:
         """Where an action breaks the check, whatever its conditions."""
 
     @abstractmethod
-    def cues(self, check: Check, lesson: Lesson) -> Iterable[Cue]:
+    def make_cues(self, check: Check, lesson: Lesson) -> Iterable[Cue]:
         """The words by which the hook's gate can rule the check out without parsing anything."""
 
-    def facts(self, check: Check) -> tuple[Fact, ...]:
+    def list_facts(self, check: Check) -> tuple[Fact, ...]:
         """The information that its hits provide to conditions."""
         return "subject", "branch"
 
-    def why_idle(self, check: Check) -> str | None:
+    def explain_never_firing(self, check: Check) -> str | None:
         """Why a check that is well formed could still never fire."""
         return None
 
-    def why_unavailable(self) -> str | None:
+    def explain_unavailable(self) -> str | None:
         """Why no check of this kind can run on this machine."""
         return None
 
-    def why_out_of_scope(self, check: Check, lesson: Lesson) -> str | None:
+    def explain_out_of_scope(self, check: Check, lesson: Lesson) -> str | None:
         """Why it could never fire within a lesson's paths."""
         return None
 

@@ -18,7 +18,11 @@ from team_pitfalls.lessons.lesson import Lesson
 def explain_disabled_checks(lesson: Lesson) -> Iterator[str]:
     """Yield the reason for each of a lesson's checks that has no effect."""
     for check in lesson.checks:
-        cause = explain_broken_check(check) or why_idle(check) or get_kind(check).why_unavailable()
+        cause = (
+            explain_broken_check(check)
+            or explain_never_firing(check)
+            or get_kind(check).explain_unavailable()
+        )
         if cause:
             yield f"{lesson.key}: {cause}"
 
@@ -39,12 +43,12 @@ def explain_broken_check(check: Check) -> str | None:
     return None
 
 
-def why_idle(check: Check) -> str | None:
+def explain_never_firing(check: Check) -> str | None:
     """Why a check that is well formed would never fire, or not as it reads."""
     kind = get_kind(check)
     for name, _ in check.conditions:
         condition = CONDITIONS[name]
-        if condition.needs not in kind.facts(check):
+        if condition.needs not in kind.list_facts(check):
             flag = condition.field.flag
             return f"{flag} means nothing to a check of the kind {check.kind}; remove it"
     for part in CHECK_PARTS:
@@ -53,19 +57,23 @@ def why_idle(check: Check) -> str | None:
         ]
         if accepting_flags and getattr(check, part.name) and part.name not in kind.parts:
             return f"{part.flag} goes with {join_non_empty(' or ', accepting_flags)}"
-    return kind.why_idle(check)
+    return kind.explain_never_firing(check)
 
 
 def find_ineffective_parts(lesson: Lesson) -> Iterator[str]:
     """Describe each part of a lesson that can have no effect. Writes refuse it; `lint` warns."""
-    paths_problem = globs.why_idle(lesson.paths)
+    paths_problem = globs.explain_never_firing(lesson.paths)
     if paths_problem:
         yield paths_problem
     for check in lesson.checks:
         if explain_broken_check(check):
             continue
         kind = get_kind(check)
-        cause = why_idle(check) or kind.why_out_of_scope(check, lesson) or kind.why_unavailable()
+        cause = (
+            explain_never_firing(check)
+            or kind.explain_out_of_scope(check, lesson)
+            or kind.explain_unavailable()
+        )
         if cause:
             yield cause
 
@@ -86,7 +94,7 @@ def find_check_problems(lesson: Lesson) -> Iterator[str]:
     for check in lesson.checks:
         if broken := explain_broken_check(check):
             yield broken
-        elif why_idle(check) or get_kind(check).why_unavailable():
+        elif explain_never_firing(check) or get_kind(check).explain_unavailable():
             continue
         elif check.require and not get_kind(check).pair:
             yield "--require goes with --before or --before-stop"

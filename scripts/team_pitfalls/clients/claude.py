@@ -117,9 +117,8 @@ class ClaudeTranscripts(Transcripts):
 
     def parse_row(self, row: Json) -> Iterator[Message]:
         attachment = row.get("attachment") or {}
-        is_typed = attachment.get("commandMode", "prompt") == "prompt" and not row.get(
-            "isSidechain"
-        )
+        is_prompt = attachment.get("commandMode", "prompt") == "prompt"
+        is_typed = is_prompt and not row.get("isSidechain")
         if attachment.get("type") == "queued_command" and is_typed:
             # The user typed this while the agent was working.
             yield Message("interjected", extract_text(attachment.get("prompt")))

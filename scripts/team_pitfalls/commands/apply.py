@@ -8,7 +8,7 @@ import click
 from team_pitfalls.authoring.plan import read_plan
 from team_pitfalls.authoring.starter import plan_starter_lessons
 from team_pitfalls.authoring.writer import Written, write
-from team_pitfalls.base.text import MAX_FILE_BYTES, counted, decode
+from team_pitfalls.base.text import MAX_FILE_BYTES, decode, format_count
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say
 from team_pitfalls.commands.rehearsing import print_dry_run
@@ -54,7 +54,7 @@ def _print_results(written: Written, scope: Scope, as_json: bool) -> None:
     elif len(outcomes) <= MAX_LISTED:
         for outcome in outcomes:
             click.echo(describe_outcome(outcome))
-    totals = [counted(len(outcomes), "write")]
+    totals = [format_count(len(outcomes), "write")]
     for result, count in Counter(outcome.result for outcome in outcomes).items():
         totals.append(f"{count} {result}")
     say(", ".join(totals))

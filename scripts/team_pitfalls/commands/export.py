@@ -6,7 +6,7 @@ from pathlib import Path
 import click
 
 from team_pitfalls.base.system import make_relative_path
-from team_pitfalls.base.text import counted
+from team_pitfalls.base.text import format_count
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn_of_faults
 from team_pitfalls.export.export import Target, export
@@ -62,11 +62,11 @@ def command(
             click.echo(f"{path} is stale; export again" if check else f"{verb} {path}")
     if left_out and not check:
         say(
-            f"Left out {counted(len(left_out), 'lesson')} that only a pre-check can find to be "
-            f"relevant. To export one: pitfalls update {left_out[0]} --load always"
+            f"Left out {format_count(len(left_out), 'lesson')} that only a pre-check can find "
+            f"to be relevant. To export one: pitfalls update {left_out[0]} --load always"
         )
     if handwritten_line_count:
-        kept = counted(handwritten_line_count, "line")
+        kept = format_count(handwritten_line_count, "line")
         say(f"Kept {kept} of yours. Take them in: pitfalls reflect {GOTCHAS}")
     warn_of_faults(view.faults)
     if check and stale:

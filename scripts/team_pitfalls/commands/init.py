@@ -12,7 +12,7 @@ from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.names import IN_PROJECT, REQUIREMENTS
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.system import make_relative_path
-from team_pitfalls.base.text import counted
+from team_pitfalls.base.text import format_count
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn
@@ -60,14 +60,15 @@ def command(folder: Path | None, starter: bool, no_hooks: bool, as_json: bool) -
         names = [make_relative_path(file, kb) for file in files]
         print_json({"kb": str(kb), "files": names, "hooks": hooks.clients})
     elif is_upgrade:
-        click.echo(f"Brought {kb} up to this release: {counted(len(files), 'file')} changed")
+        click.echo(f"Brought {kb} up to this release: {format_count(len(files), 'file')} changed")
     else:
         click.echo(f"Made a knowledge base in {kb}")
     if starter:
         scope = find_scope(str(kb), str(kb))
         now = datetime.now(UTC)
         written = write(scope, plan_starter_lessons(scope, now), now)
-        say(f"Added {counted(len(written.outcomes), 'general lesson')}. See them: pitfalls list")
+        count = format_count(len(written.outcomes), "general lesson")
+        say(f"Added {count}. See them: pitfalls list")
 
     if is_project_kb:
         _print_next_steps(kb.parent, hooks, files)

@@ -8,7 +8,7 @@ from team_pitfalls.authoring.lint import lint
 from team_pitfalls.authoring.mending import mend
 from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.system import make_relative_path
-from team_pitfalls.base.text import counted
+from team_pitfalls.base.text import format_count
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import format_github_annotation, print_json, say
 from team_pitfalls.store.scope import Scope, find_project_at
@@ -49,9 +49,9 @@ def command(scope: Scope, fix: bool, format: str, as_json: bool) -> None:
     error_count = len([fault for fault in faults if fault.severity == "error"])
     warning_count = len(faults) - error_count
     totals = [
-        counted(lesson_count, "lesson"),
-        counted(error_count, "error"),
-        counted(warning_count, "warning"),
+        format_count(lesson_count, "lesson"),
+        format_count(error_count, "error"),
+        format_count(warning_count, "warning"),
     ]
     say(", ".join(totals))
     if error_count:

@@ -2,7 +2,7 @@
 
 import click
 
-from team_pitfalls.base.text import counted
+from team_pitfalls.base.text import format_count
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn
 from team_pitfalls.commands.sync import exit_on_conflicts
@@ -31,7 +31,7 @@ def command(scope: Scope, keys: tuple[str, ...], as_json: bool) -> None:
             }
         )
     elif branch:
-        click.echo(f"Pushed {counted(len(changes), 'change')} to {branch}")
+        click.echo(f"Pushed {format_count(len(changes), 'change')} to {branch}")
         click.echo(_describe_next_step(pull_request))
     elif not conflicts:
         click.echo("Nothing to propose: upstream has all that you have.")

@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import counted
+from team_pitfalls.base.text import format_count
 from team_pitfalls.base.times import parse_time
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, print_refusal, say, warn_of_faults
@@ -107,7 +107,7 @@ def _print_reflection(reflection: Reflection, plan_file: Path | None, as_json: b
             f"{plan_file} is empty: a model must write it. Give an agent this brief, or use --with."
         )
     elif plan_file:
-        line_count = counted(len(reflection.plan), "line")
+        line_count = format_count(len(reflection.plan), "line")
         say(f"Wrote {line_count}. Read it: pitfalls apply {plan_file} --dry-run")
 
     if as_json:
@@ -125,7 +125,7 @@ def _print_reflection(reflection: Reflection, plan_file: Path | None, as_json: b
     elif reflection.brief:
         click.echo(reflection.brief, nl=False)
         if harvest.records and not plan_file:
-            lesson_count = counted(len(harvest.records), "lesson")
+            lesson_count = format_count(len(harvest.records), "lesson")
             say(f"--plan FILE would write {lesson_count}, with no need of a model.")
     elif not plan_file:
         click.echo(reflection.plan_text, nl=False)
@@ -137,9 +137,9 @@ def _print_reflection(reflection: Reflection, plan_file: Path | None, as_json: b
         )
     remaining = []
     if reflection.left:
-        remaining.append(counted(reflection.left, "more item"))
+        remaining.append(format_count(reflection.left, "more item"))
     if harvest.waiting:
-        remaining.append(counted(harvest.waiting, "conversation"))
+        remaining.append(format_count(harvest.waiting, "conversation"))
     if remaining:
         message = f"{' and '.join(remaining)} did not fit. Run this again for the next page."
         click.echo(f"\n{message}", err=not reflection.brief)

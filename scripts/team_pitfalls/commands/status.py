@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 
 import click
 
-from team_pitfalls.base.text import counted
+from team_pitfalls.base.text import format_count
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn, warn_of_faults
 from team_pitfalls.reflect.history import History, Tally
@@ -37,7 +37,7 @@ def command(scope: Scope, history: bool, as_json: bool) -> None:
 
 
 def _print_status(status: Status) -> None:
-    size = f"{counted(status.total, 'lesson')}, {counted(status.repos, 'repo')}"
+    size = f"{format_count(status.total, 'lesson')}, {format_count(status.repos, 'repo')}"
     other_kbs = [f"{folder} ({kind})" for kind, folder in status.others.items()]
     _print_row("Knowledge base", f"{status.kb} ({size})", *other_kbs)
     in_repo = f"{status.own} in repo {status.repo}, " if status.repo else ""
@@ -52,7 +52,9 @@ def _print_status(status: Status) -> None:
     _print_row("Pending", *pending)
     _print_row("Fired, 30 days", *(f"{key} {times}×" for key, times in status.fired.items()))
     _print_row("Lifted, 30 days", *(f"{key} {times}×" for key, times in status.allowed.items()))
-    _print_row("Not reviewed", f"{counted(status.unreviewed, 'conversation')} in the last 24 hours")
+    _print_row(
+        "Not reviewed", f"{format_count(status.unreviewed, 'conversation')} in the last 24 hours"
+    )
     _print_row("Most active", *map(_format_activity, status.most_active))
     _print_row("Needs attention", *(finding.message for finding in status.attention))
     if status.history:

@@ -6,7 +6,7 @@ import click
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.names import REQUIREMENTS
-from team_pitfalls.base.text import counted
+from team_pitfalls.base.text import format_count
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn
 from team_pitfalls.formats.render import render_body
@@ -77,7 +77,7 @@ def _print_summary(synced: Synced, push: bool) -> None:
         if old_lesson and kind == "reworded":
             line += f"; it was: {old_lesson.rule}"
         click.echo(line)
-    changed = counted(len(synced.pulled), "lesson")
+    changed = format_count(len(synced.pulled), "lesson")
     line = f"Synced: {changed} changed here, {len(synced.pushed)} pushed, "
     line += f"{len(synced.pending)} pending."
     if push and not synced.conflicts:

@@ -12,7 +12,7 @@ from team_pitfalls.authoring.writer import Written, write
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import REQUIREMENTS
-from team_pitfalls.base.text import counted
+from team_pitfalls.base.text import format_count
 from team_pitfalls.commands.output import (
     format_lesson_location,
     print_json,
@@ -111,7 +111,7 @@ def describe_outcome(outcome: Outcome) -> str:
     result, lesson, times_seen = outcome
     summary = f"{click.style(result.capitalize(), fg='green')} {lesson.key}"
     if result == "seen":
-        summary += f" again, {counted(times_seen, 'time')} in all,"
+        summary += f" again, {format_count(times_seen, 'time')} in all,"
     elif result == "merged":
         summary += f" into {lesson.into}"
     return f"{summary} in {layer_name(lesson.repo)} ({format_lesson_location(lesson)})"

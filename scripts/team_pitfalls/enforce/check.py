@@ -18,7 +18,7 @@ from team_pitfalls.enforce.actions import (
 )
 from team_pitfalls.enforce.carrying import GitLineSimulator
 from team_pitfalls.enforce.enforcer import Enforcer, find_keys_allowed_in_running_calls
-from team_pitfalls.enforce.messages import checked
+from team_pitfalls.enforce.messages import select_messages_to_check
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.enforce.surroundings import InProject
 from team_pitfalls.git.branch import find_branch, find_branch_against
@@ -65,7 +65,9 @@ def check(enforcer: Enforcer, subjects: Subjects) -> None:
     if subjects.line is not None:
         _check_line(enforcer, subjects.line, subjects.language)
     if subjects.message is not None:
-        enforcer.check_new_work(Action(messages=checked(subjects.message), around=InProject(scope)))
+        enforcer.check_new_work(
+            Action(messages=select_messages_to_check(subjects.message), around=InProject(scope))
+        )
     if subjects.staged:
         check_staged(enforcer)
     if subjects.base is not None:

@@ -20,7 +20,7 @@ from team_pitfalls.checks.judge import Judge, Violation, sort_blocking_first
 from team_pitfalls.checks.kinds import is_visible_in_history
 from team_pitfalls.enforce.actions import make_branch_action
 from team_pitfalls.enforce.marks import can_be_marked, mark
-from team_pitfalls.enforce.messages import checked
+from team_pitfalls.enforce.messages import select_messages_to_check
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.lessons.key import parse_key_list
 from team_pitfalls.lessons.lesson import Lesson
@@ -106,7 +106,7 @@ class Enforcer:
 
     def find_message_violations(self, commit: "Commit", action: Action) -> Iterator[Violation]:
         """Yield the violations in a commit's message. A merge's message is not checked."""
-        messages = [] if commit.is_merge else checked(commit.message)
+        messages = [] if commit.is_merge else select_messages_to_check(commit.message)
         for violation in self.judge.find_all(Action(messages=messages, around=action.around)):
             yield violation._replace(commit=commit.sha)
 

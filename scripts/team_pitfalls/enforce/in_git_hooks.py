@@ -11,11 +11,11 @@ from team_pitfalls.checks.judge import Judge
 from team_pitfalls.checks.kinds import get_kind
 from team_pitfalls.enforce.check import check_staged, note_fired
 from team_pitfalls.enforce.enforcer import Enforcer
-from team_pitfalls.enforce.messages import checked, is_merging
+from team_pitfalls.enforce.messages import is_merging, select_messages_to_check
 from team_pitfalls.enforce.surroundings import InProject
 from team_pitfalls.git.branch import Branch, find_branch
 from team_pitfalls.git.changes import Tree
-from team_pitfalls.git.facts import resolve_commit, setting
+from team_pitfalls.git.facts import read_git_config, resolve_commit
 from team_pitfalls.git.run import git
 from team_pitfalls.shell.command import Command, Words
 
@@ -44,7 +44,7 @@ def check_in_hook(enforcer: Enforcer, name: str, args: Sequence[str], refs: str)
             _check_push(enforcer, remote, push)
     elif not is_merging(project):  # commit-msg
         message = _read_message(project, scope.cwd / args[0])
-        enforcer.check(Action(messages=checked(message), around=InProject(scope)))
+        enforcer.check(Action(messages=select_messages_to_check(message), around=InProject(scope)))
     note_fired(scope, enforcer.breaches)
     enforcer.remember_allowed()
 
@@ -94,10 +94,10 @@ def _read_message(project: Path, file: Path) -> str:
     """A message as Git will store it. By default, Git strips comments only if an editor ran."""
     # Git drops everything below its "scissors" line, such as the diff of `commit --verbose`.
     typed = re.split(rb"(?m)^. -+ >8 -+\r?$", file.read_bytes())[0]
-    cleanup = setting(project, "commit.cleanup") or "default"
+    cleanup = read_git_config(project, "commit.cleanup") or "default"
     has_an_editor = os.environ.get("GIT_EDITOR") != ":"  # Git sets ":" when it opens none
     strips_comments = cleanup == "strip" or (cleanup == "default" and has_an_editor)
     flags = ["--strip-comments"] if strips_comments else []
     stored = git(project, "stripspace", *flags, stdin=typed)
-    encoding = setting(project, "i18n.commitEncoding") or "utf-8"
+    encoding = read_git_config(project, "i18n.commitEncoding") or "utf-8"
     return stored.decode(encoding, errors="replace").removeprefix("\ufeff")

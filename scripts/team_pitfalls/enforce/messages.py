@@ -24,7 +24,7 @@ _TITLES_BY_GIT = (
 )
 
 
-def checked(message: str) -> list[str]:
+def select_messages_to_check(message: str) -> list[str]:
     """The messages to check: this one, or none if Git generated its title."""
     return [] if message.startswith(_TITLES_BY_GIT) else [message]
 
@@ -47,7 +47,7 @@ def parse_commit_message(command: Command, project: Path | None) -> str | None:
         # Git stores both `Key=value` and `Key:value` as `Key: value`.
         lines = [re.sub(r"^([\w-]+)\s*[=:]\s*", r"\1: ", trailer) for trailer in trailers]
         message += "\n\n" + "\n".join(lines)
-    if UNKNOWN in message or not checked(message):
+    if UNKNOWN in message or not select_messages_to_check(message):
         return None
     if project and is_merging(project):
         return None

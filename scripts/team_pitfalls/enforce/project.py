@@ -17,7 +17,7 @@ class ProjectView(View):
         try:
             self.handoff = load_handoff(scope)
         except Refusal as refusal:
-            self.faults.append(Fault.of(refusal))
+            self.faults.append(Fault.from_refusal(refusal))
 
     @property
     def enforced(self) -> list[Lesson]:

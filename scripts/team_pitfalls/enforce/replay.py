@@ -7,12 +7,12 @@ from typing import NamedTuple
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.progress import with_progress
 from team_pitfalls.base.secrets import mask
-from team_pitfalls.base.text import counted, join_non_empty, shorten, strip_hidden_characters
+from team_pitfalls.base.text import format_count, join_non_empty, shorten, strip_hidden_characters
 from team_pitfalls.checks.action import Action, Surroundings
 from team_pitfalls.checks.judge import Judge, Violation
 from team_pitfalls.checks.kinds import describe, is_visible_in_history
 from team_pitfalls.enforce.actions import select_checked_changes
-from team_pitfalls.enforce.messages import checked
+from team_pitfalls.enforce.messages import select_messages_to_check
 from team_pitfalls.git.commits import Commit, list_last_commits, pair_with_changes
 from team_pitfalls.git.file_change import FileChange, split_lines
 from team_pitfalls.lessons.check import Check
@@ -49,8 +49,8 @@ class Replay(NamedTuple):
             yield f"{name} was not replayed: this project's history does not show such actions."
             return
         commits_hit = len({violation.commit for violation in self.found})
-        times = counted(len(self.found), "time")
-        commits = counted(self.commits, "commit")
+        times = format_count(len(self.found), "time")
+        commits = format_count(self.commits, "commit")
         yield f"{name} would have fired {times}, in {commits_hit} of the last {commits}."
         for violation in self.shown:
             yield "  " + join_non_empty(
@@ -96,9 +96,8 @@ def replay(scope: Scope, before: Lessons, after: Lessons) -> list[Replay]:
     if not scope.project or not any(map(can_replay, replays)):
         return replays
     commits = list_last_commits(scope.project, COMMITS)
-    for commit, changes in with_progress(
-        "Replaying commits", pair_with_changes(scope.project, commits)
-    ):
+    commits_with_changes = pair_with_changes(scope.project, commits)
+    for commit, changes in with_progress("Replaying commits", commits_with_changes):
         action = make_commit_action(scope, commit, changes)
         for result in filter(can_replay, replays):
             violations = Judge([result.lesson]).violations(action)
@@ -112,7 +111,7 @@ def replay(scope: Scope, before: Lessons, after: Lessons) -> list[Replay]:
 def make_commit_action(scope: Scope, commit: Commit, changes: Sequence[FileChange]) -> Action:
     """A commit, judged as if it were a whole branch."""
     selected = select_checked_changes(scope, changes)
-    messages = checked(commit.message)
+    messages = select_messages_to_check(commit.message)
     return Action(
         changes=selected, messages=messages, around=_CommitSurroundings(selected), ends_branch=True
     )

@@ -84,7 +84,9 @@ class InProject(Surroundings):
         self, wanted: frozenset[Words], before: Command | None, files: Sequence[str]
     ) -> bool:
         if self._script and before:
-            return make_line_evidence(self._script, self._scope, files).holds(wanted, before)
+            return make_line_evidence(self._script, self._scope, files).has_passed_before(
+                wanted, before
+            )
         return all(map(_make_pass_lookup(self._scope, files), wanted))
 
     def has_called(self, tool: str, before: Command | None, in_this_turn: bool) -> bool:
@@ -135,9 +137,9 @@ def get_write_path(write: Write, scope: Scope) -> str:
 
 def is_a_lesson_file(path: str, scope: Scope) -> bool:
     """Whether a change is to the lessons of a knowledge base that lies in the project."""
-    return is_in_projects_lessons(path) or is_within(
-        path, _get_lessons_folder(scope.kb, scope.project)
-    )
+    if is_in_projects_lessons(path):
+        return True
+    return is_within(path, _get_lessons_folder(scope.kb, scope.project))
 
 
 @cache

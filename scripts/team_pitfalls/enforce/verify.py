@@ -38,7 +38,7 @@ def verify(scope: Scope, words: Sequence[str]) -> Verified:
 
     passes = Passes(scope.state, project)
     script = read_shell(shlex.join(words), str(scope.cwd))
-    steps = make_line_evidence(script, scope).forms(script.passed(script.on_success))
+    steps = make_line_evidence(script, scope).list_spellings(script.passed(script.on_success))
     recorded = passes.record(steps, code == 0, View(scope).in_force)
     changed_files = code == 0 and passes.files != fingerprint_before
     return Verified(code, recorded, changed_files)

@@ -43,7 +43,7 @@ def parse_bytes(path: str, data: bytes) -> Document:
         text = decode(data, path)
         refuse_if_emptied(path, text)
     except Refusal as refusal:
-        return Document(path, faults=(Fault.of(refusal),))
+        return Document(path, faults=(Fault.from_refusal(refusal),))
     return parse(path, text)
 
 

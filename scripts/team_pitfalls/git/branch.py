@@ -14,7 +14,13 @@ A branch that has E, such as a backup or the remote copy of `typo`, grew from it
 from functools import cached_property
 from pathlib import Path
 
-from team_pitfalls.git.changes import Tree, compare, find_merge_base, find_merge_moves, merging
+from team_pitfalls.git.changes import (
+    Tree,
+    compare,
+    find_merge_base,
+    find_merge_moves,
+    list_merge_heads,
+)
 from team_pitfalls.git.commits import Commit, list_commits
 from team_pitfalls.git.facts import current_branch, default_branch
 from team_pitfalls.git.file_change import FileChange
@@ -56,7 +62,7 @@ class Branch:
 
     def list_changes_after(self, commit: str | None) -> list[FileChange]:
         """What it has changed since one of its commits, leaving out what merges brought."""
-        merged_commits = self.bases + (merging(self.root) if self.tip.files else [])
+        merged_commits = self.bases + (list_merge_heads(self.root) if self.tip.files else [])
         moves = find_merge_moves(self.root, commit, merged_commits)
         brought = [move for move in moves if move.old != move.new]
         return compare(self.root, Tree(commit), self.tip, brought)

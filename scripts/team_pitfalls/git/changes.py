@@ -67,7 +67,7 @@ def compare(root: Path, old: Tree, new: Tree, brought: Sequence[Move] = ()) -> l
 
 def compare_with_head(root: Path, tree: Tree) -> list[FileChange]:
     """What committing a tree would change. During a merge, the other side's work is left out."""
-    brought = find_merge_moves(root, tree.commit, merging(root))
+    brought = find_merge_moves(root, tree.commit, list_merge_heads(root))
     return compare(root, Tree(tree.commit), tree, brought)
 
 
@@ -89,7 +89,7 @@ def read_staged_tree(root: Path) -> Tree:
     return Tree(head, {path: after for path, (_, after) in parse_raw_diff(root, rows)})
 
 
-def merging(root: Path) -> list[str]:
+def list_merge_heads(root: Path) -> list[str]:
     """The commits that are being merged into HEAD."""
     return read_or_empty(f"{git_folder(root)}/MERGE_HEAD").split()
 

@@ -8,7 +8,7 @@ from team_pitfalls.git.folders import config_file
 from team_pitfalls.git.run import GitFailed, git_paths, git_text, try_git
 
 
-def setting(root: Path, name: str) -> str | None:
+def read_git_config(root: Path, name: str) -> str | None:
     """A value in Git's config."""
     return try_git(root, "config", "--get", name)
 

@@ -10,7 +10,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
-from team_pitfalls.git.changes import Move, find_merge_moves, merging
+from team_pitfalls.git.changes import Move, find_merge_moves, list_merge_heads
 from team_pitfalls.git.facts import resolve_commit
 from team_pitfalls.git.reflog import ReflogEntry, read_reflog
 
@@ -22,7 +22,7 @@ def find_moves(root: Path, old: str | None, new: str | None, named: Iterable[str
     """The moves since HEAD was at `old`. `named` are revisions that files may have come from."""
     # The move from `old` to itself keeps a restored file from counting as the command's work.
     moves = [Move(old, old), *_find_head_moves(root, old, new)]
-    sources = merging(root)
+    sources = list_merge_heads(root)
     for revision in named:
         if commit := resolve_commit(root, revision):
             sources.append(commit)

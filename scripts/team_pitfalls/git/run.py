@@ -60,13 +60,13 @@ _NO_PROGRAMS_CONFIG = {
 
 
 class GitFailed(Refusal):
-    """Git exited with an error. `said` is its error message."""
+    """Git exited with an error. `stderr` is its message."""
 
-    def __init__(self, verb: str, said: str) -> None:
-        self.said = said
-        self.is_out_of_space = "No space left" in said or "Disk quota exceeded" in said
+    def __init__(self, verb: str, stderr: str) -> None:
+        self.stderr = stderr
+        self.is_out_of_space = "No space left" in stderr or "Disk quota exceeded" in stderr
         hint = f"\n{NO_SPACE}" if self.is_out_of_space else ""
-        super().__init__("git", f"git {verb} failed: {said}{hint}")
+        super().__init__("git", f"git {verb} failed: {stderr}{hint}")
 
 
 def environment() -> dict[str, str]:
@@ -79,11 +79,10 @@ def environment() -> dict[str, str]:
 def build_no_programs_env(folder: Folder) -> dict[str, str]:
     """The environment variables that keep Git from starting programs that its config names."""
     command = [*_GIT, "config", "-z", "--name-only", "--get-regexp", r"^filter\."]
-    filter_names = subprocess.run(
-        command, cwd=folder, env=environment(), capture_output=True
-    ).stdout
+    process = subprocess.run(command, cwd=folder, env=environment(), capture_output=True)
+    filter_names = os.fsdecode(process.stdout).split("\0")
     settings = dict(_NO_PROGRAMS_CONFIG)
-    for name in filter(None, os.fsdecode(filter_names).split("\0")):
+    for name in filter(None, filter_names):
         settings[name] = "false" if name.endswith(".required") else ""
     # Our settings are numbered after any that the environment already passes to Git.
     first_number = int(os.environ.get("GIT_CONFIG_COUNT") or 0)

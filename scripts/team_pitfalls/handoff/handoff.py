@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from team_pitfalls.base import markup
 from team_pitfalls.base.names import HANDOFF, HANDOFF_KEY, MARK
-from team_pitfalls.base.text import clip_to_tokens, tokens
+from team_pitfalls.base.text import clip_to_tokens, estimate_tokens
 from team_pitfalls.lessons.lesson import Lesson, Repo
 
 BUDGET = 400
@@ -88,10 +88,10 @@ class Handoff(NamedTuple):
         """Return the text that opens the pre-check, clipped to the handoff's own budget."""
         instruction = "Before you act, restate its constraints and the next unverified action."
         text = f"{MARK} A task is under way ({HANDOFF}). {instruction}\n{self.describe(project)}\n"
-        if tokens(text) <= BUDGET:
+        if estimate_tokens(text) <= BUDGET:
             return text
         footer = "\nRead the rest: pitfalls handoff show\n"
-        return clip_to_tokens(text, BUDGET - tokens(footer)) + footer
+        return clip_to_tokens(text, BUDGET - estimate_tokens(footer)) + footer
 
     def _compute_fingerprint(self, project: Path) -> str | None:
         """Return the project's fingerprint, or None if the handoff has none to compare it with."""

@@ -16,7 +16,7 @@ from team_pitfalls.base.text import (
     normalize_newlines,
     read_if_exists,
 )
-from team_pitfalls.checks.evidence import required
+from team_pitfalls.checks.evidence import parse_required_steps
 from team_pitfalls.checks.passes import Passes
 from team_pitfalls.handoff.handoff import (
     CONSTRAINTS,
@@ -110,7 +110,7 @@ def _validate_item(name: str, text: str) -> str:
 def _add_proof(item: str, passes: Passes) -> str:
     """Append the files' fingerprint if the item names, in a code span, commands that passed."""
     for line in markup.find_code_spans(item):
-        commands = required(line)
+        commands = parse_required_steps(line)
         if commands and all(map(passes.has_passed, commands)):
             return f"{item} (passed on {passes.files})"
     return item

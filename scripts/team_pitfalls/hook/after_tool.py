@@ -29,7 +29,7 @@ _TAKE_FROM_A_COMMIT = "git checkout", "git cherry-pick", "git merge", "git resto
 def after_tool(call: Call, scope: Scope, gate: Gate) -> Reply:
     """Check what a call changed. It cannot be undone, so the agent is told what to fix."""
     projects = Projects(call, scope, gate)
-    watched = [projects.at(Path(root)) for root in call.looks]
+    watched = [projects.open_root(Path(root)) for root in call.looks]
     call.reply_so_far = lambda: Reply(_report(call, watched))
     for project in watched:
         _check_changes(call, project)

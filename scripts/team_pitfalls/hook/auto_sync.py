@@ -18,9 +18,9 @@ def sync_if_due(scope: Scope) -> None:
     if not team or not choices()["auto_sync"]:
         return
     # Inside a larger repository, a sync would put a commit on the user's branch.
-    if find_project_at(team.folder) != team.folder or not read_cached_remotes(
-        team.folder, scope.state
-    ):
+    if find_project_at(team.folder) != team.folder:
+        return
+    if not read_cached_remotes(team.folder, scope.state):
         return
     if time.time() - (read_last_fetch_time(team.folder) or 0) <= PAUSE_SECONDS:
         return

@@ -59,7 +59,7 @@ def before_tool(call: Call, scope: Scope, gate: Gate, read_request: ReadRequest)
         asked_keys = [violation.lesson.key for violation in tool.breaches if violation.asks]
         call.handover["asked"] = asked_keys
     unread_reason = tool.script.unread if tool.script else None
-    reply.notice = describe_unchecked(call, projects.met, unread_reason)
+    reply.notice = describe_unchecked(call, projects.opened, unread_reason)
     trailer_advice = commits.advise_trailers() if commits else ""
     reply.context = _advise(call, scope, tool, trailer_advice)
     return reply
@@ -79,7 +79,7 @@ def _deny_or_ask(call: Call, breaches: list[Violation], explanation: str = "") -
 
 
 def _note_firings(call: Call, projects: Projects, reply: Reply) -> None:
-    for project in projects.met:
+    for project in projects.opened:
         reported = project.enforcer.breaches
         if reply.block:  # A denial leaves out the warnings.
             reported = [violation for violation in reported if violation.lesson.blocks]

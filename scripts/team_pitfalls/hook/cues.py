@@ -76,7 +76,7 @@ def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
 def _collect_cues(lesson: Lesson) -> Iterator[Cue]:
     for check in lesson.checks:
         if not explain_broken_check(check):
-            yield from get_kind(check).cues(check, lesson)
+            yield from get_kind(check).make_cues(check, lesson)
     yield from map(Cue.for_glob, lesson.paths)
     if lesson.symptom:
         yield Cue("output", [[word] for word in lesson.symptom.lower().split()])

@@ -50,24 +50,24 @@ class Projects:
         self._by_root = {scope.project: self.own}
 
     @property
-    def met(self) -> list[Project]:
+    def opened(self) -> list[Project]:
         """All projects that have been opened so far."""
         return list(self._by_root.values())
 
-    def at(self, root: Path | None) -> Project:
+    def open_root(self, root: Path | None) -> Project:
         """Return the project with this root, and open it if necessary."""
         if root not in self._by_root:
             self._by_root[root] = self._open(root)
         return self._by_root[root]
 
-    def holding(self, folder: str) -> list[Project]:
+    def list_holding(self, folder: str) -> list[Project]:
         """List the project that holds a folder and, if it is a submodule, each one around it."""
         root = find_project_of_folder(self.own.scope, folder) or self.own.scope.project
-        projects = [self.at(root)]
+        projects = [self.open_root(root)]
         while root:
             root = find_outer_project(root)
             if root:
-                projects.append(self.at(root))
+                projects.append(self.open_root(root))
         return projects
 
     def _open(self, root: Path | None) -> Project:

@@ -44,7 +44,9 @@ def record(call: Call, scope: Scope, gate: Gate) -> None:
     from team_pitfalls.checks.passes import Passes  # This starts Git.
 
     evidence = make_line_evidence(script, scope)
-    commands = evidence.proved(required) if event.passed else evidence.forms(required)
+    commands = (
+        evidence.find_proved_steps(required) if event.passed else evidence.list_spellings(required)
+    )
     lessons = rows.load("", gate.guards).lessons
     Passes(scope.state, scope.project).record(commands, event.passed, lessons)
 

@@ -42,7 +42,7 @@ class ToolCall:
     def breaches(self) -> list[Violation]:
         """The violations that have been found so far, in any project."""
         violations: list[Violation] = []
-        for project in self._projects.met:
+        for project in self._projects.opened:
             violations += project.enforcer.breaches
         return sort_blocking_first(violations)
 
@@ -84,7 +84,7 @@ class ToolCall:
             project.enforcer.remember_allowed(action.changes)
             self._note_versions(project, action.changes)
 
-        for project in self._projects.met:
+        for project in self._projects.opened:
             if project.gate and project.scope.project and project is not self._projects.own:
                 self._call.other_gates[str(project.scope.project)] = project.gate
 
@@ -128,7 +128,7 @@ class ToolCall:
         # The files of one patch are judged together, since a match may move between them.
         planned: dict[Project, PlannedFiles] = {}
         for path, edit in event.edits:
-            for project in self._projects.holding(os.path.dirname(path)):
+            for project in self._projects.list_holding(os.path.dirname(path)):
                 files = planned.setdefault(project, PlannedFiles(project.scope))
                 files.edit(path, edit)
         for project, files in planned.items():
@@ -137,7 +137,7 @@ class ToolCall:
 
         for name, tool_input in event.tools:
             if name == READ:
-                project = self._projects.holding(os.path.dirname(tool_input))[0]
+                project = self._projects.list_holding(os.path.dirname(tool_input))[0]
                 tools = make_read_uses([tool_input], project.scope)
             else:
                 self._open_projects(find_paths_in_arguments(tool_input))
@@ -150,8 +150,8 @@ class ToolCall:
         folders |= {os.path.dirname(write.path) for write in script.writes}
         folders |= {os.path.dirname(path) for path in script.reads}
         # Looking a folder up also opens its project, so that the loop below includes it.
-        project_by_folder = {folder: self._projects.holding(folder)[0] for folder in folders}
-        for project in self._projects.met:
+        project_by_folder = {folder: self._projects.list_holding(folder)[0] for folder in folders}
+        for project in self._projects.opened:
             commands = [
                 command for command in script.commands if project_by_folder[command.cwd] is project
             ]
@@ -171,7 +171,7 @@ class ToolCall:
         """Open the projects that hold these paths, so that they are watched during the call."""
         for path in paths:
             with suppress(OSError):  # The word may only look like a path.
-                self._projects.holding(path)
+                self._projects.list_holding(path)
 
     def _attribute_to_agent(
         self, project: Project, action: Action, script: Script | None = None

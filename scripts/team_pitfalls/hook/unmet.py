@@ -27,7 +27,7 @@ class UnmetChecks:
     def __init__(self, call: Call, scope: Scope, gate: Gate) -> None:
         self._call = call
         projects = Projects(call, scope, gate)
-        self._projects = [projects.at(Path(root)) for root in call.changed_projects]
+        self._projects = [projects.open_root(Path(root)) for root in call.changed_projects]
         for project in self._projects:
             self._check(project)
 
@@ -95,9 +95,9 @@ class UnmetChecks:
         return [violation for violation in project.enforcer.breaches if mark(violation) not in held]
 
     def _is_unreported(self, violation: Violation) -> bool:
-        return not can_be_marked(violation) or self._call.session.mark_told_if_new(
-            str(mark(violation))
-        )
+        if not can_be_marked(violation):
+            return True
+        return self._call.session.mark_told_if_new(str(mark(violation)))
 
     def _open_work_log(self, project: Project) -> WorkLog:
         return WorkLog(self._call.session, project.scope.require_project())

@@ -5,7 +5,13 @@ from typing import NamedTuple
 
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import MARK
-from team_pitfalls.base.text import BYTES_PER_TOKEN, clip_to_tokens, join_non_empty, shorten, tokens
+from team_pitfalls.base.text import (
+    BYTES_PER_TOKEN,
+    clip_to_tokens,
+    estimate_tokens,
+    join_non_empty,
+    shorten,
+)
 from team_pitfalls.lessons.lesson import GLOSSARY_TYPES, Lesson, Repo, layer_name
 from team_pitfalls.store.finding import PERSONAL
 
@@ -37,7 +43,7 @@ class Briefing(NamedTuple):
             "directives": by_level["directive"],
             "consider": by_level["consider"],
             "omitted": self.omitted,
-            "tokens": tokens(self.text),
+            "tokens": estimate_tokens(self.text),
         }
 
 
@@ -51,7 +57,7 @@ def fit(title: str, groups: Groups, budget: int) -> Briefing:
         body, kept = _fill(groups, room - len(_format_footer(total).encode()))
     omitted = total - len(kept)
     text = f"{title}\n{body}{_format_footer(omitted)}"
-    if tokens(text) > budget:  # Not even the title fits.
+    if estimate_tokens(text) > budget:  # Not even the title fits.
         text = clip_to_tokens(_format_footer(total) or text, budget)
     return Briefing(text, kept, omitted)
 
@@ -89,7 +95,7 @@ def count_always_loaded_tokens(lessons: Iterable[Lesson], repo: Repo) -> int:
     headings = {HEADINGS[lesson.level] for lesson in loaded}
     lines = [f"{format_precheck_title(repo)}.", *headings]
     lines += [format_lesson_line(lesson) for lesson in loaded]
-    return tokens("\n".join(lines) + "\n")
+    return estimate_tokens("\n".join(lines) + "\n")
 
 
 def describe_budget_overrun(

@@ -26,7 +26,7 @@ from team_pitfalls.store.naming import read_cached_remotes
 from team_pitfalls.store.scope import Scope, find_project_at
 from team_pitfalls.store.stack import get_precedence
 from team_pitfalls.store.view import View
-from team_pitfalls.store.words import mentioned
+from team_pitfalls.store.words import find_mentioned_terms
 
 MAX_RELEVANT = 5
 STALE_DAYS = 7
@@ -67,7 +67,7 @@ def choose(view: View, task: str, files: Sequence[str], always_loaded: bool = Tr
         )
 
     all_terms = (term for lesson in candidates for term in lesson.terms)
-    task_terms = mentioned(task, all_terms)
+    task_terms = find_mentioned_terms(task, all_terms)
     named_keys = {lesson.key for lesson in candidates if not task_terms.isdisjoint(lesson.terms)}
     ranked_keys = select_relevant_keys(
         match for match in matches if match.lesson.key not in named_keys

@@ -19,7 +19,7 @@ from team_pitfalls.lessons.lesson import Lesson, Repo
 from team_pitfalls.recall.request import extract_request
 from team_pitfalls.store.cache import Layer
 from team_pitfalls.store.stack import get_precedence
-from team_pitfalls.store.words import find_stems, is_vague, mentioned, weigh_stem
+from team_pitfalls.store.words import find_mentioned_terms, find_stems, is_vague, weigh_stem
 
 COLUMN_WEIGHTS = {"labels": 1.5, "rule": 1.0, "why": 0.8, "phrase": 1.0}
 WHOLE_PHRASE_BONUS = 0.5  # The words of a phrase that is covered in full count this much more.
@@ -80,7 +80,7 @@ def rank(layers: Sequence[Layer], lessons: Iterable[Lesson], query: str) -> list
     all_tags: set[str] = set()
     for lesson_id in ranked_ids:
         all_tags.update(lessons_by_id[lesson_id].tags)
-    query_tags = mentioned(query, all_tags)
+    query_tags = find_mentioned_terms(query, all_tags)
 
     matches = []
     for position, lesson_id in enumerate(ranked_ids):
@@ -104,11 +104,9 @@ def find_look_alikes(
     other_lessons = (lesson for lesson in lessons if lesson.key != new.key)
     query = " ".join([new.rule, *new.when])
     candidates = [match.lesson for match in rank(layers, other_lessons, query)[:8]]
-    read_compared_files = [new, *candidates]
-    new_rule_stems, *rule_stems = find_stems(lesson.rule for lesson in read_compared_files)
-    new_when_stems, *when_stems = find_stems(
-        " ".join(lesson.when) for lesson in read_compared_files
-    )
+    compared_lessons = [new, *candidates]
+    new_rule_stems, *rule_stems = find_stems(lesson.rule for lesson in compared_lessons)
+    new_when_stems, *when_stems = find_stems(" ".join(lesson.when) for lesson in compared_lessons)
 
     similar = []
     for position, lesson in enumerate(candidates):

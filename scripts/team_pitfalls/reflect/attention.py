@@ -8,7 +8,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import NamedTuple
 
-from team_pitfalls.base.text import counted
+from team_pitfalls.base.text import format_count
 from team_pitfalls.base.times import parse_time
 from team_pitfalls.checks.judge import find_hits
 from team_pitfalls.checks.kinds import get_kind
@@ -55,7 +55,8 @@ def find_problems(view: View) -> list[Finding]:
         findings += _find_changed_sources(own_lessons, project)
     keys = [lesson.key for lesson in view.in_force if lesson.lacks_phrases]
     if keys:
-        fact = f"{counted(len(keys), 'lesson')} loaded by relevance, with no phrases to be found by"
+        count = format_count(len(keys), "lesson")
+        fact = f"{count} loaded by relevance, with no phrases to be found by"
         message = f"{fact}; have an agent run: pitfalls reflect"
         findings.append(Finding(_MISSING_PHRASES, keys, message))
     return findings
@@ -115,7 +116,7 @@ def _find_changed_sources(lessons: list[Lesson], project: Path) -> Iterator[Find
     for source in sorted({lesson.source for lesson in lessons if lesson.source}):
         from_source = [lesson for lesson in lessons if lesson.source == source]
         if not (project / source).exists():
-            fact = f"{source}, the source of {counted(len(from_source), 'lesson')}, is gone"
+            fact = f"{source}, the source of {format_count(len(from_source), 'lesson')}, is gone"
             way_out = f"{format_update_prefix(from_source[0])} --unset source"
             keys = [lesson.key for lesson in from_source]
             yield Finding("missing-path", keys, f"{fact}: {way_out}")
@@ -136,7 +137,7 @@ def _find_changed_sources(lessons: list[Lesson], project: Path) -> Iterator[Find
                 keys.append(lesson.key)
         if keys:
             message = (
-                f"{source} has changed since {counted(len(keys), 'lesson')} came from it; go "
+                f"{source} has changed since {format_count(len(keys), 'lesson')} came from it; go "
                 f"through it again with `pitfalls reflect {shlex.quote(source)}`, or confirm them "
                 f"all with: pitfalls add {keys[0]} --note {shlex.quote(note)}"
             )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from textwrap import dedent
 from typing import NamedTuple
 
-from team_pitfalls.base.text import join_non_empty, shorten, tokens
+from team_pitfalls.base.text import estimate_tokens, join_non_empty, shorten
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.recall.ranking import Match, rank
 from team_pitfalls.reflect.attention import Finding
@@ -72,7 +72,7 @@ def build_page(
         text += _format_section("Keys in the plan so far", [", ".join(planned_keys[-100:])], 1000)
 
     lessons_budget = BRIEF_TOKENS // 8
-    tokens_left = BRIEF_TOKENS - tokens(text) - lessons_budget - 60
+    tokens_left = BRIEF_TOKENS - estimate_tokens(text) - lessons_budget - 60
     layers = view.scope.layers
     # Retired lessons are included, so that the model does not add one again under another key.
     lessons = [lesson for lesson in view.stored if lesson.repo in layers and not lesson.into]
@@ -83,7 +83,7 @@ def build_page(
         matches = rank(view.layers, lessons, _describe_for_search(candidate))[:2]
         related_keys = [match.lesson.key for match in matches[:1] if match.relevant]
         item = _quote_candidate(candidate, related_keys)
-        tokens_left -= tokens(item) + 1
+        tokens_left -= estimate_tokens(item) + 1
         if tokens_left < 0 and shown:
             break
         shown.append(candidate)
@@ -172,7 +172,7 @@ def _format_section(title: str, items: list[str], budget: int) -> str:
         return ""
     text = f"\n## {title}\n"
     for index, item in enumerate(items):
-        if tokens(text + item) > budget - 25:
+        if estimate_tokens(text + item) > budget - 25:
             return f"{text}({len(items) - index} more did not fit)\n"
         text += f"{item}\n"
     return text

@@ -8,7 +8,7 @@ import yaml
 
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.secrets import mask
-from team_pitfalls.base.text import BYTES_PER_TOKEN, shorten, tokens
+from team_pitfalls.base.text import BYTES_PER_TOKEN, estimate_tokens, shorten
 from team_pitfalls.export.gotchas import remove_exported_text
 from team_pitfalls.reflect.candidate import MAX_TOKENS, Candidate, sanitize
 from team_pitfalls.reflect.rule_files import is_ci, is_loaded_by_a_client, parse_rule_file_globs
@@ -61,13 +61,13 @@ def _group_lines(text: str) -> Iterator[list[str]]:
     group: list[str] = []
     size = 0
     for line in _split_lines(text):
-        is_full = size + tokens(line) >= MAX_TOKENS
+        is_full = size + estimate_tokens(line) >= MAX_TOKENS
         ends_at_heading = line.startswith("#") and size > MAX_TOKENS / 2
         if is_full or ends_at_heading:
             yield group
             group, size = [], 0
         group.append(line)
-        size += tokens(line) + 1
+        size += estimate_tokens(line) + 1
     yield group
 
 

@@ -13,7 +13,7 @@ from team_pitfalls.base.json_stream import read_objects
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.secrets import mask
 from team_pitfalls.base.text import shorten
-from team_pitfalls.git.facts import setting
+from team_pitfalls.git.facts import read_git_config
 from team_pitfalls.git.repository import Repository
 from team_pitfalls.git.run import environment
 from team_pitfalls.team.pull_request import is_github
@@ -64,7 +64,9 @@ def fetch_comments(project: Path, since: str) -> Iterator[Json]:
 def _find_repository(project: Path) -> tuple[str, str]:
     """The host and `owner/name` of the remote that `gh repo set-default` chose, or of origin."""
     remote = Remote(Repository(project))
-    chosen = [name for name in remote.names if setting(project, f"remote.{name}.gh-resolved")]
+    chosen = [
+        name for name in remote.names if read_git_config(project, f"remote.{name}.gh-resolved")
+    ]
     name: str | None
     if chosen:
         name = chosen[0]

@@ -52,9 +52,8 @@ class Guides:
                     queue.append(imported)
         for imported in queue[1:]:
             try:
-                for passage in split_into_passages(
-                    self._scope.relative(imported), text.read(imported)
-                ):
+                path = self._scope.relative(imported)
+                for passage in split_into_passages(path, text.read(imported)):
                     yield passage._replace(paths=passage.paths or paths, is_loaded=is_loaded)
             except Refusal as refusal:
                 self._tell(f"Skipped {refusal}")

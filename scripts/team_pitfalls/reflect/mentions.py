@@ -112,7 +112,7 @@ def _list_in_check(check: Check) -> Iterator[tuple[Name, Need]]:
         is_forbidden = glob in check.patterns
         if not (is_forbidden and check.has("new")):
             yield Name("path", glob), Need.FORBIDDEN if is_forbidden else Need.MENTIONED
-    patterns_are_commands = "folder" in kind.facts(check) and not kind.scoped_by_paths
+    patterns_are_commands = "folder" in kind.list_facts(check) and not kind.scoped_by_paths
     if patterns_are_commands:
         for line in check.patterns:
             yield from _list_in_line(line, Need.FORBIDDEN)

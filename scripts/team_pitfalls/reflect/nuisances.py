@@ -3,7 +3,7 @@
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 
-from team_pitfalls.base.text import counted
+from team_pitfalls.base.text import format_count
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.reflect.attention import Finding
 from team_pitfalls.reflect.history import Record
@@ -21,7 +21,7 @@ def find_nuisances(
     """Each check that was mostly lifted on this machine, or mostly excused in the history."""
     for key, times in lifted.items():
         if key in lessons and _is_majority(times, fired.get(key, 0)):
-            firings = counted(fired.get(key, 0), "time")
+            firings = format_count(fired.get(key, 0), "time")
             fact = f"{key} fired {firings} in 30 days, and was lifted {times} times"
             yield Finding("mostly-lifted", [key], f"{fact}; {_suggest_narrowing(lessons[key])}")
     for key, _, since in records:

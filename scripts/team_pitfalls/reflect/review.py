@@ -83,7 +83,7 @@ def _find_sessions(scope: Scope) -> list[Session]:
     for client in CLIENTS.values():
         session_id = os.environ.get(client.protocol.session_variable or "")
         if session_id:
-            named.append(Session.of(session_id))
+            named.append(Session.open(session_id))
     if named or not scope.project:
         return named
     to_review = [

@@ -12,10 +12,10 @@ from zlib import crc32
 
 from team_pitfalls.base.files import replace_files
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.base.lock import holding
+from team_pitfalls.base.lock import hold_lock
 from team_pitfalls.base.names import REFLECTING_ENV
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import counted
+from team_pitfalls.base.text import format_count
 from team_pitfalls.reflect.attention import Finding
 from team_pitfalls.reflect.brief import build_page
 from team_pitfalls.reflect.candidate import Candidate, Tell
@@ -59,7 +59,7 @@ def acquire_reflect_turn(
         if if_due or asks_model:
             lock = Path(scope.state.prepare(make_state_name(scope, "lock")))
             lock.touch()
-            if not stack.enter_context(holding(lock, seconds=0)):
+            if not stack.enter_context(hold_lock(lock, seconds=0)):
                 yield "another run is under way"
                 return
         yield explain_not_due(scope, time.time(), last_download) if if_due else None
@@ -121,7 +121,7 @@ def _drop_cited_threads(view: View, harvest: Harvest, tell: Tell) -> None:
         cited.update(sighting.thread for sighting in lesson.seen)
     kept = [item for item in harvest.candidates if not item.thread or item.thread.url not in cited]
     if dropped := len(harvest.candidates) - len(kept):
-        tell(f"Left out {counted(dropped, 'thread')} that lessons cite already.")
+        tell(f"Left out {format_count(dropped, 'thread')} that lessons cite already.")
     harvest.candidates = kept
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from team_pitfalls.base import text
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import counted
+from team_pitfalls.base.text import format_count
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.reflect.candidate import KINDS, Candidate, Tell, sanitize
 from team_pitfalls.reflect.conversation import MAX_KEPT, Conversation
@@ -76,7 +76,7 @@ def gather(
     harvest.candidates += _find_repeated_failures(conversations)
     harvest.candidates.sort(key=lambda candidate: KINDS.index(candidate.kind))
     if skipped := sum(conversation.skipped for conversation in conversations):
-        tell(f"Skipped {counted(skipped, 'transcript line')}: cut off, or not readable.")
+        tell(f"Skipped {format_count(skipped, 'transcript line')}: cut off, or not readable.")
     return harvest
 
 

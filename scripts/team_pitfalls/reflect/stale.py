@@ -181,9 +181,8 @@ class _RemovalHistory:
             pathspecs += _make_pathspecs(glob, extensions)
         flags = "--no-show-signature", "--no-renames", "--diff-filter=D", "--name-only"
         commit = ""
-        for field in git_paths(
-            self._project, "log", *flags, "--format=/%H", "--", *pathspecs, env=_WITH_GLOBS
-        ):
+        arguments = "log", *flags, "--format=/%H", "--", *pathspecs
+        for field in git_paths(self._project, *arguments, env=_WITH_GLOBS):
             if field.startswith("/"):
                 commit = field[1:]
             else:

@@ -26,7 +26,7 @@ from team_pitfalls.checks.proof import explain_broken_check
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Reply
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.enforce.in_git_hooks import HOOKS
-from team_pitfalls.git.facts import setting
+from team_pitfalls.git.facts import read_git_config
 from team_pitfalls.git.run import git
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.setup import git_hooks
@@ -224,7 +224,7 @@ def _has_cue(lesson: Lesson, *subjects: str) -> bool:
     checks = [check for check in lesson.checks if not explain_broken_check(check)]
     cue_subjects = []
     for check in checks:
-        for cue in get_kind(check).cues(check, lesson):
+        for cue in get_kind(check).make_cues(check, lesson):
             cue_subjects.append(cue.subject)
     return any(subject in subjects for subject in cue_subjects)
 
@@ -244,7 +244,7 @@ def _test_git_hooks(scope: Scope, trial: Trial) -> None:
     replace_files({trial.project / "hook": git_hooks.render_hook_script("pre-commit")})
     check = "--forbid-path", "hook", "--catches", "hook", "--allows", "other"
     trial.run_pitfalls("add", "doctor.demo-path", "Leave it.", *_CONSTRAINT_FLAGS, *check)
-    command = setting(project, COMMAND_SETTING) or "pitfalls"
+    command = read_git_config(project, COMMAND_SETTING) or "pitfalls"
     git(trial.project, "config", COMMAND_SETTING, command)
     git(trial.project, "add", "hook")
     # The script runs as an alias, since Git has its own sh even where the system has none.

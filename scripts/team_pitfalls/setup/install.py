@@ -24,7 +24,7 @@ from team_pitfalls.store.record import (
     dump_choices,
     get_config_folder,
     get_record_path,
-    recorded,
+    load_recorded_kbs,
 )
 from team_pitfalls.store.scope import find_project_at, make_no_project_refusal
 
@@ -167,7 +167,7 @@ def _plan_kb_record(
     The file is written even if it is empty: with it, hooks are silent in a project that has no
     lessons.
     """
-    record = recorded()
+    record = load_recorded_kbs()
     if kb and (for_user or DEFAULT not in record):
         record[DEFAULT] = str(kb)
     if kb and current_project and not for_user:

@@ -52,7 +52,7 @@ class Pattern(NamedTuple):
         subcommands = tuple(map(strip_trailing_slashes, self.subcommands))
         return Pattern(self.program, subcommands, tuple(map(strip_trailing_slashes, self.rest)))
 
-    def needles(self) -> list[Alternatives]:
+    def list_needed_substrings(self) -> list[Alternatives]:
         """Return groups of substrings. A matching line contains one from every group.
 
         Options are left out, because they can be abbreviated or be part of a cluster.

@@ -33,7 +33,7 @@ def note(state: State, what: JournalEvent, keys: Iterable[str]) -> None:
         state.write(file, "".join(newer_half))
 
 
-def noted(state: State, what: JournalEvent, since: float) -> list[str]:
+def list_logged_keys(state: State, what: JournalEvent, since: float) -> list[str]:
     """Return the keys for which an event was logged since a time, oldest first."""
     keys = []
     for line in state.read(_FILES[what]).splitlines():
@@ -55,7 +55,7 @@ def read_repo_event_keys(
     """Return the keys for which an event was logged in a repo, under any of the repo's names."""
     repo_names = set(map(str, names))
     keys = []
-    for entry in noted(state, what, since):
+    for entry in list_logged_keys(state, what, since):
         repo, _, key = entry.partition("/")
         if repo in repo_names:
             keys.append(key)

@@ -25,7 +25,7 @@ def get_record_path() -> str:
     return os.path.join(get_config_folder(), _RECORD)
 
 
-def recorded() -> dict[str, str]:
+def load_recorded_kbs() -> dict[str, str]:
     """Load the recorded knowledge bases, by a project's common Git folder."""
     try:
         return dict(json.loads(read_or_empty(get_record_path()) or "{}"))
@@ -36,7 +36,7 @@ def recorded() -> dict[str, str]:
 
 def find_recorded_kb(project: str | os.PathLike[str] | None) -> str | None:
     """Return the knowledge base that `install` recorded for a project, or else the default one."""
-    kbs = recorded()
+    kbs = load_recorded_kbs()
     kb_for_project = kbs.get(common_folder(project)) if project else None
     return kb_for_project or kbs.get(DEFAULT)
 

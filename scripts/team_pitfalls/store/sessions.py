@@ -59,7 +59,7 @@ class Session:
         self._lines = self._state.read(self._file).splitlines()
 
     @classmethod
-    def of(cls, id: str) -> "Session":
+    def open(cls, id: str) -> "Session":
         """Open the log of the conversation that a client knows by an id."""
         return cls(hash_to_name(id))
 
@@ -151,7 +151,7 @@ class Session:
         """Whether a constraint of the handoff ever stopped the agent."""
         return _HANDOFF_DENIED in self._lines
 
-    def worked_in(self, place: Place) -> bool:
+    def has_worked_in(self, place: Place) -> bool:
         """Whether it ever ran a program in a project, edited it, or was corrected or stopped there.
 
         If `place` is a knowledge base, any project that uses it counts.
@@ -289,7 +289,7 @@ class Session:
 def recent(place: Place, seconds: float = MAX_AGE_SECONDS) -> list[Session]:
     """List the recent conversations in a project or knowledge base, the latest first."""
     sessions = [Session(name) for age, name in _list_files(_FOLDER) if age <= seconds]
-    return [session for session in sessions if session.worked_in(place)]
+    return [session for session in sessions if session.has_worked_in(place)]
 
 
 def clean_up() -> None:

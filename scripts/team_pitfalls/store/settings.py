@@ -62,7 +62,7 @@ def load_settings_or_defaults(kb: Path) -> Settings:
     try:
         return load_settings(kb)
     except Refusal as refusal:
-        return Settings(fault=Fault.of(refusal))
+        return Settings(fault=Fault.from_refusal(refusal))
 
 
 def _parse(source: str) -> Json:

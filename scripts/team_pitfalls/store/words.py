@@ -54,10 +54,10 @@ def build_index_rows(lesson: Lesson) -> list[list[str]]:
 
 def prepare_index_text(text: str) -> str:
     """Prepare a text for FTS5, as its words with spaces between them."""
-    return " ".join(words(text)) if text else ""
+    return " ".join(split_words(text)) if text else ""
 
 
-def words(text: str) -> list[str]:
+def split_words(text: str) -> list[str]:
     """Split a text into lower-case words, with identifiers also in parts, and CJK in pairs.
 
     "Retry by eventId 数据库" gives: retry, eventid, event, 数据, 据库.
@@ -107,7 +107,7 @@ def is_vague(stem: str) -> bool:
     return weigh_stem(stem) < 0.5
 
 
-def mentioned(text: str, terms: Iterable[str]) -> set[str]:
+def find_mentioned_terms(text: str, terms: Iterable[str]) -> set[str]:
     """Find the terms that occur in a text as whole words, in the singular or plural."""
     text = _normalise(text)
     return {term for term in terms if _has_word(text, _normalise(term))}

@@ -3,7 +3,7 @@
 import os
 import time
 
-from team_pitfalls.base.lock import holding
+from team_pitfalls.base.lock import hold_lock
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.recall.precheck import remind_to_sync
 from team_pitfalls.store.notices import leave_notice_once
@@ -20,7 +20,7 @@ def sync_quietly(scope: Scope) -> None:
     """Pull, unless that needs a person. Then the next hook tells them, once."""
     os.environ.update(_NO_PASSWORD_PROMPTS)
     lock = scope.state.prepare("syncing")
-    with open(lock, "a"), holding(lock, seconds=0) as has_lock:
+    with open(lock, "a"), hold_lock(lock, seconds=0) as has_lock:
         if not has_lock:
             return
         problem = ""

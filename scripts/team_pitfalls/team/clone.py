@@ -35,9 +35,9 @@ class Clone:
         self.prefix = "" if kb == root else f"{kb.relative_to(root).as_posix()}/"
         self.remote = Remote(self.git)
 
-    def setting(self, name: str) -> str | None:
+    def read_git_config(self, name: str) -> str | None:
         """A value in Git's config."""
-        return facts.setting(self.git.root, name)
+        return facts.read_git_config(self.git.root, name)
 
     def base(self, upstream: str | None, head: str = "HEAD") -> str | None:
         """The latest upstream commit whose lessons this clone has taken in."""
@@ -66,15 +66,15 @@ class Clone:
             cause = f"{REFERENCES} is a link, and Git shares no file behind one."
             raise Refusal("link", f"{cause} Make it a folder.")
 
-    def blobs(self, commit: str | None) -> Blobs:
+    def list_blobs(self, commit: str | None) -> Blobs:
         """Every file in the knowledge base's folder at a commit."""
         tree = self.git.tree(commit, self.prefix) if commit else {}
         return {path.removeprefix(self.prefix): blob for path, blob in tree.items()}
 
     def files(self, commit: str | None) -> Files:
         """The shared files at a commit."""
-        blobs = self.blobs(commit)
-        holders = self.holders(blobs)
+        blobs = self.list_blobs(commit)
+        holders = self.resolve_links(blobs)
         return {path: self._read_text(blobs[holder], path) for path, holder in holders.items()}
 
     def read_working_files(self) -> Files:
@@ -85,7 +85,7 @@ class Clone:
             files[path] = self._read_text(Blob("", sha), path)
         return files
 
-    def holders(self, blobs: Blobs) -> dict[str, str]:
+    def resolve_links(self, blobs: Blobs) -> dict[str, str]:
         """Map each shared file to the path that holds its text: itself, or its link's target."""
         holders = {}
         for path in filter(is_shared, blobs):
@@ -101,7 +101,7 @@ class Clone:
 
     def with_files(self, blobs: Blobs, files: Files) -> Blobs:
         """Replace the shared files among `blobs`. A file whose text is the same keeps its blob."""
-        holders = self.holders(blobs)
+        holders = self.resolve_links(blobs)
         result = {
             path: blob for path, blob in blobs.items() if path in files or path not in holders
         }
@@ -116,7 +116,7 @@ class Clone:
 
         If the commit has no knowledge base yet, the skill's other files are added from the disk.
         """
-        blobs = self.blobs(commit)
+        blobs = self.list_blobs(commit)
         if "SKILL.md" in blobs:
             return blobs
         for path in facts.list_project_files(self.kb):
@@ -127,16 +127,18 @@ class Clone:
     def commit(self, parents: Iterable[str | None], blobs: Blobs, message: str) -> str:
         """A commit like its first parent, with the folder replaced. HEAD and the index stay."""
         parent_commits = [parent for parent in parents if parent]
-        old_blobs = self.blobs(parent_commits[0] if parent_commits else None)
+        old_blobs = self.list_blobs(parent_commits[0] if parent_commits else None)
         if len(parent_commits) == 1 and old_blobs == blobs and SYNCED_TRAILER not in message:
             return parent_commits[0]
-        changes = {self.prefix + path: blobs.get(path) for path in differing(old_blobs, blobs)}
+        changes = {
+            self.prefix + path: blobs.get(path) for path in list_changed_paths(old_blobs, blobs)
+        }
         return self.git.commit(parent_commits, changes, message)
 
     def _read_text(self, blob: Blob, path: str) -> str:
         return decode(self.git.read(blob), path)
 
 
-def differing(old: Blobs, new: Blobs) -> list[str]:
+def list_changed_paths(old: Blobs, new: Blobs) -> list[str]:
     """The paths that were added, changed or deleted."""
     return sorted(path for path in old.keys() | new.keys() if old.get(path) != new.get(path))

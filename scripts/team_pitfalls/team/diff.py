@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from team_pitfalls.authoring.loosening import is_looser
 from team_pitfalls.base import markup
-from team_pitfalls.base.text import collapse_whitespace, counted, strip_hidden_characters
+from team_pitfalls.base.text import collapse_whitespace, format_count, strip_hidden_characters
 from team_pitfalls.checks.kinds import describe, describe_effect, get_kind
 from team_pitfalls.lessons.lesson import FIELDS, Lesson, Lessons, Repo
 from team_pitfalls.recall.briefing import count_always_loaded_tokens
@@ -165,7 +165,7 @@ def _describe_look_alikes(edits: list[LessonChange], after: Lessons) -> Iterator
                 names = f"{_format_name(lesson)} looks like {_format_name(similar)}"
                 yield f"{names}: {_format_text(similar.rule)}"
     if skipped:
-        yield f"{counted(len(skipped), 'other lesson')} not compared"
+        yield f"{format_count(len(skipped), 'other lesson')} not compared"
 
 
 def _describe_cost_changes(

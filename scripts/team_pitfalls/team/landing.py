@@ -83,9 +83,13 @@ def advance_base(
             landed_values = _get_values(unit, landed.get(id))
             is_changed_upstream = landed_values != _get_values(unit, before_landing.get(id))
             is_taken = is_changed_upstream or landed_values == _get_values(unit, proposed.get(id))
-            is_undone = base_lesson and our_lesson and unit.of(our_lesson) == unit.of(base_lesson)
+            is_undone = (
+                base_lesson
+                and our_lesson
+                and unit.get_values(our_lesson) == unit.get_values(base_lesson)
+            )
             if is_taken and (on_purpose or not is_undone):
-                advanced = unit.put(unit.of(sent_lesson), advanced)
+                advanced = unit.put(unit.get_values(sent_lesson), advanced)
 
         base_sightings = set(base_lesson.seen if base_lesson else ())
         seen = []
@@ -102,7 +106,7 @@ def _read_parent_lessons(clone: Clone, commit: str | None) -> Lessons:
 
 
 def _get_values(unit: Unit, lesson: Lesson | None) -> Values | None:
-    return unit.of(lesson) if lesson else None
+    return unit.get_values(lesson) if lesson else None
 
 
 class _ProposalTraces:
@@ -127,7 +131,7 @@ class _ProposalTraces:
     def is_merged_in(self, commit: str) -> bool:
         git = self._clone.git
         message = git.run("log", "--no-show-signature", "--format=%B", f"{commit}^..{commit}")
-        branch = self._clone.setting(PROPOSAL_BRANCH)
+        branch = self._clone.read_git_config(PROPOSAL_BRANCH)
         if git.contains(commit, self._commit) or (branch and branch in message):
             return True
         at_commit = lessons(self._clone.files(commit))
@@ -148,5 +152,7 @@ def _is_fully_applied(change: LessonChange, lesson: Lesson | None) -> bool:
     if lesson is None or kind == "deleted":
         return lesson is None and kind == "deleted"
     units = [unit for unit in _UNITS_BUT_SIGHTINGS if unit.merging != "latest"]
-    changed = [unit for unit in units if not old or unit.of(old) != unit.of(new)]
-    return bool(changed) and all(unit.of(new) == unit.of(lesson) for unit in changed)
+    changed = [unit for unit in units if not old or unit.get_values(old) != unit.get_values(new)]
+    if not changed:
+        return False
+    return all(unit.get_values(new) == unit.get_values(lesson) for unit in changed)

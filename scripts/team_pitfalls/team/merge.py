@@ -29,7 +29,7 @@ class Unit(NamedTuple):
     names: tuple[str, ...]
     merging: Merging
 
-    def of(self, lesson: Lesson) -> Values:
+    def get_values(self, lesson: Lesson) -> Values:
         """A lesson's values for these fields."""
         return tuple(getattr(lesson, name) for name in self.names)
 
@@ -83,7 +83,9 @@ def merge_lesson(
     # If both sides added the lesson, an empty one serves as their base.
     base = base or Lesson(ours.key, ours.repo, rule="", type="", level="")
     for unit in UNITS:
-        values = merge_unit(unit.merging, unit.of(base), unit.of(ours), unit.of(theirs))
+        values = merge_unit(
+            unit.merging, unit.get_values(base), unit.get_values(ours), unit.get_values(theirs)
+        )
         if values is not None:
             ours = unit.put(values, ours)
             theirs = unit.put(values, theirs)

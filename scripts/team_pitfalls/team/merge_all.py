@@ -22,7 +22,13 @@ from team_pitfalls.lessons.lesson import Lesson, LessonId, Lessons
 from team_pitfalls.lessons.sighting import Sighting
 from team_pitfalls.store.stack import find_merge_chain_end, follow_merge_chain
 from team_pitfalls.team.merge import WORDS, Conflict, merge_lesson, merge_unit
-from team_pitfalls.team.moves import Move, apply_moves, find_sighting_moves, settled, undo_moves
+from team_pitfalls.team.moves import (
+    Move,
+    apply_moves,
+    find_sighting_moves,
+    move_sightings_to_successors,
+    undo_moves,
+)
 from team_pitfalls.team.snapshot import sort_by_layer
 
 
@@ -51,17 +57,17 @@ class Sides(NamedTuple):
             else:
                 side.pop(id, None)
 
-    def agreed(self) -> Lessons:
+    def list_unconflicted(self) -> Lessons:
         """The lessons that are in no conflict."""
         return {id: lesson for id, lesson in self.ours.items() if self.theirs.get(id) == lesson}
 
-    def settled(self) -> "Sides":
+    def with_sightings_moved(self) -> "Sides":
         """The same, with the sightings of merged lessons at their successors."""
         if self.ours == self.theirs:
-            lessons = settled(self.ours)
+            lessons = move_sightings_to_successors(self.ours)
             return Sides(lessons, lessons)
         # Whichever way a conflict is settled, no sighting may be left in two places.
-        agreed = settled(self.agreed())
+        agreed = move_sightings_to_successors(self.list_unconflicted())
         return Sides(self.ours | agreed, self.theirs | agreed)
 
 
@@ -95,7 +101,8 @@ def merge_all(base: Lessons, ours: Lessons, theirs: Lessons) -> Sides:
             result.put(merged.lesson.id, _build_conflict(merged.lesson.id, sides, result))
 
     moves = _combine_moves(our_moves, their_moves, result)
-    return Sides(apply_moves(result.ours, moves), apply_moves(result.theirs, moves)).settled()
+    moved = Sides(apply_moves(result.ours, moves), apply_moves(result.theirs, moves))
+    return moved.with_sightings_moved()
 
 
 class _MergedAway(NamedTuple):
@@ -158,22 +165,27 @@ def _carry_edits(merged: _MergedAway, base: Lessons, result: Sides) -> bool:
         return True
     if edited != result.theirs.get(id):
         return False
-    edits = [unit for unit in WORDS if unit.of(edited) != unit.of(merged.lesson)]
+    edits = [unit for unit in WORDS if unit.get_values(edited) != unit.get_values(merged.lesson)]
     if not edits:
         return True
 
-    find_merge_target = updated = find_merge_chain_end(edited, result.ours.get)
-    if not find_merge_target.active or find_merge_target != find_merge_chain_end(
-        edited, result.theirs.get
-    ):
+    successor = find_merge_chain_end(edited, result.ours.get)
+    their_successor = find_merge_chain_end(edited, result.theirs.get)
+    if not successor.active or successor != their_successor:
         return False
+    updated = successor
     for unit in edits:
-        values = merge_unit(unit.merging, unit.of(merged.lesson), unit.of(updated), unit.of(edited))
+        values = merge_unit(
+            unit.merging,
+            unit.get_values(merged.lesson),
+            unit.get_values(updated),
+            unit.get_values(edited),
+        )
         if values is None:
             return False
         updated = unit.put(values, updated)
-    existed_before = find_merge_target.id in base
-    if existed_before and is_looser(updated, find_merge_target):
+    existed_before = successor.id in base
+    if existed_before and is_looser(updated, successor):
         return False
     result.put(updated.id, updated)
     return True

@@ -60,18 +60,16 @@ def undo_moves(lessons: Lessons, moves: Iterable[Move]) -> Lessons:
     return apply_moves(lessons, reversed_moves)
 
 
-def settled(lessons: Lessons) -> Lessons:
+def move_sightings_to_successors(lessons: Lessons) -> Lessons:
     """Move the sightings of each merged lesson to its successor, without counting any twice."""
     result = dict(lessons)
     for lesson in lessons.values():
         if not lesson.into or not lesson.seen:
             continue
-        find_merge_target = find_merge_chain_end(lesson, result.get)
-        if find_merge_target.active and find_merge_target.id != lesson.id:
-            seen = Counter(find_merge_target.seen) | Counter(lesson.seen)
-            result[find_merge_target.id] = find_merge_target._replace(
-                seen=sort_sightings(seen.elements())
-            )
+        successor = find_merge_chain_end(lesson, result.get)
+        if successor.active and successor.id != lesson.id:
+            seen = Counter(successor.seen) | Counter(lesson.seen)
+            result[successor.id] = successor._replace(seen=sort_sightings(seen.elements()))
             result[lesson.id] = lesson.without_sightings()
     return result
 

@@ -37,7 +37,7 @@ class Offer(NamedTuple):
     landed_at: str | None = None  # the commit of upstream's that took it
 
     @classmethod
-    def of(cls, commit: str, before: Lessons, sent: Lessons, is_proposal: bool) -> "Offer":
+    def from_states(cls, commit: str, before: Lessons, sent: Lessons, is_proposal: bool) -> "Offer":
         """The offer of all that differs between two states."""
         ids = {id for id in {*before, *sent} if before.get(id) != sent.get(id)}
         old = {id: before[id] for id in ids & before.keys()}
@@ -64,7 +64,7 @@ def load_offers(clone: Clone) -> list[Offer]:
         if commit not in [offer.commit for offer in offers]:
             before = lessons(clone.files(f"{commit}^"))
             sent = lessons(clone.files(commit))
-            offers.append(Offer.of(commit, before, sent, is_proposal=True))
+            offers.append(Offer.from_states(commit, before, sent, is_proposal=True))
     return offers
 
 
@@ -99,7 +99,7 @@ def list_keys_written_since(clone: Clone, commit: str) -> list[str]:
     """The keys that were written on purpose after an offer. Resetting a file writes none."""
     noted = get_ledger(clone.kb).read(WRITTEN).split()
     if commit not in noted:  # an older release made the offer, and noted writes in the journal
-        noted = journal.noted(get_kb_state(clone.kb), "changed", math.inf)
+        noted = journal.list_logged_keys(get_kb_state(clone.kb), "changed", math.inf)
     return noted[noted.index(commit) + 1 :] if commit in noted else []
 
 

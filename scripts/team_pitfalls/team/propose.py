@@ -23,7 +23,7 @@ from team_pitfalls.team.offers import OPEN_PROPOSAL_REF, Offer, save_offers
 from team_pitfalls.team.pending import open_shared_clone, own_files, require_safe_to_share
 from team_pitfalls.team.pin import find_minimum_release, pins_a_release_before, raise_pin
 from team_pitfalls.team.pull_request import PullRequest, open_pull_request
-from team_pitfalls.team.pulls import list_unmended_pulls, mended
+from team_pitfalls.team.pulls import apply_mended_pulls, list_unmended_pulls
 from team_pitfalls.team.remote import PROPOSAL_BRANCH
 from team_pitfalls.team.snapshot import Files, lessons, without_indexes
 from team_pitfalls.team.upstream import Upstream
@@ -47,12 +47,12 @@ def propose(scope: Scope, keys: Sequence[str]) -> Proposed:
     clone.require_ready()
     clone.remote.fetch(counts_as_sync=False)
     with locked(scope.kb):
-        upstream = Upstream.at(clone, clone.remote.upstream())
+        upstream = Upstream.from_commit(clone, clone.remote.upstream())
         if not upstream.commit:
             hint = "Give it its first commit with: pitfalls sync --push"
             raise Refusal("no-upstream", f"The remote has no branch to propose to. {hint}")
         theirs = clone.files(upstream.commit)
-        ours = mended(clone, own_files(clone), list_unmended_pulls(clone))
+        ours = apply_mended_pulls(clone, own_files(clone), list_unmended_pulls(clone))
         base = upstream.compute_merge_base(lessons(ours))
         held_back = _find_held_back(lessons(clone.files(upstream.base)), lessons(ours), keys)
         files, clashes = upstream.merge(ours, held_back)
@@ -80,7 +80,7 @@ def propose(scope: Scope, keys: Sequence[str]) -> Proposed:
         our_lessons = lessons(ours)
         before = {id: base[id] for id in base.keys() - held_back}
         sent = {id: our_lessons[id] for id in our_lessons.keys() - held_back}
-        offer = Offer.of(own_commit, before, sent, is_proposal=True)
+        offer = Offer.from_states(own_commit, before, sent, is_proposal=True)
         # The offer is saved before the push, so that a kill cannot leave a proposal unrecorded.
         save_offers(clone, [*upstream.offers, offer])
         clone.remote.push_proposal(pushed_commit, branch)
@@ -110,9 +110,9 @@ def _find_held_back(base: Lessons, ours: Lessons, keys: Sequence[str]) -> set[Le
 
 
 def _get_or_create_branch_name(clone: Clone) -> str:
-    name = clone.setting(PROPOSAL_BRANCH)
+    name = clone.read_git_config(PROPOSAL_BRANCH)
     if not name:
-        user = (clone.setting("user.email") or "").partition("@")[0].lower()
+        user = (clone.read_git_config("user.email") or "").partition("@")[0].lower()
         name = "pitfalls/" + "-".join([*re.findall("[a-z0-9]+", user), secrets.token_hex(3)])
         clone.git.run("config", PROPOSAL_BRANCH, name)
     return name

@@ -53,12 +53,12 @@ def mark_mended(clone: Clone, pulls: list[Pull]) -> None:
         ledger.write(_MENDED_FILE, "".join(lines[-2 * MAX_STEPS :]))
 
 
-def mended(clone: Clone, files: Files, pulls: list[Pull]) -> Files:
+def apply_mended_pulls(clone: Clone, files: Files, pulls: list[Pull]) -> Files:
     """Files as they would be if `sync` had made some merges."""
     for pull in pulls:
         mine, theirs = clone.files(pull.mine), clone.files(pull.theirs)
         try:
-            whole = Upstream.at(clone, pull.theirs, head=pull.mine).merge(mine).files
+            whole = Upstream.from_commit(clone, pull.theirs, head=pull.mine).merge(mine).files
             by_file = _merge_file_by_file(clone, pull, mine, theirs)
         except Refusal:
             continue  # a side was damaged, so a person has merged it
@@ -84,7 +84,7 @@ def _apply_correction(files: Files, by_file: Files, whole: Files, pull: Pull) ->
     wrong, right = parse_sides(by_file), parse_sides(whole)
     ours = merge_separately(wrong.ours, current.ours, right.ours).ours
     theirs = merge_separately(wrong.theirs, current.theirs, right.theirs).theirs
-    return Sides(ours, theirs).settled()
+    return Sides(ours, theirs).with_sightings_moved()
 
 
 def _find_finished_pulls(clone: Clone) -> Iterator[Pull]:

@@ -109,7 +109,7 @@ class Remote:
         except GitFailed as failure:
             hint = NO_SPACE if failure.is_out_of_space else hint
             message = f"git {args[0]} failed, and your files are as they were. {hint}"
-            raise Refusal(code, f"{message}\n{failure.said}") from None
+            raise Refusal(code, f"{message}\n{failure.stderr}") from None
 
     def _lacks_merge_base(self) -> bool:
         """Whether a shallow clone lacks the commit that a merge must start from."""
@@ -127,7 +127,7 @@ class Remote:
         return next((name for name in names if name and name in self.names), "")
 
     def _read_setting(self, name: str) -> str | None:
-        return facts.setting(self.git.root, name)
+        return facts.read_git_config(self.git.root, name)
 
 
 @contextmanager

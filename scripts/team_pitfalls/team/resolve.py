@@ -16,7 +16,7 @@ from team_pitfalls.store.listing import list_all_lesson_files
 from team_pitfalls.team.clone import Clone
 from team_pitfalls.team.driver import merge_single_file
 from team_pitfalls.team.merge_files import parse_sides, replace_lessons
-from team_pitfalls.team.pulls import list_unmended_pulls, mark_mended, mended
+from team_pitfalls.team.pulls import apply_mended_pulls, list_unmended_pulls, mark_mended
 from team_pitfalls.team.snapshot import Files, on_disk
 
 _Stages = list[str]  # a file's base, ours and theirs in Git's index; empty where there is none
@@ -38,8 +38,8 @@ def resolve(kb: Path) -> list[str]:
                 if not text:  # the merge deleted this file
                     del after[path]
             if clone:
-                after = mended(clone, after, pulls)
-            after = replace_lessons(after, parse_sides(after).settled(), {})
+                after = apply_mended_pulls(clone, after, pulls)
+            after = replace_lessons(after, parse_sides(after).with_sightings_moved(), {})
             paths = [path for path in {*before, *after} if before.get(path) != after.get(path)]
             fixed = saver.save({path: after.get(path) for path in sorted(paths)})
             if clone:

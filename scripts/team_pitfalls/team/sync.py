@@ -14,11 +14,11 @@ from team_pitfalls.lessons.lesson import LessonId
 from team_pitfalls.store.merge_driver import register_driver
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.team.changes import LessonChange, changes, summary
-from team_pitfalls.team.clone import SYNCED_TRAILER, Blobs, Clone, differing
+from team_pitfalls.team.clone import SYNCED_TRAILER, Blobs, Clone, list_changed_paths
 from team_pitfalls.team.merge import Conflict, pick_three_way
 from team_pitfalls.team.offers import Offer, save_offers
 from team_pitfalls.team.pending import open_shared_clone, own_files, pending, require_safe_to_share
-from team_pitfalls.team.pulls import list_unmended_pulls, mark_mended, mended
+from team_pitfalls.team.pulls import apply_mended_pulls, list_unmended_pulls, mark_mended
 from team_pitfalls.team.snapshot import Files, is_shared, lessons
 from team_pitfalls.team.upstream import Upstream
 
@@ -74,10 +74,10 @@ def _find_pending_id(clone: Clone, scope: Scope, key: str) -> LessonId:
 
 def _sync_once(clone: Clone, discarded: Sequence[LessonId], push: bool, unattended: bool) -> Synced:
     with locked(clone.kb) as saver:
-        upstream = Upstream.at(clone, clone.remote.upstream())
+        upstream = Upstream.from_commit(clone, clone.remote.upstream())
         before = own_files(clone)
         pulls = list_unmended_pulls(clone)
-        ours = mended(clone, before, pulls)
+        ours = apply_mended_pulls(clone, before, pulls)
         files, conflicts = upstream.merge(ours, discarded)
         unshared = changes(lessons(clone.files(upstream.commit)), lessons(files))
         if unattended and conflicts:
@@ -102,7 +102,7 @@ def _sync_once(clone: Clone, discarded: Sequence[LessonId], push: bool, unattend
             still_open = [offer for offer in upstream.offers if not offer.landed_at]
         save_offers(clone, still_open)
         register_driver(clone.kb)
-        if move and not clone.setting(f"branch.{clone.remote.branch}.remote"):
+        if move and not clone.read_git_config(f"branch.{clone.remote.branch}.remote"):
             _track_upstream(clone)
 
     pulled = changes(lessons(before), lessons(files))
@@ -132,12 +132,12 @@ def _build_head_commit(upstream: Upstream, discarded: Sequence[LessonId] = ()) -
     committed = upstream.merge(clone.files(head), discarded)
     files = clone.files(theirs) if committed.conflicts else committed.files
     other_blobs = _merge_other_files(
-        clone, clone.blobs(base), clone.blobs(head), clone.blobs(theirs)
+        clone, clone.list_blobs(base), clone.list_blobs(head), clone.list_blobs(theirs)
     )
     blobs = clone.with_files(other_blobs, files)
     if only_lessons:
         return clone.commit([head, theirs], blobs, "Merge the team's lessons")
-    if blobs == clone.blobs(head) == clone.blobs(base):
+    if blobs == clone.list_blobs(head) == clone.list_blobs(base):
         return head
     return clone.commit([head], blobs, f"Sync lessons\n\n{SYNCED_TRAILER}: {theirs}")
 
@@ -150,7 +150,7 @@ def _changes_only_the_knowledge_base(clone: Clone, commit: str) -> bool:
 
 def _merge_other_files(clone: Clone, base: Blobs, ours: Blobs, theirs: Blobs) -> Blobs:
     """Merge files whole. Both sides may have changed only those that are merged by lesson."""
-    lesson_paths = {*clone.holders(ours).values(), *clone.holders(theirs).values()}
+    lesson_paths = {*clone.resolve_links(ours).values(), *clone.resolve_links(theirs).values()}
     merged = {}
     for path in {*ours, *theirs}:
         candidates = pick_three_way(base.get(path), ours.get(path), theirs.get(path))
@@ -167,10 +167,10 @@ def _plan_head_move(clone: Clone, head: str | None) -> HeadMove | None:
     old = clone.git.resolve_commit("HEAD")
     if not head or head == old:
         return None
-    before, after = clone.blobs(old), clone.blobs(head)
-    written_by_us = clone.holders(before).values()
+    before, after = clone.list_blobs(old), clone.list_blobs(head)
+    written_by_us = clone.resolve_links(before).values()
     to_check_out = []
-    for path in differing(before, after):
+    for path in list_changed_paths(before, after):
         becomes_a_link = path in after and after[path].is_link
         if becomes_a_link or not (is_shared(path) or path in written_by_us):
             to_check_out.append(clone.prefix + path)
@@ -198,7 +198,9 @@ def _push_merged_files(
     if commit != upstream.commit:
         # If we are killed after the push, the next sync must know what it carried.
         mine = lessons(ours)
-        offer = Offer.of(commit, upstream.compute_merge_base(mine), mine, is_proposal=False)
+        offer = Offer.from_states(
+            commit, upstream.compute_merge_base(mine), mine, is_proposal=False
+        )
         save_offers(clone, [*upstream.offers, offer])
         clone.remote.push_lessons(commit)
     return commit if takes_head else _build_head_commit(upstream._replace(commit=commit))

@@ -28,7 +28,7 @@ class Upstream(NamedTuple):
     offers: list[Offer]
 
     @classmethod
-    def at(cls, clone: Clone, commit: str | None, head: str = "HEAD") -> "Upstream":
+    def from_commit(cls, clone: Clone, commit: str | None, head: str = "HEAD") -> "Upstream":
         """Upstream as of a commit, with what had become of our offers by then."""
         base = clone.base(commit, head)
         offers = []

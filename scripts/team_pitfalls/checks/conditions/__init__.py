@@ -48,4 +48,4 @@ def parse_conditions(parts: Mapping[str, object]) -> Conditions:
 
 def meets_conditions(check: Check, hit: Hit, action: Action) -> bool:
     """Whether a check fires on a hit."""
-    return all(CONDITIONS[name].holds(values, hit, action) for name, values in check.conditions)
+    return all(CONDITIONS[name].is_met(values, hit, action) for name, values in check.conditions)

@@ -12,5 +12,5 @@ class Or(Condition):
     needs = "alternatives"
     since = "0.3"
 
-    def holds(self, values: Values, hit: Hit, action: Action) -> bool:
+    def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
         return True

@@ -10,7 +10,7 @@ class OnBranch(Condition):
     field = make_field("On branch", "GLOB", "Only on such a branch.")
     needs = "branch"
 
-    def holds(self, values: Values, hit: Hit, action: Action) -> bool:
+    def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
         branch = action.around.branch(hit.command)
         if branch is None:
             return True

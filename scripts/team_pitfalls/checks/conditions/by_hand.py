@@ -11,5 +11,5 @@ class ByHand(Condition):
     needs = "hand"
     since = "0.3"
 
-    def holds(self, values: Values, hit: Hit, action: Action) -> bool:
+    def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
         return hit.path in action.by_hand

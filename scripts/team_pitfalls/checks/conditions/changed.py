@@ -11,7 +11,7 @@ class IfChanged(Condition):
     )
     needs = "branch changes"
 
-    def holds(self, values: Values, hit: Hit, action: Action) -> bool:
+    def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
         changes = action.around.branch_changes()
         return changes is None or any(changed_files(values, changes))
 

@@ -8,7 +8,7 @@ class Inside(Condition):
     field = make_field("Inside", "PATTERN", "For code: only within code that matches one.")
     needs = "code"
 
-    def holds(self, values: Values, hit: Hit, action: Action) -> bool:
+    def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
         return hit.is_inside is None or any(map(hit.is_inside, values))
 
     def is_at_least_as_broad(self, new: Values, old: Values) -> bool:
@@ -19,5 +19,5 @@ class Outside(Condition):
     field = make_field("Outside", "PATTERN", "For code: not within code that matches any.")
     needs = "code"
 
-    def holds(self, values: Values, hit: Hit, action: Action) -> bool:
+    def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
         return hit.is_inside is None or not any(map(hit.is_inside, values))

@@ -15,7 +15,7 @@ class InFolder(Condition):
     )
     needs = "folder"
 
-    def holds(self, values: Values, hit: Hit, action: Action) -> bool:
+    def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
         if hit.path:
             return True  # the kind has already skipped the files that `covers_file` excludes
         folder = hit.command and action.around.folder(hit.command)

@@ -8,5 +8,5 @@ class IsNew(Condition):
     field = make_field("New", "", "For a path or --changing: only when the file is created.")
     needs = "creation"
 
-    def holds(self, values: Values, hit: Hit, action: Action) -> bool:
+    def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
         return hit.change is None or hit.change.is_created

@@ -9,18 +9,18 @@ class Matching(Condition):
     field = make_field("Matching", "REGEX", "Only if the subject matches each.")
     needs = "subject"
 
-    def holds(self, values: Values, hit: Hit, action: Action) -> bool:
+    def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
         return hit.subject is None or all(_matches_subject(regex, hit) for regex in values)
 
     def validate(self, values: Values) -> None:
         for regex in values:
-            regexes.compiled(regex)
+            regexes.compile_regex(regex)
 
 
 class Unless(Matching):
     field = make_field("Unless", "REGEX", "Only if the subject matches none.")
 
-    def holds(self, values: Values, hit: Hit, action: Action) -> bool:
+    def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
         return not any(_matches_subject(regex, hit) for regex in values)
 
 

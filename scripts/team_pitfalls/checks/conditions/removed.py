@@ -14,5 +14,5 @@ class Removed(Condition):
     needs = "removal"
     since = "0.3"
 
-    def holds(self, values: Values, hit: Hit, action: Action) -> bool:
+    def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
         return True

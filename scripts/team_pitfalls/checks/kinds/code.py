@@ -35,18 +35,18 @@ class ForbidCode(ContentKind):
         if not check.lang:
             raise ValueError("name its language, as in: --lang python")
 
-    def why_idle(self, check: Check) -> str | None:
+    def explain_never_firing(self, check: Check) -> str | None:
         if get_grammars_by_ending(check.lang):
             return None
         hint = did_you_mean(check.lang or "", LANGUAGES) or f"; they are {', '.join(LANGUAGES)}"
         return f"--lang {check.lang!r} is not a known language{hint}"
 
-    def why_unavailable(self) -> str | None:
+    def explain_unavailable(self) -> str | None:
         from importlib.util import find_spec  # No hook needs it.
 
         return None if find_spec("ast_grep_py") else NO_PARSER_MESSAGE
 
-    def why_out_of_scope(self, check: Check, lesson: Lesson) -> str | None:
+    def explain_out_of_scope(self, check: Check, lesson: Lesson) -> str | None:
         endings = get_grammars_by_ending(check.lang)
         language_globs = [f"*{ending}" for ending in endings]
         for flag, paths in ("--path", lesson.paths), ("--in", check.get_condition_values("in")):
@@ -54,7 +54,7 @@ class ForbidCode(ContentKind):
                 cause = f"--lang {check.lang} reads only {', '.join(endings)} files"
                 way_out = "name the language of those files, or use --forbid-text"
                 return f"{cause}, and {flag} {', '.join(paths)} has none; {way_out}"
-        return super().why_out_of_scope(check, lesson)
+        return super().explain_out_of_scope(check, lesson)
 
     def example(self, text: str, check: Check) -> Action:
         by_grammar = {
@@ -94,11 +94,12 @@ class ForbidCode(ContentKind):
                     last_line=match.lines[-1],
                 )
 
-    def cues(self, check: Check, lesson: Lesson) -> list[Cue]:
-        return make_file_cues(self.scope(check, lesson), list(get_grammars_by_ending(check.lang)))
+    def make_cues(self, check: Check, lesson: Lesson) -> list[Cue]:
+        endings = list(get_grammars_by_ending(check.lang))
+        return make_file_cues(self.get_scope_globs(check, lesson), endings)
 
-    def facts(self, check: Check) -> tuple[Fact, ...]:
-        return *super().facts(check), "code"
+    def list_facts(self, check: Check) -> tuple[Fact, ...]:
+        return *super().list_facts(check), "code"
 
     def reads_file(self, path: str, check: Check, lesson: Lesson) -> bool:
         return bool(get_grammar(path, check.lang)) and super().reads_file(path, check, lesson)

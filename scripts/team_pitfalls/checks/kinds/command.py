@@ -25,7 +25,7 @@ class ForbidCommand(Kind):
         for pattern in list_shell_patterns(check):
             parse_pattern(pattern)
 
-    def why_idle(self, check: Check) -> str | None:
+    def explain_never_firing(self, check: Check) -> str | None:
         if any(pattern.startswith(TOOL_PREFIX) for pattern in check.patterns):
             return "--forbid-command takes a shell command; for an MCP tool, give --forbid-tool"
         return None
@@ -33,7 +33,7 @@ class ForbidCommand(Kind):
     def example(self, text: str, check: Check) -> Action:
         return Action(commands=read_shell(text).commands)
 
-    def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
+    def find_hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
         for typed_as, hit in self.find_in_any_spelling(check, action):
             if not typed_as or typed_as not in self._find_allowed_spellings(check):
                 yield hit
@@ -52,11 +52,11 @@ class ForbidCommand(Kind):
                 hit = hit._replace(subject=[command.text, with_exports.text])
             yield typed_as, hit
 
-    def cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
+    def make_cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
         for pattern in list_shell_patterns(check):
-            yield Cue("shell", parse_pattern(pattern).needles())
+            yield Cue("shell", parse_pattern(pattern).list_needed_substrings())
 
-    def facts(self, check: Check) -> tuple[Fact, ...]:
+    def list_facts(self, check: Check) -> tuple[Fact, ...]:
         return "subject", "branch", "folder"
 
     def judges_git_commands(self, check: Check) -> bool:

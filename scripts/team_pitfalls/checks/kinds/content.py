@@ -50,14 +50,14 @@ class ContentKind(Kind):
             else make_file_creation(path, text)
         )
 
-    def facts(self, check: Check) -> tuple[Fact, ...]:
+    def list_facts(self, check: Check) -> tuple[Fact, ...]:
         return "subject", "branch", "folder", "removal"
 
     def for_examples(self, check: Check) -> Check:
         conditions = tuple((name, values) for name, values in check.conditions if name != "in")
         return check._replace(conditions=conditions)
 
-    def why_out_of_scope(self, check: Check, lesson: Lesson) -> str | None:
+    def explain_out_of_scope(self, check: Check, lesson: Lesson) -> str | None:
         in_globs = check.get_condition_values("in")
         if in_globs and lesson.paths and globs.surely_disjoint(in_globs, lesson.paths):
             cause = f"no file is both --in {', '.join(in_globs)} and within the lesson's --path"
@@ -70,12 +70,12 @@ class ContentKind(Kind):
     def covers(self, new: Check, old: Check) -> bool:
         return super().covers(new, old) and new.has("removed") == old.has("removed")
 
-    def scope(self, check: Check, lesson: Lesson) -> Sequence[str]:
+    def get_scope_globs(self, check: Check, lesson: Lesson) -> Sequence[str]:
         """Globs that cover every file that the check reads. Empty means all files."""
         in_globs = check.get_condition_values("in")
         return in_globs if in_globs and "/" not in in_globs else lesson.paths
 
-    def hits(self, check: Check, lesson: Lesson, action: Action) -> list[Hit]:
+    def find_hits(self, check: Check, lesson: Lesson, action: Action) -> list[Hit]:
         find = partial(self._find_firing_matches, check, lesson.key)
         files = []
         suspects = []

@@ -10,7 +10,12 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 
 from team_pitfalls.checks.action import Action, Hit, Surroundings
-from team_pitfalls.checks.evidence import LineEvidence, is_tool_step, required, without_folder
+from team_pitfalls.checks.evidence import (
+    LineEvidence,
+    is_tool_step,
+    parse_required_steps,
+    without_folder,
+)
 from team_pitfalls.checks.kind import READS_FILES, Cue, Fact
 from team_pitfalls.checks.kinds.command import ForbidCommand, get_needed_facts
 from team_pitfalls.checks.tools import TOOL_PREFIX, list_call_subjects, matches_tool_name
@@ -43,10 +48,10 @@ class RequireEvidence(ForbidCommand):
 
     def validate(self, check: Check) -> None:
         super().validate(check)
-        if not all(map(required, check.alternatives)):
+        if not all(map(parse_required_steps, check.alternatives)):
             raise ValueError("--require and --or take a plain command, or several joined by &&")
 
-    def why_idle(self, check: Check) -> str | None:
+    def explain_never_firing(self, check: Check) -> str | None:
         for tool in _list_named_tools(check):
             if "/" not in tool:
                 way_out = f"write {TOOL_PREFIX}SERVER/NAME, or {TOOL_PREFIX}*/NAME"
@@ -75,8 +80,8 @@ class RequireEvidence(ForbidCommand):
         if check.at_stop and action.ends_turn and not _is_requirement_met(check, action, None):
             yield "", Hit(f"stops {_describe_unmet(check)}")
 
-    def cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
-        yield from super().cues(check, lesson)
+    def make_cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
+        yield from super().make_cues(check, lesson)
         if check.at_stop:
             yield Cue("stop")
         if _list_named_tools(check):
@@ -86,8 +91,8 @@ class RequireEvidence(ForbidCommand):
             for program, *args in map(without_folder, steps):
                 yield Cue("ran", [[word] for word in (posixpath.basename(program), *args)])
 
-    def facts(self, check: Check) -> tuple[Fact, ...]:
-        command_facts = super().facts(check) if check.patterns else ("branch",)
+    def list_facts(self, check: Check) -> tuple[Fact, ...]:
+        command_facts = super().list_facts(check) if check.patterns else ("branch",)
         return *command_facts, "branch changes", "alternatives"
 
     def covers(self, new: Check, old: Check) -> bool:
@@ -122,7 +127,7 @@ class _ExampleSurroundings(Surroundings):
         self._evidence = LineEvidence(script)
 
     def has_passed(self, wanted: Steps, before: Command | None, files: Sequence[str]) -> bool:
-        return before is not None and self._evidence.holds(wanted, before)
+        return before is not None and self._evidence.has_passed_before(wanted, before)
 
     def has_called(self, tool: str, before: Command | None, in_this_turn: bool) -> bool:
         return self.has_passed(frozenset([(TOOL_PREFIX + tool,)]), before, ())
@@ -136,9 +141,8 @@ def _is_requirement_met(check: Check, action: Action, before: Command | None) ->
         tools = [step[0].removeprefix(TOOL_PREFIX) for step in steps - commands]
         if not all(around.has_called(tool, before, action.ends_turn) for tool in tools):
             continue
-        if not commands or around.has_passed(
-            commands, before, check.get_condition_values("if_changed")
-        ):
+        watched_globs = check.get_condition_values("if_changed")
+        if not commands or around.has_passed(commands, before, watched_globs):
             return True
     return False
 
@@ -149,10 +153,10 @@ def _list_alternatives(check: Check) -> list[Steps]:
 
     `bun lint` also counts as `bun run lint`, if an allowed example spells it that way.
     """
-    alternatives = list(map(required, check.alternatives))
+    alternatives = list(map(parse_required_steps, check.alternatives))
     for text in check.allows:
         script = read_shell(text)
-        example_steps = LineEvidence(script).forms(script.commands)
+        example_steps = LineEvidence(script).list_spellings(script.commands)
         spellings = {_strip_run_word(step): step for step in example_steps}
         for steps in list(alternatives):
             respelled = frozenset(spellings.get(_strip_run_word(step), step) for step in steps)

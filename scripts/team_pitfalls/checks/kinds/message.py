@@ -22,19 +22,19 @@ class RequireMessage(Kind):
 
     def validate(self, check: Check) -> None:
         for pattern in check.patterns:
-            regexes.compiled(pattern)
+            regexes.compile_regex(pattern)
 
     def example(self, text: str, check: Check) -> Action:
         return Action(messages=[text])
 
-    def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
+    def find_hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
         for title, whole in map(_split_message, action.messages):
             for pattern in check.patterns:
                 if not regexes.search(pattern, title) and not regexes.search(pattern, whole):
                     what = f'the message "{shorten(title, 72)}" does not match {pattern}'
                     yield Hit(what, subject=[title, whole], identity=checksum(title))
 
-    def cues(self, check: Check, lesson: Lesson) -> Iterable[Cue]:
+    def make_cues(self, check: Check, lesson: Lesson) -> Iterable[Cue]:
         return COMMIT_AND_PUSH_CUES
 
 
@@ -43,7 +43,7 @@ class ForbidMessage(RequireMessage):
     about = "A commit message, or a line of one, that matches."
     since = "0.2"
 
-    def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
+    def find_hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
         for title, whole in map(_split_message, action.messages):
             for pattern in check.patterns:
                 # A trailer is a line of its own, so `^` may mean the start of any.

@@ -19,8 +19,8 @@ class AboutFiles(Kind):
         for glob in self.list_globs(check):
             globs.get_glob_regex(glob)
 
-    def why_idle(self, check: Check) -> str | None:
-        return globs.why_idle(check.patterns)
+    def explain_never_firing(self, check: Check) -> str | None:
+        return globs.explain_never_firing(check.patterns)
 
     def covers(self, new: Check, old: Check) -> bool:
         return new.require == old.require and globs.surely_covers(new.patterns, old.patterns)
@@ -41,24 +41,24 @@ class ForbidPath(AboutFiles):
         change = make_file_deletion(path) if check.has("removed") else make_file_creation(path)
         return Action(changes=[change], by_hand=[path])
 
-    def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
+    def find_hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
         for change in changed_files(check.patterns, action.changes):
             if what := _describe_offence(check, change):
                 yield Hit(what, change.path, subject=[change.path], change=change)
 
-    def cues(self, check: Check, lesson: Lesson) -> list[Cue]:
+    def make_cues(self, check: Check, lesson: Lesson) -> list[Cue]:
         cues = make_file_cues(check.patterns)
         if check.has("by_hand"):
             return [cue for cue in cues if cue.subject == "file"]
         return cues
 
-    def facts(self, check: Check) -> tuple[Fact, ...]:
+    def list_facts(self, check: Check) -> tuple[Fact, ...]:
         return "subject", "branch", "creation", "removal", "hand"
 
-    def why_idle(self, check: Check) -> str | None:
+    def explain_never_firing(self, check: Check) -> str | None:
         if check.has("new") and check.has("removed"):
             return "no file is both --new and --removed; give each a check of its own"
-        return super().why_idle(check)
+        return super().explain_never_firing(check)
 
     def covers(self, new: Check, old: Check) -> bool:
         # With --by-hand alone, a deletion passes.

@@ -27,7 +27,7 @@ class ReadFirst(AboutFiles):
             changes=[make_unknown_change(changed_path)], tools=tools, by_agent=True, is_example=True
         )
 
-    def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
+    def find_hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
         if not action.by_agent or self.find_met_requirement(check, action):
             return
         for change in changed_files(check.patterns, action.changes):
@@ -46,19 +46,19 @@ class ReadFirst(AboutFiles):
                     return file
         return None
 
-    def cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
+    def make_cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
         yield from make_file_cues(check.patterns)
         for file in check.alternatives:
             yield Cue("read", [[globs.find_required_literal(_anchor_at_root(file))]])
 
-    def facts(self, check: Check) -> tuple[Fact, ...]:
-        return *super().facts(check), "alternatives"
+    def list_facts(self, check: Check) -> tuple[Fact, ...]:
+        return *super().list_facts(check), "alternatives"
 
-    def why_idle(self, check: Check) -> str | None:
+    def explain_never_firing(self, check: Check) -> str | None:
         if any(file.startswith(TOOL_PREFIX) for file in check.alternatives):
             hint = f"only --before and --require take {TOOL_PREFIX}SERVER/NAME"
             return f"--read-first takes a file; {hint}"
-        return super().why_idle(check)
+        return super().explain_never_firing(check)
 
     def list_globs(self, check: Check) -> tuple[str, ...]:
         return *check.patterns, *map(_anchor_at_root, check.alternatives)

@@ -23,7 +23,7 @@ class ForbidText(ContentKind):
 
     def validate(self, check: Check) -> None:
         for pattern in check.patterns:
-            regexes.compiled(pattern)
+            regexes.compile_regex(pattern)
 
     def example(self, text: str, check: Check) -> Action:
         return Action(changes=[self.make_example_change(check, "example", text)])
@@ -45,8 +45,8 @@ class ForbidText(ContentKind):
                     hits_by_line[number] = Hit(what, path, number, subject=[line])
         return (hits_by_line[number] for number in sorted(hits_by_line))
 
-    def cues(self, check: Check, lesson: Lesson) -> list[Cue]:
-        return make_file_cues(self.scope(check, lesson))
+    def make_cues(self, check: Check, lesson: Lesson) -> list[Cue]:
+        return make_file_cues(self.get_scope_globs(check, lesson))
 
 
 def _find_candidate_patterns(check: Check, lines: str) -> list[str]:

@@ -23,7 +23,7 @@ class ChangeTogether(AboutFiles):
         changes = [make_file_creation(path) for path in split_example_paths(text)]
         return Action(changes=changes, ends_branch=True)
 
-    def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
+    def find_hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
         if not action.ends_branch:
             return
         branch_changes = action.around.branch_changes()
@@ -35,14 +35,14 @@ class ChangeTogether(AboutFiles):
             added = None if branch_changes is None else read_added_lines(change, check)
             yield Hit(what, change.path, subject=added, change=change)
 
-    def cues(self, check: Check, lesson: Lesson) -> list[Cue]:
+    def make_cues(self, check: Check, lesson: Lesson) -> list[Cue]:
         return [Cue("stop"), *make_file_cues(check.patterns)]
 
-    def facts(self, check: Check) -> tuple[Fact, ...]:
+    def list_facts(self, check: Check) -> tuple[Fact, ...]:
         return "subject", "branch", "creation", "alternatives"
 
-    def why_idle(self, check: Check) -> str | None:
-        return super().why_idle(check) or globs.why_idle(check.alternatives)
+    def explain_never_firing(self, check: Check) -> str | None:
+        return super().explain_never_firing(check) or globs.explain_never_firing(check.alternatives)
 
     def list_needed_files(self, check: Check) -> tuple[str, ...]:
         return check.patterns

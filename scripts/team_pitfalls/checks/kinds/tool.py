@@ -21,7 +21,7 @@ class ForbidTool(Kind):
     def validate(self, check: Check) -> None:
         pass
 
-    def why_idle(self, check: Check) -> str | None:
+    def explain_never_firing(self, check: Check) -> str | None:
         for pattern in check.patterns:
             if pattern.startswith(TOOL_PREFIX):
                 name = pattern.removeprefix(TOOL_PREFIX)
@@ -37,7 +37,7 @@ class ForbidTool(Kind):
             tool_input = tool_input.removeprefix("./")
         return Action(tools=[ToolUse(name, tool_input)])
 
-    def hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
+    def find_hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
         for name, tool_input in action.tools:
             if not _forbids_tool(check, name):
                 continue
@@ -51,7 +51,7 @@ class ForbidTool(Kind):
             else:
                 yield Hit(f"calls {name}", subject=list_call_subjects(tool_input))
 
-    def cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
+    def make_cues(self, check: Check, lesson: Lesson) -> Iterator[Cue]:
         if any(pattern != READ for pattern in check.patterns):
             yield Cue("tool")
         if _forbids_tool(check, READ):

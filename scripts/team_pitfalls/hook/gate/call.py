@@ -33,7 +33,7 @@ class Call:
         self.state = get_kb_state(self.kb)
         self.location = location
         self.project = location.project
-        self.session = Session.of(event.session)
+        self.session = Session.open(event.session)
         self.gate: Gate | None = load_gate(kbs, self.project, self.repo)
 
         # Before a tool: the gate of each other project that it reaches, by that project's root.

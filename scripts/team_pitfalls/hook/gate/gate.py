@@ -85,9 +85,8 @@ class Gate:
         if not self.project or project_root(os.path.dirname(resolved)) != self.project:
             return True
         both_paths = normalize_path(resolved) + path
-        return any(name in both_paths for name in _PROTECTED_NAMES) or self.has_cue(
-            "file", both_paths
-        )
+        may_be_protected = any(name in both_paths for name in _PROTECTED_NAMES)
+        return may_be_protected or self.has_cue("file", both_paths)
 
     def _concerns_tool(self, name: str, tool_input: str) -> bool:
         if name == "skill":

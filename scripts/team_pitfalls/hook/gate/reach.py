@@ -43,7 +43,7 @@ def follow_into_a_project(event: Event) -> dict[str, str]:
 
 def _begin_turn(event: Event) -> None:
     """Record the user's `allow KEY` lines, which must apply if the turn later enters a project."""
-    session = Session.of(event.session)
+    session = Session.open(event.session)
     if not event.text or event.agent:
         return
     if session.has_earlier_activity or "allow" in event.text.lower():
@@ -55,7 +55,7 @@ def _begin_turn(event: Event) -> None:
 
 def _list_named_paths(event: Event) -> list[str]:
     if event.kind == STOP:
-        return Session.of(event.session).projects
+        return Session.open(event.session).projects
     paths = [path for path, _ in event.edits]
     for _, tool_input in event.tools:
         paths += [tool_input, *find_paths_in_arguments(tool_input)]
