@@ -25,6 +25,7 @@ class LimitWidth(Kind):
     label = "Limit width"
     metavar = "COLUMNS"
     about = "an added line that is wider."
+    plan_hint = "a number of columns"
     is_in_history = True
 
     def validate(self, check):
@@ -146,6 +147,8 @@ def test_a_kind_of_check_is_one_file_and_one_row(package, extended):
     check = "--limit-width", "5", "--catches", "too wide", "--allows", "fine"
     extended.add("style.width", "Keep lines short.", *check, *BLOCKS)
     extended.pitfalls("lint")
+    rule_file = extended.write("AGENTS.md", "- Never write a line that is too wide to read.\n")
+    assert '"width": a number of columns' in extended.pitfalls("reflect", rule_file).out
     extended.write("a.txt", "ok\nmuch too wide\n")
     assert "a.txt:2" in extended.pitfalls("check", code=1).out
     assert is_denied(extended, "echo far too wide > b")

@@ -72,6 +72,7 @@ class Kind(ABC):
     label: str  # labels its patterns in Markdown; the flag is derived from it
     metavar: str
     about: str  # for `--help`
+    plan_hint: str  # what its patterns are, for a model that writes a plan
     example_hint = ""  # a sentence for the author of an example that does not fire
     since: Release = "0.2"  # the first release that can run it
 

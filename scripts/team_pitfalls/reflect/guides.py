@@ -52,8 +52,8 @@ class Guides:
                     queue.append(imported)
         for imported in queue[1:]:
             try:
-                path = self._scope.relative(imported)
-                for passage in split_into_passages(path, text.read(imported)):
+                source = self._scope.relative(imported)
+                for passage in split_into_passages(source, text.read(imported)):
                     yield passage._replace(paths=passage.paths or paths, is_loaded=is_loaded)
             except Refusal as refusal:
                 self._tell(f"Skipped {refusal}")

@@ -28,6 +28,7 @@ class ForbidCode(ContentKind):
     example_hint = "A pattern is one whole node, or kind:NODE."
     metavar = "PATTERN"
     about = "Added code that matches an ast-grep pattern, or kind:NODE."
+    plan_hint = 'ast-grep patterns, with "lang"'
     parts = ("lang",)
     cost = PARSES_FILES
 

@@ -19,6 +19,7 @@ class ForbidCommand(Kind):
     example_hint = "An example is a shell line."
     metavar = "PATTERN"
     about = "A command, as 'git push --force|-f'."
+    plan_hint = "commands"
     since = "0.1"
 
     def validate(self, check: Check) -> None:

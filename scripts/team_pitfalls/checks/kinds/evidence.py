@@ -36,6 +36,7 @@ class RequireEvidence(ForbidCommand):
     label = "Before"
     example_hint = "An example is a line, with && between its steps."
     about = "This command, or tool:SERVER/NAME, waits for --require."
+    plan_hint = 'commands, and in "require" what must pass first'
     pair = Field(
         "What must have passed on the files as they are, or tool:SERVER/NAME.",
         "Require",

@@ -16,6 +16,7 @@ class RequireMessage(Kind):
     example_hint = "An example is a message."
     metavar = "REGEX"
     about = "Every commit message matches."
+    plan_hint = "regexes that a commit message must match"
     since: Release = "0.1"
     about_workflow = True
     is_in_history = True
@@ -41,6 +42,7 @@ class RequireMessage(Kind):
 class ForbidMessage(RequireMessage):
     label = "Forbid message"
     about = "A commit message, or a line of one, that matches."
+    plan_hint = "regexes that no commit message may match"
     since = "0.2"
 
     def find_hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:

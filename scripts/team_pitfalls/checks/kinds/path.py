@@ -33,6 +33,7 @@ class ForbidPath(AboutFiles):
     label = "Forbid path"
     example_hint = "An example is a path."
     about = "A change to such a file."
+    plan_hint = "globs"
     since = "0.1"
     is_in_history = True
 

@@ -17,6 +17,7 @@ class ReadFirst(AboutFiles):
     label = "Changing"
     example_hint = "An example is the paths read, then the one changed."
     about = "A change to such a file calls for --also, or for --read-first."
+    plan_hint = 'globs, and in "require" the file to read first'
     pair = Field("What an agent must have read before.", "Read first", "--read-first", "FILE")
     about_workflow = True
 

@@ -18,6 +18,7 @@ class ForbidText(ContentKind):
     example_hint = "Each line is matched alone."
     metavar = "REGEX"
     about = "An added line, within the lesson's paths."
+    plan_hint = "regexes"
     since = "0.1"
     matches_lines = True
 

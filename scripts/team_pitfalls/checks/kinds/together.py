@@ -16,6 +16,7 @@ class ChangeTogether(AboutFiles):
     label = "Changing"
     example_hint = "An example is the changed paths."
     about = "A change to such a file calls for --also, or for --read-first."
+    plan_hint = 'globs, and in "require" what must change too'
     pair = Field("What the same branch must change too.", "Also", "--also", "GLOB")
     is_in_history = True
 

@@ -16,6 +16,7 @@ class ForbidTool(Kind):
     example_hint = "An example is a name, a space, and the input."
     metavar = "GLOB"
     about = "A call of read, web, or an MCP tool as server/tool."
+    plan_hint = "read, web or server/tool"
     about_workflow = True
 
     def validate(self, check: Check) -> None:
