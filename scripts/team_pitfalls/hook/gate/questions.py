@@ -7,7 +7,7 @@ from team_pitfalls.hook.gate.watching import find_changed_projects, may_do_work
 # Each is at most 60 tokens.
 QUESTIONS = (
     f"{MARK} Corrected, taught a term or fact, or hit a trap? Save it: pitfalls add "
-    "area.topic 'Lesson.' End your final answer with the line `Lessons: recorded KEY` or "
+    "area.symptom 'Lesson.' End your final answer with the line `Lessons: recorded KEY` or "
     "`Lessons: checked, nothing recorded`.\n"
 )
 AFTER_A_CORRECTION = (
