@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from team_pitfalls.authoring.promotion import recurs
+from team_pitfalls.authoring.promotion import keeps_recurring
 from team_pitfalls.base.times import format_time
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.lessons.sighting import Sighting
@@ -32,7 +32,7 @@ def test_recurring_takes_three_sightings_in_two_tasks_in_30_days(tasks, age_of_f
         sightings.append(Sighting(format_time(NOW), task))
     lesson = Lesson("a.b", None, "Rule.", seen=tuple(sightings))
 
-    assert recurs(lesson, NOW, Promotion()) == expected
+    assert keeps_recurring(lesson, NOW, Promotion()) == expected
 
 
 def record_recurrence(world, key):

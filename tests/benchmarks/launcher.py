@@ -4,7 +4,13 @@ from collections import defaultdict
 from statistics import median
 
 from tests.benchmarks.process import BARE_START, Job, format_time
-from tests.setup.fresh_clone import clone_for_a_teammate, event, hook_line, send, set_up_project
+from tests.setup.fresh_clone import (
+    clone_for_a_teammate,
+    make_event,
+    read_hook_line,
+    send,
+    set_up_project,
+)
 from tests.world import BIN, World
 
 ROUNDS = 101
@@ -17,12 +23,12 @@ def measure(scratch, options):
     teammate.env["CLAUDE_PROJECT_DIR"] = teammate.project
     teammate.env = {name: str(value) for name, value in teammate.env.items() if value}
 
-    call = event(teammate, "PreToolUse", tool_name="Bash", tool_input={"command": "ls"})
+    call = make_event(teammate, "PreToolUse", tool_name="Bash", tool_input={"command": "ls"})
     lines = {
         BARE_START: f"{BIN}/python -c pass",
         "the user's own hook": f"{BIN}/pitfalls hook claude || true",
-        "a project's hook for Claude Code": hook_line(teammate, "PreToolUse"),
-        "a project's hook for Codex": hook_line(teammate, "PreToolUse", ".codex/hooks.json"),
+        "a project's hook for Claude Code": read_hook_line(teammate, "PreToolUse"),
+        "a project's hook for Codex": read_hook_line(teammate, "PreToolUse", ".codex/hooks.json"),
     }
     seconds = defaultdict(list)
     for _ in range(ROUNDS):

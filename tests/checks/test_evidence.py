@@ -2,7 +2,7 @@
 
 import pytest
 
-from team_pitfalls.checks.evidence import LineEvidence, required
+from team_pitfalls.checks.evidence import LineEvidence, parse_required_steps
 from team_pitfalls.shell.script import read_shell
 
 
@@ -11,7 +11,7 @@ def may_push(line, require="make check", has_recorded_pass=False):
     script = read_shell(line)
     (push,) = [command for command in script.commands if command.words[:2] == ("git", "push")]
     evidence = LineEvidence(script, on_record=lambda words: has_recorded_pass)
-    return evidence.holds(required(require), push)
+    return evidence.has_passed_before(parse_required_steps(require), push)
 
 
 @pytest.mark.parametrize(
@@ -107,12 +107,12 @@ def test_a_line_that_exits_0_proves_a_pass_unless_it_may_hide_a_failure_or_edit(
     script = read_shell(line)
     make_commands = [command for command in script.commands if command.words[0] == "make"]
 
-    proved = LineEvidence(script).proved(make_commands)
+    proved = LineEvidence(script).find_proved_steps(make_commands)
 
-    is_proved = required("make check") <= proved
+    is_proved = parse_required_steps("make check") <= proved
     assert is_proved == expected
 
 
 @pytest.mark.parametrize("line", ["a || b", "a; b", "a | b", "$TOOL check", "a 'b", ""])
 def test_a_line_that_is_not_plain_commands_cannot_be_required(line):
-    assert not required(line)
+    assert not parse_required_steps(line)

@@ -121,7 +121,7 @@ def test_a_path_check_says_whether_a_file_was_created_or_changed(
     before = None if is_created else Content.from_text("old")
     action = Action(changes=[FileChange("a.sql", before, Content.from_text("new"))])
 
-    hits = get_kind(check).hits(check, make_lesson(check), action)
+    hits = get_kind(check).find_hits(check, make_lesson(check), action)
 
     assert [hit.what for hit in hits] == [description]
 

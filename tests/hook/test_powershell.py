@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from tests.hook.events import Client
-from tests.setup.fresh_clone import clone_for_a_teammate, event, hook_line, set_up_project
+from tests.setup.fresh_clone import clone_for_a_teammate, make_event, read_hook_line, set_up_project
 from tests.world import BLOCKS, NPM, path_check
 
 PWSH = shutil.which("pwsh")
@@ -74,8 +74,8 @@ def test_a_committed_hook_starts_in_powershell(world, host, hooks_file, powershe
     env = powershell_env | {"CLAUDE_PROJECT_DIR": teammate.project}
 
     def run_hook(event_name, **fields):
-        line = hook_line(teammate, event_name, hooks_file)
-        stdin = event(teammate, event_name, subfolder, **fields)
+        line = read_hook_line(teammate, event_name, hooks_file)
+        stdin = make_event(teammate, event_name, subfolder, **fields)
         command = PWSH, "-NoProfile", "-Command", line
         return teammate.run(*command, cwd=subfolder, stdin=stdin, env=env).out
 

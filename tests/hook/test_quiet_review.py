@@ -6,7 +6,7 @@ line in its answer, such as "Lessons: checked, nothing recorded".
 
 import pytest
 
-from team_pitfalls.base.text import tokens
+from team_pitfalls.base.text import estimate_tokens
 from team_pitfalls.hook.gate.questions import AFTER_A_CORRECTION, QUESTIONS
 from tests.hook.events import HOSTS, Client
 from tests.world import BLOCKS, NPM
@@ -28,8 +28,8 @@ def read_status(world):
 
 
 def test_the_questions_are_short():
-    assert tokens(QUESTIONS) <= 60
-    assert tokens(AFTER_A_CORRECTION) <= 60
+    assert estimate_tokens(QUESTIONS) <= 60
+    assert estimate_tokens(AFTER_A_CORRECTION) <= 60
 
 
 def test_the_questions_come_with_each_turns_first_change(client):

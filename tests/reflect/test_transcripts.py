@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from team_pitfalls.base.lock import holding
+from team_pitfalls.base.lock import hold_lock
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.hook.stop import REVIEW
 from tests.reflect.conversations import (
@@ -98,7 +98,7 @@ def test_if_due_waits_for_five_conversations_for_another_run_and_for_a_day(world
         save_conversation(world, CORRECTION, name=f"c{number}")
 
     lock_file = next(world.kb.glob(".pitfalls/reflect/*.lock"))
-    with holding(lock_file, seconds=0):
+    with hold_lock(lock_file, seconds=0):
         assert "another run" in pitfalls("reflect", "--if-due").err
 
     assert len(read_candidates(world, "--if-due")) == 5

@@ -54,7 +54,7 @@ def clone_for_a_teammate(author):
     return replace(author, project=project, env=author.env | {"HOME": home, "PATH": tools})
 
 
-def hook_line(world, name, file=CLAUDE_HOOKS, base=None):
+def read_hook_line(world, name, file=CLAUDE_HOOKS, base=None):
     """Return the shell line that a settings file gives for the event `name`."""
     settings_file = (base or world.project) / file
     group = json.loads(settings_file.read_text())["hooks"][name][0]
@@ -63,7 +63,7 @@ def hook_line(world, name, file=CLAUDE_HOOKS, base=None):
     return hook["command"]
 
 
-def event(world, name, cwd=None, session="one", **fields):
+def make_event(world, name, cwd=None, session="one", **fields):
     """Return the JSON that a client sends to a hook."""
     folder = os.fspath(cwd or world.project)
     return json.dumps({"hook_event_name": name, "session_id": session, "cwd": folder, **fields})
@@ -71,8 +71,8 @@ def event(world, name, cwd=None, session="one", **fields):
 
 def send(world, name, cwd=None, file=CLAUDE_HOOKS, **fields):
     """Run the committed line for an event, as the client would, and return what it prints."""
-    line = hook_line(world, name, file)
-    payload = event(world, name, cwd, **fields)
+    line = read_hook_line(world, name, file)
+    payload = make_event(world, name, cwd, **fields)
     return world.run("sh", "-c", line, cwd=cwd, stdin=payload).out
 
 

@@ -15,9 +15,9 @@ from tests.setup.fresh_clone import (
     URL,
     ask_to_run,
     count_installs,
-    event,
-    hook_line,
+    make_event,
     put_pitfalls_on_path,
+    read_hook_line,
     send,
 )
 from tests.world import BIN, eventually
@@ -28,7 +28,7 @@ EMPTY_REPLY = "{}\n"
 def start_conversation_in_background(world, session):
     env = {name: str(value) for name, value in world.env.items() if value}
     process = subprocess.Popen(
-        ["sh", "-c", hook_line(world, "SessionStart")],
+        ["sh", "-c", read_hook_line(world, "SessionStart")],
         cwd=world.project,
         env=env,
         stdin=subprocess.PIPE,
@@ -36,7 +36,7 @@ def start_conversation_in_background(world, session):
         text=True,
         start_new_session=True,
     )
-    process.stdin.write(event(world, "SessionStart", session=session))
+    process.stdin.write(make_event(world, "SessionStart", session=session))
     process.stdin.close()
     return process
 
@@ -164,9 +164,9 @@ def test_where_the_user_has_hooks_too_only_those_answer(teammate, file):
     }
 
     for name, fields in fields_by_event.items():
-        payload = event(teammate, name, **fields)
-        project_hook = hook_line(teammate, name, file, teammate.project)
-        user_hook = hook_line(teammate, name, file, teammate.home)
+        payload = make_event(teammate, name, **fields)
+        project_hook = read_hook_line(teammate, name, file, teammate.project)
+        user_hook = read_hook_line(teammate, name, file, teammate.home)
 
         assert not teammate.run("sh", "-c", project_hook, stdin=payload).json
         assert teammate.run("sh", "-c", user_hook, stdin=payload).json

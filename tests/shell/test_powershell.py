@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from team_pitfalls.checks.evidence import LineEvidence, required
+from team_pitfalls.checks.evidence import LineEvidence, parse_required_steps
 from team_pitfalls.shell.pattern import parse_pattern
 from team_pitfalls.shell.script import read_shell
 from tests.shell import powershell_oracle
@@ -163,7 +163,7 @@ def test_a_required_command_counts_only_if_the_push_depends_on_its_success(line,
     (push,) = [command for command in script.commands if command.words[:2] == ("git", "push")]
     evidence = LineEvidence(script, on_record=lambda words: False)
 
-    assert evidence.holds(required("make check"), push) == has_passed
+    assert evidence.has_passed_before(parse_required_steps("make check"), push) == has_passed
 
 
 def test_a_syntax_error_is_reported_with_its_line():

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from team_pitfalls.checks.evidence import LineEvidence, required
+from team_pitfalls.checks.evidence import LineEvidence, parse_required_steps
 from team_pitfalls.shell.script import read_shell
 from tests.world import BLOCKS
 
@@ -46,7 +46,7 @@ def satisfies(line, required_command):
     """Return whether running the line before a push counts as running the required command."""
     script = read_shell(f"{line} && git push")
     push = script.commands[-1]
-    return LineEvidence(script).holds(required(required_command), push)
+    return LineEvidence(script).has_passed_before(parse_required_steps(required_command), push)
 
 
 def forbid_command(world, command, *flags):
