@@ -5,6 +5,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.team.helpers import copy_team
 from tests.world import World
 
 settings.register_profile(
@@ -20,6 +21,7 @@ settings.load_profile("quick")
 
 @pytest.fixture(scope="session")
 def template(tmp_path_factory):
+    """A world that is built once. Do not change it: `world` is a copy of it."""
     return World.create(tmp_path_factory.mktemp("template"))
 
 
@@ -33,12 +35,22 @@ def pitfalls(world):
     return world.pitfalls
 
 
+@pytest.fixture(scope="session")
+def team_template(template, tmp_path_factory):
+    """The clones that `team` copies. Do not change them: copy them with `copy_team`."""
+    first = template.copy_to(tmp_path_factory.mktemp("team"))
+    first.add("git.force-push", "Never force-push.", "--general")
+    first.publish()
+    return first, first.colleague("second")
+
+
 @pytest.fixture
-def team(world):
-    """Two people's clones of one knowledge base, with a lesson in it."""
-    world.add("git.force-push", "Never force-push.", "--general")
-    world.publish()
-    return world, world.colleague("second")
+def team(team_template, tmp_path):
+    """Two people's clones of one knowledge base, which holds the lesson `git.force-push`.
+
+    The first clone is the folder `kb`. The other is `second`, and has not run `pitfalls` yet.
+    """
+    return copy_team(team_template, tmp_path)
 
 
 @pytest.fixture

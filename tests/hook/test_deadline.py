@@ -54,7 +54,7 @@ def never_finish(*args):
     has_begun.set()
     threading.Event().wait()
 
-ForbidText.hits = never_finish
+ForbidText.find_hits = never_finish
 deadline.time = types.SimpleNamespace(sleep=lambda seconds: has_begun.wait())
 sys.argv[1:] = ["hook", "claude"]
 main()
