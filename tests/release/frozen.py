@@ -1,14 +1,14 @@
 """Copies the files that a release wrote out of one world, and into another.
 
-A frozen release is a folder here that is named after its commit. It holds those files, and in
-contract.json what the release answered.
+A frozen release is a folder here that is named after its commit or its version. It holds those
+files, and in contract.json what the release answered.
 """
 
 import json
 import re
 from pathlib import Path
 
-from tests.world import BIN
+from tests.world import BIN, ROOT
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/contract.json"))
 # For each folder of a frozen release: where it belongs in a world, and which files it takes from
@@ -22,6 +22,13 @@ PLACES = {
     "codex": ("home/.codex", ["*.json", "rules/*"]),
     "gemini": ("home/.gemini", ["*.json", "policies/*"]),
 }
+
+
+def find_commit(world, release):
+    """The commit of a release. One that is named by its version is the commit that recorded it."""
+    if "." not in release.name:
+        return release.name
+    return world.git("log", "-1", "--format=%H", "--", release / "contract.json", cwd=ROOT)
 
 
 def freeze(world, release):
@@ -78,3 +85,13 @@ def _find_files(folder, patterns):
 def _get_placeholders(world):
     program = world.program or BIN / "pitfalls"
     return {"@PROGRAM@": str(program), "@ROOT@": str(world.root)}
+
+
+def list_denials(world, lines):
+    """For each shell line, the keys of the lessons by which the installed hook denies it."""
+    world.write("migrations/1.sql", "SELECT 1;\n")
+    denials = {}
+    for line in lines:
+        reason = ask_installed_hook(world, line).get("reason", "")
+        denials[line] = re.findall(r"Denied by ([\w.-]+)", reason)
+    return denials

@@ -1,6 +1,7 @@
 """Freezes a release: `python -m tests.release.record PROGRAM NAME`.
 
 PROGRAM is its installed `pitfalls`. What that writes and answers goes to tests/release/NAME/.
+NAME is the release's commit. For the release that you are working on, it is the version.
 """
 
 import json
@@ -71,6 +72,40 @@ PLAN = [
     {"op": "retire", "key": "db.dump", "into": "db.backup"},
     {"key": "deps.yarn", "rule": "Install with yarn."},
     {"op": "retire", "key": "deps.yarn", "reason": "We moved to pnpm."},
+    make_constraint(
+        "deps.lock",
+        "Let uv write uv.lock.",
+        make_check("path", ["uv.lock"], ["uv.lock"], ["a.py"], by_hand=True),
+        when=["add a library", "加一个依赖"],
+    ),
+    make_constraint(
+        "db.keep-migrations",
+        "Never delete a migration.",
+        make_check("path", ["migrations/**"], ["migrations/1.sql"], ["a.py"], removed=True),
+    ),
+    make_constraint(
+        "py.print",
+        "Use the logger.",
+        make_check("code", ["print($$$)"], ["print(1)"], ["log(1)"], lang="python")
+        | {"in": ["server/**"]},
+    ),
+    make_constraint(
+        "charts.check-first",
+        "Check a chart before you publish it.",
+        make_check("evidence", ["helm push"], ["helm push"], ["helm lint && helm push"])
+        | {"require": "tool:charts/check", "or": ["helm lint"]},
+    ),
+]
+# The release's answer to each of these lines is recorded: the keys of the lessons that deny it.
+SHELL_LINES = [
+    "echo a > uv.lock",
+    "uv lock",
+    "rm migrations/1.sql",
+    "touch migrations/2.sql",
+    "echo 'print(1)' > server/a.py",
+    "echo 'print(1)' > tools/a.py",
+    "helm push",
+    "helm lint && helm push",
 ]
 SETTINGS = """\
 budget = 1500
@@ -127,7 +162,7 @@ def record(program, folder):
         write_everything(world)
         frozen.freeze(world, folder)
 
-    # The answers come from a thawed copy, because that is what the tests start from.
+    # The answers come from thawed copies, because that is what the tests start from.
     with TemporaryDirectory() as scratch:
         world = World.create(Path(scratch), program)
         frozen.thaw(folder, world)
@@ -137,6 +172,10 @@ def record(program, folder):
             "handoff": world.pitfalls("handoff", "show", "--json").json,
             "tour": tour.take(world),
         }
+    with TemporaryDirectory() as scratch:
+        world = World.create(Path(scratch), program)
+        frozen.thaw(folder, world)
+        contract["denials"] = frozen.list_denials(world, SHELL_LINES)
 
     text = json.dumps(contract, ensure_ascii=False, indent=1)
     (folder / "contract.json").write_text(f"{text}\n")

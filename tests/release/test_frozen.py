@@ -7,6 +7,10 @@ import pytest
 
 from tests.release import frozen, tour
 
+RELEASES_WITH_DENIALS = [
+    release for release in frozen.RELEASES if release.name not in ("3ee14c9", "a029005")
+]
+
 
 @pytest.fixture(params=frozen.RELEASES, ids=lambda release: release.name)
 def release(request):
@@ -81,6 +85,13 @@ def test_an_old_client_hook_enforces_each_kind_of_check(world, command, key):
     assert f"Denied by {key}" in reply["reason"]
 
 
+@pytest.mark.parametrize("release", RELEASES_WITH_DENIALS, ids=lambda release: release.name)
+def test_the_checks_of_a_release_deny_the_lines_that_they_denied_then(world, contract):
+    old_denials = contract["denials"]
+
+    assert frozen.list_denials(world, old_denials) == old_denials
+
+
 def test_old_git_hooks_still_stop_a_commit_and_run_the_projects_own_hook(world):
     assert "git.title" in world.commit("wip", code=1).err
     assert "own hook" in world.commit("feat: begin").err
@@ -108,8 +119,9 @@ def test_old_verbs_and_flags_still_exist(contract, list_current_flags):
 
 def test_exit_codes_are_unchanged_and_no_json_key_is_gone(world, contract):
     results = tour.take(world)
+    old_results = contract["tour"]
 
-    for old, new in zip(contract["tour"], results, strict=True):
+    for old, new in zip(old_results, results[: len(old_results)], strict=True):
         step = old["run"]
         assert new["run"] == step
         assert new["exit"] == old["exit"], step

@@ -42,7 +42,7 @@ def test_after_a_pull_of_the_tool_hooks_and_commands_work_with_the_old_cache(wor
     launcher = clone / "scripts/pitfalls"
     world.git("config", "--global", "safe.directory", "*")
     world.git("clone", "-q", "--no-checkout", ROOT, origin)
-    world.git("checkout", "-q", "-B", "main", release.name, cwd=origin)
+    world.git("checkout", "-q", "-B", "main", frozen.find_commit(world, release), cwd=origin)
     world.git("clone", "-q", origin, clone)
     world.run(launcher, "--version", env=PIP_ENV)
 

@@ -1,10 +1,13 @@
 """Runs every verb in the world of a frozen release, and notes exit codes and JSON keys.
 
-Each release's contract.json holds its results for these very steps, in this order.
+Each release's contract.json holds its results for these very steps, in this order, as far as they
+went in that release. So add new steps at the end.
 """
 
 import json
 import shlex
+
+from tests.reflect.github_mock import comment
 
 LEDGER = "## [LRN-20260105-001] correction\n\n### Summary\nPin the image.\n"
 PLAN = '{"key": "ui.dates", "rule": "Show dates in UTC."}\n'
@@ -79,6 +82,13 @@ STEPS_IN_A_CONFLICT = """
     lint
     sync --discard db.backup
 """
+STEPS_SINCE_0_3 = """
+    check --base start
+    check --base no-such-branch
+    status --history
+    reflect comments.json
+    reflect --reviews
+"""
 
 
 def take(world):
@@ -99,6 +109,12 @@ def take(world):
     colleague.pitfalls("update", "db.backup", "--rule", "Theirs.")
     colleague.pitfalls("sync", "--push")
     results += _run_steps(world, STEPS_IN_A_CONFLICT)
+
+    world.git("branch", "start")
+    world.git("add", "src")
+    world.git("commit", "--no-verify", "-qm", "fix: log")
+    world.write("comments.json", json.dumps([comment(1)]))
+    results += _run_steps(world, STEPS_SINCE_0_3)
     return results
 
 
