@@ -113,3 +113,11 @@ def test_doctor_names_another_file_that_turns_the_hooks_off(world, client, path,
     file = world.write(path, text, world.root)
 
     assert f"{file} turns the hooks off" in world.pitfalls("doctor", code=1).out
+
+
+def test_in_a_project_with_lessons_doctor_names_the_install_that_reaches_everyone(world):
+    assert "--project" not in world.pitfalls("doctor", code=1).out
+
+    del world.env["PITFALLS_KB"]
+    world.pitfalls("init", "--no-hooks")
+    assert "pitfalls install NAME --project" in world.pitfalls("doctor", code=1).out

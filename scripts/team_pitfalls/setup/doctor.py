@@ -34,7 +34,7 @@ from team_pitfalls.setup.client_settings import find_file_disabling_hooks, open_
 from team_pitfalls.setup.hook_managers import COMMAND_SETTING, find_hooks_folder
 from team_pitfalls.setup.install import GIT
 from team_pitfalls.setup.trial import Trial, require
-from team_pitfalls.store.finding import find_project_kb
+from team_pitfalls.store.finding import PROJECT, find_project_kb
 from team_pitfalls.store.record import find_recorded_kb
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View
@@ -75,6 +75,8 @@ def diagnose(scope: Scope) -> list[Result]:
             results.append(_run_test(OBEYED, GIT, partial(_test_git_hooks, scope, trial)))
         if len(results) == 1:
             missing = "no client has the hooks; run: pitfalls install"
+            if scope.base(PROJECT):
+                missing += ", or for everyone who clones: pitfalls install NAME --project"
             results += [Result(LOADED, "hooks", missing), Result(OBEYED, "hooks", missing)]
         return results
 
