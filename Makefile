@@ -39,7 +39,7 @@ bench: .venv/dev ## Measure speed and memory; CORPUS=DIR adds relevance, AGAINST
 	$(BIN)/python -m tests.benchmarks $(if $(CORPUS),--corpus "$(CORPUS)") \
 		$(if $(AGAINST),--against "$(AGAINST)")
 
-docs: .venv/dev ## Regenerate the command reference, the schemas and the terminal picture
+docs: .venv/dev ## Regenerate the command reference, the schemas of lessons and plans, and the picture
 	$(BIN)/python -m tests.docs.generated
 
 .venv/dev: pyproject.toml

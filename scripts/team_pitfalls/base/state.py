@@ -77,7 +77,7 @@ class State:
         return self.write(name, json.dumps(value))
 
     def remember(self, name: str, source: str, compute: Callable[[], Json]) -> Json:
-        """Return the cached result of `compute`, which runs again only when `source` changes."""
+        """Return the cached result of `compute`. It runs again if `source` or our code changes."""
         cache_key = make_cache_key(source.encode(errors="replace"))
         saved = self.load(name)
         if saved.get("cache_key") != cache_key:

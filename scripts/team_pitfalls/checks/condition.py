@@ -16,11 +16,11 @@ class Condition(ABC):
 
     field: Field  # its label and flag. With no metavar, it is a switch
     needs: Fact
-    since: Release = "0.2"  # the first release that knows it
+    since: Release  # the first release that knows it
 
     @abstractmethod
     def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
-        """Whether the check fires on a hit."""
+        """Whether the check fires on a hit. If the fact is unknown, this must be True."""
 
     def validate(self, values: Values) -> None:  # noqa: B027
         """Raise ValueError for a value that cannot be used."""

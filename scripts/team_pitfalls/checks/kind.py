@@ -74,7 +74,7 @@ class Kind(ABC):
     about: str  # for `--help`
     plan_hint: str  # what its patterns are, for a model that writes a plan
     example_hint = ""  # a sentence for the author of an example that does not fire
-    since: Release = "0.2"  # the first release that can run it
+    since: Release = "0.2"  # the first release that can run it; a new kind must set this
 
     pair: Field | None = None  # the label and flag of its `require`, if it has one
     parts: tuple[str, ...] = ()  # the names in CHECK_PARTS that only this kind accepts

@@ -1,4 +1,8 @@
-"""The releases so far. Teammates on different ones share a knowledge base."""
+"""The releases. Teammates on different ones share a knowledge base.
+
+A new field, kind or condition has as its `since` the first release that tests/release/ has not
+recorded. Add that release here, and add the commit of the one before it to team/pin.py.
+"""
 
 from typing import Literal
 

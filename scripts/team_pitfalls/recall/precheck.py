@@ -38,7 +38,7 @@ def precheck(view: View, task: str, files: Sequence[str], budget: int, now: floa
     title = format_precheck_title(view.scope.repo)
     if not any(groups.values()):
         title += ": none applies"
-    header = join_non_empty("\n", [f"{title}.", remind_to_sync(view.scope, now), view.doubt])
+    header = join_non_empty("\n", [f"{title}.", format_sync_reminder(view.scope, now), view.doubt])
     return fit(header, _apply_project_budget(groups, view.scope), budget)
 
 
@@ -151,12 +151,12 @@ def _find_paths(task: str) -> list[str]:
     return paths[:20]
 
 
-def remind_to_sync(scope: Scope, now: float) -> str | None:
+def format_sync_reminder(scope: Scope, now: float) -> str | None:
     """Return a reminder if the team's lessons have not been fetched for a week."""
     root = find_project_at(scope.kb)
     if not root or scope.main.kind != TEAM or not read_cached_remotes(root, scope.state):
         return None
-    # For a clone that has never fetched, the time of its Git config stands for that of the clone.
+    # A clone that has never fetched counts from when its Git config was last written.
     synced_at = read_last_fetch_time(root) or os.path.getmtime(config_file(root))
     days = int((now - synced_at) // 86400)
     return f"Not synced for {days} days; run: pitfalls sync" if days >= STALE_DAYS else None

@@ -132,7 +132,9 @@ class Arguments:
                 if self.row.runs == "script" and self.has("-m -c") and self.name != "perl":
                     self.rest = tuple(reversed(remaining))
                     return
-            elif not word.startswith("+") or self.operands:  # skips the + word of `cargo +nightly`
+            elif word.startswith("+") and not self.operands:
+                continue  # Before any operand, this is a kind of option, as in `cargo +nightly`.
+            else:
                 self._add_operand(word, may_be_a_value)
                 may_be_a_value = False
 
@@ -141,7 +143,7 @@ class Arguments:
             if "nix" in self.name:
                 return word in ("--", "-c", "--command")
             return word == "--"
-        if not self.row.runs or len(self.own) < self.row.operands:
+        if not self.row.runs or len(self.own) < self.row.own_operands:
             return False
         is_subcommand = f"{self.name} {word}" in PROGRAMS
         return word == "--" or not (word.startswith("-") or is_subcommand)

@@ -2,6 +2,9 @@
 
 A row is named by a program and its subcommands; `*` stands for any other subcommand. A program
 with no row is still matched by patterns: its short options are taken to be switches.
+
+A program that runs another command usually needs only a `_runner` row. One that writes files also
+needs an entry in `WRITERS`, in writers.py.
 """
 
 from typing import NamedTuple
@@ -23,18 +26,22 @@ class Program(NamedTuple):
     #   "--"       as the words after `--`
     #   "script"   as a script for an interpreter, whose contents are not analysed
     runs: str = ""
-    operands: int = 0  # how many operands of its own come before the command
+    own_operands: int = 0  # how many come before the command; a word with + or - in front is none
     source: str = ""  # options whose value is source code for a shell
     no_run_options: str = ""  # options with which it runs no command
     forwards_status: bool = True  # it exits with the status of the command that it runs
 
 
 def _runner(
-    value_options: str = "", chdir: str = "", no_run_options: str = "", operands: int = 0
+    value_options: str = "", chdir: str = "", no_run_options: str = "", own_operands: int = 0
 ) -> Program:
     """Describe a program that runs the command after its own arguments."""
     return Program(
-        value_options, chdir=chdir, runs="words", operands=operands, no_run_options=no_run_options
+        value_options,
+        chdir=chdir,
+        runs="words",
+        own_operands=own_operands,
+        no_run_options=no_run_options,
     )
 
 
@@ -103,7 +110,7 @@ PROGRAMS: dict[str, Program] = {
     "exec": _runner("-a"),
     "nocorrect": _runner(),
     "noglob": _runner(),
-    "repeat": _runner(operands=1),
+    "repeat": _runner(own_operands=1),
     # Programs of Linux, the BSDs and macOS that run another program.
     "arch": _runner("-arch -d -e"),
     "busybox": _runner(),
@@ -112,7 +119,7 @@ PROGRAMS: dict[str, Program] = {
     "chrt": _runner(
         "-T --sched-runtime -P --sched-period -D --sched-deadline",
         no_run_options="-p --pid -m --max",
-        operands=1,
+        own_operands=1,
     ),
     "doas": _runner("-u -a", no_run_options="-C -L"),
     "entr": Program(runs="words", forwards_status=False),
@@ -126,11 +133,11 @@ PROGRAMS: dict[str, Program] = {
     "flock": Program(
         "-w --wait --timeout -E --conflict-exit-code",
         runs="words",
-        operands=1,
+        own_operands=1,
         source="-c --command",
     ),
     "ionice": _runner("-c --class -n --classdata", no_run_options="-p --pid -P --pgid -u --uid"),
-    "lockf": _runner("-t", operands=1),
+    "lockf": _runner("-t", own_operands=1),
     "nice": _runner("-n --adjustment"),
     "nohup": _runner(),
     "parallel": Program(
@@ -151,7 +158,7 @@ PROGRAMS: dict[str, Program] = {
         "-I -O -B -T -m -E -o --log-in --log-out --log-io --log-timing --logging-format "
         "--echo --output-limit",
         runs="words",
-        operands=1,
+        own_operands=1,
         source="-c --command",
         forwards_status=False,
     ),
@@ -165,9 +172,9 @@ PROGRAMS: dict[str, Program] = {
         chdir="-D --chdir",
         no_run_options="-l --list -v --validate -e --edit -K -V",
     ),
-    "taskset": _runner(no_run_options="-p --pid", operands=1),
+    "taskset": _runner(no_run_options="-p --pid", own_operands=1),
     "time": _runner("-f --format -o --output"),
-    "timeout": _runner("-s --signal -k --kill-after", operands=1),
+    "timeout": _runner("-s --signal -k --kill-after", own_operands=1),
     "unbuffer": _runner(),
     "watch": Program("-n --interval -q --equexit", runs="source", forwards_status=False),
     "xargs": Program(
@@ -184,7 +191,7 @@ PROGRAMS: dict[str, Program] = {
     "asdf exec": _runner(),
     "aws-vault exec": Program("-d --duration -t --mfa-token --region", runs="--"),
     "devbox run": _tool("-c --config -e --env --env-file", runs="words"),
-    "direnv exec": _runner(operands=1),
+    "direnv exec": _runner(own_operands=1),
     "doppler run": _tool("-p --project -c --config", runs="--", source="--command"),
     "dotenv": Program("-e -v -f --file", runs="words"),
     "dotenv run": _runner(),
@@ -196,7 +203,7 @@ PROGRAMS: dict[str, Program] = {
     "nix develop": Program(runs="--"),
     "nix shell": Program(runs="--"),
     "nix-shell": Program("-A --attr -I", source="--run --command"),
-    "nvm exec": _runner(operands=1),
+    "nvm exec": _runner(own_operands=1),
     "op run": _tool("--env-file", runs="--"),
     "pitfalls verify": _runner("--kb --repo"),
     "volta run": _runner("--node --npm --pnpm --yarn --env"),
@@ -259,7 +266,7 @@ PROGRAMS: dict[str, Program] = {
     ),
     "rbenv exec": _runner(),
     "ruby": Program("-e -r -I", attached_options="-i -F -x -W", previews="-h", runs="script"),
-    "rustup run": _runner(operands=1),
+    "rustup run": _runner(own_operands=1),
     "stack exec": _runner("--package", "--cwd"),
     # Git.
     "git": Program("-c --git-dir --work-tree --namespace --config-env", previews="-h", chdir="-C"),

@@ -35,5 +35,5 @@ def list_reads(arguments: Arguments) -> Iterator[str]:
 
 
 def list_reader_words() -> list[str]:
-    """Return words of which a line must contain one to read a file without `<` or `.`."""
+    """List words for the gate. A line with none of them can read only by `<` or `.`."""
     return [*_VIEWERS.split(), *_FILTERS.split(), "source", "show"]

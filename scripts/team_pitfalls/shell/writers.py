@@ -29,7 +29,7 @@ def list_writes(arguments: Arguments, stdin: str | None) -> Iterator[Write]:
 
 
 def list_writer_words() -> list[str]:
-    """Return words of which a line must contain one to write a file without a redirection."""
+    """List words for the gate. A line with none of them can write only by a redirection."""
     words = {name.split()[-1] for name in WRITERS}
     # `find` writes only with -delete.
     words.discard("find")
@@ -154,7 +154,7 @@ def _list_patch_writes(arguments: Arguments, stdin: str | None) -> Iterator[Writ
         yield Write(path, edit)
 
 
-# The keys are values of `Arguments.name`.
+# The keys are values of `Arguments.name`. The gate takes its words from them too.
 WRITERS: dict[str, Callable[[Arguments, str | None], Iterator[Write]]] = {
     "apply_patch": _list_patch_writes,
     "cp": _list_copy_writes,

@@ -67,9 +67,10 @@ class Scope(NamedTuple):
 
     @property
     def settings(self) -> Settings:
-        """The main settings. A project's low budget must not crowd out the user's own lessons."""
+        """The team's settings, if there is a team, and otherwise the project's or the user's."""
         settings = self.main.settings
         if self.main.kind == PROJECT and self.base(PERSONAL):
+            # A project's low budget must not crowd out the user's own lessons.
             return settings._replace(budget=max(settings.budget, Settings().budget))
         return settings
 

@@ -31,7 +31,10 @@ class Reflection(NamedTuple):
 
 
 class Settings(NamedTuple):
-    """A team's settings, with their defaults."""
+    """A team's settings, with their defaults.
+
+    A new one also goes in templates/settings.schema.json, written by hand, and in docs/format.md.
+    """
 
     budget: int = 2000
     review: str = "work"

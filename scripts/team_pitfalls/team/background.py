@@ -5,7 +5,7 @@ import time
 
 from team_pitfalls.base.lock import hold_lock
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.recall.precheck import remind_to_sync
+from team_pitfalls.recall.precheck import format_sync_reminder
 from team_pitfalls.store.notices import leave_notice_once
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.team.sync import sync
@@ -30,7 +30,7 @@ def sync_quietly(scope: Scope) -> None:
                 keys = ", ".join(conflict.lesson.key for conflict in conflicts)
                 problem = f"You and the team changed {keys} differently, which is a conflict."
         except Refusal as refusal:
-            if refusal.code in _TRANSIENT_CODES and not remind_to_sync(scope, time.time()):
+            if refusal.code in _TRANSIENT_CODES and not format_sync_reminder(scope, time.time()):
                 return
             problem = str(refusal)
         notice = ""

@@ -9,12 +9,15 @@ from team_pitfalls.checks.condition import Condition, Values, make_field
 class OnBranch(Condition):
     field = make_field("On branch", "GLOB", "Only on such a branch.")
     needs = "branch"
+    since = "0.2"
 
     def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
         branch = action.around.branch(hit.command)
         if branch is None:
-            return True
-        return bool(branch) and any(fnmatchcase(branch, glob) for glob in values)
+            return True  # The branch is unknown, as in an example.
+        if not branch:
+            return False  # HEAD is detached.
+        return any(fnmatchcase(branch, glob) for glob in values)
 
     def validate(self, values: Values) -> None:
         for glob in values:
