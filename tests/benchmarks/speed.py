@@ -19,8 +19,8 @@ from tests.benchmarks.process import (
 )
 from tests.world import BIN, World
 
-ROUNDS = 21
-SLOW_JOB_INTERVAL = 2  # The slow processes take part in every second round.
+ROUNDS = 61
+SLOW_JOB_INTERVAL = 4  # The slow processes take part in every fourth round.
 TASK = "add a retry to the checkout payment when the database migration hits a timeout"
 CODE = "".join(f"def step{n}(order):\n    return order.total + {n}\n" for n in range(100))
 HARMLESS_LINE = "git status && ls -la src"

@@ -14,7 +14,7 @@ from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Even
 from team_pitfalls.clients.parts.config import ProjectRoot
 from team_pitfalls.clients.parts.json_config import JsonConfig
 from team_pitfalls.clients.parts.json_protocol import JsonProtocol
-from team_pitfalls.clients.parts.tool_events import extract_text, parse_file_edit
+from team_pitfalls.clients.parts.tool_events import VS_CODE_TOOLS, extract_text, parse_file_edit
 from team_pitfalls.clients.parts.transcripts import Transcripts
 
 _FAILURE_EVENT = "PostToolUseFailure"
@@ -46,7 +46,13 @@ class ClaudeProtocol(JsonProtocol):
     answer_field = "last_assistant_message"
     can_ask = True
     session_variable = "CLAUDE_CODE_SESSION_ID"
-    hooks_also_run_by = "copilot", "cursor"
+
+    def find_other_sender(self, payload: Json) -> str | None:
+        if "COPILOT_PROJECT_DIR" in os.environ or payload.get("tool_name") in VS_CODE_TOOLS:
+            return "copilot"
+        if "cursor_version" in payload:
+            return "cursor"
+        return None
 
     def detect_shell_language(self, tool: str) -> str:
         # Its Bash tool runs bash on Windows too, using the one that comes with Git.

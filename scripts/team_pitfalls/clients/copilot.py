@@ -18,6 +18,7 @@ from team_pitfalls.clients.parts.config import ProjectRoot
 from team_pitfalls.clients.parts.json_config import JsonConfig
 from team_pitfalls.clients.parts.json_protocol import JsonProtocol
 from team_pitfalls.clients.parts.tool_events import (
+    VS_CODE_TOOLS,
     extract_text,
     parse_file_edit,
     rename_fields,
@@ -45,17 +46,6 @@ _COMMON_FIELD_NAMES = {
     "newString": "new_string",
     "input": "patch",
 }
-# VS Code's tools, each with the CLI's that does the same.
-_VS_CODE_TOOLS = {
-    "run_in_terminal": "Bash",
-    "create_file": "Write",
-    "replace_string_in_file": "Edit",
-    "multi_replace_string_in_file": "Edit",
-    "insert_edit_into_file": "Edit",
-    "apply_patch": "Edit",
-    "read_file": "Read",
-    "fetch_webpage": "WebFetch",
-}
 
 
 class CopilotProtocol(JsonProtocol):
@@ -72,9 +62,6 @@ class CopilotProtocol(JsonProtocol):
     can_ask = True
     session_variable = "COPILOT_AGENT_SESSION_ID"
 
-    def is_sender_of(self, payload: Json) -> bool:
-        return "COPILOT_PROJECT_DIR" in os.environ or payload.get("tool_name") in _VS_CODE_TOOLS
-
     def delivers_context(self, event: Event) -> bool:
         return event.name != _COMPACTION
 
@@ -87,7 +74,7 @@ class CopilotProtocol(JsonProtocol):
             common["session_id"] = parent
         name = payload.get("tool_name", "")
         tool_input = payload.get("tool_input")
-        common["tool_name"] = _VS_CODE_TOOLS.get(name, name)
+        common["tool_name"] = VS_CODE_TOOLS.get(name, name)
         if common["tool_name"] in (*self.editors, *self.readers):
             if isinstance(tool_input, str):
                 common["tool_input"] = {"patch": tool_input}

@@ -42,9 +42,6 @@ class CursorProtocol(JsonProtocol):
     # `can_ask` is off because Cursor runs the tool when a hook tells it to ask the user.
     may_skip_the_start = True  # This happens in the cloud.
 
-    def is_sender_of(self, payload: Json) -> bool:
-        return "cursor_version" in payload
-
     def normalize_payload(self, payload: Json) -> Json:
         name = payload["hook_event_name"]
         common = payload | {

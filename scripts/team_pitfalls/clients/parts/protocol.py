@@ -21,8 +21,6 @@ class HookProtocol(ABC):
     can_ask = False
     # The environment variable that holds the conversation's id in the agent's shell.
     session_variable: str | None = None
-    # The other clients that also run the hooks in this client's settings.
-    hooks_also_run_by: tuple[str, ...] = ()
     # Whether a conversation can begin without a start hook whose reply reaches the model.
     may_skip_the_start = False
 
@@ -38,9 +36,9 @@ class HookProtocol(ABC):
         """Whether context in the reply to an event reaches the model."""
         return event.kind not in self.drops_context_on
 
-    def is_sender_of(self, payload: Json) -> bool:
-        """Whether this client sent a payload to a hook that was installed for another client."""
-        return False
+    def find_other_sender(self, payload: Json) -> str | None:
+        """Name the client that sent a payload, if it is another that also runs this one's hooks."""
+        return None
 
     # `doctor` plays the client's side of the conversation with these two.
 

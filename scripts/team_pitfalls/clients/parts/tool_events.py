@@ -12,6 +12,18 @@ from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, STOP, Event
 from team_pitfalls.clients.parts.protocol import HookProtocol
 from team_pitfalls.clients.parts.typed import extract_typed_text
 
+# VS Code's tools, each with the tool of Claude Code and Copilot CLI that does the same.
+VS_CODE_TOOLS = {
+    "run_in_terminal": "Bash",
+    "create_file": "Write",
+    "replace_string_in_file": "Edit",
+    "multi_replace_string_in_file": "Edit",
+    "insert_edit_into_file": "Edit",
+    "apply_patch": "Edit",
+    "read_file": "Read",
+    "fetch_webpage": "WebFetch",
+}
+
 
 class ToolEvents(HookProtocol):
     """A client that sends events for prompts and for named tools."""

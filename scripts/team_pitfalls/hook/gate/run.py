@@ -76,10 +76,9 @@ def _read_event(client: Client, name: str, data: bytes) -> tuple[Client, Event |
     """Return the real sender and the event. Some clients run the hooks in another's settings."""
     try:
         payload = json.loads(data)
-        for borrower_name in client.protocol.hooks_also_run_by:
-            borrower = load_client(borrower_name)
-            if borrower.protocol.is_sender_of(payload):
-                return borrower, borrower.protocol.read_event(payload)
+        other_sender = client.protocol.find_other_sender(payload)
+        if other_sender:
+            client = load_client(other_sender)
         return client, client.protocol.read_event(payload)
     except JSON_SHAPE_ERRORS:
         raise Refusal("bad-event", f"this is not an event of {name}, in JSON") from None
