@@ -3,6 +3,7 @@
 import shutil
 from collections import defaultdict
 from dataclasses import replace
+from itertools import zip_longest
 from statistics import median
 
 from tests.benchmarks import peers
@@ -20,7 +21,7 @@ from tests.benchmarks.process import (
 from tests.world import BIN, World
 
 ROUNDS = 61
-SLOW_JOB_INTERVAL = 4  # The slow processes take part in every fourth round.
+SLOW_JOB_INTERVAL = 5  # The slow processes take part in every fifth round.
 TASK = "add a retry to the checkout payment when the database migration hits a timeout"
 CODE = "".join(f"def step{n}(order):\n    return order.total + {n}\n" for n in range(100))
 HARMLESS_LINE = "git status && ls -la src"
@@ -36,14 +37,13 @@ def measure(scratch, options):
     heading = ["Process", "1,000 lessons", "10,000 lessons", "Peak MB"]
     if options.against:
         other = Column(scratch / "other", 1000, options.corpus, options.against)
-        columns.append(other)
+        columns.insert(0, other)  # It runs next to the column that it is compared with.
         heading += ["Other release, 1,000 lessons", "Change"]
 
     for column in columns:
         column.measure_memory()  # This also warms the system's caches.
     for number in range(1, ROUNDS + 1):
-        for column in columns:
-            column.measure_times(number)
+        _measure_round(columns, number)
 
     yield heading
     for name in small.seconds:
@@ -58,10 +58,24 @@ def measure(scratch, options):
     options.chart.write_text(draw_bars("Milliseconds, with 1,000 lessons", milliseconds))
 
 
+def _measure_round(columns, number):
+    """Run each process in all columns before the next one, since a machine's speed drifts."""
+    if number % 2:
+        columns = columns[::-1]  # No column is always the first.
+    rows = zip_longest(*(column.iter_jobs(number) for column in columns))
+    for row in rows:
+        for column, named_job in zip(columns, row, strict=True):
+            if named_job:
+                name, job = named_job
+                column.seconds[name].append(job.measure_seconds())
+
+
 def _compare(name, ours, other):
+    """The other release's time, and the median of the change within each round."""
     if name not in other.seconds:
         return ["", ""]
-    change = ours.get_median(name) / other.get_median(name) - 1
+    pairs = zip(ours.seconds[name], other.seconds[name], strict=True)
+    change = median(our_time / other_time - 1 for our_time, other_time in pairs)
     return [other.format(name), f"{change:+.0%}"]
 
 
@@ -83,12 +97,8 @@ class Column:
         self.peer_jobs = peers.make_jobs(self.world, visible_lessons, TASK)
 
     def measure_memory(self):
-        for name, job in self._iter_jobs(0):
+        for name, job in self.iter_jobs(0):
             self.megabytes[name] = job.measure_megabytes()
-
-    def measure_times(self, number):
-        for name, job in self._iter_jobs(number):
-            self.seconds[name].append(job.measure_seconds())
 
     def get_median(self, name):
         return median(self.seconds[name])
@@ -96,7 +106,7 @@ class Column:
     def format(self, name):
         return format_time(self.get_median(name), self.get_median(BARE_START))
 
-    def _iter_jobs(self, number):
+    def iter_jobs(self, number):
         """Yield the name and the job of each process in a round, and prepare each in between."""
         world = self.world
         session = f"s{number}"
