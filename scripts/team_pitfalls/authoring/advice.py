@@ -28,7 +28,7 @@ def find_similar_lessons(outcome: Outcome, written: Written, scope: Scope) -> li
         return []
     view = _build_view(written, scope, outcome.lesson.repo)
     retired = [lesson for lesson in view.stored if not lesson.active and not lesson.into]
-    return find_look_alikes(view.layers, view.seen + retired, outcome.lesson)
+    return find_look_alikes(view.layers, view.visible + retired, outcome.lesson)
 
 
 def list_write_notes(outcome: Outcome, written: Written, similar: list[Lesson]) -> Iterator[str]:
@@ -134,7 +134,7 @@ def warn_of_exceeded_budgets(written: Written, scope: Scope) -> Iterator[str]:
             affected_repos.append(outcome.lesson.repo or scope.repo)
     for repo in dict.fromkeys(affected_repos):
         view = _build_view(written, scope, repo)
-        warning = describe_budget_overrun(view.seen, repo, scope.settings.budget)
+        warning = describe_budget_overrun(view.visible, repo, scope.settings.budget)
         if warning:
             yield warning
 

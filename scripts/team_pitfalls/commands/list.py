@@ -14,7 +14,7 @@ from team_pitfalls.store.view import View
 def command(scope: Scope, every: bool, as_json: bool) -> None:
     """List the lessons as this repo sees them, its own first."""
     view = View(scope, every)
-    lessons = view.stored if every else view.seen
+    lessons = view.stored if every else view.visible
     ordered = sorted(
         lessons, key=lambda lesson: (lesson.repo != scope.repo, lesson.repo or "", lesson.key)
     )

@@ -19,7 +19,7 @@ from team_pitfalls.store.view import View
 def command(scope: Scope, query: tuple[str, ...], limit: int, every: bool, as_json: bool) -> None:
     """Find lessons by their words, best first."""
     view = View(scope, every)
-    candidates = view.stored if every else view.seen
+    candidates = view.stored if every else view.visible
     matches = rank(view.layers, candidates, " ".join(query))
     best_lessons = [match.lesson for match in matches[:limit]]
     print_lessons(best_lessons, as_json, "No lesson has those words.")

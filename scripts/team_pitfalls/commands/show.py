@@ -23,7 +23,7 @@ def command(scope: Scope, key: str, every: bool, as_json: bool) -> None:
         print_json(lesson.to_json())
     else:
         # Several layers or knowledge bases can have a lesson with this key.
-        versions = [version for version in view.seen if version.key == lesson.key]
+        versions = [version for version in view.visible if version.key == lesson.key]
         if every:
             versions = list(view.find_all_with_key(lesson.key))
         elif not versions:

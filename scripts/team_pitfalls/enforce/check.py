@@ -148,7 +148,7 @@ def _choose_lessons(view: ProjectView, keys: Sequence[str], span: str | None) ->
     named_lessons = [view.find(key) for key in keys]
     lessons = []
     for named in named_lessons:
-        lessons += [lesson for lesson in view.seen if lesson.key == named.key]
+        lessons += [lesson for lesson in view.visible if lesson.key == named.key]
     if not lessons:
         lessons = named_lessons
     for lesson in lessons:

@@ -57,7 +57,7 @@ def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
     if problems:
         lead = f"team-pitfalls: some lessons in {scope.kb} may not be in force. Run: pitfalls lint"
         notice = "\n".join([lead, *problems[:5]])
-    guards = tuple(lesson for lesson in view.enforced if lesson.checks or lesson.paths)
+    lessons = tuple(lesson for lesson in view.enforced if lesson.checks or lesson.paths)
     saved = {
         "sources": sources,
         "cache_key": cache_key,
@@ -66,7 +66,7 @@ def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
         "review": scope.settings.review,
         "writers": list_writer_words(),
         "readers": list_reader_words(),
-        "guards": rows.dump(Document("", lessons=guards)),
+        "guards": rows.dump(Document("", lessons=lessons)),
     }
     kbs = {base.kind: str(base.folder) for base in scope.bases}
     project = str(scope.project) if scope.project else None

@@ -31,7 +31,7 @@ class Project:
 
     @cached_property
     def lessons(self) -> Sequence[Lesson]:
-        return rows.load("", self.gate.guards).lessons if self.gate else ()
+        return rows.load("", self.gate.serialized_lessons).lessons if self.gate else ()
 
     @cached_property
     def enforcer(self) -> Enforcer:

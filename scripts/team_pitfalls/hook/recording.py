@@ -47,7 +47,7 @@ def record(call: Call, scope: Scope, gate: Gate) -> None:
     commands = (
         evidence.find_proved_steps(required) if event.passed else evidence.list_spellings(required)
     )
-    lessons = rows.load("", gate.guards).lessons
+    lessons = rows.load("", gate.serialized_lessons).lessons
     Passes(scope.state, scope.project).record(commands, event.passed, lessons)
 
 

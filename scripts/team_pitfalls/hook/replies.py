@@ -108,7 +108,7 @@ def _begin_turn(call: Call, scope: Scope, gate: Gate) -> Reply:
     from team_pitfalls.hook.telling import advise_trailers
     from team_pitfalls.store import journal, rows
 
-    lessons = [lesson for lesson in rows.load("", gate.guards).lessons if lesson.checks]
+    lessons = [lesson for lesson in rows.load("", gate.serialized_lessons).lessons if lesson.checks]
     exceptions = read_prompt(call.event.text, {lesson.key for lesson in lessons})
     call.session.start_turn(exceptions.allowed, exceptions.editable)
     hints = [_HOW_TO_ALLOW.format(key) for key in exceptions.near_misses]

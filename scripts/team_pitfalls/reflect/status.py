@@ -91,7 +91,7 @@ def compute_status(view: View, now: datetime, with_history: bool = False) -> Sta
         unshared = pending(Clone(scope.kb)) if scope.main.kind != PERSONAL else []
     except Refusal as refusal:
         why_unknown = str(refusal)
-    own = len([lesson for lesson in view.seen if lesson.repo])
+    own = len([lesson for lesson in view.visible if lesson.repo])
     names = {scope.repo, *filter(None, scope.layers)}
     month_ago = now.timestamp() - 30 * _DAY
     fired = Counter(journal.read_repo_event_keys(scope.state, "fired", names, month_ago))
@@ -103,9 +103,9 @@ def compute_status(view: View, now: datetime, with_history: bool = False) -> Sta
         repo=scope.repo,
         repos=len(repos(scope.kb)),
         own=own,
-        general=len(view.seen) - own,
+        general=len(view.visible) - own,
         total=len([lesson for lesson in view.stored if lesson.active]),
-        tokens=count_always_loaded_tokens(view.seen, scope.repo),
+        tokens=count_always_loaded_tokens(view.visible, scope.repo),
         budget=scope.settings.budget,
         due=find_due_promotions(view, now),
         pending=unshared,

@@ -33,7 +33,7 @@ class View:
         self.layers: list[Layer] = []
         self.faults: list[Fault] = []
         # The active lessons that the repo sees, the team's first.
-        self.seen: list[Lesson] = []
+        self.visible: list[Lesson] = []
         # Those lessons by key. If several knowledge bases have a key, the project's lesson wins.
         self.active: dict[str, Lesson] = {}
         for base in scope.bases:
@@ -53,9 +53,9 @@ class View:
         # A knowledge base that was added earlier keeps its keys.
         self.active = (by_key | self.active) if self.active else by_key
         if base.kind == TEAM:
-            self.seen[:0] = by_key.values()
+            self.visible[:0] = by_key.values()
         else:
-            self.seen.extend(by_key.values())
+            self.visible.extend(by_key.values())
 
         faults: list[Fault] = []
         for layer in layers:
@@ -76,7 +76,7 @@ class View:
     @property
     def in_force(self) -> list[Lesson]:
         """The lessons that can be loaded and enforced."""
-        return [lesson for lesson in self.seen if lesson.in_force]
+        return [lesson for lesson in self.visible if lesson.in_force]
 
     @property
     def doubt(self) -> str | None:

@@ -43,7 +43,7 @@ class Gate:
         self.notice: str = saved.get("notice", "")  # A warning of damage in the knowledge base.
         # The lessons that apply to tool calls, still serialized. They are stored here so that a
         # denial need not open SQLite, which would make it about 23% slower among 1,000 lessons.
-        self.guards: str = saved.get("guards", "")
+        self.serialized_lessons: str = saved.get("guards", "")
 
     def needs_closer_look(self, event: Event, session: Session) -> bool:
         """Whether an event needs more than the gate, judging by the event itself."""
