@@ -31,6 +31,10 @@ class Project:
 
     @cached_property
     def lessons(self) -> Sequence[Lesson]:
+        """The lessons that have checks or paths, with all their fields.
+
+        They come from the gate, which is rebuilt whenever a lesson file changes.
+        """
         return rows.load("", self.gate.serialized_lessons).lessons if self.gate else ()
 
     @cached_property

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-FIRED = "Its check fired."  # This is the note of a sighting that is recorded automatically.
+# The note of a sighting that a hook records, after `install --firings`.
+FIRED = "Its check fired."
 THREAD_URL = (
     r"(?a)https?://[\w.:-]+/(?P<repo>[\w.-]+/[\w.-]+)/pull/(?P<number>\d+)"
     r"(?:/files)?#(?:discussion_)?r\d+"

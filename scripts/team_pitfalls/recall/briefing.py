@@ -36,7 +36,7 @@ class Briefing(NamedTuple):
         by_level: dict[str, list[Json]] = {level: [] for level in HEADINGS}
         for lesson in self.lessons:
             fields = lesson.to_json()
-            del fields["seen"]  # These notes are never shown to an agent.
+            del fields["seen"]  # The output keeps the count of sightings, but not their notes.
             by_level[lesson.level].append(fields)
         return {
             "constraints": by_level["constraint"],

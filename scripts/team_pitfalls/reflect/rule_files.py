@@ -16,7 +16,9 @@ class RuleFile(NamedTuple):
     tool: str
     pattern: str
     is_loaded: bool = True  # whether a client puts it before its model by itself
-    scope_key: str = ""  # the front matter key that lists the globs that it applies to
+    # The front matter key that lists the globs that the file applies to. Every row's key is read in
+    # every document, not only in this tool's files.
+    scope_key: str = ""
 
 
 RULE_FILES = (
@@ -53,7 +55,7 @@ _FOR_PEOPLE = re.compile(
     r"(?i)(?:\.github/|docs/)?(?:contributing(?:\.\w+)?|pull_request_template(?:/.*)?\.md)"
 )
 _CI = re.compile(r"\.github/workflows/(?!pitfalls).*\.ya?ml|\.gitlab-ci\.yml")
-# People keep these out of Git, and they are rules all the same.
+# These are read even if Git ignores them. Add a tool only if its files are usually in .gitignore.
 _OFTEN_IGNORED = "CLAUDE.local.md", ".claude/hookify.*.md", ".claude/rules/*.md", ".cursor/rules/*"
 _THIRD_PARTY = re.compile(r"(?:^|/)(?:node_modules|vendor|third_party|\.venv)/")
 
