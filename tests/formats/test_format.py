@@ -74,6 +74,22 @@ def test_a_file_that_was_edited_by_hand_reads_the_same(text):
     assert document.lessons == parse(PATH, TIDY_FILE).lessons
 
 
+@pytest.mark.parametrize("field_end", ["constraint\n", "`checkout-retry`\n"])
+def test_a_fault_names_the_stray_line_that_was_read_as_part_of_a_field(field_end):
+    text = TIDY_FILE.replace(field_end, f"{field_end}stray words\n")
+    stray_line = text.splitlines().index("stray words") + 1
+
+    (fault,) = parse(PATH, text).faults
+
+    assert f"line {stray_line} is read as part of it" in fault.message
+
+
+def test_a_fault_in_a_field_of_one_line_names_no_other_line():
+    (fault,) = parse(PATH, TIDY_FILE.replace("constraint", "strict")).faults
+
+    assert "part of it" not in fault.message
+
+
 def test_a_file_in_format_1_is_read_in_full_and_written_back_the_same():
     (lesson,) = parse(PATH, TIDY_FILE).lessons
 

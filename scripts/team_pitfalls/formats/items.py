@@ -53,6 +53,11 @@ class Item(NamedTuple):
     source: str
     nested: "tuple[Item | None, ...]" = ()  # the items under it; None for what is no item
 
+    @property
+    def is_wrapped(self) -> bool:
+        """Whether `text` was joined from several lines, as Markdown joins those of a paragraph."""
+        return self.below is None and "\n" in self.source
+
 
 def build_lesson(key: str, repo: Repo, rule: str, items: list[Item], report: Report) -> Lesson:
     """Build the lesson that the items describe. Raises a Refusal at an unreadable value."""
@@ -167,7 +172,10 @@ def _store_item(
         else:
             values[field.name] = _parse_value(field, item)
     except (ValueError, Refusal) as error:
-        raise Refusal("schema", f"{field.label}: {error}", line=item.line) from None
+        message = f"{field.label}: {error}"
+        if item.is_wrapped:
+            message += f"; line {item.line + 1} is read as part of it, since it is no new field"
+        raise Refusal("schema", message, line=item.line) from None
 
 
 def _freeze_values(values: dict[str, Any]) -> dict[str, Any]:
