@@ -40,6 +40,13 @@ def test_inside_a_project_init_makes_no_repository_and_overwrites_nothing(world,
     assert not (world.project / "SKILL.md").exists()
 
 
+def test_init_warns_that_the_kb_flag_does_not_name_its_folder(world, pitfalls):
+    world.env["PITFALLS_KB"] = None
+
+    assert "pitfalls init DIR" in pitfalls("init", "--kb", "lessons").err
+    assert "pitfalls init DIR" not in pitfalls("init").err
+
+
 def test_init_prints_a_lint_command_that_works_from_the_project(world, pitfalls):
     world.env["PITFALLS_KB"] = None
 
