@@ -44,7 +44,9 @@ def test_init_warns_that_the_kb_flag_does_not_name_its_folder(world, pitfalls):
     world.env["PITFALLS_KB"] = None
 
     assert "pitfalls init DIR" in pitfalls("init", "--kb", "lessons").err
+    assert "pitfalls init DIR" in pitfalls("init", "../one", "--kb", "../other").err
     assert "pitfalls init DIR" not in pitfalls("init").err
+    assert "pitfalls init DIR" not in pitfalls("init", "--kb", ".lessons").err
 
 
 def test_init_prints_a_lint_command_that_works_from_the_project(world, pitfalls):

@@ -38,9 +38,10 @@ def command(folder: Path | None, starter: bool, no_hooks: bool, as_json: bool) -
     Run again, this brings it up to this release.
     """
     require_recent_git()
-    if not folder and click.get_current_context().params["kb"]:
-        warn("init does not read --kb; to name the folder, run: pitfalls init DIR")
     kb = folder.expanduser().resolve() if folder else _choose_project_kb_folder()
+    kb_flag = click.get_current_context().params["kb"]  # Every verb accepts it.
+    if kb_flag and Path(kb_flag).expanduser().resolve() != kb:
+        warn("init does not read --kb; to name the folder, run: pitfalls init DIR")
     is_project_kb = classify_kb(kb) == PROJECT
     is_project_root = find_project_at(kb) == kb and resolve_commit(kb, "HEAD")
     if is_project_kb:
