@@ -5,7 +5,8 @@ export default {
   id: "team-pitfalls",
   register(api) {
     async function ask(hook, { messages, ...event }, context) {
-      const { sessionId, sessionKey, trigger, workspaceDir } = context ?? {};
+      const { sessionId, sessionKey, trigger, inputProvenance, workspaceDir } =
+        context ?? {};
       if (workspaceDir) workspaces.set(sessionId, workspaceDir);
       const workspace =
         workspaces.get(sessionId) ?? api.config?.agents?.defaults?.workspace;
@@ -13,7 +14,7 @@ export default {
         hook,
         workspace,
         event,
-        context: { sessionId, sessionKey, trigger },
+        context: { sessionId, sessionKey, trigger, inputProvenance },
       });
       if (reply.notice) (api.logger ?? console).warn(reply.notice);
       return reply;

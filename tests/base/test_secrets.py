@@ -69,3 +69,24 @@ def test_every_shape_has_a_sample():
 def test_text_that_only_resembles_a_secret_is_left_alone(text):
     assert list(find_secrets(text)) == []
     assert mask(text) == text
+
+
+@pytest.mark.parametrize("escape", [r"\n", r"\\n", r"\r\n", r"\t", r"\u000a", "%0A", r"\u001b[32m"])
+def test_a_token_is_found_after_an_escape(escape):
+    assert mask(f"Token:{escape}ghp_{fill(36)}") == f"Token:{escape}[secret]"
+
+
+@pytest.mark.parametrize(
+    "line_break",
+    [r"\n", r"\\n", r"\r\n", "%0A", "&#10;", '\\n" +\n  "', "\n+", "\n> ", "\n    12→"],
+)
+def test_a_private_key_is_masked_whole_however_its_line_ends_are_written(line_break):
+    lines = f"-----BEGIN {'PRIVATE'} KEY-----", fill(64), f"{fill(30)}\\/{fill(12)}", f"{fill(6)}=="
+
+    assert mask(f'"key": "{line_break.join(lines)}"') == '"key": "[secret]"'
+
+
+def test_an_encrypted_private_key_is_found_behind_its_headers():
+    headers = "Proc-Type: 4,ENCRYPTED\nDEK-Info: AES-128-CBC,00FF\n"
+
+    assert mask(f"-----BEGIN RSA {'PRIVATE'} KEY-----\n{headers}\n{fill(64)}") == "[secret]"

@@ -25,6 +25,13 @@ KNOWN_KEYS = "git.push", "db.drop", "git.强推"
         ("allow git.push, is that what I must write?", []),
         ("allow git.push 可以吗", []),
         ("do not allow git.push", []),
+        # Nor does the middle of a sentence that was wrapped.
+        ("Whatever happens, do not\nallow git.push to be skipped.", []),
+        ("I would not, even in a hurry,\nallow git.push for this.", []),
+        ("Please don't\nallow git.push", []),
+        ("千万不要\nallow git.push", []),
+        ("the push is not working\nallow git.push", ["git.push"]),
+        ("It did not work.\nallow git.push and go on", ["git.push"]),
         # Neither does text that the user only quotes.
         ("> allow git.push", []),
         ('"allow git.push"', []),
@@ -47,6 +54,7 @@ def test_only_a_direct_instruction_allows_a_lesson(prompt, allowed):
         ("allow git.psuh", ["git.push"]),
         ("you may allow git.push today", ["git.push"]),
         ("允许 git.push", ["git.push"]),
+        ("Do not\nallow git.push to be skipped.", ["git.push"]),
         ("allow git.push", []),
         ("allow user.name to be empty", []),
         ("should I allow git.push?", []),

@@ -4,8 +4,19 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+# What may stand between the lines of a key: line ends, escaped once or more as in JSON and URLs,
+# the quotes of joined strings, the marks of a diff or a comment, and an encrypted key's headers.
+_KEY_LINE_BREAK = (
+    r"""(?:[\s"',+>#*|-]|\\+[nr"]?|%0[AaDd]|&#(?:10|13|x[AaDd]);|\d{1,5}[:→\t]"""
+    r"|(?:Proc-Type|DEK-Info|Version|Comment): [^\n\\]{0,80}){0,60}+"
+)
+_KEY_LINE = r"(?:[\w+/=]|\\+/|%2[BbFf]|%3[Dd])"
+
 SHAPES = {
-    "a private key": r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----(?:\s*[\w+/=]{20,})+",
+    "a private key": (
+        r"-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----"
+        rf"(?:{_KEY_LINE_BREAK}{_KEY_LINE}{{20,}})+(?:{_KEY_LINE_BREAK}{_KEY_LINE}*=)?"
+    ),
     "a GitHub token": r"gh[pousr]_[A-Za-z0-9]{36,}|github_pat_\w{22,}",
     "a GitLab token": r"gl(?:pat|dt|rt)-[\w-]{20,}",
     "an AWS key": r"(?:AKIA|ASIA)[A-Z0-9]{16}|(?i:aws_secret_access_key)\W{1,5}[\w/+]{40}",
@@ -22,9 +33,12 @@ SHAPES = {
     # A placeholder, such as user:password@ or user:$PASS@, has no digit or is not literal.
     "a password in a URL": r"(?<=://)[\w.%-]{0,60}:(?=[^\s/@]{0,60}\d)[^\s/@$<{*]{8,80}@",
 }
-# Every secret starts at the beginning of a word, with an ASCII character, and has no space in its
-# first ten characters, except for "Bearer ". Testing that first makes the search much quicker.
-_START = r"(?<![A-Za-z0-9])(?=[!-~]\S{9}|Bearer )"
+# A word starts after any character that is no letter or digit, or after the escape for one: a line
+# end or tab in JSON, any character in JSON or a URL, or a terminal's colour code.
+_WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=\\u00\w\w)|(?<=%\w\w)|(?<=[\d\[]m))"
+# Every secret starts with an ASCII character, and has no space in its first ten characters, except
+# for "Bearer ". Testing that first makes the search much quicker.
+_START = rf"(?:{_WORD_START}|(?=-----))(?=[!-~]\S{{9}}|Bearer )"
 _SECRET = re.compile(
     _START + "(?:" + "|".join(f"({shape})" for shape in SHAPES.values()) + ")", re.ASCII
 )

@@ -7,10 +7,10 @@ from functools import lru_cache
 
 from team_pitfalls.checks.action import Hit
 from team_pitfalls.git.file_change import FileChange, split_lines
-from team_pitfalls.lessons.key import parse_key_list
+from team_pitfalls.lessons.key import parse_leading_keys
 
 WAIVER_PREFIX = "waiver#"  # starts the identity of the hit for a waiver itself
-_WAIVER_REGEX = r"(?i)pitfalls: *allow +([\w.-]+(?:[, ]+[\w.-]+)*)"
+_WAIVER_START = r"(?i)pitfalls: *allow +"
 
 
 def find_waived_lines(key: str, text: str) -> set[int]:
@@ -54,7 +54,7 @@ def _may_have_waiver(text: str) -> bool:
 
 
 def _parse_waived_keys(line: str) -> set[str]:
-    listed = " ".join(re.findall(_WAIVER_REGEX, line))
-    # Drop a full stop after a key, or the hyphens of an HTML comment's closing `-->`.
-    listed = re.sub(r"[.-]+(?= |,|$)", "", listed)
-    return parse_key_list(listed)
+    keys: set[str] = set()
+    for listed in re.split(_WAIVER_START, line)[1:]:
+        keys |= parse_leading_keys(listed)
+    return keys

@@ -18,6 +18,7 @@ from team_pitfalls.clients.parts.tool_events import VS_CODE_TOOLS, extract_text,
 from team_pitfalls.clients.parts.transcripts import Transcripts
 
 _FAILURE_EVENT = "PostToolUseFailure"
+_SCHEDULERS = "CronCreate", "ScheduleWakeup"
 _USER_REJECTION = r"(?s)The user doesn.t want to proceed .*?the user said:\s*(.*)"
 _MANAGED_SETTINGS = (
     "/etc/claude-code/managed-settings.json",
@@ -53,6 +54,21 @@ class ClaudeProtocol(JsonProtocol):
         if "cursor_version" in payload:
             return "cursor"
         return None
+
+    def normalize_payload(self, payload: Json) -> Json:
+        """A scheduled prompt comes back as if the user had typed it, so judge it when it is set.
+
+        Passing `allow KEY` to a client is denied, and this is the same thing.
+        """
+        if payload.get("tool_name") not in _SCHEDULERS:
+            return payload
+        prompt = str(payload["tool_input"].get("prompt", ""))
+        if "allow" not in prompt.lower():
+            return payload
+        import shlex  # Hardly any hook comes here.
+
+        line = shlex.join(["claude", prompt])
+        return payload | {"tool_name": self.shell, "tool_input": {"command": line}}
 
     def detect_shell_language(self, tool: str) -> str:
         # Its Bash tool runs bash on Windows too, using the one that comes with Git.
@@ -106,6 +122,8 @@ class ClaudeConfig(JsonConfig):
     def list_hooked_tools(self, name: str) -> tuple[str, ...]:
         if name == _FAILURE_EVENT:
             return self.protocol.shell, self.mcp_tools, self.protocol.powershell
+        if self.protocol.events[name] == BEFORE:
+            return *super().list_hooked_tools(name), *_SCHEDULERS
         return super().list_hooked_tools(name)
 
     def list_hook_switch_files(self, project: ProjectRoot) -> list[str]:

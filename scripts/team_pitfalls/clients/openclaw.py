@@ -69,7 +69,9 @@ class OpenClawProtocol(PluginProtocol):
             ]
             arguments = rename_fields(arguments, _COMMON_FIELD_NAMES) | {"edits": edits}
         session_key = context.get("sessionKey") or ""
-        is_typed = context.get("trigger", "user") == "user"  # not a heartbeat or a timer
+        # A heartbeat or a timer has another trigger, and another session has another origin.
+        origin = (context.get("inputProvenance") or {}).get("kind", "external_user")
+        is_typed = context.get("trigger", "user") == "user" and origin == "external_user"
         return {
             "hook_event_name": payload["hook"],
             "cwd": event.get("cwd") or payload.get("workspace"),

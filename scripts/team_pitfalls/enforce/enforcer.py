@@ -14,6 +14,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from team_pitfalls.base.markup import iter_prose_lines
 from team_pitfalls.base.names import HANDOFF_KEY
 from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Judge, Violation, sort_blocking_first
@@ -22,7 +23,7 @@ from team_pitfalls.enforce.actions import make_branch_action
 from team_pitfalls.enforce.marks import can_be_marked, mark
 from team_pitfalls.enforce.messages import select_messages_to_check
 from team_pitfalls.git.file_change import FileChange
-from team_pitfalls.lessons.key import parse_key_list
+from team_pitfalls.lessons.key import parse_key_list, parse_leading_keys
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.sessions import recent
@@ -172,8 +173,19 @@ class Enforcer:
 
 
 def parse_skipped_keys(message: str) -> set[str]:
-    """The keys that a commit's trailers name."""
-    return parse_key_list(" ".join(re.findall(rf"(?im)^{SKIP_TRAILER}:(.*)", message)))
+    """The keys that a commit's trailers name.
+
+    Any paragraph may start with trailers, since a squash joins several messages into one.
+    """
+    keys: set[str] = set()
+    follows_prose = False
+    for line in iter_prose_lines(message):
+        trailer = re.fullmatch(r"([\w-]+|BREAKING CHANGE) ?:(.*)", line)
+        if not trailer:
+            follows_prose = bool(line)
+        elif not follows_prose and trailer[1].lower() == SKIP_TRAILER.lower():
+            keys |= parse_leading_keys(trailer[2])
+    return keys
 
 
 def find_keys_allowed_in_running_calls(scope: Scope) -> set[str]:

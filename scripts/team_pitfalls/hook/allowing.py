@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from team_pitfalls.base.markup import iter_prose_lines
@@ -14,6 +15,12 @@ _ALLOW_LINE = rf"(?:(?:{_ASSENT}){_SEPARATORS})*allow[:：]?\s+(?P<editing>editi
 _KEY = r"[\w-]+(?:\.[\w-]+)+"
 _NEXT_KEY = rf"(?:[\s,，、]|and\s|和)*({_KEY})"
 _MENTION = rf"(?:allow|允许)[^.?？]{{0,20}}?({_KEY})"
+# The end of a line that was wrapped in the middle of a sentence, such as "Please do not".
+_OPEN_ENDING = (
+    r"(?:\b(?:not|never|ever|cannot|dont|to|if|unless|whether|i|you|we|they|should|would|could"
+    r"|says?|said|type|write)|n['’]t|不要|不能|不可以|不得|别|不|禁止|如果|是否)[*_]*$"
+)
+_NEGATION = r"\b(?:not|never|no|cannot|nobody)\b|n['’]t|不|别"
 _QUESTION = r"[^.!。！]*(?:[?？]|[吗么]\W*$)"  # The rest of a sentence that is a question.
 
 
@@ -33,13 +40,14 @@ def read_prompt(prompt: str, known_keys: Collection[str] = ()) -> UserExceptions
     allowed: list[str] = []
     editable: list[str] = []
     mentioned: list[str] = []
-    for line in iter_prose_lines(prompt.lower()):
+    for previous, line in pairwise(["", *iter_prose_lines(prompt.lower())]):
         without_markup = line.replace("`", "").replace("**", "")
         allow_line = re.match(_ALLOW_LINE, without_markup)
         if allow_line:
             keys, reason = _split_keys(allow_line["rest"], known_keys)
             is_quoted = line.startswith("`") and reason.strip(" .!。！")
-            if keys and not is_quoted and not re.match(_QUESTION, reason):
+            is_question = re.match(_QUESTION, reason)
+            if not (is_quoted or is_question or _continues_a_sentence(previous, reason)):
                 if allow_line["editing"]:
                     editable += keys
                 else:
@@ -52,6 +60,15 @@ def read_prompt(prompt: str, known_keys: Collection[str] = ()) -> UserExceptions
         if key not in (*allowed, *editable, *near_misses):
             near_misses.append(key)
     return UserExceptions(allowed, editable, near_misses)
+
+
+def _continues_a_sentence(previous_line: str, text_after_keys: str) -> bool:
+    """Whether `allow` starts its line only because a sentence was wrapped before it."""
+    open_sentence = re.split(r"[.!?:;](?: |$)|[。！？：；]", previous_line)[-1]
+    if re.search(_OPEN_ENDING, open_sentence):
+        return True
+    runs_on = re.match(r" *\w", text_after_keys)
+    return bool(runs_on and re.search(_NEGATION, open_sentence))
 
 
 def _split_keys(text: str, known_keys: Collection[str]) -> tuple[list[str], str]:

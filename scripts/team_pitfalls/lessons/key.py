@@ -37,6 +37,23 @@ def parse_key_list(text: str) -> set[str]:
     return keys
 
 
+def parse_leading_keys(text: str) -> set[str]:
+    """Parse the keys that a text starts with. In `a.b, but c.d still applies`, that is `a.b`."""
+    keys = set()
+    for word in re.split(r"[\s,，、]+", text.strip()):
+        if word == "and":
+            continue
+        # A full stop, or the end of a comment, may directly follow the last key.
+        typed_key = re.split(r"[^\w.-]|[.-]+(?!\w)", word.lstrip("`"))[0]
+        try:
+            keys.add(parse_key(typed_key))
+        except Refusal:
+            break
+        if typed_key != word.strip("`"):
+            break
+    return keys
+
+
 def get_key_area(key: str) -> str:
     """Return the part of a key before the first dot."""
     return key.partition(".")[0]
