@@ -19,9 +19,12 @@ def test_damaged_files_are_reported_and_the_other_lessons_still_apply(world):
     world.write("pitfalls.toml", "budget = [", world.kb)
     client = Client(world, "claude")
 
-    assert client.edit("dist/a.js").block
-    assert "references/git.md" in client.shell("ls").notice
-    assert "pitfalls.toml" in client.shell("ls").notice
+    reply = client.edit("dist/a.js")
+
+    assert reply.block
+    assert "references/git.md" in reply.notice
+    assert "pitfalls.toml" in reply.notice
+    assert not client.shell("ls").notice
 
 
 @pytest.mark.parametrize(
@@ -58,8 +61,16 @@ def test_a_line_nested_too_deeply_to_check_is_reported(world):
 
 def test_a_hidden_character_in_a_rule_is_reported(world):
     world.edit("git.md", "use --force", "\x1b[31muse\x1b[0m --force")
+
+    # The second conversation is answered from the cache that the first one filled.
+    for session in "one", "two":
+        assert "U+001B" in Client(world, "claude", session).shell("git push -f").notice
+
+
+def test_an_unwritable_state_folder_is_reported_once_and_whenever_it_defeats_an_allow(world):
+    world.write(".local", "No folder can be made below a file.", world.home)
     client = Client(world, "claude")
 
-    # The second call is answered from the cache that the first one filled.
-    for _ in range(2):
-        assert "U+001B" in client.shell("git push -f").notice
+    assert "cannot write to" in client.prompt("Go on").notice
+    assert not client.shell("./generate").notice
+    assert "lifts nothing" in client.prompt("allow git.force").notice

@@ -174,3 +174,25 @@ def test_powershell_code_inside_a_bash_line_is_read():
     script = read_shell("powershell.exe -Command 'if ($a) { del -r dist }'")
 
     assert ("rm", "-r", "dist") in [command.words for command in script.commands]
+
+
+@pytest.mark.parametrize(
+    ("pattern", "line"), [("git push -f", '$p=@("push","-f"); git @p'), ("npm ci", "npm.ps1 ci")]
+)
+def test_a_splatted_list_and_a_powershell_shim_hide_no_command(pattern, line):
+    assert matches(pattern, line)
+
+
+@pytest.mark.parametrize(
+    ("line", "deleted"),
+    [
+        ("Get-ChildItem db -Recurse | Remove-Item", ["/shop/db/*"]),
+        ("gci logs -Filter *.txt | rm", ["/shop/logs/*.txt"]),
+        ("dir db/a.sql, *.log | del", ["/shop/db/a.sql", "/shop/*.log"]),
+        ("Get-Item db | Remove-Item -Recurse", ["/shop/db"]),
+        ("gci -Exclude db | rm", []),
+        ("gci | Where-Object { $_.Length -eq 0 } | rm", []),
+    ],
+)
+def test_listed_items_that_are_piped_on_are_known_unless_something_filters_them(line, deleted):
+    assert [normpath(write.path) for write in read_powershell(line).writes] == deleted

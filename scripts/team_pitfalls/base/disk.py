@@ -2,6 +2,7 @@
 
 import os
 import stat
+from unicodedata import normalize
 
 from team_pitfalls.base.system import resolve_real_path
 
@@ -52,6 +53,27 @@ def list_path_and_parents(start: str | os.PathLike[str]) -> list[str]:
     while os.path.dirname(folders[-1]) != folders[-1]:
         folders.append(os.path.dirname(folders[-1]))
     return folders
+
+
+def spell_as_on_disk(root: str | os.PathLike[str], path: str) -> str:
+    """Respell a path from a folder as the disk has it, such as `src/x.py` for `SRC/x.py`.
+
+    The usual disks of macOS take any letter case, and any Unicode form, for the same file.
+    """
+    folder = os.fspath(root)
+    if not os.path.lexists(f"{folder}/.GIT"):
+        return path  # This disk tells spellings apart.
+    names = []
+    for typed in path.split("/"):
+        listed = list_folder(folder)
+        alike = (name for name in listed if _fold_name(name) == _fold_name(typed))
+        names.append(typed if typed in listed else next(alike, typed))
+        folder = f"{folder}/{names[-1]}"
+    return normalize("NFC", "/".join(names))  # Git, and so a lesson, has this form.
+
+
+def _fold_name(name: str) -> str:
+    return normalize("NFC", name).casefold()
 
 
 def _format_stamp(status: os.stat_result) -> str:

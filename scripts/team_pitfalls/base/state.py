@@ -2,6 +2,7 @@
 
 import json
 import os
+import time
 from collections.abc import Callable
 
 from team_pitfalls.base.disk import read_or_empty
@@ -21,13 +22,14 @@ class State:
         return os.path.join(self.folder, name)
 
     def prepare(self, name: str) -> str:
-        """Create a state file's folder, make Git ignore it, and return the file's path."""
+        """Create a state file's folder, hide it from Git and other users, and return the path."""
         parent, folder_name = os.path.split(self.folder)
         resolved_path = resolve_real_path(self.path(name))
         expected_path = os.path.join(resolve_real_path(parent), folder_name, name)
         if not is_same_path(resolved_path, expected_path):
             # A commit can put a link here, and we would write wherever it leads.
             raise OSError(0, "it is a link", self.path(name))
+        make_private_folder(self.folder)
         os.makedirs(os.path.dirname(self.path(name)), exist_ok=True)
         if not os.path.lexists(self.path(".gitignore")):
             with open(self.path(".gitignore"), "w") as file:
@@ -65,6 +67,23 @@ class State:
             return False
         return True
 
+    def list_files(self, folder: str) -> list[tuple[str, os.stat_result]]:
+        """Return the name and status of each file in a folder, the latest first."""
+        try:
+            files = [(file.name, os.lstat(file)) for file in os.scandir(self.path(folder))]
+        except OSError:  # There is no such folder, or another hook is pruning it.
+            return []
+        return sorted(files, key=lambda file: -file[1].st_mtime)
+
+    def prune(self, folder: str, max_files: int, max_bytes: int, max_seconds: int) -> None:
+        """Delete the oldest files of a folder, until it is within the limits."""
+        total_bytes = 0
+        for number, (name, status) in enumerate(self.list_files(folder), 1):
+            total_bytes += status.st_size
+            is_old = time.time() - status.st_mtime > max_seconds
+            if is_old or number > max_files or total_bytes > max_bytes:
+                self.delete(f"{folder}/{name}")
+
     def load(self, name: str) -> Json:
         """Return the JSON object in a file, or {} if the file is missing or damaged."""
         try:
@@ -84,6 +103,14 @@ class State:
             saved = {"cache_key": cache_key, "values": compute()}
             self.save(name, saved)
         return dict(saved["values"])
+
+
+def make_private_folder(folder: str | os.PathLike[str]) -> None:
+    """Create a folder that only its owner can enter, or make an existing one so."""
+    os.makedirs(folder, 0o700, exist_ok=True)
+    mode = os.stat(folder).st_mode
+    if mode & 0o077:
+        os.chmod(folder, mode & 0o700)
 
 
 def hash_to_name(text: str) -> str:

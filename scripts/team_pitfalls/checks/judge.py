@@ -139,7 +139,7 @@ class Judge:
             if not get_kind(check).reads_file(change.path, check, lesson):
                 continue
             if change.is_unreadable:
-                self.unread.add(f"{change.path} is too large for a check to read")
+                self.unread.add(f"{change.path} is too large for a check to read, or in LFS")
             elif action.by_agent and lesson.blocks and change.can_gain_text:
                 # An agent needs the user's permission to waive a constraint.
                 for hit in find_new_waivers(lesson.key, change):

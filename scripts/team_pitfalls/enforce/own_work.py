@@ -25,7 +25,7 @@ from team_pitfalls.store.work import Row, WorkLog
 class OwnWork:
     """Tracks a conversation's changes to one project.
 
-    The hook for an edit tool does not run Git, so methods that need Git import it themselves.
+    The hook for an edit tool rarely runs Git, so methods that need Git import it themselves.
     """
 
     def __init__(self, scope: Scope, session: Session) -> None:
@@ -43,24 +43,48 @@ class OwnWork:
         )
 
     def note_planned(self, paths: Iterable[str]) -> None:
-        """Keep the versions of some files that a call is about to change."""
+        """Keep the versions of the files that a call is about to change, but not ignored ones."""
         known = self.log.starts
         new_paths = [path for path in paths if path not in known and not path.endswith("/")]
         stamps = {path: stamp_git_path(f"{self._root}/{path}") for path in new_paths}
+        existing = [path for path in stamps if stamps[path]]
+        if existing:
+            from team_pitfalls.git.facts import select_unignored
+
+            for ignored in set(existing) - select_unignored(self._root, existing):
+                del stamps[ignored]
         self._copies.keep(stamps)
         self.log.note_starts(stamps)
 
     def compare_snapshots(
-        self, before: Json, after: Json, named: Iterable[str]
+        self, before: Json, after: Json, named: Iterable[str], unchecked: set[str]
     ) -> list[FileChange]:
         """What changed between two snapshots. `named` are revisions that Git took files from."""
         from team_pitfalls.git.changes import Tree, compare
-        from team_pitfalls.git.moves import find_moves
+        from team_pitfalls.git.moves import Journey, Start, find_uncommitted_moves
 
-        old = {path: self._load_version(path, stamp) for path, stamp in before["stamps"].items()}
-        new = {path: on_disk(self._root, path) for path in after["stamps"]}
-        brought = find_moves(self._root, before["head"], after["head"], named)
-        return compare(self._root, Tree(before["head"], old), Tree(after["head"], new), brought)
+        root = self._root
+        journey = Journey(root, Start(*(before[name] for name in Start._fields)), after["head"])
+        if journey.is_unclear:
+            unchecked.add("Git does not show which of the new commits are the call's own work")
+        uncommitted_moves = find_uncommitted_moves(root, before["head"], named)
+        dirty = {path: self._load_version(path, stamp) for path, stamp in before["stamps"].items()}
+
+        changes = []
+        *committed_legs, last_leg = journey.legs
+        for start, end, brought in committed_legs:
+            committed = {change.path for change in compare(root, Tree(start), Tree(end))}
+            left = {path: version for path, version in dirty.items() if path not in committed}
+            brought = brought + uncommitted_moves
+            changes += compare(root, Tree(start, dirty), Tree(end, left), brought)
+            dirty = left
+
+        on_disk_now = Tree(after["head"], {path: on_disk(root, path) for path in after["stamps"]})
+        brought = last_leg.brought + uncommitted_moves
+        last_changes = compare(root, Tree(last_leg.start, dirty), on_disk_now, brought)
+        if changes:  # A match that a switch took off the disk must not cancel the committed one.
+            last_changes = [change for change in last_changes if not change.is_unchanged]
+        return changes + last_changes
 
     def note_changes_made(self, changes: Sequence[FileChange]) -> None:
         """Note the files that a call has changed."""

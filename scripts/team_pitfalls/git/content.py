@@ -2,6 +2,7 @@
 
 import codecs
 import os
+import re
 from collections.abc import Callable
 from functools import cached_property
 
@@ -9,6 +10,9 @@ from team_pitfalls.base.disk import stamp_git_path
 
 MAX_BYTES = 100_000_000
 _UTF16_BOMS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
+_LFS_POINTER = (
+    rb"version https://git-lfs\.github\.com/spec/v1\noid sha256:(?P<sha>\w{64})\nsize (?P<size>\d+)"
+)
 BLOB = "blob "  # starts the id of a version that Git has stored
 
 
@@ -19,8 +23,11 @@ class Content:
     placeholder for content that cannot be known without running a shell line.
     """
 
-    def __init__(self, id: str, read: Callable[[], bytes | None], is_guess: bool = False) -> None:
+    def __init__(
+        self, id: str, read: Callable[[], bytes | None], is_guess: bool = False, file: str = ""
+    ) -> None:
         self.id = id
+        self.file = file  # Where it lies on disk, if it does.
         self.is_guess = is_guess
         self._read = read
 
@@ -31,7 +38,7 @@ class Content:
 
     @classmethod
     def from_file(cls, file: str, id: str = "") -> "Content":
-        return cls(id, lambda: read_file(file))
+        return cls(id, lambda: read_file(file), file=file)
 
     @classmethod
     def from_blob(cls, mode: str, sha: str, read: Callable[[], bytes | None]) -> "Content":
@@ -57,6 +64,23 @@ class Content:
             return data.decode("utf-16", errors="replace").replace("\r\n", "\n")
         return "" if b"\0" in data else data.decode("utf-8-sig", errors="replace")
 
+    @cached_property
+    def lfs_pointer(self) -> re.Match[bytes] | None:
+        """The `sha` and `size` of the real content, if this is what Git LFS stores in its place."""
+        return re.match(_LFS_POINTER, self.data or b"")
+
+    def points_to(self, other: "Content") -> bool:
+        """Whether this is the LFS pointer of a file on disk, which may be very large."""
+        if not os.path.isfile(other.file) or not self.lfs_pointer:
+            return False
+        if os.path.getsize(other.file) != int(self.lfs_pointer["size"]):
+            return False
+        import hashlib  # Few projects use LFS.
+
+        with open(other.file, "rb") as file:
+            sha = hashlib.file_digest(file, "sha256").hexdigest()
+        return sha == self.lfs_pointer["sha"].decode()
+
     def as_guess(self) -> "Content":
         return Content("", self._read, is_guess=True)
 
@@ -78,6 +102,9 @@ def are_same(first: Content | None, second: Content | None) -> bool:
         return True
     if first.is_blob and second.is_blob:
         return False
+    # We run none of Git's filters, so Git lists an LFS file whenever its time has changed.
+    if first.points_to(second) or second.points_to(first):
+        return True
     return first.data is not None and first.data == second.data
 
 

@@ -111,3 +111,10 @@ def is_ignored(root: Path, path: str) -> bool:
     except GitFailed:
         return False
     return True
+
+
+def select_unignored(root: Path, paths: list[str]) -> set[str]:
+    """Those of some files that Git surely does not ignore."""
+    flags = "-z", "--cached", "--others", "--exclude-standard"
+    listed = try_git(root, "-c", "core.fsmonitor=false", "ls-files", *flags, "--", *paths) or ""
+    return set(paths).intersection(listed.split("\0"))

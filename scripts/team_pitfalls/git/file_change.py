@@ -75,12 +75,15 @@ class FileChange:
 
     @cached_property
     def is_unreadable(self) -> bool:
-        """Whether it has changed, and a version of it is too large to compare."""
+        """Whether it has changed, and a version of it is too large to compare, or lies in LFS."""
         if self.after is None or self.is_unchanged:
             return False
         if self.after.data is None:
             return True
-        return self.before is not None and self.before.data is None
+        if self.before is None:
+            return False
+        is_old_text_in_lfs = self.before.lfs_pointer and self.text and not self.after.lfs_pointer
+        return self.before.data is None or bool(is_old_text_in_lfs)
 
     @property
     def can_gain_text(self) -> bool:

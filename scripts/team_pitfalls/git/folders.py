@@ -2,7 +2,8 @@
 
 import os
 
-from team_pitfalls.base.disk import list_path_and_parents, read_or_empty
+from team_pitfalls.base.disk import list_folder, list_path_and_parents, read_or_empty
+from team_pitfalls.base.system import resolve_real_path
 
 
 class Location:
@@ -41,6 +42,18 @@ def common_folder(root: str | os.PathLike[str]) -> str:
 def config_file(root: str | os.PathLike[str]) -> str:
     """The file that holds a repository's remotes."""
     return os.path.join(common_folder(root), "config")
+
+
+def list_linked_worktrees(root: str | os.PathLike[str]) -> list[str]:
+    """The root of each worktree that `git worktree add` has made."""
+    folder = os.path.join(common_folder(root), "worktrees")
+    roots = []
+    for name in list_folder(folder):
+        dot_git = read_or_empty(f"{folder}/{name}/gitdir").strip()
+        worktree = os.path.dirname(os.path.join(folder, name, dot_git))
+        if dot_git and os.path.isdir(worktree):
+            roots.append(resolve_real_path(worktree))
+    return roots
 
 
 def read_last_fetch_time(root: str | os.PathLike[str]) -> float | None:

@@ -1,5 +1,8 @@
 """The reflog, which alone tells the commits that were made here from those that were pulled."""
 
+import os
+
+from team_pitfalls.git.folders import git_folder
 from team_pitfalls.git.run import Folder, try_git
 
 _REFLOG_FLAGS = "--walk-reflogs", "--max-count=1000", "--no-show-signature", "--date=unix"
@@ -18,6 +21,11 @@ class ReflogEntry:
         """Whether `git commit` made it, other than to finish a merge."""
         return self.action.startswith(("commit:", "commit (amend):", "commit (initial):"))
 
+    @property
+    def is_from_jujutsu(self) -> bool:
+        """Whether `jj` made it, which gives one action for a commit and for a switch."""
+        return self.action == "export from jj"
+
 
 def read_reflog(root: Folder, ref: str) -> list[ReflogEntry]:
     """A ref's latest entries, the latest first."""
@@ -28,6 +36,37 @@ def read_reflog(root: Folder, ref: str) -> list[ReflogEntry]:
         time = selector.rpartition("@{")[2].removesuffix("}")  # from HEAD@{1700000000}
         entries.append(ReflogEntry(commit, int(time), action))
     return entries
+
+
+def measure_reflog(root: Folder) -> int:
+    """The size of the file with HEAD's reflog, which grows with each entry. It may have none."""
+    file = f"{git_folder(root)}/logs/HEAD"
+    return os.path.getsize(file) if os.path.exists(file) else 0
+
+
+def read_reflog_since(root: Folder, old: str | None, old_size: int) -> list[ReflogEntry]:
+    """Where HEAD has been since it was at `old`, the oldest first, as far as that is recorded.
+
+    HEAD may have come back to `old` meanwhile, which only the reflog's old size can show.
+    """
+    entries = read_reflog(root, "HEAD")
+    if 0 < old_size <= measure_reflog(root):
+        with open(f"{git_folder(root)}/logs/HEAD", "rb") as file:
+            file.seek(old_size)
+            return entries[: len(file.readlines())][::-1]
+    commits = [entry.commit for entry in entries]
+    if old is None:
+        return entries[::-1]
+    return entries[: commits.index(old)][::-1] if old in commits else []
+
+
+def find_head_before_commits(root: Folder, time: int) -> str | None:
+    """Where HEAD was before the first commit that was made here since a time, if one was."""
+    entries = read_reflog(root, "HEAD")
+    for entry in reversed(entries):
+        if entry.time >= time and entry.is_new_work:
+            return try_git(root, "rev-parse", "--verify", "-q", f"{entry.commit}^")
+    return None
 
 
 def list_files_committed_since(root: Folder, time: int) -> list[str]:

@@ -29,10 +29,10 @@ _TAKE_FROM_A_COMMIT = "git checkout", "git cherry-pick", "git merge", "git resto
 def after_tool(call: Call, scope: Scope, gate: Gate) -> Reply:
     """Check what a call changed. It cannot be undone, so the agent is told what to fix."""
     projects = Projects(call, scope, gate)
-    watched = [projects.open_root(Path(root)) for root in call.looks]
+    watched = [projects.open_root(Path(root)) for root in call.changes]
     call.reply_so_far = lambda: Reply(_report(call, watched))
     for project in watched:
-        _check_changes(call, project)
+        check_changes(call, project)
         note_fired(call, project, _find_unreported(call, project))
     record(call, scope, gate)
 
@@ -46,13 +46,13 @@ def after_tool(call: Call, scope: Scope, gate: Gate) -> Reply:
     return Reply(context, notice=describe_unchecked(call, watched))
 
 
-def _check_changes(call: Call, project: Project) -> None:
+def check_changes(call: Call, project: Project) -> None:
+    """Judge what changed between a project's two snapshots, and note it as the agent's work."""
     root = str(project.scope.project)
-    snapshot = call.handover["snapshots"][root]
+    snapshot, look = call.changes[root]
     own_work = OwnWork(project.scope, call.session)
-    look = call.looks[root]
     revisions = _list_source_revisions(call, snapshot, look)
-    changes = own_work.compare_snapshots(snapshot, look, revisions)
+    changes = own_work.compare_snapshots(snapshot, look, revisions, project.enforcer.unchecked)
     watched = [change for change in changes if matches_any_cue(snapshot["cues"], change.path)]
     own_changes = [change for change in watched if is_work(change.path) and change.is_own]
 

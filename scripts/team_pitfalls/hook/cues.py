@@ -17,6 +17,7 @@ from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.shell.readers import list_reader_words
 from team_pitfalls.shell.writers import list_writer_words
 from team_pitfalls.store import rows
+from team_pitfalls.store.copies import delete_public_copies
 from team_pitfalls.store.ledger import has_pending_transaction
 from team_pitfalls.store.listing import folders, lesson_files
 from team_pitfalls.store.merge_driver import register_in_fresh_clones
@@ -30,6 +31,8 @@ def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
             from team_pitfalls.authoring.saving import settle  # This is hardly ever needed.
 
             settle(base.folder)
+    if scope.project:
+        delete_public_copies(scope.project)
     # This may change Git's config, which is one of the sources, so it must come before the key.
     register_in_fresh_clones(scope.bases)
     sources = list(_list_sources(scope))

@@ -5,7 +5,7 @@ Each kind imports what it alone needs, since a prompt runs no check and a denial
 
 from typing import TYPE_CHECKING
 
-from team_pitfalls.base.text import clip_to_tokens, join_non_empty
+from team_pitfalls.base.text import clip_to_tokens
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, STOP, Reply
 from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.hook.gate.gate import Gate
@@ -46,11 +46,10 @@ def decide(call: Call, read_request: "ReadRequest") -> Reply:
         reply = _reply_to_prompt(call, scope, gate)
     else:
         reply = _reply_to_start(call, scope) if scope.project else Reply()
-    notice = join_non_empty("\n", [reply.notice, gate.notice])
     return Reply(
         context=clip_to_tokens(reply.context, MAX_TOKENS),
         block=clip_to_tokens(reply.block, MAX_TOKENS),
-        notice=notice,
+        notice=reply.notice,
         ask=clip_to_tokens(reply.ask, MAX_TOKENS),
     )
 
@@ -58,6 +57,7 @@ def decide(call: Call, read_request: "ReadRequest") -> Reply:
 def _reply_to_start(call: Call, scope: Scope) -> Reply:
     from team_pitfalls.hook.auto_sync import sync_if_due
     from team_pitfalls.hook.briefer import Briefer, make_precheck_mark
+    from team_pitfalls.store.copies import prune_copies
 
     event = call.event
     protocol = call.client.protocol
@@ -67,6 +67,7 @@ def _reply_to_start(call: Call, scope: Scope) -> Reply:
         has_started = may_be_repeat and make_precheck_mark(scope) in call.session.find_shown_to("")
         if not has_started:
             sessions.clean_up()
+            prune_copies()
             sync_if_due(scope)
     if event.resumes:
         call.session.mark_resumed()

@@ -1,6 +1,7 @@
 """The reply at the end of a turn. The review and unmet checks together block the stop once."""
 
 import time
+from pathlib import Path
 
 from team_pitfalls.base.names import MARK
 from team_pitfalls.clients.event import Reply
@@ -27,6 +28,9 @@ _LONGEST_TURN_SECONDS = 3600  # This is assumed if the client has not reported t
 def at_stop(call: Call, scope: Scope, gate: Gate) -> Reply:
     """Block the stop at most once. After that, tell the user what is still unmet."""
     session = call.session
+    if call.changes:
+        _judge_missed_calls(call, scope, gate)
+    call.changed_projects = list(dict.fromkeys([*call.changed_projects, *call.changes]))
     objection = _close_review(call, scope)
     owes_review_by_setting = {
         "work": session.edited or session.corrected,
@@ -53,6 +57,17 @@ def at_stop(call: Call, scope: Scope, gate: Gate) -> Reply:
     if reply.block:
         session.mark_held()
     return reply
+
+
+def _judge_missed_calls(call: Call, scope: Scope, gate: Gate) -> None:
+    """Note the breaches of the calls whose own hook did not finish."""
+    # Hardly any stop needs these.
+    from team_pitfalls.hook.after_tool import check_changes
+    from team_pitfalls.hook.projects import Projects
+
+    projects = Projects(call, scope, gate)
+    for root in call.changes:
+        check_changes(call, projects.open_root(Path(root)))
 
 
 def _close_review(call: Call, scope: Scope) -> str:

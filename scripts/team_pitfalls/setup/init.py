@@ -8,6 +8,7 @@ from team_pitfalls.base.files import replace_files
 from team_pitfalls.base.installation import read_shipped_file
 from team_pitfalls.base.names import COOKBOOK, IN_PROJECT, LAUNCHER, REQUIREMENTS
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.state import make_private_folder
 from team_pitfalls.base.text import read
 from team_pitfalls.formats.index import render_index
 from team_pitfalls.git.run import git
@@ -73,6 +74,7 @@ def add_missing_lines(old_text: str, template: str) -> str:
 
 def init_personal(folder: Path) -> None:
     """Make the user's own knowledge base, which nobody shares and no CI reads."""
+    make_private_folder(folder.parent)
     replace_files(_list_minimal_files(folder))
 
 

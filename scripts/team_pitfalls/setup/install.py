@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from team_pitfalls.base.installation import get_own_argv
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.state import make_private_folder
 from team_pitfalls.base.system import HAS_LINKS
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.git.folders import Location, common_folder
@@ -93,6 +94,7 @@ def install(
             planned += steps.configure(repository, setting, value)
     if not dry_run:
         steps.apply(planned)
+        make_private_folder(get_config_folder())
     return Outcome(planned, skipped)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.state import make_private_folder
 from team_pitfalls.git.run import git_over_network
 from team_pitfalls.git.urls import normalize_remote_url, without_credentials
 from team_pitfalls.setup.steps import Step
@@ -36,6 +37,7 @@ def plan_clone(url: str) -> Iterator[Step]:
 
 
 def _clone(url: str, folder: Path) -> None:
+    make_private_folder(Path(get_personal_kb_path()).parent)
     folder.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder.parent) as scratch:
         temporary_clone = Path(scratch, "clone")

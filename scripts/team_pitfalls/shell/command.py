@@ -63,6 +63,7 @@ class InnerCommand(NamedTuple):
     arguments: Words | None = None  # the arguments of the new shell, from $0 on
     language: str = BASH  # the language of the source code
     stdin: str | None = None  # replaces the outer command's input
+    stdout: str | None = None  # what the outer command prints, if that is not what this one does
 
 
 def may_be_windows_command(program: str) -> bool:
@@ -79,4 +80,4 @@ def show(words: Words) -> str:
 def normalize_program_name(program: str) -> str:
     """Strip a program's folder, and the extension that it has on Windows."""
     name = program.rpartition("/")[2]
-    return name[:-4] if name.endswith((".exe", ".cmd", ".bat")) else name
+    return name[:-4] if name.endswith((".exe", ".cmd", ".bat", ".ps1")) else name

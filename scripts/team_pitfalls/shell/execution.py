@@ -261,6 +261,9 @@ class Walk(ControlFlow):
     ) -> Flow:
         if inner.takes_stdin or inner.stdin is not None:
             context = context._replace(stdin=inner.stdin)
+        if inner.stdout is not None:
+            context.stdout.append(inner.stdout)
+            context = context._replace(stdout=[])
         # A shell does not count as a wrapper of the commands in its source code.
         if not isinstance(inner.runs, str):
             context = context._replace(lead=context.lead + _find_wrapper_words(command, inner.runs))

@@ -1,15 +1,21 @@
-"""Copies of files with uncommitted changes, which Git cannot give back. They lie in its folder."""
+"""Copies of files with uncommitted changes, which Git cannot give back.
+
+The caller passes only files that Git does not ignore, since an ignored one may hold secrets.
+"""
 
 import os
-import time
+from contextlib import suppress
 
-from team_pitfalls.base.state import State, hash_to_name
+from team_pitfalls.base.state import hash_to_name
 from team_pitfalls.base.system import HAS_LINKS, replace_file
-from team_pitfalls.git.folders import git_folder
+from team_pitfalls.git.folders import common_folder
+from team_pitfalls.store.sessions import get_user_state
 
 MAX_COPY_BYTES = 10_000_000
-MAX_BYTES_AT_ONCE = 200_000_000
+MAX_TOTAL_BYTES = 50_000_000  # This holds for all projects together.
+_MAX_COPIES = 20_000
 _UNUSED_SECONDS = 86400
+_FOLDER = "copies"
 
 
 class Copies:
@@ -17,49 +23,57 @@ class Copies:
 
     def __init__(self, root: str | os.PathLike[str]) -> None:
         self._root = root
-        self._state = State(f"{git_folder(root)}/pitfalls/copies")
 
     def path(self, path: str, stamp: str) -> str:
         """Return the path that the copy of a version has, if one was made."""
-        return self._state.path(_make_copy_name(path, stamp))
+        return get_user_state().path(self._make_name(path, stamp))
 
     def keep(self, stamps: dict[str, str]) -> None:
-        """Copy each version that has no copy yet. One that fails is later reported as unread."""
-        bytes_left = MAX_BYTES_AT_ONCE
-        for path, stamp in stamps.items():
-            try:
-                bytes_left -= self._copy_file(path, stamp, min(bytes_left, MAX_COPY_BYTES))
-            except OSError:
-                continue
-        if bytes_left < MAX_BYTES_AT_ONCE:
-            self._delete_unused()
+        """Copy the versions that fit, the smallest first. Any other is reported if it changes."""
+        sizes = {}
+        for path in stamps:
+            with suppress(OSError):  # It has been deleted.
+                sizes[path] = os.lstat(f"{self._root}/{path}").st_size
 
-    def _copy_file(self, path: str, stamp: str, limit: int) -> int:
-        """Copy one version, and return the number of bytes copied."""
-        file = f"{self._root}/{path}"
+        bytes_left = MAX_TOTAL_BYTES
+        has_copied = False
+        for path in sorted(sizes, key=sizes.__getitem__)[:_MAX_COPIES]:
+            bytes_left -= sizes[path]
+            if sizes[path] > MAX_COPY_BYTES or bytes_left < 0:
+                break
+            with suppress(OSError):
+                has_copied |= self._copy_if_new(path, stamps[path])
+        if has_copied:
+            prune_copies()
+
+    def _copy_if_new(self, path: str, stamp: str) -> bool:
         copy = self.path(path, stamp)
         if os.path.lexists(copy):
             # Touch the copy, so that it is not deleted as unused.
             os.utime(copy, follow_symlinks=not HAS_LINKS)
-            return 0
-        size = os.lstat(file).st_size
-        if size > limit:
-            return 0
+            return False
         import shutil  # Imported here because most calls have nothing to copy.
 
-        draft = f"{self._state.prepare(_make_copy_name(path, stamp))}.{os.getpid()}.tmp"
-        shutil.copyfile(file, draft, follow_symlinks=False)
+        draft = f"{get_user_state().prepare(self._make_name(path, stamp))}.{os.getpid()}.tmp"
+        shutil.copyfile(f"{self._root}/{path}", draft, follow_symlinks=False)
         replace_file(draft, copy)
-        return size
+        return True
 
-    def _delete_unused(self) -> None:
-        for entry in list(os.scandir(self._state.folder)):
-            try:
-                if time.time() - entry.stat(follow_symlinks=False).st_mtime > _UNUSED_SECONDS:
-                    self._state.delete(entry.name)
-            except OSError:
-                continue  # Another hook has deleted it.
+    def _make_name(self, path: str, stamp: str) -> str:
+        return f"{_FOLDER}/{hash_to_name(f'{self._root} {path} {stamp}')}"
 
 
-def _make_copy_name(path: str, stamp: str) -> str:
-    return hash_to_name(f"{path} {stamp}")
+def prune_copies() -> None:
+    """Delete the copies that were not used for a day, and the oldest of any beyond the limit."""
+    get_user_state().prune(_FOLDER, _MAX_COPIES, MAX_TOTAL_BYTES, _UNUSED_SECONDS)
+
+
+def delete_public_copies(root: str | os.PathLike[str]) -> None:
+    """Delete the copies that release 0.3 left in Git's folders, where any user could read them."""
+    import glob
+    import shutil
+
+    git_folder = glob.escape(common_folder(root))
+    for worktree in git_folder, f"{git_folder}/worktrees/*", f"{git_folder}/modules/*":
+        for folder in glob.glob(f"{worktree}/pitfalls/copies"):
+            shutil.rmtree(folder, ignore_errors=True)

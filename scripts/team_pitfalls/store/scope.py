@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from team_pitfalls.base.disk import spell_as_on_disk
 from team_pitfalls.base.names import IN_PROJECT
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.state import State
@@ -104,7 +105,7 @@ class Scope(NamedTuple):
             full = Path(resolve_real_path(full))
         root = self.project or self.cwd
         if full.is_relative_to(root):
-            return full.relative_to(root).as_posix()
+            return spell_as_on_disk(root, full.relative_to(root).as_posix())
         return "/" + full.as_posix().removeprefix("/")
 
     def require_project(self) -> Path:

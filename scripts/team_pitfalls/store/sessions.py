@@ -14,10 +14,12 @@ from team_pitfalls.base.state import State, hash_to_name
 MAX_BYTES = 50_000
 _MAX_KEPT_LINES = 200
 MAX_LOGS = 200
+_MAX_FOLDER_BYTES = 20_000_000
 MAX_AGE_SECONDS = 7 * 86400
 _FOLDER = "sessions"
 WORK_FOLDER = "work"  # This holds what each conversation changed in each project.
 CALLS_FOLDER = "calls"  # This holds what the hook before a tool call leaves for the hook after it.
+UNJUDGED_FOLDER = "unjudged"  # This holds the snapshots of calls that have ended, until judged.
 _CLOCK_LAG_NS = 10_000_000  # A file's times come from a coarser clock than ours.
 
 # The first word of each kind of line in a log. "begin" and "shown" lines are written as literals.
@@ -57,6 +59,7 @@ class Session:
         self._state = get_user_state()
         self._file = f"{_FOLDER}/{name}"
         self._lines = self._state.read(self._file).splitlines()
+        self.is_unwritable = False  # This is set once a line could not be saved.
 
     @classmethod
     def open(cls, id: str) -> "Session":
@@ -98,6 +101,19 @@ class Session:
     def is_in_a_call(self) -> bool:
         """Whether a tool call of this turn has begun, and not ended."""
         return any(end is None for _, end in self.list_call_times())
+
+    def has_seen_call(self, call: str) -> bool:
+        """Whether the hook before a call has noted its start, and none has noted its end."""
+        for line in reversed(self._lines):
+            if line.startswith((f"{_CALL} {call} ", f"{_DONE} {call} ")):
+                return line.startswith(_CALL)
+        return False
+
+    @property
+    def last_activity(self) -> float | None:
+        """When this turn began or its latest call ended, if that is known."""
+        ends = [end / 10**9 for _, end in self.list_call_times() if end]
+        return max(ends, default=self.turn_began)
 
     def list_call_times(self, since_review: bool = False) -> list[tuple[int, int | None]]:
         """Return the start and end, in ns, of each call of this turn that may have changed files.
@@ -275,7 +291,7 @@ class Session:
         """Append to the log. When it grows too large, drop most of its older half."""
         self._lines += lines
         if sum(map(len, self._lines)) <= MAX_BYTES:
-            self._state.append(self._file, "\n".join(lines) + "\n")
+            self.is_unwritable |= not self._state.append(self._file, "\n".join(lines) + "\n")
         else:
             older = self._lines[: len(self._lines) // 2]
             # Checks depend on these kinds of line, so the latest of them are kept.
@@ -283,28 +299,17 @@ class Session:
             lasting_lines = [line for line in older if line.startswith(lasting_kinds)]
             kept = lasting_lines[-_MAX_KEPT_LINES:]
             self._lines = kept + self._lines[len(older) :]
-            self._state.write(self._file, "\n".join(self._lines) + "\n")
+            self.is_unwritable |= not self._state.write(self._file, "\n".join(self._lines) + "\n")
 
 
 def recent(place: Place, seconds: float = MAX_AGE_SECONDS) -> list[Session]:
     """List the recent conversations in a project or knowledge base, the latest first."""
-    sessions = [Session(name) for age, name in _list_files(_FOLDER) if age <= seconds]
+    files = get_user_state().list_files(_FOLDER)
+    sessions = [Session(name) for name, status in files if time.time() - status.st_mtime <= seconds]
     return [session for session in sessions if session.has_worked_in(place)]
 
 
 def clean_up() -> None:
     """Delete the files of old conversations."""
-    for folder in _FOLDER, WORK_FOLDER, CALLS_FOLDER:
-        for number, (age, name) in enumerate(_list_files(folder)):
-            if number >= MAX_LOGS or age > MAX_AGE_SECONDS:
-                get_user_state().delete(f"{folder}/{name}")
-
-
-def _list_files(folder: str) -> list[tuple[float, str]]:
-    """Return the age in seconds and the name of each file, the latest first."""
-    now = time.time()
-    try:
-        files = list(os.scandir(get_user_state().path(folder)))
-        return sorted((now - file.stat().st_mtime, file.name) for file in files)
-    except OSError:
-        return []
+    for folder in _FOLDER, WORK_FOLDER, CALLS_FOLDER, UNJUDGED_FOLDER:
+        get_user_state().prune(folder, MAX_LOGS, _MAX_FOLDER_BYTES, MAX_AGE_SECONDS)

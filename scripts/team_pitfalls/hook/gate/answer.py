@@ -7,7 +7,14 @@ from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Reply
 from team_pitfalls.git.folders import Location
 from team_pitfalls.hook.gate.call import Call
-from team_pitfalls.hook.gate.watching import begin_call, end_call, find_changed_projects
+from team_pitfalls.hook.gate.lapses import list_lapses
+from team_pitfalls.hook.gate.watching import (
+    begin_call,
+    end_call,
+    find_changed_projects,
+    look_for_changes,
+    mark_judged,
+)
 from team_pitfalls.store.finding import explain_sparse_checkout, find_kbs, make_no_kb_refusal
 from team_pitfalls.store.notices import take_notice
 from team_pitfalls.store.record import get_record_path
@@ -39,6 +46,7 @@ def answer(
 
     call = Call(client, event, location, flags, kbs, is_duplicate_hook)
     reply = _ask_gate_or_decide(call, decide)
+    mark_judged(call)
     notices = [reply.notice, sparse_notice, take_notice(call.state)]
     protocol = client.protocol
     must_postpone_context = protocol.may_skip_the_start and not protocol.delivers_context(event)
@@ -53,6 +61,7 @@ def answer(
 
         postpone(call, reply.context)
         reply.context = ""
+    notices += list_lapses(call)
     reply.notice = "\n".join(filter(None, notices))
     return reply
 
@@ -61,12 +70,13 @@ def _ask_gate_or_decide(call: Call, decide: Decide) -> Reply:
     if call.event.kind == AFTER:
         end_call(call)
     elif call.event.kind == STOP:
+        look_for_changes(call, {}, min_age=0)
         call.changed_projects = find_changed_projects(call)
 
-    has_findings = call.looks or call.changed_projects or "warnings" in call.handover
+    has_findings = call.changes or call.changed_projects or "warnings" in call.handover
     if has_findings or not call.gate or call.gate.needs_closer_look(call.event, call.session):
         return decide(call)
-    return Reply(notice=call.gate.notice)
+    return Reply()
 
 
 def _extend_context_after_tool(call: Call, context: str, decide: Decide) -> str:

@@ -40,8 +40,10 @@ class Call:
         self.other_gates: dict[str, Gate] = {}
         # The data that the hook before a tool saves for the hook after it.
         self.handover: Json = {}
-        # After a tool: the new state of each project whose watched files have changed, by its root.
-        self.looks: dict[str, Json] = {}
+        # The two snapshots of each project whose watched files have changed, by its root.
+        self.changes: dict[str, tuple[Json, Json]] = {}
+        # The files that keep the earlier snapshots until this hook has judged them.
+        self.unjudged_files: list[str] = []
         # At the stop: the projects that this turn has changed.
         self.changed_projects: list[str] = []
         # Builds a reply from what is known so far. It is sent if the deadline passes.

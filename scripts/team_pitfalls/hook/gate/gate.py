@@ -7,6 +7,7 @@ words that a text must contain before a check can match it. For example, the cue
 
 import os
 
+from team_pitfalls.base.disk import spell_as_on_disk
 from team_pitfalls.base.freshness import make_cache_key_for_files
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import BASH, REFERENCES
@@ -15,6 +16,7 @@ from team_pitfalls.base.system import (
     PATHS_HAVE_ONE_FORM,
     is_absolute,
     is_within,
+    make_relative_path,
     normalize_path,
     resolve_real_path,
 )
@@ -84,7 +86,7 @@ class Gate:
         resolved = resolve_real_path(path)
         if not self.project or project_root(os.path.dirname(resolved)) != self.project:
             return True
-        both_paths = normalize_path(resolved) + path
+        both_paths = self._spell_as_on_disk(resolved) + path
         may_be_protected = any(name in both_paths for name in _PROTECTED_NAMES)
         return may_be_protected or self.has_cue("file", both_paths)
 
@@ -95,12 +97,18 @@ class Gate:
             resolved = resolve_real_path(tool_input)
             if self._is_in_another_project(os.path.dirname(resolved)):
                 return True
-            return self.has_cue("read", normalize_path(resolved) + tool_input)
+            return self.has_cue("read", self._spell_as_on_disk(resolved) + tool_input)
         if "tool" in self.cues:
             return True
         return any(
             self._is_in_another_project(path) for path in find_paths_in_arguments(tool_input)
         )
+
+    def _spell_as_on_disk(self, file: str) -> str:
+        if not self.project:
+            return normalize_path(file)
+        path = spell_as_on_disk(self.project, make_relative_path(file, self.project))
+        return normalize_path(f"{self.project}/{path}")
 
     def _is_in_another_project(self, path: str) -> bool:
         return project_root(path) not in (self.project, None)
@@ -156,7 +164,9 @@ def load_gate(kbs: dict[str, str], project: str | None, repo: str | None) -> Gat
 
 def save_gate(kbs: dict[str, str], project: str | None, repo: str | None, saved: Json) -> Gate:
     """Save a gate for the next hook, and return it."""
-    get_kb_state(kbs[pick_main_kb_kind(kbs)]).save(_get_file_name(kbs, project, repo), saved)
+    state = get_kb_state(kbs[pick_main_kb_kind(kbs)])
+    state.prune("gates", max_files=100, max_bytes=50_000_000, max_seconds=30 * 86400)
+    state.save(_get_file_name(kbs, project, repo), saved)
     return Gate(kbs, project, saved)
 
 

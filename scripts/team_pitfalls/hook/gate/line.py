@@ -38,6 +38,8 @@ _QUOTED = r"""'[^']*'|"(?:[^"\\$`]|\\.|\$(?!\())*"|\\."""
 _NAME_WITH_SPACES = r"""(?<=['"])[^'"]* [^'"]*|(?:\S*\\ )+\S*"""
 # Redirections that write no file, such as `2>&1` and `>/dev/null`.
 _WRITES_NO_FILE = r"[\d&]?>&\s*[\d-](?![\w./-])|[\d&]?>\s*/dev/null\b"
+# The commands and flags `w FILE` and `e` in a script for sed.
+_SED_WRITES_OR_RUNS = r"(?s)\bsed\b.*(?:[\s\d$/;{!|#][gipI]*[wW]|[\s\d$/;{!][gipI]*e\b)"
 _READ_ONLY_PROGRAMS = (
     "[ basename cat cd cmp cut date df diff dirname du echo egrep false file find grep head jq ls "
     "nl printf ps pwd readlink realpath rg sed sleep sort stat tail test tr tree true type wc which"
@@ -45,7 +47,7 @@ _READ_ONLY_PROGRAMS = (
 # The options with which one of those programs does write files.
 _WRITING_OPTIONS = {
     "find": ("-delete", "-exec", "-ok", "-fprint", "-fls"),
-    "sed": ("-i", "-I", "--in-place", "-ni", "-Ei", "-ri"),
+    "sed": ("-i", "-I", "--in-place", "-ni", "-Ei", "-ri", "-f", "--file"),
     "sort": ("-o", "--output"),
     "tree": ("-o",),
 }
@@ -107,6 +109,8 @@ class Line:
 
     def may_do_work(self) -> bool:
         """Whether it may change a file, other than by having Git bring in a version of it."""
+        if "sed" in self.text and re.search(_SED_WRITES_OR_RUNS, self.text):
+            return True
         unquoted = self.text
         if self.text != self._typed:
             unquoted = re.sub(_QUOTED, "_", self._typed)

@@ -20,6 +20,7 @@ from team_pitfalls.hook.gate.answer import Decide, answer
 from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.hook.gate.deadline import Deadline
 from team_pitfalls.hook.gate.stdio import UNCHECKED, read_stdin, reply_and_exit
+from team_pitfalls.store.sessions import Session
 
 
 def run(args: list[str], decide: Decide) -> None:
@@ -46,10 +47,16 @@ def run(args: list[str], decide: Decide) -> None:
         if event:
             reply = _answer_for_each_root(client, event, args, decide_under_deadline)
     except Refusal as refusal:
-        reply = Reply(notice=f"{UNCHECKED}: {refusal}")
+        reply = _tell_once(f"{UNCHECKED}: {refusal}", event)
     except Exception as error:
-        reply = Reply(notice=f"{UNCHECKED}: {type(error).__name__}: {error}"[:500])
+        reply = _tell_once(f"{UNCHECKED}: {type(error).__name__}: {error}"[:500], event)
     reply_and_exit(client, reply, event)
+
+
+def _tell_once(notice: str, event: Event | None) -> Reply:
+    if event and event.session and not Session.open(event.session).mark_told_if_new(notice):
+        return Reply()
+    return Reply(notice=notice)
 
 
 def _answer_for_each_root(client: Client, event: Event, args: list[str], decide: Decide) -> Reply:

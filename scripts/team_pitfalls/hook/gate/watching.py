@@ -9,18 +9,21 @@ import time
 from collections.abc import Callable
 from functools import partial
 
+from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import BASH
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.state import hash_to_name
 from team_pitfalls.base.system import make_relative_path, resolve_real_path
 from team_pitfalls.clients.event import Event
-from team_pitfalls.git.folders import project_root
+from team_pitfalls.git.folders import list_linked_worktrees, project_root
 from team_pitfalls.hook.gate.call import Call
+from team_pitfalls.hook.gate.deadline import DEADLINE_SECONDS
 from team_pitfalls.hook.gate.gate import CueWords, matches_any_cue
 from team_pitfalls.hook.gate.line import Line
-from team_pitfalls.store.sessions import CALLS_FOLDER, get_user_state
+from team_pitfalls.store.sessions import CALLS_FOLDER, UNJUDGED_FOLDER, get_user_state
 
 MAX_PROJECTS = 10
+_EVERY_FILE: list[CueWords] = [[]]
 
 
 def begin_call(call: Call) -> str:
@@ -45,23 +48,74 @@ def begin_call(call: Call) -> str:
 
 def end_call(call: Call) -> None:
     """After a tool has run, load what the hook before it saved, and find what has changed."""
-    call.session.end_call(_make_call_keys(call.event)[-1])
+    session = call.session
+    keys = _make_call_keys(call.event)
+    # The hook before the call may have failed, or run out of time.
+    missed_since = None if session.has_seen_call(keys[-1]) else session.last_activity
+    session.end_call(keys[-1])
     if call.event.calls_mcp and call.event.passed:
-        call.session.mark_called([name for name, _ in call.event.tools])
+        session.mark_called([name for name, _ in call.event.tools])
     for path, _ in call.event.edits:
         note_changed_file(call, path)
-    for name in _make_call_keys(call.event):
+
+    for name in keys:
         call.handover = get_user_state().load(f"{CALLS_FOLDER}/{name}")
         if call.handover and get_user_state().delete(f"{CALLS_FOLDER}/{name}"):
             break
-    for root, snapshot in call.handover.get("snapshots", {}).items():
-        from team_pitfalls.store.snapshots import retake_snapshot_if_changed  # This starts Git.
 
+    snapshots = call.handover.get("snapshots", {})
+    may_have_checks = not call.gate or "watched" in call.gate.cues
+    if missed_since and not snapshots and may_have_checks and may_do_work(call.event):
+        snapshots = {call.project: {"missed_since": missed_since}} if call.project else {}
+    # A record that is younger than the deadline may belong to a hook that is still running.
+    look_for_changes(call, snapshots, min_age=DEADLINE_SECONDS)
+
+
+def look_for_changes(call: Call, snapshots: Json, min_age: float) -> None:
+    """Compare each project with its snapshot, or with an older one that no hook got to judge.
+
+    The snapshots stay on record until `mark_judged`, in case this hook does not finish either.
+    """
+    state = get_user_state()
+    prefix = f"{UNJUDGED_FOLDER}/{call.session.name}-"
+    for name, status in state.list_files(UNJUDGED_FOLDER):
+        file = f"{UNJUDGED_FOLDER}/{name}"
+        if file.startswith(prefix) and time.time() - status.st_mtime >= min_age:
+            call.unjudged_files.append(file)
+    own_snapshots = dict(snapshots)
+    for file in call.unjudged_files:
+        snapshots = snapshots | state.load(file)
+    if own_snapshots:
+        call.unjudged_files.append(f"{prefix}{time.time_ns()}")
+        state.save(call.unjudged_files[-1], own_snapshots)
+
+    for root, snapshot in snapshots.items():
         if project_root(root) != root:
             continue  # The call has removed this worktree.
-        look = retake_snapshot_if_changed(root, snapshot, _make_path_matcher(snapshot["cues"]))
-        if look:
-            call.looks[root] = look
+        _compare_with_snapshot(call, root, snapshot)
+        if "worktrees" in snapshot:
+            for worktree in set(list_linked_worktrees(root)) - set(snapshot["worktrees"]):
+                _compare_with_snapshot(call, worktree, {"missed_since": snapshot["unix_time"]})
+
+
+def mark_judged(call: Call) -> None:
+    """Drop the records of the snapshots that this hook has judged."""
+    for file in call.unjudged_files:
+        get_user_state().delete(file)
+
+
+def _compare_with_snapshot(call: Call, root: str, snapshot: Json) -> None:
+    # These start Git.
+    from team_pitfalls.store.snapshots import reconstruct_snapshot, retake_snapshot_if_changed
+
+    cues = snapshot.get("cues", _EVERY_FILE)
+    is_watched = _make_path_matcher(cues)
+    if "missed_since" in snapshot:
+        snapshot = reconstruct_snapshot(root, snapshot["missed_since"], is_watched) | {"cues": cues}
+    after = retake_snapshot_if_changed(root, snapshot, is_watched)
+    if after:
+        call.session.mark_place(root, call.kb)
+        call.changes[root] = snapshot, after
 
 
 def find_changed_projects(call: Call) -> list[str]:

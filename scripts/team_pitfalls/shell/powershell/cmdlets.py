@@ -47,6 +47,7 @@ CMDLETS = {
         value_options=f"{_SELECTION_PARAMETERS} TotalCount Tail Encoding",
         switches="Raw",
     ),
+    "Get-Item": Cmdlet("gi", value_options=_SELECTION_PARAMETERS, switches="Force"),
     "Get-Location": Cmdlet("gl pwd"),
     "Invoke-Expression": Cmdlet("iex", "Command"),
     "Invoke-RestMethod": Cmdlet("irm", "Uri", "OutFile Method Body Headers"),
@@ -187,8 +188,9 @@ def _translate_cmdlet(
             yield make_command("tee", *flags, *given_paths, input_text=content)
         case "Get-Content":
             yield make_command("cat", *paths)
-        case "Get-ChildItem":
-            yield make_command("ls", *get_values(""), *given_paths)
+        case "Get-ChildItem" | "Get-Item":
+            listing = _predict_listing(name, given_paths or ["."], bound)
+            yield make_command("ls", *get_values(""), *given_paths)._replace(stdout=listing)
         case "Select-String":
             flags = ["-l"] if "Quiet" in bound else []
             patterns = get_values("Pattern") or [UNKNOWN]
@@ -212,6 +214,18 @@ def _translate_cmdlet(
         case "Start-Process" if given_paths:
             arguments = " ".join(get_values("ArgumentList")).replace('"', "").split()
             yield InnerCommand(normalize_powershell_command((given_paths[0], *arguments)))
+
+
+def _predict_listing(name: str, paths: list[str], bound: dict[str, list[str]]) -> str:
+    """Return the items that a cmdlet passes down a pipe, as one path or wildcard on each line."""
+    if "Exclude" in bound or "Directory" in bound:
+        return UNKNOWN
+    globs = [*bound.get("Filter", ()), *bound.get("Include", ())]
+    items = []
+    for path in paths:
+        names_files = name == "Get-Item" or re.search(r"\*[^/]*$|\w\.\w+$", path)
+        items += [path] if names_files and not globs else _append_globs([path], globs or ["*"])
+    return "".join(f"{item}\n" for item in items)
 
 
 def _append_globs(paths: list[str], globs: list[str]) -> list[str]:

@@ -15,6 +15,7 @@ _VERBATIM = re.compile(
 )
 _OPENS_A_STRING = re.compile(rb'@"[ \t]*\r?\n|"')
 _VARIABLE = re.compile(rb"\$\{([^}]*)\}|\$((?:[A-Za-z]+:)?\w+|[?$^])")
+_SPLAT = re.compile(rb"@\w+(?!\S)")  # The items of `@name` become arguments.
 _MEMBERS = re.compile(rb"(?:\.\w+|\[[^\]]*\])+")
 _PLAIN = re.compile(rb"""[^\s'"`$,(){}@]+|.""", re.S)
 _PLAIN_IN_A_STRING = re.compile(rb'[^"`$\r\n]+|.', re.S)
@@ -58,8 +59,8 @@ class WordReader:
                 self._position += 1
                 self._take(_SPACE)
                 yield Text(LIST_SEPARATOR, True)
-            elif self._position == start and self._take(re.compile(rb"@\w+(?!\S)")):
-                yield Text(UNKNOWN, True)  # splatting: the items of `@name` become arguments
+            elif self._position == start and (match := self._take(_SPLAT)):
+                yield _make_variable(match)
             elif match := self._take(_PLAIN):
                 # Everything but a redirection is marked as quoted, so bash's expansions skip it.
                 is_redirection = b">" in match[0][:2]
@@ -111,7 +112,7 @@ class WordReader:
 
 def normalize_variable_name(typed: str) -> str:
     """Return a variable's canonical name. Only environment variables keep their letter case."""
-    name = typed.strip("${}")
+    name = typed.strip("@${}")
     lowered = name.lower()
     if lowered in _BASH_EQUIVALENTS:
         return _BASH_EQUIVALENTS[lowered]
