@@ -10,7 +10,8 @@ from team_pitfalls.lessons.sighting import Sighting, sort_sightings
 
 BLOCK_OPENERS = ["## a.b", "# ", "- ", "* ", "1. ", "2) ", "> ", "---", "==="]
 FENCES_AND_ESCAPES = ["```", "~~~", "````", "`", "\\"]
-MARKUP = ["<div>", "<!--", "[a]: b", "- **Level:** constraint", "**", "_"]
+MARKUP = ["<div>", "<!--", "[a]: b", "- **Level:** constraint", "**", "_", "*a*", "__a__"]
+MARKUP += ["<!--text-->", "`a`", "https://a.b/c_", "a@b.co", "(a)[b]", " * ", "$ ", "![", "~~"]
 SEPARATORS = [",", ":", " in ", "|", "+"]
 CONFLICT_MARKERS = ["<<<<<<< x", "=======", ">>>>>>> y"]
 WHITESPACE = ["\n", "\n\n", " ", "    ", "\t", "\u00a0", "\u2028"]

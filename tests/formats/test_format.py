@@ -74,20 +74,50 @@ def test_a_file_that_was_edited_by_hand_reads_the_same(text):
     assert document.lessons == parse(PATH, TIDY_FILE).lessons
 
 
-@pytest.mark.parametrize("field_end", ["constraint\n", "`checkout-retry`\n"])
-def test_a_fault_names_the_stray_line_that_was_read_as_part_of_a_field(field_end):
-    text = TIDY_FILE.replace(field_end, f"{field_end}stray words\n")
-    stray_line = text.splitlines().index("stray words") + 1
-
-    (fault,) = parse(PATH, text).faults
-
-    assert f"line {stray_line} is read as part of it" in fault.message
+WITH_PATHS = TIDY_FILE.replace("- **Tags", "- **Paths:** `src/**`\n- **Tags")
 
 
-def test_a_fault_in_a_field_of_one_line_names_no_other_line():
-    (fault,) = parse(PATH, TIDY_FILE.replace("constraint", "strict")).faults
+@pytest.mark.parametrize(
+    "value", ["constraint", "`src/**`", "`推送`", "`git push --force|-f`", "`checkout-retry`"]
+)
+@pytest.mark.parametrize("before_remark", ["\n", "\n  "])
+def test_a_remark_under_a_value_is_a_fault_and_changes_nothing(value, before_remark):
+    text = WITH_PATHS.replace(f"{value}\n", f"{value}{before_remark}we agreed\n")
 
-    assert "part of it" not in fault.message
+    document = parse(PATH, text)
+
+    assert document.lessons == parse(PATH, WITH_PATHS).lessons
+    (fault,) = document.faults
+    assert fault.code == "stray-text"
+    assert "we agreed" in text.splitlines()[fault.line - 1]
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "`src/**` we agreed",
+        "`src/**`\n\n  we agreed",
+        "src/**\nwe agreed",
+        "src/** (we agreed)",
+        "src/** # we agreed",
+        "src/** we agreed",
+    ],
+)
+def test_a_remark_beside_a_glob_is_a_fault_and_changes_nothing(typed):
+    document = parse(PATH, WITH_PATHS.replace("`src/**`", typed))
+
+    assert document.lessons[0].paths == ("src/**",)
+    assert "we agreed" in document.faults[0].message
+
+
+@pytest.mark.parametrize(
+    "typed", ["`a b/*`,\n  `c`", "a b/*,\nc", "`a b/*`, c", "\n  - a b/*\n  - c"]
+)
+def test_a_list_of_globs_may_go_on_in_any_way(typed):
+    document = parse(PATH, WITH_PATHS.replace("`src/**`", typed))
+
+    assert document.faults == ()
+    assert document.lessons[0].paths == ("a b/*", "c")
 
 
 def test_a_file_in_format_1_is_read_in_full_and_written_back_the_same():

@@ -118,3 +118,29 @@ def test_an_unknown_section_is_shown_whole_shortened_in_the_precheck_and_kept(wo
 
     write_handoff(world, "--goal", "Go on.")
     assert text in file.read_text()
+
+
+def test_a_handoff_for_another_task_is_refused_but_a_goal_can_be_reworded(world, pitfalls):
+    write_handoff(world, "--goal", "Retry payments.", "--next", "Add the metric.")
+
+    refusal = pitfalls("handoff", "write", "--goal", "Rewrite the guide.", code=2)
+    assert "Retry payments." in refusal.err
+
+    write_handoff(world, "--goal", "Retry payments.", "--decision", "Back off.")
+    write_handoff(world, "--goal", "Retry failed payments.", "--same-task")
+    assert "Add the metric." in pitfalls("handoff", "show").out
+
+
+@pytest.mark.parametrize("is_handwritten", [False, True])
+def test_a_handoff_is_committed_only_on_purpose(world, is_handwritten):
+    if is_handwritten:
+        world.write("SESSION-HANDOFF.md", HANDWRITTEN)
+        Client(world, "claude").shell("git add -A")
+    else:
+        write_handoff(world, "--goal", "Retry.")
+
+    world.commit()
+    assert world.git("ls-files") == ""
+
+    world.git("add", "--force", "SESSION-HANDOFF.md")
+    assert world.git("ls-files") == "SESSION-HANDOFF.md"

@@ -40,13 +40,13 @@ def test_inside_a_project_init_makes_no_repository_and_overwrites_nothing(world,
     assert not (world.project / "SKILL.md").exists()
 
 
-def test_init_warns_that_the_kb_flag_does_not_name_its_folder(world, pitfalls):
-    world.env["PITFALLS_KB"] = None
+def test_the_kb_flag_names_the_folder_of_init_too(world, pitfalls):
+    pitfalls("init", "--kb", "one", "two", code=2)
 
-    assert "pitfalls init DIR" in pitfalls("init", "--kb", "lessons").err
-    assert "pitfalls init DIR" in pitfalls("init", "../one", "--kb", "../other").err
-    assert "pitfalls init DIR" not in pitfalls("init").err
-    assert "pitfalls init DIR" not in pitfalls("init", "--kb", ".lessons").err
+    pitfalls("init", "--kb", "one")
+
+    assert (world.project / "one/references").is_dir()
+    assert not (world.project / ".lessons").exists()
 
 
 def test_init_prints_a_lint_command_that_works_from_the_project(world, pitfalls):
@@ -97,17 +97,6 @@ def test_generated_and_copied_files_are_marked_as_generated_and_lessons_are_not(
             "references/INDEX.md",
             "references/repos/shop/INDEX.md",
         }
-
-
-def test_saving_a_lesson_adds_the_prettier_settings_that_an_older_project_lacks(world):
-    del world.env["PITFALLS_KB"]
-    world.pitfalls("init")
-    prettier_settings = world.project / ".lessons/.prettierrc"
-    prettier_settings.unlink()
-
-    world.add("a.b", "Keep __init__.py empty.")
-
-    assert "requirePragma: true" in prettier_settings.read_text()
 
 
 def test_init_adds_hooks_for_the_clients_it_finds_and_writes_only_in_the_project(world, pitfalls):

@@ -14,8 +14,12 @@ from team_pitfalls.authoring.plan import Op
 from team_pitfalls.authoring.safety import refuse_bad_globs
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.checks.proof import find_check_problems, find_ineffective_parts
-from team_pitfalls.formats.render import render_lesson
+from team_pitfalls.checks.proof import (
+    explain_ineffective_level,
+    find_check_problems,
+    find_ineffective_parts,
+)
+from team_pitfalls.formats.render import show_lesson
 from team_pitfalls.lessons.lesson import (
     FIELDS,
     Lesson,
@@ -208,13 +212,8 @@ class Draft:
 
 def _create_lesson(op: Op, values: Json) -> Lesson:
     lesson_type = values.get("type") or _infer_type(values)
-    lesson = _apply_values(
-        Lesson(op.key, op.repo, "", lesson_type, get_default_level(lesson_type)), values
-    )
-    # Only a constraint can ask, and whoever wrote --ask meant it to.
-    if "level" not in values and any(check.ask for check in lesson.checks):
-        return lesson._replace(level="constraint")
-    return lesson
+    blank = Lesson(op.key, op.repo, "", lesson_type, get_default_level(lesson_type))
+    return _apply_values(blank, values)
 
 
 def _infer_type(values: Json) -> str:
@@ -247,6 +246,14 @@ def _apply_values(lesson: Lesson, values: Json, add_check: bool = False) -> Less
         updated = updated._replace(checks=edit_only_check(updated, values["check"]))
     if (updated.checks, updated.paths) != (lesson.checks, lesson.paths):
         _validate_changed_checks(lesson, updated)
+
+    # Only a constraint can ask, and whoever wrote --ask meant it to.
+    only_asks = updated.checks != lesson.checks and all(check.ask for check in updated.checks)
+    if updated.checks and only_asks and "level" not in values:
+        updated = updated._replace(level="constraint")
+    cause = explain_ineffective_level(updated)
+    if cause and cause != explain_ineffective_level(lesson):
+        raise Refusal("bad-check", f"{lesson.key}: {cause}")
     return updated
 
 
@@ -285,7 +292,7 @@ def _make_differs_refusal(lesson: Lesson, names: list[str], op: Op) -> Refusal:
     where = layer_name(lesson.repo)
     lines = [
         f"{lesson.key} is already in {where}, and differs in: {', '.join(names)}.",
-        f"\n{render_lesson(lesson.without_sightings())}\n",
+        f"\n{show_lesson(lesson.without_sightings())}\n",
         f"If it is the same lesson, seen again:  pitfalls add {target} --note 'your words'",
         f"If the lesson has changed:             pitfalls update {target} {flags or '…'}",
     ]

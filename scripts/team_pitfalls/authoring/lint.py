@@ -1,5 +1,6 @@
 """Finding every fault in a knowledge base."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
@@ -13,6 +14,7 @@ from team_pitfalls.base.secrets import find_secrets, mask
 from team_pitfalls.base.text import normalize_newlines
 from team_pitfalls.base.validation import Problem, Validator
 from team_pitfalls.checks.proof import (
+    explain_ineffective_level,
     explain_missing_files,
     find_check_problems,
     find_ineffective_parts,
@@ -106,6 +108,8 @@ def _find_file_faults(kb: Path, document: Document) -> Iterator[Fault]:
         for code, message in _find_lesson_faults(lesson, document.path):
             yield Fault(document.path, line, code, message, lesson.key)
         idle_reasons = list(find_ineffective_parts(lesson))
+        if level_problem := explain_ineffective_level(lesson):
+            idle_reasons.append(level_problem)
         if is_project_kb:
             idle_reasons += explain_missing_files(lesson, kb.parent)
         if not lesson.active:
@@ -194,13 +198,19 @@ def _find_stale_indexes(kb: Path, documents: list[Document]) -> Iterator[Fault]:
         if document.damage
     }
     for path, text in compute_expected_indexes(kb, documents).items():
-        actual = _read_text(kb, path).removeprefix("\ufeff").rstrip().split("\n")
-        expected = (text or "").rstrip().split("\n")
+        actual = _list_index_lines(_read_text(kb, path))
+        expected = _list_index_lines(text or "")
         if actual != expected and path not in damaged_layer_indexes:
             line = _find_first_differing_line(actual, expected)
             yield Fault(
                 path, line, "stale-index", f"the index does not match the lessons; {_FIX_HINT}"
             )
+
+
+def _list_index_lines(text: str) -> list[str]:
+    """An index's lines, without the escapes, marks and spaces that formatters add and remove."""
+    lines = text.removeprefix("\ufeff").rstrip().split("\n")
+    return [re.sub(r"&(?:amp|lt|gt);|[\\<>&`*_\s]", "", line) for line in lines]
 
 
 def _read_text(kb: Path, path: str) -> str:

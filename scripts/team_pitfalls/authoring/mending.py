@@ -5,6 +5,8 @@ from pathlib import Path
 
 from team_pitfalls.authoring.lint import compute_expected_indexes, read_all_documents
 from team_pitfalls.authoring.saving import locked
+from team_pitfalls.base.literals import count_marks
+from team_pitfalls.base.text import read
 from team_pitfalls.formats.render import render_document
 from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.layout import get_lesson_path
@@ -21,11 +23,29 @@ def mend(kb: Path) -> list[str]:
         # Emptied files are written last, so that a moved lesson is always in at least one file.
         for path in sorted(lessons_by_path, key=lambda path: not lessons_by_path[path]):
             header = documents[path].header if path in documents else None
-            documents[path] = Document(path, header, _sort_and_deduplicate(lessons_by_path[path]))
+            lessons = _sort_and_deduplicate(lessons_by_path[path])
+            is_in_order = path in documents and lessons == documents[path].lessons
+            if is_in_order and _lacks_protection(kb, documents[path]):
+                continue  # That is a change for `init` to make, and for people to review.
+            documents[path] = Document(path, header, lessons)
             files[path] = render_document(documents[path])
             if files[path] is None:
                 del documents[path]
         return saver.save(files | compute_expected_indexes(kb, documents.values()))
+
+
+def protect_from_formatters(kb: Path) -> list[str]:
+    """Rewrite each file that has text which a formatter could change. Return the changed paths."""
+    with locked(kb) as saver:
+        files = {}
+        for document in read_all_documents(kb):
+            if not document.damage and _lacks_protection(kb, document):
+                files[document.path] = render_document(document)
+        return saver.save(files)
+
+
+def _lacks_protection(kb: Path, document: Document) -> bool:
+    return count_marks(render_document(document) or "") > count_marks(read(kb / document.path))
 
 
 def _assign_lessons_to_files(documents: Mapping[str, Document]) -> dict[str, list[Lesson]]:

@@ -3,7 +3,10 @@
 from team_pitfalls.authoring.plan import Op
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.lessons.lesson import Repo
-from team_pitfalls.store.finding import PERSONAL, PROJECT, TEAM
+from team_pitfalls.store.finding import PERSONAL, PROJECT, TEAM, is_installed_skill
+from team_pitfalls.store.listing import repos
+from team_pitfalls.store.naming import resolve_repo_name
+from team_pitfalls.store.record import find_recorded_kb
 from team_pitfalls.store.scope import Base, Scope
 from team_pitfalls.store.stack import list_layers_for_repo
 from team_pitfalls.store.view import OpenedLayers, get_or_open_layer
@@ -24,6 +27,7 @@ class Router:
         """Return the knowledge base for a write, and the write with that base's layer name."""
         bases = self._scope.bases
         if len(bases) == 1 and bases[0].kind == TEAM:
+            self._refuse_installed_skill(bases[0])
             return bases[0], op
         holders = [base for base in bases if self._find_layers_with_key(op, base)]
         if len(holders) > 1:
@@ -38,9 +42,27 @@ class Router:
             repos_with_key = [repo for repo in self._find_layers_with_key(op, base) if repo]
             candidates = repos_with_key or self._get_stack(op, base)
             op = op._replace(repo=candidates[0])
+        self._refuse_installed_skill(base)
+        if base.kind == PROJECT and op.repo and not holders:
+            self._refuse_another_repo(base, op.repo)
         # Later writes of this key in the same plan must go to the same place.
         self._load_keys(base, op.repo).add(op.key)
         return base, op
+
+    def _refuse_installed_skill(self, base: Base) -> None:
+        if not is_installed_skill(base.folder) or self._scope.is_chosen:
+            return
+        if find_recorded_kb(self._scope.project) != str(base.folder):
+            cause = f"It would go to {base.folder}, which the skill's next update replaces."
+            raise Refusal("no-kb", f"{cause} Run `pitfalls init` in the project, and try again.")
+
+    def _refuse_another_repo(self, base: Base, repo: str) -> None:
+        """Every layer of a project's knowledge base applies to that project, whatever its name."""
+        main = self._scope.main
+        own_name = resolve_repo_name(base.folder.parent, main.settings.repos, main.folder)
+        if repo != own_name and repo not in repos(base.folder):
+            cause = f"{base.folder} has the lessons of {own_name}, so this one would apply there."
+            raise Refusal("bad-repo", f"{cause} Record it from a clone of {repo}.")
 
     def _choose_base_for_new_lesson(self, op: Op) -> Base:
         scope = self._scope

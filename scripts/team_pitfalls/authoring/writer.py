@@ -7,11 +7,9 @@ from datetime import datetime
 from typing import NamedTuple
 
 from team_pitfalls.authoring.edits import Draft, Outcome
-from team_pitfalls.authoring.formatters import list_missing_guards
 from team_pitfalls.authoring.plan import Op
 from team_pitfalls.authoring.routing import Router
 from team_pitfalls.authoring.saving import Saver, locked
-from team_pitfalls.base.files import replace_files
 from team_pitfalls.base.progress import with_progress
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import MAX_FILE_BYTES
@@ -23,7 +21,6 @@ from team_pitfalls.lessons.layout import get_index_path, get_layer_folder, get_l
 from team_pitfalls.lessons.lesson import Lesson, LessonId, Lessons, Repo
 from team_pitfalls.store import journal
 from team_pitfalls.store.cache import Layer
-from team_pitfalls.store.finding import PROJECT
 from team_pitfalls.store.ledger import note_written
 from team_pitfalls.store.listing import folders, repos
 from team_pitfalls.store.merge_driver import register_in_fresh_clones
@@ -181,8 +178,6 @@ class _OpenBase:
         note_written(self.kb, [key for _, key in self.draft.changed()])
         deleted = {path for path, text in files.items() if text is None}
         saver.save(files | self._render_indexes(deleted))
-        if self.base.kind == PROJECT:  # An earlier release may have created it without these files.
-            replace_files(list_missing_guards(self.kb))
         for layer in self.layers.values():
             for path in files.keys() & layer.documents.keys():
                 layer.wrote(layer.documents[path], files[path])

@@ -78,6 +78,15 @@ def find_ineffective_parts(lesson: Lesson) -> Iterator[str]:
             yield cause
 
 
+def explain_ineffective_level(lesson: Lesson) -> str | None:
+    """Why a lesson's level or type keeps its checks from doing what they say, if it does."""
+    if lesson.checks and lesson.type == "request":
+        return "a request is never in force, so its check would not run; make it a rule"
+    if not lesson.blocks and any(check.ask for check in lesson.checks):
+        return "only a constraint can ask; give --level constraint, or --unset ask"
+    return None
+
+
 def explain_missing_files(lesson: Lesson, project: Path) -> Iterator[str]:
     """Yield a message for each of a lesson's `--read-first` files that the project lacks."""
     if not lesson.in_force:

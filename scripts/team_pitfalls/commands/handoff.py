@@ -38,11 +38,13 @@ def command() -> None:
 @click.option(
     "--forbid-path", metavar="GLOB", multiple=True, help="Protect such files until clear."
 )
+@click.option("--same-task", is_flag=True, help="--goal rewords the goal that is there.")
 @options.dry_run
 @options.as_json
 def write(
     scope: Scope,
     forbid_path: tuple[str, ...],
+    same_task: bool,
     dry_run: bool,
     as_json: bool,
     **flags: tuple[str, ...],
@@ -54,7 +56,9 @@ def write(
     """
     flags["constraint"] += tuple(map(format_path_constraint, forbid_path))
     items_by_section = {section: flags[flag] for flag, (section, _) in _SECTION_FLAGS.items()}
-    file, old_text, new_text, has_unverified = write_handoff(scope, items_by_section, dry_run)
+    file, old_text, new_text, has_unverified = write_handoff(
+        scope, items_by_section, same_task, dry_run
+    )
     if as_json:
         print_json({"file": str(file), "text": new_text, "written": not dry_run})
     elif dry_run:

@@ -20,7 +20,7 @@ from team_pitfalls.git.facts import resolve_commit
 from team_pitfalls.git.version import require_recent_git
 from team_pitfalls.setup.init import init
 from team_pitfalls.setup.project_hooks import ProjectHooks, add_project_hooks
-from team_pitfalls.setup.upgrade import upgrade
+from team_pitfalls.setup.upgrade import upgrade, upgrade_team_lessons
 from team_pitfalls.store.finding import PROJECT, classify_kb, explain_sparse_checkout, is_kb
 from team_pitfalls.store.scope import find_project_at, find_scope
 from team_pitfalls.team.pin import explain_unreachable_pin
@@ -38,10 +38,11 @@ def command(folder: Path | None, starter: bool, no_hooks: bool, as_json: bool) -
     Run again, this brings it up to this release.
     """
     require_recent_git()
-    kb = folder.expanduser().resolve() if folder else _choose_project_kb_folder()
     kb_flag = click.get_current_context().params["kb"]  # Every verb accepts it.
-    if kb_flag and Path(kb_flag).expanduser().resolve() != kb:
-        warn("init does not read --kb; to name the folder, run: pitfalls init DIR")
+    named = {Path(name).expanduser().resolve() for name in (folder, kb_flag) if name}
+    if len(named) > 1:
+        raise Refusal("usage", "DIR and --kb name different folders. Give one of them.")
+    kb = named.pop() if named else _choose_project_kb_folder()
     is_project_kb = classify_kb(kb) == PROJECT
     is_project_root = find_project_at(kb) == kb and resolve_commit(kb, "HEAD")
     if is_project_kb:
@@ -49,9 +50,9 @@ def command(folder: Path | None, starter: bool, no_hooks: bool, as_json: bool) -
         if sparse_checkout_problem:
             raise Refusal("exists", sparse_checkout_problem)
 
-    is_upgrade = is_project_kb and is_kb(kb)
+    is_upgrade = is_kb(kb)
     if is_upgrade:
-        files, edited_files = upgrade(kb)
+        files, edited_files = upgrade(kb) if is_project_kb else upgrade_team_lessons(kb)
     else:
         files = init(kb)
         edited_files = []
@@ -76,7 +77,7 @@ def command(folder: Path | None, starter: bool, no_hooks: bool, as_json: bool) -
     if is_project_kb:
         _print_next_steps(kb.parent, hooks, files)
     else:
-        say(f"Next: pitfalls install --kb {shlex.quote(str(folder))}")
+        say(f"Next: pitfalls install --kb {shlex.quote(str(folder or kb_flag))}")
     say(f"To check the lesson files from here: {_format_lint_command(kb)}")
     if is_project_root:
         say(f"If you meant lessons for this project alone, `pitfalls init` makes {IN_PROJECT}/.")

@@ -4,7 +4,7 @@ import click
 
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import format_lesson_location, print_json, warn_of_faults
-from team_pitfalls.formats.render import render_lesson
+from team_pitfalls.formats.render import show_lesson
 from team_pitfalls.lessons.lesson import layer_name
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View
@@ -30,5 +30,5 @@ def command(scope: Scope, key: str, every: bool, as_json: bool) -> None:
             versions = [lesson]
         for version in versions:
             location = f"In {layer_name(version.repo)} ({format_lesson_location(version)})"
-            click.echo(f"{render_lesson(version)}\n\n{click.style(location, dim=True)}")
+            click.echo(f"{show_lesson(version)}\n\n{click.style(location, dim=True)}")
     warn_of_faults(view.faults)

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
-from team_pitfalls.base import markup
+from team_pitfalls.base import literals, markup
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import did_you_mean, join_non_empty
+from team_pitfalls.base.text import did_you_mean, join_non_empty, shorten
 from team_pitfalls.checks.conditions import CONDITIONS, parse_conditions
 from team_pitfalls.checks.kinds import KINDS
 from team_pitfalls.formats.render import NEEDS_RELEASE, NESTED, YES
@@ -36,10 +36,12 @@ LABELS = [
 ] + _PLAIN_CHECK_LABELS
 
 _SPAN = re.compile(markup.SPAN)
+_SPANS = rf"(?:[,，、 ]*{markup.SPAN}(?:{literals.JSON_MARK})?)+"
+_REMARK_AFTER_A_GLOB = r"(?<!,)\s+(?:[(#（]|--? |//|<!--).*|(?<=\*)\s+[^/*]*$"
 # 2026-12-01T09:30:12Z in `task`: a note
 _SIGHTING = re.compile(
     r"(?P<at>\S+?(?: \d\d:\S+?)?)"
-    rf"(?: +in +(?:{markup.SPAN}|(?P<task>[^`:]+)))?(?:: +(?P<note>.*))?"
+    rf"(?: +in +(?P<task>{markup.SPAN}(?:{literals.JSON_MARK})?|[^`:]+))?(?:: +(?P<note>.*))?"
 )
 
 
@@ -52,11 +54,7 @@ class Item(NamedTuple):
     below: str | None
     source: str
     nested: "tuple[Item | None, ...]" = ()  # the items under it; None for what is no item
-
-    @property
-    def is_wrapped(self) -> bool:
-        """Whether `text` was joined from several lines, as Markdown joins those of a paragraph."""
-        return self.below is None and "\n" in self.source
+    first_line: str = ""  # of `text`, to which Markdown joins the other lines of its paragraph
 
 
 def build_lesson(key: str, repo: Repo, rule: str, items: list[Item], report: Report) -> Lesson:
@@ -72,17 +70,18 @@ def build_lesson(key: str, repo: Repo, rule: str, items: list[Item], report: Rep
     for item in items:
         label = _normalize_label(item)
         if label in _LESSON_FIELDS_BY_LABEL:
-            _store_item(raw_values, _LESSON_FIELDS_BY_LABEL[label], item)
+            field = _LESSON_FIELDS_BY_LABEL[label]
+            _store_item(raw_values, field, _drop_remark(field, item, report))
         elif plain_kind and item in plain_items:
             # The plain items form one check, which takes the position of the first of them.
             if item is plain_items[0]:
-                checks.append(_build_check(plain_kind, plain_items))
+                checks.append(_build_check(plain_kind, plain_items, report))
         elif cause := _explain_unknown_item(item):
             report(item.line, "unknown-field", cause)
             unknown.append(item.source)
         else:
             nested_items = [part for part in item.nested if part]
-            checks.append(_build_check(_parse_kind_name(item), nested_items))
+            checks.append(_build_check(_parse_kind_name(item), nested_items, report))
     seen = sort_sightings(raw_values.pop("seen", ()))
     values = _freeze_values(raw_values)
     values.setdefault("level", get_default_level(values.get("type", "rule")))
@@ -127,12 +126,11 @@ def _explain_unknown_item(item: Item) -> str | None:
     return None
 
 
-def _build_check(kind: str, items: list[Item]) -> Check:
+def _build_check(kind: str, items: list[Item], report: Report) -> Check:
     values: dict[str, Any] = {}
     for item in items:
-        _store_item(
-            values, _get_check_fields(kind)[_normalize_label(item)], item, is_check_part=True
-        )
+        field = _get_check_fields(kind)[_normalize_label(item)]
+        _store_item(values, field, _drop_remark(field, item, report), is_check_part=True)
     parts = _freeze_values(values)
     fields = {name: value for name, value in parts.items() if name in Check._fields}
     return Check(kind, **fields, conditions=parse_conditions(parts))
@@ -157,6 +155,38 @@ def _normalize_label(item: Item) -> str:
     return label if label.isalpha() else re.sub(r"[\s_-]+", " ", label)
 
 
+def _drop_remark(field: Field, item: Item, report: Report) -> Item:
+    """Report a remark that was typed after or under an exact value, and return the value alone.
+
+    Markdown joins the two, and a glob or a pattern with a remark in it would match nothing.
+    """
+    is_fenced = "```" in item.source or "~~~" in item.source
+    is_a_nested_list = field.many and re.match(r"[-*+] ", item.below or "")
+    is_exact = bool(field.code or field.choices or field.is_switch or field.normalise)
+    if field is _SEEN:
+        is_exact = not _SIGHTING.fullmatch(item.text)
+    if not is_exact or not item.text or (item.below and (is_fenced or is_a_nested_list)):
+        return item
+
+    spans = re.match(_SPANS, item.text)
+    if spans and not item.text[spans.end() :].startswith((",", "，", "、")):
+        value = spans[0]
+    elif item.first_line.endswith((",", "，", "、")):
+        value = item.text  # A list of values goes on in the next line.
+    elif field.name == "paths":
+        value = re.sub(_REMARK_AFTER_A_GLOB, "", item.first_line)
+    else:
+        value = item.first_line
+
+    remark = item.text.removeprefix(value).strip() or item.below
+    if not remark:
+        return item
+    cause = f'"{shorten(remark, 40)}" is no part of "{field.label}"'
+    line = item.line + (value == item.first_line)
+    report(line, "stray-text", f"{cause}; move it to - **Why:**, or put the value in backticks")
+    return item._replace(text=value, below=None)
+
+
 def _store_item(
     values: dict[str, Any], field: Field, item: Item, is_check_part: bool = False
 ) -> None:
@@ -172,10 +202,7 @@ def _store_item(
         else:
             values[field.name] = _parse_value(field, item)
     except (ValueError, Refusal) as error:
-        message = f"{field.label}: {error}"
-        if item.is_wrapped:
-            message += f"; line {item.line + 1} is read as part of it, since it is no new field"
-        raise Refusal("schema", message, line=item.line) from None
+        raise Refusal("schema", f"{field.label}: {error}", line=item.line) from None
 
 
 def _freeze_values(values: dict[str, Any]) -> dict[str, Any]:
@@ -195,13 +222,22 @@ def _parse_value(field: Field, item: Item) -> str:
         text = text.strip("`").lower()
         if text not in field.choices:
             raise ValueError(f'"{item.text[:40]}" is not one of {", ".join(field.choices)}')
-    elif field.code and text.startswith("`"):
-        span = _SPAN.match(text)
-        if span is None:
-            raise ValueError("its code span is not closed")
-        if span.end() == len(text):
-            text = markup.extract_span_text(span)
+    else:
+        text = _read_code(text) if field.code else literals.read_prose(text)
     return field.normalise(text) if field.normalise else text
+
+
+def _read_code(text: str) -> str:
+    """Read a value that is usually a code span. A person may have typed it without one."""
+    quoted = literals.read_quoted(text)
+    if quoted is not None:
+        return quoted
+    if not text.startswith("`"):
+        return text
+    span = _SPAN.match(text)
+    if span is None:
+        raise ValueError("its code span is not closed")
+    return markup.extract_span_text(span) if span.end() == len(text) else text
 
 
 def _parse_list(field: Field, item: Item, is_check_part: bool) -> list[Any]:
@@ -211,7 +247,7 @@ def _parse_list(field: Field, item: Item, is_check_part: bool) -> list[Any]:
     if has_only_code_spans:
         return markup.find_code_spans(item.text)
     is_fenced = item.below is not None and "```" in item.source
-    if is_fenced or is_check_part:
+    if is_fenced or is_check_part or item.text.endswith(literals.JSON_MARK):
         # A comma in a pattern or an example is not a separator.
         return [_parse_value(field, item)]
     # A person typed the values, separated by commas or as a nested list.
@@ -224,6 +260,6 @@ def _parse_sighting(item: Item) -> Sighting:
     match = _SIGHTING.fullmatch(item.text)
     if not match:
         raise ValueError("write it as 2026-12-01T09:30:12Z in `task`")
-    task = markup.extract_span_text(match) if match["code"] else match["task"]
-    note = join_non_empty("\n", [match["note"], item.below])
+    task = _read_code(match["task"]) if match["task"] else None
+    note = join_non_empty("\n", [literals.read_prose(match["note"] or ""), item.below])
     return Sighting(normalize_time(match["at"]), task, note or None)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import frontmatter
 import yaml
 
-from team_pitfalls.base import markup
+from team_pitfalls.base import literals, markup
 from team_pitfalls.base.blocks import Block, blocks
 from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.refusal import Refusal
@@ -34,6 +34,8 @@ from team_pitfalls.lessons.lesson import Lesson
 _LABELLED = re.compile(
     r"(?:\*\*|__)?(?P<label>\w[\w -]{0,39}?) ?(?:[:：](?:\*\*|__)|(?:\*\*|__)? ?[:：])(?P<text>.*)"
 )
+# mdformat knows no front matter, and writes it back as a horizontal rule and a heading.
+_FRONT_MATTER_AS_A_HEADING = re.compile(r"[-_*]{3,}\n\n## format: (?P<version>\d+).*")
 _ALMOST_HEADING = re.compile(r"#{2,} ?[\w-]+\.\S+$")
 
 
@@ -122,6 +124,10 @@ class _Reader:
 
     def _skip_front_matter(self) -> int:
         """Check the front matter, and give the line after it."""
+        reformatted = _FRONT_MATTER_AS_A_HEADING.match(self.text)
+        if reformatted:
+            _require_known_format(reformatted["version"])
+            return reformatted[0].count("\n") + 1
         text = self.text.lstrip()
         if not text.startswith("--"):
             return 0
@@ -136,12 +142,7 @@ class _Reader:
             metadata, _ = frontmatter.parse(text)
         except (yaml.YAMLError, ValueError):
             raise Refusal("front-matter", "the front matter is not valid YAML") from None
-        version = str(metadata.get("format"))
-        if version.isdecimal() and int(version) > FORMAT:
-            message = f"this is format {version} and this release reads {FORMAT}; upgrade pitfalls"
-            raise Refusal("newer-format", message, line=2)
-        if version != str(FORMAT):
-            raise Refusal("front-matter", f"the front matter must say format: {FORMAT}", line=2)
+        _require_known_format(str(metadata.get("format")))
         return closing_line + 1
 
     def _read_header(self, header_blocks: list[Block], body_start: int, end: int) -> str:
@@ -154,6 +155,8 @@ class _Reader:
                 self._report(index + 1, "stray-text", message)
                 break
         front_matter = "\n".join(line.rstrip() for line in self.lines[:body_start] if line.strip())
+        if _FRONT_MATTER_AS_A_HEADING.match(self.text):  # Mending it would only undo the formatter.
+            front_matter = "\n".join(self.lines[:body_start])
         if not header_blocks:
             return front_matter or default_header(self.path)
         texts = ["\n".join(self.lines[block.start : block.end]).rstrip() for block in header_blocks]
@@ -182,7 +185,7 @@ class _Reader:
                 "the file stops in the middle of a lesson; if it is whole, end it with a newline"
             )
             raise Refusal("cut-off", message, line=end)
-        rule = markup.unescape_paragraph(collapse_whitespace(body[0].text))
+        rule = literals.read_prose(markup.unescape_paragraph(collapse_whitespace(body[0].text)))
         return build_lesson(self.key, self.repo, rule, items, self._report)
 
     def _find_hidden_text(self, start: int, end: int) -> Iterator[Refusal]:
@@ -210,6 +213,14 @@ class _Reader:
         self.faults.append(Fault(self.path, line, code, message, self.key))
 
 
+def _require_known_format(version: str) -> None:
+    if version.isdecimal() and int(version) > FORMAT:
+        message = f"this is format {version} and this release reads {FORMAT}; upgrade pitfalls"
+        raise Refusal("newer-format", message, line=2)
+    if version != str(FORMAT):
+        raise Refusal("front-matter", f"the front matter must say format: {FORMAT}", line=2)
+
+
 def _parse_item(block: Block, lines: list[str], offset: int = 0) -> Item | None:
     """Parse a block as a labelled list item, or return None if it is not one.
 
@@ -233,7 +244,9 @@ def _parse_item(block: Block, lines: list[str], offset: int = 0) -> Item | None:
         nested = tuple(_parse_item(child, lines_below, offset + first.end) for child in children)
     source = _normalize_bullet("\n".join(lines[block.start : block.end]))
     line = offset + block.start + 1
-    return Item(line, labelled["label"], labelled["text"].strip(), below, source, nested)
+    text = labelled["text"].strip()
+    first_line = first.text.partition("\n")[0][labelled.start("text") :].strip() or text
+    return Item(line, labelled["label"], text, below, source, nested, first_line)
 
 
 def _belongs_in_a_lesson(line: str) -> bool:
@@ -264,4 +277,4 @@ def _is_cut_off(last_line: str, items: list[Item]) -> bool:
         return False
     # After a final newline the last line is empty, and the empty string is in every string.
     last_character = last_line.strip()[-1:]
-    return last_character not in ".!?`)。！？）"
+    return last_character not in ".!?`>)。！？）"

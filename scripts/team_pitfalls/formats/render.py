@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
-from team_pitfalls.base import markup
+from team_pitfalls.base import literals, markup
 from team_pitfalls.checks.conditions import CONDITIONS
 from team_pitfalls.checks.kinds import find_first_release, get_kind
 from team_pitfalls.lessons.check import CHECK_PARTS, Check
@@ -41,6 +41,11 @@ def render_lesson(lesson: Lesson) -> str:
     return f"## {lesson.key}\n\n{render_body(lesson)}"
 
 
+def show_lesson(lesson: Lesson) -> str:
+    """A lesson for a terminal, where no formatter runs and each word can stand as it was given."""
+    return "\n".join(map(literals.restore_words, render_lesson(lesson).split("\n")))
+
+
 def render_body(lesson: Lesson) -> str:
     """A lesson's rule and fields."""
     items: list[str] = []
@@ -58,14 +63,15 @@ def render_body(lesson: Lesson) -> str:
             items.append(_render_nested_check(check))
     items += lesson.unknown
     items += map(_render_sighting, lesson.seen)
-    return markup.paragraph(lesson.rule) + "\n\n" + "\n".join(items)
+    return literals.write_prose(lesson.rule) + "\n\n" + "\n".join(items)
 
 
 def _render_field(label: str, field: Field, value: str | tuple[str, ...]) -> list[str]:
     if isinstance(value, str):
         return [_render_item(label, value, field.code)]
-    if all(map(_fits_on_one_line, value)):
-        return [f"- **{label}:** {', '.join(map(markup.span, value))}"]
+    spans = ", ".join(map(literals.write_code, value))
+    if not literals.count_marks(spans):
+        return [f"- **{label}:** {spans}"]
     return [_render_item(label, element) for element in value]
 
 
@@ -111,23 +117,18 @@ def _render_nested_check(check: Check) -> str:
 
 
 def _render_item(label: str, value: str, code: bool = True) -> str:
-    if not _fits_on_one_line(value):
+    if literals.fits_in_a_fence(value):
         return f"- **{label}:**\n{markup.fence(value, '  ')}"
-    if code:
-        value = markup.span(value)
-    return f"- **{label}:** {value}"
+    write = literals.write_code if code else literals.write_prose
+    return f"- **{label}:** {write(value)}"
 
 
 def _render_sighting(sighting: Sighting) -> str:
     line = f"- **Seen:** {sighting.at}"
     if sighting.task:
-        line += f" in {markup.span(sighting.task)}"
+        line += f" in {literals.write_code(sighting.task)}"
     if not sighting.note:
         return line
-    if _fits_on_one_line(sighting.note):
-        return f"{line}: {sighting.note}"
-    return f"{line}\n{markup.fence(sighting.note, '  ')}"
-
-
-def _fits_on_one_line(value: str) -> bool:
-    return "\n" not in value and value == value.strip()
+    if literals.fits_in_a_fence(sighting.note):
+        return f"{line}\n{markup.fence(sighting.note, '  ')}"
+    return f"{line}: {literals.write_prose(sighting.note)}"

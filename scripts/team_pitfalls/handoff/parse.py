@@ -2,7 +2,7 @@
 
 import re
 
-from team_pitfalls.base import markup
+from team_pitfalls.base import literals, markup
 from team_pitfalls.base.blocks import HEADINGS, Block, blocks
 from team_pitfalls.base.text import collapse_whitespace, strip_hidden_characters
 from team_pitfalls.handoff.handoff import PROGRESS, SECTIONS, UNVERIFIED, Handoff
@@ -36,6 +36,7 @@ def parse_handoff(text: str) -> Handoff:
             others += lines[block.start : end]
         else:
             section_items += _extract_items(block)
+    source = "\n".join(map(literals.restore_words, lines))
     return Handoff(source, sections, "\n".join(others).strip(), stamp[1] if stamp else None)
 
 
@@ -53,4 +54,4 @@ def _find_section(heading: str) -> str | None:
 def _extract_items(block: Block) -> list[str]:
     """Return the text of a paragraph or list item, and of each item nested in it."""
     texts = (_CHECKBOX.sub("", collapse_whitespace(leaf.text)) for leaf in block.leaves)
-    return [markup.unescape_paragraph(text) for text in texts if text]
+    return [literals.read_prose(markup.unescape_paragraph(text)) for text in texts if text]

@@ -1,11 +1,15 @@
 """Finding a project's handoff."""
 
+from contextlib import suppress
 from pathlib import Path
 
 from team_pitfalls.base import text
+from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import HANDOFF
 from team_pitfalls.base.state import hash_to_name
+from team_pitfalls.base.system import append_to_file
+from team_pitfalls.git.folders import common_folder
 from team_pitfalls.handoff.handoff import Handoff
 from team_pitfalls.store.scope import Scope
 
@@ -25,6 +29,18 @@ def load_handoff(scope: Scope) -> Handoff | None:
 
     fields = scope.state.remember(_make_cache_name(scope.project), source, parse)
     return Handoff(**fields)
+
+
+def keep_out_of_commits(project: Path) -> None:
+    """Have this clone ignore a handoff, or `git add -A` would bind every teammate to its task.
+
+    If a sandbox forbids that, the next hook does it.
+    """
+    exclude_file = Path(common_folder(project), "info/exclude")
+    if (project / HANDOFF).exists() and f"/{HANDOFF}" not in read_or_empty(exclude_file).split():
+        with suppress(OSError):
+            exclude_file.parent.mkdir(exist_ok=True)
+            append_to_file(str(exclude_file), f"\n/{HANDOFF}\n")
 
 
 def forget_handoff(scope: Scope) -> None:

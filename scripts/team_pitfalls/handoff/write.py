@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from team_pitfalls.authoring.safety import refuse_bad_globs, refuse_unsafe
-from team_pitfalls.base import markup
+from team_pitfalls.base import literals, markup
 from team_pitfalls.base.files import replace_files
 from team_pitfalls.base.names import HANDOFF
 from team_pitfalls.base.refusal import Refusal
@@ -15,6 +15,7 @@ from team_pitfalls.base.text import (
     join_non_empty,
     normalize_newlines,
     read_if_exists,
+    shorten,
 )
 from team_pitfalls.checks.evidence import parse_required_steps
 from team_pitfalls.checks.passes import Passes
@@ -29,7 +30,7 @@ from team_pitfalls.handoff.handoff import (
     Handoff,
     parse_protected_paths,
 )
-from team_pitfalls.handoff.read import forget_handoff, load_handoff
+from team_pitfalls.handoff.read import forget_handoff, keep_out_of_commits, load_handoff
 from team_pitfalls.store.scope import Scope
 
 MAX_CHARACTERS = 10_000
@@ -55,7 +56,9 @@ class Cleared(NamedTuple):
     others: str
 
 
-def write_handoff(scope: Scope, new_items: Mapping[str, Sequence[str]], dry_run: bool) -> Rewritten:
+def write_handoff(
+    scope: Scope, new_items: Mapping[str, Sequence[str]], is_same_task: bool, dry_run: bool
+) -> Rewritten:
     """Write new items, by section. Constraints and decisions accumulate; the rest is replaced."""
     project = scope.require_project()
     passes = Passes(scope.state, project)
@@ -72,6 +75,11 @@ def write_handoff(scope: Scope, new_items: Mapping[str, Sequence[str]], dry_run:
     if not sections[GOAL]:
         raise Refusal("usage", "A handoff needs its goal: --goal 'what the task is for'")
 
+    if not set(old.items(GOAL)) <= set(sections[GOAL]) and not is_same_task:
+        cause = f"{HANDOFF} is for another task: {shorten(old.items(GOAL)[0], 200)}"
+        way_out = "If that has ended, run `pitfalls handoff clear`. To reword it, add --same-task."
+        raise Refusal("other-task", f"{cause}\n{way_out}")
+
     file = project / HANDOFF
     text = _render(sections, old.others, passes.files)
     rewritten = Rewritten(
@@ -79,6 +87,7 @@ def write_handoff(scope: Scope, new_items: Mapping[str, Sequence[str]], dry_run:
     )
     if not dry_run:
         replace_files({file: text})
+        keep_out_of_commits(project)
     return rewritten
 
 
@@ -134,4 +143,4 @@ def _render(sections: Mapping[str, list[str]], others: str, fingerprint: str) ->
 
 
 def _format_bullets(items: Sequence[str]) -> str:
-    return "\n".join(f"- {markup.paragraph(item)}" for item in items)
+    return "\n".join(f"- {literals.write_prose(item)}" for item in items)

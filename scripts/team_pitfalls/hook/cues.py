@@ -10,6 +10,7 @@ from team_pitfalls.checks.kinds import get_kind
 from team_pitfalls.checks.proof import explain_broken_check, explain_disabled_checks
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.git.folders import config_file
+from team_pitfalls.handoff.read import keep_out_of_commits
 from team_pitfalls.hook.gate.gate import Cues, Gate, save_gate
 from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.layout import REPOS
@@ -33,6 +34,7 @@ def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
             settle(base.folder)
     if scope.project:
         delete_public_copies(scope.project)
+        keep_out_of_commits(scope.project)
     # This may change Git's config, which is one of the sources, so it must come before the key.
     register_in_fresh_clones(scope.bases)
     sources = list(_list_sources(scope))

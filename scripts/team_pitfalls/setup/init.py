@@ -3,7 +3,6 @@
 import json
 from pathlib import Path
 
-from team_pitfalls.authoring.formatters import list_missing_guards
 from team_pitfalls.base.files import replace_files
 from team_pitfalls.base.installation import read_shipped_file
 from team_pitfalls.base.names import COOKBOOK, IN_PROJECT, LAUNCHER, REQUIREMENTS
@@ -13,7 +12,7 @@ from team_pitfalls.base.text import read
 from team_pitfalls.formats.index import render_index
 from team_pitfalls.git.run import git
 from team_pitfalls.lessons.layout import get_index_path
-from team_pitfalls.store.finding import PROJECT, classify_kb, is_kb
+from team_pitfalls.store.finding import PROJECT, classify_kb
 from team_pitfalls.store.merge_driver import register_driver
 from team_pitfalls.store.scope import find_project_at
 from team_pitfalls.team.pin import render_new_pin
@@ -25,12 +24,10 @@ _WORKFLOW = ".github/workflows/pitfalls.yml"
 
 def init(folder: Path) -> list[Path]:
     """Make a knowledge base with no lessons, and return the files written."""
-    if is_kb(folder):
-        raise Refusal("exists", f"{folder} is a knowledge base already. Use it, or name another.")
     if any(path.is_file() for path in (folder, *folder.parents)):
         raise Refusal("exists", f"{folder} cannot be a folder: a file is in the way.")
 
-    files = _list_minimal_files(folder) | list_copied_files(folder) | list_missing_guards(folder)
+    files = _list_minimal_files(folder) | list_copied_files(folder) | list_prettier_settings(folder)
     files[folder / REQUIREMENTS] = render_new_pin()
     for path in files:
         if not path.exists():
@@ -61,6 +58,16 @@ def list_copied_files(kb: Path) -> dict[Path, str]:
     if classify_kb(kb) == PROJECT:
         return files | {kb.parent / _WORKFLOW: read_shipped_file("templates/project-workflow.yml")}
     return files | _list_github_files(kb, find_project_at(kb) or kb)
+
+
+def list_prettier_settings(kb: Path) -> dict[Path, str]:
+    """Return the file that turns Prettier off in a knowledge base, if it lacks one.
+
+    Prettier uses the nearest config, so the project's own files need no change.
+    """
+    if any(kb.glob(".prettierrc*")) or (kb / "package.json").exists():
+        return {}  # The folder has its own config or is a project itself, so leave Prettier on.
+    return {kb / ".prettierrc": read_shipped_file("templates/prettierrc")}
 
 
 def add_missing_lines(old_text: str, template: str) -> str:

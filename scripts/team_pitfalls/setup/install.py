@@ -16,7 +16,7 @@ from team_pitfalls.git.folders import Location, common_folder
 from team_pitfalls.setup import git_hooks, steps
 from team_pitfalls.setup.client_hooks import add_to_client, has_launcher, remove_from_client
 from team_pitfalls.setup.steps import Step
-from team_pitfalls.store.finding import TEAM, find_kbs, find_project_kb
+from team_pitfalls.store.finding import TEAM, find_kbs, find_project_kb, is_installed_skill
 from team_pitfalls.store.merge_driver import build_driver_settings
 from team_pitfalls.store.record import (
     CHOICES,
@@ -58,7 +58,9 @@ def find_kb_to_record(kb_option: str | None, cwd: str) -> Path | None:
     """Return the knowledge base that hooks need a record of. They find a project's without one."""
     kbs = find_kbs(kb_option, Location(cwd))
     folder = next(iter(kbs.values())) if kb_option else kbs.get(TEAM)
-    return Path(folder) if folder else None
+    if folder and (kb_option or not is_installed_skill(folder)):
+        return Path(folder)
+    return None
 
 
 def install(
@@ -132,7 +134,7 @@ def list_manual_steps(kb: Path | None, names: Sequence[str], project: Path | Non
     if not shutil.which("pitfalls") and not (project and has_launcher(project)):
         folder = _LOCAL_BIN if HAS_LINKS else os.path.dirname(get_own_argv()[0])
         yield f"Put {folder} on the PATH of your login shell, so that agents find `pitfalls`."
-    if kb and kb.parent.name == "skills" and kb.parent.parent.name.startswith("."):
+    if kb and is_installed_skill(kb):
         yield f"Move the knowledge base out of {kb.parent}: a skill update wipes that folder."
     if not kb and not find_project_kb(find_project_at(os.getcwd())):
         yield "Run `pitfalls init` in a project that has no .lessons/ yet."

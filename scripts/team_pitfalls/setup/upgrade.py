@@ -3,12 +3,17 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from team_pitfalls.authoring.formatters import list_missing_guards
+from team_pitfalls.authoring.mending import protect_from_formatters
 from team_pitfalls.base.files import replace_files
 from team_pitfalls.base.names import REQUIREMENTS
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import checksum, read_if_exists
-from team_pitfalls.setup.init import APPEND_ONLY_FILES, add_missing_lines, list_copied_files
+from team_pitfalls.setup.init import (
+    APPEND_ONLY_FILES,
+    add_missing_lines,
+    list_copied_files,
+    list_prettier_settings,
+)
 from team_pitfalls.store.merge_driver import register_driver
 from team_pitfalls.team.pin import pins_a_later_release, raise_pin
 
@@ -34,7 +39,7 @@ def upgrade(kb: Path) -> Upgraded:
         hint = "Upgrade your `pitfalls` first."
         raise Refusal("exists", f"{kb / REQUIREMENTS} pins a later release than this. {hint}")
 
-    files = {kb / REQUIREMENTS: raise_pin(requirements), **list_missing_guards(kb)}
+    files = {kb / REQUIREMENTS: raise_pin(requirements), **list_prettier_settings(kb)}
     edited = []
     for path, text in list_copied_files(kb).items():
         old_text = read_if_exists(path)
@@ -47,4 +52,13 @@ def upgrade(kb: Path) -> Upgraded:
     changed = {path: text for path, text in files.items() if read_if_exists(path) != text}
     replace_files(changed)
     register_driver(kb)
-    return Upgraded(list(changed), edited)
+    lesson_files = [kb / path for path in protect_from_formatters(kb)]
+    return Upgraded([*changed, *lesson_files], edited)
+
+
+def upgrade_team_lessons(kb: Path) -> Upgraded:
+    """Convert the lessons of a team's knowledge base. Its other files are the team's to change."""
+    converted = protect_from_formatters(kb)
+    if not converted:
+        raise Refusal("exists", f"{kb} is a knowledge base already. Use it, or name another.")
+    return Upgraded([kb / path for path in converted], [])

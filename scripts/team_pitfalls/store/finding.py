@@ -1,13 +1,14 @@
 """Finding the knowledge bases, and the state that belongs to each."""
 
 import os
+import re
 from collections.abc import Iterator
 
 from team_pitfalls.base.disk import list_path_and_parents, read_or_empty
 from team_pitfalls.base.names import IN_PROJECT, REFERENCES, STATE
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.state import State
-from team_pitfalls.base.system import is_same_path, resolve_real_path
+from team_pitfalls.base.system import is_same_path, normalize_path, resolve_real_path
 from team_pitfalls.git.folders import Location, git_folder, project_root
 from team_pitfalls.store.record import find_recorded_kb
 
@@ -16,6 +17,7 @@ TEAM = "team"
 PERSONAL = "personal"
 
 NO_KB = "no-kb"
+_INSTALLERS_FOLDER = r"/\.[^/]+/(?:[^/]+/)?(?:skills?|plugins|extensions)/"
 _WAY_OUT = "Make one in a project with `pitfalls init`, or name one with --kb DIR or $PITFALLS_KB."
 
 
@@ -109,6 +111,18 @@ def find_kb_instead_of_checkout(cwd: str) -> str | None:
 def is_the_tools_checkout(folder: str | os.PathLike[str]) -> bool:
     """Whether a folder is a clone of this tool."""
     return os.path.isdir(f"{folder}/scripts/team_pitfalls")
+
+
+def is_installed_skill(kb: str | os.PathLike[str]) -> bool:
+    """Whether a knowledge base is a copy that an installer has made, and will replace.
+
+    That is one in a folder such as `.agents/skills/`, or a copy of this tool without its history.
+    """
+    if classify_kb(kb) != TEAM:
+        return False
+    if re.search(_INSTALLERS_FOLDER, normalize_path(os.fspath(kb))):
+        return True
+    return is_the_tools_checkout(kb) and not os.path.exists(f"{kb}/.git")
 
 
 def is_kb(folder: str | os.PathLike[str]) -> bool:
