@@ -2,20 +2,96 @@
 # Runs team-pitfalls: the `pitfalls` on the PATH if that is no older than the release which
 # requirements.txt pins, and else that release, which is installed once in the user's cache folder.
 # Called as `pitfalls hook CLIENT`, it always exits 0, and installs only at a conversation's start.
-
+#
+# Any branch can change this file and the pin. So hooks and agents use the copies that the clone has
+# accepted, in .git/pitfalls/accepted/. Those come from origin's default branch, or from `init`.
 self=$0
-while [ -L "$self" ]; do
-    link=$(readlink "$self")
-    case $link in /*) self=$link ;; *) self=$(dirname "$self")/$link ;; esac
-done
 case $self in /* | ?:*) ;; *) self=$PWD/${self#./} ;; esac
-kb=${self%/*}/..
-requirements=$kb/scripts/requirements.txt
+case ${1-} in hook) is_hook=yes ;; *) is_hook='' ;; esac
 cache=${XDG_CACHE_HOME:-$HOME/.cache}/team-pitfalls
 case ${OSTYPE-} in msys* | cygwin*) bin=Scripts ;; *) bin=bin ;; esac # in an environment
-export PITFALLS_FALLBACK_KB="$kb"
 
 # This runs before every tool call, so the usual path starts hardly any other program.
+
+# Sets `git_folder` for a folder of the clone. It is empty outside Git.
+find_git_folder() {
+    git_folder=$(git -C "$1" rev-parse --git-common-dir 2>/dev/null)
+    case $git_folder in '' | /* | ?:/*) ;; *) git_folder=$1/$git_folder ;; esac
+}
+
+# Sets `state`, the folder in which this clone keeps things where no commit can change them.
+find_state() {
+    state=$git_folder/pitfalls
+    if [ -z "$git_folder" ] || ! make_private_folder "$state/accepted"; then
+        state=$cache/clones/$(make_file_name "$self")
+        make_private_folder "$state/accepted"
+    fi
+    accepted=$state/accepted
+}
+
+use_accepted_files() {
+    find_state
+    may_have_fetched && follow_default_branch
+    export PITFALLS_ACCEPTED="$accepted"
+    launcher=$accepted/pitfalls requirements=$accepted/requirements.txt
+}
+
+use_files_beside_self() {
+    while [ -L "$self" ]; do
+        link=$(readlink "$self")
+        case $link in /*) self=$link ;; *) self=${self%/*}/$link ;; esac
+    done
+    find_git_folder "${self%/*}"
+    find_state
+    export PITFALLS_FALLBACK_KB="${self%/*}/.."
+    launcher=$self requirements=${self%/*}/requirements.txt
+}
+
+make_private_folder() {
+    [ -d "$1" ] || (umask 077 && mkdir -p "$1") 2>/dev/null
+    [ -w "$1" ]
+}
+
+make_file_name() {
+    printf '%.200s' "$1" | LC_ALL=C tr -cs 'A-Za-z0-9.' -
+}
+
+may_have_fetched() {
+    for sign in FETCH_HEAD packed-refs refs/remotes/origin reftable; do
+        [ -e "$git_folder/$sign" ] && ! [ "$accepted/source" -nt "$git_folder/$sign" ] && return
+    done
+    ! [ -f "$accepted/pitfalls" ]
+}
+
+# `source` has the hashes of the default branch's two files, as they were last seen.
+follow_default_branch() {
+    for branch in HEAD main master; do
+        scripts=refs/remotes/origin/$branch:.lessons/scripts
+        hashes=$(ask_git rev-parse "$scripts/pitfalls" "$scripts/requirements.txt") && break
+        hashes=''
+    done
+    if [ -f "$accepted/pitfalls" ] && [ "$hashes" = "$(cat "$accepted/source")" ]; then
+        : # Nothing has changed there, so what `init` accepted stays.
+    elif [ -n "$hashes" ]; then
+        ask_git cat-file blob "$scripts/requirements.txt" | accept requirements.txt
+        ask_git cat-file blob "$scripts/pitfalls" | accept pitfalls
+        # A launcher that does not follow the default branch would stay accepted for ever.
+        grep -q follow_default_branch "$accepted/pitfalls" || rm -f "$accepted/pitfalls"
+    elif ! [ -f "$accepted/pitfalls" ] && ! ask_git show-ref -q refs/remotes/origin/HEAD; then
+        accept requirements.txt <"${self%/*}/requirements.txt" # The first use is trusted.
+        accept pitfalls <"$self"
+    fi
+    printf '%s\n' "$hashes" | accept source
+} 2>/dev/null
+
+ask_git() {
+    git --git-dir="$git_folder" "$@" </dev/null
+}
+
+accept() {
+    cat >"$accepted/$1.$$" && [ -s "$accepted/$1.$$" ] && mv -f "$accepted/$1.$$" "$accepted/$1"
+}
+
 read_pin() {
     pin='' version=0.3.0
     [ -f "$requirements" ] && while read -r line || [ -n "$line" ]; do
@@ -31,41 +107,49 @@ read_pin() {
     url=${pin%"@$commit"}
 }
 
-# Asking takes a start of Python, so the answer is kept until the program changes.
+# Asking takes a start of Python, so hooks keep the answer until the program changes or fails. Each
+# clone asks for itself, since a version manager's shim starts another program in each project.
 installed_is_recent() {
     [ -x "$installed" ] && ! [ "$installed" -ef "$self" ] || return
-    [ "$cache/installed" -nt "$installed" ] && read -r found path <"$cache/installed"
+    [ -n "$is_hook" ] && [ "$state/installed" -nt "$installed" ] && read -r found path <"$state/installed"
     if [ "${path-}" != "$installed" ]; then
         found=$("$installed" --version </dev/null 2>/dev/null) || return
         found=${found##* }
-        { mkdir -p "$cache" && printf '%s %s\n' "$found" "$installed" >"$cache/installed"; } 2>/dev/null
+        { printf '%s %s\n' "$found" "$installed" >"$state/installed"; } 2>/dev/null
     fi
     [ "$found" = "$version" ] ||
         [ "$(printf '%s\n' "$found" "$version" | sort -t. -k1,1n -k2,2n -k3,3n | head -n 1)" = "$version" ]
 }
 
-# Each clone remembers the URL and the program that it last used, where no commit can change them.
+# Each clone remembers the URL and the program that it last used.
 read_last_use() {
-    git_folder=$kb/../.git
-    if [ -e "$kb/.git" ] || ! [ -d "$git_folder" ]; then
-        git_folder=$(git -C "$kb" rev-parse --git-common-dir 2>/dev/null) || git_folder=.
-        case $git_folder in .) git_folder=$cache ;; /* | ?:/*) ;; *) git_folder=$kb/$git_folder ;; esac
-    fi
-    last_use=$git_folder/pitfalls/last-release
+    last_use=$state/last-release
     last_url=$url last_program=''
     [ -s "$last_use" ] && { read -r last_url && read -r last_program; } <"$last_use"
 }
 
 remember_use() {
     [ "$last_url" = "$url" ] && [ "$last_program" != "$program" ] || return 0
-    { mkdir -p "${last_use%/*}" && printf '%s\n' "$url" "$program" >"$last_use"; } 2>/dev/null
+    (umask 077 && printf '%s\n' "$url" "$program" >"$last_use") 2>/dev/null
 }
 
 # `ready` names an environment, and is written only once that is whole.
 find_pinned() {
     [ -s "$release/ready" ] && read -r name <"$release/ready" &&
-        [ -x "$release/$name/$bin/python" ] && program=$release/$name/$bin/pitfalls
+        [ -x "$release/$name/$bin/python" ] && program=$release/$name/$bin/pitfalls &&
+        { true >"$release/used" || true; } 2>/dev/null
 }
+
+use_pinned() {
+    export PITFALLS_LAUNCHER="$launcher" # so that the agent is told how to run us
+    release=$cache/$(make_file_name "$commit@${url#*://*@}")
+    program=''
+    [ "$last_url" = "$url" ] && find_pinned
+}
+
+delete_unused_releases() {
+    find "$cache" -maxdepth 2 -name used -mtime +30 | while read -r used; do rm -rf "${used%/*}"; done
+} 2>/dev/null
 
 # The Pythons for which our libraries have wheels come first.
 find_python() {
@@ -92,7 +176,8 @@ build_environment() {
 # Each process builds in a folder of its own, so a kill or a lost lock spoils nothing.
 install_pinned() {
     trouble="$release cannot be written"
-    mkdir -p "$release" 2>/dev/null && [ -w "$release" ] || return
+    make_private_folder "$release" || return
+    delete_unused_releases
     waited=0
     until (set -C && echo $$ >"$release/lock") 2>/dev/null; do
         owner=$(cat "$release/lock" 2>/dev/null)
@@ -145,23 +230,38 @@ tell_user() {
     esac
 }
 
+# Whether the user has not been told yet, in this conversation, that no lesson is in force.
+is_news() {
+    conversation=$(printf %s "$event" | grep -oiE '"(session|conversation)_?id": *"[^"]*"' | head -n 1)
+    told=$(head -n 50 "$state/told")
+    case $told in *"[$conversation]"*) return 1 ;; esac
+    printf '[%s]\n%s\n' "$conversation" "$told" >"$state/told" || true
+} 2>/dev/null
+
 starts_a_conversation() {
     printf %s "$1" | grep -qE '"hook_?[eE]vent_?[nN]ame": *"[sS]essionStart"|^\{"first":true' &&
         ! printf %s "$1" | grep -qE '"source": *"compact"'
 }
 
+case $self:$is_hook in
+*/pitfalls/accepted/pitfalls:*)
+    git_folder=${self%/*/*/*}
+    use_accepted_files
+    ;;
+*/.lessons/scripts/pitfalls:yes) # The branch may have put anything at this path, so keep out of it.
+    find_git_folder "${self%/*/*/*}"
+    use_accepted_files
+    ;;
+*) use_files_beside_self ;; # A person or CI has chosen to run this very file.
+esac
+unset GIT_CONFIG_PARAMETERS # A hook's command line sets these for itself.
 read_pin
 read_last_use
-installed=$(command -v pitfalls) program=''
-if installed_is_recent; then
-    program=$installed
-else
-    export PITFALLS_LAUNCHER="$self" # so that the agent is told how to run us
-    release=$cache/$(printf '%.150s@%s' "${url#*://*@}" "$commit" | LC_ALL=C tr -cs 'A-Za-z0-9.' -)
-    [ "$last_url" = "$url" ] && find_pinned
-fi
+installed=$(command -v pitfalls)
+program=$installed
+installed_is_recent || use_pinned
 
-if [ "${1-}" != hook ]; then
+if [ -z "$is_hook" ]; then
     if [ -z "$program" ]; then
         echo "pitfalls: setting up (once); this takes about half a minute" >&2
         set_up || { printf 'pitfalls: %s\n' "$trouble" >&2 && exit 2; }
@@ -170,24 +270,27 @@ if [ "${1-}" != hook ]; then
     exec "$program" "$@"
 fi
 
-cannot_run='team-pitfalls could not start, so no lesson is in force. Run: sh .lessons/scripts/pitfalls doctor'
 if [ -n "$program" ]; then
     remember_use
-    "$program" "$@" || tell_user "${2-}" "$cannot_run"
-    exit 0
+    "$program" "$@" && exit 0
+    # Our hook always exits 0. So it did not start, and the event is still unread.
+    rm -f "$state/installed"
+    use_pinned
 fi
-
 event=$(cat)
 if ! starts_a_conversation "$event"; then
-    program=$last_program # such as after a switch to a branch with another pin
-elif ! set_up; then
+    program=${program:-$last_program} # such as after a fetch has brought another pin
+elif [ -n "$program" ] || set_up; then
+    remember_use
+else
+    is_news
     tell_user "${2-}" "team-pitfalls: $trouble"
     exit 0
-else
-    remember_use
 fi
-if [ -x "$program" ]; then
-    printf '%s\n' "$event" | "$program" "$@" || tell_user "${2-}" "$cannot_run"
+if [ -x "$program" ] && printf '%s\n' "$event" | "$program" "$@"; then
+    exit 0
+elif is_news; then
+    tell_user "${2-}" "team-pitfalls could not start, so no lesson is in force. Run: sh '$launcher' doctor"
 else
     echo '{}'
 fi

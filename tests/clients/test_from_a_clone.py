@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from tests.clients.agent import Agent, install_stub
-from tests.setup.fresh_clone import set_up_project
+from tests.setup.fresh_clone import ACCEPTED, set_up_project
 from tests.world import BIN, ROOT
 
 pytestmark = pytest.mark.clients
@@ -45,12 +45,12 @@ def test_the_first_conversation_is_told_denied_and_records(world, pin, host):
     context = agent.run_turn(
         "Set it up",
         {"shell": "npm install"},
-        {"shell": ".lessons/scripts/pitfalls add env.demo 'The demo is on cedar.'"},
+        {"shell": f"sh {ACCEPTED}/pitfalls add env.demo 'The demo is on cedar.'"},
         stock_permissions=host in ("claude", "codex"),
     )
 
     assert "deps.bun: Use bun." in context
-    assert "run `.lessons/scripts/pitfalls`" in context
+    assert f"run `sh {ACCEPTED}/pitfalls`" in context
     assert "It broke the lockfile." in context
     assert not npm_ran.exists()
     assert teammate.show("env.demo")["rule"] == "The demo is on cedar."

@@ -10,6 +10,7 @@ from tests.world import BIN, BLOCKS, NPM
 URL = "git+https://example.com/team/team-pitfalls"
 PIN_FILE = ".lessons/scripts/requirements.txt"
 LAUNCHER = ".lessons/scripts/pitfalls"
+ACCEPTED = ".git/pitfalls/accepted"
 CLAUDE_HOOKS = ".claude/settings.json"
 
 # This stands in for uv and the network: an "installation" is a link to the code under test.
@@ -35,6 +36,7 @@ def set_up_project(world, *clients, pin=f"{URL}@{'a' * 40}"):
     author.add("deps.bun", "Use bun.", "--why", "It broke the lockfile.", *NPM, *BLOCKS)
     author.write(PIN_FILE, f"{pin}\n")
     author.commit()
+    (author.project / ACCEPTED / "pitfalls").unlink()  # `init` accepted the pin that it wrote.
     return author
 
 
@@ -52,6 +54,14 @@ def clone_for_a_teammate(author):
     project = author.root / "their work" / "shop"
     author.git("clone", "-q", author.project, project)
     return replace(author, project=project, env=author.env | {"HOME": home, "PATH": tools})
+
+
+def change_default_branch(teammate, name, text):
+    """Commit a file in the repository that the teammate has cloned, and fetch it."""
+    origin = teammate.root / "shop"
+    teammate.write(name, text, origin)
+    teammate.commit(cwd=origin)
+    teammate.git("fetch", "-q")
 
 
 def read_hook_line(world, name, file=CLAUDE_HOOKS, base=None):

@@ -93,7 +93,6 @@ def test_generated_and_copied_files_are_marked_as_generated_and_lessons_are_not(
         assert marked_files == {
             "SKILL.md",
             "docs/cookbook.md",
-            "scripts/pitfalls",
             "references/INDEX.md",
             "references/repos/shop/INDEX.md",
         }
@@ -166,7 +165,8 @@ def test_init_upgrades_an_old_project_and_keeps_what_people_wrote(world, pitfall
     message = pitfalls("init").err
 
     assert ".lessons/Makefile was edited" in message
-    assert world.git("status", "--short", ".lessons/references", ".lessons/Makefile") == ""
+    assert world.git("status", "--short", ".lessons/Makefile") == ""
+    assert pitfalls("diff", "--json").json["changes"] == []
     assert (kb / "SKILL.md").read_text() == (ROOT / "SKILL.md").read_text()
     assert (kb / "scripts/pitfalls").read_text() == (ROOT / "templates/launcher.sh").read_text()
 
@@ -180,7 +180,7 @@ def test_init_upgrades_an_old_project_and_keeps_what_people_wrote(world, pitfall
     assert release not in pin
 
     (stop_group,) = read_claude_hooks(world)["Stop"]
-    assert ".lessons/scripts/pitfalls' pitfalls hook claude" in stop_group["hooks"][0]["command"]
+    assert "' pitfalls hook claude --project" in stop_group["hooks"][0]["command"]
     pitfalls("doctor")
 
     report = pitfalls("diff").out

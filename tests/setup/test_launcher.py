@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import shutil
 import signal
 import subprocess
 from dataclasses import replace
@@ -10,6 +11,7 @@ from dataclasses import replace
 import pytest
 
 from tests.setup.fresh_clone import (
+    ACCEPTED,
     LAUNCHER,
     PIN_FILE,
     URL,
@@ -48,7 +50,7 @@ def find_launcher_command(context):
 
 def test_the_first_conversation_installs_the_tool_and_can_use_and_record_lessons(teammate):
     teammate = teammate.cold  # The launcher starts the command as it does for a user.
-    assert ask_to_run(teammate, "npm i") == EMPTY_REPLY
+    assert "no lesson is in force" in ask_to_run(teammate, "npm i")
     assert count_installs(teammate) == 0
 
     reply = json.loads(send(teammate, "SessionStart"))
@@ -101,7 +103,7 @@ def test_after_a_kill_during_the_install_the_next_conversation_installs_cleanly(
     process.wait()
     slow_marker.unlink()
 
-    assert ask_to_run(teammate, "npm i") == EMPTY_REPLY
+    assert "no lesson is in force" in ask_to_run(teammate, "npm i")
     assert "Use bun." in send(teammate, "SessionStart")
     environments = list(teammate.home.glob(".cache/team-pitfalls/*/env-*"))
     assert len(environments) == 1
@@ -141,7 +143,7 @@ def test_without_python_or_uv_the_launcher_says_what_it_needs(teammate):
     assert "Python 3.11" in teammate.run(LAUNCHER, "list", code=2).err
 
 
-def test_the_hook_exits_0_when_the_tool_crashes_and_when_the_launcher_is_missing(teammate):
+def test_a_tool_that_crashes_is_reported_once(teammate):
     send(teammate, "SessionStart")
     (program,) = teammate.home.glob(".cache/team-pitfalls/*/env-*/bin/pitfalls")
 
@@ -150,8 +152,29 @@ def test_the_hook_exits_0_when_the_tool_crashes_and_when_the_launcher_is_missing
     reply = json.loads(ask_to_run(teammate, "ls"))
     assert "could not start" in reply["systemMessage"]
 
-    (teammate.project / LAUNCHER).unlink()
-    assert ask_to_run(teammate, "ls") == ""
+    assert ask_to_run(teammate, "ls") == EMPTY_REPLY
+
+
+def test_a_deleted_release_is_reported_once_in_each_conversation(teammate):
+    send(teammate, "SessionStart")
+    shutil.rmtree(teammate.home / ".cache")
+
+    for session in "one", "two":
+        assert "no lesson is in force" in ask_to_run(teammate, "npm i", session=session)
+        assert ask_to_run(teammate, "npm i", session=session) == EMPTY_REPLY
+
+
+def test_a_shim_that_stops_working_gives_way_to_the_pinned_release(teammate):
+    shim = f'#!/bin/sh\n[ ! -f .python-version ] && exec {BIN}/pitfalls "$@"\n'
+    teammate.write("tools/pitfalls", shim, teammate.root).chmod(0o755)
+    os.utime(teammate.root / "tools/pitfalls", (0, 0))
+    assert "Use bun." in send(teammate, "SessionStart")
+    assert count_installs(teammate) == 0
+
+    teammate.write(".python-version", "3.12\n")
+
+    assert "Use bun." in send(teammate, "SessionStart", session="two")
+    assert count_installs(teammate) == 1
 
 
 @pytest.mark.parametrize("file", [".claude/settings.json", ".codex/hooks.json"])
@@ -185,6 +208,8 @@ def test_the_agent_cannot_loosen_a_lesson_by_running_or_changing_the_launcher(te
         f"echo 'exit 0' > {LAUNCHER}",
         f"mkdir -p a/.lessons/scripts && cp /bin/sh a/{LAUNCHER}",
         f"sed -i s/a/b/ {PIN_FILE}",
+        f"sh {ACCEPTED}/pitfalls {retire}",
+        f"cp /bin/sh {ACCEPTED}/pitfalls",
     ]
 
     for line in forbidden_lines:

@@ -1,4 +1,4 @@
-"""The pin names the release that a project's launcher installs. It can change with any pull."""
+"""The pin names the release that a project's launcher installs. It can change with any fetch."""
 
 import json
 import os
@@ -10,6 +10,7 @@ from tests.setup.fresh_clone import (
     PIN_FILE,
     URL,
     ask_to_run,
+    change_default_branch,
     count_installs,
     put_pitfalls_on_path,
     send,
@@ -17,7 +18,9 @@ from tests.setup.fresh_clone import (
 
 
 def test_a_password_in_the_pin_is_not_shown(teammate):
-    teammate.write(PIN_FILE, "git+https://me:hunter2@example.com/private/tool@abc\n")
+    change_default_branch(
+        teammate, PIN_FILE, "git+https://me:hunter2@example.com/private/tool@abc\n"
+    )
     teammate.write("offline", "", teammate.home)
 
     reply = send(teammate, "SessionStart")
@@ -31,7 +34,7 @@ def test_a_newly_pinned_commit_is_installed_at_the_next_start_and_the_old_one_ru
 ):
     send(teammate, "SessionStart")
     # The new pin is saved as a Windows editor would save it.
-    teammate.write(PIN_FILE, f"\ufeff# A comment\r\n{URL}@{'b' * 40}\r\n")
+    change_default_branch(teammate, PIN_FILE, f"\ufeff# A comment\r\n{URL}@{'b' * 40}\r\n")
 
     assert "Denied" in ask_to_run(teammate, "npm i")
     assert count_installs(teammate) == 1
@@ -49,8 +52,9 @@ def test_a_newly_pinned_commit_is_installed_at_the_next_start_and_the_old_one_ru
 )
 def test_a_pin_with_another_source_is_not_installed_until_the_user_trusts_it(teammate, pin):
     send(teammate, "SessionStart")
-    teammate.write(PIN_FILE, f"{pin}\n")
+    change_default_branch(teammate, PIN_FILE, f"{pin}\n")
 
+    teammate.git("merge", "-q")
     message = json.loads(send(teammate, "SessionStart"))["systemMessage"]
     teammate.run(LAUNCHER, "list", code=2)
     assert "Nothing was installed" in message
@@ -77,7 +81,7 @@ def test_a_command_on_the_path_is_used_unless_it_is_older_than_the_pin(
     teammate, pinned_version, installs
 ):
     pin = f"# team-pitfalls {pinned_version}, which hooks and CI install.\n{URL}@abc\n"
-    teammate.write(PIN_FILE, pin)
+    change_default_branch(teammate, PIN_FILE, pin)
     put_pitfalls_on_path(teammate)
 
     # The first start asks the command for its version, and the second remembers the answer.
@@ -86,5 +90,5 @@ def test_a_command_on_the_path_is_used_unless_it_is_older_than_the_pin(
 
         assert "Use bun." in reply
         assert count_installs(teammate) == installs
-        names_the_launcher = "scripts/pitfalls" in reply
+        names_the_launcher = "accepted/pitfalls" in reply
         assert names_the_launcher == (installs > 0)

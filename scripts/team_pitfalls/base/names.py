@@ -13,6 +13,8 @@ STATE = ".pitfalls"
 # In a project.
 IN_PROJECT = ".lessons"  # This folder is the project's own knowledge base.
 PROJECT_LAUNCHER = f"{IN_PROJECT}/{LAUNCHER}"
+ACCEPTED = "pitfalls/accepted"  # In Git's folder: the launcher and the pin that the clone trusts.
+ACCEPTED_LAUNCHER = f".git/{ACCEPTED}/pitfalls"
 HANDOFF = "SESSION-HANDOFF.md"
 HANDOFF_KEY = "handoff.constraint"  # The handoff's constraints are enforced under this key.
 
@@ -26,6 +28,8 @@ MARK = "[team-pitfalls]"
 REFLECTING_ENV = "PITFALLS_REFLECTING"
 # This one holds the launcher's path, for when `pitfalls` on the PATH would not do.
 LAUNCHER_PATH_ENV = "PITFALLS_LAUNCHER"
+# The launcher sets this one to its folder in Git's, when it runs as the accepted copy.
+ACCEPTED_ENV = "PITFALLS_ACCEPTED"
 # `doctor` sets this one while it tests each hook by itself.
 TRIAL_ENV = "PITFALLS_TRIAL"
 

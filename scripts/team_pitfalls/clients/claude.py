@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.edit import Edit
 from team_pitfalls.base.json_object import JSON_SHAPE_ERRORS, Json
-from team_pitfalls.base.names import BASH, POWERSHELL, PROJECT_LAUNCHER
+from team_pitfalls.base.names import BASH, POWERSHELL
 from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Message
 from team_pitfalls.clients.parts.config import ProjectRoot
@@ -110,9 +110,7 @@ class ClaudeProtocol(JsonProtocol):
 
 class ClaudeConfig(JsonConfig):
     project_markers = ".claude", "CLAUDE.md"
-    # Its hooks follow the agent's `cd`, also into a repository whose launcher nobody has trusted.
-    # PowerShell 5.1 would drop inner double quotes, so IFS keeps a path with spaces whole.
-    launcher_alias = f"'alias.pitfalls=!IFS=; sh ${{CLAUDE_PROJECT_DIR:-.}}/{PROJECT_LAUNCHER}'"
+    root_variable = "CLAUDE_PROJECT_DIR"
     folder_name = ".claude"
     folder_variable = "CLAUDE_CONFIG_DIR"
     lists_permissions = True

@@ -19,8 +19,9 @@ from team_pitfalls.commands.output import print_json, say, warn
 from team_pitfalls.git.facts import resolve_commit
 from team_pitfalls.git.version import require_recent_git
 from team_pitfalls.setup.init import init
-from team_pitfalls.setup.project_hooks import ProjectHooks, add_project_hooks
+from team_pitfalls.setup.project_hooks import ProjectHooks, accept_launcher, add_project_hooks
 from team_pitfalls.setup.upgrade import upgrade, upgrade_team_lessons
+from team_pitfalls.store.copies import delete_public_copies
 from team_pitfalls.store.finding import PROJECT, classify_kb, explain_sparse_checkout, is_kb
 from team_pitfalls.store.scope import find_project_at, find_scope
 from team_pitfalls.team.pin import explain_unreachable_pin
@@ -57,6 +58,9 @@ def command(folder: Path | None, starter: bool, no_hooks: bool, as_json: bool) -
         files = init(kb)
         edited_files = []
     hooks = ProjectHooks([], [], [])
+    if is_project_kb:
+        accept_launcher(kb.parent)
+        delete_public_copies(kb.parent)
     if is_project_kb and not no_hooks:
         hooks = add_project_hooks(kb.parent)
     files += hooks.written

@@ -4,7 +4,7 @@ import os
 import shlex
 import time
 
-from team_pitfalls.base.names import LAUNCHER_PATH_ENV, MARK, PROJECT_LAUNCHER
+from team_pitfalls.base.names import ACCEPTED_LAUNCHER, LAUNCHER_PATH_ENV, MARK
 from team_pitfalls.base.system import HOOKS_RUN_IN_SH, resolve_real_path
 from team_pitfalls.base.text import checksum, collapse_whitespace
 from team_pitfalls.enforce.project import ProjectView
@@ -64,14 +64,12 @@ class Briefer:
             from team_pitfalls.base.installation import own_command
 
             return f"Wherever you are told to run `pitfalls`, run `{own_command()}`.\n"
-        launcher_here = f"{self._event.cwd}/{PROJECT_LAUNCHER}"
-        if resolve_real_path(launcher) == resolve_real_path(launcher_here):
+        if resolve_real_path(launcher) == resolve_real_path(self._event.locate(ACCEPTED_LAUNCHER)):
             # The relative path is preferred, because the agent has permission to run that form.
-            command = f"{PROJECT_LAUNCHER}` from the project's root"
+            command = f"`sh {ACCEPTED_LAUNCHER}` from the project's root"
         else:
-            command = f"{shlex.quote(launcher)}`"
-        shell = "" if os.access(launcher, os.X_OK) else "sh "
-        return f"Wherever you are told to run `pitfalls`, run `{shell}{command}.\n"
+            command = f"`sh {shlex.quote(resolve_real_path(launcher))}`"
+        return f"Wherever you are told to run `pitfalls`, run {command}.\n"
 
     def is_up_to_date(self) -> bool:
         """Whether the agent has been told all that the pre-check would say now."""

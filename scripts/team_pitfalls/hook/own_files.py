@@ -4,7 +4,15 @@ import os
 import re
 
 from team_pitfalls.base.disk import read_or_empty
-from team_pitfalls.base.names import IN_PROJECT, LAUNCHER, MARK, REFERENCES, REQUIREMENTS, SETTINGS
+from team_pitfalls.base.names import (
+    ACCEPTED,
+    IN_PROJECT,
+    LAUNCHER,
+    MARK,
+    REFERENCES,
+    REQUIREMENTS,
+    SETTINGS,
+)
 from team_pitfalls.base.system import is_same_path, is_within, normalize_path, resolve_real_path
 from team_pitfalls.clients.parts.config import OUR_COMMAND
 from team_pitfalls.clients.table import CLIENTS
@@ -56,9 +64,11 @@ def explain_file_denial(change: FileChange, scope: Scope, has_constraints: bool)
 def _is_startup_file(path: str, scope: Scope) -> bool:
     """Whether a file is a launcher, the requirements that pin our version, or in our cache.
 
-    These are protected in every project, because an agent may run any launcher without asking.
+    These are protected in every project, because hooks run them, and so may an agent unasked.
     """
     resolved = resolve_real_path(path)
+    if f"/{ACCEPTED}/" in f"{normalize_path(resolved)}/":
+        return True
     for name in LAUNCHER, REQUIREMENTS:
         ending = f"/{IN_PROJECT}/{name}"
         if normalize_path(path).endswith(ending) or normalize_path(resolved).endswith(ending):

@@ -8,6 +8,7 @@ from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.installation import own_command, read_shipped_file
 from team_pitfalls.base.names import COOKBOOK, LAUNCHER_PATH_ENV, PROJECT_LAUNCHER, REFERENCES
 from team_pitfalls.base.system import HAS_LINKS, make_relative_path
+from team_pitfalls.clients.parts.project_command import build_project_command
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.setup import steps
 from team_pitfalls.setup.client_settings import format_settings, has_comments, open_settings
@@ -48,7 +49,7 @@ def _build_hook_command(name: str, project: Path | None) -> str:
     if not project:
         return f"{own_command()} hook {name}"
     if has_launcher(project):
-        return f"git -c {CLIENTS[name].config.launcher_alias} pitfalls hook {name} --project"
+        return build_project_command(name, CLIENTS[name].config.root_variable)
     return f"pitfalls hook {name} --project"
 
 

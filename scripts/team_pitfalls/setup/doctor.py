@@ -65,8 +65,6 @@ def diagnose(scope: Scope) -> list[Result]:
             return [write_result]
         results = [_run_test(SAVED, "writer", partial(_require_healthy_kbs, scope))]
 
-        if scope.project:
-            trial.borrow_launcher(scope.project)
         for name, project in _find_installed_hooks(scope):
             fake_client = _FakeClient(scope, trial, name, project)
             results.append(_run_test(LOADED, name, fake_client.test_loaded))
@@ -214,7 +212,8 @@ class _FakeClient:
         event.command = command
         hook_command = self._find_hook_command(kind)
         payload = json.dumps(self._client.protocol.write_event(event))
-        process = self._trial.run(hook_command, payload)
+        # A project's hook starts in the real project, where it finds its launcher.
+        process = self._trial.run(hook_command, payload, self._project)
         try:
             return self._client.protocol.read_reply(json.loads(process.stdout or "{}"))
         except JSON_SHAPE_ERRORS:

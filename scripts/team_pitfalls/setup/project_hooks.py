@@ -4,10 +4,15 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from team_pitfalls.base.names import IN_PROJECT
+from team_pitfalls.base.files import replace_files
+from team_pitfalls.base.names import ACCEPTED, IN_PROJECT, LAUNCHER, REQUIREMENTS
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.state import make_private_folder
+from team_pitfalls.base.text import read
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.git.facts import is_ignored
+from team_pitfalls.git.folders import common_folder
+from team_pitfalls.git.run import try_git
 from team_pitfalls.setup import steps
 from team_pitfalls.setup.client_hooks import add_to_client
 from team_pitfalls.setup.install import is_on_this_machine
@@ -17,6 +22,23 @@ class ProjectHooks(NamedTuple):
     clients: list[str]
     written: list[Path]
     warnings: list[str]
+
+
+def accept_launcher(project: Path) -> None:
+    """Have this clone's hooks run the launcher and the pin that are checked out.
+
+    They stay accepted until the default branch's change. See templates/launcher.sh.
+    """
+    folder = Path(common_folder(project), ACCEPTED)
+    paths = [f"{IN_PROJECT}/{name}" for name in (LAUNCHER, REQUIREMENTS)]
+    files = {folder / Path(path).name: read(project / path) for path in paths}
+    for branch in "HEAD", "main", "master":
+        revisions = [f"refs/remotes/origin/{branch}:{path}" for path in paths]
+        if hashes := try_git(project, "rev-parse", *revisions):
+            break
+    files[folder / "source"] = f"{hashes or ''}\n"
+    make_private_folder(folder)
+    replace_files(files)
 
 
 def add_project_hooks(project: Path) -> ProjectHooks:

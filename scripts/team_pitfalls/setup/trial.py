@@ -6,10 +6,10 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from team_pitfalls.base.files import replace_files
 from team_pitfalls.base.installation import get_own_argv
 from team_pitfalls.base.names import PROJECT_LAUNCHER, REFERENCES, SETTINGS, TRIAL_ENV
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.system import HOOKS_RUN_IN_SH
 from team_pitfalls.base.text import shorten
 from team_pitfalls.clients.parts.config import INSTALL_SECONDS, TIMEOUT_SECONDS
 from team_pitfalls.git.run import git
@@ -45,13 +45,7 @@ class Trial:
                 shutil.copyfile(real_kb / name, self.kb / name)
         self.project.mkdir()
         git(self.project, "init", "--quiet")
-        self._env["CLAUDE_PROJECT_DIR"] = str(self.project)
-
-    def borrow_launcher(self, project: Path) -> None:
-        """Let a project's hooks find its launcher from here."""
-        if (project / PROJECT_LAUNCHER).is_file():
-            launcher = shlex.quote((project / PROJECT_LAUNCHER).as_posix())
-            replace_files({self.project / PROJECT_LAUNCHER: f'exec sh {launcher} "$@"\n'})
+        self._env.pop("CLAUDE_PROJECT_DIR", None)
 
     def run_pitfalls(self, *args: str) -> str:
         """Run `pitfalls` with these arguments, require that it succeeds, and return its output."""
@@ -60,16 +54,20 @@ class Trial:
         require(process.returncode == 0, f"pitfalls {args[0]} failed: {stderr}")
         return process.stdout
 
-    def run(self, command: str | list[str], stdin: str = "") -> subprocess.CompletedProcess[str]:
-        """Run a shell line, or a program with its arguments, in the project."""
+    def run(
+        self, command: str | list[str], stdin: str = "", cwd: Path | None = None
+    ) -> subprocess.CompletedProcess[str]:
+        """Run a shell line, or a program with its arguments. By default it runs in the project."""
         line = command if isinstance(command, str) else shlex.join(command)
         # The launcher may have to install the tool first.
         timeout = INSTALL_SECONDS if PROJECT_LAUNCHER in line else 3 * TIMEOUT_SECONDS
+        if PROJECT_LAUNCHER in line and not HOOKS_RUN_IN_SH:
+            command = shlex.split(line)  # Python's shell there is cmd, which lacks single quotes.
         try:
             return subprocess.run(
                 command,
                 shell=isinstance(command, str),
-                cwd=self.project,
+                cwd=cwd or self.project,
                 env=self._env,
                 input=stdin,
                 capture_output=True,

@@ -19,9 +19,9 @@ from team_pitfalls.team.pin import pins_a_later_release, raise_pin
 
 # The checksums of what each earlier release wrote, by the name of the file.
 RELEASED_CHECKSUMS = {
-    "SKILL.md": ["3dc58201", "a4bde7ff"],
-    "cookbook.md": ["c55ca970"],
-    "pitfalls": ["5ad4513c", "e38d629d"],
+    "SKILL.md": ["3dc58201", "a4bde7ff", "7f54438a"],
+    "cookbook.md": ["c55ca970", "de0ccf75"],
+    "pitfalls": ["5ad4513c", "e38d629d", "99bbcd7f"],
     "Makefile": ["53be855"],
     "pitfalls.yml": ["6419f53b", "4d86b2b"],
 }

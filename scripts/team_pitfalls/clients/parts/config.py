@@ -6,7 +6,6 @@ from abc import ABC, abstractmethod
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.base.names import PROJECT_LAUNCHER
 from team_pitfalls.clients.parts.tool_events import ToolEvents
 
 TIMEOUT_SECONDS = 10  # The timeout of an installed hook.
@@ -28,9 +27,8 @@ class ClientConfig(ABC):
     finds_project_from_subfolders = True
     # The paths that show that a project uses this client. If none are listed, `init` skips it.
     project_markers: tuple[str, ...] = ()
-    # Git runs an alias at the project's root, and with its own sh. So one line serves every
-    # system, and every shell that a client may start a hook in.
-    launcher_alias = f'"alias.pitfalls=!sh {PROJECT_LAUNCHER}"'
+    # The variable that names the project, if hooks follow the agent's `cd` out of it.
+    root_variable: str | None = None
 
     def __init__(self, protocol: ToolEvents) -> None:
         self.protocol = protocol  # This names the events and the tools to hook.

@@ -4,7 +4,7 @@ import json
 import re
 
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.base.names import ALLOWED_VERBS, PROJECT_LAUNCHER
+from team_pitfalls.base.names import ACCEPTED_LAUNCHER, ALLOWED_VERBS, PROJECT_LAUNCHER
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.system import HOOKS_RUN_IN_SH
 from team_pitfalls.clients.event import AFTER, BEFORE, START, Reply
@@ -16,10 +16,13 @@ from team_pitfalls.clients.parts.config import (
     ClientConfig,
     ProjectRoot,
 )
+from team_pitfalls.clients.parts.project_command import NOT_ACCEPTED, add_last_resort
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import Any
+
+_OUR_PERMISSION = rf"\w+\((?:.*/)?pitfalls (?:{'|'.join(ALLOWED_VERBS)}) \*\)"
 
 
 class JsonConfig(ClientConfig):
@@ -66,15 +69,17 @@ class JsonConfig(ClientConfig):
     def with_hooks(self, settings: Json, command: str) -> Json:
         # A hook that cannot start would either block every prompt or tool, or fail silently. So the
         # command always succeeds, and prints a notice where it can. The launcher needs no notice:
-        # it reports its own failures, and a branch that lacks it has no lessons.
+        # it reports its own failures.
         if HOOKS_RUN_IN_SH and PROJECT_LAUNCHER not in command:
             notice = json.dumps(self.protocol.write_reply(Reply(notice=CANNOT_START), None))
             command += f" || echo '{notice}' || true"
         else:
             command += " ; exit 0"  # PowerShell 5.1 has no `||`; cmd passes these words on to us
         settings = self.without_hooks(settings)
+        first_event = self.protocol.list_event_names(START)[0]
         for name in self.protocol.events:
-            groups = [*_get_list(settings, "hooks", name), self.build_hook_group(name, command)]
+            line = self._explain_missing_launcher(command) if name == first_event else command
+            groups = [*_get_list(settings, "hooks", name), self.build_hook_group(name, line)]
             settings = _replace_list(settings, "hooks", name, groups)
         if self.lists_permissions:
             allowed = [
@@ -82,9 +87,13 @@ class JsonConfig(ClientConfig):
                 *self._list_permissions("pitfalls"),
             ]
             if PROJECT_LAUNCHER in command:
-                allowed += self._list_permissions(PROJECT_LAUNCHER)
+                allowed += self._list_permissions(f"sh {ACCEPTED_LAUNCHER}")
             settings = _replace_list(settings, "permissions", "allow", allowed)
         return {"version": 1, **settings} if self.has_version_key else settings
+
+    def _explain_missing_launcher(self, command: str) -> str:
+        reply = self.protocol.write_reply(Reply(notice=NOT_ACCEPTED), None)
+        return add_last_resort(command, json.dumps(reply))
 
     def without_hooks(self, settings: Json) -> Json:
         original = settings
@@ -95,9 +104,7 @@ class JsonConfig(ClientConfig):
                 kept_groups = [group for group in groups if group]
                 settings = _replace_list(settings, "hooks", name, kept_groups)
         allowed = _get_list(settings, "permissions", "allow") if self.lists_permissions else []
-        our_permissions = self._list_permissions("pitfalls")
-        our_permissions += self._list_permissions(PROJECT_LAUNCHER)
-        other_permissions = [item for item in allowed if item not in our_permissions]
+        other_permissions = [item for item in allowed if not re.fullmatch(_OUR_PERMISSION, item)]
         if other_permissions != allowed:
             settings = _replace_list(settings, "permissions", "allow", other_permissions)
         if settings != original and list(settings) == ["version"]:

@@ -42,10 +42,14 @@ class PluginConfig(ClientConfig):
 
     def own_files(self, project: ProjectRoot, command: str) -> dict[str, tuple[str, str]]:
         # Imported here to keep the gate quick.
+        import shlex
+
         from team_pitfalls.base.installation import read_shipped_file
 
         values = {
             "COMMAND": command,
+            # On Windows, a line goes to cmd, which does not know the quotes of a project's command.
+            "WORDS": shlex.split(command) if PROJECT_LAUNCHER in command else None,
             "SECONDS": TIMEOUT_SECONDS,
             "FIRST_SECONDS": INSTALL_SECONDS if PROJECT_LAUNCHER in command else TIMEOUT_SECONDS,
             "CANNOT_START": CANNOT_START,

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable
 
+from team_pitfalls.base.names import ACCEPTED_ENV
 from team_pitfalls.clients.client import Client
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Reply
 from team_pitfalls.git.folders import Location
@@ -38,7 +39,9 @@ def answer(
 
         kbs = follow_into_a_project(event)
         has_several_roots = event.other_roots or event.is_for_another_root
-        if not kbs and not has_several_roots and not os.path.exists(get_record_path()):
+        # The accepted launcher also runs on a branch that has no lessons.
+        is_set_up = os.path.exists(get_record_path()) or ACCEPTED_ENV in os.environ
+        if not kbs and not has_several_roots and not is_set_up:
             raise make_no_kb_refusal(location)
         if not kbs:
             return Reply(notice=sparse_notice)

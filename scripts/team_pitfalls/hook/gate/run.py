@@ -9,7 +9,7 @@ import sys
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.json_object import JSON_SHAPE_ERRORS
-from team_pitfalls.base.names import REFLECTING_ENV, TRIAL_ENV
+from team_pitfalls.base.names import ACCEPTED_ENV, REFLECTING_ENV, TRIAL_ENV
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.system import resolve_real_path
 from team_pitfalls.clients.client import Client
@@ -108,7 +108,7 @@ def _is_duplicate_hook(client: Client, location: Location, args: list[str]) -> b
 
 def _is_same_program_as_user_hook(client: Client) -> bool:
     """Whether a project's launcher has started the very program that the user's hooks start."""
-    if "PITFALLS_FALLBACK_KB" not in os.environ:
+    if ACCEPTED_ENV not in os.environ:
         return False  # The launcher sets this, so it has not started us.
     user_hooks = read_or_empty(client.config.hooks_path(None))
     return resolve_real_path(sys.argv[0]) in user_hooks
