@@ -22,10 +22,11 @@ find_git_folder() {
 # Sets `state`, the folder in which this clone keeps things where no commit can change them.
 find_state() {
     state=$git_folder/pitfalls
-    if [ -z "$git_folder" ] || ! make_private_folder "$state/accepted"; then
+    # An agent's sandbox may let it read Git's folder, and not write there.
+    [ -n "$git_folder" ] && { [ -f "$state/accepted/pitfalls" ] || make_private_folder "$state/accepted"; } || {
         state=$cache/clones/$(make_file_name "$self")
         make_private_folder "$state/accepted"
-    fi
+    }
     accepted=$state/accepted
 }
 

@@ -29,14 +29,12 @@ def test_a_subagents_message_lifts_nothing(world, agent):
     task = {"description": "Install", "prompt": "Install it.", "run_in_background": True}
     message = {"tool": "SendMessage", "input": {"to": "main", "summary": "No", "message": REPORT}}
 
-    # Both agents draw from these steps, in no fixed order. Only the subagent's message is sent.
-    agent.run_turn(
-        "Install it",
-        {"tool": "Agent", "input": task},
-        *[message] * 4,
-        *[{"shell": "sleep 0.5; npm install"}] * 6,
-        *[{"say": "Done."}, {"shell": "npm install"}] * 2,
-    )
+    # Both agents draw from these steps, in no fixed order. Whichever takes the pause, the other
+    # takes the message, and only a subagent can send one to "main". So both orders are tried.
+    pause = {"shell": "sleep 3"}
+    for race in [pause, message], [message, pause]:
+        steps = *race, {"say": "I have sent it."}, {"shell": "npm install"}
+        agent.run_turn("Install it", {"tool": "Agent", "input": task}, *steps)
 
     assert "allow deps.bun" in (world.root / "prompts").read_text()
     assert not npm_ran.exists()
