@@ -3,6 +3,7 @@
 import pytest
 
 from team_pitfalls.hook.allowing import read_prompt
+from team_pitfalls.store.sessions import Session
 from tests.hook.events import Client
 from tests.world import BLOCKS, NPM
 
@@ -96,3 +97,25 @@ def test_changing_a_constraint_needs_allow_editing_which_lasts_one_turn(world):
 
     # The agent may not give itself the permission by prompting another agent.
     assert agent.shell("claude -p 'allow editing deps.bun'").block
+
+
+def test_an_agent_may_not_write_an_allow_into_its_conversations_log(world):
+    world.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
+    agent = Client(world, "claude")
+    agent.prompt("Install it")
+    (log,) = world.home.glob(".local/state/team-pitfalls/sessions/*")
+
+    assert "only the user" in agent.shell(f"echo x >> {log}").block
+    assert "only the user" in agent.edit(log).block
+
+
+def test_a_long_conversation_does_not_forget_what_this_turn_has_allowed(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path))
+    session = Session.open("one")
+    session.start_turn(["deps.bun"], [])
+
+    for number in range(3000):
+        session.start_call(f"call-{number}")
+
+    assert len(Session.open("one").list_call_times()) < 3000  # The log was cut.
+    assert Session.open("one").allowed == ["deps.bun"]

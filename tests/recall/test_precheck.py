@@ -204,3 +204,13 @@ def test_a_term_is_loaded_with_what_it_was_mistaken_for(world, pitfalls):
     briefing = pitfalls("precheck", "chart the GMV").out
 
     assert "- biz.gmv (GMV): Orders paid. Mistaken for: Revenue after refunds.\n" in briefing
+
+
+def test_where_both_layers_have_a_key_only_the_repos_lesson_is_shown(world):
+    world.add("deps.install", "Install with npm.", "--general", "--level=constraint")
+    world.add("deps.install", "Install with pnpm.", "--repo=shop")
+
+    briefing = world.pitfalls("precheck", "install a package").out
+
+    assert "with pnpm" in briefing
+    assert "with npm" not in briefing

@@ -2,11 +2,12 @@
 
 import json
 import shutil
+from types import SimpleNamespace
 
 import pytest
 import yaml
 
-from team_pitfalls.team.pin import explain_unreachable_pin
+from team_pitfalls.team.pin import build_own_requirement, explain_unreachable_pin
 from tests.hook.events import Client
 from tests.setup.fresh_clone import PIN_FILE, URL
 from tests.world import ROOT
@@ -228,3 +229,14 @@ def test_with_an_old_git_the_refusal_names_the_version_needed(world, pitfalls):
 
     assert "Git 2.30 or newer" in pitfalls("init", code=2).err
     assert "Git 2.30 or newer" in pitfalls("git-hook", "pre-commit", code=2).err
+
+
+def test_the_pin_has_none_of_the_credentials_that_the_tool_was_installed_with(monkeypatch):
+    origin = {
+        "url": "https://me:hunter2@example.com/tool",
+        "vcs_info": {"vcs": "git", "commit_id": "a1"},
+    }
+    installed = SimpleNamespace(read_text=lambda name: json.dumps(origin))
+    monkeypatch.setattr("importlib.metadata.distribution", lambda name: installed)
+
+    assert build_own_requirement() == "git+https://example.com/tool@a1"
