@@ -59,7 +59,7 @@ def test_the_docs_list_every_folder():
 def test_a_folder_imports_only_from_those_above_it(folder):
     allowed = FOLDERS[: FOLDERS.index(folder) + 1]
     imported = {name[1] for name in list_imports(folder) if name[0] == "team_pitfalls"}
-    assert imported <= set(allowed)
+    assert imported <= {*allowed, "__version__"}
 
 
 @pytest.mark.parametrize(("library", "home"), [("click", "commands"), ("git", "git")])

@@ -77,7 +77,7 @@ def test_a_misplaced_condition_is_a_warning_and_an_unknown_one_turns_the_check_o
     assert b"  - **On Fridays:** `x`" in world.lessons()["references/repos/shop/corrections.md"]
 
 
-def test_a_check_too_new_for_the_pinned_release_warns_and_propose_raises_the_pin(team):
+def test_a_write_warns_of_an_earlier_pin_and_propose_raises_it(team):
     world, _ = team
     first_release = "3ee14c9"
     url = "git+https://example.com/team-pitfalls"
@@ -85,7 +85,6 @@ def test_a_check_too_new_for_the_pinned_release_warns_and_propose_raises_the_pin
     world.commit(cwd=world.kb)
     world.kb_git("push", "-q")
 
-    assert "pin" not in world.pitfalls("add", "a.plain", "Plain.", *NPM).err
     assert "raises the pin" in world.pitfalls("add", "py.eval", "No eval.", *EVAL).err
 
     branch = world.pitfalls("propose", "--json").json["branch"]

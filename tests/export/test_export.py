@@ -104,16 +104,3 @@ def test_a_lesson_that_loads_only_when_relevant_is_left_out_with_a_notice(world,
 
     assert "Left out 1 lesson" in result.err
     assert world.git("status", "--short") == ""
-
-
-def test_check_accepts_a_block_that_an_earlier_release_exported(world, pitfalls):
-    world.add("py.init", "Keep __init__.py empty.")
-    # That release did not escape the underscores.
-    old_block = (
-        "<!-- team-pitfalls rules: begin -->\n"
-        "- Keep __init__.py empty.\n"
-        "<!-- team-pitfalls rules: end -->\n"
-    )
-    world.write("RULES.md", old_block)
-
-    pitfalls("export", "--into", "RULES.md", "--check")

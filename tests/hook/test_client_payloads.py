@@ -140,7 +140,7 @@ def test_claudes_hook_answers_copilot_and_cursor_in_their_own_form(world):
     assert "Use bun." in reply["agent_message"]
 
 
-def test_when_copilot_runs_three_hooks_all_deny_but_only_one_loads_and_counts(world):
+def test_when_copilot_runs_three_hooks_only_one_answers(world):
     world.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
     world.pitfalls("install", "copilot")
 
@@ -157,7 +157,7 @@ def test_when_copilot_runs_three_hooks_all_deny_but_only_one_loads_and_counts(wo
     assert not claude_reply
 
     denials = send_to_all_hooks(tool_call("Bash", {"command": "npm i"}))
-    assert all(denials)
+    assert list(map(bool, denials)) == [True, False, False]
     assert world.pitfalls("status", "--json").json["fired"] == {"deps.bun": 1}
 
 

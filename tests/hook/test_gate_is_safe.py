@@ -154,7 +154,7 @@ def test_the_gate_never_skips_a_line_that_the_full_checks_deny(guarded_world, li
     scope = find_scope(event.cwd)
     location = Location(event.cwd)
     kbs = find_kbs(None, location)
-    call = Call(CLIENTS["claude"], event, location, {}, kbs, is_duplicate_hook=False)
+    call = Call(CLIENTS["claude"], event, location, {}, kbs)
     gate = call.gate or rebuild_gate(scope, None)
 
     tool_call = ToolCall(call, Projects(call, scope, gate))

@@ -120,24 +120,6 @@ def test_a_client_that_hides_the_answer_from_the_hook_is_asked_at_the_stop(world
     assert "Lessons:" not in reason
 
 
-@pytest.mark.parametrize(("has_opted_in", "sightings"), [(False, 1), (True, 2)])
-def test_a_denial_is_saved_as_a_sighting_only_if_the_user_opted_in(world, has_opted_in, sightings):
-    world.add("deps.bun", "Use bun.", *NPM, *BLOCKS)
-    # Release 0.2 stored this for `install --auto-sync`, so it does not count as opting in.
-    old_choices = '{"auto_sync": false, "firings": true}'
-    world.write(".config/team-pitfalls/choices.json", old_choices, world.home)
-    if has_opted_in:
-        world.pitfalls("install", "claude", "--firings")
-
-    claude = Client(world, "claude")
-    claude.prompt("Install it")
-    assert claude.shell("npm i").block
-    claude.edited("a.py")
-    assert not claude.stop(answer=RECORDED_NOTHING).block
-
-    assert world.show("deps.bun")["count"] == sightings
-
-
 def test_sightings_that_only_say_a_check_fired_do_not_make_a_lesson_due_for_promotion(world):
     world.add("deps.bun", "Use bun.", *NPM)
 

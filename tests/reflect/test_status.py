@@ -14,29 +14,15 @@ def fire_check_and_review(world, session):
     world.pitfalls("review", "--nothing", "Routine.", env={"CLAUDE_CODE_SESSION_ID": session})
 
 
-def test_a_check_that_fired_adds_one_sighting_a_week_without_the_commands_text(world):
+def test_status_counts_the_firings_of_a_check_which_add_no_sighting(world):
     world.add("deps.npm", "Use bun.", *BLOCKS, *NPM)
-    world.pitfalls("install", "claude", "--firings")
 
-    # Adding the lesson was its first sighting.
-    fire_check_and_review(world, "one")
-    assert world.show("deps.npm")["count"] == 2
-
-    fire_check_and_review(world, "two")
-    assert world.show("deps.npm")["count"] == 2
-
-    assert b"private-name" not in b"".join(world.lessons().values())
-    assert "█ deps.npm, 2×" in world.pitfalls("status").out
-
-
-def test_recording_firings_can_be_turned_off_again(world):
-    world.add("deps.npm", "Use bun.", *BLOCKS, *NPM)
-    world.pitfalls("install", "claude", "--firings")
-    world.pitfalls("install", "claude", "--no-firings")
-
-    fire_check_and_review(world, "one")
+    for session in "one", "two":
+        fire_check_and_review(world, session)
 
     assert world.show("deps.npm")["count"] == 1
+    assert b"private-name" not in b"".join(world.lessons().values())
+    assert world.pitfalls("status", "--json").json["fired"] == {"deps.npm": 2}
 
 
 def list_findings(world):

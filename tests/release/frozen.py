@@ -8,7 +8,7 @@ import json
 import re
 from pathlib import Path
 
-from tests.world import BIN, ROOT
+from tests.world import BIN
 
 RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("*/contract.json"))
 # For each folder of a frozen release: where it belongs in a world, and which files it takes from
@@ -22,13 +22,6 @@ PLACES = {
     "codex": ("home/.codex", ["*.json", "rules/*"]),
     "gemini": ("home/.gemini", ["*.json", "policies/*"]),
 }
-
-
-def find_commit(world, release):
-    """The commit of a release. One that is named by its version is the commit that recorded it."""
-    if "." not in release.name:
-        return release.name
-    return world.git("log", "-1", "--format=%H", "--", release / "contract.json", cwd=ROOT)
 
 
 def freeze(world, release):

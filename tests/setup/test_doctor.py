@@ -121,3 +121,13 @@ def test_in_a_project_with_lessons_doctor_names_the_install_that_reaches_everyon
     del world.env["PITFALLS_KB"]
     world.pitfalls("init", "--no-hooks")
     assert "pitfalls install NAME --project" in world.pitfalls("doctor", code=1).out
+
+
+def test_doctor_names_hooks_that_differ_from_what_install_would_write(world, pitfalls):
+    pitfalls("install", "claude")
+    assert "differ" not in pitfalls("doctor").err
+
+    settings_file = world.home / ".claude/settings.json"
+    settings_file.write_text(settings_file.read_text().replace("|PowerShell", ""))
+
+    assert "may miss events; run: pitfalls install claude" in pitfalls("doctor").err

@@ -7,6 +7,7 @@ from types import SimpleNamespace
 import pytest
 import yaml
 
+from team_pitfalls.setup.copied_files import add_stamp
 from team_pitfalls.team.pin import build_own_requirement, explain_unreachable_pin
 from tests.hook.events import Client
 from tests.setup.fresh_clone import PIN_FILE, URL
@@ -140,7 +141,7 @@ def read_released_file(world, release, path):
 def set_up_old_project(world, release):
     """Commit a project as `release` set it up, with a few edits by hand. Return its .lessons."""
     kb = world.project / ".lessons"
-    shutil.copytree(ROOT / "tests/release" / release / "kb", kb)
+    shutil.copytree(ROOT / "tests/release" / release.replace("566a9e1", "0.3.0") / "kb", kb)
     # Git on Windows changes line endings, which must not count as an edit.
     for path in "SKILL.md", "scripts/pitfalls":
         text = read_released_file(world, release, path)
@@ -158,7 +159,7 @@ def set_up_old_project(world, release):
     return kb
 
 
-@pytest.mark.parametrize("release", ["3ee14c9", "a029005"])
+@pytest.mark.parametrize("release", ["3ee14c9", "a029005", "566a9e1"])
 def test_init_upgrades_an_old_project_and_keeps_what_people_wrote(world, pitfalls, release):
     world.env["PITFALLS_KB"] = None
     kb = set_up_old_project(world, release)
@@ -168,8 +169,8 @@ def test_init_upgrades_an_old_project_and_keeps_what_people_wrote(world, pitfall
     assert ".lessons/Makefile was edited" in message
     assert world.git("status", "--short", ".lessons/Makefile") == ""
     assert pitfalls("diff", "--json").json["changes"] == []
-    assert (kb / "SKILL.md").read_text() == (ROOT / "SKILL.md").read_text()
-    assert (kb / "scripts/pitfalls").read_text() == (ROOT / "templates/launcher.sh").read_text()
+    assert (kb / "SKILL.md").read_text().startswith((ROOT / "SKILL.md").read_text())
+    assert "follow_default_branch" in (kb / "scripts/pitfalls").read_text()
 
     attributes = (kb / ".gitattributes").read_text().split()
     assert "*.png" in attributes
@@ -240,3 +241,24 @@ def test_the_pin_has_none_of_the_credentials_that_the_tool_was_installed_with(mo
     monkeypatch.setattr("importlib.metadata.distribution", lambda name: installed)
 
     assert build_own_requirement() == "git+https://example.com/tool@a1"
+
+
+@pytest.mark.parametrize("is_stamped", [True, False])
+def test_init_renews_a_copy_from_any_build_unless_it_was_edited(world, pitfalls, is_stamped):
+    world.env["PITFALLS_KB"] = None
+    pitfalls("init")
+    skill, cookbook = (
+        world.project / ".lessons/SKILL.md",
+        world.project / ".lessons/docs/cookbook.md",
+    )
+    for file in skill, cookbook:
+        text = "# team-pitfalls, an earlier build\n"
+        file.write_text(add_stamp(file, text) if is_stamped else text)
+    world.commit()
+    cookbook.write_text(f"Our own recipe.\n{cookbook.read_text()}")
+    world.commit()
+
+    assert "cookbook.md was edited" in pitfalls("init").err
+
+    assert "earlier build" not in skill.read_text()
+    assert "Our own recipe." in cookbook.read_text()

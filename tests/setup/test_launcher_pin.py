@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from team_pitfalls import __version__
 from tests.setup.fresh_clone import (
     LAUNCHER,
     PIN_FILE,
@@ -73,7 +74,7 @@ def test_a_pin_with_another_source_is_not_installed_until_the_user_trusts_it(tea
     ("pinned_version", "installs"),
     [
         pytest.param("0.2.9", 0, id="older pin"),
-        pytest.param("0.3.0", 0, id="same version"),
+        pytest.param(__version__, 0, id="same version"),
         pytest.param("0.10.0", 1, id="newer pin"),
     ],
 )

@@ -7,6 +7,7 @@ from team_pitfalls.authoring.lint import compute_expected_indexes, read_all_docu
 from team_pitfalls.authoring.saving import locked
 from team_pitfalls.base.literals import count_marks
 from team_pitfalls.base.text import read
+from team_pitfalls.formats.items import NEEDS_RELEASE
 from team_pitfalls.formats.render import render_document
 from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.layout import get_lesson_path
@@ -25,7 +26,7 @@ def mend(kb: Path) -> list[str]:
             header = documents[path].header if path in documents else None
             lessons = _sort_and_deduplicate(lessons_by_path[path])
             is_in_order = path in documents and lessons == documents[path].lessons
-            if is_in_order and _lacks_protection(kb, documents[path]):
+            if is_in_order and _is_in_an_earlier_form(kb, documents[path]):
                 continue  # That is a change for `init` to make, and for people to review.
             documents[path] = Document(path, header, lessons)
             files[path] = render_document(documents[path])
@@ -34,18 +35,20 @@ def mend(kb: Path) -> list[str]:
         return saver.save(files | compute_expected_indexes(kb, documents.values()))
 
 
-def protect_from_formatters(kb: Path) -> list[str]:
-    """Rewrite each file that has text which a formatter could change. Return the changed paths."""
+def convert_lesson_files(kb: Path) -> list[str]:
+    """Rewrite the files whose text is in an earlier form. Return the changed paths."""
     with locked(kb) as saver:
         files = {}
         for document in read_all_documents(kb):
-            if not document.damage and _lacks_protection(kb, document):
+            if not document.damage and _is_in_an_earlier_form(kb, document):
                 files[document.path] = render_document(document)
         return saver.save(files)
 
 
-def _lacks_protection(kb: Path, document: Document) -> bool:
-    return count_marks(render_document(document) or "") > count_marks(read(kb / document.path))
+def _is_in_an_earlier_form(kb: Path, document: Document) -> bool:
+    stored = read(kb / document.path)
+    lacks_marks = count_marks(render_document(document) or "") > count_marks(stored)
+    return lacks_marks or f"- **{NEEDS_RELEASE}:**" in stored
 
 
 def _assign_lessons_to_files(documents: Mapping[str, Document]) -> dict[str, list[Lesson]]:

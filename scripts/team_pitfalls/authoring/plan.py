@@ -25,7 +25,7 @@ from team_pitfalls.git.facts import current_branch, default_branch
 from team_pitfalls.lessons.key import parse_key
 from team_pitfalls.lessons.lesson import CONTENT, Repo
 from team_pitfalls.lessons.repo import parse_repo_name
-from team_pitfalls.lessons.sighting import FIRED, Sighting, name_pull_request
+from team_pitfalls.lessons.sighting import Sighting, name_pull_request
 from team_pitfalls.store.scope import Scope
 
 _COMMON_KEYS = "op", "key", "repo", "task", "note", "at"
@@ -59,11 +59,6 @@ class Op(NamedTuple):
     def is_imported(self) -> bool:
         """Whether it brings in an old record, and nothing that was learned just now."""
         return self.dated and not (self.sighting and self.sighting.thread)
-
-    @property
-    def is_a_firing(self) -> bool:
-        """Whether it only records that a check fired, which nobody asked to write."""
-        return self.sighting is not None and self.sighting.note == FIRED
 
 
 def read_plan(text: str, name: str, scope: Scope, now: datetime) -> list[Op]:

@@ -61,7 +61,7 @@ def write(scope: Scope, ops: Sequence[Op], now: datetime) -> Written:
     register_in_fresh_clones(open_base.base for open_base in open_bases)
     keys = []
     for op, outcome in zip(ops, outcomes, strict=True):
-        if not op.is_a_firing and not op.is_imported:
+        if not op.is_imported:
             keys += [op.key, outcome.lesson.key]
     journal.note(scope.state, "changed", dict.fromkeys(keys))
     if scope.project and scope.repo and not scope.named:

@@ -99,9 +99,8 @@ def append_to_file(path: str, text: str) -> None:
 class Lock:
     """A lock between processes, on an existing file or folder. It is freed if its holder is killed.
 
-    Every release of this tool takes `flock` on the path itself, so different releases exclude each
-    other. Windows has no `flock`, and no older release ran there, so on Windows a file in the
-    temporary folder is locked instead.
+    Where there is `flock`, it locks the path itself, so no lock file can be deleted, and no write
+    waits 60 ms for filelock's import. On Windows, a file in the temporary folder stands in.
     """
 
     def __init__(self, path: str | os.PathLike[str]) -> None:

@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from team_pitfalls.checks.action import Action, Hit
 from team_pitfalls.checks.kind import Fact
 from team_pitfalls.lessons.field import Field
-from team_pitfalls.lessons.release import Release
 
 Values = tuple[str, ...]
 
@@ -16,7 +15,6 @@ class Condition(ABC):
 
     field: Field  # its label and flag. With no metavar, it is a switch
     needs: Fact
-    since: Release  # the first release that knows it
 
     @abstractmethod
     def is_met(self, values: Values, hit: Hit, action: Action) -> bool:

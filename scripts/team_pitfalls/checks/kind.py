@@ -10,7 +10,6 @@ from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.field import Field
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.lessons.release import Release
 
 # Information that a kind's hits provide. A condition can narrow only kinds with the fact it needs.
 Fact = Literal[
@@ -74,7 +73,7 @@ class Kind(ABC):
     about: str  # for `--help`
     plan_hint: str  # what its patterns are, for a model that writes a plan
     example_hint = ""  # a sentence for the author of an example that does not fire
-    since: Release = "0.2"  # the first release that can run it; a new kind must set this
+    has_plain_form = False  # whether Markdown may have its parts directly under the lesson
 
     pair: Field | None = None  # the label and flag of its `require`, if it has one
     parts: tuple[str, ...] = ()  # the names in CHECK_PARTS that only this kind accepts
@@ -124,9 +123,10 @@ class Kind(ABC):
         """The check without its limits on paths, since an example of text belongs to no file."""
         return check
 
-    def get_first_release(self, check: Check) -> Release:
-        """`since`, unless that release would accept this check's labels but misread them."""
-        return self.since
+    def is_plain(self, check: Check) -> bool:
+        """Whether a check is only patterns and examples, so that Markdown need not nest it."""
+        has_options = check.lang or check.at_stop or check.ask or check.conditions
+        return self.has_plain_form and not has_options
 
     def covers(self, new: Check, old: Check) -> bool:
         """Whether `new` surely fires wherever `old` does, ignoring their conditions."""

@@ -1,7 +1,7 @@
 """Which clients there are, and how to import one of them.
 
-A hook imports only its own client. With all of them, the quickest hook was 18% slower than that
-of release 0.2. Other code uses `CLIENTS` in table.py.
+A hook imports only its own client. With all of them, the quickest hook is about a tenth
+slower. Other code uses `CLIENTS` in table.py.
 """
 
 from team_pitfalls.clients.client import Client

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import click
 
-from team_pitfalls.base.outdated import rerun_through_launcher
+from team_pitfalls import __version__
 from team_pitfalls.base.refusal import NO_SPACE, Refusal
 from team_pitfalls.base.text import did_you_mean
 from team_pitfalls.commands.output import print_refusal
@@ -32,10 +32,7 @@ _VERBS_CALLED_BY_GIT = "git-hook", "merge-driver"
 
 def load_verb(name: str) -> click.Command:
     """Import one verb from the module of its name. Importing them all would slow every run."""
-    try:
-        module = import_module(f"team_pitfalls.commands.{name.replace('-', '_')}")
-    except ModuleNotFoundError as error:
-        rerun_through_launcher(error)
+    module = import_module(f"team_pitfalls.commands.{name.replace('-', '_')}")
     command: click.Command = module.command
     return command
 
@@ -74,7 +71,7 @@ class _LazyGroup(click.Group):
         "color": False if os.environ.get("NO_COLOR") else None,
     },
 )
-@click.version_option(package_name="team-pitfalls", prog_name="pitfalls")
+@click.version_option(__version__, prog_name="pitfalls")
 def cli() -> None:
     """The lessons that your coding agents keep forgetting: saved, loaded and obeyed."""
 
@@ -95,6 +92,9 @@ def run() -> NoReturn:
         sys.exit(130)
     except Refusal as refusal:
         _exit_with_refusal(refusal)
+    except ModuleNotFoundError as error:
+        way_out = "Install team-pitfalls again; in a clone of it, run scripts/pitfalls once."
+        _exit_with_refusal(Refusal("outdated", f"The library {error.name} is missing. {way_out}"))
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         hint = f". {NO_SPACE}" if error.errno in (errno.ENOSPC, errno.EDQUOT) else ""

@@ -12,7 +12,7 @@ from team_pitfalls.setup.doctor import (
     SAVED,
     Result,
     diagnose,
-    find_blind_spots,
+    list_differing_hooks,
 )
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.view import View
@@ -40,9 +40,10 @@ def command(scope: Scope, as_json: bool) -> None:
             unchecked = client.config.needs_approval
         if unchecked:
             say(f"Not checked: {unchecked}")
-    for name, unseen in find_blind_spots(scope):
-        cause = f"The hooks of {CLIENTS[name].title} do not see {unseen}"
-        say(f"{cause}; run: pitfalls install {name}")
+    for name, project in list_differing_hooks(scope):
+        cause = f"The hooks of {CLIENTS[name].title} differ from what `install` would write"
+        flag = " --project" if project else ""
+        say(f"{cause}, and may miss events; run: pitfalls install {name}{flag}")
     repo_name_warning = View(scope).doubt
     if repo_name_warning:
         say(repo_name_warning)

@@ -39,11 +39,6 @@ project_option = click.option("--project", is_flag=True, help="This project's se
     default=None,
     help="Pull the team's lessons when a conversation starts. Off at first.",
 )
-@click.option(
-    "--firings/--no-firings",
-    default=None,
-    help="Count a check that fired as a sighting, once a week. Off at first.",
-)
 @options.dry_run
 @options.as_json
 def command(
@@ -52,7 +47,7 @@ def command(
     project: bool,
     dry_run: bool,
     as_json: bool,
-    **choices: bool | None,
+    auto_sync: bool | None,
 ) -> None:
     """Add the hooks, so that the loop runs by itself.
 
@@ -73,8 +68,7 @@ def command(
     kb_folder = find_kb_to_record(kb, os.getcwd())
     current_project = find_project_at(os.getcwd())
     host_names = list(dict.fromkeys(hosts)) or detect_clients()
-    chosen = {name: value for name, value in choices.items() if value is not None}
-    outcome = install(kb_folder, host_names, current_project, project, chosen, dry_run)
+    outcome = install(kb_folder, host_names, current_project, project, auto_sync, dry_run)
     outcome.steps[:0] = clone_steps
     target_project = current_project if project else None
     to_do = list(list_manual_steps(kb_folder, host_names, target_project))

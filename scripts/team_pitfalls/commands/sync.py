@@ -17,8 +17,7 @@ from team_pitfalls.team.background import sync_quietly
 from team_pitfalls.team.merge import Conflict
 from team_pitfalls.team.pin import (
     build_own_requirement,
-    find_minimum_release,
-    pins_a_release_before,
+    pins_an_earlier_release,
 )
 from team_pitfalls.team.sync import Synced, sync
 
@@ -46,9 +45,8 @@ def command(
         print_json(result)
     else:
         _print_summary(synced, push)
-    pushed = [change.lesson for change in synced.pushed]
-    if pins_a_release_before(find_minimum_release(pushed), read_or_empty(scope.kb / REQUIREMENTS)):
-        cause = f"{REQUIREMENTS} pins a release whose lint fails on what was just pushed"
+    if synced.pushed and pins_an_earlier_release(read_or_empty(scope.kb / REQUIREMENTS)):
+        cause = f"{REQUIREMENTS} pins an earlier release, which may misread what was just pushed"
         warn(
             f"{cause}. Put this release there, and commit and push that: {build_own_requirement()}"
         )

@@ -24,7 +24,7 @@ from team_pitfalls.lessons.layout import get_lesson_path
 from team_pitfalls.lessons.lesson import layer_name
 from team_pitfalls.store.finding import PROJECT
 from team_pitfalls.store.scope import Scope
-from team_pitfalls.team.pin import find_minimum_release, pins_a_release_before
+from team_pitfalls.team.pin import pins_an_earlier_release
 
 
 def apply_plan_lines(
@@ -73,12 +73,11 @@ def warn_after_write(scope: Scope, written: Written) -> None:
     warn_of_faults(advice.list_layer_faults(written))
     for message in advice.warn_of_exceeded_budgets(written, scope):
         warn(message)
-    written_lessons = [outcome.lesson for outcome in written.outcomes]
+    written_kinds = {outcome.lesson.stored_in for outcome in written.outcomes}
     for base in scope.bases:
-        lessons = [lesson for lesson in written_lessons if lesson.stored_in == base.kind]
         requirements = read_or_empty(base.folder / REQUIREMENTS)
-        if pins_a_release_before(find_minimum_release(lessons), requirements):
-            cause = f"{REQUIREMENTS} pins a release whose lint fails on what was just written"
+        if base.kind in written_kinds and pins_an_earlier_release(requirements):
+            cause = f"{REQUIREMENTS} pins an earlier release, which may misread this lesson"
             command = "pitfalls init" if base.kind == PROJECT else "pitfalls propose"
             warn(f"{cause}. `{command}` raises the pin; teammates should upgrade too.")
     for outcome in written.outcomes:

@@ -40,7 +40,7 @@ def export(view: View, target: Target, only_check: bool) -> Exported:
     files = _render_files(view, target)
     stale = {}
     for file, text in files.items():
-        if not is_up_to_date(file, text, strictly=not only_check):
+        if not is_up_to_date(file, text):
             stale[file] = text
     if not only_check:
         replace_files(stale)

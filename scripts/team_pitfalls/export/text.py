@@ -45,18 +45,16 @@ def guard_from_prettier(lines: list[str]) -> list[str]:
     return [KEEP_AS_TYPED, *lines] if is_at_risk else lines
 
 
-def is_up_to_date(file: Path, text: str | None, strictly: bool) -> bool:
+def is_up_to_date(file: Path, text: str | None) -> bool:
     """Whether a file has this text, apart from blank lines, which a formatter may add or drop.
 
-    Unless `strictly`, prettier-ignore comments are ignored too, since files exported by an earlier
-    release lack them. A `text` of None means that the file should not exist.
+    A `text` of None means that the file should not exist.
     """
     if text is None or not file.is_file():
         return text is None and not file.exists()
-    ignored = {""} if strictly else {"", KEEP_AS_TYPED}
 
     def list_lines(content: str) -> list[str]:
-        return [line for line in content.removeprefix(_BOM).splitlines() if line not in ignored]
+        return [line for line in content.removeprefix(_BOM).splitlines() if line]
 
     return list_lines(read(file)) == list_lines(text)
 

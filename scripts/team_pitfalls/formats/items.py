@@ -10,7 +10,7 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import did_you_mean, join_non_empty, shorten
 from team_pitfalls.checks.conditions import CONDITIONS, parse_conditions
 from team_pitfalls.checks.kinds import KINDS
-from team_pitfalls.formats.render import NEEDS_RELEASE, NESTED, YES
+from team_pitfalls.formats.render import NESTED, YES
 from team_pitfalls.lessons.check import CHECK_PARTS, Check
 from team_pitfalls.lessons.field import Field
 from team_pitfalls.lessons.lesson import FIELDS, Lesson, Repo, get_default_level
@@ -20,20 +20,19 @@ Report = Callable[[int, str, str], None]  # takes a fault's line, code and messa
 
 _SEEN = Field("A sighting.", "Seen", name="seen", many=True)
 _REQUIRE = Field("", "Require", code=True, name="require")
+NEEDS_RELEASE = "Needs release"  # Stored checks may have this part, which means nothing now.
 _RELEASE = Field("", NEEDS_RELEASE, name="release")
 _SWITCH = Field("", choices=(YES, "no", "true", "false"))
 _LESSON_FIELDS_BY_LABEL = {field.label.lower(): field for field in (*FIELDS, _SEEN) if field.label}
 # A plain check has its items directly under the lesson, rather than nested under a "Check" item.
 # No item names its kind, so the label of its patterns identifies it.
 _PLAIN_KINDS_BY_LABEL = {
-    kind.label.lower(): name for name, kind in KINDS.items() if kind.since == "0.1"
+    kind.label.lower(): name for name, kind in KINDS.items() if kind.has_plain_form
 }
 _PLAIN_CHECK_LABELS = [*_PLAIN_KINDS_BY_LABEL, "require", "catches", "allows"]
-# A line with one of these labels belongs under a lesson's heading. The newer labels are left out,
-# because they are ordinary words that a file's header may use too.
-LABELS = [
-    label for label, field in _LESSON_FIELDS_BY_LABEL.items() if field.since == "0.1"
-] + _PLAIN_CHECK_LABELS
+# A line with one of these labels belongs under a lesson's heading. Three ordinary words are left
+# out, because a file's header may use them too.
+LABELS = {*_LESSON_FIELDS_BY_LABEL, *_PLAIN_CHECK_LABELS} - {"when", "load", "source"}
 
 _SPAN = re.compile(markup.SPAN)
 _SPANS = rf"(?:[,，、 ]*{markup.SPAN}(?:{literals.JSON_MARK})?)+"
@@ -121,8 +120,6 @@ def _explain_unknown_item(item: Item) -> str | None:
         if part is None or _normalize_label(part) not in _get_check_fields(kind):
             part_name = part.label if part else "what is under it"
             return f'"{part_name}" is not a known part, {consequence}'
-        if _normalize_label(part) == NEEDS_RELEASE.lower() and part.text != "0.3":
-            return f"it needs release {part.text[:20]}, {consequence}"
     return None
 
 

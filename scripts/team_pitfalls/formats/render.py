@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 
 from team_pitfalls.base import literals, markup
 from team_pitfalls.checks.conditions import CONDITIONS
-from team_pitfalls.checks.kinds import find_first_release, get_kind
+from team_pitfalls.checks.kinds import get_kind
 from team_pitfalls.lessons.check import CHECK_PARTS, Check
 from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.field import Field
@@ -12,7 +12,6 @@ from team_pitfalls.lessons.lesson import FIELDS, Lesson
 from team_pitfalls.lessons.sighting import Sighting
 
 FORMAT = 1
-NEEDS_RELEASE = "Needs release"
 NESTED = "Check"  # the label under which a check's items stand
 YES = "yes"  # the value of a switch
 FRONT_MATTER = f"---\nformat: {FORMAT}\n---"
@@ -53,9 +52,8 @@ def render_body(lesson: Lesson) -> str:
         value = getattr(lesson, field.name)
         if field.label and value and value != field.unsaid:
             items += _render_field(field.label, field, value)
-    # The first check that allows it is written in the plain form, because release 0.1 runs only
-    # that form. That release preserves nested checks, but does not run them.
-    plain = next((check for check in lesson.checks if find_first_release(check) == "0.1"), None)
+    # Only one check can be plain, since nothing would show where the next begins.
+    plain = next((check for check in lesson.checks if get_kind(check).is_plain(check)), None)
     for check in lesson.checks:
         if check is plain:
             items += _render_check(check)
@@ -78,22 +76,18 @@ def _render_field(label: str, field: Field, value: str | tuple[str, ...]) -> lis
 def _render_check(check: Check) -> Iterator[str]:
     """Each pattern, condition and example has an item of its own."""
     kind = get_kind(check)
-    release = kind.get_first_release(check)
-    if release > kind.since:
-        # An earlier release does not know this label, so it keeps the check and leaves it off.
-        yield _render_item(NEEDS_RELEASE, release, code=False)
     for pattern in check.patterns:
         yield _render_item(kind.label, pattern)
     if check.require:
         pair_label = kind.pair.label if kind.pair else None
         yield _render_item(pair_label or "Require", check.require)
     for part in CHECK_PARTS:
-        if part.since != "0.1":
+        if not part.is_example:
             yield from _render_check_part(part, getattr(check, part.name))
     for name, values in check.conditions:
         yield from _render_check_part(CONDITIONS[name].field, values or True)
     for part in CHECK_PARTS:
-        if part.since == "0.1":
+        if part.is_example:
             yield from _render_check_part(part, getattr(check, part.name))
 
 

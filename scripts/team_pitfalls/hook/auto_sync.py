@@ -6,7 +6,7 @@ from team_pitfalls.base.detached import start_detached
 from team_pitfalls.git.folders import read_last_fetch_time
 from team_pitfalls.store.finding import TEAM
 from team_pitfalls.store.naming import read_cached_remotes
-from team_pitfalls.store.record import choices
+from team_pitfalls.store.record import syncs_automatically
 from team_pitfalls.store.scope import Scope, find_project_at
 
 PAUSE_SECONDS = 15 * 60
@@ -15,7 +15,7 @@ PAUSE_SECONDS = 15 * 60
 def sync_if_due(scope: Scope) -> None:
     """Start a sync in the background, unless the team's lessons were fetched recently."""
     team = scope.base(TEAM)
-    if not team or not choices()["auto_sync"]:
+    if not team or not syncs_automatically():
         return
     # Inside a larger repository, a sync would put a commit on the user's branch.
     if find_project_at(team.folder) != team.folder:

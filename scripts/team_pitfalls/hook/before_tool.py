@@ -52,7 +52,7 @@ def before_tool(call: Call, scope: Scope, gate: Gate, read_request: ReadRequest)
             return Reply(block=denial)
 
     _note_firings(call, projects, reply)
-    if reply.block or call.is_duplicate_hook:
+    if reply.block:
         return reply
     tool.record_before_running()
     if reply.ask:

@@ -8,7 +8,6 @@ from team_pitfalls.clients.event import Reply
 from team_pitfalls.hook.gate.call import Call
 from team_pitfalls.hook.gate.gate import Gate
 from team_pitfalls.reflect.closing_line import list_written_keys, read_closing_line
-from team_pitfalls.store.record import choices
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.work import WorkLog
 
@@ -84,10 +83,6 @@ def _close_review(call: Call, scope: Scope) -> str:
     if session.corrected and not written:
         return "\nThe user may have corrected you, so the closing line alone is not enough."
 
-    if session.fired and choices()["firings"]:
-        from team_pitfalls.authoring.firings import record_firings  # This loads the writer.
-
-        record_firings(scope, session.fired)
     session.mark_reviewed()
     return ""
 

@@ -63,12 +63,11 @@ def advise_trailers(lessons: Iterable[Lesson]) -> str:
 
 
 def note_fired(call: Call, project: Project, violations: Sequence[Violation]) -> None:
-    """Record in the journal and the session that the agent was told of these violations."""
+    """Record in the journal that the agent was told of these violations."""
     keys = list(dict.fromkeys(violation.lesson.key for violation in violations))
-    if keys and not call.is_duplicate_hook:
+    if keys:
         journal.log_repo_event(project.scope.state, "fired", project.scope.repo, keys)
         call.session.mark_place(project.scope.project, call.kb)
-        call.session.mark_fired(keys)
 
 
 def describe_unchecked(call: Call, projects: Iterable[Project], *more_reasons: str | None) -> str:

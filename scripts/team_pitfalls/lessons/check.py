@@ -27,6 +27,7 @@ class Check(NamedTuple):
             flag="--catches",
             metavar="EXAMPLE",
             code=True,
+            is_example=True,
         ),
     ] = ()
     allows: Annotated[
@@ -37,6 +38,7 @@ class Check(NamedTuple):
             flag="--allows",
             metavar="EXAMPLE",
             code=True,
+            is_example=True,
         ),
     ] = ()
     lang: Annotated[
@@ -47,7 +49,6 @@ class Check(NamedTuple):
             flag="--lang",
             metavar="L",
             normalise=str.lower,
-            since="0.2",
         ),
     ] = None
     at_stop: Annotated[
@@ -56,12 +57,11 @@ class Check(NamedTuple):
             "A turn that changed files waits for --require.",
             label="Before stop",
             flag="--before-stop",
-            since="0.2",
         ),
     ] = False
     ask: Annotated[
         bool,
-        Field("Ask the user, in place of a flat block.", label="Ask", flag="--ask", since="0.2"),
+        Field("Ask the user, in place of a flat block.", label="Ask", flag="--ask"),
     ] = False
     conditions: Conditions = ()
 

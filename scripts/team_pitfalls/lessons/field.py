@@ -3,8 +3,6 @@
 from collections.abc import Callable
 from typing import Literal, NamedTuple, get_args
 
-from team_pitfalls.lessons.release import Release
-
 # How two people's changes to a field combine.
 Merging = Literal[
     "whole",  # They do not combine, so two different changes are a conflict.
@@ -34,7 +32,7 @@ class Field(NamedTuple):
     normalise: Callable[[str], str] | None = None  # This raises an error for an invalid value.
     merging: Merging = "whole"
     ranking: Ranking | None = None
-    since: Release = "0.1"  # The first release that knows the field.
+    is_example: bool = False  # True if it only tests a check, and does not change what that does.
     # `collect_fields` fills these in from the attribute's name and type.
     name: str = ""
     many: bool = False

@@ -130,7 +130,6 @@ class Lesson(NamedTuple):
             limit=300,
             merging="items",
             ranking="phrase",
-            since="0.2",
         ),
     ] = ()
     paths: Annotated[
@@ -151,7 +150,6 @@ class Lesson(NamedTuple):
             label="Load",
             flag="--load",
             choices=("always", "relevant"),
-            since="0.2",
         ),
     ] = None
     source: Annotated[
@@ -163,7 +161,6 @@ class Lesson(NamedTuple):
             metavar="FILE",
             code=True,
             limit=1000,
-            since="0.2",
         ),
     ] = None
     promoted: Annotated[

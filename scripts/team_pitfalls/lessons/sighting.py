@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-# The note of a sighting that a hook records, after `install --firings`.
+# Stored sightings with this note only say that a check fired, which may have been a mistake.
 FIRED = "Its check fired."
 THREAD_URL = (
     r"(?a)https?://[\w.:-]+/(?P<repo>[\w.-]+/[\w.-]+)/pull/(?P<number>\d+)"

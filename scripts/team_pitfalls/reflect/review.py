@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
-from team_pitfalls.authoring.firings import record_firings
 from team_pitfalls.authoring.promotion import Due, find_due_promotions
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.times import parse_time
@@ -15,7 +14,6 @@ from team_pitfalls.enforce.check import check_working_tree
 from team_pitfalls.enforce.enforcer import Enforcer, find_keys_allowed_in_running_calls
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.lessons.key import parse_key
-from team_pitfalls.lessons.sighting import FIRED
 from team_pitfalls.reflect.closing_line import list_written_keys
 from team_pitfalls.store.scope import Scope
 from team_pitfalls.store.sessions import Session, recent
@@ -64,14 +62,13 @@ def review(
         violations = enforcer.breaches
     if keys or nothing:
         for session in _find_sessions(scope):
-            record_firings(scope, session.fired)
             session.mark_reviewed()
     return Review(keys, violations, find_due_promotions(view, now))
 
 
 def _was_written(view: ProjectView, key: str, now: datetime) -> bool:
     for lesson in view.find_all_with_key(key):
-        times = [parse_time(sighting.at) for sighting in lesson.seen if sighting.note != FIRED]
+        times = [parse_time(sighting.at) for sighting in lesson.seen]
         if any(abs(now - at) <= RECENT for at in times):
             return True
     return key in list_written_keys(view.scope, (now - RECENT).timestamp())
@@ -86,7 +83,5 @@ def _find_sessions(scope: Scope) -> list[Session]:
             named.append(Session.open(session_id))
     if named or not scope.project:
         return named
-    to_review = [
-        session for session in recent(scope.project) if session.owes_review or session.fired
-    ]
+    to_review = [session for session in recent(scope.project) if session.owes_review]
     return to_review[:1]

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.installation import own_command, read_shipped_file
-from team_pitfalls.base.names import COOKBOOK, LAUNCHER_PATH_ENV, PROJECT_LAUNCHER, REFERENCES
+from team_pitfalls.base.names import COOKBOOK, PROJECT_LAUNCHER, REFERENCES
 from team_pitfalls.base.system import HAS_LINKS, make_relative_path
 from team_pitfalls.clients.parts.project_command import build_project_command
 from team_pitfalls.clients.table import CLIENTS
@@ -19,6 +19,13 @@ _SKILL_NAME = "team-pitfalls"
 
 def add_to_client(name: str, kb: Path | None, project: Path | None) -> Iterator[Step]:
     """Plan our hooks and skill for a project, or for the user if `project` is None."""
+    yield from plan_hooks(name, project)
+    skills_folder = CLIENTS[name].config.skills_folder(project)
+    yield from _plan_skill(kb, Path(skills_folder, _SKILL_NAME), project)
+
+
+def plan_hooks(name: str, project: Path | None) -> Iterator[Step]:
+    """Plan what a client's hooks and permission lack."""
     client = CLIENTS[name]
     command = _build_hook_command(name, project)
     path = client.config.settings_path(project)
@@ -33,12 +40,10 @@ def add_to_client(name: str, kb: Path | None, project: Path | None) -> Iterator[
             yield from steps.write(Path(path), description, text)
     for path, (description, text) in client.config.own_files(project, command).items():
         yield from steps.write(Path(path), f"add {description}", text)
-    yield from _plan_skill(kb, Path(client.config.skills_folder(project), _SKILL_NAME), project)
 
 
 def has_launcher(project: Path) -> bool:
-    """Whether a project's launcher can serve as a hook. That of an earlier release cannot."""
-    return LAUNCHER_PATH_ENV in read_or_empty(project / PROJECT_LAUNCHER)
+    return (project / PROJECT_LAUNCHER).is_file()
 
 
 def _build_hook_command(name: str, project: Path | None) -> str:

@@ -21,15 +21,13 @@ from team_pitfalls.base.names import REFERENCES
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.system import resolve_real_path
 from team_pitfalls.base.text import shorten
-from team_pitfalls.checks.kinds import get_kind
-from team_pitfalls.checks.proof import explain_broken_check
 from team_pitfalls.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Reply
 from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.enforce.in_git_hooks import HOOKS
 from team_pitfalls.git.facts import read_git_config
 from team_pitfalls.git.run import git
-from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.setup import git_hooks
+from team_pitfalls.setup.client_hooks import plan_hooks
 from team_pitfalls.setup.client_settings import find_file_disabling_hooks, open_settings
 from team_pitfalls.setup.hook_managers import COMMAND_SETTING, find_hooks_folder
 from team_pitfalls.setup.install import GIT
@@ -79,17 +77,12 @@ def diagnose(scope: Scope) -> list[Result]:
         return results
 
 
-def find_blind_spots(scope: Scope) -> Iterator[tuple[str, str]]:
-    """Yield each client whose hooks are too old to see some events, and which events those are."""
-    needs_mcp = any(_has_cue(lesson, "watched", "tool") for lesson in View(scope).in_force)
+def list_differing_hooks(scope: Scope) -> Iterator[tuple[str, Path | None]]:
+    """Yield each client whose hooks differ from what `install` would write, with their project."""
     for name, project in _find_installed_hooks(scope):
-        client = CLIENTS[name]
-        settings_path = client.config.settings_path(project)
-        with suppress(Refusal), open_settings(client, settings_path) as settings:
-            if needs_mcp and not client.config.sees_other_tools(settings, AFTER):
-                yield name, "the end of an MCP call"
-            if not client.config.sees_powershell(settings):
-                yield name, "its PowerShell tool"
+        with suppress(Refusal):  # The test of that client reports settings that cannot be read.
+            if any(plan_hooks(name, project)):
+                yield name, project
 
 
 def _run_test(link: str, host: str, test: Callable[[], None]) -> Result:
@@ -187,13 +180,6 @@ class _FakeClient:
         require(_RULE_KEY in reply.block, f"a forbidden command was not denied{notice}")
         reply = self._send(BEFORE, "doctor", "true")
         require(not reply.block, "a harmless command was denied")
-        if any(_has_cue(lesson, "read", "tool") for lesson in View(self._scope).in_force):
-            with open_settings(self._client, self._settings_file) as settings:
-                cause = (
-                    f"{self._hooks_file} leaves out reads and MCP calls, which a check needs to see"
-                )
-                hint = f"run: pitfalls install {self._name}"
-                require(self._client.config.sees_other_tools(settings, BEFORE), f"{cause}; {hint}")
 
     def _find_hook_command(self, kind: str) -> str:
         disabling_file = find_file_disabling_hooks(self._client, self._scope.project)
@@ -218,16 +204,6 @@ class _FakeClient:
             return self._client.protocol.read_reply(json.loads(process.stdout or "{}"))
         except JSON_SHAPE_ERRORS:
             raise Refusal("doctor", f"the {kind} hook printed something that is not JSON") from None
-
-
-def _has_cue(lesson: Lesson, *subjects: str) -> bool:
-    """Return whether a working check of the lesson is triggered by one of these subjects."""
-    checks = [check for check in lesson.checks if not explain_broken_check(check)]
-    cue_subjects = []
-    for check in checks:
-        for cue in get_kind(check).make_cues(check, lesson):
-            cue_subjects.append(cue.subject)
-    return any(subject in subjects for subject in cue_subjects)
 
 
 def _format_notice(reply: Reply) -> str:

@@ -12,6 +12,7 @@ from team_pitfalls.base.text import read
 from team_pitfalls.formats.index import render_index
 from team_pitfalls.git.run import git
 from team_pitfalls.lessons.layout import get_index_path
+from team_pitfalls.setup.copied_files import add_stamp
 from team_pitfalls.store.finding import PROJECT, classify_kb
 from team_pitfalls.store.merge_driver import register_driver
 from team_pitfalls.store.scope import find_project_at
@@ -56,7 +57,11 @@ def list_copied_files(kb: Path) -> dict[Path, str]:
         kb / ".gitignore": read_shipped_file("templates/gitignore"),
     }
     if classify_kb(kb) == PROJECT:
-        return files | {kb.parent / _WORKFLOW: read_shipped_file("templates/project-workflow.yml")}
+        workflow = kb.parent / _WORKFLOW
+        files[workflow] = read_shipped_file("templates/project-workflow.yml")
+        for path in kb / "SKILL.md", kb / COOKBOOK, kb / LAUNCHER, kb / "Makefile", workflow:
+            files[path] = add_stamp(path, files[path])
+        return files
     return files | _list_github_files(kb, find_project_at(kb) or kb)
 
 

@@ -21,11 +21,10 @@ from team_pitfalls.store.merge_driver import build_driver_settings
 from team_pitfalls.store.record import (
     CHOICES,
     DEFAULT,
-    choices,
-    dump_choices,
     get_config_folder,
     get_record_path,
     load_recorded_kbs,
+    syncs_automatically,
 )
 from team_pitfalls.store.scope import find_project_at, make_no_project_refusal
 
@@ -68,7 +67,7 @@ def install(
     names: Sequence[str],
     current_project: Path | None,
     for_project: bool,
-    chosen: dict[str, bool],
+    auto_sync: bool | None,
     dry_run: bool,
 ) -> Outcome:
     """Add what is missing, to a project's settings or the user's."""
@@ -86,7 +85,7 @@ def install(
     planned, skipped = _plan_hosts(names, plan_host)
     for_user = not project and list(names) != [GIT]
     planned += _plan_kb_record(kb, current_project, for_user)
-    planned += _plan_choices(chosen)
+    planned += _plan_auto_sync(auto_sync)
     planned += _plan_command_link()
     kb_repositories = {find_project_at(folder) for folder in (kb, own_kb) if folder}
     for repository in kb_repositories:
@@ -184,17 +183,11 @@ def _plan_kb_record(
     return steps.write(Path(get_record_path()), description, text)
 
 
-def _plan_choices(chosen: dict[str, bool]) -> Iterator[Step]:
-    changed = [name for name, value in chosen.items() if choices()[name] != value]
-    if changed:
-        switches = []
-        for name in changed:
-            state = "on" if chosen[name] else "off"
-            switches.append(f"{name.replace('_', '-')} {state}")
-        text = dump_choices(chosen)
-        yield from steps.write(
-            Path(get_config_folder(), CHOICES), f"turn {', '.join(switches)}", text
-        )
+def _plan_auto_sync(is_on: bool | None) -> Iterator[Step]:
+    if is_on not in (None, syncs_automatically()):
+        text = json.dumps({"auto_sync": is_on}, indent=2) + "\n"
+        description = f"turn auto-sync {'on' if is_on else 'off'}"
+        yield from steps.write(Path(get_config_folder(), CHOICES), description, text)
 
 
 def _plan_command_link() -> Iterator[Step]:

@@ -15,6 +15,7 @@ from team_pitfalls.git.folders import common_folder
 from team_pitfalls.git.run import try_git
 from team_pitfalls.setup import steps
 from team_pitfalls.setup.client_hooks import add_to_client
+from team_pitfalls.setup.copied_files import has_stamp
 from team_pitfalls.setup.install import is_on_this_machine
 
 
@@ -29,6 +30,8 @@ def accept_launcher(project: Path) -> None:
 
     They stay accepted until the default branch's change. See templates/launcher.sh.
     """
+    if not has_stamp(read(project / IN_PROJECT / LAUNCHER)):
+        return  # It is an edited one that cannot run from Git's folder.
     folder = Path(common_folder(project), ACCEPTED)
     paths = [f"{IN_PROJECT}/{name}" for name in (LAUNCHER, REQUIREMENTS)]
     files = {folder / Path(path).name: read(project / path) for path in paths}

@@ -3,11 +3,14 @@
 from pathlib import Path
 from typing import NamedTuple
 
-from team_pitfalls.authoring.mending import protect_from_formatters
+from team_pitfalls.authoring.mending import convert_lesson_files
 from team_pitfalls.base.files import replace_files
-from team_pitfalls.base.names import REQUIREMENTS
+from team_pitfalls.base.names import COOKBOOK, LAUNCHER, REQUIREMENTS
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.text import checksum, read_if_exists
+from team_pitfalls.base.text import read_if_exists
+from team_pitfalls.git.commits import list_commits
+from team_pitfalls.git.run import try_git
+from team_pitfalls.setup.copied_files import add_stamp, has_stamp, is_unedited
 from team_pitfalls.setup.init import (
     APPEND_ONLY_FILES,
     add_missing_lines,
@@ -16,15 +19,6 @@ from team_pitfalls.setup.init import (
 )
 from team_pitfalls.store.merge_driver import register_driver
 from team_pitfalls.team.pin import pins_a_later_release, raise_pin
-
-# The checksums of what each earlier release wrote, by the name of the file.
-RELEASED_CHECKSUMS = {
-    "SKILL.md": ["3dc58201", "a4bde7ff", "7f54438a"],
-    "cookbook.md": ["c55ca970", "de0ccf75"],
-    "pitfalls": ["5ad4513c", "e38d629d", "99bbcd7f"],
-    "Makefile": ["53be855"],
-    "pitfalls.yml": ["6419f53b", "4d86b2b"],
-}
 
 
 class Upgraded(NamedTuple):
@@ -45,20 +39,36 @@ def upgrade(kb: Path) -> Upgraded:
         old_text = read_if_exists(path)
         if path.name in APPEND_ONLY_FILES:
             files[path] = add_missing_lines(old_text, text)
-        elif old_text in ("", text) or checksum(old_text) in RELEASED_CHECKSUMS[path.name]:
+        elif _may_replace(kb, path, old_text, text):
             files[path] = text
         else:
             edited.append(path)
     changed = {path: text for path, text in files.items() if read_if_exists(path) != text}
     replace_files(changed)
     register_driver(kb)
-    lesson_files = [kb / path for path in protect_from_formatters(kb)]
+    lesson_files = [kb / path for path in convert_lesson_files(kb)]
     return Upgraded([*changed, *lesson_files], edited)
+
+
+def _may_replace(kb: Path, path: Path, old_text: str, new_text: str) -> bool:
+    """Whether nobody has edited a copied file."""
+    if has_stamp(old_text):
+        return is_unedited(old_text)
+    if not old_text or add_stamp(path, old_text) == new_text:
+        return True
+    # A file with no stamp cannot tell. The tool's own is replaced if Git can give it back, and only
+    # commits that also set the pin have changed it.
+    if path not in (kb / "SKILL.md", kb / COOKBOOK, kb / LAUNCHER):
+        return False
+    if try_git(kb, "status", "--porcelain", "--ignored", "--", str(path)) != "":
+        return False
+    pin_commits = list_commits(kb, "HEAD", paths=[REQUIREMENTS])
+    return all(commit in pin_commits for commit in list_commits(kb, "HEAD", paths=[str(path)]))
 
 
 def upgrade_team_lessons(kb: Path) -> Upgraded:
     """Convert the lessons of a team's knowledge base. Its other files are the team's to change."""
-    converted = protect_from_formatters(kb)
+    converted = convert_lesson_files(kb)
     if not converted:
         raise Refusal("exists", f"{kb} is a knowledge base already. Use it, or name another.")
     return Upgraded([kb / path for path in converted], [])

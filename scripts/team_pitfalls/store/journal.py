@@ -20,10 +20,7 @@ _FILES = {"changed": "writes", "fired": "journal", "allowed": "journal"}
 def note(state: State, what: JournalEvent, keys: Iterable[str]) -> None:
     """Log an event for each key. When the file grows too large, drop its older half."""
     file = _FILES[what]
-    # The time of a change is compared with the start of a turn, so it needs milliseconds. The
-    # other events have whole seconds, which release 0.2 expects.
-    decimals = 3 if what == "changed" else 0
-    now = f"{time.time():.{decimals}f}"
+    now = f"{time.time():.3f}"
     lines = "".join(f"{now} {what} {key}\n" for key in keys)
     if not lines or not state.append(file, lines):
         return

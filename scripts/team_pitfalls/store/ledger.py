@@ -16,7 +16,16 @@ def get_ledger(kb: str | os.PathLike[str]) -> State:
     root = project_root(kb)
     if root is None:
         return get_kb_state(kb)
-    return State(f"{git_folder(root)}/pitfalls/{hash_to_name(make_relative_path(kb, root))}")
+    path = make_relative_path(kb, root)
+    folder = f"{git_folder(root)}/pitfalls/ledger-{hash_to_name(path)}"
+    # Up to 0.3, a ledger had this name. It may hold an open proposal, so it is moved.
+    stored_folder = f"{git_folder(root)}/pitfalls/{int.from_bytes(path.encode()) % (2**89 - 21):x}"
+    if os.path.isdir(stored_folder) and not os.path.exists(folder):
+        try:
+            os.rename(stored_folder, folder)
+        except OSError:  # A sandbox forbids it, or another process has just done it.
+            return State(folder if os.path.exists(folder) else stored_folder)
+    return State(folder)
 
 
 def list_transaction_locations(kb: str | os.PathLike[str]) -> list[State]:

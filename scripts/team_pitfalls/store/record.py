@@ -41,20 +41,6 @@ def find_recorded_kb(project: str | os.PathLike[str] | None) -> str | None:
     return kb_for_project or kbs.get(DEFAULT)
 
 
-def choices() -> dict[str, bool]:
-    """Load the user's choices.
-
-    `auto_sync` says whether conversations start a sync, and `firings` whether a check that fires
-    counts as a sighting.
-    """
-    stored = State(get_config_folder()).load(CHOICES)
-    # Release 0.2 stored `firings` as on, its default, when the user chose something else, so
-    # it counts only together with `firings_chosen`.
-    firings = stored.get("firings") and stored.get("firings_chosen")
-    return {"auto_sync": bool(stored.get("auto_sync")), "firings": bool(firings)}
-
-
-def dump_choices(chosen: dict[str, bool]) -> str:
-    """Return the new text of the file of choices, with `chosen` applied."""
-    new = choices() | chosen
-    return json.dumps(new | {"firings_chosen": new["firings"]}, indent=2) + "\n"
+def syncs_automatically() -> bool:
+    """Whether the user has chosen that conversations start a sync."""
+    return bool(State(get_config_folder()).load(CHOICES).get("auto_sync"))

@@ -31,7 +31,6 @@ _CORRECTED = "corrected"
 _REVIEWED = "reviewed"
 _HELD = "held"
 _HANDOFF_DENIED = HANDOFF_KEY
-_FIRED = "fired"
 _RESUMED = "resumed"
 _ALLOWED = "allowed"
 _EDITABLE = "editable"
@@ -175,11 +174,6 @@ class Session:
         places = map(json.loads, self._find_values(_PLACE, self._lines))
         return any(os.fspath(place) in project_and_kb for project_and_kb in places)
 
-    @property
-    def fired(self) -> list[str]:
-        """The keys whose checks have fired since the last review."""
-        return self._find_values(_FIRED, self._get_lines_since(_REVIEWED))
-
     def has_read(self, project: os.PathLike[str] | None, file: str) -> bool:
         """Whether it has read a file that a check waits for."""
         return hash_to_name(f"{project} {file}") in self._find_values(_READ, self._lines)
@@ -222,12 +216,6 @@ class Session:
         line = f"{_PLACE} {json.dumps([os.fspath(project), os.fspath(kb)])}"
         if line not in self._lines:
             self._append(line)
-
-    def mark_fired(self, keys: list[str]) -> None:
-        new_keys = set(keys) - set(self.fired)
-        if new_keys:
-            lines = [f"{_FIRED} {key}" for key in sorted(new_keys)]
-            self._append(*lines)
 
     def mark_told_if_new(self, notice: str) -> bool:
         """Log a notice as shown to the user, and return whether this is the first time."""

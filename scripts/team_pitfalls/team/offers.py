@@ -5,7 +5,6 @@ Our files then equal our base, and a plain merge would give us B. So an offer ke
 they were when we made it. Once it has landed, that is the base for what upstream took.
 """
 
-import math
 import os
 from collections.abc import Iterable
 from contextlib import suppress
@@ -15,8 +14,6 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.formats.render import render_file, render_lesson
 from team_pitfalls.lessons.layout import get_lesson_path
 from team_pitfalls.lessons.lesson import Lessons
-from team_pitfalls.store import journal
-from team_pitfalls.store.finding import get_kb_state
 from team_pitfalls.store.ledger import WRITTEN, get_ledger
 from team_pitfalls.team.clone import Clone
 from team_pitfalls.team.snapshot import lessons, parsed
@@ -24,7 +21,6 @@ from team_pitfalls.team.snapshot import lessons, parsed
 OPEN_PROPOSAL_REF = "refs/pitfalls/open"  # the proposal under review
 
 _OFFERS_FILE = "offers.json"
-_LEGACY_LANDED_REFS = "refs/pitfalls/landed"  # where release 0.1 keeps proposals that were merged
 
 
 class Offer(NamedTuple):
@@ -52,19 +48,12 @@ def load_offers(clone: Clone) -> list[Offer]:
         fields = row | {"before": _load_lessons(row["before"]), "sent": _load_lessons(row["sent"])}
         offers.append(Offer(**fields))
 
-    # An older release records only the commit of a proposal, so the offer is rebuilt from that.
-    listing = (
-        "for-each-ref",
-        "--sort=committerdate",
-        "--format=%(objectname)",
-        _LEGACY_LANDED_REFS,
-        OPEN_PROPOSAL_REF,
-    )
-    for commit in clone.git.run(*listing).split():
-        if commit not in [offer.commit for offer in offers]:
-            before = lessons(clone.files(f"{commit}^"))
-            sent = lessons(clone.files(commit))
-            offers.append(Offer.from_states(commit, before, sent, is_proposal=True))
+    # The ref alone is enough to rebuild the open proposal, if the record lacks it.
+    commit = clone.git.resolve_commit(OPEN_PROPOSAL_REF)
+    if commit and commit not in [offer.commit for offer in offers]:
+        before = lessons(clone.files(f"{commit}^"))
+        sent = lessons(clone.files(commit))
+        offers.append(Offer.from_states(commit, before, sent, is_proposal=True))
     return offers
 
 
@@ -79,14 +68,11 @@ def save_offers(clone: Clone, offers: Iterable[Offer]) -> None:
     # In the log of written keys, a line with an offer's commit marks where later writes begin.
     for commit in commits:
         if commit not in ledger.read(WRITTEN).split():
-            ledger.append(WRITTEN, "\n".join([commit, *list_keys_written_since(clone, commit), ""]))
-    refs = clone.git.run(
-        "for-each-ref", "--format=%(objectname) %(refname)", _LEGACY_LANDED_REFS, OPEN_PROPOSAL_REF
-    )
-    for line in refs.splitlines():
-        commit, ref = line.split()
-        if ref != OPEN_PROPOSAL_REF or commit not in commits:
-            clone.git.run("update-ref", "-d", ref)
+            ledger.append(WRITTEN, f"{commit}\n")
+
+    if clone.git.resolve_commit(OPEN_PROPOSAL_REF) not in (None, *commits):
+        clone.git.run("update-ref", "-d", OPEN_PROPOSAL_REF)
+
     if rows:
         ledger.save(_OFFERS_FILE, {"offers": rows})
         return
@@ -98,8 +84,6 @@ def save_offers(clone: Clone, offers: Iterable[Offer]) -> None:
 def list_keys_written_since(clone: Clone, commit: str) -> list[str]:
     """The keys that were written on purpose after an offer. Resetting a file writes none."""
     noted = get_ledger(clone.kb).read(WRITTEN).split()
-    if commit not in noted:  # an older release made the offer, and noted writes in the journal
-        noted = journal.list_logged_keys(get_kb_state(clone.kb), "changed", math.inf)
     return noted[noted.index(commit) + 1 :] if commit in noted else []
 
 

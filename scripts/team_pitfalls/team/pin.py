@@ -1,41 +1,20 @@
-"""The release that a knowledge base's CI installs, and raising it when lessons need a later one."""
+"""The release that a knowledge base's CI and hooks install, and raising it to this one."""
 
 import json
 import re
-from collections.abc import Iterable
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from team_pitfalls.checks.kinds import find_first_release
+from packaging.version import Version
+
+from team_pitfalls import __version__
 from team_pitfalls.git.facts import read_origin_url, resolve_commit
 from team_pitfalls.git.urls import to_web_url, without_credentials
-from team_pitfalls.lessons.lesson import FIELDS, Lesson
-from team_pitfalls.lessons.release import Release
 from team_pitfalls.store.scope import find_project_at
 
-# The commits by which teams have pinned earlier releases. In those, `lint` and `check --strict`
-# fail on a field or a check that they do not know.
-_COMMITS: dict[Release, str] = {"0.1": "3ee14c9", "0.2": "a029005"}
 _RELEASE_COMMENT = r"# (?:team-pitfalls \d|The release of team-pitfalls)"
 _ANY_PIN = r"^\s*(?![#-])\S"
 _GIT_URL = r"(?:team-pitfalls *@ *)?git\+\w+://[^/]*/[^@#\s]*"  # without its commit
-
-
-def find_minimum_release(lessons: Iterable[Lesson]) -> Release:
-    """The first release that knows every part of some lessons."""
-    releases: set[Release] = {"0.1"}
-    for lesson in lessons:
-        releases.update(field.since for field in FIELDS if getattr(lesson, field.name))
-        releases.update(map(find_first_release, lesson.checks))
-        if len(lesson.checks) > 1:
-            releases.add("0.2")
-    return max(releases)
-
-
-def pins_a_release_before(needed: Release, requirements: str) -> bool:
-    """Whether some requirements install a release that is too old."""
-    too_old = [release for release in _COMMITS if release < needed]
-    return any(re.search(_build_pin_regex(release), requirements) for release in too_old)
 
 
 def render_new_pin() -> str:
@@ -68,8 +47,18 @@ def raise_pin(requirements: str) -> str:
 
 def pins_a_later_release(requirements: str) -> bool:
     """Whether some requirements say that they install a newer release than this one."""
-    pinned = re.search(r"(?m)^# team-pitfalls (\d[\d.]*)", requirements)
-    return pinned is not None and _parse_version(pinned[1]) > _parse_version(_read_own_version())
+    return _read_pinned_version(requirements) > Version(__version__)
+
+
+def pins_an_earlier_release(requirements: str) -> bool:
+    """Whether some requirements install an older release, which may misread our lessons."""
+    return bool(requirements) and _read_pinned_version(requirements) < Version(__version__)
+
+
+def _read_pinned_version(requirements: str) -> Version:
+    """A pin that does not say its version counts as the oldest."""
+    pinned = re.search(r"(?:# team-pitfalls |team-pitfalls==)(\d+(?:\.\d+)*)", requirements)
+    return Version(pinned[1] if pinned else "0")
 
 
 def explain_unreachable_pin(requirements: str) -> str | None:
@@ -84,17 +73,7 @@ def explain_unreachable_pin(requirements: str) -> str | None:
 
 
 def _describe_release() -> str:
-    return f"# team-pitfalls {_read_own_version()}, which hooks and CI install."
-
-
-def _read_own_version() -> str:
-    from importlib.metadata import version  # too slow for each write
-
-    return version("team-pitfalls")
-
-
-def _parse_version(text: str) -> list[int]:
-    return list(map(int, re.findall(r"\d+", text)))
+    return f"# team-pitfalls {__version__}, which hooks and CI install."
 
 
 def build_own_requirement() -> str:
@@ -126,9 +105,3 @@ def _find_own_commit(source: str) -> str | None:
 def _find_local_clone(url: str) -> Path | None:
     folder = Path(unquote(urlsplit(url).path))
     return folder if url.startswith("file:") and find_project_at(folder) == folder else None
-
-
-def _build_pin_regex(release: Release) -> str:
-    """A regex for the line that pins a release."""
-    pin = rf"@{_COMMITS[release]}[0-9a-f]*|team-pitfalls=={re.escape(release)}\.0"
-    return rf"(?m)^[^#\n]*(?:{pin})\b.*$"

@@ -21,7 +21,7 @@ from team_pitfalls.team.merge import Conflict
 from team_pitfalls.team.merge_files import merge_files, one_side, rebuild_indexes
 from team_pitfalls.team.offers import OPEN_PROPOSAL_REF, Offer, save_offers
 from team_pitfalls.team.pending import open_shared_clone, own_files, require_safe_to_share
-from team_pitfalls.team.pin import find_minimum_release, pins_a_release_before, raise_pin
+from team_pitfalls.team.pin import pins_an_earlier_release, raise_pin
 from team_pitfalls.team.pull_request import PullRequest, open_pull_request
 from team_pitfalls.team.pulls import apply_mended_pulls, list_unmended_pulls
 from team_pitfalls.team.remote import PROPOSAL_BRANCH
@@ -67,7 +67,7 @@ def propose(scope: Scope, keys: Sequence[str]) -> Proposed:
 
         proposed_changes = changes(lessons(theirs), lessons(files))
         branch = _get_or_create_branch_name(clone)
-        blobs = _raise_pin_if_needed(clone, clone.read_starting_blobs(upstream.commit), files)
+        blobs = _raise_pin_if_needed(clone, clone.read_starting_blobs(upstream.commit))
         message = f"{summary(proposed_changes)}\n\nProposed on {branch}."
         own_commit = clone.commit([upstream.commit], clone.with_files(blobs, files), message)
         pushed_commit = own_commit
@@ -118,12 +118,12 @@ def _get_or_create_branch_name(clone: Clone) -> str:
     return name
 
 
-def _raise_pin_if_needed(clone: Clone, blobs: Blobs, files: Files) -> Blobs:
+def _raise_pin_if_needed(clone: Clone, blobs: Blobs) -> Blobs:
     """The request's own CI must install a release that knows what the request adds."""
     if REQUIREMENTS not in blobs:
         return blobs
     old = clone.git.read(blobs[REQUIREMENTS]).decode(errors="replace")
-    if not pins_a_release_before(find_minimum_release(lessons(files).values()), old):
+    if not pins_an_earlier_release(old):
         return blobs
     new = raise_pin(old)
     if new == old:

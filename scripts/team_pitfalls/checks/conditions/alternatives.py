@@ -10,7 +10,6 @@ from team_pitfalls.checks.condition import Condition, Values, make_field
 class Or(Condition):
     field = make_field("Or", "VALUE", "After --require, --also or --read-first: this will do too.")
     needs = "alternatives"
-    since = "0.3"
 
     def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
         return True

@@ -9,7 +9,6 @@ from team_pitfalls.checks.condition import Condition, Values, make_field
 class OnBranch(Condition):
     field = make_field("On branch", "GLOB", "Only on such a branch.")
     needs = "branch"
-    since = "0.2"
 
     def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
         branch = action.around.branch(hit.command)

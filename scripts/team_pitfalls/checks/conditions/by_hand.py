@@ -9,7 +9,6 @@ class ByHand(Condition):
         "By hand", "", "For a path: only an agent's own edit. A generator may change it."
     )
     needs = "hand"
-    since = "0.3"
 
     def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
         return hit.path in action.by_hand

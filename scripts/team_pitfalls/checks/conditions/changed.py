@@ -10,7 +10,6 @@ class IfChanged(Condition):
         "If changed", "GLOB", "For evidence: only if the branch has changed such a file."
     )
     needs = "branch changes"
-    since = "0.2"
 
     def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
         changes = action.around.branch_changes()

@@ -7,7 +7,6 @@ from team_pitfalls.checks.condition import Condition, Values, make_field
 class Inside(Condition):
     field = make_field("Inside", "PATTERN", "For code: only within code that matches one.")
     needs = "code"
-    since = "0.2"
 
     def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
         return hit.is_inside is None or any(map(hit.is_inside, values))
@@ -19,7 +18,6 @@ class Inside(Condition):
 class Outside(Condition):
     field = make_field("Outside", "PATTERN", "For code: not within code that matches any.")
     needs = "code"
-    since = "0.2"
 
     def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
         return hit.is_inside is None or not any(map(hit.is_inside, values))

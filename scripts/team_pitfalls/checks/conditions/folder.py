@@ -14,7 +14,6 @@ class InFolder(Condition):
         "For a command, text or code: only in such a folder or file; / is the root alone.",
     )
     needs = "folder"
-    since = "0.2"
 
     def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
         if hit.path:

@@ -7,7 +7,6 @@ from team_pitfalls.checks.condition import Condition, Values, make_field
 class IsNew(Condition):
     field = make_field("New", "", "For a path or --changing: only when the file is created.")
     needs = "creation"
-    since = "0.2"
 
     def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
         return hit.change is None or hit.change.is_created

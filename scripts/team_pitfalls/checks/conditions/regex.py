@@ -8,7 +8,6 @@ from team_pitfalls.checks.condition import Condition, Values, make_field
 class Matching(Condition):
     field = make_field("Matching", "REGEX", "Only if the subject matches each.")
     needs = "subject"
-    since = "0.2"
 
     def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
         return hit.subject is None or all(_matches_subject(regex, hit) for regex in values)

@@ -12,7 +12,6 @@ class Removed(Condition):
         "Removed", "", "When the file is deleted or renamed, or there are fewer matches."
     )
     needs = "removal"
-    since = "0.3"
 
     def is_met(self, values: Values, hit: Hit, action: Action) -> bool:
         return True

@@ -13,7 +13,6 @@ from team_pitfalls.checks.kinds.together import ChangeTogether
 from team_pitfalls.checks.kinds.tool import ForbidTool
 from team_pitfalls.lessons.check import CHECK_PARTS, Check
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.lessons.release import Release
 
 KINDS: dict[str, Kind] = {
     "command": ForbidCommand(),
@@ -34,14 +33,6 @@ def get_kind(check: Check) -> Kind:
     return KINDS[check.kind]
 
 
-def find_first_release(check: Check) -> Release:
-    """The first release that can run all of a check."""
-    releases = [get_kind(check).get_first_release(check)]
-    releases += [part.since for part in CHECK_PARTS if getattr(check, part.name)]
-    releases += [CONDITIONS[name].since for name, _ in check.conditions]
-    return max(releases)
-
-
 def is_visible_in_history(check: Check) -> bool:
     """Whether commits can break a check, so that Git's hooks and CI judge it."""
     return get_kind(check).is_in_history and not check.has("by_hand")
@@ -53,7 +44,7 @@ def describe(check: Check) -> str:
     parts = [(kind.label, check.patterns)] if check.patterns else []
     for part in CHECK_PARTS:
         value = getattr(check, part.name)
-        if part.since != "0.1" and part.label and value:
+        if part.label and value and not part.is_example:
             parts.append((part.label, () if part.is_switch else (value,)))
     if check.require:
         pair_label = kind.pair.label if kind.pair else None

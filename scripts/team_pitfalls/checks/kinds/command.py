@@ -20,7 +20,7 @@ class ForbidCommand(Kind):
     metavar = "PATTERN"
     about = "A command, as 'git push --force|-f'."
     plan_hint = "commands"
-    since = "0.1"
+    has_plain_form = True
 
     def validate(self, check: Check) -> None:
         for pattern in list_shell_patterns(check):

@@ -14,7 +14,6 @@ from team_pitfalls.checks.waivers import find_waived_lines
 from team_pitfalls.git.file_change import FileChange, make_file_creation, make_file_deletion
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.lessons.release import Release
 
 _MAX_CACHED_VERSIONS = 20_000
 # The matches in each version of a file, by check, lesson key, path and hash of the text.
@@ -63,9 +62,6 @@ class ContentKind(Kind):
             cause = f"no file is both --in {', '.join(in_globs)} and within the lesson's --path"
             return f"{cause}; add it to --path, or give the lesson none"
         return None
-
-    def get_first_release(self, check: Check) -> Release:
-        return "0.3" if check.has("in") else self.since
 
     def covers(self, new: Check, old: Check) -> bool:
         return super().covers(new, old) and new.has("removed") == old.has("removed")

@@ -22,7 +22,6 @@ from team_pitfalls.checks.tools import TOOL_PREFIX, list_call_subjects, matches_
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.field import Field
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.lessons.release import Release
 from team_pitfalls.shell.command import Command, Words
 from team_pitfalls.shell.script import Script, read_shell
 
@@ -96,6 +95,9 @@ class RequireEvidence(ForbidCommand):
         command_facts = super().list_facts(check) if check.patterns else ("branch",)
         return *command_facts, "branch changes", "alternatives"
 
+    def is_plain(self, check: Check) -> bool:
+        return super().is_plain(check) and not _list_named_tools(check)
+
     def covers(self, new: Check, old: Check) -> bool:
         return super().covers(new, old) and new.at_stop >= old.at_stop
 
@@ -105,9 +107,6 @@ class RequireEvidence(ForbidCommand):
             if any(map(is_tool_step, steps)):
                 return False
         return get_needed_facts(check).isdisjoint({"subject", "folder"})
-
-    def get_first_release(self, check: Check) -> Release:
-        return "0.3" if _list_named_tools(check) else self.since
 
     def list_needed_commands(self, check: Check) -> Sequence[str]:
         return check.alternatives

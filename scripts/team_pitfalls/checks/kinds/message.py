@@ -8,7 +8,6 @@ from team_pitfalls.checks.action import Action, Hit
 from team_pitfalls.checks.kind import COMMIT_AND_PUSH_CUES, Cue, Kind
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.lessons.release import Release
 
 
 class RequireMessage(Kind):
@@ -17,7 +16,7 @@ class RequireMessage(Kind):
     metavar = "REGEX"
     about = "Every commit message matches."
     plan_hint = "regexes that a commit message must match"
-    since: Release = "0.1"
+    has_plain_form = True
     about_workflow = True
     is_in_history = True
 
@@ -43,7 +42,7 @@ class ForbidMessage(RequireMessage):
     label = "Forbid message"
     about = "A commit message, or a line of one, that matches."
     plan_hint = "regexes that no commit message may match"
-    since = "0.2"
+    has_plain_form = False
 
     def find_hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
         for title, whole in map(_split_message, action.messages):

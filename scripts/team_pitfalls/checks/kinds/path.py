@@ -34,7 +34,7 @@ class ForbidPath(AboutFiles):
     example_hint = "An example is a path."
     about = "A change to such a file."
     plan_hint = "globs"
-    since = "0.1"
+    has_plain_form = True
     is_in_history = True
 
     def example(self, text: str, check: Check) -> Action:

@@ -19,7 +19,7 @@ class ForbidText(ContentKind):
     metavar = "REGEX"
     about = "An added line, within the lesson's paths."
     plan_hint = "regexes"
-    since = "0.1"
+    has_plain_form = True
     matches_lines = True
 
     def validate(self, check: Check) -> None:

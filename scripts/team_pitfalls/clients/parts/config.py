@@ -86,11 +86,3 @@ class ClientConfig(ABC):
     def has_approved(self, hooks_file: str, cwd: str) -> bool | None:
         """Whether the user has approved our hooks in a file. None if the client cannot say."""
         return None
-
-    def sees_other_tools(self, settings: Json, kind: str) -> bool:
-        """Whether our hook runs before MCP calls, or after them. An old install's does not."""
-        return True
-
-    def sees_powershell(self, settings: Json) -> bool:
-        """Whether our hook runs before its tool for PowerShell. An old install's does not."""
-        return True

@@ -115,17 +115,6 @@ class JsonConfig(ClientConfig):
         event_names = self.protocol.list_event_names(kind)
         return [self._find_our_command(settings, name) for name in event_names]
 
-    def sees_other_tools(self, settings: Json, kind: str) -> bool:
-        return self._matches_tool(settings, kind, self.mcp_tools)
-
-    def sees_powershell(self, settings: Json) -> bool:
-        return self._matches_tool(settings, BEFORE, self.protocol.powershell)
-
-    def _matches_tool(self, settings: Json, kind: str, tool: str) -> bool:
-        groups = _find_our_groups(settings, self.protocol.list_event_names(kind)[0])
-        matchers = [group.get("matcher", "") for group in groups]
-        return any(matcher in ("", "*") or tool in matcher for matcher in matchers)
-
     def _list_permissions(self, program: str) -> list[str]:
         shells = self.protocol.shells if program == "pitfalls" else [self.protocol.shell]
         permissions = []
@@ -140,7 +129,7 @@ class JsonConfig(ClientConfig):
         if not groups:
             raise Refusal("doctor", f"has no {name} hook of ours")
         matcher = groups[0].get("matcher", "")
-        # Only the shell and the first editor are required, since every version has those.
+        # Without the shell or the first editor, hardly any check could fire.
         required_tools = self.list_hooked_tools(name)[:2]
         if not required_tools and self.protocol.events[name] == BEFORE:
             required_tools = (self.protocol.shell, *self.protocol.editors[:1])

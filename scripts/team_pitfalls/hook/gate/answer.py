@@ -28,7 +28,6 @@ def answer(
     event: Event,
     location: Location,
     flags: dict[str, str],
-    is_duplicate_hook: bool,
     decide: Decide,
 ) -> Reply:
     """Answer an event for one folder of the workspace."""
@@ -47,13 +46,13 @@ def answer(
             return Reply(notice=sparse_notice)
         location = Location(event.cwd)  # The event now comes from that project.
 
-    call = Call(client, event, location, flags, kbs, is_duplicate_hook)
+    call = Call(client, event, location, flags, kbs)
     reply = _ask_gate_or_decide(call, decide)
     mark_judged(call)
     notices = [reply.notice, sparse_notice, take_notice(call.state)]
     protocol = client.protocol
     must_postpone_context = protocol.may_skip_the_start and not protocol.delivers_context(event)
-    if event.kind == BEFORE and not reply.block and not is_duplicate_hook:
+    if event.kind == BEFORE and not reply.block:
         call.reply_so_far = lambda: reply
         notices.append(begin_call(call))
     elif event.kind == AFTER:

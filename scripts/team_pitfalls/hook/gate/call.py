@@ -21,13 +21,11 @@ class Call:
         location: Location,
         flags: dict[str, str],
         kbs: dict[str, str],
-        is_duplicate_hook: bool,
     ) -> None:
         self.client = client
         self.event = event
         self.repo = flags.get("--repo")
         self.kb_flag = flags.get("--kb")
-        self.is_duplicate_hook = is_duplicate_hook  # Another hook of ours also gets this event.
         self.kbs = kbs
         self.kb = kbs[pick_main_kb_kind(kbs)]
         self.state = get_kb_state(self.kb)

@@ -5,15 +5,12 @@ This runs before every tool call. It loads the rest of the package only when the
 
 import json
 import os
-import sys
 
-from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.json_object import JSON_SHAPE_ERRORS
-from team_pitfalls.base.names import ACCEPTED_ENV, REFLECTING_ENV, TRIAL_ENV
+from team_pitfalls.base.names import REFLECTING_ENV, TRIAL_ENV
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.base.system import resolve_real_path
 from team_pitfalls.clients.client import Client
-from team_pitfalls.clients.event import BEFORE, Event, Reply
+from team_pitfalls.clients.event import Event, Reply
 from team_pitfalls.clients.loader import CLIENT_NAMES, load_client
 from team_pitfalls.git.folders import Location
 from team_pitfalls.hook.gate.answer import Decide, answer
@@ -62,18 +59,14 @@ def _tell_once(notice: str, event: Event | None) -> Reply:
 def _answer_for_each_root(client: Client, event: Event, args: list[str], decide: Decide) -> Reply:
     """Answer the event once for each folder of the workspace, and join the replies."""
     location = Location(event.cwd)
-    is_duplicate_hook = _is_duplicate_hook(client, location, args)
-    # A duplicate hook still checks a call before it runs, because the other hook may be broken or
-    # of an older release.
-    if is_duplicate_hook and (event.kind != BEFORE or _is_same_program_as_user_hook(client)):
+    if _is_duplicate_hook(client, location, args):
         return Reply()
-
     flags = _parse_flags(args[1:])
-    reply = answer(client, event, location, flags, is_duplicate_hook, decide)
+    reply = answer(client, event, location, flags, decide)
     for root in event.other_roots:
         event.cwd = root
         event.is_for_another_root = True
-        root_reply = answer(client, event, Location(root), flags, is_duplicate_hook, decide)
+        root_reply = answer(client, event, Location(root), flags, decide)
         reply.context += root_reply.context
         reply.notice = "\n".join(filter(None, [reply.notice, root_reply.notice]))
     return reply
@@ -104,14 +97,6 @@ def _is_duplicate_hook(client: Client, location: Location, args: list[str]) -> b
     if client.config.has_hooks(None):
         return True
     return is_borrowed and client.config.has_hooks(location.project)
-
-
-def _is_same_program_as_user_hook(client: Client) -> bool:
-    """Whether a project's launcher has started the very program that the user's hooks start."""
-    if ACCEPTED_ENV not in os.environ:
-        return False  # The launcher sets this, so it has not started us.
-    user_hooks = read_or_empty(client.config.hooks_path(None))
-    return resolve_real_path(sys.argv[0]) in user_hooks
 
 
 def _parse_flags(args: list[str]) -> dict[str, str]:
