@@ -16,7 +16,7 @@ test-slow: .venv/dev ## Run the tests that install packages or take many steps
 	$(PYTEST) -m slow
 
 fuzz: .venv/dev ## Try the bash parser on new scripts for ten minutes, or MINUTES
-	$(BIN)/python -m tests.shell.fuzz $(MINUTES)
+	$(BIN)/python -m tests.checks.shell.fuzz $(MINUTES)
 
 lint: .venv/dev ## Run ruff and mypy
 	$(BIN)/ruff check .
@@ -27,7 +27,7 @@ lint-pitfalls: ## Check the lessons in references/
 	@PYTHON=$(PYTHON) sh scripts/pitfalls lint --kb . $(if $(GITHUB_ACTIONS),--format github)
 
 test-clients: .venv/dev .cache/clients/package.json .cache/clients/opencode2/package.json ## Drive the real clients, or one CLIENT (Linux, Node 24)
-	$(BIN)/pytest -q -m clients tests/clients $(if $(CLIENT),-k $(CLIENT))
+	$(BIN)/pytest -q -m clients tests/agents/clients $(if $(CLIENT),-k $(CLIENT))
 
 test-windows: ## Install the wheel in a Windows Python under Wine, and try it (Linux, Wine, micromamba)
 	tests/windows/set-up $(WINE_DIR) .
@@ -47,6 +47,9 @@ docs: .venv/dev ## Regenerate the command reference, the schemas of lessons and 
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	@touch $@
 
-.cache/%/package.json: tests/%/package.json
+.cache/clients/package.json: tests/agents/clients/package.json
+.cache/clients/opencode2/package.json: tests/agents/clients/opencode2/package.json
+.cache/benchmarks/package.json: tests/benchmarks/package.json
+.cache/clients/package.json .cache/clients/opencode2/package.json .cache/benchmarks/package.json:
 	mkdir -p $(@D) && cp $< $@
 	npm install --prefix $(@D) --no-audit --no-fund || { rm $@; exit 1; }

@@ -7,7 +7,7 @@ from functools import cache
 
 import pytest
 
-from team_pitfalls.clients.table import CLIENTS
+from team_pitfalls.agents.clients.table import CLIENTS
 from tests.world import BLOCKS, NPM, ROOT
 
 PACKAGE = ROOT / "scripts/team_pitfalls"
@@ -46,8 +46,9 @@ def list_imports(folder):
 
 
 @cache
-def list_constants(folder):
-    return {node.value for node in parse_folder(folder) if isinstance(node, ast.Constant)}
+def list_constants(file):
+    nodes = ast.walk(ast.parse(file.read_bytes()))
+    return {node.value for node in nodes if isinstance(node, ast.Constant)}
 
 
 def test_the_docs_list_every_folder():
@@ -73,8 +74,9 @@ def test_only_one_folder_imports_a_library(library, home):
 
 @pytest.mark.parametrize("word", ["hookSpecificOutput", "systemMessage", "tool_input", *CLIENTS])
 def test_only_the_adapters_know_how_a_client_spells_things(word):
-    folders_with_word = [folder for folder in FOLDERS if word in list_constants(folder)]
-    assert folders_with_word == ["clients"]
+    files_with_word = [file for file in PACKAGE.rglob("*.py") if word in list_constants(file)]
+    assert files_with_word
+    assert all(file.is_relative_to(PACKAGE / "agents/clients") for file in files_with_word)
 
 
 @pytest.mark.parametrize(

@@ -45,11 +45,11 @@ class LimitWidth(Kind):
 """
 
 CLIENT = """
-from team_pitfalls.clients.client import Client
-from team_pitfalls.clients.event import BEFORE, PROMPT, START, AFTER, STOP, Message
-from team_pitfalls.clients.parts.json_config import JsonConfig
-from team_pitfalls.clients.parts.json_protocol import JsonProtocol
-from team_pitfalls.clients.parts.transcripts import Transcripts
+from team_pitfalls.agents.clients.client import Client
+from team_pitfalls.agents.clients.event import BEFORE, PROMPT, START, AFTER, STOP, Message
+from team_pitfalls.agents.clients.parts.json_config import JsonConfig
+from team_pitfalls.agents.clients.parts.json_protocol import JsonProtocol
+from team_pitfalls.agents.clients.parts.transcripts import Transcripts
 
 
 class ParrotProtocol(JsonProtocol):
@@ -81,7 +81,7 @@ CLIENT = Client("Parrot", _PROTOCOL, _CONFIG, ParrotTranscripts(_CONFIG))
 
 LOADER_CASE = """\
         case "parrot":
-            from team_pitfalls.clients.parrot import CLIENT
+            from team_pitfalls.agents.clients.parrot import CLIENT
 """
 
 
@@ -158,7 +158,7 @@ def test_a_kind_of_check_is_one_file_and_one_row(package, extended):
 @pytest.mark.slow
 def test_a_client_is_one_file_and_its_name_in_the_loader(package, extended):
     (package / "clients/parrot.py").write_text(CLIENT)
-    loader = package / "clients/loader.py"
+    loader = package / "agents/clients/loader.py"
     insert(loader, "\n\n\ndef load_client", ', "parrot"')
     insert(loader, "        case _:", LOADER_CASE)
 

@@ -6,10 +6,10 @@ import sys
 
 TYPE_CHECKING = False  # Importing typing would add about 4 ms to every hook.
 if TYPE_CHECKING:
-    from team_pitfalls.clients.event import Reply
-    from team_pitfalls.hook.gate.call import Call
-    from team_pitfalls.hook.request import Request
-    from team_pitfalls.shell.command import Words
+    from team_pitfalls.agents.clients.event import Reply
+    from team_pitfalls.agents.hook.gate.call import Call
+    from team_pitfalls.agents.hook.request import Request
+    from team_pitfalls.checks.shell.command import Words
 
 
 def main() -> None:
@@ -23,7 +23,7 @@ def main() -> None:
         stream.reconfigure(encoding="utf-8", errors="backslashreplace")  # type: ignore[union-attr]
 
     if sys.argv[1:2] == ["hook"] and not {"-h", "--help"} & set(sys.argv):
-        from team_pitfalls.hook.gate.run import run
+        from team_pitfalls.agents.hook.gate.run import run
 
         run(sys.argv[2:], _decide)
     else:
@@ -36,7 +36,7 @@ def main() -> None:
 
 
 def _decide(call: "Call") -> "Reply":
-    from team_pitfalls.hook.replies import decide
+    from team_pitfalls.agents.hook.replies import decide
 
     return decide(call, _read_request)
 

@@ -2,9 +2,9 @@
 
 import os
 
-from team_pitfalls.base import freshness
 from team_pitfalls.base.files import replace_files
-from team_pitfalls.base.state import State
+from team_pitfalls.state import freshness
+from team_pitfalls.state.folder import State
 
 
 def test_a_rewritten_file_keeps_its_mode(tmp_path):

@@ -2,7 +2,7 @@
 
 import pytest
 
-from team_pitfalls.base import progress
+from team_pitfalls.base import progress_bar
 
 
 @pytest.mark.parametrize(
@@ -17,9 +17,9 @@ def test_progress_is_printed_every_few_seconds(
     monkeypatch, capsys, items, seconds_per_item, expected
 ):
     processed = []
-    monkeypatch.setattr(progress.time, "monotonic", lambda: seconds_per_item * len(processed))
+    monkeypatch.setattr(progress_bar.time, "monotonic", lambda: seconds_per_item * len(processed))
 
-    for item in progress.with_progress("Reading", items):
+    for item in progress_bar.with_progress("Reading", items):
         processed.append(item)
 
     assert processed == [0, 1, 2, 3, 4]

@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from team_pitfalls.store.words import TOKENIZER, prepare_index_text, split_words
+from team_pitfalls.knowledge.layers.words import TOKENIZER, prepare_index_text, split_words
 
 
 class PlainBm25:

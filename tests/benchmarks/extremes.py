@@ -6,7 +6,7 @@ import time
 
 from tests.benchmarks.lessons import apply_plan, make_lessons
 from tests.benchmarks.process import Job, make_hook_job, make_shell_event
-from tests.reflect.github_mock import comment
+from tests.upkeep.reflect.github_mock import comment
 from tests.world import BIN, BLOCKS, World
 
 # An engine that backtracks takes exponential time on this regex.

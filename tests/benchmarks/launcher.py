@@ -3,14 +3,14 @@
 from collections import defaultdict
 from statistics import median
 
-from tests.benchmarks.process import BARE_START, Job, format_time
-from tests.setup.fresh_clone import (
+from tests.agents.setup.fresh_clone import (
     clone_for_a_teammate,
     make_event,
     read_hook_line,
     send,
     set_up_project,
 )
+from tests.benchmarks.process import BARE_START, Job, format_time
 from tests.world import BIN, World
 
 ROUNDS = 101

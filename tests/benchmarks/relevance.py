@@ -6,11 +6,11 @@ A third of the examples is set aside by its ids. Nothing was tuned on that third
 from collections import defaultdict
 from zlib import crc32
 
+from team_pitfalls.knowledge.layers.cache import build_memory_layer
+from team_pitfalls.knowledge.precheck.precheck import select_relevant_keys
+from team_pitfalls.knowledge.precheck.ranking import find_look_alikes, rank
+from team_pitfalls.knowledge.review.corrections import is_correction
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.recall.precheck import select_relevant_keys
-from team_pitfalls.recall.ranking import find_look_alikes, rank
-from team_pitfalls.reflect.corrections import is_correction
-from team_pitfalls.store.cache import build_memory_layer
 from tests.benchmarks.bm25 import PlainBm25
 from tests.benchmarks.lessons import read_corpus
 

@@ -6,7 +6,7 @@ from functools import partial
 
 from tests.benchmarks import peers
 from tests.benchmarks.process import make_hook_job, make_shell_event
-from tests.shell.cases import read_cases
+from tests.checks.shell.cases import read_cases
 from tests.world import BLOCKS, World
 
 

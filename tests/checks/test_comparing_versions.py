@@ -2,8 +2,8 @@
 
 import pytest
 
-from team_pitfalls.authoring.loosening import is_looser
-from team_pitfalls.team.merge import Conflict, merge_lesson
+from team_pitfalls.knowledge.writer.loosening import is_looser
+from team_pitfalls.team.merge.one_lesson import Conflict, merge_lesson
 from tests.checks.samples import (
     MAKE_IN_SRC,
     PYTHON_WITHOUT_UV,

@@ -3,7 +3,7 @@
 import pytest
 
 from team_pitfalls.checks.evidence import LineEvidence, parse_required_steps
-from team_pitfalls.shell.script import read_shell
+from team_pitfalls.checks.shell.script import read_shell
 
 
 def may_push(line, require="make check", has_recorded_pass=False):

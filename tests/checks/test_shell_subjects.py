@@ -2,7 +2,7 @@
 
 import pytest
 
-from team_pitfalls.shell.script import read_shell
+from team_pitfalls.checks.shell.script import read_shell
 
 
 @pytest.mark.parametrize(

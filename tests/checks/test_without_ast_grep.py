@@ -1,6 +1,6 @@
 """Where ast-grep has no wheel, all else works, and a code check says that it is off."""
 
-from tests.hook.events import Client
+from tests.agents.hook.events import Client
 from tests.world import BLOCKS, NPM
 
 NO_PRINT = "--forbid-code=print($$$)", "--lang=python", "--catches=print()", "--allows=a"

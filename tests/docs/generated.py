@@ -6,7 +6,7 @@ from html import escape
 import click
 
 from team_pitfalls.commands.cli import cli
-from team_pitfalls.formats.schemas import lesson_schema, plan_schema
+from team_pitfalls.knowledge.markdown.schemas import lesson_schema, plan_schema
 from tests.docs.markdown import read_code_blocks
 from tests.world import ROOT
 

@@ -5,9 +5,9 @@ ways.py lists the ways of changing a file, and moments.py the moments at which i
 
 import pytest
 
+from tests.agents.hook.events import Client
 from tests.enforce.moments import KEY, judge_after_commit, judge_before_commit, judge_in_ci
 from tests.enforce.ways import APPEND_PRINT, NEW_APP, OLD_APP, WAYS, write_with_mcp_tool
-from tests.hook.events import Client
 from tests.world import BLOCKS, path_check
 
 EXAMPLES_AND_SCOPE = "--catches", "print(1)", "--allows", "log(1)", "--path", "src/**"

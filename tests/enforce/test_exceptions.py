@@ -4,7 +4,7 @@ import pytest
 
 from team_pitfalls.checks.waivers import find_waived_lines
 from team_pitfalls.enforce.enforcer import parse_skipped_keys
-from tests.hook.events import Client
+from tests.agents.hook.events import Client
 from tests.world import BLOCKS, path_check
 
 

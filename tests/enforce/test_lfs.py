@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.hook.events import Client
+from tests.agents.hook.events import Client
 from tests.world import BLOCKS, path_check
 
 pytestmark = pytest.mark.skipif(not shutil.which("git-lfs"), reason="needs Git LFS")

@@ -5,7 +5,7 @@ from functools import cache, partial
 
 import pytest
 
-from tests.hook.events import Client
+from tests.agents.hook.events import Client
 from tests.release import frozen, tour
 from tests.world import ROOT
 

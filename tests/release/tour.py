@@ -7,7 +7,7 @@ went in that release. So add new steps at the end.
 import json
 import shlex
 
-from tests.reflect.github_mock import comment
+from tests.upkeep.reflect.github_mock import comment
 
 LEDGER = "## [LRN-20260105-001] correction\n\n### Summary\nPin the image.\n"
 PLAN = '{"key": "ui.dates", "rule": "Show dates in UTC."}\n'

@@ -3,9 +3,9 @@
 import os
 import time
 
-from team_pitfalls.hook import auto_sync
-from team_pitfalls.store.scope import find_scope
-from tests.hook.events import Client
+from team_pitfalls.agents.hook import auto_sync
+from team_pitfalls.knowledge.layers.scope import find_scope
+from tests.agents.hook.events import Client
 from tests.team.helpers import read_remote_history
 from tests.world import BLOCKS, NPM, eventually
 

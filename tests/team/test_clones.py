@@ -7,7 +7,7 @@ from itertools import product
 import pytest
 
 from team_pitfalls.team import snapshot
-from tests.hook.events import Client
+from tests.agents.hook.events import Client
 from tests.team.helpers import commit_and_pull
 
 PULL_FLAGS = ["--no-rebase", "--rebase"]

@@ -10,12 +10,12 @@ from contextlib import suppress
 
 import pytest
 
-from team_pitfalls.authoring.edits import Draft
-from team_pitfalls.authoring.plan import Op
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.knowledge.layers.stack import find_merge_chain_end
+from team_pitfalls.knowledge.writer.edits import Draft
+from team_pitfalls.knowledge.writer.plan import Op
 from team_pitfalls.lessons.sighting import Sighting
-from team_pitfalls.store.stack import find_merge_chain_end
-from team_pitfalls.team.merge_all import merge_all
+from team_pitfalls.team.merge.all_lessons import merge_all
 
 CHECK = {"kind": "command", "patterns": ("npm",), "catches": ("npm i",), "allows": ("ls",)}
 

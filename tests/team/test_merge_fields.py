@@ -7,7 +7,7 @@ import pytest
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.lessons.sighting import Sighting
-from team_pitfalls.team.merge import Conflict, merge_lesson
+from team_pitfalls.team.merge.one_lesson import Conflict, merge_lesson
 
 BASE = Lesson("a.one", None, "One.")
 SIGHTING = Sighting("2026-03-01T00:00:00Z", "task")

@@ -5,14 +5,14 @@ from itertools import combinations
 from hypothesis import given
 from hypothesis import strategies as st
 
-from team_pitfalls.formats.render import render_file, render_lesson
+from team_pitfalls.knowledge.markdown.render import render_file, render_lesson
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.layout import get_lesson_path
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.lessons.sighting import Sighting, sort_sightings
 from team_pitfalls.team import snapshot
-from team_pitfalls.team.merge import Conflict, merge_lesson
-from team_pitfalls.team.merge_files import merge_files, merge_index, rebuild_indexes
+from team_pitfalls.team.merge.files import merge_files, merge_index, rebuild_indexes
+from team_pitfalls.team.merge.one_lesson import Conflict, merge_lesson
 
 KEYS = "a.one", "a.two", "b.one"
 SIGHTINGS = [Sighting(f"2026-03-0{day}T00:00:00Z", "task") for day in range(1, 7)]

@@ -3,7 +3,7 @@
 import pytest
 
 from team_pitfalls.git.urls import normalize_remote_url, to_web_url
-from team_pitfalls.team.pull_request import build_pull_request_link
+from team_pitfalls.team.sync.pull_request import build_pull_request_link
 
 # Each of these asks to merge the branch `b` into `main`.
 GITHUB_LINK = "https://github.com/team/kb/compare/main...b?expand=1"

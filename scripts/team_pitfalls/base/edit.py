@@ -1,4 +1,4 @@
-"""An agent's edit to the text of a file. hook/gate/ loads this module, so it imports nothing."""
+"""An agent's edit to the text of a file. Every hook loads this, so it imports nothing."""
 
 
 class Replacement:

@@ -1,4 +1,4 @@
-"""The type of a JSON object. It does not import `typing`, which is too slow for hook/gate/."""
+"""The type of a JSON object. It does not import `typing`, which is too slow for the hook's gate."""
 
 TYPE_CHECKING = False
 

@@ -1,6 +1,6 @@
 """All that differs between Windows and other systems. No other module tests the platform.
 
-hook/gate/ imports this module, so anything that is slow to import is imported where it is used.
+Every hook imports this module, so anything that is slow to import is imported where it is used.
 """
 
 import os

@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 from team_pitfalls.base import globs
+from team_pitfalls.checks.shell.command import Command, Words
 from team_pitfalls.git.file_change import FileChange
-from team_pitfalls.shell.command import Command, Words
 
 READ = "read"
 WEB = "web"

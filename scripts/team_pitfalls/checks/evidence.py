@@ -14,17 +14,23 @@ import re
 from collections.abc import Callable, Collection, Iterable
 from itertools import pairwise
 
-from team_pitfalls.checks.tools import TOOL_PREFIX, matches_tool_name
-from team_pitfalls.shell.arguments import read_arguments
-from team_pitfalls.shell.command import UNKNOWN, Command, Words, Write, normalize_program_name
-from team_pitfalls.shell.environment import join
-from team_pitfalls.shell.script import Script, read_shell
-from team_pitfalls.shell.spellings import (
+from team_pitfalls.checks.shell.arguments import read_arguments
+from team_pitfalls.checks.shell.command import (
+    UNKNOWN,
+    Command,
+    Words,
+    Write,
+    normalize_program_name,
+)
+from team_pitfalls.checks.shell.environment import join
+from team_pitfalls.checks.shell.script import Script, read_shell
+from team_pitfalls.checks.shell.spellings import (
     drop_run_subcommand,
     find_script_run,
     strip_trailing_slashes,
 )
-from team_pitfalls.shell.writers import changes_only_named_files, rewrites_files
+from team_pitfalls.checks.shell.writers import changes_only_named_files, rewrites_files
+from team_pitfalls.checks.tools import TOOL_PREFIX, matches_tool_name
 
 # Options that change how a program runs or reports, and not what it checks.
 _NODE_OPTIONS = "-s --silent --color --no-color"

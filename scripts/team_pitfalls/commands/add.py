@@ -7,7 +7,7 @@ import click
 from team_pitfalls.commands import options
 from team_pitfalls.commands.lesson_flags import build_plan_line, lesson_flags
 from team_pitfalls.commands.writing import apply_plan_lines
-from team_pitfalls.store.scope import Scope
+from team_pitfalls.knowledge.layers.scope import Scope
 
 
 @options.verb(

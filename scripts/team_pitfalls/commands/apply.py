@@ -5,15 +5,15 @@ from datetime import UTC, datetime
 
 import click
 
-from team_pitfalls.authoring.plan import read_plan
-from team_pitfalls.authoring.starter import plan_starter_lessons
-from team_pitfalls.authoring.writer import Written, write
 from team_pitfalls.base.text import MAX_FILE_BYTES, decode, format_count
 from team_pitfalls.commands import options
+from team_pitfalls.commands.dry_run import print_dry_run
 from team_pitfalls.commands.output import print_json, say
-from team_pitfalls.commands.rehearsing import print_dry_run
 from team_pitfalls.commands.writing import describe_outcome, outcome_to_json, warn_after_write
-from team_pitfalls.store.scope import Scope
+from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.writer.plan import read_plan
+from team_pitfalls.knowledge.writer.starter import plan_starter_lessons
+from team_pitfalls.knowledge.writer.writer import Written, write
 
 MAX_LISTED = 50  # With more writes than this, only the totals are printed.
 

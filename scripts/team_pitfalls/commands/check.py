@@ -27,8 +27,8 @@ from team_pitfalls.enforce.enforcer import Enforcer
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.enforce.ranges import Range
 from team_pitfalls.git.version import require_recent_git
-from team_pitfalls.reflect.stale import find_stale_by_branch, list_own_lessons
-from team_pitfalls.store.scope import Scope
+from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.upkeep.health.stale import find_stale_by_branch, list_own_lessons
 
 
 @options.verb(

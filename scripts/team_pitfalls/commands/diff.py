@@ -5,14 +5,14 @@ import click
 from team_pitfalls.base import markup
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn_of_faults
+from team_pitfalls.knowledge.layers.scope import Scope, find_project_at
 from team_pitfalls.lessons.lesson import mark_stored_in
-from team_pitfalls.store.finding import PERSONAL
-from team_pitfalls.store.scope import Scope, find_project_at
+from team_pitfalls.state.places import PERSONAL
 from team_pitfalls.team import snapshot
 from team_pitfalls.team.changes import changes
 from team_pitfalls.team.clone import Clone
 from team_pitfalls.team.diff import NO_CHANGE, report
-from team_pitfalls.team.pending import list_changed_code, read_compared_files
+from team_pitfalls.team.sync.pending import list_changed_code, read_compared_files
 
 
 @options.verb("diff", "diff origin/main HEAD")

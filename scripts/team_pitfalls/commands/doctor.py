@@ -2,11 +2,8 @@
 
 import click
 
-from team_pitfalls.clients.table import CLIENTS
-from team_pitfalls.commands import options
-from team_pitfalls.commands.output import print_json, say
-from team_pitfalls.git.version import require_recent_git
-from team_pitfalls.setup.doctor import (
+from team_pitfalls.agents.clients.table import CLIENTS
+from team_pitfalls.agents.setup.doctor import (
     LOADED,
     OBEYED,
     SAVED,
@@ -14,8 +11,11 @@ from team_pitfalls.setup.doctor import (
     diagnose,
     list_differing_hooks,
 )
-from team_pitfalls.store.scope import Scope
-from team_pitfalls.store.view import View
+from team_pitfalls.commands import options
+from team_pitfalls.commands.output import print_json, say
+from team_pitfalls.git.version import require_recent_git
+from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.layers.view import View
 
 
 @options.verb("doctor", lenient=True, uses_hooks_kb=True)

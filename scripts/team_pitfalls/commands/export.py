@@ -5,15 +5,15 @@ from pathlib import Path
 
 import click
 
+from team_pitfalls.agents.export.export import Target, export
+from team_pitfalls.agents.export.gotchas import GOTCHAS
+from team_pitfalls.agents.export.rule_files import RULE_FORMATS
 from team_pitfalls.base.system import make_relative_path
 from team_pitfalls.base.text import format_count
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn_of_faults
-from team_pitfalls.export.export import Target, export
-from team_pitfalls.export.gotchas import GOTCHAS
-from team_pitfalls.export.rule_files import RULE_FORMATS
-from team_pitfalls.store.scope import Scope
-from team_pitfalls.store.view import View
+from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.layers.view import View
 
 
 @options.verb(

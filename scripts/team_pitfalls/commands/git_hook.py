@@ -17,7 +17,7 @@ from team_pitfalls.enforce.enforcer import (
 from team_pitfalls.enforce.in_git_hooks import HOOKS, check_in_hook
 from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.git.version import require_recent_git
-from team_pitfalls.store.scope import Scope
+from team_pitfalls.knowledge.layers.scope import Scope
 
 
 @options.verb(

@@ -7,10 +7,14 @@ import click
 from team_pitfalls.base.names import HANDOFF
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say
-from team_pitfalls.handoff import handoff
-from team_pitfalls.handoff.read import load_handoff
-from team_pitfalls.handoff.write import clear_handoff, format_path_constraint, write_handoff
-from team_pitfalls.store.scope import Scope
+from team_pitfalls.knowledge.handoff import handoff
+from team_pitfalls.knowledge.handoff.read import load_handoff
+from team_pitfalls.knowledge.handoff.write import (
+    clear_handoff,
+    format_path_constraint,
+    write_handoff,
+)
+from team_pitfalls.knowledge.layers.scope import Scope
 
 # For each flag of `handoff write`: the section that it fills, and its help text.
 _SECTION_FLAGS = {

@@ -4,11 +4,11 @@ from functools import partial
 
 import click
 
-from team_pitfalls.clients.table import CLIENTS
+from team_pitfalls.agents.clients.table import CLIENTS
+from team_pitfalls.agents.hook.gate.run import run
+from team_pitfalls.agents.hook.replies import decide
 from team_pitfalls.commands import options
 from team_pitfalls.commands.requests import read_request
-from team_pitfalls.hook.gate.run import run
-from team_pitfalls.hook.replies import decide
 
 
 @options.verb("hook claude < event.json", scope=False)

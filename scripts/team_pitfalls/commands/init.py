@@ -6,25 +6,30 @@ from pathlib import Path
 
 import click
 
-from team_pitfalls.authoring.starter import plan_starter_lessons
-from team_pitfalls.authoring.writer import write
+from team_pitfalls.agents.clients.table import CLIENTS
+from team_pitfalls.agents.setup.init import init
+from team_pitfalls.agents.setup.project_hooks import (
+    ProjectHooks,
+    accept_launcher,
+    add_project_hooks,
+)
+from team_pitfalls.agents.setup.upgrade import upgrade, upgrade_team_lessons
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.names import IN_PROJECT, REQUIREMENTS
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.system import make_relative_path
 from team_pitfalls.base.text import format_count
-from team_pitfalls.clients.table import CLIENTS
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn
 from team_pitfalls.git.facts import resolve_commit
 from team_pitfalls.git.version import require_recent_git
-from team_pitfalls.setup.init import init
-from team_pitfalls.setup.project_hooks import ProjectHooks, accept_launcher, add_project_hooks
-from team_pitfalls.setup.upgrade import upgrade, upgrade_team_lessons
-from team_pitfalls.store.copies import delete_public_copies
-from team_pitfalls.store.finding import PROJECT, classify_kb, explain_sparse_checkout, is_kb
-from team_pitfalls.store.scope import find_project_at, find_scope
-from team_pitfalls.team.pin import explain_unreachable_pin
+from team_pitfalls.knowledge.layers.finding import explain_sparse_checkout, is_kb
+from team_pitfalls.knowledge.layers.scope import find_project_at, find_scope
+from team_pitfalls.knowledge.pin import explain_unreachable_pin
+from team_pitfalls.knowledge.writer.starter import plan_starter_lessons
+from team_pitfalls.knowledge.writer.writer import write
+from team_pitfalls.state.file_copies import delete_public_copies
+from team_pitfalls.state.places import PROJECT, classify_kb
 
 
 @options.verb("init", "init --starter", "init ~/lessons", scope=False)

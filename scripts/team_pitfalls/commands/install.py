@@ -5,11 +5,8 @@ from collections.abc import Sequence
 
 import click
 
-from team_pitfalls.commands import options
-from team_pitfalls.commands.output import print_json, warn
-from team_pitfalls.git.version import require_recent_git
-from team_pitfalls.setup import steps
-from team_pitfalls.setup.install import (
+from team_pitfalls.agents.setup import steps
+from team_pitfalls.agents.setup.install import (
     HOSTS,
     Outcome,
     detect_clients,
@@ -17,8 +14,11 @@ from team_pitfalls.setup.install import (
     install,
     list_manual_steps,
 )
-from team_pitfalls.setup.team_clone import choose_clone_folder, is_remote_url, plan_clone
-from team_pitfalls.store.scope import find_project_at
+from team_pitfalls.agents.setup.team_clone import choose_clone_folder, is_remote_url, plan_clone
+from team_pitfalls.commands import options
+from team_pitfalls.commands.output import print_json, warn
+from team_pitfalls.git.version import require_recent_git
+from team_pitfalls.knowledge.layers.scope import find_project_at
 
 hosts_argument = click.argument("hosts", metavar="[HOST]...", nargs=-1, type=click.Choice(HOSTS))
 project_option = click.option("--project", is_flag=True, help="This project's settings, not yours.")

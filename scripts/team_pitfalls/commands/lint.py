@@ -4,14 +4,14 @@ from pathlib import Path
 
 import click
 
-from team_pitfalls.authoring.lint import lint
-from team_pitfalls.authoring.mending import mend
 from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.system import make_relative_path
 from team_pitfalls.base.text import format_count
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import format_github_annotation, print_json, say
-from team_pitfalls.store.scope import Scope, find_project_at
+from team_pitfalls.knowledge.layers.scope import Scope, find_project_at
+from team_pitfalls.knowledge.writer.lint import lint
+from team_pitfalls.knowledge.writer.lint_fix import mend
 
 
 @options.verb("lint --fix", "lint --format github", lenient=True)
@@ -61,7 +61,7 @@ def command(scope: Scope, fix: bool, format: str, as_json: bool) -> None:
 def _fix(kb: Path) -> list[str]:
     """Finish a Git merge and normalise the files. Return each changed path once."""
     # Imported here, since lint without --fix does not need Git.
-    from team_pitfalls.team.resolve import resolve
+    from team_pitfalls.team.sync.finish_git_merge import resolve
 
     return list(dict.fromkeys(resolve(kb) + mend(kb)))
 

@@ -3,8 +3,8 @@
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import warn_of_faults
 from team_pitfalls.commands.table import print_lessons
-from team_pitfalls.store.scope import Scope
-from team_pitfalls.store.view import View
+from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.layers.view import View
 
 
 @options.verb("list", "list --all --json")

@@ -6,7 +6,7 @@ import click
 
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import say
-from team_pitfalls.team.driver import drive
+from team_pitfalls.team.merge.driver import drive
 
 
 @options.verb("merge-driver %O %A %B %P", scope=False, hidden=True)

@@ -11,15 +11,15 @@ import click
 from team_pitfalls.base.names import ALLOWED_VERBS, RUNS_UNSANDBOXED_ENV
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.git.folders import Location
-from team_pitfalls.store.finding import (
+from team_pitfalls.knowledge.layers.finding import (
     NO_KB,
     find_kb_instead_of_checkout,
     find_kbs,
-    get_personal_kb_path,
     is_kb,
 )
-from team_pitfalls.store.ledger import has_pending_transaction
-from team_pitfalls.store.scope import Scope, find_scope
+from team_pitfalls.knowledge.layers.scope import Scope, find_scope
+from team_pitfalls.state.ledger import has_pending_transaction
+from team_pitfalls.state.places import get_personal_kb_path
 
 Function = Callable[..., Any]
 
@@ -125,7 +125,7 @@ def _require_personal_kb(kb: str | None, may_create: bool) -> str:
             raise Refusal(
                 NO_KB, "You have no personal lessons yet. Record one with: add --personal"
             )
-        from team_pitfalls.setup.init import init_personal
+        from team_pitfalls.agents.setup.init import init_personal
 
         init_personal(Path(folder))
     return folder
@@ -135,7 +135,7 @@ def _finish_pending_writes(scope: Scope) -> None:
     for base in scope.bases:
         if has_pending_transaction(base.folder):
             # Imported here, since an unfinished transaction is rare.
-            from team_pitfalls.authoring.saving import settle
+            from team_pitfalls.knowledge.writer.saving import settle
 
             settle(base.folder)
 
@@ -148,7 +148,7 @@ def _derive_verb_name(function: Function) -> str:
 
 
 def _complete_key(ctx: click.Context, param: click.Parameter, prefix: str) -> list[str]:
-    from team_pitfalls.store.view import View
+    from team_pitfalls.knowledge.layers.view import View
 
     try:
         scope = find_scope(os.getcwd(), ctx.params.get("kb"), ctx.params.get("repo"))

@@ -12,7 +12,7 @@ from team_pitfalls.base.names import IN_PROJECT
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.lessons.layout import get_lesson_path
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.store.finding import PERSONAL, PROJECT
+from team_pitfalls.state.places import PERSONAL, PROJECT
 
 
 def print_json(value: Json) -> None:

@@ -7,8 +7,8 @@ import click
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn_of_faults
 from team_pitfalls.enforce.project import ProjectView
-from team_pitfalls.recall.precheck import precheck
-from team_pitfalls.store.scope import Scope
+from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.precheck.precheck import precheck
 
 
 @options.verb("precheck 'add a retry to checkout' --file src/checkout.py")

@@ -5,14 +5,14 @@ from typing import Any
 
 import click
 
-from team_pitfalls.authoring.promotion import GENERAL, find_due_promotions, promotion
 from team_pitfalls.commands import options
 from team_pitfalls.commands.lesson_flags import build_plan_line, check_flags
 from team_pitfalls.commands.output import print_json, say
 from team_pitfalls.commands.writing import apply_plan_lines
+from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.layers.view import View
+from team_pitfalls.knowledge.writer.promotion import GENERAL, find_due_promotions, promotion
 from team_pitfalls.lessons.lesson import LEVELS
-from team_pitfalls.store.scope import Scope
-from team_pitfalls.store.view import View
 
 
 @options.verb(

@@ -6,9 +6,9 @@ from team_pitfalls.base.text import format_count
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn
 from team_pitfalls.commands.sync import exit_on_conflicts
-from team_pitfalls.store.scope import Scope
-from team_pitfalls.team.propose import propose
-from team_pitfalls.team.pull_request import PullRequest
+from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.team.sync.propose import propose
+from team_pitfalls.team.sync.pull_request import PullRequest
 
 
 @options.verb("propose", "propose deps.use-pnpm")

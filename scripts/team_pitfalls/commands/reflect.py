@@ -11,13 +11,13 @@ from team_pitfalls.base.text import format_count
 from team_pitfalls.base.times import parse_time
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, print_refusal, say, warn_of_faults
-from team_pitfalls.reflect.download import Download, format_since
-from team_pitfalls.reflect.github import FETCH_FAILED
-from team_pitfalls.reflect.model import Model
-from team_pitfalls.reflect.run import Reflection, acquire_reflect_turn, reflect
-from team_pitfalls.reflect.threads import holds_comments
-from team_pitfalls.store.scope import Scope
-from team_pitfalls.store.view import View
+from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.layers.view import View
+from team_pitfalls.upkeep.reflect.download import Download, format_since
+from team_pitfalls.upkeep.reflect.github import FETCH_FAILED
+from team_pitfalls.upkeep.reflect.model import Model
+from team_pitfalls.upkeep.reflect.run import Reflection, acquire_reflect_turn, reflect
+from team_pitfalls.upkeep.reflect.threads import holds_comments
 
 
 @options.verb(

@@ -2,12 +2,12 @@
 
 import click
 
+from team_pitfalls.agents.hook.request import Request
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.checks.shell.command import UNKNOWN, Words
 from team_pitfalls.commands.cli import load_verb
 from team_pitfalls.commands.lesson_flags import build_plan_line
-from team_pitfalls.hook.request import Request
-from team_pitfalls.shell.command import UNKNOWN, Words
 
 _WRITE_VERBS = "add", "update", "retire"
 _OTHER_GUARDED_VERBS = "apply", "sync", "uninstall", "handoff"

@@ -10,8 +10,8 @@ from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn_of_faults
 from team_pitfalls.commands.violations import exit_if_blocked, print_violations
 from team_pitfalls.enforce.project import ProjectView
-from team_pitfalls.reflect.review import QUESTIONS, review
-from team_pitfalls.store.scope import Scope
+from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.upkeep.review import QUESTIONS, review
 
 _HOW_TO_CLOSE = """\
 For each yes: pitfalls search 'words', then add or update, then: pitfalls review --recorded KEY

@@ -5,9 +5,9 @@ import click
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import warn_of_faults
 from team_pitfalls.commands.table import print_lessons
-from team_pitfalls.recall.ranking import rank
-from team_pitfalls.store.scope import Scope
-from team_pitfalls.store.view import View
+from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.layers.view import View
+from team_pitfalls.knowledge.precheck.ranking import rank
 
 
 @options.verb("search 'database migration'", "search 数据库迁移 --all")

@@ -4,10 +4,10 @@ import click
 
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import format_lesson_location, print_json, warn_of_faults
-from team_pitfalls.formats.render import show_lesson
+from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.layers.view import View
+from team_pitfalls.knowledge.markdown.render import show_lesson
 from team_pitfalls.lessons.lesson import layer_name
-from team_pitfalls.store.scope import Scope
-from team_pitfalls.store.view import View
 
 
 @options.verb("show git.force-push")

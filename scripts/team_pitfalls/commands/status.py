@@ -8,10 +8,10 @@ import click
 from team_pitfalls.base.text import format_count
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn, warn_of_faults
-from team_pitfalls.reflect.history import History, Tally
-from team_pitfalls.reflect.status import Activity, Status, compute_status
-from team_pitfalls.store.scope import Scope
-from team_pitfalls.store.view import View
+from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.layers.view import View
+from team_pitfalls.upkeep.health.history import History, Tally
+from team_pitfalls.upkeep.health.status import Activity, Status, compute_status
 
 MAX_LISTED = 10
 _LABEL_WIDTH = 16

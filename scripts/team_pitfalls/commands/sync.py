@@ -9,17 +9,17 @@ from team_pitfalls.base.names import REQUIREMENTS
 from team_pitfalls.base.text import format_count
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn
-from team_pitfalls.formats.render import render_body
-from team_pitfalls.lessons.layout import get_lesson_path
-from team_pitfalls.lessons.lesson import Lesson, layer_name
-from team_pitfalls.store.scope import Scope
-from team_pitfalls.team.background import sync_quietly
-from team_pitfalls.team.merge import Conflict
-from team_pitfalls.team.pin import (
+from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.markdown.render import render_body
+from team_pitfalls.knowledge.pin import (
     build_own_requirement,
     pins_an_earlier_release,
 )
-from team_pitfalls.team.sync import Synced, sync
+from team_pitfalls.lessons.layout import get_lesson_path
+from team_pitfalls.lessons.lesson import Lesson, layer_name
+from team_pitfalls.team.merge.one_lesson import Conflict
+from team_pitfalls.team.sync.background import sync_quietly
+from team_pitfalls.team.sync.sync import Synced, sync
 
 MAX_LISTED = 20
 

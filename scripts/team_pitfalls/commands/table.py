@@ -9,7 +9,7 @@ from wcwidth import wcswidth
 
 from team_pitfalls.commands.output import print_json, say
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.store.finding import PERSONAL
+from team_pitfalls.state.places import PERSONAL
 
 _LEVEL_COLOURS = {
     "constraint": "red",

@@ -2,10 +2,10 @@
 
 from pathlib import Path
 
+from team_pitfalls.agents.setup.install import uninstall
 from team_pitfalls.commands import options
 from team_pitfalls.commands.install import hosts_argument, print_outcome, project_option
-from team_pitfalls.setup.install import uninstall
-from team_pitfalls.store.scope import find_project_at
+from team_pitfalls.knowledge.layers.scope import find_project_at
 
 
 @options.verb("uninstall claude", "uninstall git", scope=False)

@@ -7,7 +7,7 @@ import click
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import say, warn
 from team_pitfalls.enforce.verify import verify
-from team_pitfalls.store.scope import Scope
+from team_pitfalls.knowledge.layers.scope import Scope
 
 
 @options.verb("verify -- make check", context_settings={"allow_interspersed_args": False})

@@ -16,10 +16,10 @@ from team_pitfalls.commands.output import (
 from team_pitfalls.enforce.check import explain_broken_checks
 from team_pitfalls.enforce.enforcer import Enforcer
 from team_pitfalls.enforce.project import ProjectView
-from team_pitfalls.store.finding import PROJECT
+from team_pitfalls.state.places import PROJECT
 
 if TYPE_CHECKING:  # Git hooks load this module too, and this import would slow them down.
-    from team_pitfalls.reflect.stale import Stale
+    from team_pitfalls.upkeep.health.stale import Stale
 
 
 def print_violations(violations: Iterable[Violation], format: str = "text") -> None:

@@ -5,10 +5,6 @@ from datetime import UTC, datetime
 
 import click
 
-from team_pitfalls.authoring import advice
-from team_pitfalls.authoring.edits import Outcome
-from team_pitfalls.authoring.plan import parse_op
-from team_pitfalls.authoring.writer import Written, write
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import REQUIREMENTS
@@ -20,11 +16,15 @@ from team_pitfalls.commands.output import (
     warn,
     warn_of_faults,
 )
+from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.pin import pins_an_earlier_release
+from team_pitfalls.knowledge.writer import advice
+from team_pitfalls.knowledge.writer.edits import Outcome
+from team_pitfalls.knowledge.writer.plan import parse_op
+from team_pitfalls.knowledge.writer.writer import Written, write
 from team_pitfalls.lessons.layout import get_lesson_path
 from team_pitfalls.lessons.lesson import layer_name
-from team_pitfalls.store.finding import PROJECT
-from team_pitfalls.store.scope import Scope
-from team_pitfalls.team.pin import pins_an_earlier_release
+from team_pitfalls.state.places import PROJECT
 
 
 def apply_plan_lines(
@@ -35,7 +35,7 @@ def apply_plan_lines(
     ops = [parse_op(line, scope, now) for line in lines]
     if dry_run:
         # Imported here, since a real write does not need Git.
-        from team_pitfalls.commands.rehearsing import print_dry_run
+        from team_pitfalls.commands.dry_run import print_dry_run
 
         print_dry_run(scope, ops, now, as_json)
         return
@@ -87,7 +87,7 @@ def warn_after_write(scope: Scope, written: Written) -> None:
 
 def _has_project_hooks(scope: Scope) -> bool:
     # Imported here, since only a write with a check needs it.
-    from team_pitfalls.clients.table import CLIENTS
+    from team_pitfalls.agents.clients.table import CLIENTS
 
     return any(client.config.has_hooks(scope.project) for client in CLIENTS.values())
 

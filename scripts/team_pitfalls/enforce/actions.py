@@ -3,15 +3,15 @@
 from collections.abc import Iterable, Sequence
 
 from team_pitfalls.checks.action import READ, Action, ToolUse
-from team_pitfalls.enforce.messages import parse_commit_message
-from team_pitfalls.enforce.planned import PlannedFiles, expand_wildcards
-from team_pitfalls.enforce.surroundings import InProject, is_a_lesson_file
+from team_pitfalls.checks.shell.arguments import read_arguments
+from team_pitfalls.checks.shell.command import UNKNOWN, Command, Write
+from team_pitfalls.checks.shell.readers import list_reader_words
+from team_pitfalls.checks.shell.script import Script
+from team_pitfalls.enforce.commit_messages import parse_commit_message
+from team_pitfalls.enforce.predicted_writes import PlannedFiles, expand_wildcards
+from team_pitfalls.enforce.project_context import InProject, is_a_lesson_file
 from team_pitfalls.git.file_change import FileChange
-from team_pitfalls.shell.arguments import read_arguments
-from team_pitfalls.shell.command import UNKNOWN, Command, Write
-from team_pitfalls.shell.readers import list_reader_words
-from team_pitfalls.shell.script import Script
-from team_pitfalls.store.scope import Scope, is_in_projects_lessons
+from team_pitfalls.knowledge.layers.scope import Scope, is_in_projects_lessons
 
 
 def make_shell_action(scope: Scope, script: Script, commands: Sequence[Command]) -> Action:

@@ -5,12 +5,12 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
-from team_pitfalls.base.state import State
 from team_pitfalls.base.text import checksum
 from team_pitfalls.checks.judge import Violation
 from team_pitfalls.checks.matches import strip_layout
 from team_pitfalls.enforce.marks import Mark, Marks, can_be_marked, mark
-from team_pitfalls.git.folders import common_folder
+from team_pitfalls.state.folder import State
+from team_pitfalls.state.places import get_clone_folder
 
 MAX_ALLOWANCES = 10_000
 _FILE = "allowed"
@@ -23,7 +23,7 @@ class Allowances:
     """
 
     def __init__(self, project: Path) -> None:
-        self._state = State(f"{common_folder(project)}/pitfalls/exceptions")
+        self._state = State(f"{get_clone_folder(project)}/exceptions")
         self._rows: list[Mark] = []
         for line in self._state.read(_FILE).splitlines():
             with suppress(ValueError, TypeError):  # a hook was killed while it wrote this

@@ -3,13 +3,13 @@
 import re
 
 from team_pitfalls.base.names import IN_PROJECT
-from team_pitfalls.formats.parse import parse_bytes
 from team_pitfalls.git.repository import Repository
+from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.layers.stack import pick_winning_lessons
+from team_pitfalls.knowledge.markdown.parse import parse_bytes
 from team_pitfalls.lessons.layout import is_lesson_file
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.store.finding import PROJECT
-from team_pitfalls.store.scope import Scope
-from team_pitfalls.store.stack import pick_winning_lessons
+from team_pitfalls.state.places import PROJECT
 
 
 def load_lessons_at_base(scope: Scope, span: str) -> list[Lesson]:

@@ -9,6 +9,7 @@ from team_pitfalls.base.text import did_you_mean
 from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Violation
 from team_pitfalls.checks.proof import explain_disabled_checks
+from team_pitfalls.checks.shell.script import read_shell
 from team_pitfalls.enforce.actions import (
     is_commit_or_push,
     make_branch_action,
@@ -16,21 +17,20 @@ from team_pitfalls.enforce.actions import (
     make_shell_action,
     select_checked_changes,
 )
-from team_pitfalls.enforce.carrying import GitLineSimulator
+from team_pitfalls.enforce.commit_messages import select_messages_to_check
 from team_pitfalls.enforce.enforcer import Enforcer, find_keys_allowed_in_running_calls
-from team_pitfalls.enforce.messages import select_messages_to_check
+from team_pitfalls.enforce.git_simulator import GitLineSimulator
 from team_pitfalls.enforce.project import ProjectView
-from team_pitfalls.enforce.surroundings import InProject
+from team_pitfalls.enforce.project_context import InProject
 from team_pitfalls.git.branch import find_branch, find_branch_against
 from team_pitfalls.git.changes import Tree, compare_with_head, read_staged_tree, read_working_tree
 from team_pitfalls.git.commits import require_whole_range
 from team_pitfalls.git.facts import resolve_commit
+from team_pitfalls.knowledge.layers.listing import repos
+from team_pitfalls.knowledge.layers.scope import Scope
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.shell.script import read_shell
-from team_pitfalls.store import journal
-from team_pitfalls.store.finding import PROJECT
-from team_pitfalls.store.listing import repos
-from team_pitfalls.store.scope import Scope
+from team_pitfalls.state import journal
+from team_pitfalls.state.places import PROJECT
 
 
 class Subjects(NamedTuple):

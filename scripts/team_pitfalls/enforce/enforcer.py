@@ -20,13 +20,13 @@ from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Judge, Violation, sort_blocking_first
 from team_pitfalls.checks.kinds import is_visible_in_history
 from team_pitfalls.enforce.actions import make_branch_action
+from team_pitfalls.enforce.commit_messages import select_messages_to_check
 from team_pitfalls.enforce.marks import can_be_marked, mark
-from team_pitfalls.enforce.messages import select_messages_to_check
 from team_pitfalls.git.file_change import FileChange
+from team_pitfalls.knowledge.layers.scope import Scope
 from team_pitfalls.lessons.key import parse_key_list, parse_leading_keys
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.store.scope import Scope
-from team_pitfalls.store.sessions import recent
+from team_pitfalls.state.sessions import recent
 
 if TYPE_CHECKING:
     from team_pitfalls.enforce.allowances import Allowances

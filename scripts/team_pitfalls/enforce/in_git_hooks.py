@@ -9,15 +9,15 @@ from typing import NamedTuple
 from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Judge
 from team_pitfalls.checks.kinds import get_kind
+from team_pitfalls.checks.shell.command import Command, Words
 from team_pitfalls.enforce.check import check_staged, note_fired
+from team_pitfalls.enforce.commit_messages import is_merging, select_messages_to_check
 from team_pitfalls.enforce.enforcer import Enforcer
-from team_pitfalls.enforce.messages import is_merging, select_messages_to_check
-from team_pitfalls.enforce.surroundings import InProject
+from team_pitfalls.enforce.project_context import InProject
 from team_pitfalls.git.branch import Branch, find_branch
 from team_pitfalls.git.changes import Tree
 from team_pitfalls.git.facts import read_git_config, resolve_commit
 from team_pitfalls.git.run import git
-from team_pitfalls.shell.command import Command, Words
 
 HOOKS = "pre-commit", "commit-msg", "pre-push"
 _BRANCH_PREFIX = "refs/heads/"

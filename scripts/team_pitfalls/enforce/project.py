@@ -2,10 +2,10 @@
 
 from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.handoff.read import load_handoff
+from team_pitfalls.knowledge.handoff.read import load_handoff
+from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.layers.view import View
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.store.scope import Scope
-from team_pitfalls.store.view import View
 
 
 class ProjectView(View):

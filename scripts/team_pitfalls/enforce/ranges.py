@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
-from team_pitfalls.base.progress import with_progress
+from team_pitfalls.base.progress_bar import with_progress
 from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Violation
 from team_pitfalls.enforce.actions import make_branch_action, make_file_action

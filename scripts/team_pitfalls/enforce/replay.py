@@ -5,19 +5,19 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.base.progress import with_progress
+from team_pitfalls.base.progress_bar import with_progress
 from team_pitfalls.base.secrets import mask
 from team_pitfalls.base.text import format_count, join_non_empty, shorten, strip_hidden_characters
 from team_pitfalls.checks.action import Action, Surroundings
 from team_pitfalls.checks.judge import Judge, Violation
 from team_pitfalls.checks.kinds import describe, is_visible_in_history
 from team_pitfalls.enforce.actions import select_checked_changes
-from team_pitfalls.enforce.messages import select_messages_to_check
+from team_pitfalls.enforce.commit_messages import select_messages_to_check
 from team_pitfalls.git.commits import Commit, list_last_commits, pair_with_changes
 from team_pitfalls.git.file_change import FileChange, split_lines
+from team_pitfalls.knowledge.layers.scope import Scope
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson, Lessons
-from team_pitfalls.store.scope import Scope
 
 COMMITS = 200
 MAX_SHOWN = 10

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.checks.passes import Passes
-from team_pitfalls.enforce.surroundings import make_line_evidence
+from team_pitfalls.checks.shell.script import read_shell
+from team_pitfalls.enforce.project_context import make_line_evidence
 from team_pitfalls.git.fingerprint import fingerprint
-from team_pitfalls.shell.script import read_shell
-from team_pitfalls.store.scope import Scope
-from team_pitfalls.store.view import View
+from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.layers.view import View
+from team_pitfalls.state.passes import Passes
 
 
 class Verified(NamedTuple):

@@ -3,20 +3,20 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from team_pitfalls.authoring.loosening import is_looser
 from team_pitfalls.base import markup
 from team_pitfalls.base.text import collapse_whitespace, format_count, strip_hidden_characters
 from team_pitfalls.checks.kinds import describe, describe_effect, get_kind
-from team_pitfalls.lessons.lesson import FIELDS, Lesson, Lessons, Repo
-from team_pitfalls.recall.briefing import count_always_loaded_tokens
-from team_pitfalls.recall.ranking import are_nearly_identical, find_look_alikes
-from team_pitfalls.store.cache import Layer, build_memory_layer
-from team_pitfalls.store.finding import PERSONAL, PROJECT, TEAM
-from team_pitfalls.store.stack import (
+from team_pitfalls.knowledge.layers.cache import Layer, build_memory_layer
+from team_pitfalls.knowledge.layers.stack import (
     find_lessons_seen_from,
     list_layers_for_repo,
     resolve_lesson_key,
 )
+from team_pitfalls.knowledge.precheck.briefing import count_always_loaded_tokens
+from team_pitfalls.knowledge.precheck.ranking import are_nearly_identical, find_look_alikes
+from team_pitfalls.knowledge.writer.loosening import is_looser
+from team_pitfalls.lessons.lesson import FIELDS, Lesson, Lessons, Repo
+from team_pitfalls.state.places import PERSONAL, PROJECT, TEAM
 from team_pitfalls.team.changes import LessonChange, changes
 
 NO_CHANGE = "No lesson changed.\n"

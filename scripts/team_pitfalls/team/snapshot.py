@@ -6,11 +6,11 @@ from pathlib import Path
 
 from team_pitfalls.base.names import REFERENCES, SETTINGS
 from team_pitfalls.base.text import decode
-from team_pitfalls.formats.parse import parse
+from team_pitfalls.knowledge.layers.listing import read_file
+from team_pitfalls.knowledge.markdown.parse import parse
 from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.layout import is_index, is_lesson_file
 from team_pitfalls.lessons.lesson import LessonId, Lessons
-from team_pitfalls.store.listing import read_file
 
 Files = dict[str, str]  # text by path from the knowledge base
 

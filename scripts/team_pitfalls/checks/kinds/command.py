@@ -5,13 +5,17 @@ from collections.abc import Iterator
 from team_pitfalls.checks.action import Action, Hit
 from team_pitfalls.checks.conditions import CONDITIONS, meets_conditions
 from team_pitfalls.checks.kind import Cue, Fact, Kind
+from team_pitfalls.checks.shell.command import Command, show
+from team_pitfalls.checks.shell.pattern import parse_pattern
+from team_pitfalls.checks.shell.script import read_shell
+from team_pitfalls.checks.shell.spellings import (
+    Spelling,
+    list_other_spellings,
+    strip_trailing_slashes,
+)
 from team_pitfalls.checks.tools import TOOL_PREFIX
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.shell.command import Command, show
-from team_pitfalls.shell.pattern import parse_pattern
-from team_pitfalls.shell.script import read_shell
-from team_pitfalls.shell.spellings import Spelling, list_other_spellings, strip_trailing_slashes
 
 
 class ForbidCommand(Kind):

@@ -18,12 +18,12 @@ from team_pitfalls.checks.evidence import (
 )
 from team_pitfalls.checks.kind import READS_FILES, Cue, Fact
 from team_pitfalls.checks.kinds.command import ForbidCommand, get_needed_facts
+from team_pitfalls.checks.shell.command import Command, Words
+from team_pitfalls.checks.shell.script import Script, read_shell
 from team_pitfalls.checks.tools import TOOL_PREFIX, list_call_subjects, matches_tool_name
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.field import Field
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.shell.command import Command, Words
-from team_pitfalls.shell.script import Script, read_shell
 
 Steps = frozenset[Words]
 

@@ -1,0 +1,110 @@
+"""The reply after a tool has run: what it broke, known fixes, and what was put off until now."""
+
+from pathlib import Path
+
+from team_pitfalls.agents.clients.event import Reply
+from team_pitfalls.agents.hook.gate.call import Call
+from team_pitfalls.agents.hook.gate.gate import Gate, matches_any_cue
+from team_pitfalls.agents.hook.messages import (
+    describe,
+    describe_unchecked,
+    note_fired,
+    qualify_paths,
+)
+from team_pitfalls.agents.hook.projects import Project, Projects
+from team_pitfalls.agents.hook.recording import record
+from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.names import MARK
+from team_pitfalls.checks.judge import Violation
+from team_pitfalls.checks.shell.arguments import read_arguments
+from team_pitfalls.checks.shell.command import UNKNOWN
+from team_pitfalls.checks.shell.script import read_shell
+from team_pitfalls.enforce.marks import mark
+from team_pitfalls.enforce.watch.own_work import OwnWork
+from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.state.work import is_work
+
+_VIOLATION_PREFIX = f"{MARK} What changed during this call goes against "
+_FIX_IT_NOW = "Mend it now: a commit or a push with it is denied. "
+_NOT_YOURS = "If this was not you, leave it and tell the user.\n"
+# These commands may take files from a commit without leaving a record of which commit it was.
+_TAKE_FROM_A_COMMIT = "git checkout", "git cherry-pick", "git merge", "git restore"
+
+
+def after_tool(call: Call, scope: Scope, gate: Gate) -> Reply:
+    """Check what a call changed. It cannot be undone, so the agent is told what to fix."""
+    projects = Projects(call, scope, gate)
+    watched = [projects.open_root(Path(root)) for root in call.changes]
+    call.reply_so_far = lambda: Reply(_report(call, watched))
+    for project in watched:
+        check_changes(call, project)
+        note_fired(call, project, _find_unreported(call, project))
+    record(call, scope, gate)
+
+    context = _report(call, watched) + call.handover.get("warnings", "")
+    files = call.handover.get("files", [])
+    failure = "" if call.event.passed else call.event.text
+    if scope.project and (files or failure):
+        from team_pitfalls.agents.hook.briefer import Briefer  # This opens the cache.
+
+        context += Briefer(call, scope).brief_on_tool(files, failure)
+    return Reply(context, notice=describe_unchecked(call, watched))
+
+
+def check_changes(call: Call, project: Project) -> None:
+    """Judge what changed between a project's two snapshots, and note it as the agent's work."""
+    root = str(project.scope.project)
+    snapshot, look = call.changes[root]
+    own_work = OwnWork(project.scope, call.session)
+    revisions = _list_source_revisions(call, snapshot, look)
+    changes = own_work.compare_snapshots(snapshot, look, revisions, project.enforcer.unchecked)
+    watched = [change for change in changes if matches_any_cue(snapshot["cues"], change.path)]
+    own_changes = [change for change in watched if is_work(change.path) and change.is_own]
+
+    enforcer = project.enforcer
+    action = own_work.action(watched)
+    enforcer.check_new_work(action)
+    enforcer.found = own_work.drop_undoing_violations(enforcer.found, enforcer.judge, action)
+    enforcer.remember_allowed(own_changes)
+
+    # A file that Git has merged is not the agent's work, but may have a line of the agent's.
+    own_changes += [violation.change for violation in enforcer.breaches if violation.change]
+    own_work.note_changes_made(own_changes)
+    own_work.log.note_breaches(map(mark, enforcer.breaches))
+    if own_changes:
+        call.session.mark_edited(root)
+
+
+def _list_source_revisions(call: Call, snapshot: Json, look: Json) -> list[str]:
+    """List the revisions that Git may have taken files from during the call."""
+    line = call.event.command or ""
+    revisions = []
+    for command in read_shell(line, call.event.cwd, call.event.language).commands:
+        arguments = read_arguments(command.words)
+        if arguments.name in _TAKE_FROM_A_COMMIT:
+            revisions += [*arguments.own[:1], *arguments.values("--source")]
+    for stash in snapshot["stashes"]:
+        if "stash" in line or stash not in look["stashes"]:
+            revisions += [stash, f"{stash}^3"]  # A stash's third parent has the untracked files.
+    return [revision for revision in revisions if UNKNOWN not in revision]
+
+
+def _find_unreported(call: Call, project: Project) -> list[Violation]:
+    """List the violations that the agent was not already warned of before the call."""
+    warned = call.handover.get("warned", [])
+    unreported = []
+    for violation in project.enforcer.breaches:
+        if [violation.lesson.key, violation.path] not in warned:
+            unreported.append(violation)
+    return unreported
+
+
+def _report(call: Call, projects: list[Project]) -> str:
+    violations = []
+    for project in projects:
+        unreported = _find_unreported(call, project)
+        violations += qualify_paths(unreported, project, call)
+    if not violations:
+        return ""
+    advice = _FIX_IT_NOW if any(violation.lesson.blocks for violation in violations) else ""
+    return describe(_VIOLATION_PREFIX, violations) + advice + _NOT_YOURS

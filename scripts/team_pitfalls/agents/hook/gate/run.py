@@ -1,0 +1,109 @@
+"""`pitfalls hook CLIENT` reads an event, prints a reply, and always exits with 0.
+
+This runs before every tool call. It loads the rest of the package only when the gate says so.
+"""
+
+import json
+import os
+
+from team_pitfalls.agents.clients.client import Client
+from team_pitfalls.agents.clients.event import Event, Reply
+from team_pitfalls.agents.clients.loader import CLIENT_NAMES, load_client
+from team_pitfalls.agents.hook.gate.answer import Decide, answer
+from team_pitfalls.agents.hook.gate.call import Call
+from team_pitfalls.agents.hook.gate.deadline import Deadline
+from team_pitfalls.agents.hook.gate.stdio import UNCHECKED, read_stdin, reply_and_exit
+from team_pitfalls.base.json_object import JSON_SHAPE_ERRORS
+from team_pitfalls.base.names import REFLECTING_ENV, TRIAL_ENV
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.git.folders import Location
+from team_pitfalls.state.sessions import Session
+
+
+def run(args: list[str], decide: Decide) -> None:
+    """Answer the event on stdin, and end the process. `decide` answers what the gate cannot."""
+    name = args[0] if args else ""
+    # If the name is wrong, the user is told in the form that most clients take.
+    client = load_client(name if name in CLIENT_NAMES else CLIENT_NAMES[0])
+    deadline = Deadline(client)
+    deadline.start()
+
+    def decide_under_deadline(call: Call) -> Reply:
+        deadline.call = call
+        return decide(call)
+
+    event = None
+    reply = Reply()
+    try:
+        data = read_stdin()
+        if name not in CLIENT_NAMES:
+            raise Refusal("usage", f"the hook takes one of: {', '.join(CLIENT_NAMES)}")
+        if not os.environ.get(REFLECTING_ENV):
+            client, event = _read_event(client, name, data)
+            deadline.client = client
+        if event:
+            reply = _answer_for_each_root(client, event, args, decide_under_deadline)
+    except Refusal as refusal:
+        reply = _tell_once(f"{UNCHECKED}: {refusal}", event)
+    except Exception as error:
+        reply = _tell_once(f"{UNCHECKED}: {type(error).__name__}: {error}"[:500], event)
+    reply_and_exit(client, reply, event)
+
+
+def _tell_once(notice: str, event: Event | None) -> Reply:
+    if event and event.session and not Session.open(event.session).mark_told_if_new(notice):
+        return Reply()
+    return Reply(notice=notice)
+
+
+def _answer_for_each_root(client: Client, event: Event, args: list[str], decide: Decide) -> Reply:
+    """Answer the event once for each folder of the workspace, and join the replies."""
+    location = Location(event.cwd)
+    if _is_duplicate_hook(client, location, args):
+        return Reply()
+    flags = _parse_flags(args[1:])
+    reply = answer(client, event, location, flags, decide)
+    for root in event.other_roots:
+        event.cwd = root
+        event.is_for_another_root = True
+        root_reply = answer(client, event, Location(root), flags, decide)
+        reply.context += root_reply.context
+        reply.notice = "\n".join(filter(None, [reply.notice, root_reply.notice]))
+    return reply
+
+
+def _read_event(client: Client, name: str, data: bytes) -> tuple[Client, Event | None]:
+    """Return the real sender and the event. Some clients run the hooks in another's settings."""
+    try:
+        payload = json.loads(data)
+        other_sender = client.protocol.find_other_sender(payload)
+        if other_sender:
+            client = load_client(other_sender)
+        return client, client.protocol.read_event(payload)
+    except JSON_SHAPE_ERRORS:
+        raise Refusal("bad-event", f"this is not an event of {name}, in JSON") from None
+
+
+def _is_duplicate_hook(client: Client, location: Location, args: list[str]) -> bool:
+    """Whether the client also runs another hook of ours that takes priority over this one.
+
+    The user's own hook comes first, then the project's, and last one that is borrowed from the
+    settings of another client.
+    """
+    is_borrowed = client is not load_client(args[0])
+    is_user_hook = not is_borrowed and "--project" not in args
+    if is_user_hook or os.environ.get(TRIAL_ENV):
+        return False
+    if client.config.has_hooks(None):
+        return True
+    return is_borrowed and client.config.has_hooks(location.project)
+
+
+def _parse_flags(args: list[str]) -> dict[str, str]:
+    """Parse `--name value` and `--name=value`. Loading click would take longer than the hook."""
+    flags = {}
+    rest = (arg for arg in args if arg != "--project")
+    for arg in rest:
+        name, equals, value = arg.partition("=")
+        flags[name] = value if equals else next(rest, "")
+    return flags

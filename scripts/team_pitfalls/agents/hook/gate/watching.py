@@ -1,0 +1,204 @@
+"""Finding what a tool call really changes, by comparing the project before and after it.
+
+Only an MCP call or a line that may change files is watched, and only where files have checks.
+The hooks also note when each such call ran, from which the stop tells whether the turn did work.
+"""
+
+import os
+import time
+from collections.abc import Callable
+from functools import partial
+
+from team_pitfalls.agents.clients.event import Event
+from team_pitfalls.agents.hook.gate.call import Call
+from team_pitfalls.agents.hook.gate.deadline import DEADLINE_SECONDS
+from team_pitfalls.agents.hook.gate.gate import CueWords, matches_any_cue
+from team_pitfalls.agents.hook.gate.line import Line
+from team_pitfalls.base.json_object import Json
+from team_pitfalls.base.names import BASH
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.system import make_relative_path, resolve_real_path
+from team_pitfalls.git.folders import list_linked_worktrees, project_root
+from team_pitfalls.state.folder import hash_to_name
+from team_pitfalls.state.places import get_user_state
+from team_pitfalls.state.sessions import CALLS_FOLDER, UNJUDGED_FOLDER
+
+MAX_PROJECTS = 10
+_EVERY_FILE: list[CueWords] = [[]]
+
+
+def begin_call(call: Call) -> str:
+    """Take snapshots before a tool runs. Return a notice if a project cannot be watched."""
+    notice = ""
+    gates = dict(call.other_gates)
+    if call.project and call.gate:
+        gates[call.project] = call.gate
+    # While the user has made an exception, plain edits are watched too, because exactly what
+    # they wrote stays allowed afterwards.
+    if may_do_work(call.event) or call.session.allowed or "asked" in call.handover:
+        for root, gate in gates.items():
+            call.session.mark_place(root, call.kb)
+            cues = gate.cues.get("watched")
+            if cues:
+                notice = _take_snapshot(call, root, cues) or notice
+        call.session.start_call(_make_call_keys(call.event)[-1])
+    if call.handover:
+        get_user_state().save(f"{CALLS_FOLDER}/{_make_call_keys(call.event)[0]}", call.handover)
+    return notice
+
+
+def end_call(call: Call) -> None:
+    """After a tool has run, load what the hook before it saved, and find what has changed."""
+    session = call.session
+    keys = _make_call_keys(call.event)
+    # The hook before the call may have failed, or run out of time.
+    missed_since = None if session.has_seen_call(keys[-1]) else session.last_activity
+    session.end_call(keys[-1])
+    if call.event.calls_mcp and call.event.passed:
+        session.mark_called([name for name, _ in call.event.tools])
+    for path, _ in call.event.edits:
+        note_changed_file(call, path)
+
+    for name in keys:
+        call.handover = get_user_state().load(f"{CALLS_FOLDER}/{name}")
+        if call.handover and get_user_state().delete(f"{CALLS_FOLDER}/{name}"):
+            break
+
+    snapshots = call.handover.get("snapshots", {})
+    may_have_checks = not call.gate or "watched" in call.gate.cues
+    if missed_since and not snapshots and may_have_checks and may_do_work(call.event):
+        snapshots = {call.project: {"missed_since": missed_since}} if call.project else {}
+    # A record that is younger than the deadline may belong to a hook that is still running.
+    look_for_changes(call, snapshots, min_age=DEADLINE_SECONDS)
+
+
+def look_for_changes(call: Call, snapshots: Json, min_age: float) -> None:
+    """Compare each project with its snapshot, or with an older one that no hook got to judge.
+
+    The snapshots stay on record until `mark_judged`, in case this hook does not finish either.
+    """
+    state = get_user_state()
+    prefix = f"{UNJUDGED_FOLDER}/{call.session.name}-"
+    for name, status in state.list_files(UNJUDGED_FOLDER):
+        file = f"{UNJUDGED_FOLDER}/{name}"
+        if file.startswith(prefix) and time.time() - status.st_mtime >= min_age:
+            call.unjudged_files.append(file)
+    own_snapshots = dict(snapshots)
+    for file in call.unjudged_files:
+        snapshots = snapshots | state.load(file)
+    if own_snapshots:
+        call.unjudged_files.append(f"{prefix}{time.time_ns()}")
+        state.save(call.unjudged_files[-1], own_snapshots)
+
+    for root, snapshot in snapshots.items():
+        if project_root(root) != root:
+            continue  # The call has removed this worktree.
+        _compare_with_snapshot(call, root, snapshot)
+        if "worktrees" in snapshot:
+            for worktree in set(list_linked_worktrees(root)) - set(snapshot["worktrees"]):
+                _compare_with_snapshot(call, worktree, {"missed_since": snapshot["unix_time"]})
+
+
+def mark_judged(call: Call) -> None:
+    """Drop the records of the snapshots that this hook has judged."""
+    for file in call.unjudged_files:
+        get_user_state().delete(file)
+
+
+def _compare_with_snapshot(call: Call, root: str, snapshot: Json) -> None:
+    # These start Git.
+    from team_pitfalls.enforce.watch.snapshots import (
+        reconstruct_snapshot,
+        retake_snapshot_if_changed,
+    )
+
+    cues = snapshot.get("cues", _EVERY_FILE)
+    is_watched = _make_path_matcher(cues)
+    if "missed_since" in snapshot:
+        snapshot = reconstruct_snapshot(root, snapshot["missed_since"], is_watched) | {"cues": cues}
+    after = retake_snapshot_if_changed(root, snapshot, is_watched)
+    if after:
+        call.session.mark_place(root, call.kb)
+        call.changes[root] = snapshot, after
+
+
+def find_changed_projects(call: Call) -> list[str]:
+    """List the projects that any program has changed in this turn, and note them in the session."""
+    session = call.session
+    call_times = session.list_call_times()
+    unreviewed_call_times = session.list_call_times(since_review=True)
+    changed_roots = dict.fromkeys(session.edited_projects)  # This dict is an ordered set.
+    roots = session.projects[:MAX_PROJECTS] if call_times else []
+    for root in roots:
+        if root in changed_roots and session.edited:
+            continue
+        if project_root(root) != root:
+            continue  # The project has been removed.
+        from team_pitfalls.enforce.watch.snapshots import list_change_times  # This starts Git.
+
+        first_start = min(start for start, _ in call_times)
+        change_times = list_change_times(root, since=first_start)
+        if _is_any_during(change_times, call_times):
+            changed_roots[root] = None
+        if _is_any_during(change_times, unreviewed_call_times):
+            session.mark_edited(root)
+    return [root for root in changed_roots if project_root(root) == root]
+
+
+def note_changed_file(call: Call, file: str) -> None:
+    """Note that a call has changed a file, in whichever project holds it."""
+    from team_pitfalls.state.work import WorkLog, is_work  # No hook before a tool needs it.
+
+    real_file = resolve_real_path(file)
+    root = project_root(os.path.dirname(real_file))
+    if not root:
+        return
+    path = make_relative_path(real_file, root)
+    if is_work(path):
+        call.session.mark_place(root, call.kb)
+        call.session.mark_edited(root)
+        WorkLog(call.session, root).note_changed([path])
+
+
+def may_do_work(event: Event) -> bool:
+    """Whether a call may change files in ways that its input does not show."""
+    if not event.command:
+        return event.calls_mcp
+    return event.language != BASH or Line(event.command).may_do_work()
+
+
+def _take_snapshot(call: Call, root: str, cues: list[CueWords]) -> str:
+    from team_pitfalls.enforce.watch.snapshots import take_snapshot  # This starts Git.
+
+    try:
+        snapshot = take_snapshot(root, _make_path_matcher(cues))
+    except (Refusal, OSError) as error:
+        notice = f"team-pitfalls cannot see what calls change in {root}: {error}"
+        return notice if call.session.mark_told_if_new(notice) else ""
+    call.handover.setdefault("snapshots", {})[root] = snapshot | {"cues": cues}
+    return ""
+
+
+def _make_path_matcher(cues: list[CueWords]) -> Callable[[str], bool]:
+    return partial(matches_any_cue, cues)
+
+
+def _make_call_keys(event: Event) -> list[str]:
+    """Make the keys that link the hooks before and after one tool call.
+
+    The first is made from the call's id, if it has one. The last is made from what the call does.
+    """
+    files_and_tools = [name for name, _ in [*event.edits, *event.tools]]
+    description = event.command or " ".join(files_and_tools)
+    names = [event.call_id, description] if event.call_id else [description]
+    return [hash_to_name(f"{event.session} {name}") for name in names]
+
+
+def _is_any_during(moments: list[int], call_times: list[tuple[int, int | None]]) -> bool:
+    """Whether any of the moments lies between the start and the end of a call."""
+    now = time.time_ns()
+    for start, end in call_times:
+        # Not every client reports the end of a call, so a call without one lasts until now.
+        if any(start <= moment <= (end or now) for moment in moments):
+            return True
+    return False

@@ -1,0 +1,58 @@
+"""Noting what a finished command did: it edited files, held a review, passed or failed."""
+
+import os
+
+from team_pitfalls.agents.hook.gate.call import Call
+from team_pitfalls.agents.hook.gate.gate import Gate
+from team_pitfalls.agents.hook.gate.watching import note_changed_file
+from team_pitfalls.agents.hook.own_command import find_our_arguments
+from team_pitfalls.agents.hook.projects import find_project_of_folder
+from team_pitfalls.checks.shell.command import UNKNOWN, Command
+from team_pitfalls.checks.shell.script import read_shell
+from team_pitfalls.enforce.project_context import make_line_evidence
+from team_pitfalls.knowledge.layers import rows
+from team_pitfalls.knowledge.layers.scope import Scope
+
+
+def record(call: Call, scope: Scope, gate: Gate) -> None:
+    """Record the files that a shell line wrote, a review that it closed, and what passed."""
+    event = call.event
+    if event.command is None:
+        return
+    script = read_shell(event.command, str(scope.cwd), event.language)
+    for write in script.writes:
+        file = os.path.expanduser(write.path.replace(UNKNOWN, "*"))
+        note_changed_file(call, os.path.join(scope.cwd, file))
+    if event.passed:
+        passed_commands = script.passed(script.on_success)
+        if any(_closes_review(command) for command in passed_commands):
+            call.session.mark_reviewed()
+    if scope.project is None:
+        return
+
+    required = []  # The commands in this project that a check may require to have passed.
+    for command in script.commands:
+        if gate.has_cue("ran", " ".join(command.words)) and not command.is_runner:
+            is_here = (
+                UNKNOWN not in command.cwd
+                and find_project_of_folder(scope, command.cwd) == scope.project
+            )
+            if is_here:
+                required.append(command)
+    if not required or event.passed is None:
+        return
+    from team_pitfalls.state.passes import Passes  # This starts Git.
+
+    evidence = make_line_evidence(script, scope)
+    commands = (
+        evidence.find_proved_steps(required) if event.passed else evidence.list_spellings(required)
+    )
+    lessons = rows.load("", gate.serialized_lessons).lessons
+    Passes(scope.state, scope.project).record(commands, event.passed, lessons)
+
+
+def _closes_review(command: Command) -> bool:
+    if not any(word.startswith(("--recorded", "--nothing")) for word in command.words):
+        return False
+    arguments = find_our_arguments(command) or ()
+    return arguments[:1] == ("review",)

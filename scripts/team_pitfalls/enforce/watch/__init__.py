@@ -1,0 +1,1 @@
+"""What a tool call really changed, and which of that was its own work."""

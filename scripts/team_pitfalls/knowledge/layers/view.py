@@ -1,0 +1,121 @@
+"""The lessons as one repo sees them, from every knowledge base.
+
+A lesson shadows another only within one knowledge base. So several lessons with one key may be in
+force, and neither a cloned project nor a personal lesson can lift a constraint of the team's.
+"""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from team_pitfalls.base.fault import Fault
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.text import did_you_mean
+from team_pitfalls.knowledge.layers.cache import Layer, open_layer
+from team_pitfalls.knowledge.layers.listing import repos
+from team_pitfalls.knowledge.layers.naming import check_repo_name
+from team_pitfalls.knowledge.layers.scope import Base, Scope
+from team_pitfalls.knowledge.layers.stack import pick_winning_lessons
+from team_pitfalls.lessons.key import parse_key
+from team_pitfalls.lessons.lesson import Lesson, Repo
+from team_pitfalls.state.places import TEAM
+
+# The layers that have been read, by the folder of their knowledge base and their repo.
+OpenedLayers = dict[tuple[Path, Repo], Layer]
+
+
+class View:
+    """Each knowledge base's stack of layers. With `every_layer`, the other repos' are read too."""
+
+    def __init__(
+        self, scope: Scope, every_layer: bool = False, opened: OpenedLayers | None = None
+    ) -> None:
+        self.scope = scope
+        self.layers: list[Layer] = []
+        self.faults: list[Fault] = []
+        # The active lessons that the repo sees, the team's first.
+        self.visible: list[Lesson] = []
+        # Those lessons by key. If several knowledge bases have a key, the project's lesson wins.
+        self.active: dict[str, Lesson] = {}
+        for base in scope.bases:
+            names = list(base.stack)
+            if every_layer:
+                names += [repo for repo in repos(base.folder) if repo not in names]
+            layer_cache = {} if opened is None else opened
+            layers = [get_or_open_layer(layer_cache, base, name) for name in names]
+            self._add_base(base, layers)
+
+    def _add_base(self, base: Base, layers: list[Layer]) -> None:
+        self.layers += layers
+        stack_lessons: list[Lesson] = []
+        for layer in layers[: len(base.stack)]:
+            stack_lessons.extend(layer.lessons)
+        by_key = pick_winning_lessons(stack_lessons)
+        # A knowledge base that was added earlier keeps its keys.
+        self.active = (by_key | self.active) if self.active else by_key
+        if base.kind == TEAM:
+            self.visible[:0] = by_key.values()
+        else:
+            self.visible.extend(by_key.values())
+
+        faults: list[Fault] = []
+        for layer in layers:
+            faults.extend(layer.faults)
+        if base.settings.fault:
+            faults.append(base.settings.fault)
+        if len(self.scope.bases) > 1:
+            # A relative path would not show which knowledge base the file is in.
+            faults = [fault._replace(path=f"{base.folder}/{fault.path}") for fault in faults]
+        self.faults += faults
+
+    @property
+    def stored(self) -> Iterator[Lesson]:
+        """Every lesson of its layers, shadowed and retired ones too."""
+        for layer in self.layers:
+            yield from layer.lessons
+
+    @property
+    def in_force(self) -> list[Lesson]:
+        """The lessons that can be loaded and enforced."""
+        return [lesson for lesson in self.visible if lesson.in_force]
+
+    @property
+    def doubt(self) -> str | None:
+        """A warning, if the repo's name may select none of the team's lessons or the wrong ones."""
+        scope = self.scope
+        team = scope.base(TEAM)
+        if not team or scope.named or not scope.repo or not scope.project:
+            return None
+        return check_repo_name(scope.project, scope.repo, team.settings.repos, team.folder)
+
+    def find_all_with_key(self, key: str) -> list[Lesson]:
+        """List the stored lessons that have this key."""
+        return [lesson for lesson in self.stored if lesson.key == key]
+
+    def find(self, text: str) -> Lesson:
+        """Find the lesson that a key means here: the active one, else any other."""
+        key = parse_key(text)
+        if key in self.active:
+            return self.active[key]
+        stored_lessons = self.find_all_with_key(key)
+        if stored_lessons:
+            return stored_lessons[0]
+        for fault in self.faults:
+            if fault.key == key:
+                raise Refusal("damaged", f"{key} cannot be read: {fault}")
+        hint = build_unknown_key_hint(self.scope.kb, key, [lesson.key for lesson in self.stored])
+        raise Refusal("unknown-key", f"There is no lesson {key} here{hint}")
+
+
+def get_or_open_layer(opened: OpenedLayers, base: Base, repo: Repo) -> Layer:
+    """Return a layer from `opened`, after reading it if it is not there yet."""
+    if (base.folder, repo) not in opened:
+        opened[base.folder, repo] = open_layer(base.folder, repo)
+    return opened[base.folder, repo]
+
+
+def build_unknown_key_hint(kb: Path, key: str, known: Iterable[str]) -> str:
+    """Return a hint for an unknown key: the repo that has it, a similar key, or how to search."""
+    for repo in repos(kb):
+        if any(lesson.key == key for lesson in open_layer(kb, repo).lessons):
+            return f"; it is in repo {repo}, so add --repo {repo}"
+    return did_you_mean(key, known) or "; look for it with: pitfalls search WORDS"

@@ -1,0 +1,1 @@
+"""The review after a task: the agent's closing line, and a guess at what was a correction."""

@@ -1,0 +1,94 @@
+"""Which knowledge base a write goes to."""
+
+from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.knowledge.layers.finding import is_installed_skill
+from team_pitfalls.knowledge.layers.listing import repos
+from team_pitfalls.knowledge.layers.naming import resolve_repo_name
+from team_pitfalls.knowledge.layers.scope import Base, Scope
+from team_pitfalls.knowledge.layers.stack import list_layers_for_repo
+from team_pitfalls.knowledge.layers.view import OpenedLayers, get_or_open_layer
+from team_pitfalls.knowledge.writer.plan import Op
+from team_pitfalls.lessons.lesson import Repo
+from team_pitfalls.state.installed import find_recorded_kb
+from team_pitfalls.state.places import PERSONAL, PROJECT, TEAM
+
+
+class Router:
+    """Sends a write to the knowledge base that already has its key.
+
+    A new lesson for this repo goes to the project's, and a new general lesson to the team's.
+    """
+
+    def __init__(self, scope: Scope, opened: OpenedLayers) -> None:
+        self._scope = scope
+        self._opened = opened
+        self._keys: dict[tuple[str, Repo], set[str]] = {}  # by a base's kind and a layer
+
+    def route(self, op: Op) -> tuple[Base, Op]:
+        """Return the knowledge base for a write, and the write with that base's layer name."""
+        bases = self._scope.bases
+        if len(bases) == 1 and bases[0].kind == TEAM:
+            self._refuse_installed_skill(bases[0])
+            return bases[0], op
+        holders = [base for base in bases if self._find_layers_with_key(op, base)]
+        if len(holders) > 1:
+            flags = [
+                "--personal" if base.kind == PERSONAL else f"--kb {base.folder}" for base in holders
+            ]
+            message = f"{op.key} is in several knowledge bases. Say which: {' or '.join(flags)}"
+            raise Refusal("ambiguous", message)
+
+        base = holders[0] if holders else self._choose_base_for_new_lesson(op)
+        if op.repo:
+            repos_with_key = [repo for repo in self._find_layers_with_key(op, base) if repo]
+            candidates = repos_with_key or self._get_stack(op, base)
+            op = op._replace(repo=candidates[0])
+        self._refuse_installed_skill(base)
+        if base.kind == PROJECT and op.repo and not holders:
+            self._refuse_another_repo(base, op.repo)
+        # Later writes of this key in the same plan must go to the same place.
+        self._load_keys(base, op.repo).add(op.key)
+        return base, op
+
+    def _refuse_installed_skill(self, base: Base) -> None:
+        if not is_installed_skill(base.folder) or self._scope.is_chosen:
+            return
+        if find_recorded_kb(self._scope.project) != str(base.folder):
+            cause = f"It would go to {base.folder}, which the skill's next update replaces."
+            raise Refusal("no-kb", f"{cause} Run `pitfalls init` in the project, and try again.")
+
+    def _refuse_another_repo(self, base: Base, repo: str) -> None:
+        """Every layer of a project's knowledge base applies to that project, whatever its name."""
+        main = self._scope.main
+        own_name = resolve_repo_name(base.folder.parent, main.settings.repos, main.folder)
+        if repo != own_name and repo not in repos(base.folder):
+            cause = f"{base.folder} has the lessons of {own_name}, so this one would apply there."
+            raise Refusal("bad-repo", f"{cause} Record it from a clone of {repo}.")
+
+    def _choose_base_for_new_lesson(self, op: Op) -> Base:
+        scope = self._scope
+        project = scope.base(PROJECT)
+        team = scope.base(TEAM)
+        belongs_to_project = project and op.repo and op.repo in (scope.repo, *project.stack)
+        base = project if belongs_to_project else team or project
+        if not base and not scope.is_personal:
+            way_out = (
+                "Give --personal to keep it to yourself, or run `pitfalls init` in the project."
+            )
+            raise Refusal("no-kb", f"Only your personal knowledge base is here. {way_out}")
+        return base or scope.main
+
+    def _get_stack(self, op: Op, base: Base) -> tuple[Repo, ...]:
+        return (
+            base.stack if op.repo and op.repo == self._scope.repo else list_layers_for_repo(op.repo)
+        )
+
+    def _find_layers_with_key(self, op: Op, base: Base) -> list[Repo]:
+        return [repo for repo in self._get_stack(op, base) if op.key in self._load_keys(base, repo)]
+
+    def _load_keys(self, base: Base, repo: Repo) -> set[str]:
+        if (base.kind, repo) not in self._keys:
+            layer = get_or_open_layer(self._opened, base, repo)
+            damaged = {fault.key for fault in layer.faults if fault.key}
+            self._keys[base.kind, repo] = {lesson.key for lesson in layer.lessons} | damaged
+        return self._keys[base.kind, repo]

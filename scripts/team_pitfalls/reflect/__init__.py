@@ -1,1 +1,0 @@
-"""Looking back: the review, the status, and lessons from conversations and documents."""

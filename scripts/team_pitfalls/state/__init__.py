@@ -1,0 +1,1 @@
+"""All that we keep on this machine, outside the lessons themselves."""

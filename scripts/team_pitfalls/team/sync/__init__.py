@@ -1,0 +1,1 @@
+"""Exchanging lessons with the team's repository: `sync` and `propose`."""

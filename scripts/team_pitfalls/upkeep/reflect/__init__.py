@@ -1,0 +1,1 @@
+"""`reflect`: from conversations, documents and review comments to a brief."""

@@ -1,0 +1,97 @@
+"""The gate is the hook's quick first look, which decides whether a call needs the full checks.
+
+It knows only cues: words that a call must contain before a check could catch it.
+"""
+
+import pytest
+
+from team_pitfalls.agents.clients.event import BEFORE, Event
+from team_pitfalls.agents.hook.gate.gate import Gate
+from team_pitfalls.agents.hook.gate.line import Line
+from team_pitfalls.checks.shell.writers import list_writer_words
+
+PROTECTS_A_FILE = {"file": [[["dist"]]]}
+# This cue needs a word from each group: "git", and also "push" or "pull".
+FORBIDS_A_COMMAND = {"shell": [[["git"], ["push", "pull"]]]}
+
+
+def needs_checks(cues, line):
+    event = Event(BEFORE, "/project")
+    event.command = line
+    words = {"cues": cues, "writers": list_writer_words(), "readers": []}
+    gate = Gate({"team": "/lessons"}, "/project", words)
+    return gate.concerns(event)
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "echo x > a",
+        "date | tee a",
+        "mv a b",
+        "cp a b",
+        "ln -s a b",
+        "rm a",
+        "git rm a",
+        "unlink a",
+        "touch a",
+        "truncate -s 0 a",
+        "dd if=a of=b",
+        "sed -i s/a/b/ a",
+        "perl -pi -e s/a/b/ a",
+        "apply_patch patch",
+        "r'm' a",
+    ],
+)
+def test_a_line_that_may_write_is_checked_only_if_a_file_is_protected(line):
+    assert needs_checks(PROTECTS_A_FILE, line)
+    assert not needs_checks(FORBIDS_A_COMMAND, line)
+
+
+@pytest.mark.parametrize("line", ["ls dist", "make 2>&1", "make > /dev/null", "echo format"])
+def test_a_line_that_writes_no_file_is_not_checked_against_protected_files(line):
+    assert not needs_checks(PROTECTS_A_FILE, line)
+
+
+@pytest.mark.parametrize(
+    ("line", "is_checked"),
+    [
+        ("git push", True),
+        ("git pull", True),
+        ('"g"it pu\\sh', True),
+        ("git pu\\\nsh", True),
+        ("$'\\x67it' push", True),
+        # A line that may change the lessons themselves is always checked.
+        ("pitfalls retire a.b", True),
+        ("rm /lessons/references/git.md", True),
+        # These have a word from only one of the groups.
+        ("git status", False),
+        ("docker push", False),
+    ],
+)
+def test_a_command_is_checked_only_if_it_has_a_word_from_each_group(line, is_checked):
+    assert needs_checks(FORBIDS_A_COMMAND, line) == is_checked
+
+
+@pytest.mark.parametrize(
+    ("line", "may_do_work"),
+    [
+        ("git status && ls -la src", False),
+        ("cd src; grep -rn 'a > b' . 2>/dev/null | head -20", False),
+        ("sed -n '1,20p' a.py; cat \"$HOME/a b\"", False),
+        ("git -C app diff $(git merge-base main HEAD) --stat", False),
+        ("git stash && git pull --rebase && git stash pop", False),
+        ("make", True),
+        ("cat a > b", True),
+        ("sed -i s/a/b/ a", True),
+        ("find . -name a -delete", True),
+        ("ls | xargs touch", True),
+        ('echo "$(./generate)"', True),
+        ("echo `./generate`", True),
+        ("git apply a.patch", True),
+        ("git rebase --exec make main", True),
+        ("cat <<END | python\nprint(1)\nEND", True),
+    ],
+)
+def test_a_line_may_do_work_unless_it_only_reads_or_has_git_bring_in_files(line, may_do_work):
+    assert Line(line).may_do_work() == may_do_work

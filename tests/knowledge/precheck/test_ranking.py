@@ -1,0 +1,100 @@
+"""Which lessons a query brings, in which order, and which of them are relevant."""
+
+import pytest
+
+from team_pitfalls.knowledge.layers.cache import build_memory_layer
+from team_pitfalls.knowledge.precheck.ranking import find_look_alikes, rank
+from team_pitfalls.lessons.lesson import Lesson
+
+PASTED_LOG = "12:00:01 INFO database migration: retry failed payment\n" * 200
+LESSONS = [
+    Lesson("db.backup", None, "Back up the database before a migration."),
+    Lesson("db.index", None, "Build an index on a large database table concurrently."),
+    Lesson("pay.retry", None, "Retry a failed payment with backoff.", why="A migration broke it."),
+    Lesson("ui.dates", None, "Show dates in the zone of the reader.", tags=("calendar",)),
+    Lesson("ui.logo", None, "The logo keeps its purple colour."),
+    Lesson("net.idle", None, "Raise idleTimeout.", when=("big upload drops halfway", "上传中断")),
+    Lesson("net.size", None, "Go ahead and chunk it.", when=("big file", "upload form", "drops")),
+]
+
+
+def rank_lessons(query, lessons=LESSONS):
+    layers = []
+    for repo in {lesson.repo for lesson in lessons}:
+        repo_lessons = [lesson for lesson in lessons if lesson.repo == repo]
+        layers.append(build_memory_layer(repo, repo_lessons))
+    return rank(layers, lessons, query)
+
+
+def find_similar_keys(new_lesson):
+    layers = [build_memory_layer(None, LESSONS)]
+    return [lesson.key for lesson in find_look_alikes(layers, LESSONS, new_lesson)]
+
+
+@pytest.mark.parametrize(
+    ("query", "best_first"),
+    [
+        ("database migration", ["db.backup", "db.index", "pay.retry"]),
+        ("index the database", ["db.index", "db.backup"]),
+        # A word in the rule counts for more than one in `why`.
+        ("migrations", ["db.backup", "pay.retry"]),
+        # A rare word counts for more than a common one.
+        ("logo and database", ["ui.logo", "db.backup", "db.index"]),
+        # Words count for more within one `when` phrase than spread over several.
+        ("my big upload drops", ["net.idle", "net.size"]),
+        ("文件上传总是中断", ["net.idle"]),
+        ("unicorns", []),
+        ("the of a", []),
+    ],
+)
+def test_the_best_match_comes_first(query, best_first):
+    matches = rank_lessons(query)
+
+    assert [match.lesson.key for match in matches] == best_first
+
+
+@pytest.mark.parametrize(
+    ("query", "relevant_keys"),
+    [
+        ("purple", ["ui.logo"]),
+        ("ok, go ahead", []),
+        pytest.param(f"{PASTED_LOG}\nmake the logo purple", ["ui.logo"], id="after a pasted log"),
+        pytest.param(
+            f"make the logo purple\n\n```\n{PASTED_LOG}\n```", ["ui.logo"], id="before a fenced log"
+        ),
+        ("retry the failed payment after the migration of accounts", ["pay.retry"]),
+        # In a long request, one word in common is chance, unless it is a tag.
+        ("write a poem about purple mountains, rivers, forests and distant snowy peaks", []),
+        ("write a poem about a calendar, rivers, forests and distant snowy peaks", ["ui.dates"]),
+    ],
+)
+def test_only_a_strong_match_is_relevant_enough_to_load_automatically(query, relevant_keys):
+    matches = rank_lessons(query)
+
+    assert matches
+    assert [match.lesson.key for match in matches if match.relevant] == relevant_keys
+
+
+def test_in_a_tie_the_repos_lesson_comes_before_the_general_one():
+    lessons = [Lesson("a.one", None, "Mind the gap."), Lesson("b.two", "shop", "Mind the gap.")]
+
+    matches = rank_lessons("gap", lessons)
+
+    assert [match.lesson.repo for match in matches] == ["shop", None]
+
+
+@pytest.mark.parametrize(
+    ("rule", "similar_keys"),
+    [
+        ("Before migrations, back the database up.", ["db.backup"]),
+        ("Name each database after its team and region.", []),
+    ],
+)
+def test_a_paraphrase_is_a_look_alike_but_a_rule_on_the_same_subject_is_not(rule, similar_keys):
+    assert find_similar_keys(Lesson("new.one", None, rule)) == similar_keys
+
+
+def test_a_lesson_in_other_words_is_a_look_alike_if_its_when_phrase_is_similar():
+    lesson = Lesson("new.one", None, "Keep sockets open.", when=("a big upload drops",))
+
+    assert find_similar_keys(lesson)[0] == "net.idle"
