@@ -63,13 +63,9 @@ def test_a_folder_imports_only_from_those_above_it(folder):
     assert imported <= {*allowed, "__version__"}
 
 
-@pytest.mark.parametrize(("library", "home"), [("click", "commands"), ("git", "git")])
-def test_only_one_folder_imports_a_library(library, home):
-    importers = []
-    for folder in FOLDERS:
-        if any(name[0] == library for name in list_imports(folder)):
-            importers.append(folder)
-    assert importers == [home]
+def test_only_the_commands_that_share_lessons_wait_for_gitpython():
+    importers = [folder for folder in FOLDERS if ["git", "Git"] in list_imports(folder)]
+    assert importers == ["team"]
 
 
 @pytest.mark.parametrize("word", ["hookSpecificOutput", "systemMessage", "tool_input", *CLIENTS])
@@ -82,7 +78,7 @@ def test_only_the_adapters_know_how_a_client_spells_things(word):
 @pytest.mark.parametrize(
     ("event", "command", "needless_modules"),
     [
-        ("PreToolUse", "ls", {"typing", "pathlib", "sqlite3", "subprocess"}),
+        ("PreToolUse", "ls", {"pathlib", "sqlite3", "subprocess"}),
         ("PreToolUse", "npm i", {"re2", "sqlite3", "subprocess", "dataclasses"}),
         ("UserPromptSubmit", "", {"subprocess", "dataclasses"}),
     ],

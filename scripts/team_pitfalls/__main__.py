@@ -8,7 +8,7 @@ TYPE_CHECKING = False  # Importing typing would add about 4 ms to every hook.
 if TYPE_CHECKING:
     from team_pitfalls.agents.clients.event import Reply
     from team_pitfalls.agents.hook.gate.call import Call
-    from team_pitfalls.agents.hook.request import Request
+    from team_pitfalls.agents.hook.own_command import Request
     from team_pitfalls.checks.shell.command import Words
 
 

@@ -1,4 +1,4 @@
-"""The progress lines that a long run prints."""
+"""The progress bar of a long run. Without a terminal, click prints only its label."""
 
 import pytest
 
@@ -9,11 +9,11 @@ from team_pitfalls.base import progress_bar
     ("items", "seconds_per_item", "expected"),
     [
         pytest.param(range(5), 0.5, "", id="quick run"),
-        pytest.param(range(5), 2, "Reading: 2 of 5\nReading: 4 of 5\n", id="slow run"),
-        pytest.param(iter(range(5)), 1, "Reading: 4 so far\n", id="unknown total"),
+        pytest.param(range(5), 2, "Reading\n", id="slow run"),
+        pytest.param(iter(range(5)), 1, "Reading\n", id="unknown total"),
     ],
 )
-def test_progress_is_printed_every_few_seconds(
+def test_only_a_slow_run_says_what_it_is_doing(
     monkeypatch, capsys, items, seconds_per_item, expected
 ):
     processed = []

@@ -2,14 +2,13 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from itertools import islice, product
+from itertools import product
 
 from team_pitfalls.base import regexes
 
 # The regex of each glob. The cache fills this in, so that a hook need not import pathspec, which
 # would make the denial of a path about 36% slower.
 KNOWN_REGEXES: dict[str, str] = {}
-_MAX_BRACE_EXPANSIONS = 50
 _NOT_LITERAL = str.maketrans(dict.fromkeys("*?/\\ ", "\0"))
 
 
@@ -77,27 +76,6 @@ def require_usable(globs: Sequence[str], but: Sequence[str] = ()) -> None:
     message = explain_never_firing(globs)
     if message:
         raise ValueError(message)
-
-
-def split_glob_list(text: str) -> list[str]:
-    """Split globs at commas, as editors write them, and expand their braces.
-
-    `src/**, *.{ts,tsx}` gives `src/**`, `*.ts` and `*.tsx`.
-    """
-    globs: list[str] = []
-    for item in re.findall(r"(?:\{[^{}]*\}|[^,])+", text):
-        globs += _expand_braces(item.strip().removeprefix("./"))
-    return [glob for glob in globs if glob]
-
-
-def _expand_braces(glob: str) -> list[str]:
-    choices = []
-    # The split alternates between the text outside braces and the text inside them.
-    for index, part in enumerate(re.split(r"\{([^{}]*)\}", glob)):
-        is_in_braces = index % 2 == 1
-        choices.append(part.split(",") if is_in_braces else [part])
-    combinations = islice(product(*choices), _MAX_BRACE_EXPANSIONS)
-    return ["".join(parts) for parts in combinations]
 
 
 def find_required_literal(glob: str) -> str:

@@ -35,6 +35,3 @@ TRIAL_ENV = "PITFALLS_TRIAL"
 
 # An agent may run these unasked. None runs another program, changes a setting, or uses the network.
 ALLOWED_VERBS = "precheck", "search", "show", "list", "add", "update", "review"
-# This environment variable is set for those verbs, because an agent may run them outside its
-# sandbox, in a repository that the agent itself has made.
-RUNS_UNSANDBOXED_ENV = "PITFALLS_RUNS_ALONE"

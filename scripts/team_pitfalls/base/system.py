@@ -1,4 +1,4 @@
-"""All that differs between Windows and other systems. No other module tests the platform.
+"""Paths, locks and processes. No other module tests whether this is Windows.
 
 Every hook imports this module, so anything that is slow to import is imported where it is used.
 """
@@ -7,6 +7,8 @@ import os
 import re
 import sys
 import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from team_pitfalls.base.names import BASH, POWERSHELL
 
@@ -185,3 +187,30 @@ def quote_program(path: str) -> str:
         return shlex.quote(path)
     parts = normalize_path(path).removesuffix(".exe").split("/")
     return "/".join(part if re.fullmatch(r"[\w.:~-]*", part) else f'"{part}"' for part in parts)
+
+
+@contextmanager
+def hold_lock(path: str | os.PathLike[str], seconds: float) -> Iterator[bool]:
+    """Lock an existing file or folder. Yield False if the lock is still busy after `seconds`."""
+    lock = Lock(path)
+    is_held = lock.acquire(seconds)
+    try:
+        yield is_held
+    finally:
+        if is_held:
+            lock.release()
+
+
+def start_detached(arguments: Sequence[str], cwd: str) -> None:
+    """Start `pitfalls ARGUMENTS`, and do not wait for it."""
+    import subprocess  # Most hooks that import this module start nothing.
+
+    # The streams are not inherited, because a client waits as long as any process holds them open.
+    subprocess.Popen(
+        [sys.executable, "-P", "-m", "team_pitfalls", *arguments],
+        cwd=cwd,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.DEVNULL,
+        **get_detached_process_options(),
+    )

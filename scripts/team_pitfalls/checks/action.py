@@ -19,7 +19,7 @@ class ToolUse(NamedTuple):
     input: str
 
 
-class Surroundings:
+class CheckContext:
     """What a check may ask about the place where an action happens.
 
     These defaults serve a check's examples, which have no project. None means "not known".
@@ -66,7 +66,7 @@ class Action(NamedTuple):
     changes: Sequence[FileChange] = ()
     messages: Sequence[str] = ()  # of commits
     tools: Sequence[ToolUse] = ()
-    around: Surroundings = Surroundings()
+    context: CheckContext = CheckContext()
     by_agent: bool = False
     by_hand: Collection[str] = ()  # files that the agent writes itself, not through a generator
     ends_branch: bool = False  # the work on the branch is to be judged as a whole

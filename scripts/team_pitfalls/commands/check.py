@@ -24,10 +24,10 @@ from team_pitfalls.enforce.check import (
     require_intact_lessons,
 )
 from team_pitfalls.enforce.enforcer import Enforcer
-from team_pitfalls.enforce.project import ProjectView
-from team_pitfalls.enforce.ranges import Range
-from team_pitfalls.git.version import require_recent_git
+from team_pitfalls.enforce.history.ranges import Range
+from team_pitfalls.git.run import require_recent_git
 from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.layers.view import View
 from team_pitfalls.upkeep.health.stale import find_stale_by_branch, list_own_lessons
 
 
@@ -67,7 +67,7 @@ def command(
     Exits 1 if a constraint is broken. A directive only warns.
     """
     require_recent_git()
-    view = ProjectView(scope)
+    view = View(scope)
     if strict:
         require_intact_lessons(view)
     subjects = Subjects(line, message, span, staged, base, shell)

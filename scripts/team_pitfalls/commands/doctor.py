@@ -13,7 +13,7 @@ from team_pitfalls.agents.setup.doctor import (
 )
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say
-from team_pitfalls.git.version import require_recent_git
+from team_pitfalls.git.run import require_recent_git
 from team_pitfalls.knowledge.layers.scope import Scope
 from team_pitfalls.knowledge.layers.view import View
 

@@ -6,7 +6,7 @@ from datetime import datetime
 import click
 
 from team_pitfalls.commands.output import print_json, warn
-from team_pitfalls.enforce.replay import replay
+from team_pitfalls.enforce.history.replay import replay
 from team_pitfalls.knowledge.layers.scope import Scope
 from team_pitfalls.knowledge.writer.advice import warn_of_missing_files
 from team_pitfalls.knowledge.writer.plan import Op

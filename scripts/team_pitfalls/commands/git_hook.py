@@ -15,9 +15,9 @@ from team_pitfalls.enforce.enforcer import (
     find_keys_allowed_in_running_calls,
 )
 from team_pitfalls.enforce.in_git_hooks import HOOKS, check_in_hook
-from team_pitfalls.enforce.project import ProjectView
-from team_pitfalls.git.version import require_recent_git
+from team_pitfalls.git.run import require_recent_git
 from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.layers.view import View
 
 
 @options.verb(
@@ -28,7 +28,7 @@ from team_pitfalls.knowledge.layers.scope import Scope
 def command(scope: Scope, name: str, args: tuple[str, ...]) -> None:
     """Run the checks that one of Git's hooks can see."""
     require_recent_git()
-    view = ProjectView(scope)
+    view = View(scope)
     refs = ""
     if name == "pre-push" and not sys.stdin.isatty():
         refs = sys.stdin.read()  # Git lists the refs that are being pushed on stdin.

@@ -22,7 +22,7 @@ from team_pitfalls.base.text import format_count
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn
 from team_pitfalls.git.facts import resolve_commit
-from team_pitfalls.git.version import require_recent_git
+from team_pitfalls.git.run import require_recent_git
 from team_pitfalls.knowledge.layers.finding import explain_sparse_checkout, is_kb
 from team_pitfalls.knowledge.layers.scope import find_project_at, find_scope
 from team_pitfalls.knowledge.pin import explain_unreachable_pin

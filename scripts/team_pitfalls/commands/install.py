@@ -17,7 +17,7 @@ from team_pitfalls.agents.setup.install import (
 from team_pitfalls.agents.setup.team_clone import choose_clone_folder, is_remote_url, plan_clone
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn
-from team_pitfalls.git.version import require_recent_git
+from team_pitfalls.git.run import require_recent_git
 from team_pitfalls.knowledge.layers.scope import find_project_at
 
 hosts_argument = click.argument("hosts", metavar="[HOST]...", nargs=-1, type=click.Choice(HOSTS))

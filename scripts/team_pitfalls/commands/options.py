@@ -8,9 +8,9 @@ from typing import Any
 
 import click
 
-from team_pitfalls.base.names import ALLOWED_VERBS, RUNS_UNSANDBOXED_ENV
+from team_pitfalls.base.names import ALLOWED_VERBS
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.git.folders import Location
+from team_pitfalls.git.run import forbid_programs
 from team_pitfalls.knowledge.layers.finding import (
     NO_KB,
     find_kb_instead_of_checkout,
@@ -81,13 +81,13 @@ def verb(
         ) -> None:
             if _derive_verb_name(function) in ALLOWED_VERBS:
                 # An agent may run these verbs outside its sandbox, in a repository that it made.
-                os.environ[RUNS_UNSANDBOXED_ENV] = "1"
+                forbid_programs()
             if uses_hooks_kb and not kb:
                 kb = find_kb_instead_of_checkout(os.getcwd())
             if personal:
                 may_create = creates_personal_kb and not flags.get("dry_run")
                 kb = _require_personal_kb(kb, may_create)
-            if skip_without_kb and not find_kbs(kb, Location(os.getcwd())):
+            if skip_without_kb and not find_kbs(kb, os.getcwd()):
                 return
             if scope:
                 selected_scope = find_scope(os.getcwd(), kb, repo, general, lenient)

@@ -6,8 +6,8 @@ import click
 
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn_of_faults
-from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.layers.view import View
 from team_pitfalls.knowledge.precheck.precheck import precheck
 
 
@@ -23,7 +23,7 @@ def command(
     scope: Scope, task: tuple[str, ...], files: tuple[str, ...], budget: int | None, as_json: bool
 ) -> None:
     """Print what to know before a task."""
-    view = ProjectView(scope)
+    view = View(scope)
     paths = [_normalize_path(scope, file) for file in files]
     token_budget = budget or scope.settings.budget
     briefing = precheck(view, " ".join(task), paths, token_budget, time.time())

@@ -2,7 +2,7 @@
 
 import click
 
-from team_pitfalls.agents.hook.request import Request
+from team_pitfalls.agents.hook.own_command import Request
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.checks.shell.command import UNKNOWN, Words

@@ -9,8 +9,8 @@ from team_pitfalls.base.text import collapse_whitespace
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn_of_faults
 from team_pitfalls.commands.violations import exit_if_blocked, print_violations
-from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.layers.view import View
 from team_pitfalls.upkeep.review import QUESTIONS, review
 
 _HOW_TO_CLOSE = """\
@@ -24,7 +24,7 @@ If all are no: pitfalls review --nothing 'the reason'"""
 @options.as_json
 def command(scope: Scope, recorded: tuple[str, ...], nothing: str | None, as_json: bool) -> None:
     """Hold the review after a task, and close it with what was recorded."""
-    view = ProjectView(scope, every_layer=True)
+    view = View(scope, every_layer=True)
     keys, violations, due_promotions = review(view, recorded, nothing, datetime.now(UTC))
     if as_json:
         print_json(

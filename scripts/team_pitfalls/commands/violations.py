@@ -15,7 +15,7 @@ from team_pitfalls.commands.output import (
 )
 from team_pitfalls.enforce.check import explain_broken_checks
 from team_pitfalls.enforce.enforcer import Enforcer
-from team_pitfalls.enforce.project import ProjectView
+from team_pitfalls.knowledge.layers.view import View
 from team_pitfalls.state.places import PROJECT
 
 if TYPE_CHECKING:  # Git hooks load this module too, and this import would slow them down.
@@ -66,7 +66,7 @@ def print_stale(stale_lessons: Iterable["Stale"], format: str) -> None:
             click.echo(f"{click.style('stale', fg='yellow', bold=True)} {lesson.key}: {message}")
 
 
-def warn_of_unchecked(view: ProjectView, enforcer: Enforcer) -> None:
+def warn_of_unchecked(view: View, enforcer: Enforcer) -> None:
     """Warn of the lessons, checks and files that were left out of the run."""
     warn_of_faults(view.faults)
     broken = list(explain_broken_checks(view))

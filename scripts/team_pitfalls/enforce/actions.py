@@ -9,7 +9,7 @@ from team_pitfalls.checks.shell.readers import list_reader_words
 from team_pitfalls.checks.shell.script import Script
 from team_pitfalls.enforce.commit_messages import parse_commit_message
 from team_pitfalls.enforce.predicted_writes import PlannedFiles, expand_wildcards
-from team_pitfalls.enforce.project_context import InProject, is_a_lesson_file
+from team_pitfalls.enforce.project_context import ProjectContext, is_a_lesson_file
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.knowledge.layers.scope import Scope, is_in_projects_lessons
 
@@ -31,7 +31,7 @@ def make_shell_action(scope: Scope, script: Script, commands: Sequence[Command])
         changes=files.changes(),
         messages=list(messages),
         tools=make_read_uses(paths_read, scope),
-        around=InProject(scope, script),
+        context=ProjectContext(scope, script),
         by_hand=files.list_hand_edited_paths(),
     )
 
@@ -41,7 +41,7 @@ def make_file_action(
 ) -> Action:
     """Build the action for some changes to a project's files."""
     return Action(
-        changes=select_checked_changes(scope, changes), around=InProject(scope, branch=branch)
+        changes=select_checked_changes(scope, changes), context=ProjectContext(scope, branch=branch)
     )
 
 
@@ -49,8 +49,8 @@ def make_branch_action(
     scope: Scope, changes: Sequence[FileChange], branch: str | None = None
 ) -> Action:
     """Build the action for changes that are judged together, as a whole branch."""
-    around = InProject(scope, changes=lambda: changes, branch=branch)
-    return Action(changes=select_checked_changes(scope, changes), around=around, ends_branch=True)
+    context = ProjectContext(scope, changes=lambda: changes, branch=branch)
+    return Action(changes=select_checked_changes(scope, changes), context=context, ends_branch=True)
 
 
 def select_checked_changes(scope: Scope, changes: Iterable[FileChange]) -> list[FileChange]:

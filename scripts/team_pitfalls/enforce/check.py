@@ -20,14 +20,14 @@ from team_pitfalls.enforce.actions import (
 from team_pitfalls.enforce.commit_messages import select_messages_to_check
 from team_pitfalls.enforce.enforcer import Enforcer, find_keys_allowed_in_running_calls
 from team_pitfalls.enforce.git_simulator import GitLineSimulator
-from team_pitfalls.enforce.project import ProjectView
-from team_pitfalls.enforce.project_context import InProject
+from team_pitfalls.enforce.project_context import ProjectContext
 from team_pitfalls.git.branch import find_branch, find_branch_against
 from team_pitfalls.git.changes import Tree, compare_with_head, read_staged_tree, read_working_tree
 from team_pitfalls.git.commits import require_whole_range
 from team_pitfalls.git.facts import resolve_commit
 from team_pitfalls.knowledge.layers.listing import repos
 from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.layers.view import View
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.state import journal
 from team_pitfalls.state.places import PROJECT
@@ -49,7 +49,7 @@ class Subjects(NamedTuple):
         return self.span if self.base is None else f"{self.base}..HEAD"
 
 
-def make_enforcer(view: ProjectView, keys: Sequence[str], subjects: Subjects) -> Enforcer:
+def make_enforcer(view: View, keys: Sequence[str], subjects: Subjects) -> Enforcer:
     """Build an enforcer that judges commits as CI does, and the rest as an agent's hooks do."""
     if subjects.span is not None and subjects.base is not None:
         raise Refusal("usage", "--range judges each commit, and --base the branch. Give one.")
@@ -66,7 +66,9 @@ def check(enforcer: Enforcer, subjects: Subjects) -> None:
         _check_line(enforcer, subjects.line, subjects.language)
     if subjects.message is not None:
         enforcer.check_new_work(
-            Action(messages=select_messages_to_check(subjects.message), around=InProject(scope))
+            Action(
+                messages=select_messages_to_check(subjects.message), context=ProjectContext(scope)
+            )
         )
     if subjects.staged:
         check_staged(enforcer)
@@ -111,13 +113,13 @@ def note_fired(scope: Scope, found: Iterable[Violation]) -> None:
     journal.log_repo_event(scope.state, "fired", scope.repo, keys)
 
 
-def explain_broken_checks(view: ProjectView) -> Iterator[str]:
+def explain_broken_checks(view: View) -> Iterator[str]:
     """Yield the reason for each check that cannot run."""
     for lesson in view.enforced:
         yield from explain_disabled_checks(lesson)
 
 
-def require_intact_lessons(view: ProjectView) -> None:
+def require_intact_lessons(view: View) -> None:
     """Refuse if lessons are missing or damaged, so that CI cannot pass for that reason."""
     known_repos = repos(view.scope.kb)
     repo = view.scope.repo
@@ -134,12 +136,14 @@ def require_intact_lessons(view: ProjectView) -> None:
         raise Refusal("damaged", f"Some checks cannot run: {problems[0]}")
 
 
-def _choose_lessons(view: ProjectView, keys: Sequence[str], span: str | None) -> list[Lesson]:
+def _choose_lessons(view: View, keys: Sequence[str], span: str | None) -> list[Lesson]:
     """The lessons that `keys` name. Without keys, all in force now or at the range's base."""
     if not keys:
         lessons = view.enforced
         if span is not None and view.scope.project:
-            from team_pitfalls.enforce.base_lessons import load_lessons_at_base  # loads the parser
+            from team_pitfalls.enforce.history.base_lessons import (
+                load_lessons_at_base,  # loads the parser
+            )
 
             base_lessons = load_lessons_at_base(view.scope, span)
             lessons += [lesson for lesson in base_lessons if lesson not in lessons]

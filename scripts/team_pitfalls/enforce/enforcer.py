@@ -100,15 +100,15 @@ class Enforcer:
         action = make_branch_action(self.scope, branch.changes, branch.name)
         violations = list(self.judge.find_all(action))
         for commit in reversed(branch.commits):
-            violations += self.find_message_violations(commit, action)
+            violations += self._find_message_violations(commit, action)
         # A handoff protects files from its own task, and the branch may be older than that.
         violations = [violation for violation in violations if violation.lesson.key != HANDOFF_KEY]
         self.add(self.excuse_by_trailers(violations, branch))
 
-    def find_message_violations(self, commit: "Commit", action: Action) -> Iterator[Violation]:
+    def _find_message_violations(self, commit: "Commit", action: Action) -> Iterator[Violation]:
         """Yield the violations in a commit's message. A merge's message is not checked."""
         messages = [] if commit.is_merge else select_messages_to_check(commit.message)
-        for violation in self.judge.find_all(Action(messages=messages, around=action.around)):
+        for violation in self.judge.find_all(Action(messages=messages, context=action.context)):
             yield violation._replace(commit=commit.sha)
 
     def excuse_by_trailers(self, found: list[Violation], branch: "Branch") -> list[Violation]:

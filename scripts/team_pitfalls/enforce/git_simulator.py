@@ -14,7 +14,7 @@ from team_pitfalls.checks.shell.script import Script
 from team_pitfalls.enforce.actions import is_commit_or_push, make_file_action
 from team_pitfalls.enforce.enforcer import Enforcer
 from team_pitfalls.enforce.predicted_writes import PlannedFiles
-from team_pitfalls.enforce.project_context import InProject
+from team_pitfalls.enforce.project_context import ProjectContext
 from team_pitfalls.git.branch import Branch, find_branch, find_branch_against
 from team_pitfalls.git.changes import Files, Tree, compare_with_head, read_staged_tree
 from team_pitfalls.git.content import on_disk
@@ -166,7 +166,7 @@ class GitLineSimulator:
         return Tree(commit)
 
     def _find_branch_name(self, command: Command) -> str:
-        return InProject(self._scope, self._script).branch(command) or ""
+        return ProjectContext(self._scope, self._script).branch(command) or ""
 
     def _list_files(self, command: Command, pathspecs: list[str], *flags: str) -> list[str]:
         """The files that some pathspecs match, according to `git ls-files`."""

@@ -13,7 +13,7 @@ from team_pitfalls.checks.shell.command import Command, Words
 from team_pitfalls.enforce.check import check_staged, note_fired
 from team_pitfalls.enforce.commit_messages import is_merging, select_messages_to_check
 from team_pitfalls.enforce.enforcer import Enforcer
-from team_pitfalls.enforce.project_context import InProject
+from team_pitfalls.enforce.project_context import ProjectContext
 from team_pitfalls.git.branch import Branch, find_branch
 from team_pitfalls.git.changes import Tree
 from team_pitfalls.git.facts import read_git_config, resolve_commit
@@ -37,14 +37,16 @@ def check_in_hook(enforcer: Enforcer, name: str, args: Sequence[str], refs: str)
     project = scope.require_project()
     if name == "pre-commit":
         check_staged(enforcer)
-        _check_command(enforcer, ("git", "commit"), InProject(scope))
+        _check_command(enforcer, ("git", "commit"), ProjectContext(scope))
     elif name == "pre-push":
         remote = args[0] if args else os.environ.get("PRE_COMMIT_REMOTE_NAME", "origin")
         for push in _read_pushes(refs):
             _check_push(enforcer, remote, push)
     elif not is_merging(project):  # commit-msg
         message = _read_message(project, scope.cwd / args[0])
-        enforcer.check(Action(messages=select_messages_to_check(message), around=InProject(scope)))
+        enforcer.check(
+            Action(messages=select_messages_to_check(message), context=ProjectContext(scope))
+        )
     note_fired(scope, enforcer.breaches)
     enforcer.remember_allowed()
 
@@ -72,13 +74,13 @@ def _check_push(enforcer: Enforcer, remote: str, push: _Push) -> None:
         name = push.local_ref.removeprefix(_BRANCH_PREFIX) if is_a_branch else None
         branch = find_branch(project, Tree(resolve_commit(project, push.commit)), name, target)
 
-    around = InProject(enforcer.scope, changes=lambda: branch.changes, branch=target or None)
-    _check_command(enforcer, ("git", "push", remote, target), around)
+    context = ProjectContext(enforcer.scope, changes=lambda: branch.changes, branch=target or None)
+    _check_command(enforcer, ("git", "push", remote, target), context)
     if not push.remote_ref.startswith("refs/tags/"):
         enforcer.check_branch(branch)
 
 
-def _check_command(enforcer: Enforcer, words: Words, around: InProject) -> None:
+def _check_command(enforcer: Enforcer, words: Words, context: ProjectContext) -> None:
     """Judge the Git command itself, with only the checks that need not know its options."""
     lessons = []
     for lesson in enforcer.judge.lessons:
@@ -86,7 +88,7 @@ def _check_command(enforcer: Enforcer, words: Words, around: InProject) -> None:
             check for check in lesson.checks if get_kind(check).judges_git_commands(check)
         ]
         lessons.append(lesson._replace(checks=tuple(applicable)))
-    action = Action([Command(words)], around=around)
+    action = Action([Command(words)], context=context)
     enforcer.add(Judge(lessons).violations(action))
 
 

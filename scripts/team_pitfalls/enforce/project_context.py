@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from team_pitfalls.base import globs
 from team_pitfalls.base.names import REFERENCES
 from team_pitfalls.base.system import is_within
-from team_pitfalls.checks.action import Surroundings
+from team_pitfalls.checks.action import CheckContext
 from team_pitfalls.checks.evidence import LineEvidence
 from team_pitfalls.checks.shell.arguments import read_arguments
 from team_pitfalls.checks.shell.command import UNKNOWN, Command, Words, Write
@@ -30,7 +30,7 @@ _BRANCH_VARIABLES = "GITHUB_HEAD_REF", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME", "C
 Changes = Callable[[], Sequence[FileChange]]
 
 
-class InProject(Surroundings):
+class ProjectContext(CheckContext):
     """A project as it is now, with the current shell line and conversation, if there are any.
 
     `changes` returns the branch's changes. By default, they are read from the working tree.

@@ -2,21 +2,19 @@
 
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from functools import cache, partial
+from functools import partial
 from pathlib import Path
 from types import MappingProxyType
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.git.content import MAX_BYTES, Content, on_disk
 from team_pitfalls.git.facts import hash_empty_tree, resolve_commit
 from team_pitfalls.git.file_change import FileChange, Step
 from team_pitfalls.git.folders import git_folder
+from team_pitfalls.git.objects import read_blob
 from team_pitfalls.git.run import build_no_programs_env, git_paths, try_git
 from team_pitfalls.git.status import read_status
-
-if TYPE_CHECKING:
-    from team_pitfalls.git.objects import Objects
 
 # With these flags, Git prints the modes and hashes of both versions of each file.
 # No setting or attribute can change that output.
@@ -48,9 +46,11 @@ def compare(root: Path, old: Tree, new: Tree, brought: Sequence[Move] = ()) -> l
     """A change for each file that may differ. No file is read until a check asks about it."""
     committed = _diff_commits(root, old.commit, new.commit)
     paths = sorted({*committed, *old.files, *new.files})
-    same_in_both = _read_tree(root, old.commit, [path for path in paths if path not in committed])
+    same_in_both = _read_versions(
+        root, old.commit, [path for path in paths if path not in committed]
+    )
     move_commits = {commit for move in brought for commit in move}
-    files_at = {commit: _read_tree(root, commit, paths) for commit in move_commits}
+    files_at = {commit: _read_versions(root, commit, paths) for commit in move_commits}
 
     changes = []
     for path in paths:
@@ -119,7 +119,7 @@ def blob(root: Path, mode: str, sha: str) -> Content | None:
         return None
     if mode == _SUBMODULE_MODE:
         return Content.from_blob(mode, sha, lambda: f"\0{sha}".encode())  # it has no text
-    return Content.from_blob(mode, sha, partial(_read_blob, root, sha))
+    return Content.from_blob(mode, sha, partial(read_blob, root, sha, MAX_BYTES))
 
 
 def _diff_commits(root: Path, old: str | None, new: str | None) -> dict[str, Step]:
@@ -131,27 +131,20 @@ def _diff_commits(root: Path, old: str | None, new: str | None) -> dict[str, Ste
     return dict(parse_raw_diff(root, rows))
 
 
-def _read_tree(root: Path, commit: str | None, paths: Collection[str]) -> Files:
-    """The versions of `paths` in a commit. A path that the commit lacks is left out."""
-    if not commit or not paths:
-        return {}
-    wanted = set(paths)
-    pathspecs = paths if len(paths) <= _MAX_NAMED_PATHS else ()
+def read_tree(root: Path, commit: str, pathspecs: Collection[str]) -> dict[str, Content]:
+    """The files of a commit that are at or under some paths. With no paths, all of them."""
     files = {}
     for row in git_paths(root, "ls-tree", "-r", commit, "--", *pathspecs):
         info, path = row.split("\t", 1)
-        if path in wanted:
-            mode, _, sha = info.split()
-            files[path] = blob(root, mode, sha)
+        mode, _, sha = info.split()
+        if content := blob(root, mode, sha):
+            files[path] = content
     return files
 
 
-def _read_blob(root: Path, sha: str) -> bytes | None:
-    return _open_objects(root).read_if_within(sha, MAX_BYTES)
-
-
-@cache
-def _open_objects(root: Path) -> "Objects":
-    from team_pitfalls.git.objects import Objects  # GitPython is slow to import
-
-    return Objects(root)
+def _read_versions(root: Path, commit: str | None, paths: Collection[str]) -> Files:
+    """The versions of `paths` in a commit. A path that the commit lacks is left out."""
+    if not commit or not paths:
+        return {}
+    files = read_tree(root, commit, paths if len(paths) <= _MAX_NAMED_PATHS else ())
+    return {path: files[path] for path in paths if path in files}

@@ -48,6 +48,10 @@ class Content:
     def is_blob(self) -> bool:
         return self.id.startswith(BLOB)
 
+    @property
+    def is_link(self) -> bool:
+        return self.id.startswith(f"{BLOB}120000 ")
+
     @cached_property
     def data(self) -> bytes | None:
         """Its bytes. Git may change the line ends at a checkout, so they are all made LF."""

@@ -6,14 +6,6 @@ from team_pitfalls.base.disk import list_folder, list_path_and_parents, read_or_
 from team_pitfalls.base.system import resolve_real_path
 
 
-class Location:
-    """A working folder, with the root of the project that holds it, which is looked up once."""
-
-    def __init__(self, cwd: str) -> None:
-        self.cwd = cwd
-        self.project = project_root(cwd)
-
-
 def project_root(start: str | os.PathLike[str]) -> str | None:
     """The root of the worktree that holds a path."""
     for folder in list_path_and_parents(start):

@@ -1,16 +1,15 @@
-"""Starting Git. Every Git command that we run goes through here, in one clean environment.
+"""Starting Git, in one clean environment.
 
-GitPython reads objects for us (objects.py). It does not start the other commands, because
-importing it takes longer than a whole hook may.
+Importing GitPython takes longer than a whole hook, so only team/ uses it, where nobody waits.
 """
 
 import os
+import re
 import subprocess
 import sys
 from collections.abc import Mapping
 from functools import cache
 
-from team_pitfalls.base.names import RUNS_UNSANDBOXED_ENV
 from team_pitfalls.base.refusal import NO_SPACE, Refusal
 from team_pitfalls.base.system import get_detached_process_options
 
@@ -22,6 +21,7 @@ if TYPE_CHECKING:
 else:
     Folder = str
 
+MINIMUM_VERSION = 2, 30
 NETWORK_SECONDS = 120
 # Git sets these for its hooks and aliases. They name one repository, and we work in several.
 _REPOSITORY_VARIABLES = (
@@ -58,6 +58,8 @@ _NO_PROGRAMS_CONFIG = {
     "diff.ignoreSubmodules": "dirty",  # a submodule has a config of its own
 }
 
+_programs_are_forbidden = False
+
 
 class GitFailed(Refusal):
     """Git exited with an error. `stderr` is its message."""
@@ -73,6 +75,12 @@ def environment() -> dict[str, str]:
     """The user's environment, without variables that redirect Git or change its output."""
     dropped = _REPOSITORY_VARIABLES + _OUTPUT_CHANGING_VARIABLES
     return {name: value for name, value in os.environ.items() if name not in dropped}
+
+
+def forbid_programs() -> None:
+    """For the rest of this process, keep Git from starting any program that its config names."""
+    global _programs_are_forbidden
+    _programs_are_forbidden = True
 
 
 @cache
@@ -98,17 +106,33 @@ def git(
     folder: Folder, *args: str, stdin: bytes = b"", env: Mapping[str, str] | None = None
 ) -> bytes:
     """The output of a command that must succeed."""
-    restrictions = build_no_programs_env(folder) if os.environ.get(RUNS_UNSANDBOXED_ENV) else {}
     process = subprocess.run(
         [*_GIT, *args],
         cwd=folder,
-        env={**environment(), "GIT_LITERAL_PATHSPECS": "1", **restrictions, **(env or {})},
+        env={**_build_env(folder), **(env or {})},
         input=stdin,
         capture_output=True,
     )
     if process.returncode:
         raise GitFailed(args[0], process.stderr.decode(errors="replace").strip())
     return process.stdout
+
+
+def start_git(folder: Folder, *args: str) -> "subprocess.Popen[bytes]":
+    """Start a command that answers requests on its standard input until that is closed."""
+    return subprocess.Popen(
+        [*_GIT, *args],
+        cwd=folder,
+        env=_build_env(folder),
+        stdin=subprocess.PIPE,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+    )
+
+
+def _build_env(folder: Folder) -> dict[str, str]:
+    restrictions = build_no_programs_env(folder) if _programs_are_forbidden else {}
+    return {**environment(), "GIT_LITERAL_PATHSPECS": "1", **restrictions}
 
 
 def git_text(
@@ -156,3 +180,14 @@ def git_over_network(folder: Folder, *args: str) -> None:
         raise GitFailed(args[0], f"no answer in {NETWORK_SECONDS} seconds") from None
     if process.returncode:
         raise GitFailed(args[0], process.stderr.decode(errors="replace").strip())
+
+
+def require_recent_git() -> None:
+    """An older Git rejects our options, which would look like no result."""
+    output = subprocess.run(["git", "--version"], env=environment(), capture_output=True).stdout
+    version = re.search(r"(\d+)\.(\d+)", os.fsdecode(output))
+    if version and (int(version[1]), int(version[2])) < MINIMUM_VERSION:
+        needed = ".".join(map(str, MINIMUM_VERSION))
+        raise Refusal(
+            "git", f"This needs Git {needed} or newer, and found {version[0]}. Upgrade Git."
+        )

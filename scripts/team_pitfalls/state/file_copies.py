@@ -6,7 +6,7 @@ The caller passes only files that Git does not ignore, since an ignored one may 
 import os
 from contextlib import suppress
 
-from team_pitfalls.base.system import HAS_LINKS, replace_file
+from team_pitfalls.git.content import read_file
 from team_pitfalls.git.folders import common_folder
 from team_pitfalls.state.folder import hash_to_name
 from team_pitfalls.state.places import get_user_state
@@ -48,16 +48,11 @@ class Copies:
 
     def _copy_if_new(self, path: str, stamp: str) -> bool:
         copy = self.path(path, stamp)
-        if os.path.lexists(copy):
-            # Touch the copy, so that it is not deleted as unused.
-            os.utime(copy, follow_symlinks=not HAS_LINKS)
+        if os.path.exists(copy):
+            os.utime(copy)  # This keeps it from being deleted as unused.
             return False
-        import shutil  # Imported here because most calls have nothing to copy.
-
-        draft = f"{get_user_state().prepare(self._make_name(path, stamp))}.{os.getpid()}.tmp"
-        shutil.copyfile(f"{self._root}/{path}", draft, follow_symlinks=False)
-        replace_file(draft, copy)
-        return True
+        data = read_file(f"{self._root}/{path}")
+        return data is not None and get_user_state().write(self._make_name(path, stamp), data)
 
     def _make_name(self, path: str, stamp: str) -> str:
         return f"{_FOLDER}/{hash_to_name(f'{self._root} {path} {stamp}')}"

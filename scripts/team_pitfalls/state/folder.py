@@ -41,12 +41,15 @@ class State:
         """Return a file's text, or "" if it cannot be read."""
         return read_or_empty(self.path(name))
 
-    def write(self, name: str, text: str) -> bool:
-        """Replace a file atomically. Return False on failure."""
+    def write(self, name: str, content: str | bytes) -> bool:
+        """Replace a file atomically. Return False on failure.
+
+        Unlike a lesson's file, it is not flushed to disk, and several hooks may write it at once.
+        """
         try:
             draft = f"{self.prepare(name)}.{os.getpid()}.tmp"
-            with open(draft, "w", encoding="utf-8") as file:
-                file.write(text)
+            with open(draft, "wb") as file:
+                file.write(content.encode() if isinstance(content, str) else content)
             replace_file(draft, self.path(name))
         except OSError:
             return False

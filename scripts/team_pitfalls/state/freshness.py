@@ -14,7 +14,7 @@ from team_pitfalls.base.disk import PACKAGE, stamp
 # The code that decides what a cache holds. Every hook looks at these files, so the list is short.
 _CODE_FOLDERS = (
     "base",
-    "checks/conditions",
+    "checks",
     "checks/kinds",
     "knowledge/handoff",
     "knowledge/layers",

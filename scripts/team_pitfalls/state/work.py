@@ -1,11 +1,11 @@
 """What one conversation has changed in one project. It holds names and checksums, and no text."""
 
-import json
 import os
 from collections.abc import Iterable
 
 from team_pitfalls.base.names import HANDOFF, IN_PROJECT
 from team_pitfalls.state.folder import hash_to_name
+from team_pitfalls.state.log import Log, Row
 from team_pitfalls.state.places import get_user_state
 from team_pitfalls.state.sessions import WORK_FOLDER, Session
 
@@ -14,20 +14,15 @@ _START = "start"
 _BREACH = "breach"
 _HELD = "held"
 
-Row = tuple[str, ...]
+_MAX_BYTES = 2_000_000
 
 
 class WorkLog:
-    """A conversation's log for one project. Hooks run side by side, so each only appends rows."""
+    """A conversation's log for one project."""
 
     def __init__(self, session: Session, project: str | os.PathLike[str]) -> None:
-        self._file = f"{WORK_FOLDER}/{session.name}-{hash_to_name(os.fspath(project))}"
-        self._rows: list[Row] = []
-        for line in get_user_state().read(self._file).splitlines():
-            try:
-                self._rows.append(tuple(json.loads(line)))
-            except ValueError:
-                continue  # A hook was killed while it wrote this line.
+        name = f"{WORK_FOLDER}/{session.name}-{hash_to_name(os.fspath(project))}"
+        self._log = Log(get_user_state(), name, _MAX_BYTES)
 
     @property
     def changed_paths(self) -> set[str]:
@@ -66,14 +61,10 @@ class WorkLog:
         self._append(_HELD, marks)
 
     def _select_rows(self, kind: str) -> list[Row]:
-        return [row[1:] for row in self._rows if row[0] == kind]
+        return [row[1:] for row in self._log.rows if row[0] == kind]
 
     def _append(self, kind: str, rows: Iterable[Row]) -> None:
-        known = set(self._rows)
-        new = [(kind, *row) for row in rows if (kind, *row) not in known]
-        self._rows += new
-        if new:
-            get_user_state().append(self._file, "".join(f"{json.dumps(row)}\n" for row in new))
+        self._log.append_new((kind, *row) for row in rows)
 
 
 def is_work(path: str) -> bool:

@@ -8,10 +8,10 @@ from team_pitfalls.base.names import REFERENCES
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import decode
 from team_pitfalls.git import facts
-from team_pitfalls.git.repository import Blob, Repository
 from team_pitfalls.knowledge.layers.scope import find_project_at
 from team_pitfalls.team import snapshot
 from team_pitfalls.team.remote import Remote
+from team_pitfalls.team.repository import Blob, Repository
 from team_pitfalls.team.snapshot import Files, is_shared
 
 Blobs = dict[str, Blob]  # by path from the knowledge base

@@ -11,9 +11,9 @@ from urllib.parse import urlsplit
 from team_pitfalls.base.refusal import NO_SPACE, Refusal
 from team_pitfalls.git import facts
 from team_pitfalls.git.folders import git_folder
-from team_pitfalls.git.repository import Repository
 from team_pitfalls.git.run import GitFailed, git_over_network
 from team_pitfalls.git.urls import to_web_url
+from team_pitfalls.team.repository import Repository
 
 PROPOSAL_BRANCH = "pitfalls.branch"  # the Git setting that names this clone's proposal branch
 

@@ -11,8 +11,8 @@ from team_pitfalls.base.times import parse_time
 from team_pitfalls.checks.judge import Violation
 from team_pitfalls.enforce.check import check_working_tree
 from team_pitfalls.enforce.enforcer import Enforcer, find_keys_allowed_in_running_calls
-from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.layers.view import View
 from team_pitfalls.knowledge.review.closing_line import list_written_keys
 from team_pitfalls.knowledge.writer.promotion import Due, find_due_promotions
 from team_pitfalls.lessons.key import parse_key
@@ -35,9 +35,7 @@ class Review(NamedTuple):
     due: list[Due]
 
 
-def review(
-    view: ProjectView, recorded: Sequence[str], nothing: str | None, now: datetime
-) -> Review:
+def review(view: View, recorded: Sequence[str], nothing: str | None, now: datetime) -> Review:
     """Run the review, and close it if `recorded` or `nothing` is given.
 
     `nothing` is the reason why no lesson was recorded. The view must have every layer.
@@ -66,7 +64,7 @@ def review(
     return Review(keys, violations, find_due_promotions(view, now))
 
 
-def _was_written(view: ProjectView, key: str, now: datetime) -> bool:
+def _was_written(view: View, key: str, now: datetime) -> bool:
     for lesson in view.find_all_with_key(key):
         times = [parse_time(sighting.at) for sighting in lesson.seen]
         if any(abs(now - at) <= RECENT for at in times):

@@ -8,7 +8,7 @@ from tests.world import BLOCKS, NPM, eventually
 
 # The deadline passes as soon as the hook has begun to decide, which it never finishes.
 STUCK_HOOK = """
-import threading, types
+import threading, time, types
 from team_pitfalls.agents.hook.gate import deadline
 from team_pitfalls.agents.hook.gate import run
 
@@ -18,7 +18,7 @@ def decide(call):
     has_begun.set()
     threading.Event().wait()
 
-deadline.time = types.SimpleNamespace(sleep=lambda seconds: has_begun.wait())
+deadline.time = types.SimpleNamespace(sleep=lambda seconds: has_begun.wait(), time=time.time)
 run.run(["claude"], decide)
 """
 

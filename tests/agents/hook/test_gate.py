@@ -7,8 +7,8 @@ import pytest
 
 from team_pitfalls.agents.clients.event import BEFORE, Event
 from team_pitfalls.agents.hook.gate.gate import Gate
-from team_pitfalls.agents.hook.gate.line import Line
-from team_pitfalls.checks.shell.writers import list_writer_words
+from team_pitfalls.checks.shell.effects import may_change_files
+from team_pitfalls.checks.shell.script import read_shell
 
 PROTECTS_A_FILE = {"file": [[["dist"]]]}
 # This cue needs a word from each group: "git", and also "push" or "pull".
@@ -18,34 +18,21 @@ FORBIDS_A_COMMAND = {"shell": [[["git"], ["push", "pull"]]]}
 def needs_checks(cues, line):
     event = Event(BEFORE, "/project")
     event.command = line
-    words = {"cues": cues, "writers": list_writer_words(), "readers": []}
-    gate = Gate({"team": "/lessons"}, "/project", words)
-    return gate.concerns(event)
+    return Gate("/project", {"cues": cues}).concerns(event)
 
 
 @pytest.mark.parametrize(
-    "line",
-    [
-        "echo x > a",
-        "date | tee a",
-        "mv a b",
-        "cp a b",
-        "ln -s a b",
-        "rm a",
-        "git rm a",
-        "unlink a",
-        "touch a",
-        "truncate -s 0 a",
-        "dd if=a of=b",
-        "sed -i s/a/b/ a",
-        "perl -pi -e s/a/b/ a",
-        "apply_patch patch",
-        "r'm' a",
-    ],
+    "line", ["echo x > {}", "date | tee {}", "touch {}", "dd if=a of={}", "s'e'd -i s/a/b/ {}"]
 )
-def test_a_line_that_may_write_is_checked_only_if_a_file_is_protected(line):
+def test_a_write_is_checked_only_if_its_file_may_be_protected(line):
+    assert needs_checks(PROTECTS_A_FILE, line.format("dist/a"))
+    assert not needs_checks(PROTECTS_A_FILE, line.format("src/a"))
+    assert not needs_checks(FORBIDS_A_COMMAND, line.format("dist/a"))
+
+
+@pytest.mark.parametrize("line", ["rm -r .", "mv a b", "cp -r a b", "touch d*/a", "touch a/$(x)"])
+def test_a_write_that_may_reach_files_which_it_does_not_name_is_checked(line):
     assert needs_checks(PROTECTS_A_FILE, line)
-    assert not needs_checks(FORBIDS_A_COMMAND, line)
 
 
 @pytest.mark.parametrize("line", ["ls dist", "make 2>&1", "make > /dev/null", "echo format"])
@@ -67,6 +54,7 @@ def test_a_line_that_writes_no_file_is_not_checked_against_protected_files(line)
         # These have a word from only one of the groups.
         ("git status", False),
         ("docker push", False),
+        ("git status; docker push", False),
     ],
 )
 def test_a_command_is_checked_only_if_it_has_a_word_from_each_group(line, is_checked):
@@ -88,10 +76,14 @@ def test_a_command_is_checked_only_if_it_has_a_word_from_each_group(line, is_che
         ("ls | xargs touch", True),
         ('echo "$(./generate)"', True),
         ("echo `./generate`", True),
+        ("sed -n 'w out' a", True),
+        ("sed -n -e 1p -e 's/a/b/w out' a", True),
+        ("git show HEAD:a > a", True),
+        ("git restore a && git checkout -- b", False),
         ("git apply a.patch", True),
         ("git rebase --exec make main", True),
         ("cat <<END | python\nprint(1)\nEND", True),
     ],
 )
 def test_a_line_may_do_work_unless_it_only_reads_or_has_git_bring_in_files(line, may_do_work):
-    assert Line(line).may_do_work() == may_do_work
+    assert may_change_files(read_shell(line)) == may_do_work

@@ -17,7 +17,6 @@ from team_pitfalls.agents.hook.cues import rebuild_gate
 from team_pitfalls.agents.hook.gate.call import Call
 from team_pitfalls.agents.hook.projects import Projects
 from team_pitfalls.agents.hook.tools import ToolCall
-from team_pitfalls.git.folders import Location
 from team_pitfalls.knowledge.layers.finding import find_kbs
 from team_pitfalls.knowledge.layers.scope import find_scope
 from tests.agents.hook.events import Client
@@ -152,9 +151,8 @@ def test_the_gate_never_skips_a_line_that_the_full_checks_deny(guarded_world, li
     event = Event(BEFORE, str(guarded_world.project))
     event.command = line.replace("{root}", str(guarded_world.root))
     scope = find_scope(event.cwd)
-    location = Location(event.cwd)
-    kbs = find_kbs(None, location)
-    call = Call(CLIENTS["claude"], event, location, {}, kbs)
+    kbs = find_kbs(None, event.cwd)
+    call = Call(CLIENTS["claude"], event, {}, kbs)
     gate = call.gate or rebuild_gate(scope, None)
 
     tool_call = ToolCall(call, Projects(call, scope, gate))

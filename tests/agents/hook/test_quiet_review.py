@@ -6,7 +6,7 @@ line in its answer, such as "Lessons: checked, nothing recorded".
 
 import pytest
 
-from team_pitfalls.agents.hook.gate.questions import AFTER_A_CORRECTION, QUESTIONS
+from team_pitfalls.agents.hook.gate.late_context import AFTER_A_CORRECTION, QUESTIONS
 from team_pitfalls.base.text import estimate_tokens
 from tests.agents.hook.events import HOSTS, Client
 from tests.world import BLOCKS, NPM

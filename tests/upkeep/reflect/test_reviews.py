@@ -6,8 +6,7 @@ import shutil
 
 import pytest
 
-from team_pitfalls.base import json_stream
-from team_pitfalls.upkeep.reflect.threads import holds_comments, read_threads
+from team_pitfalls.upkeep.reflect.threads import holds_comments, read_objects, read_threads
 from tests.upkeep.reflect.github_mock import comment
 from tests.world import BIN, TOKEN
 
@@ -109,15 +108,13 @@ def test_a_past_contributor_does_not_count_as_having_write_access(tmp_path):
     assert not thread["can_write"]
 
 
-@pytest.mark.parametrize("chunk_size", [1, 7, 1000])
 @pytest.mark.parametrize("layout", ["[A, B]", "[A][B]", "[[A], [], [B]]", "A\r\nB\n"])
-def test_objects_are_read_however_gh_saved_them(monkeypatch, chunk_size, layout):
-    monkeypatch.setattr(json_stream, "_CHUNK", chunk_size)
+def test_objects_are_read_however_gh_saved_them(layout):
     first = {"a": "]}["}
     second = {"b": [{}]}
     text = layout.replace("A", json.dumps(first)).replace("B", json.dumps(second))
 
-    objects = json_stream.read_objects(io.StringIO(text))
+    objects = read_objects(io.BytesIO(text.encode()))
 
     assert list(objects) == [first, second]
 

@@ -7,7 +7,7 @@ import pytest
 
 from team_pitfalls.agents.clients.table import CLIENTS
 from team_pitfalls.agents.hook.stop import REVIEW
-from team_pitfalls.base.lock import hold_lock
+from team_pitfalls.base.system import hold_lock
 from tests.upkeep.reflect.conversations import (
     CORRECTION,
     Agent,

@@ -4,7 +4,11 @@ import os
 
 from team_pitfalls.base.edit import Edit
 from team_pitfalls.base.names import BASH, MARK
-from team_pitfalls.base.system import normalize_path
+from team_pitfalls.base.system import normalize_path, resolve_real_path
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from team_pitfalls.checks.shell.script import Script
 
 START = "start"
 PROMPT = "prompt"
@@ -39,6 +43,12 @@ class Event:
     def locate(self, path: str) -> str:
         """Return the full path, whichever form the client gave it in."""
         return normalize_path(os.path.join(self.cwd, normalize_path(path)))
+
+    def read_script(self) -> "Script":
+        """Work out what the command would do. The result is cached."""
+        from team_pitfalls.checks.shell.script import read_shell  # Only shell lines wait for it.
+
+        return read_shell(self.command or "", resolve_real_path(self.cwd), self.language)
 
     @property
     def calls_mcp(self) -> bool:

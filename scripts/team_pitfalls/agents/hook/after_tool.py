@@ -18,7 +18,6 @@ from team_pitfalls.base.names import MARK
 from team_pitfalls.checks.judge import Violation
 from team_pitfalls.checks.shell.arguments import read_arguments
 from team_pitfalls.checks.shell.command import UNKNOWN
-from team_pitfalls.checks.shell.script import read_shell
 from team_pitfalls.enforce.marks import mark
 from team_pitfalls.enforce.watch.own_work import OwnWork
 from team_pitfalls.knowledge.layers.scope import Scope
@@ -41,8 +40,8 @@ def after_tool(call: Call, scope: Scope, gate: Gate) -> Reply:
         note_fired(call, project, _find_unreported(call, project))
     record(call, scope, gate)
 
-    context = _report(call, watched) + call.handover.get("warnings", "")
-    files = call.handover.get("files", [])
+    context = _report(call, watched) + call.handover.warnings
+    files = call.handover.files_to_brief_on
     failure = "" if call.event.passed else call.event.text
     if scope.project and (files or failure):
         from team_pitfalls.agents.hook.briefer import Briefer  # This opens the cache.
@@ -79,7 +78,7 @@ def _list_source_revisions(call: Call, snapshot: Json, look: Json) -> list[str]:
     """List the revisions that Git may have taken files from during the call."""
     line = call.event.command or ""
     revisions = []
-    for command in read_shell(line, call.event.cwd, call.event.language).commands:
+    for command in call.event.read_script().commands if "git" in line else ():
         arguments = read_arguments(command.words)
         if arguments.name in _TAKE_FROM_A_COMMIT:
             revisions += [*arguments.own[:1], *arguments.values("--source")]
@@ -91,10 +90,9 @@ def _list_source_revisions(call: Call, snapshot: Json, look: Json) -> list[str]:
 
 def _find_unreported(call: Call, project: Project) -> list[Violation]:
     """List the violations that the agent was not already warned of before the call."""
-    warned = call.handover.get("warned", [])
     unreported = []
     for violation in project.enforcer.breaches:
-        if [violation.lesson.key, violation.path] not in warned:
+        if [violation.lesson.key, violation.path] not in call.handover.warned:
             unreported.append(violation)
     return unreported
 

@@ -2,7 +2,7 @@
 
 import time
 
-from team_pitfalls.base.detached import start_detached
+from team_pitfalls.base.system import start_detached
 from team_pitfalls.git.folders import read_last_fetch_time
 from team_pitfalls.knowledge.layers.naming import read_cached_remotes
 from team_pitfalls.knowledge.layers.scope import Scope, find_project_at

@@ -2,11 +2,10 @@
 
 from team_pitfalls.agents.clients.event import BEFORE, Reply
 from team_pitfalls.agents.hook.gate.call import Call
-from team_pitfalls.agents.hook.gate.gate import Gate
-from team_pitfalls.agents.hook.gate.line import Line
+from team_pitfalls.agents.hook.gate.gate import Gate, may_loosen
 from team_pitfalls.agents.hook.messages import describe, describe_unchecked, note_fired
+from team_pitfalls.agents.hook.own_command import ReadRequest
 from team_pitfalls.agents.hook.projects import Projects
-from team_pitfalls.agents.hook.request import ReadRequest
 from team_pitfalls.agents.hook.tools import ToolCall
 from team_pitfalls.base.names import HANDOFF_KEY, MARK
 from team_pitfalls.checks.judge import Violation
@@ -41,7 +40,8 @@ def before_tool(call: Call, scope: Scope, gate: Gate, read_request: ReadRequest)
         reply = _deny_or_ask(call, tool.breaches, _COMMIT_EXPLANATION)
 
     line = call.event.command or ""
-    if not reply.block and tool.script and Line(line).may_loosen():
+    texts = [line, *(command.text for command in tool.script.commands)] if tool.script else []
+    if not reply.block and tool.script and any(map(may_loosen, texts)):
         from team_pitfalls.agents.hook.loosening import (
             explain_loosening_denial,  # This loads the writer.
         )
@@ -58,8 +58,7 @@ def before_tool(call: Call, scope: Scope, gate: Gate, read_request: ReadRequest)
         return reply
     tool.record_before_running()
     if reply.ask:
-        asked_keys = [violation.lesson.key for violation in tool.breaches if violation.asks]
-        call.handover["asked"] = asked_keys
+        call.handover.asked = [breach.lesson.key for breach in tool.breaches if breach.asks]
     unread_reason = tool.script.unread if tool.script else None
     reply.notice = describe_unchecked(call, projects.opened, unread_reason)
     trailer_advice = commits.advise_trailers() if commits else ""
@@ -98,13 +97,10 @@ def _advise(call: Call, scope: Scope, tool: ToolCall, advice: str) -> str:
     non_blocking = [violation for violation in tool.breaches if not violation.lesson.blocks]
     warnings = describe(f"{MARK} This goes against ", non_blocking) + advice
     files = tool.list_files_to_brief_on() if scope.project else []
-    if non_blocking:
-        call.handover["warned"] = [
-            [violation.lesson.key, violation.path] for violation in non_blocking
-        ]
+    call.handover.warned = [[violation.lesson.key, violation.path] for violation in non_blocking]
     if BEFORE in call.client.protocol.drops_context_on:
-        if warnings or files:
-            call.handover |= {"warnings": warnings, "files": files}
+        call.handover.warnings = warnings
+        call.handover.files_to_brief_on = files
         return ""
     if not files:
         return warnings

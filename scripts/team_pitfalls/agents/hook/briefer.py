@@ -8,8 +8,8 @@ from team_pitfalls.agents.hook.gate.call import Call
 from team_pitfalls.base.names import ACCEPTED_LAUNCHER, LAUNCHER_PATH_ENV, MARK
 from team_pitfalls.base.system import HOOKS_RUN_IN_SH, resolve_real_path
 from team_pitfalls.base.text import checksum, collapse_whitespace
-from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.layers.view import View
 from team_pitfalls.knowledge.precheck.briefing import Groups, fit, format_lesson_line
 from team_pitfalls.knowledge.precheck.precheck import (
     choose,
@@ -43,7 +43,7 @@ class Briefer:
         self._event = call.event
         self._protocol = call.client.protocol
         self._session = call.session
-        self._view = ProjectView(scope)
+        self._view = View(scope)
         self._shown = call.session.find_shown_to(call.event.agent)
         self._precheck_mark = make_precheck_mark(scope)
         self._budget = min(scope.settings.budget, MAX_BUDGET)

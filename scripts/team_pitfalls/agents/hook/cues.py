@@ -8,15 +8,13 @@ from team_pitfalls.base.names import HANDOFF, SETTINGS
 from team_pitfalls.checks.kind import Cue
 from team_pitfalls.checks.kinds import get_kind
 from team_pitfalls.checks.proof import explain_broken_check, explain_disabled_checks
-from team_pitfalls.checks.shell.readers import list_reader_words
-from team_pitfalls.checks.shell.writers import list_writer_words
-from team_pitfalls.enforce.project import ProjectView
 from team_pitfalls.git.folders import config_file
 from team_pitfalls.knowledge.handoff.read import keep_out_of_commits
 from team_pitfalls.knowledge.layers import rows
 from team_pitfalls.knowledge.layers.listing import folders, lesson_files
 from team_pitfalls.knowledge.layers.merge_driver import register_in_fresh_clones
 from team_pitfalls.knowledge.layers.scope import Scope, find_outer_project
+from team_pitfalls.knowledge.layers.view import View
 from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.layout import REPOS
 from team_pitfalls.lessons.lesson import Lesson
@@ -40,7 +38,7 @@ def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
     sources = list(_list_sources(scope))
     # The key is made before the sources are read, so that an edit in between makes the gate stale.
     cache_key = make_cache_key_for_files(sources)
-    view = ProjectView(scope)
+    view = View(scope)
     problems = [str(fault) for fault in view.faults if fault.may_lose_a_check]
     cues: Cues = {}
     seen_cues = set()  # Many checks have the same cue.
@@ -69,8 +67,6 @@ def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
         "cues": cues,
         "notice": notice,
         "review": scope.settings.review,
-        "writers": list_writer_words(),
-        "readers": list_reader_words(),
         "guards": rows.dump(Document("", lessons=lessons)),
     }
     kbs = {base.kind: str(base.folder) for base in scope.bases}
@@ -90,7 +86,7 @@ def _collect_cues(lesson: Lesson) -> Iterator[Cue]:
 def _list_sources(scope: Scope) -> Iterator[str]:
     """Yield the files and folders that a gate is made from."""
     # These hold code that shapes a gate but no other cache. An upgrade replaces files in them.
-    for folder in "checks", "checks/shell", "agents/hook", "agents/hook/gate":
+    for folder in "checks/shell", "agents/hook", "agents/hook/gate":
         yield f"{PACKAGE}/{folder}"
     if scope.project:
         yield f"{scope.project}/{HANDOFF}"

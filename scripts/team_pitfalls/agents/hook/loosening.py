@@ -11,8 +11,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 
 from team_pitfalls.agents.clients.table import CLIENTS
-from team_pitfalls.agents.hook.own_command import find_our_arguments
-from team_pitfalls.agents.hook.request import ReadRequest, Request
+from team_pitfalls.agents.hook.own_command import ReadRequest, Request, find_our_arguments
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import MARK

@@ -1,5 +1,9 @@
-"""Recognizing a `pitfalls` command in an agent's shell line, however it is spelled."""
+"""A `pitfalls` command in an agent's shell line, however it is spelled."""
 
+from collections.abc import Callable
+from typing import NamedTuple
+
+from team_pitfalls.base.json_object import Json
 from team_pitfalls.checks.shell.command import Command, Words, normalize_program_name
 
 _PROGRAM_NAMES = "pitfalls", "team_pitfalls"  # The second is the module that `python -m` runs.
@@ -19,3 +23,19 @@ def find_our_arguments(command: Command) -> Words | None:
             if normalize_program_name(word) in _PROGRAM_NAMES:
                 return words[position + 1 :]
     return None
+
+
+class Request(NamedTuple):
+    """A parsed `pitfalls` command.
+
+    `verb` may have two words. `write` is the line of a plan that add, update or retire amounts to.
+    """
+
+    verb: str
+    flags: Json
+    write: Json | None = None
+
+
+# Parses the words after `pitfalls`, and returns None if they would only print help or a usage
+# error. It needs click and is therefore defined in commands/, so the entry point passes it in.
+ReadRequest = Callable[[Words], Request | None]

@@ -14,7 +14,6 @@ from team_pitfalls.agents.hook.gate.gate import Gate, load_gate
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.checks.shell.command import UNKNOWN
 from team_pitfalls.enforce.enforcer import Enforcer
-from team_pitfalls.git.folders import Location
 from team_pitfalls.knowledge.layers import rows
 from team_pitfalls.knowledge.layers.finding import find_kbs
 from team_pitfalls.knowledge.layers.scope import (
@@ -55,7 +54,7 @@ class Projects:
         self._call = call
         # The keys that the client asked the user about count as allowed, because the tool would not
         # have run unless the user had said yes.
-        self._lifted = [*call.session.allowed, *call.handover.get("asked", [])]
+        self._lifted = [*call.session.allowed, *call.handover.asked]
         self.own = Project(scope, gate, self._lifted)
         self._by_root = {scope.project: self.own}
 
@@ -81,9 +80,8 @@ class Projects:
         return projects
 
     def _open(self, root: Path | None) -> Project:
-        location = Location(str(root))
         try:
-            kbs = find_kbs(self._call.kb_flag, location)
+            kbs = find_kbs(self._call.kb_flag, str(root))
         except Refusal:
             kbs = {}
         # A project with no team knowledge base of its own uses that of the agent's project.
@@ -91,7 +89,7 @@ class Projects:
             kbs |= {kind: kb for kind, kb in self._call.kbs.items() if kind != PROJECT}
         if not kbs:
             return Project(self.own.scope._replace(project=root), None, ())
-        scope = build_scope(kbs, location)
+        scope = build_scope(kbs, str(root))
         gate = load_gate(kbs, str(root), None)
         if gate is None:
             from team_pitfalls.agents.hook.cues import rebuild_gate  # This opens the cache.

@@ -1,28 +1,21 @@
-"""Noting what a finished command did: it edited files, held a review, passed or failed."""
-
-import os
+"""Noting what a finished command did: it held a review, passed or failed."""
 
 from team_pitfalls.agents.hook.gate.call import Call
 from team_pitfalls.agents.hook.gate.gate import Gate
-from team_pitfalls.agents.hook.gate.watching import note_changed_file
 from team_pitfalls.agents.hook.own_command import find_our_arguments
 from team_pitfalls.agents.hook.projects import find_project_of_folder
 from team_pitfalls.checks.shell.command import UNKNOWN, Command
-from team_pitfalls.checks.shell.script import read_shell
 from team_pitfalls.enforce.project_context import make_line_evidence
 from team_pitfalls.knowledge.layers import rows
 from team_pitfalls.knowledge.layers.scope import Scope
 
 
 def record(call: Call, scope: Scope, gate: Gate) -> None:
-    """Record the files that a shell line wrote, a review that it closed, and what passed."""
+    """Record a review that a shell line has closed, and what passed."""
     event = call.event
-    if event.command is None:
+    if event.command is None or not gate.needs_recording(event):
         return
-    script = read_shell(event.command, str(scope.cwd), event.language)
-    for write in script.writes:
-        file = os.path.expanduser(write.path.replace(UNKNOWN, "*"))
-        note_changed_file(call, os.path.join(scope.cwd, file))
+    script = event.read_script()
     if event.passed:
         passed_commands = script.passed(script.on_success)
         if any(_closes_review(command) for command in passed_commands):

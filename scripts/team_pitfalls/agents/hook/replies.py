@@ -13,7 +13,7 @@ from team_pitfalls.knowledge.layers.scope import Scope, build_scope
 from team_pitfalls.state import sessions
 
 if TYPE_CHECKING:
-    from team_pitfalls.agents.hook.request import ReadRequest
+    from team_pitfalls.agents.hook.own_command import ReadRequest
 
 # The clients cut a reply at 10,000 bytes, and the review's questions may still be appended.
 MAX_TOKENS = 2430
@@ -22,7 +22,7 @@ _HOW_TO_ALLOW = "team-pitfalls: {0} was not lifted. To lift it, start a line wit
 
 def decide(call: Call, read_request: "ReadRequest") -> Reply:
     """Build the reply to an event that the gate could not answer alone."""
-    scope = build_scope(call.kbs, call.location, call.repo)
+    scope = build_scope(call.kbs, call.event.cwd, call.repo)
     gate = call.gate
     if gate is None:
         from team_pitfalls.agents.hook.cues import rebuild_gate

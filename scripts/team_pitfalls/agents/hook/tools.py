@@ -7,11 +7,11 @@ from contextlib import suppress
 from team_pitfalls.agents.hook.gate.call import Call
 from team_pitfalls.agents.hook.gate.gate import find_paths_in_arguments
 from team_pitfalls.agents.hook.projects import Project, Projects
-from team_pitfalls.base.system import is_absolute, normalize_path
 from team_pitfalls.checks.action import READ, Action, ToolUse
 from team_pitfalls.checks.judge import Violation, sort_blocking_first
 from team_pitfalls.checks.kinds import get_kind
-from team_pitfalls.checks.shell.script import Script, read_shell
+from team_pitfalls.checks.shell.effects import list_folders, list_outside_paths
+from team_pitfalls.checks.shell.script import Script
 from team_pitfalls.enforce.actions import (
     is_commit_or_push,
     make_read_uses,
@@ -19,11 +19,9 @@ from team_pitfalls.enforce.actions import (
     select_checked_changes,
 )
 from team_pitfalls.enforce.predicted_writes import PlannedFiles
-from team_pitfalls.enforce.project_context import InProject
+from team_pitfalls.enforce.project_context import ProjectContext
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.state.work import WorkLog, is_work
-
-MAX_NAMED_PATHS = 100
 
 
 class ToolCall:
@@ -33,9 +31,7 @@ class ToolCall:
         self._call = call
         self._projects = projects
         self._scope = projects.own.scope
-        self.script = None
-        if call.event.command is not None:
-            self.script = read_shell(call.event.command, str(self._scope.cwd), call.event.language)
+        self.script = None if call.event.command is None else call.event.read_script()
         self._actions = list(self._find_actions())
 
     @property
@@ -146,9 +142,7 @@ class ToolCall:
             yield project, self._attribute_to_agent(project, Action(tools=tools))
 
     def _find_shell_actions(self, script: Script) -> Iterator[tuple[Project, Action]]:
-        folders = {command.cwd for command in script.commands}
-        folders |= {os.path.dirname(write.path) for write in script.writes}
-        folders |= {os.path.dirname(path) for path in script.reads}
+        folders = list_folders(script)
         # Looking a folder up also opens its project, so that the loop below includes it.
         project_by_folder = {folder: self._projects.list_holding(folder)[0] for folder in folders}
         for project in self._projects.opened:
@@ -158,14 +152,7 @@ class ToolCall:
             action = make_shell_action(project.scope, script, commands)
             yield project, self._attribute_to_agent(project, action, script)
 
-        # A program may be handed a file in another project, as in `python fix.py ../blog/a.py`.
-        outside_paths = []
-        for command in script.commands:
-            for word in command.words[1:]:
-                path = normalize_path(word.rpartition("=")[2])
-                if path.startswith(("~", "..")) or is_absolute(path):
-                    outside_paths.append(os.path.join(command.cwd, os.path.expanduser(path)))
-        self._open_projects(outside_paths[:MAX_NAMED_PATHS])
+        self._open_projects(list_outside_paths(script))
 
     def _open_projects(self, paths: list[str]) -> None:
         """Open the projects that hold these paths, so that they are watched during the call."""
@@ -176,8 +163,8 @@ class ToolCall:
     def _attribute_to_agent(
         self, project: Project, action: Action, script: Script | None = None
     ) -> Action:
-        around = InProject(project.scope, script, self._call.session)
-        return action._replace(by_agent=True, around=around)
+        context = ProjectContext(project.scope, script, self._call.session)
+        return action._replace(by_agent=True, context=context)
 
 
 def _find_file_denial(project: Project, changes: Sequence[FileChange]) -> str:

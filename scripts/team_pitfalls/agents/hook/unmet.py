@@ -16,7 +16,7 @@ from team_pitfalls.base.names import MARK
 from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Violation
 from team_pitfalls.enforce.marks import Marks, can_be_marked, mark
-from team_pitfalls.enforce.project_context import InProject
+from team_pitfalls.enforce.project_context import ProjectContext
 from team_pitfalls.enforce.watch.own_work import OwnWork
 from team_pitfalls.git.branch import find_branch
 from team_pitfalls.git.changes import read_working_tree
@@ -83,8 +83,8 @@ class UnmetChecks:
         breaches = [row for row in own_work.log.breaches if row not in settled]
         violations = own_work.find_remaining(enforcer.judge, breaches)
 
-        around = InProject(project.scope, session=self._call.session)
-        end_of_turn = Action(around=around, ends_branch=True, ends_turn=True)
+        context = ProjectContext(project.scope, session=self._call.session)
+        end_of_turn = Action(context=context, ends_branch=True, ends_turn=True)
         changed_paths = own_work.log.changed_paths
         for violation in enforcer.judge.violations(end_of_turn):
             if violation.path is None or violation.path in changed_paths:

@@ -14,7 +14,7 @@ from team_pitfalls.agents.setup.steps import Step
 from team_pitfalls.base.installation import get_own_argv
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.system import HAS_LINKS
-from team_pitfalls.git.folders import Location, common_folder
+from team_pitfalls.git.folders import common_folder
 from team_pitfalls.knowledge.layers.finding import find_kbs, find_project_kb, is_installed_skill
 from team_pitfalls.knowledge.layers.merge_driver import build_driver_settings
 from team_pitfalls.knowledge.layers.scope import find_project_at, make_no_project_refusal
@@ -55,7 +55,7 @@ def detect_clients() -> list[str]:
 
 def find_kb_to_record(kb_option: str | None, cwd: str) -> Path | None:
     """Return the knowledge base that hooks need a record of. They find a project's without one."""
-    kbs = find_kbs(kb_option, Location(cwd))
+    kbs = find_kbs(kb_option, cwd)
     folder = next(iter(kbs.values())) if kb_option else kbs.get(TEAM)
     if folder and (kb_option or not is_installed_skill(folder)):
         return Path(folder)

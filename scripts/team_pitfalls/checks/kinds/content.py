@@ -6,8 +6,7 @@ from functools import partial
 
 from team_pitfalls.base import globs
 from team_pitfalls.checks.action import Action, Hit
-from team_pitfalls.checks.conditions import meets_conditions
-from team_pitfalls.checks.conditions.folder import covers_file
+from team_pitfalls.checks.conditions import covers_file, meets_conditions
 from team_pitfalls.checks.kind import READS_FILES, Fact, Kind
 from team_pitfalls.checks.matches import FileMatches, find_new_matches, find_removed_matches
 from team_pitfalls.checks.waivers import find_waived_lines

@@ -9,7 +9,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from team_pitfalls.checks.action import Action, Hit, Surroundings
+from team_pitfalls.checks.action import Action, CheckContext, Hit
 from team_pitfalls.checks.evidence import (
     LineEvidence,
     is_tool_step,
@@ -69,7 +69,7 @@ class RequireEvidence(ForbidCommand):
             if _is_tool_command(command):
                 command = command._replace(stdin=next(arguments, ""))
             commands.append(command)
-        return Action(commands=commands, around=_ExampleSurroundings(script))
+        return Action(commands=commands, context=_ExampleSurroundings(script))
 
     def find_in_any_spelling(self, check: Check, action: Action) -> Iterator[tuple[str, Hit]]:
         candidates = list(super().find_in_any_spelling(check, action))
@@ -120,7 +120,7 @@ class RequireEvidence(ForbidCommand):
         return f"After your last edit, run it alone, or as: pitfalls verify -- {command}"
 
 
-class _ExampleSurroundings(Surroundings):
+class _ExampleSurroundings(CheckContext):
     """The surroundings of an example, in which only its own shell line is evidence."""
 
     def __init__(self, script: Script) -> None:
@@ -135,14 +135,14 @@ class _ExampleSurroundings(Surroundings):
 
 def _is_requirement_met(check: Check, action: Action, before: Command | None) -> bool:
     """Whether all steps of at least one alternative have succeeded."""
-    around = action.around
+    context = action.context
     for steps in _list_alternatives(check):
         commands = frozenset(step for step in steps if not is_tool_step(step))
         tools = [step[0].removeprefix(TOOL_PREFIX) for step in steps - commands]
-        if not all(around.has_called(tool, before, action.ends_turn) for tool in tools):
+        if not all(context.has_called(tool, before, action.ends_turn) for tool in tools):
             continue
         watched_globs = check.get_condition_values("if_changed")
-        if not commands or around.has_passed(commands, before, watched_globs):
+        if not commands or context.has_passed(commands, before, watched_globs):
             return True
     return False
 

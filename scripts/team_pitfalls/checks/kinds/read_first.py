@@ -32,8 +32,8 @@ class ReadFirst(AboutFiles):
         if not action.by_agent or self.find_met_requirement(check, action):
             return
         for change in changed_files(check.patterns, action.changes):
-            files = list(filter(action.around.has_file, check.alternatives))
-            if files and not any(map(action.around.has_read, files)):
+            files = list(filter(action.context.has_file, check.alternatives))
+            if files and not any(map(action.context.has_read, files)):
                 added = None if action.is_example else read_added_lines(change, check)
                 what = f"changes before {' or '.join(files)} was read"
                 yield Hit(what, change.path, subject=added, change=change)

@@ -27,7 +27,7 @@ class ChangeTogether(AboutFiles):
     def find_hits(self, check: Check, lesson: Lesson, action: Action) -> Iterator[Hit]:
         if not action.ends_branch:
             return
-        branch_changes = action.around.branch_changes()
+        branch_changes = action.context.branch_changes()
         changes = action.changes if branch_changes is None else branch_changes
         if any(not change.is_deleted for change in changed_files(check.alternatives, changes)):
             return

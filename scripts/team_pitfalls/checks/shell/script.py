@@ -25,7 +25,7 @@ class Script(NamedTuple):
 @lru_cache(maxsize=64)
 def read_shell(line: str, cwd: str = ".", language: str = BASH) -> Script:
     """Work out what a line would do if it were started in `cwd`."""
-    # Imported late: the parser is a dozen files, and edits and most writes have no shell line.
+    # Imported late: the parser is a dozen files, and most events have no shell line.
     from team_pitfalls.checks.shell.execution import Walk
     from team_pitfalls.checks.shell.limits import LimitExceeded
 

@@ -28,15 +28,6 @@ def list_writes(arguments: Arguments, stdin: str | None) -> Iterator[Write]:
         yield from (write for write in writer(arguments, stdin) if write.path)
 
 
-def list_writer_words() -> list[str]:
-    """List words for the gate. A line with none of them can write only by a redirection."""
-    words = {name.split()[-1] for name in WRITERS}
-    # `find` writes only with -delete.
-    words.discard("find")
-    words.add("delete")
-    return sorted(words)
-
-
 def rewrites_files(arguments: Arguments) -> bool:
     """Whether a command changes files that it does not name, as a pull or a formatter does."""
     program, _, verb = arguments.name.partition(" ")

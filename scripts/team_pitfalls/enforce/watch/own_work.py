@@ -13,13 +13,14 @@ from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Judge, Violation
 from team_pitfalls.enforce.actions import select_checked_changes
 from team_pitfalls.enforce.marks import Marks, mark
-from team_pitfalls.enforce.project_context import InProject
+from team_pitfalls.enforce.project_context import ProjectContext
 from team_pitfalls.git.content import BLOB, Content, on_disk
 from team_pitfalls.git.file_change import FileChange
 from team_pitfalls.knowledge.layers.scope import Scope
 from team_pitfalls.state.file_copies import Copies
+from team_pitfalls.state.log import Row
 from team_pitfalls.state.sessions import Session
-from team_pitfalls.state.work import Row, WorkLog
+from team_pitfalls.state.work import WorkLog
 
 
 class OwnWork:
@@ -37,9 +38,9 @@ class OwnWork:
 
     def action(self, changes: Iterable[FileChange]) -> Action:
         """Build the action for some changes that the agent made."""
-        around = InProject(self._scope, session=self._session)
+        context = ProjectContext(self._scope, session=self._session)
         return Action(
-            changes=select_checked_changes(self._scope, changes), around=around, by_agent=True
+            changes=select_checked_changes(self._scope, changes), context=context, by_agent=True
         )
 
     def note_planned(self, paths: Iterable[str]) -> None:

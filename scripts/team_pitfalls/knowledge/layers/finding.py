@@ -8,7 +8,7 @@ from team_pitfalls.base.disk import list_path_and_parents, read_or_empty
 from team_pitfalls.base.names import IN_PROJECT, REFERENCES
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.system import is_same_path, normalize_path, resolve_real_path
-from team_pitfalls.git.folders import Location, git_folder, project_root
+from team_pitfalls.git.folders import git_folder, project_root
 from team_pitfalls.state.installed import find_recorded_kb
 from team_pitfalls.state.places import PERSONAL, PROJECT, TEAM, classify_kb, get_personal_kb_path
 
@@ -17,21 +17,22 @@ _INSTALLERS_FOLDER = r"/\.[^/]+/(?:[^/]+/)?(?:skills?|plugins|extensions)/"
 _WAY_OUT = "Make one in a project with `pitfalls init`, or name one with --kb DIR or $PITFALLS_KB."
 
 
-def find_kbs(given: str | None, location: Location) -> dict[str, str]:
+def find_kbs(given: str | None, cwd: str) -> dict[str, str]:
     """Map each kind of knowledge base that exists (project, team, personal) to its folder.
 
     `given` is the value of --kb, and replaces all three. $PITFALLS_KB replaces the first two.
     """
     named = given or os.environ.get("PITFALLS_KB")
+    project = project_root(cwd)
     kbs = {}
     if named:
         folder = _require_kb(named)
         kbs[classify_kb(folder)] = folder
     else:
-        project_folder = find_project_kb(location.project)
+        project_folder = find_project_kb(project)
         if project_folder:
             kbs[PROJECT] = project_folder
-        team_folder = _find_team_kb(location, has_project_kb=bool(project_folder))
+        team_folder = _find_team_kb(cwd, project, has_project_kb=bool(project_folder))
         if team_folder:
             kbs[TEAM] = team_folder
     if not given:
@@ -41,9 +42,9 @@ def find_kbs(given: str | None, location: Location) -> dict[str, str]:
     return kbs
 
 
-def make_no_kb_refusal(location: Location) -> Refusal:
+def make_no_kb_refusal(cwd: str) -> Refusal:
     """Build the refusal for a command that needs a knowledge base and finds none."""
-    sparse_message = explain_sparse_checkout(location.project)
+    sparse_message = explain_sparse_checkout(project_root(cwd))
     return Refusal(NO_KB, sparse_message or f"No knowledge base was found. {_WAY_OUT}")
 
 
@@ -126,8 +127,8 @@ def find_enclosing_kb(cwd: str) -> str | None:
     return None
 
 
-def _find_team_kb(location: Location, has_project_kb: bool) -> str | None:
-    for folder in _iter_team_kb_candidates(location, has_project_kb):
+def _find_team_kb(cwd: str, project: str | None, has_project_kb: bool) -> str | None:
+    for folder in _iter_team_kb_candidates(cwd, project, has_project_kb):
         if not folder:
             continue
         # A project with no lessons of its own may use another project's, if the user recorded that.
@@ -136,10 +137,12 @@ def _find_team_kb(location: Location, has_project_kb: bool) -> str | None:
     return None
 
 
-def _iter_team_kb_candidates(location: Location, has_project_kb: bool) -> Iterator[str | None]:
-    yield find_enclosing_kb(location.cwd)
-    yield find_recorded_kb(location.project)
-    checked_out = f"{location.project}/{IN_PROJECT}"
+def _iter_team_kb_candidates(
+    cwd: str, project: str | None, has_project_kb: bool
+) -> Iterator[str | None]:
+    yield find_enclosing_kb(cwd)
+    yield find_recorded_kb(project)
+    checked_out = f"{project}/{IN_PROJECT}"
     if os.path.exists(f"{checked_out}/.git") and is_kb(checked_out):
         yield checked_out  # It is a repository of its own, which is how CI checks one out.
     if not has_project_kb:

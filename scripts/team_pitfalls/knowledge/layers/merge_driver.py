@@ -9,7 +9,7 @@ from team_pitfalls.base.installation import own_command
 from team_pitfalls.git.facts import read_local_setting
 from team_pitfalls.git.folders import config_file, project_root
 from team_pitfalls.git.run import GitFailed, git
-from team_pitfalls.knowledge.layers.scope import Base
+from team_pitfalls.knowledge.layers.scope import KnowledgeBase
 from team_pitfalls.state.places import PERSONAL
 
 
@@ -28,7 +28,7 @@ def register_driver(kb: Path) -> None:
             git(kb, "config", name, value)
 
 
-def register_in_fresh_clones(bases: Iterable[Base]) -> None:
+def register_in_fresh_clones(bases: Iterable[KnowledgeBase]) -> None:
     """Register the driver where it is missing. If a sandbox refuses, the next run tries again."""
     for base in bases:
         if base.kind == PERSONAL:

@@ -8,7 +8,7 @@ from team_pitfalls.base.disk import spell_as_on_disk
 from team_pitfalls.base.names import IN_PROJECT
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.system import normalize_path, resolve_real_path
-from team_pitfalls.git.folders import Location, project_root
+from team_pitfalls.git.folders import project_root
 from team_pitfalls.knowledge.layers.finding import find_kbs, make_no_kb_refusal, pick_main_kb_kind
 from team_pitfalls.knowledge.layers.listing import repos
 from team_pitfalls.knowledge.layers.naming import resolve_repo_name
@@ -24,7 +24,7 @@ from team_pitfalls.state.folder import State
 from team_pitfalls.state.places import PERSONAL, PROJECT, TEAM, get_kb_state
 
 
-class Base(NamedTuple):
+class KnowledgeBase(NamedTuple):
     """A knowledge base. `stack` has the layers of it that apply here, the strongest first."""
 
     kind: str
@@ -36,7 +36,7 @@ class Base(NamedTuple):
 class Scope(NamedTuple):
     """A command's knowledge bases, working folder, project and layer."""
 
-    bases: tuple[Base, ...]  # The project's, the team's and the user's own, as far as they exist.
+    bases: tuple[KnowledgeBase, ...]  # The project's, the team's and the user's own.
     cwd: Path
     project: Path | None
     repo: Repo
@@ -49,7 +49,7 @@ class Scope(NamedTuple):
         return self.is_chosen and self.main.kind == PERSONAL
 
     @property
-    def main(self) -> Base:
+    def main(self) -> KnowledgeBase:
         """The knowledge base that is shared and keeps the logs: the team's, if there is one."""
         return self.base(TEAM) or self.bases[0]
 
@@ -80,7 +80,7 @@ class Scope(NamedTuple):
             layers.update(base.stack)
         return layers
 
-    def base(self, kind: str) -> Base | None:
+    def base(self, kind: str) -> KnowledgeBase | None:
         """Return the knowledge base of a kind, if there is one."""
         return next((base for base in self.bases if base.kind == kind), None)
 
@@ -120,14 +120,13 @@ def find_scope(
     lenient: bool = False,
 ) -> Scope:
     """Find the scope for a folder and the flags. With `lenient`, broken settings are no error."""
-    location = Location(cwd)
-    scope = build_scope(find_kbs(kb, location), location, repo, general, lenient)
+    scope = build_scope(find_kbs(kb, cwd), cwd, repo, general, lenient)
     return scope._replace(is_chosen=bool(kb or os.environ.get("PITFALLS_KB")))
 
 
 def build_scope(
     kbs: dict[str, str],
-    location: Location,
+    cwd: str,
     repo: Repo = None,
     general: bool = False,
     lenient: bool = True,
@@ -136,11 +135,11 @@ def build_scope(
     if general and repo is not None:
         raise Refusal("usage", "--general and --repo name different layers. Give one of them.")
     if not kbs:
-        raise make_no_kb_refusal(location)
+        raise make_no_kb_refusal(cwd)
     read_settings = load_settings_or_defaults if lenient else load_settings
     settings = {kind: read_settings(Path(folder)) for kind, folder in kbs.items()}
     main = pick_main_kb_kind(kbs)
-    project = Path(location.project) if location.project else None
+    project = find_project_at(cwd)
     named = general or repo is not None
 
     own_name = None
@@ -162,8 +161,8 @@ def build_scope(
                 stack = (*repo_layers, None)
             elif not is_here and TEAM in kbs:
                 continue
-        bases.append(Base(kind, Path(folder), settings[kind], stack))
-    return Scope(tuple(bases), Path(resolve_real_path(location.cwd)), project, repo, named)
+        bases.append(KnowledgeBase(kind, Path(folder), settings[kind], stack))
+    return Scope(tuple(bases), Path(resolve_real_path(cwd)), project, repo, named)
 
 
 def find_project_at(path: str | Path) -> Path | None:

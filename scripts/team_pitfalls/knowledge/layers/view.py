@@ -10,10 +10,11 @@ from pathlib import Path
 from team_pitfalls.base.fault import Fault
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import did_you_mean
+from team_pitfalls.knowledge.handoff.read import load_handoff
 from team_pitfalls.knowledge.layers.cache import Layer, open_layer
 from team_pitfalls.knowledge.layers.listing import repos
 from team_pitfalls.knowledge.layers.naming import check_repo_name
-from team_pitfalls.knowledge.layers.scope import Base, Scope
+from team_pitfalls.knowledge.layers.scope import KnowledgeBase, Scope
 from team_pitfalls.knowledge.layers.stack import pick_winning_lessons
 from team_pitfalls.lessons.key import parse_key
 from team_pitfalls.lessons.lesson import Lesson, Repo
@@ -44,7 +45,13 @@ class View:
             layers = [get_or_open_layer(layer_cache, base, name) for name in names]
             self._add_base(base, layers)
 
-    def _add_base(self, base: Base, layers: list[Layer]) -> None:
+        self.handoff = None  # This is the task that is under way in the project.
+        try:
+            self.handoff = load_handoff(scope)
+        except Refusal as refusal:
+            self.faults.append(Fault.from_refusal(refusal))
+
+    def _add_base(self, base: KnowledgeBase, layers: list[Layer]) -> None:
         self.layers += layers
         stack_lessons: list[Lesson] = []
         for layer in layers[: len(base.stack)]:
@@ -79,6 +86,18 @@ class View:
         return [lesson for lesson in self.visible if lesson.in_force]
 
     @property
+    def enforced(self) -> list[Lesson]:
+        """The handoff's constraints, then the lessons in force."""
+        guards = self.handoff.guards(self.scope.repo) if self.handoff else []
+        return guards + self.in_force
+
+    def format_handoff_intro(self) -> str:
+        """What the pre-check starts with while a task is under way."""
+        if not self.handoff:
+            return ""
+        return self.handoff.format_precheck_intro(self.scope.require_project())
+
+    @property
     def doubt(self) -> str | None:
         """A warning, if the repo's name may select none of the team's lessons or the wrong ones."""
         scope = self.scope
@@ -106,7 +125,7 @@ class View:
         raise Refusal("unknown-key", f"There is no lesson {key} here{hint}")
 
 
-def get_or_open_layer(opened: OpenedLayers, base: Base, repo: Repo) -> Layer:
+def get_or_open_layer(opened: OpenedLayers, base: KnowledgeBase, repo: Repo) -> Layer:
     """Return a layer from `opened`, after reading it if it is not there yet."""
     if (base.folder, repo) not in opened:
         opened[base.folder, repo] = open_layer(base.folder, repo)

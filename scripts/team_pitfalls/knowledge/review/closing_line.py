@@ -57,7 +57,7 @@ def list_written_keys(scope: Scope, since: float) -> set[str]:
     """Return the keys of the lessons that were written on this machine since a time."""
     keys: set[str] = set()
     for base in scope.bases:
-        keys.update(journal.list_logged_keys(get_kb_state(base.folder), "changed", since))
+        keys.update(journal.list_changed_keys(get_kb_state(base.folder), since))
     return keys
 
 

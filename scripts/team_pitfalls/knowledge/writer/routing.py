@@ -4,7 +4,7 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.knowledge.layers.finding import is_installed_skill
 from team_pitfalls.knowledge.layers.listing import repos
 from team_pitfalls.knowledge.layers.naming import resolve_repo_name
-from team_pitfalls.knowledge.layers.scope import Base, Scope
+from team_pitfalls.knowledge.layers.scope import KnowledgeBase, Scope
 from team_pitfalls.knowledge.layers.stack import list_layers_for_repo
 from team_pitfalls.knowledge.layers.view import OpenedLayers, get_or_open_layer
 from team_pitfalls.knowledge.writer.plan import Op
@@ -24,7 +24,7 @@ class Router:
         self._opened = opened
         self._keys: dict[tuple[str, Repo], set[str]] = {}  # by a base's kind and a layer
 
-    def route(self, op: Op) -> tuple[Base, Op]:
+    def route(self, op: Op) -> tuple[KnowledgeBase, Op]:
         """Return the knowledge base for a write, and the write with that base's layer name."""
         bases = self._scope.bases
         if len(bases) == 1 and bases[0].kind == TEAM:
@@ -50,14 +50,14 @@ class Router:
         self._load_keys(base, op.repo).add(op.key)
         return base, op
 
-    def _refuse_installed_skill(self, base: Base) -> None:
+    def _refuse_installed_skill(self, base: KnowledgeBase) -> None:
         if not is_installed_skill(base.folder) or self._scope.is_chosen:
             return
         if find_recorded_kb(self._scope.project) != str(base.folder):
             cause = f"It would go to {base.folder}, which the skill's next update replaces."
             raise Refusal("no-kb", f"{cause} Run `pitfalls init` in the project, and try again.")
 
-    def _refuse_another_repo(self, base: Base, repo: str) -> None:
+    def _refuse_another_repo(self, base: KnowledgeBase, repo: str) -> None:
         """Every layer of a project's knowledge base applies to that project, whatever its name."""
         main = self._scope.main
         own_name = resolve_repo_name(base.folder.parent, main.settings.repos, main.folder)
@@ -65,7 +65,7 @@ class Router:
             cause = f"{base.folder} has the lessons of {own_name}, so this one would apply there."
             raise Refusal("bad-repo", f"{cause} Record it from a clone of {repo}.")
 
-    def _choose_base_for_new_lesson(self, op: Op) -> Base:
+    def _choose_base_for_new_lesson(self, op: Op) -> KnowledgeBase:
         scope = self._scope
         project = scope.base(PROJECT)
         team = scope.base(TEAM)
@@ -78,15 +78,15 @@ class Router:
             raise Refusal("no-kb", f"Only your personal knowledge base is here. {way_out}")
         return base or scope.main
 
-    def _get_stack(self, op: Op, base: Base) -> tuple[Repo, ...]:
+    def _get_stack(self, op: Op, base: KnowledgeBase) -> tuple[Repo, ...]:
         return (
             base.stack if op.repo and op.repo == self._scope.repo else list_layers_for_repo(op.repo)
         )
 
-    def _find_layers_with_key(self, op: Op, base: Base) -> list[Repo]:
+    def _find_layers_with_key(self, op: Op, base: KnowledgeBase) -> list[Repo]:
         return [repo for repo in self._get_stack(op, base) if op.key in self._load_keys(base, repo)]
 
-    def _load_keys(self, base: Base, repo: Repo) -> set[str]:
+    def _load_keys(self, base: KnowledgeBase, repo: Repo) -> set[str]:
         if (base.kind, repo) not in self._keys:
             layer = get_or_open_layer(self._opened, base, repo)
             damaged = {fault.key for fault in layer.faults if fault.key}

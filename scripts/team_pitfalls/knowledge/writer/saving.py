@@ -6,9 +6,9 @@ from pathlib import Path
 
 from team_pitfalls.base.disk import stamp
 from team_pitfalls.base.files import has_text
-from team_pitfalls.base.lock import hold_lock
 from team_pitfalls.base.names import SETTINGS
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.system import hold_lock
 from team_pitfalls.git.head import HeadMove
 from team_pitfalls.knowledge.layers.finding import refuse_symlink
 from team_pitfalls.knowledge.layers.listing import list_all_lesson_files

@@ -14,7 +14,7 @@ from team_pitfalls.knowledge.layers.cache import Layer
 from team_pitfalls.knowledge.layers.listing import folders, repos
 from team_pitfalls.knowledge.layers.merge_driver import register_in_fresh_clones
 from team_pitfalls.knowledge.layers.naming import note_owner
-from team_pitfalls.knowledge.layers.scope import Base, Scope
+from team_pitfalls.knowledge.layers.scope import KnowledgeBase, Scope
 from team_pitfalls.knowledge.layers.stack import list_layers_for_repo
 from team_pitfalls.knowledge.layers.view import (
     OpenedLayers,
@@ -67,7 +67,7 @@ def write(scope: Scope, ops: Sequence[Op], now: datetime) -> Written:
     for op, outcome in zip(ops, outcomes, strict=True):
         if not op.is_imported:
             keys += [op.key, outcome.lesson.key]
-    journal.note(scope.state, "changed", dict.fromkeys(keys))
+    journal.log_changes(scope.state, dict.fromkeys(keys))
     if scope.project and scope.repo and not scope.named:
         for open_base in open_bases:
             if any(repo == scope.repo for repo, _ in open_base.draft.changed()):
@@ -92,9 +92,9 @@ def rehearse(scope: Scope, ops: Sequence[Op], now: datetime) -> Rehearsal:
 
 def _apply_to_drafts(
     scope: Scope, ops: Iterable[Op], now: datetime, opened: OpenedLayers
-) -> tuple[list[Outcome], list["_OpenBase"]]:
+) -> tuple[list[Outcome], list["_OpenKnowledgeBase"]]:
     router = Router(scope, opened)
-    open_bases: dict[str, _OpenBase] = {}
+    open_bases: dict[str, _OpenKnowledgeBase] = {}
     outcomes = []
     refusals = []
     refused_keys = set()
@@ -104,7 +104,7 @@ def _apply_to_drafts(
                 raise op.refusal
             base, op = router.route(op)
             if base.kind not in open_bases:
-                open_bases[base.kind] = _OpenBase(base, opened, now)
+                open_bases[base.kind] = _OpenKnowledgeBase(base, opened, now)
             result, lesson, times_seen = open_bases[base.kind].draft.apply(op)
         except Refusal as refusal:
             follows_from_another = refusal.code == "unknown-key" and op.key in refused_keys
@@ -123,10 +123,10 @@ class _StoredLesson(NamedTuple):
     lesson: Lesson
 
 
-class _OpenBase:
+class _OpenKnowledgeBase:
     """The layers of one knowledge base that some writes read, with the file of each lesson."""
 
-    def __init__(self, base: Base, opened: OpenedLayers, now: datetime) -> None:
+    def __init__(self, base: KnowledgeBase, opened: OpenedLayers, now: datetime) -> None:
         self.base = base
         self.kb = base.folder
         self.layers: dict[Repo, Layer] = {}

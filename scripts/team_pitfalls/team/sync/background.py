@@ -3,8 +3,8 @@
 import os
 import time
 
-from team_pitfalls.base.lock import hold_lock
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.system import hold_lock
 from team_pitfalls.knowledge.layers.scope import Scope
 from team_pitfalls.knowledge.precheck.precheck import format_sync_reminder
 from team_pitfalls.state.notices import leave_notice_once

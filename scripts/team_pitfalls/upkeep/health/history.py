@@ -18,12 +18,12 @@ from team_pitfalls.base.names import REFERENCES
 from team_pitfalls.base.progress_bar import with_progress
 from team_pitfalls.checks.judge import Judge
 from team_pitfalls.checks.kinds import is_visible_in_history
-from team_pitfalls.enforce.enforcer import parse_skipped_keys
-from team_pitfalls.enforce.replay import COMMITS, make_commit_action
+from team_pitfalls.enforce.history.replay import COMMITS
+from team_pitfalls.enforce.history.walk import judge_commits
 from team_pitfalls.git.commits import Commit, list_commits, pair_with_changes, require_parents
 from team_pitfalls.git.facts import resolve_commit
 from team_pitfalls.git.run import git_text
-from team_pitfalls.knowledge.layers.scope import Base, Scope, find_project_at
+from team_pitfalls.knowledge.layers.scope import KnowledgeBase, Scope, find_project_at
 from team_pitfalls.knowledge.layers.view import View
 from team_pitfalls.knowledge.markdown.parse import parse
 from team_pitfalls.lessons.layout import is_lesson_file
@@ -107,7 +107,7 @@ def _keep_history_checks(lesson: Lesson) -> Lesson:
     return lesson._replace(checks=tuple(filter(is_visible_in_history, lesson.checks)))
 
 
-def _find_periods(project: Path, base: Base, keys: Collection[str]) -> dict[str, _Periods]:
+def _find_periods(project: Path, base: KnowledgeBase, keys: Collection[str]) -> dict[str, _Periods]:
     if not resolve_commit(project, "HEAD"):
         return dict.fromkeys(keys, _Periods([], []))
     root = find_project_at(base.folder)
@@ -122,7 +122,7 @@ def _find_periods(project: Path, base: Base, keys: Collection[str]) -> dict[str,
     return periods
 
 
-def _find_adding_commits(root: Path, base: Base, keys: Collection[str]) -> dict[str, str]:
+def _find_adding_commits(root: Path, base: KnowledgeBase, keys: Collection[str]) -> dict[str, str]:
     """For each key, the first commit in which its lesson has a check that history can show."""
     if not keys or not resolve_commit(root, "HEAD"):
         return {}
@@ -204,20 +204,18 @@ def _run_on_every_core(scope: Scope, jobs: list[_Job]) -> Iterator[_Verdict]:
 
 
 def _run_batch(scope: Scope, jobs: list[_Job]) -> list[_Verdict]:
+    judges = {job.commit.sha: Judge(job.lessons) for job in jobs}
+    commits = [job.commit for job in jobs]
+    walk = judge_commits(
+        scope, commits, lambda commit: judges[commit.sha], as_branches=True, needs_lines=False
+    )
     verdicts = []
-    changed = pair_with_changes(scope.require_project(), [job.commit for job in jobs])
-    for job, (commit, changes) in zip(jobs, changed, strict=True):
-        for change in changes:
-            # Computing these is slow, and they only tell which of several equal matches is new.
-            change.kept_lines = set()
-        judge = Judge(job.lessons)
-        skipped = parse_skipped_keys(commit.message)
+    for (sha, judge), violations in zip(judges.items(), walk, strict=True):
         broken: dict[str, bool] = {}
-        for violation in judge.find_all(make_commit_action(scope, commit, changes)):
+        for violation in violations:
             key = violation.lesson.key
-            is_excused = key in skipped or bool(violation.excused_by)
-            broken[key] = broken.get(key, True) and is_excused
-        verdicts.append(_Verdict(commit.sha, broken, judge.troubles | judge.unread))
+            broken[key] = broken.get(key, True) and bool(violation.excused_by)
+        verdicts.append(_Verdict(sha, broken, judge.troubles | judge.unread))
     return verdicts
 
 

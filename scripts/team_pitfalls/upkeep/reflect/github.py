@@ -9,15 +9,15 @@ from tempfile import TemporaryFile
 from urllib.parse import urlsplit
 
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.base.json_stream import read_objects
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.secrets import mask
 from team_pitfalls.base.text import shorten
 from team_pitfalls.git.facts import read_git_config
-from team_pitfalls.git.repository import Repository
 from team_pitfalls.git.run import environment
 from team_pitfalls.team.remote import Remote
+from team_pitfalls.team.repository import Repository
 from team_pitfalls.team.sync.pull_request import is_github
+from team_pitfalls.upkeep.reflect.threads import read_objects
 
 FETCH_FAILED = "reviews"  # the code of each refusal here
 _NOT_SIGNED_IN = 4  # gh's exit code
@@ -44,7 +44,6 @@ def fetch_comments(project: Path, since: str) -> Iterator[Json]:
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=errors,
-            encoding="utf-8",
         ) as gh,
     ):
         assert gh.stdout

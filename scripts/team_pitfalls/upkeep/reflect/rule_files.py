@@ -3,10 +3,12 @@
 import posixpath
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from team_pitfalls.base import globs
+import bracex
+
 from team_pitfalls.git.facts import list_project_files
 
 
@@ -101,7 +103,7 @@ def parse_rule_file_globs(name: str, text: str) -> tuple[str, ...]:
     if front_matter and not re.search(_FOR_EVERY_FILE, front_matter[1]):
         for value in re.findall(_SCOPE, front_matter[1]):
             comma_separated = re.sub(r"""\n[ \t]*-|["']|^\s*\[|\]\s*$""", ",", value)
-            listed += globs.split_glob_list(comma_separated)
+            listed += _split_globs(comma_separated)
     scoped = [posixpath.join(folder, glob) for glob in listed if glob not in ("**", "**/*", "*")]
     if scoped:
         return tuple(scoped)
@@ -119,3 +121,12 @@ def _drop_duplicate_files(files: list[Path], project: Path) -> list[Path]:
             by_real_path.setdefault(file.resolve(), file)
     kept = set(by_real_path.values())
     return [file for file in dict.fromkeys(files) if file in kept]
+
+
+def _split_globs(text: str) -> list[str]:
+    """Split globs as editors write them: `src/**, *.{ts,tsx}` is `src/**`, `*.ts` and `*.tsx`."""
+    split: list[str] = []
+    for item in re.findall(r"(?:\{[^{}]*\}|[^,])+", text):
+        with suppress(bracex.ExpansionLimitException):
+            split += bracex.expand(item.strip().removeprefix("./"), keep_escapes=True)
+    return [glob for glob in split if glob]

@@ -12,9 +12,9 @@ from zlib import crc32
 
 from team_pitfalls.base.files import replace_files
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.base.lock import hold_lock
 from team_pitfalls.base.names import REFLECTING_ENV
 from team_pitfalls.base.refusal import Refusal
+from team_pitfalls.base.system import hold_lock
 from team_pitfalls.base.text import format_count
 from team_pitfalls.knowledge.layers.scope import Scope
 from team_pitfalls.knowledge.layers.view import View

@@ -2,12 +2,15 @@
 
 import os
 import re
+from codecs import BOM_UTF8
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import IO
+
+import ijson
 
 from team_pitfalls.base.json_object import JSON_SHAPE_ERRORS, Json
-from team_pitfalls.base.json_stream import read_objects
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import (
     clip_to_tokens,
@@ -43,12 +46,33 @@ def holds_comments(file: Path) -> bool:
 def read_threads(file: Path, name: str, since: str) -> list[Candidate]:
     """The threads that people opened in a saved reply, with those on similar files together."""
     try:
-        with file.open(encoding="utf-8-sig") as stream:
+        with file.open("rb") as stream:
+            if stream.peek().startswith(BOM_UTF8):
+                stream.read(len(BOM_UTF8))
             return _join_threads(read_objects(stream), name, since)
     except JSON_SHAPE_ERRORS as error:
         cause = f"a comment lacks {error}" if isinstance(error, KeyError) else str(error)
         message = f"this is not a whole list of review comments: {cause}. Save it again."
         raise Refusal("bad-source", message, name) from None
+
+
+def read_objects(stream: IO[bytes]) -> Iterator[Json]:
+    """Yield each outermost object of some JSON arrays or lines. Raises ValueError."""
+    depth = 0  # of objects
+    try:
+        for event, value in ijson.basic_parse(stream, multiple_values=True, use_float=True):
+            if depth == 0:
+                if event in ("start_array", "end_array"):
+                    continue
+                if event != "start_map":
+                    raise ValueError("it is not a list of JSON objects")
+                builder = ijson.ObjectBuilder()
+            builder.event(event, value)
+            depth += (event == "start_map") - (event == "end_map")
+            if depth == 0:
+                yield builder.value
+    except ijson.JSONError:
+        raise ValueError("it is cut off, or is not JSON") from None
 
 
 def trim_comment(comment: Json) -> Json:

@@ -7,6 +7,12 @@ from team_pitfalls.agents.clients.client import Client
 from team_pitfalls.agents.clients.event import AFTER, BEFORE, PROMPT, START, STOP, Event, Reply
 from team_pitfalls.agents.hook.gate.call import Call
 from team_pitfalls.agents.hook.gate.lapses import list_lapses
+from team_pitfalls.agents.hook.gate.late_context import (
+    ask_questions_if_due,
+    postpone,
+    take_postponed,
+)
+from team_pitfalls.agents.hook.gate.other_projects import follow_into_a_project
 from team_pitfalls.agents.hook.gate.watching import (
     begin_call,
     end_call,
@@ -15,7 +21,7 @@ from team_pitfalls.agents.hook.gate.watching import (
     mark_judged,
 )
 from team_pitfalls.base.names import ACCEPTED_ENV
-from team_pitfalls.git.folders import Location
+from team_pitfalls.git.folders import project_root
 from team_pitfalls.knowledge.layers.finding import (
     explain_sparse_checkout,
     find_kbs,
@@ -30,27 +36,23 @@ Decide = Callable[[Call], Reply]
 def answer(
     client: Client,
     event: Event,
-    location: Location,
     flags: dict[str, str],
     decide: Decide,
 ) -> Reply:
     """Answer an event for one folder of the workspace."""
-    kbs = find_kbs(flags.get("--kb"), location)
-    sparse_notice = explain_sparse_checkout(location.project) if event.kind == START else ""
+    kbs = find_kbs(flags.get("--kb"), event.cwd)
+    sparse_notice = explain_sparse_checkout(project_root(event.cwd)) if event.kind == START else ""
     if not kbs:
-        from team_pitfalls.agents.hook.gate.other_projects import follow_into_a_project
-
         kbs = follow_into_a_project(event)
         has_several_roots = event.other_roots or event.is_for_another_root
         # The accepted launcher also runs on a branch that has no lessons.
         is_set_up = os.path.exists(get_record_path()) or ACCEPTED_ENV in os.environ
         if not kbs and not has_several_roots and not is_set_up:
-            raise make_no_kb_refusal(location)
+            raise make_no_kb_refusal(event.cwd)
         if not kbs:
             return Reply(notice=sparse_notice)
-        location = Location(event.cwd)  # The event now comes from that project.
 
-    call = Call(client, event, location, flags, kbs)
+    call = Call(client, event, flags, kbs)
     reply = _ask_gate_or_decide(call, decide)
     mark_judged(call)
     notices = [reply.notice, sparse_notice, take_notice(call.state)]
@@ -63,8 +65,6 @@ def answer(
         call.reply_so_far = lambda: reply
         reply.context = _extend_context_after_tool(call, reply.context, decide)
     elif event.kind == PROMPT and must_postpone_context:
-        from team_pitfalls.agents.hook.gate.postponed import postpone
-
         postpone(call, reply.context)
         reply.context = ""
     notices += list_lapses(call)
@@ -79,7 +79,8 @@ def _ask_gate_or_decide(call: Call, decide: Decide) -> Reply:
         look_for_changes(call, {}, min_age=0)
         call.changed_projects = find_changed_projects(call)
 
-    has_findings = call.changes or call.changed_projects or "warnings" in call.handover
+    is_advice_waiting = call.handover.warnings or call.handover.files_to_brief_on
+    has_findings = call.changes or call.changed_projects or is_advice_waiting
     if has_findings or not call.gate or call.gate.needs_closer_look(call.event, call.session):
         return decide(call)
     return Reply()
@@ -87,9 +88,6 @@ def _ask_gate_or_decide(call: Call, decide: Decide) -> Reply:
 
 def _extend_context_after_tool(call: Call, context: str, decide: Decide) -> str:
     """Put postponed context before the reply's own, and the review's questions after it."""
-    from team_pitfalls.agents.hook.gate.postponed import take_postponed
-    from team_pitfalls.agents.hook.gate.questions import ask_questions_if_due
-
     postponed = take_postponed(call, decide)
     questions = ask_questions_if_due(call)
     return "\n".join(filter(None, [postponed, context.rstrip(), questions]))

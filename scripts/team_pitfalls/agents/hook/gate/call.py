@@ -6,10 +6,27 @@ from team_pitfalls.agents.clients.client import Client
 from team_pitfalls.agents.clients.event import Event, Reply
 from team_pitfalls.agents.hook.gate.gate import Gate, load_gate
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.git.folders import Location
+from team_pitfalls.git.folders import project_root
 from team_pitfalls.knowledge.layers.finding import pick_main_kb_kind
 from team_pitfalls.state.places import get_kb_state
 from team_pitfalls.state.sessions import Session
+
+
+class Handover:
+    """What the hook before a tool call saves for the hook after it."""
+
+    def __init__(self, saved: Json | None = None) -> None:
+        self.snapshots: dict[str, Json] = {}  # Each watched project's, by its root.
+        self.written_files: list[str] = []  # Those that the shell line names.
+        self.asked: list[str] = []  # The keys that the client has asked the user about.
+        self.warned: list[list[str | None]] = []  # The key and the path of each warning.
+        # A client that drops context before a call gets these two after it.
+        self.warnings = ""
+        self.files_to_brief_on: list[str] = []
+        vars(self).update(saved or {})
+
+    def to_json(self) -> Json:
+        return {name: value for name, value in vars(self).items() if value}
 
 
 class Call:
@@ -19,7 +36,6 @@ class Call:
         self,
         client: Client,
         event: Event,
-        location: Location,
         flags: dict[str, str],
         kbs: dict[str, str],
     ) -> None:
@@ -30,15 +46,14 @@ class Call:
         self.kbs = kbs
         self.kb = kbs[pick_main_kb_kind(kbs)]
         self.state = get_kb_state(self.kb)
-        self.location = location
-        self.project = location.project
+        self.project = project_root(event.cwd)
         self.session = Session.open(event.session)
         self.gate: Gate | None = load_gate(kbs, self.project, self.repo)
 
         # Before a tool: the gate of each other project that it reaches, by that project's root.
         self.other_gates: dict[str, Gate] = {}
-        # The data that the hook before a tool saves for the hook after it.
-        self.handover: Json = {}
+        self.handover = Handover()
+        self.did_work = False  # After a tool: whether it may have changed files in unknown ways.
         # The two snapshots of each project whose watched files have changed, by its root.
         self.changes: dict[str, tuple[Json, Json]] = {}
         # The files that keep the earlier snapshots until this hook has judged them.

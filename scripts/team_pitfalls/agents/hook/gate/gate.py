@@ -6,16 +6,15 @@ words that a text must contain before a check can match it. For example, the cue
 """
 
 import os
+import re
 
 from team_pitfalls.agents.clients.event import AFTER, BEFORE, STOP, Event
-from team_pitfalls.agents.hook.gate.line import Line
 from team_pitfalls.base.disk import spell_as_on_disk
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import BASH, REFERENCES
 from team_pitfalls.base.system import (
     PATHS_HAVE_ONE_FORM,
     is_absolute,
-    is_within,
     make_relative_path,
     normalize_path,
     resolve_real_path,
@@ -36,12 +35,9 @@ _PROTECTED_NAMES = REFERENCES, "pitfalls", "settings", "hooks", "requirements.tx
 class Gate:
     """One project's cues."""
 
-    def __init__(self, kbs: dict[str, str], project: str | None, saved: Json) -> None:
-        self.kbs = list(kbs.values())
+    def __init__(self, project: str | None, saved: Json) -> None:
         self.project = project
         self.cues: Cues = saved["cues"]
-        self.writers: list[str] = saved["writers"]  # Words that suggest that a file is written.
-        self.readers: list[str] = saved["readers"]  # Words that suggest that a file is read.
         self.review: str = saved.get("review", "work")  # The `review` setting.
         self.notice: str = saved.get("notice", "")  # A warning of damage in the knowledge base.
         # The lessons that apply to tool calls, still serialized. They are stored here so that a
@@ -55,37 +51,44 @@ class Gate:
         if event.kind == STOP:
             return session.edited or session.corrected
         if event.kind == AFTER:
-            return self._needs_post_processing(event, session)
+            return self._needs_post_processing(event)
         return True
 
     def concerns(self, event: Event) -> bool:
         """Whether a check, a guard or a path-scoped lesson may apply to a tool call."""
-        if event.command is None:
-            if any(self._concerns_tool(name, tool_input) for name, tool_input in event.tools):
-                return True
-            return any(self._concerns_file(path) for path, _ in event.edits)
-        if not _can_trust_cues(event):
+        if event.command is not None:
+            return not _can_trust_cues(event) or self._concerns_line(event.command, event)
+        if any(self._concerns_tool(name, tool_input) for name, tool_input in event.tools):
             return True
-        line = Line(event.command)
-        if line.may_loosen() or self.has_cue("shell", line.text):
-            return True
-        if "read" in self.cues and line.may_read(self.readers):
-            has_wildcards = any(sign in line.text for sign in "*?[")
-            if has_wildcards or self.has_cue("read", f"{event.cwd} {line.text}"):
-                return True
-        if line.may_build_words():
-            return True
-        if self._may_reach_a_guarded_file(line.text, event.cwd) and line.may_write(self.writers):
-            return True
-        return line.may_leave_project(self.project, event.cwd)
+        return any(self._concerns_file(path) for path, _ in event.edits)
 
     def has_cue(self, subject: str, text: str) -> bool:
         """Whether a text matches one of the cues for a subject."""
         return matches_any_cue(self.cues.get(subject, []), text)
 
+    def _concerns_line(self, line: str, event: Event) -> bool:
+        from team_pitfalls.checks.shell.effects import list_folders, list_outside_paths
+
+        script = event.read_script()
+        texts = [f"{command.program} {' '.join(command.words)}" for command in script.commands]
+        if script.unread or may_loosen("\n".join([line, *texts])):
+            return True
+        if any(self.has_cue("shell", text) for text in texts):
+            return True
+        for write in script.writes:
+            if write.whole_folder or write.source or _is_inexact(write.path):
+                return True
+            if self._concerns_file(os.path.expanduser(write.path)):
+                return True
+        for path in script.reads if "read" in self.cues else ():
+            if _is_inexact(path) or self._concerns_tool("read", os.path.expanduser(path)):
+                return True
+        paths = *list_folders(script), *list_outside_paths(script)
+        return any(self._is_in_another_project(path.partition("\0")[0]) for path in paths)
+
     def _concerns_file(self, path: str) -> bool:
         resolved = resolve_real_path(path)
-        if not self.project or project_root(os.path.dirname(resolved)) != self.project:
+        if not self.project or self._is_in_another_project(os.path.dirname(resolved)):
             return True
         both_paths = self._spell_as_on_disk(resolved) + path
         may_be_protected = any(name in both_paths for name in _PROTECTED_NAMES)
@@ -112,23 +115,34 @@ class Gate:
         return normalize_path(f"{self.project}/{path}")
 
     def _is_in_another_project(self, path: str) -> bool:
-        return project_root(path) not in (self.project, None)
+        return project_root(os.path.expanduser(path)) not in (self.project, None)
 
-    def _may_reach_a_guarded_file(self, line: str, cwd: str) -> bool:
-        names = *_PROTECTED_NAMES, *map(os.path.basename, self.kbs)
-        if self.cues.get("file") or any(name in line for name in names):
-            return True
-        return any(is_within(resolve_real_path(cwd), kb) for kb in self.kbs)
-
-    def _needs_post_processing(self, event: Event, session: Session) -> bool:
+    def _needs_post_processing(self, event: Event) -> bool:
         """Whether a command that ran calls for a known fix, or has to be recorded."""
         if not event.passed and self.has_cue("output", event.text.lower()):
             return True
-        if event.command and not _can_trust_cues(event):
+        return self.needs_recording(event)
+
+    def needs_recording(self, event: Event) -> bool:
+        """Whether a line that ran may have closed the review, or be a required command.
+
+        Reading it again would double the hook's time. A command that its text hides is no pass.
+        """
+        line = event.command or ""
+        if line and not _can_trust_cues(event):
             return True
-        line = Line(event.command or "")
-        is_first_edit = not session.edited and line.may_write(self.writers)
-        return is_first_edit or "pitfalls" in line.text or self.has_cue("ran", line.text)
+        return "pitfalls" in line or self.has_cue("ran", re.sub(r"[\\'\"]", "", line))
+
+
+def may_loosen(text: str) -> bool:
+    """Whether a text mentions `pitfalls`, or has the `allow KEY` by which a user lifts a check."""
+    text = text.lower()
+    return "pitfalls" in text or ("allow" in text and bool(re.search(r"allow:?\s+.*\S\.", text)))
+
+
+def _is_inexact(path: str) -> bool:
+    """Whether a path has a wildcard, or a part that only running the line would show."""
+    return any(sign in path for sign in "*?[\0")
 
 
 def _can_trust_cues(event: Event) -> bool:
@@ -160,7 +174,7 @@ def load_gate(kbs: dict[str, str], project: str | None, repo: str | None) -> Gat
     saved = get_kb_state(kbs[pick_main_kb_kind(kbs)]).load(_get_file_name(kbs, project, repo))
     if saved.get("cache_key") != make_cache_key_for_files(saved.get("sources", [])):
         return None
-    return Gate(kbs, project, saved)
+    return Gate(project, saved)
 
 
 def save_gate(kbs: dict[str, str], project: str | None, repo: str | None, saved: Json) -> Gate:
@@ -168,7 +182,7 @@ def save_gate(kbs: dict[str, str], project: str | None, repo: str | None, saved:
     state = get_kb_state(kbs[pick_main_kb_kind(kbs)])
     state.prune("gates", max_files=100, max_bytes=50_000_000, max_seconds=30 * 86400)
     state.save(_get_file_name(kbs, project, repo), saved)
-    return Gate(kbs, project, saved)
+    return Gate(project, saved)
 
 
 def _get_file_name(kbs: dict[str, str], project: str | None, repo: str | None) -> str:

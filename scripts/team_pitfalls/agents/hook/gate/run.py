@@ -16,7 +16,7 @@ from team_pitfalls.agents.hook.gate.stdio import UNCHECKED, read_stdin, reply_an
 from team_pitfalls.base.json_object import JSON_SHAPE_ERRORS
 from team_pitfalls.base.names import REFLECTING_ENV, TRIAL_ENV
 from team_pitfalls.base.refusal import Refusal
-from team_pitfalls.git.folders import Location
+from team_pitfalls.git.folders import project_root
 from team_pitfalls.state.sessions import Session
 
 
@@ -58,15 +58,14 @@ def _tell_once(notice: str, event: Event | None) -> Reply:
 
 def _answer_for_each_root(client: Client, event: Event, args: list[str], decide: Decide) -> Reply:
     """Answer the event once for each folder of the workspace, and join the replies."""
-    location = Location(event.cwd)
-    if _is_duplicate_hook(client, location, args):
+    if _is_duplicate_hook(client, event.cwd, args):
         return Reply()
     flags = _parse_flags(args[1:])
-    reply = answer(client, event, location, flags, decide)
+    reply = answer(client, event, flags, decide)
     for root in event.other_roots:
         event.cwd = root
         event.is_for_another_root = True
-        root_reply = answer(client, event, Location(root), flags, decide)
+        root_reply = answer(client, event, flags, decide)
         reply.context += root_reply.context
         reply.notice = "\n".join(filter(None, [reply.notice, root_reply.notice]))
     return reply
@@ -84,7 +83,7 @@ def _read_event(client: Client, name: str, data: bytes) -> tuple[Client, Event |
         raise Refusal("bad-event", f"this is not an event of {name}, in JSON") from None
 
 
-def _is_duplicate_hook(client: Client, location: Location, args: list[str]) -> bool:
+def _is_duplicate_hook(client: Client, cwd: str, args: list[str]) -> bool:
     """Whether the client also runs another hook of ours that takes priority over this one.
 
     The user's own hook comes first, then the project's, and last one that is borrowed from the
@@ -96,7 +95,7 @@ def _is_duplicate_hook(client: Client, location: Location, args: list[str]) -> b
         return False
     if client.config.has_hooks(None):
         return True
-    return is_borrowed and client.config.has_hooks(location.project)
+    return is_borrowed and client.config.has_hooks(project_root(cwd))
 
 
 def _parse_flags(args: list[str]) -> dict[str, str]:

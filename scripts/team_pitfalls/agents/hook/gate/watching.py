@@ -10,20 +10,20 @@ from collections.abc import Callable
 from functools import partial
 
 from team_pitfalls.agents.clients.event import Event
-from team_pitfalls.agents.hook.gate.call import Call
+from team_pitfalls.agents.hook.gate.call import Call, Handover
 from team_pitfalls.agents.hook.gate.deadline import DEADLINE_SECONDS
 from team_pitfalls.agents.hook.gate.gate import CueWords, matches_any_cue
-from team_pitfalls.agents.hook.gate.line import Line
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.base.names import BASH
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.system import make_relative_path, resolve_real_path
 from team_pitfalls.git.folders import list_linked_worktrees, project_root
 from team_pitfalls.state.folder import hash_to_name
 from team_pitfalls.state.places import get_user_state
 from team_pitfalls.state.sessions import CALLS_FOLDER, UNJUDGED_FOLDER
+from team_pitfalls.state.work import WorkLog, is_work
 
 MAX_PROJECTS = 10
+_MAX_WRITTEN_FILES = 100
 _EVERY_FILE: list[CueWords] = [[]]
 
 
@@ -33,43 +33,57 @@ def begin_call(call: Call) -> str:
     gates = dict(call.other_gates)
     if call.project and call.gate:
         gates[call.project] = call.gate
+    keys = _make_call_keys(call.event)
     # While the user has made an exception, plain edits are watched too, because exactly what
     # they wrote stays allowed afterwards.
-    if may_do_work(call.event) or call.session.allowed or "asked" in call.handover:
+    is_watched = _may_do_work(call.event) or bool(call.session.allowed or call.handover.asked)
+    if is_watched:
         for root, gate in gates.items():
             call.session.mark_place(root, call.kb)
             cues = gate.cues.get("watched")
             if cues:
                 notice = _take_snapshot(call, root, cues) or notice
-        call.session.start_call(_make_call_keys(call.event)[-1])
-    if call.handover:
-        get_user_state().save(f"{CALLS_FOLDER}/{_make_call_keys(call.event)[0]}", call.handover)
+    if is_watched or call.event.command:
+        call.session.start_call(keys[-1], is_watched)
+
+    call.handover.written_files = _list_written_files(call.event)
+    if call.handover.to_json():
+        get_user_state().save(f"{CALLS_FOLDER}/{keys[0]}", call.handover.to_json())
     return notice
 
 
 def end_call(call: Call) -> None:
     """After a tool has run, load what the hook before it saved, and find what has changed."""
+    event = call.event
     session = call.session
-    keys = _make_call_keys(call.event)
-    # The hook before the call may have failed, or run out of time.
-    missed_since = None if session.has_seen_call(keys[-1]) else session.last_activity
-    session.end_call(keys[-1])
-    if call.event.calls_mcp and call.event.passed:
-        session.mark_called([name for name, _ in call.event.tools])
-    for path, _ in call.event.edits:
-        note_changed_file(call, path)
-
+    keys = _make_call_keys(event)
     for name in keys:
-        call.handover = get_user_state().load(f"{CALLS_FOLDER}/{name}")
-        if call.handover and get_user_state().delete(f"{CALLS_FOLDER}/{name}"):
+        saved = get_user_state().load(f"{CALLS_FOLDER}/{name}")
+        if saved and get_user_state().delete(f"{CALLS_FOLDER}/{name}"):
+            call.handover = Handover(saved)
             break
 
-    snapshots = call.handover.get("snapshots", {})
-    may_have_checks = not call.gate or "watched" in call.gate.cues
-    if missed_since and not snapshots and may_have_checks and may_do_work(call.event):
-        snapshots = {call.project: {"missed_since": missed_since}} if call.project else {}
+    was_watched = session.end_call(keys[-1])
+    call.did_work = bool(was_watched)
+    if was_watched is None and not call.handover.snapshots:
+        _make_up_for_missed_hook(call)
+
+    if event.calls_mcp and event.passed:
+        session.mark_called([name for name, _ in event.tools])
+    for path in [path for path, _ in event.edits] + call.handover.written_files:
+        _note_changed_file(call, path)
     # A record that is younger than the deadline may belong to a hook that is still running.
-    look_for_changes(call, snapshots, min_age=DEADLINE_SECONDS)
+    look_for_changes(call, call.handover.snapshots, min_age=DEADLINE_SECONDS)
+
+
+def _make_up_for_missed_hook(call: Call) -> None:
+    """The hook before the call may have failed, or run out of time."""
+    call.did_work = _may_do_work(call.event)
+    call.handover.written_files = _list_written_files(call.event)
+    since = call.session.last_activity
+    may_have_checks = not call.gate or "watched" in call.gate.cues
+    if call.project and call.did_work and since and may_have_checks:
+        call.handover.snapshots[call.project] = {"missed_since": since}
 
 
 def look_for_changes(call: Call, snapshots: Json, min_age: float) -> None:
@@ -145,10 +159,8 @@ def find_changed_projects(call: Call) -> list[str]:
     return [root for root in changed_roots if project_root(root) == root]
 
 
-def note_changed_file(call: Call, file: str) -> None:
+def _note_changed_file(call: Call, file: str) -> None:
     """Note that a call has changed a file, in whichever project holds it."""
-    from team_pitfalls.state.work import WorkLog, is_work  # No hook before a tool needs it.
-
     real_file = resolve_real_path(file)
     root = project_root(os.path.dirname(real_file))
     if not root:
@@ -160,11 +172,18 @@ def note_changed_file(call: Call, file: str) -> None:
         WorkLog(call.session, root).note_changed([path])
 
 
-def may_do_work(event: Event) -> bool:
+def _may_do_work(event: Event) -> bool:
     """Whether a call may change files in ways that its input does not show."""
     if not event.command:
         return event.calls_mcp
-    return event.language != BASH or Line(event.command).may_do_work()
+    from team_pitfalls.checks.shell.effects import may_change_files  # Only shell lines need it.
+
+    return may_change_files(event.read_script())
+
+
+def _list_written_files(event: Event) -> list[str]:
+    writes = event.read_script().writes[:_MAX_WRITTEN_FILES] if event.command else []
+    return [os.path.expanduser(write.path.replace("\0", "*")) for write in writes]
 
 
 def _take_snapshot(call: Call, root: str, cues: list[CueWords]) -> str:
@@ -175,7 +194,7 @@ def _take_snapshot(call: Call, root: str, cues: list[CueWords]) -> str:
     except (Refusal, OSError) as error:
         notice = f"team-pitfalls cannot see what calls change in {root}: {error}"
         return notice if call.session.mark_told_if_new(notice) else ""
-    call.handover.setdefault("snapshots", {})[root] = snapshot | {"cues": cues}
+    call.handover.snapshots[root] = snapshot | {"cues": cues}
     return ""
 
 

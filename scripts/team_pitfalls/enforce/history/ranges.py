@@ -1,16 +1,16 @@
 """`check --range`: judges each commit separately. A trailer excuses only its own commit."""
 
 import re
-from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from team_pitfalls.base.progress_bar import with_progress
 from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Violation
-from team_pitfalls.enforce.actions import make_branch_action, make_file_action
+from team_pitfalls.enforce.actions import make_branch_action
 from team_pitfalls.enforce.enforcer import Enforcer, parse_skipped_keys
+from team_pitfalls.enforce.history.walk import excuse_skipped_keys, judge_commits
 from team_pitfalls.git.changes import Tree, compare, find_merge_base
-from team_pitfalls.git.commits import list_commits_in_range, pair_with_changes
+from team_pitfalls.git.commits import list_commits_in_range
 from team_pitfalls.git.facts import resolve_commit
 
 
@@ -31,20 +31,18 @@ class Range:
     def check(self) -> None:
         """Judge each commit, and what the range as a whole must change together."""
         enforcer = self._enforcer
+        walk = judge_commits(
+            enforcer.scope, self._commits, lambda _: enforcer.judge, as_branches=False
+        )
+        for violations in with_progress("Checking commits", walk, len(self._commits)):
+            enforcer.add(violations)
+
         skipped_anywhere = set()
-        commits = pair_with_changes(self._project, self._commits)
-        for commit, changes in with_progress("Checking commits", commits):
-            action = make_file_action(enforcer.scope, changes)
-            violations = [
-                *enforcer.judge.find_all(action),
-                *enforcer.find_message_violations(commit, action),
-            ]
-            violations = [violation._replace(commit=commit.sha) for violation in violations]
-            enforcer.add(_excuse_skipped_keys(violations, parse_skipped_keys(commit.message)))
+        for commit in self._commits:
             skipped_anywhere |= parse_skipped_keys(commit.message)
         # With no changes of its own, the action triggers only the checks on a branch as a whole.
-        whole_range = self._net_action._replace(changes=())
-        enforcer.add(_excuse_skipped_keys(enforcer.judge.find_all(whole_range), skipped_anywhere))
+        violations = list(enforcer.judge.find_all(self._net_action._replace(changes=())))
+        enforcer.add(excuse_skipped_keys(violations, skipped_anywhere))
 
     def locate_in_last_commit(self, violation: Violation) -> Violation:
         """A violation at its place in the last commit, which is where GitHub puts an annotation."""
@@ -95,13 +93,6 @@ class Range:
         if similar and violation.line:  # the match has moved to another file
             return similar[0]
         return None
-
-
-def _excuse_skipped_keys(violations: Iterable[Violation], keys: set[str]) -> Iterator[Violation]:
-    for violation in violations:
-        if violation.lesson.key in keys and not violation.excused_by:
-            violation = violation._replace(excused_by="trailer")
-        yield violation
 
 
 def _get_match_key(violation: Violation) -> tuple[str, str]:

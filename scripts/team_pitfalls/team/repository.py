@@ -1,16 +1,19 @@
 """One repository's commits and trees: reading them, and making new ones beside the user's work."""
 
+import atexit
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from team_pitfalls.git import facts
-from team_pitfalls.git.folders import git_folder
-from team_pitfalls.git.objects import Objects
-from team_pitfalls.git.run import git_paths, git_text, try_git
+from git import Git
 
+from team_pitfalls.git import facts
+from team_pitfalls.git.folders import common_folder, git_folder
+from team_pitfalls.git.run import GitFailed, git, git_paths, git_text, try_git
+
+_SHA1_LENGTH = 40
 _COMMAND_BY_STATE_FILE = {
     "MERGE_HEAD": "merge",
     "rebase-merge": "rebase",
@@ -75,7 +78,7 @@ class Repository:
     def read(self, blob: Blob) -> bytes:
         """A file's content."""
         if blob.sha not in self._blob_cache:
-            self._blob_cache[blob.sha] = self._objects.read(blob.sha)
+            self._blob_cache[blob.sha] = self._read_object(blob.sha)
         return self._blob_cache[blob.sha]
 
     def store(self, data: bytes) -> Blob:
@@ -110,6 +113,24 @@ class Repository:
             flags.append("-S")
         return self.run("commit-tree", tree, *flags, "-m", message)
 
+    def _read_object(self, sha: str) -> bytes:
+        try:
+            if len(sha) == _SHA1_LENGTH:
+                return self._reader.get_object_data(sha)[3]
+            return git(self.root, "cat-file", "blob", sha)  # GitPython's reader knows only SHA-1.
+        except ValueError:
+            cause = f"{sha} is missing; run `git fetch`, or `git fsck`"
+            raise GitFailed("cat-file", cause) from None
+
     @cached_property
-    def _objects(self) -> Objects:
-        return Objects(self.root)
+    def _reader(self) -> Git:
+        reader = Git(self.root)
+        # GitPython cannot unset an inherited variable, so these are set to the right values.
+        reader.update_environment(
+            GIT_DIR=git_folder(self.root),
+            GIT_COMMON_DIR=common_folder(self.root),
+            GIT_OBJECT_DIRECTORY=f"{common_folder(self.root)}/objects",
+        )
+        # GitPython would end its process when it is dropped, which fails while Python shuts down.
+        atexit.register(reader.clear_cache)
+        return reader

@@ -1,20 +1,18 @@
 """Trying new checks on a project's history, so that their author sees the false alarms first."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.progress_bar import with_progress
 from team_pitfalls.base.secrets import mask
 from team_pitfalls.base.text import format_count, join_non_empty, shorten, strip_hidden_characters
-from team_pitfalls.checks.action import Action, Surroundings
 from team_pitfalls.checks.judge import Judge, Violation
 from team_pitfalls.checks.kinds import describe, is_visible_in_history
-from team_pitfalls.enforce.actions import select_checked_changes
-from team_pitfalls.enforce.commit_messages import select_messages_to_check
-from team_pitfalls.git.commits import Commit, list_last_commits, pair_with_changes
-from team_pitfalls.git.file_change import FileChange, split_lines
+from team_pitfalls.enforce.history.walk import judge_commits
+from team_pitfalls.git.commits import list_last_commits
+from team_pitfalls.git.file_change import split_lines
 from team_pitfalls.knowledge.layers.scope import Scope
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson, Lessons
@@ -96,40 +94,25 @@ def replay(scope: Scope, before: Lessons, after: Lessons) -> list[Replay]:
     if not scope.project or not any(map(can_replay, replays)):
         return replays
     commits = list_last_commits(scope.project, COMMITS)
-    commits_with_changes = pair_with_changes(scope.project, commits)
-    for commit, changes in with_progress("Replaying commits", commits_with_changes):
-        action = make_commit_action(scope, commit, changes)
-        for result in filter(can_replay, replays):
-            violations = Judge([result.lesson]).violations(action)
-            result.found.extend(_attach_quote(violation, commit) for violation in violations)
+    # Each check has a lesson of its own here, by which its violations are told apart.
+    by_lesson = {result.lesson: result for result in filter(can_replay, replays)}
+    judge = Judge(by_lesson)
+    walk = judge_commits(scope, commits, lambda _: judge, as_branches=True)
+    for violations in with_progress("Replaying commits", walk, len(commits)):
+        for violation in violations:
+            if violation.excused_by != "waiver":
+                by_lesson[violation.lesson].found.append(_attach_quote(violation))
     for index, result in enumerate(replays):
         if can_replay(result):
             replays[index] = result._replace(commits=len(commits))
     return replays
 
 
-def make_commit_action(scope: Scope, commit: Commit, changes: Sequence[FileChange]) -> Action:
-    """A commit, judged as if it were a whole branch."""
-    selected = select_checked_changes(scope, changes)
-    messages = select_messages_to_check(commit.message)
-    return Action(
-        changes=selected, messages=messages, around=_CommitSurroundings(selected), ends_branch=True
-    )
-
-
-class _CommitSurroundings(Surroundings):
-    def __init__(self, changes: Sequence[FileChange]) -> None:
-        self._changes = changes
-
-    def branch_changes(self) -> Sequence[FileChange]:
-        return self._changes
-
-
-def _attach_quote(violation: Violation, commit: Commit) -> Violation:
+def _attach_quote(violation: Violation) -> Violation:
     quote = violation.quote
     if violation.line and violation.change:
         quote = split_lines(violation.change.text)[violation.line - 1]
-    return violation._replace(commit=commit.sha, quote=quote, change=None)
+    return violation._replace(quote=quote, change=None)
 
 
 def _format_quote(violation: Violation) -> str:

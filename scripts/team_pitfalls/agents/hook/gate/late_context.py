@@ -1,0 +1,74 @@
+"""What is added to the reply after a tool call.
+
+That is context which a client drops at a start or a prompt, and the review's questions. Those
+are asked after a turn's first change, so that they need no extra turn.
+"""
+
+from collections.abc import Callable
+
+from team_pitfalls.agents.clients.event import START, Event, Reply
+from team_pitfalls.agents.hook.gate.call import Call
+from team_pitfalls.agents.hook.gate.watching import find_changed_projects
+from team_pitfalls.base.names import MARK
+from team_pitfalls.state.places import get_user_state
+from team_pitfalls.state.sessions import CALLS_FOLDER
+
+# Each is at most 60 tokens.
+QUESTIONS = (
+    f"{MARK} Corrected, taught a term or fact, or hit a trap? Save it: pitfalls add "
+    "area.symptom 'Lesson.' End your final answer with the line `Lessons: recorded KEY` or "
+    "`Lessons: checked, nothing recorded`.\n"
+)
+AFTER_A_CORRECTION = (
+    f"{MARK} Save the correction with pitfalls add, and end your final answer with the line "
+    "`Lessons: recorded KEY`. If it will not hold next time, run: pitfalls review --nothing 'why'\n"
+)
+
+
+def ask_questions_if_due(call: Call) -> str:
+    """Return the questions to add to the reply after a tool, or "" if they are not due."""
+    session = call.session
+    # A subagent is not asked, because its answer does not end the turn.
+    can_answer = call.client.protocol.answer_field and not call.event.agent
+    if not can_answer:
+        return ""
+    if not call.gate or call.gate.review != "work" or session.was_asked:
+        return ""
+    if not session.edited and call.did_work:
+        find_changed_projects(call)  # This marks the session as edited if it finds a change.
+    if not session.edited:
+        return ""
+    session.mark_asked()
+    return AFTER_A_CORRECTION if session.corrected else QUESTIONS
+
+
+def postpone(call: Call, context: str) -> None:
+    """Save context to be sent after the next tool call."""
+    if context:
+        get_user_state().append(_get_file_name(call), f"{context.rstrip()}\n")
+
+
+def take_postponed(call: Call, decide: Callable[[Call], Reply]) -> str:
+    """Remove and return the saved context, or else the pre-check if nothing has been shown yet."""
+    if not call.client.protocol.may_skip_the_start:
+        return ""
+    postponed = get_user_state().read(_get_file_name(call))
+    if postponed:
+        # If several hooks run at once, only the one that deletes the file sends its text.
+        return postponed if get_user_state().delete(_get_file_name(call)) else ""
+    if call.session.find_shown_to(call.event.agent):
+        return ""
+
+    # The conversation has had no start event, so answer a made-up one.
+    real_event = call.event
+    call.event = Event(START, real_event.cwd)
+    call.event.session = real_event.session
+    call.event.agent = real_event.agent
+    try:
+        return decide(call).context
+    finally:
+        call.event = real_event
+
+
+def _get_file_name(call: Call) -> str:
+    return f"{CALLS_FOLDER}/postponed-{call.session.name}"

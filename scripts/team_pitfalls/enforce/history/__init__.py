@@ -1,0 +1,1 @@
+"""Running checks on commits that have been made."""
