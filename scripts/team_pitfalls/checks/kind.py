@@ -35,6 +35,7 @@ class Cue(NamedTuple):
         shell    a shell line that is about to run
         ran      a shell line that has run
         file     the path of a file that a tool is about to change
+        text     that path, and the file's text before and after the change
         watched  the path of a file that is watched during a call
         read     what is being read
         tool     the name of a tool
@@ -42,7 +43,7 @@ class Cue(NamedTuple):
         stop     nowhere: the cue for the end of an agent's turn has no words
     """
 
-    subject: Literal["shell", "ran", "file", "watched", "read", "tool", "output", "stop"]
+    subject: Literal["shell", "ran", "file", "text", "watched", "read", "tool", "output", "stop"]
     groups: Sequence[Sequence[str]] = ()
 
     @classmethod
@@ -58,11 +59,17 @@ COMMIT_AND_PUSH_CUES = (
 )
 
 
-def make_file_cues(patterns: Sequence[str], endings: Sequence[str] = ("",)) -> list[Cue]:
-    """The cues of a check that judges such files, whichever program changes them."""
-    words = [globs.find_required_literal(glob) for glob in patterns if not glob.startswith("!")]
-    groups = [words or [""], endings]
-    return [Cue("file", groups), Cue("watched", groups), *COMMIT_AND_PUSH_CUES]
+def make_file_cues(
+    patterns: Sequence[str], endings: Sequence[str] = ("",), words: Sequence[str] = ()
+) -> list[Cue]:
+    """The cues of a check that judges such files, whichever program changes them.
+
+    If `words` are given, it can only fire on a file that has one of them.
+    """
+    names = [globs.find_required_literal(glob) for glob in patterns if not glob.startswith("!")]
+    groups = [names or [""], endings]
+    before_a_change = Cue("text", [*groups, words]) if words else Cue("file", groups)
+    return [before_a_change, Cue("watched", groups), *COMMIT_AND_PUSH_CUES]
 
 
 class Kind(ABC):

@@ -145,13 +145,12 @@ def get_grammar(path: str, language: str | None) -> str:
     return get_grammars_by_ending(language).get("." + path.rpartition(".")[2], "")
 
 
-def has_pattern_names(pattern: str, text: str) -> bool:
-    """Whether a text has every literal name of a pattern. If not, the pattern cannot match."""
+def list_pattern_names(pattern: str) -> list[str]:
+    """The literal names of a pattern. It cannot match a text that lacks one of them."""
     # A node kind, or the words of a comment in the pattern, need not occur in the text.
     if pattern.startswith(_KIND_PREFIX) or re.search(r"#|//|/\*", pattern):
-        return True
-    names = re.findall(r"(?<![\w$])[A-Za-z_]\w+", pattern)
-    return all(name in text for name in names)
+        return []
+    return re.findall(r"(?<![\w$])[A-Za-z_]\w+", pattern)
 
 
 def _build_rule(pattern: str, grammar: str) -> dict[str, Any]:

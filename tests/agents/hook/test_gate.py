@@ -7,6 +7,7 @@ import pytest
 
 from team_pitfalls.agents.clients.event import BEFORE, Event
 from team_pitfalls.agents.hook.gate.gate import Gate
+from team_pitfalls.base.edit import Edit, Replacement
 from team_pitfalls.checks.shell.effects import may_change_files
 from team_pitfalls.checks.shell.script import read_shell
 
@@ -87,3 +88,25 @@ def test_a_command_is_checked_only_if_it_has_a_word_from_each_group(line, is_che
 )
 def test_a_line_may_do_work_unless_it_only_reads_or_has_git_bring_in_files(line, may_do_work):
     assert may_change_files(read_shell(line)) == may_do_work
+
+
+@pytest.mark.parametrize(
+    ("old_text", "replacement", "is_checked"),
+    [
+        ("a = 1", ("1", "2"), False),
+        ("a = 1", ("1", "print(1)"), True),
+        ("sprint = pr(1)", ("pr(", "print("), True),
+        ("prin(1)", ("n", "nt"), True),  # Only the result has the word.
+        ("print(1)  # waived", ("  # waived", ""), True),
+        ("a = 1", ("1", "1  # pitfalls: allow a.b"), True),
+    ],
+)
+def test_an_edit_is_checked_only_if_the_file_has_a_word_of_a_text_check(
+    tmp_path, old_text, replacement, is_checked
+):
+    (tmp_path / "a.py").write_text(old_text)
+    event = Event(BEFORE, str(tmp_path))
+    event.edits = [(f"{tmp_path}/a.py", Edit(replacements=[Replacement(*replacement)]))]
+    gate = Gate(str(tmp_path), {"cues": {"text": [[[".py"], ["print("]]]}})
+
+    assert gate.concerns(event) == is_checked

@@ -14,7 +14,7 @@ from team_pitfalls.checks.syntax import (
     Source,
     get_grammar,
     get_grammars_by_ending,
-    has_pattern_names,
+    list_pattern_names,
     parse_source,
 )
 from team_pitfalls.lessons.check import Check
@@ -72,7 +72,7 @@ class ForbidCode(ContentKind):
         is_an_example = path.startswith(_EXAMPLE)  # its author is shown the whole subject
         reported = set()  # code that matches several patterns is one offence
         for pattern in check.patterns:
-            if not has_pattern_names(pattern, text):
+            if not all(name in text for name in list_pattern_names(pattern)):
                 continue  # parsing a large file takes long
             source = parse_source(text, get_grammar(path, check.lang), check.lang or "")
             for match in source.matches(pattern):
@@ -97,7 +97,8 @@ class ForbidCode(ContentKind):
 
     def make_cues(self, check: Check, lesson: Lesson) -> list[Cue]:
         endings = list(get_grammars_by_ending(check.lang))
-        return make_file_cues(self.get_scope_globs(check, lesson), endings)
+        words = [max(["", *list_pattern_names(pattern)], key=len) for pattern in check.patterns]
+        return make_file_cues(self.get_scope_globs(check, lesson), endings, words)
 
     def list_facts(self, check: Check) -> tuple[Fact, ...]:
         return *super().list_facts(check), "code"

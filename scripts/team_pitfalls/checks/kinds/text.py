@@ -47,7 +47,8 @@ class ForbidText(ContentKind):
         return (hits_by_line[number] for number in sorted(hits_by_line))
 
     def make_cues(self, check: Check, lesson: Lesson) -> list[Cue]:
-        return make_file_cues(self.get_scope_globs(check, lesson))
+        words = [regexes.find_required_literal(pattern) for pattern in check.patterns]
+        return make_file_cues(self.get_scope_globs(check, lesson), words=words)
 
 
 def _find_candidate_patterns(check: Check, lines: str) -> list[str]:

@@ -10,6 +10,7 @@ import re
 
 from team_pitfalls.agents.clients.event import AFTER, BEFORE, STOP, Event
 from team_pitfalls.base.disk import spell_as_on_disk
+from team_pitfalls.base.edit import Edit
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import BASH, REFERENCES
 from team_pitfalls.base.system import (
@@ -19,6 +20,7 @@ from team_pitfalls.base.system import (
     normalize_path,
     resolve_real_path,
 )
+from team_pitfalls.git.content import Content
 from team_pitfalls.git.folders import project_root
 from team_pitfalls.knowledge.layers.finding import pick_main_kb_kind
 from team_pitfalls.state.folder import hash_to_name
@@ -60,7 +62,7 @@ class Gate:
             return not _can_trust_cues(event) or self._concerns_line(event.command, event)
         if any(self._concerns_tool(name, tool_input) for name, tool_input in event.tools):
             return True
-        return any(self._concerns_file(path) for path, _ in event.edits)
+        return any(self._concerns_file(path, edit) for path, edit in event.edits)
 
     def has_cue(self, subject: str, text: str) -> bool:
         """Whether a text matches one of the cues for a subject."""
@@ -78,7 +80,7 @@ class Gate:
         for write in script.writes:
             if write.whole_folder or write.source or _is_inexact(write.path):
                 return True
-            if self._concerns_file(os.path.expanduser(write.path)):
+            if self._concerns_file(os.path.expanduser(write.path), write.edit):
                 return True
         for path in script.reads if "read" in self.cues else ():
             if _is_inexact(path) or self._concerns_tool("read", os.path.expanduser(path)):
@@ -86,13 +88,24 @@ class Gate:
         paths = *list_folders(script), *list_outside_paths(script)
         return any(self._is_in_another_project(path.partition("\0")[0]) for path in paths)
 
-    def _concerns_file(self, path: str) -> bool:
+    def _concerns_file(self, path: str, edit: Edit | None) -> bool:
         resolved = resolve_real_path(path)
         if not self.project or self._is_in_another_project(os.path.dirname(resolved)):
             return True
         both_paths = self._spell_as_on_disk(resolved) + path
         may_be_protected = any(name in both_paths for name in _PROTECTED_NAMES)
-        return may_be_protected or self.has_cue("file", both_paths)
+        if may_be_protected or self.has_cue("file", both_paths):
+            return True
+        if "text" not in self.cues:
+            return False
+        if edit and edit.moved_from:
+            return True
+        before = Content.from_file(resolved).text
+        after = edit.apply_to(before) if edit else ""
+        # An agent needs permission to add a waiver, even beside no match.
+        return "pitfalls:" in after.lower() or self.has_cue(
+            "text", f"{both_paths}\n{before}\n{after}"
+        )
 
     def _concerns_tool(self, name: str, tool_input: str) -> bool:
         if name == "skill":
