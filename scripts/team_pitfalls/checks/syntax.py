@@ -150,7 +150,13 @@ def list_pattern_names(pattern: str) -> list[str]:
     # A node kind, or the words of a comment in the pattern, need not occur in the text.
     if pattern.startswith(_KIND_PREFIX) or re.search(r"#|//|/\*", pattern):
         return []
-    return re.findall(r"(?<![\w$])[A-Za-z_]\w+", pattern)
+    return re.findall(r"(?<![\w$])[A-Za-z_]\w+(?![\w$])", pattern)
+
+
+def has_name(name: str, text: str) -> bool:
+    """Whether a text has a name as a word of its own, and not as `openai` has `open`."""
+    # With the literal first, the search is as quick as a plain one.
+    return re.search(rf"{name}\b(?<!\w{name})", text) is not None
 
 
 def _build_rule(pattern: str, grammar: str) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from team_pitfalls.checks.syntax import (
     Source,
     get_grammar,
     get_grammars_by_ending,
+    has_name,
     list_pattern_names,
     parse_source,
 )
@@ -72,7 +73,7 @@ class ForbidCode(ContentKind):
         is_an_example = path.startswith(_EXAMPLE)  # its author is shown the whole subject
         reported = set()  # code that matches several patterns is one offence
         for pattern in check.patterns:
-            if not all(name in text for name in list_pattern_names(pattern)):
+            if not all(has_name(name, text) for name in list_pattern_names(pattern)):
                 continue  # parsing a large file takes long
             source = parse_source(text, get_grammar(path, check.lang), check.lang or "")
             for match in source.matches(pattern):

@@ -9,7 +9,9 @@ from team_pitfalls.base.names import ACCEPTED, PROJECT_LAUNCHER
 
 _STEPS = (
     # Run the launcher that this clone has accepted.
-    f"copy=$(git rev-parse --git-common-dir)/{ACCEPTED}/pitfalls",
+    "folder=.git",
+    "[ -d .git ] || folder=$(git rev-parse --git-common-dir)",  # This is for a linked worktree.
+    f"copy=$folder/{ACCEPTED}/pitfalls",
     "[ -f $copy ] && exec sh $copy $@",
     # A fresh clone has none yet, and runs the default branch's, which accepts itself.
     f"file={PROJECT_LAUNCHER} main=refs/remotes/origin/HEAD",

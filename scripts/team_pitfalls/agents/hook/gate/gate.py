@@ -103,9 +103,8 @@ class Gate:
         before = Content.from_file(resolved).text
         after = edit.apply_to(before) if edit else ""
         # An agent needs permission to add a waiver, even beside no match.
-        return "pitfalls:" in after.lower() or self.has_cue(
-            "text", f"{both_paths}\n{before}\n{after}"
-        )
+        may_waive = "pitfalls:" in after.lower()
+        return may_waive or self.has_cue("text", f"{both_paths}\n{before}\n{after}")
 
     def _concerns_tool(self, name: str, tool_input: str) -> bool:
         if name == "skill":
