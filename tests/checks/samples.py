@@ -1,6 +1,6 @@
 """Checks and lessons that several test files use."""
 
-from team_pitfalls.knowledge.writer.check_edits import build_check_from_parts
+from team_pitfalls.knowledge.writer.edits_of_checks import build_check_from_parts
 from team_pitfalls.lessons.lesson import Lesson
 
 

@@ -10,7 +10,7 @@ from team_pitfalls.checks.action import Action
 from team_pitfalls.checks.judge import Judge
 from team_pitfalls.git.content import Content
 from team_pitfalls.git.file_change import FileChange
-from team_pitfalls.knowledge.writer.check_edits import build_check_from_parts
+from team_pitfalls.knowledge.writer.edits_of_checks import build_check_from_parts
 from team_pitfalls.lessons.lesson import Lesson
 
 TEXT = {"kind": "text", "patterns": (r"^\s*log\(",)}

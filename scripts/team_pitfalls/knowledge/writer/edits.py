@@ -19,7 +19,7 @@ from team_pitfalls.knowledge.layers.stack import (
     resolve_lesson_key,
 )
 from team_pitfalls.knowledge.markdown.render import show_lesson
-from team_pitfalls.knowledge.writer.check_edits import (
+from team_pitfalls.knowledge.writer.edits_of_checks import (
     build_check_from_parts,
     edit_only_check,
     is_covered_by_checks,
