@@ -22,6 +22,7 @@ from team_pitfalls.checks.shell.command import (
     Write,
     normalize_program_name,
 )
+from team_pitfalls.checks.shell.effects import changes_only_named_files
 from team_pitfalls.checks.shell.environment import join
 from team_pitfalls.checks.shell.script import Script, read_shell
 from team_pitfalls.checks.shell.spellings import (
@@ -29,7 +30,7 @@ from team_pitfalls.checks.shell.spellings import (
     find_script_run,
     strip_trailing_slashes,
 )
-from team_pitfalls.checks.shell.writers import changes_only_named_files, rewrites_files
+from team_pitfalls.checks.shell.writers import rewrites_files
 from team_pitfalls.checks.tools import TOOL_PREFIX, matches_tool_name
 
 # Options that change how a program runs or reports, and not what it checks.
@@ -122,9 +123,7 @@ class LineEvidence:
         """
         may_edit = []
         for command in self._script.commands:
-            if command.is_runner:
-                continue
-            if not changes_only_named_files(read_arguments(command.words)):
+            if not command.is_runner and not changes_only_named_files(command):
                 may_edit.append(command)
         last_edit = self._find_last_edit(
             len(self._script.commands), may_edit, self.list_spellings(commands)

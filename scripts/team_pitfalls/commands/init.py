@@ -85,10 +85,10 @@ def command(folder: Path | None, starter: bool, no_hooks: bool, as_json: bool) -
 
     if is_project_kb:
         _print_next_steps(kb.parent, hooks, files)
-    else:
+    elif not is_upgrade:
         say(f"Next: pitfalls install --kb {shlex.quote(str(folder or kb_flag))}")
     say(f"To check the lesson files from here: {_format_lint_command(kb)}")
-    if is_project_root:
+    if is_project_root and not is_upgrade:
         say(f"If you meant lessons for this project alone, `pitfalls init` makes {IN_PROJECT}/.")
     for message in hooks.warnings:
         warn(message)

@@ -106,3 +106,12 @@ def test_an_agent_may_add_a_check_mention_a_key_and_change_other_settings(world,
     settings = json.loads((world.project / ".claude/settings.json").read_text())
     settings["a"] = 1
     assert not claude.edit(".claude/settings.json", text=json.dumps(settings)).block
+
+
+@pytest.mark.parametrize("option", ["-F ", "-aF ", "--file="])
+def test_a_trailer_that_was_not_earned_is_denied_in_a_message_file_too(world, claude, option):
+    world.write("skips.txt", "Fix it\n\nPitfalls-Skip: build.dist\n")
+    world.write("plain.txt", "Fix it\n")
+
+    assert "build.dist" in claude.shell(f"git commit {option}skips.txt").block
+    assert not claude.shell(f"git commit {option}plain.txt").block

@@ -25,6 +25,8 @@ _WRITING_OPTIONS = {
 }
 # The commands and flags `w FILE` and `e` in a script for sed.
 _SED_WRITES_OR_RUNS = r"(?:^|[\s\d$/;{!|#])[gipI]*(?:[wW]|e\b)"
+_WRITES_ONLY_WHAT_IT_NAMES = "pitfalls", "tee", "uniq"
+_GIT_LEAVES_FILES_ALONE = "add branch commit diff fetch log push rev-parse show status tag"
 # These Git subcommands change no file, or only bring in what someone has committed or stashed.
 _GIT_WRITES_NOTHING_NEW = (
     "add blame branch checkout cherry-pick commit config describe diff fetch grep log ls-files "
@@ -40,6 +42,14 @@ def may_change_files(script: Script) -> bool:
     # The files that `git restore` or `git checkout` names are among the writes, with no edit.
     by_git = {command.position for command in script.commands if command.words[0] == "git"}
     return any(write.edit or write.position not in by_git for write in script.writes)
+
+
+def changes_only_named_files(command: Command) -> bool:
+    """Whether a command is known to change no file but those that it names."""
+    program, _, verb = read_arguments(command.words).name.partition(" ")
+    if program == "git":
+        return verb in _GIT_LEAVES_FILES_ALONE.split()
+    return program in _WRITES_ONLY_WHAT_IT_NAMES or _is_read_only(command)
 
 
 def list_folders(script: Script) -> set[str]:

@@ -12,12 +12,6 @@ _REWRITING_GIT_VERBS = (
     "am apply checkout cherry-pick clean merge pull rebase restore revert stash switch"
 )
 _FORMATTERS = "black", "isort", "patch", "rustfmt"
-# These change no files, apart from those that their words name.
-_HARMLESS_PROGRAMS = (
-    "[ cat cd cut date echo exit export grep head jq ls pitfalls printf pwd rg set sleep sort "
-    "tail tee test tr true uniq wc :"
-)
-_HARMLESS_GIT_VERBS = "add branch commit diff fetch log push rev-parse show status tag"
 _FIND_TESTS_WE_FOLLOW = "-type", "-delete", "-depth", "-print", "-mindepth", "-exec"
 
 
@@ -43,14 +37,6 @@ def rewrites_files(arguments: Arguments) -> bool:
     if verb == "reset":
         return arguments.has("--hard --merge")
     return verb in _REWRITING_GIT_VERBS.split()
-
-
-def changes_only_named_files(arguments: Arguments) -> bool:
-    """Whether a command is known to change no file but those that it names."""
-    program, _, verb = arguments.name.partition(" ")
-    if program == "git":
-        return verb in _HARMLESS_GIT_VERBS.split()
-    return program in _HARMLESS_PROGRAMS.split()
 
 
 def guess_find_results(find: Arguments) -> list[str]:

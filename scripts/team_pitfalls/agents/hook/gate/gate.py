@@ -147,7 +147,13 @@ class Gate:
 
 
 def may_loosen(text: str) -> bool:
-    """Whether a text mentions `pitfalls`, or has the `allow KEY` by which a user lifts a check."""
+    """Whether a line may lift a constraint.
+
+    It may if it mentions `pitfalls`, as a trailer does, has the user's `allow KEY`, or takes a
+    commit's message from a file.
+    """
+    if ("commit" in text or "merge" in text) and re.search(r"\s(-[a-z]*F|--file)", text):
+        return True
     text = text.lower()
     return "pitfalls" in text or ("allow" in text and bool(re.search(r"allow:?\s+.*\S\.", text)))
 
