@@ -24,6 +24,7 @@ def absolute_path(text):
 
 def parse_options():
     parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--prompts", type=absolute_path, help="real prompts of another project")
     parser.add_argument("--corpus", type=absolute_path, help="real lessons, and labelled tasks")
     parser.add_argument("--against", type=absolute_path, help="another `pitfalls` to time too")
     parser.add_argument("--only", choices=PARTS)

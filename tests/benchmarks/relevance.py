@@ -3,12 +3,15 @@
 A third of the examples is set aside by its ids. Nothing was tuned on that third.
 """
 
+import json
+import random
 from collections import defaultdict
 from zlib import crc32
 
 from team_pitfalls.knowledge.layers.cache import build_memory_layer
-from team_pitfalls.knowledge.precheck.precheck import select_relevant_keys
-from team_pitfalls.knowledge.precheck.ranking import find_look_alikes, rank
+from team_pitfalls.knowledge.precheck.look_alikes import find_look_alikes
+from team_pitfalls.knowledge.precheck.ranking import rank
+from team_pitfalls.knowledge.precheck.signs import MAX_BY_WORDS
 from team_pitfalls.knowledge.review.corrections import is_correction
 from team_pitfalls.lessons.lesson import Lesson
 from tests.benchmarks.bm25 import PlainBm25
@@ -21,6 +24,18 @@ def measure(scratch, options):
     yield "Measure", "Set aside", "Tuned on"
     for name, result in set_aside.items():
         yield name, result, tuned_on[name]
+    if options.prompts:
+        yield from _measure_silence(Corpus(options.corpus, is_set_aside=True), options.prompts)
+
+
+def _measure_silence(corpus, file):
+    """Count the prompts that load none of 150 foreign lessons. The first 200 are set aside."""
+    prompts = [json.loads(line)["prompt"] for line in file.read_bytes().splitlines()]
+    for name, index in ("", corpus.with_phrases), (", with no phrases", corpus.without_phrases):
+        foreign = Index(random.Random(1).sample(index.lessons, 150))
+        silent = [not foreign.precheck(prompt) for prompt in prompts]
+        shares = _format_share(silent[:200]), _format_share(silent[200:])
+        yield f"real prompts that load no lesson of other projects{name}", *shares
 
 
 class Index:
@@ -30,6 +45,9 @@ class Index:
         self.lessons = lessons
         self.layers = [build_memory_layer(None, lessons)]
 
+    def drop_phrases(self):
+        return Index([lesson._replace(when=()) for lesson in self.lessons])
+
     def search(self, text):
         """The keys of the five best matches."""
         matches = rank(self.layers, self.lessons, text)
@@ -37,7 +55,8 @@ class Index:
 
     def precheck(self, text):
         """The keys of the lessons that are loaded for a task."""
-        return select_relevant_keys(rank(self.layers, self.lessons, text))
+        matches = rank(self.layers, self.lessons, text)
+        return set([match.lesson.key for match in matches if match.is_strong][:MAX_BY_WORDS])
 
 
 class Corpus:
@@ -57,14 +76,13 @@ class Corpus:
 
         all_lessons = list(self.lessons_by_id.values())
         self.with_phrases = Index(all_lessons)
-        self.without_phrases = Index([lesson._replace(when=()) for lesson in all_lessons])
+        self.without_phrases = self.with_phrases.drop_phrases()
         self.by_repo = {repo: Index(lessons) for repo, lessons in lessons_by_repo.items()}
 
     def measure(self):
         """Yield the name and the result of each measure."""
         yield from self._measure_search()
-        yield from self._measure_precheck("`precheck`", origin="written")
-        yield from self._measure_precheck("on commit subjects", origin="commit")
+        yield from self._measure_precheck()
         yield from self._measure_look_alikes()
         yield from self._measure_corrections("the prompt hook", sees_the_answer=False)
         yield from self._measure_corrections("`reflect`", sees_the_answer=True)
@@ -97,22 +115,22 @@ class Corpus:
                 found.append(self._get_relevant_keys(task).intersection(top_five))
             yield name, _format_share(found)
 
-    def _measure_precheck(self, name, origin):
-        tasks = [task for task in self._read_examples("repo-tasks") if task["origin"] == origin]
+    def _measure_precheck(self):
         found = []
+        found_without_phrases = []
         silent = []
-        needless_count = 0
-        for task in tasks:
-            loaded = self.by_repo[task["repo"]].precheck(task["task"])
+        for task in self._read_examples("repo-tasks"):
+            index = self.by_repo[task["repo"]]
+            loaded = index.precheck(task["task"])
             relevant = self._get_relevant_keys(task)
-            needless_count += len(loaded - relevant)
             if relevant:
                 found.append(loaded & relevant)
+                found_without_phrases.append(index.drop_phrases().precheck(task["task"]) & relevant)
             else:
                 silent.append(not loaded)
-        yield f"{name}: a relevant lesson loaded", _format_share(found)
-        yield f"{name}: silent where none is relevant", _format_share(silent)
-        yield f"{name}: needless lessons for a task", f"{needless_count / len(tasks):.2f}"
+        yield "tasks that get their lesson whole, by its words", _format_share(found)
+        yield "the same tasks, with no phrases", _format_share(found_without_phrases)
+        yield "tasks with no lesson that load none of their own repo's", _format_share(silent)
 
     def _measure_look_alikes(self):
         cases = [

@@ -124,6 +124,7 @@ def test_old_verbs_and_flags_still_exist(contract, list_current_flags):
 
 @for_the_latest_release
 def test_exit_codes_are_unchanged_and_no_json_key_is_gone(world, contract):
+    world.add("old.source", "Its file is gone.", "--source", "GONE.md")  # `status` reports it.
     results = tour.take(world)
     old_results = contract["tour"]
 

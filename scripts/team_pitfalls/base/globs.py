@@ -23,6 +23,22 @@ def matches(globs: Iterable[str], path: str) -> bool:
     return covered
 
 
+def matches_folder(globs: Sequence[str], folder: str) -> bool:
+    """Whether globs are about a folder below the root. Its path ends in a slash.
+
+    `db/**` and `db/**/*.sql` are about `db/`. `*.sql` is about no folder more than another.
+    """
+    if folder == "./":
+        return False
+    if matches(globs, f"{folder}x"):
+        return True
+    for glob in _drop_exceptions(globs):
+        file = re.sub(r"[*?]+|\[(.).*?\]", lambda part: part[1] or "x", glob.rpartition("/")[2])
+        if matches(globs, folder + file) and not matches(globs, file):
+            return True
+    return False
+
+
 def matches_none(glob: str, paths: Iterable[str]) -> bool:
     """Whether a glob matches none of the paths. False for an invalid glob or a `!glob`."""
     if glob.startswith("!") or explain_invalid_glob(glob):

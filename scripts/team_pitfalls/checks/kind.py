@@ -39,7 +39,7 @@ class Cue(NamedTuple):
         watched  the path of a file that is watched during a call
         read     what is being read
         tool     the name of a tool
-        output   the output of a failed command
+        output   the output of a command
         stop     nowhere: the cue for the end of an agent's turn has no words
     """
 

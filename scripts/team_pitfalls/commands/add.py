@@ -13,7 +13,7 @@ from team_pitfalls.knowledge.layers.scope import Scope
 @options.verb(
     "add deps.use-pnpm 'Install with pnpm, not npm.' --why 'npm broke the lockfile.'",
     "add deps.use-pnpm --note 'Happened again in the CI image.'",
-    "add env.demo 'The demo environment is cedar.' --type fact --when 'deploy for the sales call'",
+    "add env.demo-is-cedar 'The demo environment is cedar.' --type fact",
     creates_personal_kb=True,
 )
 @options.key_argument()

@@ -8,10 +8,12 @@ import click
 from team_pitfalls.agents.export.export import Target, export
 from team_pitfalls.agents.export.gotchas import GOTCHAS
 from team_pitfalls.agents.export.rule_files import RULE_FORMATS
+from team_pitfalls.agents.export.text import CODEX_READS_BYTES
+from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.system import make_relative_path
 from team_pitfalls.base.text import format_count
 from team_pitfalls.commands import options
-from team_pitfalls.commands.output import print_json, say, warn_of_faults
+from team_pitfalls.commands.output import print_json, say, warn, warn_of_faults
 from team_pitfalls.knowledge.layers.scope import Scope
 from team_pitfalls.knowledge.layers.view import View
 
@@ -68,6 +70,8 @@ def command(
     if handwritten_line_count:
         kept = format_count(handwritten_line_count, "line")
         say(f"Kept {kept} of yours. Take them in: pitfalls reflect {GOTCHAS}")
+    if into and into.name == "AGENTS.md" and len(read_or_empty(into).encode()) > CODEX_READS_BYTES:
+        warn(f"Codex reads only the first 32 KiB of {into}; keep the exported block within that")
     warn_of_faults(view.faults)
     if check and stale:
         raise SystemExit(1)

@@ -116,6 +116,14 @@ def key_argument(required: bool = True) -> Function:
     return click.argument("key", required=required, shell_complete=_complete_key)
 
 
+def key_arguments(function: Function) -> Function:
+    """Declare the KEY argument, which may be given several times."""
+    declare = click.argument(
+        "keys", metavar="KEY...", nargs=-1, required=True, shell_complete=_complete_key
+    )
+    return declare(function)
+
+
 def _require_personal_kb(kb: str | None, may_create: bool) -> str:
     if kb:
         raise Refusal("usage", "--kb and --personal name different knowledge bases. Give one.")

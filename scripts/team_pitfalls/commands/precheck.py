@@ -24,7 +24,7 @@ def command(
 ) -> None:
     """Print what to know before a task."""
     view = View(scope)
-    paths = [_normalize_path(scope, file) for file in files]
+    paths = [scope.spell_for_globs(file) for file in files]
     token_budget = budget or scope.settings.budget
     briefing = precheck(view, " ".join(task), paths, token_budget, time.time())
     handoff_text = view.format_handoff_intro()
@@ -33,9 +33,3 @@ def command(
     else:
         click.echo(handoff_text + briefing.text, nl=False)
     warn_of_faults(view.faults)
-
-
-def _normalize_path(scope: Scope, file: str) -> str:
-    """Return the path in the form that globs match: relative, and with a slash after a folder."""
-    path = scope.relative(file)
-    return f"{path}/" if (scope.cwd / file).is_dir() else path

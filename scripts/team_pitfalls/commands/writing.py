@@ -54,9 +54,6 @@ def apply_plan_lines(
             check_note = advice.describe_updated_check(outcome, ops[0].add_check)
             if check_note:
                 click.echo(f"  {check_note}")
-    search_note = advice.warn_of_missing_phrases(outcome)
-    if search_note:
-        click.echo(f"  {search_note}", err=as_json)
     if "paths" in lines[0]:
         for message in advice.warn_of_unmatched_globs(outcome, scope):
             warn(message)

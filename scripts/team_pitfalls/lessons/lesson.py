@@ -100,7 +100,7 @@ class Lesson(NamedTuple):
     symptom: Annotated[
         str | None,
         Field(
-            "Text in a failed command's output that calls this fix up.",
+            "Text in a command's output that calls this fix up.",
             label="Symptom",
             flag="--symptom",
             code=True,
@@ -122,7 +122,7 @@ class Lesson(NamedTuple):
     when: Annotated[
         tuple[str, ...],
         Field(
-            "A request, in a user's words, at which it should come to mind.",
+            "A request, in a user's words, by which a search should find it.",
             label="When",
             flag="--when",
             metavar="PHRASE",
@@ -135,7 +135,7 @@ class Lesson(NamedTuple):
     paths: Annotated[
         tuple[str, ...],
         Field(
-            "Load it only when such a file is in play. It limits a text or code check too.",
+            "Load it when such a file is in play. It limits a text or code check too.",
             label="Paths",
             flag="--path",
             metavar="GLOB",
@@ -217,27 +217,13 @@ class Lesson(NamedTuple):
     @property
     def always_loaded(self) -> bool:
         """Whether it is loaded before every task."""
-        return self._loads_regardless_of_task and not self.paths and self.in_force
+        is_for_every_task = self.load == "always" if self.load else self.level != "consider"
+        return is_for_every_task and not self.paths and self.in_force
 
     @property
     def loaded_with_its_files(self) -> bool:
         """Whether it is loaded whenever a file within its paths is in play."""
         return bool(self.paths) and self.load != "relevant" and self.in_force
-
-    @property
-    def lacks_phrases(self) -> bool:
-        """Whether it is loaded only when a task happens to use the words of its own text."""
-        has_a_cue = self.when or self.paths or self.terms or self.symptom
-        is_loaded_by_its_file = self.source and self.load == "relevant"
-        return self.in_force and not (
-            self._loads_regardless_of_task or has_a_cue or is_loaded_by_its_file
-        )
-
-    @property
-    def _loads_regardless_of_task(self) -> bool:
-        if self.load:
-            return self.load == "always"
-        return self.level != "consider"
 
     def without_sightings(self) -> "Lesson":
         """Return a copy of the lesson with no sightings."""

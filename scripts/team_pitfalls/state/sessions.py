@@ -215,14 +215,18 @@ class Session:
             self._add("shown", agent, *marks)
 
     def find_shown_to(self, agent: str) -> set[str]:
-        """Return what an agent has been told since its context last began."""
-        shown: set[str] = set()
-        for row in self._log.rows:
-            if row == ("begin", agent):
-                shown = set()
-            elif row[:2] == ("shown", agent):
-                shown.update(row[2:])
-        return shown
+        """Return the marks of what an agent has been shown."""
+        return {mark for row in self._list_in_context("shown", agent) for mark in row}
+
+    def mark_edition(self, agent: str, repo: str, edition: str) -> None:
+        self._add("edition", agent, repo, edition)
+
+    def find_editions(self, agent: str) -> dict[str, str]:
+        """Return, by repo, the edition of the lessons that an agent has been told of."""
+        return {row[0]: row[1] for row in self._list_in_context("edition", agent)}
+
+    def has_started_context(self, agent: str) -> bool:
+        return ("begin", agent) in self._log.rows
 
     def mark_told_if_new(self, notice: str) -> bool:
         """Log a notice as shown to the user, and return whether this is the first time."""
@@ -233,6 +237,16 @@ class Session:
 
     def _add(self, *row: str) -> None:
         self._log.append([row])
+
+    def _list_in_context(self, kind: str, agent: str) -> list[Row]:
+        """Return the values of an agent's rows of one kind, since its context last began."""
+        values: list[Row] = []
+        for row in self._log.rows:
+            if row == ("begin", agent):
+                values = []
+            elif row[:2] == (kind, agent):
+                values.append(row[2:])
+        return values
 
     def _has(self, kind: str, since: Collection[str] = ()) -> bool:
         return any(row[0] == kind for row in self._get_rows_since(since))
@@ -251,7 +265,7 @@ class Session:
 
 def _select_lasting_rows(rows: list[Row]) -> list[Row]:
     """Keep the latest of the rows that checks depend on, and what must not be said again."""
-    kinds = "place", "turn", "allowed", "editable", "read", "tool", "told", "begin", "shown"
+    kinds = "place turn allowed editable read tool told begin shown edition".split()  # noqa: SIM905
     return [row for row in rows if row[0] in kinds][-_MAX_LASTING_ROWS:]
 
 

@@ -12,8 +12,8 @@ from team_pitfalls.knowledge.layers.stack import (
     list_layers_for_repo,
     resolve_lesson_key,
 )
-from team_pitfalls.knowledge.precheck.briefing import count_always_loaded_tokens
-from team_pitfalls.knowledge.precheck.ranking import are_nearly_identical, find_look_alikes
+from team_pitfalls.knowledge.precheck.budget import count_always_loaded_tokens
+from team_pitfalls.knowledge.precheck.look_alikes import are_nearly_identical, find_look_alikes
 from team_pitfalls.knowledge.writer.loosening import is_looser
 from team_pitfalls.lessons.lesson import FIELDS, Lesson, Lessons, Repo
 from team_pitfalls.state.places import PERSONAL, PROJECT, TEAM

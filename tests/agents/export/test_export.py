@@ -104,3 +104,21 @@ def test_a_lesson_that_loads_only_when_relevant_is_left_out_with_a_notice(world,
 
     assert "Left out 1 lesson" in result.err
     assert world.git("status", "--short") == ""
+
+
+@pytest.mark.parametrize("head", ["", "# Agents\n\n", "---\nname: x\n---\n\n# Agents\n\n"])
+def test_the_pointer_follows_the_title_and_moves_up_from_where_codex_cuts(world, pitfalls, head):
+    world.add("a.b", "Rule.")
+    own_text = "A line of the team's own.\n" * 1500
+    file = world.write("AGENTS.md", head + own_text)
+    pitfalls("export")
+    exported = file.read_text()
+    pointer = exported.removeprefix(head).removesuffix(own_text)
+    assert pointer.startswith("<!-- team-pitfalls: begin -->")
+    assert pointer.endswith("<!-- team-pitfalls: end -->\n\n")
+
+    world.write("AGENTS.md", f"{head}{own_text}\n{pointer}")
+    pitfalls("export")
+
+    assert file.read_text() == exported
+    assert "32 KiB" in pitfalls("export", "--into", "AGENTS.md").err

@@ -96,3 +96,50 @@ def test_cursor_gets_the_rules_of_each_root_and_a_prompts_lessons_after_the_next
     assert "short posts" not in context
 
     assert send_from_cursor(world, "postToolUse", roots, **call) == ""
+
+
+def test_cursor_gets_a_known_fix_after_a_tool_has_failed(world):
+    world.add("build.zlib", "Install the zlib headers first.", "--symptom", "zlib.h")
+    call = {"tool_name": "Shell", "tool_input": {"command": "make"}, "error_message": "no zlib.h"}
+    send_from_cursor(world, "sessionStart", [world.project])
+
+    def fail(kind):
+        return send_from_cursor(
+            world, "postToolUseFailure", [world.project], failure_type=kind, **call
+        )
+
+    assert not fail("permission_denied")
+    assert "headers first" in fail("error")
+
+
+def test_cursor_gets_the_precheck_again_after_a_compaction(world):
+    world.add("style.indent", "Indent with tabs.")
+    call = {"tool_name": "Shell", "tool_input": {"command": "ls"}}
+    assert "tabs" in send_from_cursor(world, "sessionStart", [world.project])
+    assert not send_from_cursor(world, "postToolUse", [world.project], **call)
+
+    assert not send_from_cursor(world, "preCompact", [world.project])
+
+    assert "tabs" in send_from_cursor(world, "postToolUse", [world.project], **call)
+
+
+def test_cursors_mcp_calls_are_judged_and_counted_by_their_server(world):
+    check = "--before", "tool:github/merge", "--require", "tool:ci/status"
+    examples = "--catches", "tool:github/merge", "--allows", "tool:github/view"
+    world.add("pr.merge", "Look at CI first.", *check, *examples, *BLOCKS)
+
+    def call(server, tool):
+        """Send Cursor's three events for one call, and return why it was denied."""
+        common = {"conversation_id": "one", "workspace_roots": [str(world.project)]}
+        generic = common | {"tool_name": f"MCP:{tool}", "tool_input": {}, "tool_use_id": tool}
+        specific = common | {"tool_name": tool, "tool_input": "{}", "mcp_server_name": server}
+        assert not send_event(world, "cursor", "preToolUse", **generic).get("permission")
+        denial = send_event(world, "cursor", "beforeMCPExecution", **specific).get("agent_message")
+        if not denial:
+            send_event(world, "cursor", "postToolUse", **generic)
+        return denial
+
+    assert not call("gitlab", "merge")
+    assert "pr.merge" in call("github", "merge")
+    assert not call("ci", "status")
+    assert not call("github", "merge")

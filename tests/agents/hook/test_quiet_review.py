@@ -51,7 +51,7 @@ def test_after_a_subagents_edit_the_main_agent_gets_the_questions(world):
     claude = Client(world, "claude")
     edit = {"tool_name": "Write", "tool_input": {"file_path": "a.py", "content": "a"}}
 
-    assert not claude.send("PostToolUse", agent_id="sub", **edit).context
+    assert QUESTIONS not in claude.send("PostToolUse", agent_id="sub", **edit).context
     assert QUESTIONS in claude.run("ls").context
 
 

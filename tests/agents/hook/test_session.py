@@ -56,7 +56,7 @@ def test_too_many_rules_are_cut_to_the_clients_limit_with_constraints_first(worl
 
     assert len(context.encode()) < 10_000
     assert context.index("z.last") < context.index("a.k")
-    assert re.search(r"。\n\d+ more did not fit the budget; see them: pitfalls list\n", context)
+    assert re.search(r"。\nIndex.*\n- a: k\d+, ", context)
 
 
 def test_a_prompt_brings_a_relevant_fact_once_and_again_after_it_has_changed(world, client):

@@ -9,7 +9,6 @@ import pytest
 
 from tests.world import BLOCKS, NPM
 
-BYTES_PER_TOKEN = 4
 SECONDS_PER_DAY = 86400
 
 
@@ -40,40 +39,6 @@ def test_lessons_load_by_importance_and_the_repos_before_the_general_ones(world,
     # A lesson's line is "- KEY: RULE", or "- KEY (TERM): RULE".
     keys = [line.split()[1].rstrip(":") for line in find_lesson_lines(briefing)]
     assert keys == ["f.own", "e.general", "d.term", "c.own", "b.general", "a.fact"]
-
-
-@pytest.fixture(scope="module")
-def crowded_world(template, tmp_path_factory):
-    """A world with 500 directives and one constraint. Tests share it, so they must only read."""
-    world = template.copy_to(tmp_path_factory.mktemp("crowded"))
-    directives = [
-        {"key": f"a.k{number}", "rule": f"第{number}条规则，不可省略。"} for number in range(500)
-    ]
-    world.apply(*directives)
-    world.add("z.last", "The one constraint.", *BLOCKS)
-    return world
-
-
-@pytest.mark.parametrize("budget", [1, 12, 40, 333, 2000])
-def test_the_budget_is_never_exceeded_and_no_lesson_is_cut(crowded_world, budget):
-    briefing = crowded_world.pitfalls("precheck", "--budget", budget).out
-    summary = crowded_world.pitfalls("precheck", "--budget", budget, "--json").json
-
-    assert summary["tokens"] <= budget
-    assert len(briefing.encode()) <= summary["tokens"] * BYTES_PER_TOKEN
-
-    lines = find_lesson_lines(briefing)
-    assert len(lines) + summary["omitted"] == 501
-    for line in lines:
-        assert line.endswith(("。", "."))
-
-    # A smaller budget has no room for both the constraint and the closing line.
-    if budget >= 40:
-        assert "z.last" in lines[0]
-        closing_line = (
-            f"{summary['omitted']} more did not fit the budget; see them: pitfalls list\n"
-        )
-        assert briefing.endswith(closing_line)
 
 
 def test_words_are_found_in_any_inflection_and_writing_system(world):
@@ -173,20 +138,10 @@ def test_the_load_field_overrides_when_a_lesson_loads_but_not_its_check(world, p
     world.add("deps.bun", "Use bun.", *NPM, *BLOCKS, *only_when_relevant)
     world.add("env.demo", "It is cedar.", "--type", "fact", "--load", "always")
 
-    briefing = pitfalls("precheck").out
-    assert "cedar" in briefing
-    assert "deps.bun" not in briefing
-
-    briefing = pitfalls("precheck", "add a date library").out
-    assert "deps.bun" in briefing
-    assert "add a library" not in briefing
+    assert list_loaded_keys(world) == ["env.demo"]
+    assert list_loaded_keys(world, "add a date library") == ["deps.bun", "env.demo"]
 
     pitfalls("check", "--command", "npm i", code=1)
-
-
-def test_add_suggests_when_phrases_only_for_a_lesson_that_loads_by_relevance(pitfalls):
-    assert "--when" in pitfalls("add", "env.port", "It is 81.", "--type", "fact").out
-    assert "--when" not in pitfalls("add", "a.rule", "Always so.").out
 
 
 def test_adding_a_retired_rule_under_a_new_key_shows_why_it_was_retired(world, pitfalls):
@@ -214,3 +169,59 @@ def test_where_both_layers_have_a_key_only_the_repos_lesson_is_shown(world):
 
     assert "with pnpm" in briefing
     assert "with npm" not in briefing
+
+
+def test_a_lesson_that_is_not_loaded_is_in_the_index_and_none_applies_only_with_no_lesson(world):
+    assert "none applies" in world.pitfalls("precheck").out
+    world.add("db.replica-lag", "Reads from the replica may lag by a minute.", "--type", "fact")
+
+    text = world.pitfalls("precheck", "draw a unicorn").out
+    summary = world.pitfalls("precheck", "draw a unicorn", "--json").json
+
+    assert "none applies" not in text
+    assert text.endswith(
+        "pitfalls show KEY…\n- db.replica-lag: Reads from the replica may lag by…\n"
+    )
+    assert summary["index"] == [{"key": "db.replica-lag", "repo": "shop", "level": "consider"}]
+    assert summary["omitted"] == 0
+
+
+@pytest.mark.parametrize(
+    ("glob", "task", "is_loaded"),
+    [
+        ("packages/api/**", "plan a refund in packages/api/", True),
+        ("packages/api/**", "plan a refund in `packages/api`.", True),
+        ("packages/api/**/*.py", "plan a refund in @packages/api", True),
+        ("packages/api/", "看一下packages/api里的退款", True),
+        ("packages/api/**", "look at packages\\api\\a.py", True),
+        ("文档/**", "update 文档/说明.md", True),
+        ("packages/api/**", "tidy up packages/", False),
+        ("packages/api/**", "tidy up packages/api-docs/", False),
+        ("*.py", "plan a refund in packages/api/", False),
+    ],
+)
+def test_a_task_may_name_a_lessons_file_or_folder(world, glob, task, is_loaded):
+    world.write("packages/api/a.py", "")
+    world.add("api.cents", "Hold amounts as integer cents.", "--path", glob)
+
+    assert bool(list_loaded_keys(world, task)) == is_loaded
+
+
+def test_show_prints_several_lessons_and_then_refuses_a_wrong_key(world, pitfalls):
+    world.add("db.one", "First.")
+    world.add("db.two", "Second.")
+
+    result = pitfalls("show", "db.one", "db.thre", "db.two", code=2)
+
+    assert "First." in result.out
+    assert "Second." in result.out
+    assert "no lesson db.thre" in result.err
+    assert world.keys("show", "db.two", "db.one") == ["db.two", "db.one"]
+    assert pitfalls("show", "db.one", "--json").json["rule"] == "First."
+
+
+def test_list_prints_one_area(world):
+    world.apply(*({"key": key, "rule": "Rule."} for key in ["db.one", "db.two.b", "dbt.three"]))
+
+    assert world.keys("list", "--area", "DB") == ["db.one", "db.two.b"]
+    assert "No lesson is in the area 'ui'" in world.pitfalls("list", "--area", "ui").err

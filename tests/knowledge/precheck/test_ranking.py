@@ -1,9 +1,10 @@
-"""Which lessons a query brings, in which order, and which of them are relevant."""
+"""Which lessons a query brings, in which order, and which of them match strongly."""
 
 import pytest
 
 from team_pitfalls.knowledge.layers.cache import build_memory_layer
-from team_pitfalls.knowledge.precheck.ranking import find_look_alikes, rank
+from team_pitfalls.knowledge.precheck.look_alikes import find_look_alikes
+from team_pitfalls.knowledge.precheck.ranking import rank
 from team_pitfalls.lessons.lesson import Lesson
 
 PASTED_LOG = "12:00:01 INFO database migration: retry failed payment\n" * 200
@@ -36,11 +37,9 @@ def find_similar_keys(new_lesson):
     [
         ("database migration", ["db.backup", "db.index", "pay.retry"]),
         ("index the database", ["db.index", "db.backup"]),
-        # A word in the rule counts for more than one in `why`.
         ("migrations", ["db.backup", "pay.retry"]),
         # A rare word counts for more than a common one.
         ("logo and database", ["ui.logo", "db.backup", "db.index"]),
-        # Words count for more within one `when` phrase than spread over several.
         ("my big upload drops", ["net.idle", "net.size"]),
         ("文件上传总是中断", ["net.idle"]),
         ("unicorns", []),
@@ -54,7 +53,7 @@ def test_the_best_match_comes_first(query, best_first):
 
 
 @pytest.mark.parametrize(
-    ("query", "relevant_keys"),
+    ("query", "strong_keys"),
     [
         ("purple", ["ui.logo"]),
         ("ok, go ahead", []),
@@ -63,16 +62,15 @@ def test_the_best_match_comes_first(query, best_first):
             f"make the logo purple\n\n```\n{PASTED_LOG}\n```", ["ui.logo"], id="before a fenced log"
         ),
         ("retry the failed payment after the migration of accounts", ["pay.retry"]),
-        # In a long request, one word in common is chance, unless it is a tag.
+        # In a long request, one word in common is chance.
         ("write a poem about purple mountains, rivers, forests and distant snowy peaks", []),
-        ("write a poem about a calendar, rivers, forests and distant snowy peaks", ["ui.dates"]),
     ],
 )
-def test_only_a_strong_match_is_relevant_enough_to_load_automatically(query, relevant_keys):
+def test_a_match_is_strong_only_if_it_has_much_of_the_query(query, strong_keys):
     matches = rank_lessons(query)
 
     assert matches
-    assert [match.lesson.key for match in matches if match.relevant] == relevant_keys
+    assert [match.lesson.key for match in matches if match.is_strong] == strong_keys
 
 
 def test_in_a_tie_the_repos_lesson_comes_before_the_general_one():
@@ -98,3 +96,17 @@ def test_a_lesson_in_other_words_is_a_look_alike_if_its_when_phrase_is_similar()
     lesson = Lesson("new.one", None, "Keep sockets open.", when=("a big upload drops",))
 
     assert find_similar_keys(lesson)[0] == "net.idle"
+
+
+@pytest.mark.parametrize(
+    ("rule", "related", "unrelated"),
+    [
+        ("列を追加する前にバックアップしてください。", "バックアップしたい", "続けてください"),
+        ("컬럼 추가 전에 백업을 해주세요.", "컬럼 백업", "버튼 색상을 변경해주세요"),
+    ],
+)
+def test_polite_endings_are_not_a_topic(rule, related, unrelated):
+    lessons = [Lesson("db.backup", None, rule)]
+
+    assert rank_lessons(related, lessons)[0].is_strong
+    assert not any(match.is_strong for match in rank_lessons(unrelated, lessons))

@@ -200,19 +200,3 @@ def test_a_long_file_comes_in_pages_and_a_model_gets_them_all(world, pitfalls):
     pitfalls("reflect", "CLAUDE.md", "--with", f"cat >> {model_input}; echo NOTHING")
     sent_text = model_input.read_text()
     assert all(rule in sent_text for rule in rules)
-
-
-def test_the_brief_asks_for_the_missing_when_phrases_of_15_facts_at_a_time(world, pitfalls):
-    facts = []
-    for number in range(20):
-        facts.append({"key": f"env.k{number:02}", "rule": f"Fact {number}.", "type": "fact"})
-    world.apply(*facts, {"key": "a.always", "rule": "Always."})
-
-    brief = pitfalls("reflect").out
-    assert "env.k14 (repo" in brief
-    assert "env.k15 (repo" not in brief
-    assert "a.always" not in brief
-
-    updates = [{"op": "update", "key": fact["key"], "when": ["x"]} for fact in facts[:15]]
-    world.apply(*updates)
-    assert "env.k19 (repo" in pitfalls("reflect").out

@@ -105,9 +105,10 @@ class ClaudeProtocol(JsonProtocol):
             event.passed = False
             event.text = str(payload.get("error", ""))
         elif event.kind == AFTER and not payload["tool_input"].get("run_in_background"):
+            response = payload.get("tool_response") or {}
+            event.text = f"{response.get('stdout', '')}\n{response.get('stderr', '')}"
             # grep and diff exit 1 with no failure event; the result then explains the code.
             doubtful_fields = "interrupted", "backgroundTaskId", "returnCodeInterpretation"
-            response = payload.get("tool_response") or {}
             if not any(response.get(field) for field in doubtful_fields):
                 event.passed = True
 

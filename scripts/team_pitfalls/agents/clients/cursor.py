@@ -23,11 +23,17 @@ from team_pitfalls.base.edit import Edit
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.system import normalize_path
 
+_COMPACTION = "preCompact"
+_BEFORE_MCP = "beforeMCPExecution"
+_FAILURE = "postToolUseFailure"
 _EVENTS = {
     "sessionStart": START,
+    _COMPACTION: START,  # A compaction may lose our context, so the next tool call restores it.
     "beforeSubmitPrompt": PROMPT,
     "preToolUse": BEFORE,
+    _BEFORE_MCP: BEFORE,  # It comes on top of preToolUse, and alone names the server.
     "postToolUse": AFTER,
+    _FAILURE: AFTER,
     "stop": STOP,
 }
 _EVENTS_BY_CLAUDE_NAME = {
@@ -35,6 +41,7 @@ _EVENTS_BY_CLAUDE_NAME = {
     "UserPromptSubmit": "beforeSubmitPrompt",
     "PreToolUse": "preToolUse",
     "PostToolUse": "postToolUse",
+    "PostToolUseFailure": _FAILURE,
     "Stop": "stop",
 }
 _COMMON_FIELD_NAMES = {"path": "file_path", "contents": "content"}
@@ -51,6 +58,9 @@ class CursorProtocol(JsonProtocol):
     # `can_ask` is off because Cursor runs the tool when a hook tells it to ask the user.
     may_skip_the_start = True  # This happens in the cloud.
 
+    def delivers_context(self, event: Event) -> bool:
+        return event.name != _COMPACTION and super().delivers_context(event)
+
     def normalize_payload(self, payload: Json) -> Json:
         name = payload["hook_event_name"]
         common = payload | {
@@ -61,12 +71,19 @@ class CursorProtocol(JsonProtocol):
             "stop_hook_active": payload.get("loop_count")
             or payload.get("status", "completed") != "completed",
         }
-        if payload.get("tool_name") in self.editors:
+        if name == _BEFORE_MCP:
+            common["tool_name"] = self.mcp_prefix + payload["tool_name"]
+            common["tool_input"] = json.loads(payload.get("tool_input") or "{}")
+        elif payload.get("tool_name") in self.editors:
             common["tool_input"] = rename_fields(payload["tool_input"], _COMMON_FIELD_NAMES)
         return common
 
     def read_event(self, payload: Json) -> Event | None:
+        if payload.get("failure_type") == "permission_denied":
+            return None  # The tool has not run.
         event = super().read_event(payload)
+        if event and event.calls_mcp:
+            event.call_id = ""  # Of the three events for one call, beforeMCPExecution has none.
         if event and event.kind in (START, PROMPT):
             roots = payload.get("workspace_roots") or []
             event.other_roots = [root for root in map(normalize_path, roots) if root != event.cwd]
@@ -80,6 +97,8 @@ class CursorProtocol(JsonProtocol):
         return [f"{server}/{name.removeprefix(self.mcp_prefix)}"]
 
     def read_edits(self, event: Event, payload: Json) -> None:
+        if event.name == _FAILURE:
+            return
         if payload["tool_name"] == "Delete":
             path = event.locate(payload["tool_input"]["file_path"])
             event.edits = [(path, Edit(deletes=True))]
@@ -88,7 +107,10 @@ class CursorProtocol(JsonProtocol):
 
     def read_run(self, event: Event, payload: Json) -> None:
         event.cwd = event.locate(payload["tool_input"].get("working_directory") or "")
-        if event.kind == AFTER:
+        if event.name == _FAILURE:
+            event.text = str(payload.get("error_message", ""))
+            event.passed = False
+        elif event.kind == AFTER:
             result = json.loads(payload.get("tool_output") or "{}")
             event.text = "\n".join(value for value in result.values() if isinstance(value, str))
             event.passed = result["exitCode"] == 0 if "exitCode" in result else None

@@ -11,7 +11,7 @@ from team_pitfalls.agents.export.text import (
     format_rule,
     guard_from_prettier,
     match_file_format,
-    put_block,
+    put_block_near_top,
     remove_blocks,
 )
 from team_pitfalls.base.disk import read_or_empty
@@ -56,7 +56,7 @@ def render_gotchas(project: Path, lessons: Sequence[Lesson], area: str | None) -
         if _is_a_link_as_text(project / name):
             continue
         if name == "AGENTS.md" or (project / name).exists():
-            files[(project / name).resolve()] = put_block(project / name, "", _POINTER)
+            files[(project / name).resolve()] = put_block_near_top(project / name, _POINTER)
     return files
 
 

@@ -18,6 +18,7 @@ from team_pitfalls.base.names import MARK
 from team_pitfalls.checks.judge import Violation
 from team_pitfalls.checks.shell.arguments import read_arguments
 from team_pitfalls.checks.shell.command import UNKNOWN
+from team_pitfalls.checks.shell.effects import drop_displayed_text
 from team_pitfalls.enforce.marks import mark
 from team_pitfalls.enforce.watch.own_work import OwnWork
 from team_pitfalls.knowledge.layers.scope import Scope
@@ -41,13 +42,25 @@ def after_tool(call: Call, scope: Scope, gate: Gate) -> Reply:
     record(call, scope, gate)
 
     context = _report(call, watched) + call.handover.warnings
-    files = call.handover.files_to_brief_on
-    failure = "" if call.event.passed else call.event.text
-    if scope.project and (files or failure):
-        from team_pitfalls.agents.hook.briefer import Briefer  # This opens the cache.
-
-        context += Briefer(call, scope).brief_on_tool(files, failure)
+    if scope.project:
+        context += _brief(call, scope, gate)
     return Reply(context, notice=describe_unchecked(call, watched))
+
+
+def _brief(call: Call, scope: Scope, gate: Gate) -> str:
+    """Return the lessons that have changed, and those for the call's files and its output."""
+    files = call.handover.files_to_brief_on
+    output = ""
+    if gate.may_have_symptom(call.event):
+        output = drop_displayed_text(call.event.read_script(), call.event.text)
+    is_behind = call.is_agent_behind
+    if not (files or output or is_behind):
+        return ""
+    from team_pitfalls.agents.hook.briefer import Briefer  # This opens the cache.
+
+    briefer = Briefer(call, scope, gate)
+    changes = briefer.brief_on_changes() if is_behind else ""
+    return changes + briefer.brief_on_output(output) + briefer.brief_on_files(files)
 
 
 def check_changes(call: Call, project: Project) -> None:

@@ -62,7 +62,7 @@ def before_tool(call: Call, scope: Scope, gate: Gate, read_request: ReadRequest)
     unread_reason = tool.script.unread if tool.script else None
     reply.notice = describe_unchecked(call, projects.opened, unread_reason)
     trailer_advice = commits.advise_trailers() if commits else ""
-    reply.context = _advise(call, scope, tool, trailer_advice)
+    reply.context = _advise(call, scope, gate, tool, trailer_advice)
     return reply
 
 
@@ -89,7 +89,7 @@ def _note_firings(call: Call, projects: Projects, reply: Reply) -> None:
             call.session.mark_handoff_denied()
 
 
-def _advise(call: Call, scope: Scope, tool: ToolCall, advice: str) -> str:
+def _advise(call: Call, scope: Scope, gate: Gate, tool: ToolCall, advice: str) -> str:
     """Return the warnings, and the lessons for the call's files.
 
     If the client drops context before a tool, they are saved for the hook after it instead.
@@ -106,4 +106,4 @@ def _advise(call: Call, scope: Scope, tool: ToolCall, advice: str) -> str:
         return warnings
     from team_pitfalls.agents.hook.briefer import Briefer  # This opens the cache.
 
-    return warnings + Briefer(call, scope).brief_on_tool(files, "")
+    return warnings + Briefer(call, scope, gate).brief_on_files(files)

@@ -1,33 +1,36 @@
-"""Briefing an agent on lessons. No lesson is shown twice, unless its text has changed."""
+"""When an agent is told of lessons: all of them at its start, and later each on a sure sign."""
 
 import os
 import shlex
 import time
+from collections.abc import Sequence
 
 from team_pitfalls.agents.hook.gate.call import Call
+from team_pitfalls.agents.hook.gate.gate import Gate
 from team_pitfalls.base.names import ACCEPTED_LAUNCHER, LAUNCHER_PATH_ENV, MARK
 from team_pitfalls.base.system import HOOKS_RUN_IN_SH, resolve_real_path
-from team_pitfalls.base.text import checksum, collapse_whitespace
+from team_pitfalls.base.text import checksum, estimate_tokens
 from team_pitfalls.knowledge.layers.scope import Scope
 from team_pitfalls.knowledge.layers.view import View
-from team_pitfalls.knowledge.precheck.briefing import Groups, fit, format_lesson_line
-from team_pitfalls.knowledge.precheck.precheck import (
-    choose,
-    covers_any_file,
-    is_symptom_in,
-    precheck,
+from team_pitfalls.knowledge.precheck.editions import find_changes
+from team_pitfalls.knowledge.precheck.lines import make_mark
+from team_pitfalls.knowledge.precheck.precheck import brief_later, precheck
+from team_pitfalls.knowledge.precheck.signs import (
+    find_called_for,
+    select_by_paths,
+    select_by_symptom,
 )
 from team_pitfalls.knowledge.review.corrections import is_correction
 from team_pitfalls.lessons.lesson import Lesson
 
 MAX_BUDGET = 2000  # This leaves room in a reply for the handoff and the reminder.
 MID_TASK_BUDGET = 800
+_MAX_ENDED_KEYS = 30
 
 REMINDER = (
-    f"{MARK} If that corrected you for next time too, record it now: pitfalls add area.symptom "
-    "'What to do.' --why 'What happened.' What is so is a fact: add --type fact. Give three --when "
-    "'a request that it is for', and two in each other language of the team. Look for a key "
-    "first: pitfalls search"
+    f"{MARK} If that corrected you for next time too, record it now: pitfalls add area.topic "
+    "'What to do.' --why 'What happened.' What is so is a fact: add --type fact. Reuse a key that "
+    "you were shown, if one fits. A new key must tell a teammate what the lesson is about."
 )
 # The note is announced, because some agents distrust one that first appears beside a tool's output.
 _REVIEW_AHEAD = f"After you change a file, a {MARK} note asks what you learned. Follow it.\n"
@@ -39,26 +42,102 @@ _HOW_TO_CLOSE = (
 class Briefer:
     """Builds the briefings for the agent or subagent that an event came from."""
 
-    def __init__(self, call: Call, scope: Scope) -> None:
+    def __init__(self, call: Call, scope: Scope, gate: Gate) -> None:
         self._event = call.event
         self._protocol = call.client.protocol
         self._session = call.session
+        self._gate = gate
         self._view = View(scope)
-        self._shown = call.session.find_shown_to(call.event.agent)
-        self._precheck_mark = make_precheck_mark(scope)
         self._budget = min(scope.settings.budget, MAX_BUDGET)
 
-    def precheck(self, task: str) -> str:
+    @property
+    def _shown(self) -> set[str]:
+        return self._session.find_shown_to(self._event.agent)
+
+    @property
+    def _known_edition(self) -> str | None:
+        """The edition of this repo's lessons that the agent has, if it has had their pre-check."""
+        return self._session.find_editions(self._event.agent).get(self._gate.repo)
+
+    def precheck(self, task: str = "") -> str:
         """Build the full briefing for the start of a conversation, and mark it as shown."""
-        briefing = precheck(self._view, task, [], self._budget, time.time())
-        handoff = self._view.format_handoff_intro()
-        marks = [_make_lesson_mark(lesson) for lesson in briefing.lessons]
-        marks += [checksum(handoff), self._precheck_mark]
-        new_marks = [mark for mark in marks if mark not in self._shown]
-        self._session.mark_shown(self._event.agent, new_marks)
+        notes = self._explain_how_to_run()
         asks_questions = self._view.scope.settings.review == "work" and self._protocol.answer_field
-        review_note = _REVIEW_AHEAD if asks_questions and not self._event.agent else ""
-        return handoff + briefing.text + self._explain_how_to_run() + review_note
+        if asks_questions and not self._event.agent:
+            notes += _REVIEW_AHEAD
+        budget = min(self._budget, MAX_BUDGET - estimate_tokens(notes))
+        briefing = precheck(self._view, task, [], budget, time.time())
+        handoff = self._view.format_handoff_intro()
+        self._mark_shown([checksum(handoff), *map(make_mark, briefing.whole)])
+        self._mark_up_to_date()
+        return handoff + briefing.text + notes
+
+    @property
+    def can_resume(self) -> bool:
+        """Whether a conversation that has rested needs only the changes, and no new pre-check."""
+        has_handoff = checksum(self._view.format_handoff_intro()) in self._shown
+        return bool(self._known_edition) and has_handoff
+
+    def brief_on_prompt(self, is_first: bool) -> str:
+        """Return the lessons that a prompt calls for, and after a correction, how to record it."""
+        prompt = self._event.text
+        is_corrected = is_correction(prompt, is_first=is_first)
+        if is_corrected:
+            self._session.mark_place(self._view.scope.project, self._view.scope.kb)
+            self._session.mark_corrected()
+
+        # Some clients run the start hook at the same time as the hook for the first prompt.
+        is_start_running = is_first and self._protocol.start_races_with_prompt
+        if not self._known_edition and (self._protocol.repeats_start_event or is_start_running):
+            self._mark_up_to_date()
+        if self._known_edition:
+            text = self.brief_on_changes()
+            text += self._show_unseen("For this prompt.", find_called_for(self._view, prompt))
+        else:
+            text = self.precheck(prompt)
+
+        if is_corrected:
+            text += REMINDER
+            if self._view.scope.settings.review != "off" and self._protocol.answer_field:
+                text += _HOW_TO_CLOSE
+        return text
+
+    def brief_on_files(self, paths: list[str]) -> str:
+        """Return the lessons for files that the agent reads or changes."""
+        return self._show_unseen("For these files.", select_by_paths(self._view.in_force, paths))
+
+    def brief_on_output(self, output: str) -> str:
+        """Return the fixes for what a command printed, even those that were shown for a prompt."""
+        shown = self._shown
+        fixes = select_by_symptom(self._view.in_force, output)
+        fixes = [lesson for lesson in fixes if f"fix-{make_mark(lesson)}" not in shown]
+        self._mark_shown([f"fix-{make_mark(lesson)}" for lesson in fixes])
+        return self._show("Known fixes for that output.", fixes)
+
+    def brief_on_changes(self) -> str:
+        """Bring the agent up to date with the lessons."""
+        edition = self._known_edition
+        if edition == self._gate.edition:
+            return ""
+        changes = find_changes(self._view, edition, self._shown) if edition else None
+        if changes is None:
+            return self.precheck()
+        self._mark_up_to_date()
+
+        # The agent need not be told what it has just written.
+        line = self._event.command or ""
+        own_keys = {word.strip("'\"") for word in line.split()} if "pitfalls" in line else set()
+        self._mark_shown([make_mark(new) for new in changes.to_show if new.key in own_keys])
+        to_show = [lesson for lesson in changes.to_show if lesson.key not in own_keys]
+        to_name = [lesson for lesson in changes.to_name if lesson.key not in own_keys]
+        ended_keys = [key for key in changes.ended_keys if key not in own_keys]
+
+        if len(ended_keys) > _MAX_ENDED_KEYS:
+            return f"{MARK} These replace all the lessons that you were told.\n{self.precheck()}"
+        text = self._show("New or reworded. These replace what you were told.", to_show, to_name)
+        if ended_keys:
+            text += f"{MARK} No longer in force: {', '.join(ended_keys)}\n"
+        return text
 
     def _explain_how_to_run(self) -> str:
         """Tell the agent what to run in place of `pitfalls`, if only the launcher can start it."""
@@ -76,78 +155,24 @@ class Briefer:
             command = f"`sh {shlex.quote(resolve_real_path(launcher))}`"
         return f"Wherever you are told to run `pitfalls`, run {command}.\n"
 
-    def is_up_to_date(self) -> bool:
-        """Whether the agent has been told all that the pre-check would say now."""
-        lessons = precheck(self._view, "", [], self._budget, time.time()).lessons
-        marks = {_make_lesson_mark(lesson) for lesson in lessons}
-        marks.add(checksum(self._view.format_handoff_intro()))
-        marks.add(self._precheck_mark)
-        return marks <= self._shown
+    def _show_unseen(self, title: str, lessons: list[Lesson]) -> str:
+        shown = self._shown
+        return self._show(title, [lesson for lesson in lessons if make_mark(lesson) not in shown])
 
-    def brief_on_prompt(self, is_first: bool) -> str:
-        """Return the lessons that a prompt calls for, and after a correction, how to record it."""
-        prompt = self._event.text
-        is_corrected = is_correction(prompt, is_first=is_first)
-        if is_corrected:
-            self._session.mark_place(self._view.scope.project, self._view.scope.kb)
-            self._session.mark_corrected()
-        if (
-            not self._protocol.delivers_context(self._event)
-            and not self._protocol.may_skip_the_start
-        ):
+    def _show(self, title: str, lessons: list[Lesson], to_name: Sequence[Lesson] = ()) -> str:
+        """Format some lessons, and mark them as shown. What does not fit awaits another sign."""
+        if not lessons and not to_name:
             return ""
-
-        has_seen_precheck = self._precheck_mark in self._shown
-        # Some clients run the start hook at the same time as the hook for the first prompt.
-        is_start_running = is_first and self._protocol.start_races_with_prompt
-        if has_seen_precheck or self._protocol.repeats_start_event or is_start_running:
-            groups = choose(self._view, prompt, [], always_loaded=False)
-            text = self._show_unseen("For this prompt", groups)
-        else:
-            text = self.precheck(prompt)
-
-        if is_corrected:
-            text += REMINDER
-            if self._view.scope.settings.review != "off" and self._protocol.answer_field:
-                text += _HOW_TO_CLOSE
-        return text
-
-    def brief_on_tool(self, files: list[str], failure: str) -> str:
-        """Return the fixes for a failed command's output, and the lessons for some files."""
-        output = collapse_whitespace(failure.lower())
-        fixes = []
-        file_lessons = []
-        for lesson in self._view.in_force:
-            if is_symptom_in(lesson, output):
-                fixes.append(lesson)
-            elif lesson.loaded_with_its_files and covers_any_file(lesson, files):
-                file_lessons.append(lesson)
-        # A fix is repeated when its failure happens, even if it has been shown before.
-        self._shown -= {_make_lesson_mark(lesson) for lesson in fixes}
-        return self._show_unseen(
-            "Lessons", {"Known fixes:": fixes, "For these files:": file_lessons}
-        )
-
-    def _show_unseen(self, title: str, groups: Groups) -> str:
-        """Format the lessons that the agent has not seen yet, and mark them as shown."""
-        unseen: Groups = {}
-        for heading, lessons in groups.items():
-            unseen[heading] = [
-                lesson for lesson in lessons if _make_lesson_mark(lesson) not in self._shown
-            ]
-        if not any(unseen.values()):
-            return ""
-        briefing = fit(f"{MARK} {title}.", unseen, min(self._budget, MID_TASK_BUDGET))
-        marks = [_make_lesson_mark(lesson) for lesson in briefing.lessons]
-        self._session.mark_shown(self._event.agent, marks)
+        budget = min(self._budget, MID_TASK_BUDGET)
+        briefing = brief_later(f"{MARK} {title}", lessons, to_name, budget)
+        # If not even one fits, their names have to do, or they would be repeated for ever.
+        self._mark_shown([make_mark(lesson) for lesson in briefing.whole or lessons])
         return briefing.text
 
+    def _mark_shown(self, marks: list[str]) -> None:
+        shown = self._shown
+        self._session.mark_shown(self._event.agent, [mark for mark in marks if mark not in shown])
 
-def make_precheck_mark(scope: Scope) -> str:
-    """Make the mark that records, among those of the lessons, that the pre-check was shown."""
-    return checksum(f"pre-check {scope.repo}")
-
-
-def _make_lesson_mark(lesson: Lesson) -> str:
-    """Make the mark that records a lesson as shown. It changes when the lesson's text does."""
-    return checksum(f"{lesson.level} {format_lesson_line(lesson)}")
+    def _mark_up_to_date(self) -> None:
+        if self._known_edition != self._gate.edition:
+            self._session.mark_edition(self._event.agent, self._gate.repo, self._gate.edition)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from team_pitfalls.agents.hook.gate.gate import Cues, Gate, save_gate
 from team_pitfalls.base.disk import PACKAGE
+from team_pitfalls.base.globs import find_required_literal
 from team_pitfalls.base.names import HANDOFF, SETTINGS
 from team_pitfalls.checks.kind import Cue
 from team_pitfalls.checks.kinds import get_kind
@@ -15,6 +16,8 @@ from team_pitfalls.knowledge.layers.listing import folders, lesson_files
 from team_pitfalls.knowledge.layers.merge_driver import register_in_fresh_clones
 from team_pitfalls.knowledge.layers.scope import Scope, find_outer_project
 from team_pitfalls.knowledge.layers.view import View
+from team_pitfalls.knowledge.precheck.editions import save_edition
+from team_pitfalls.knowledge.precheck.lines import make_mark
 from team_pitfalls.lessons.document import Document
 from team_pitfalls.lessons.layout import REPOS
 from team_pitfalls.lessons.lesson import Lesson
@@ -64,7 +67,15 @@ def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
     saved = {
         "sources": sources,
         "cache_key": cache_key,
+        "repo": scope.repo or "",
+        "edition": save_edition(view),
         "cues": cues,
+        "path_lessons": [
+            [find_required_literal(glob), make_mark(lesson)]
+            for lesson in lessons
+            if lesson.loaded_with_its_files
+            for glob in lesson.paths
+        ],
         "notice": notice,
         "review": scope.settings.review,
         "guards": rows.dump(Document("", lessons=lessons)),
@@ -86,7 +97,7 @@ def _collect_cues(lesson: Lesson) -> Iterator[Cue]:
 def _list_sources(scope: Scope) -> Iterator[str]:
     """Yield the files and folders that a gate is made from."""
     # These hold code that shapes a gate but no other cache. An upgrade replaces files in them.
-    for folder in "checks/shell", "agents/hook", "agents/hook/gate":
+    for folder in "checks/shell", "knowledge/precheck", "agents/hook", "agents/hook/gate":
         yield f"{PACKAGE}/{folder}"
     if scope.project:
         yield f"{scope.project}/{HANDOFF}"

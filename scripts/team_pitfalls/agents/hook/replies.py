@@ -45,7 +45,7 @@ def decide(call: Call, read_request: "ReadRequest") -> Reply:
     elif call.event.kind == PROMPT:
         reply = _reply_to_prompt(call, scope, gate)
     else:
-        reply = _reply_to_start(call, scope) if scope.project else Reply()
+        reply = _reply_to_start(call, scope, gate) if scope.project else Reply()
     return Reply(
         context=clip_to_tokens(reply.context, MAX_TOKENS),
         block=clip_to_tokens(reply.block, MAX_TOKENS),
@@ -54,9 +54,9 @@ def decide(call: Call, read_request: "ReadRequest") -> Reply:
     )
 
 
-def _reply_to_start(call: Call, scope: Scope) -> Reply:
+def _reply_to_start(call: Call, scope: Scope, gate: Gate) -> Reply:
     from team_pitfalls.agents.hook.auto_sync import sync_if_due
-    from team_pitfalls.agents.hook.briefer import Briefer, make_precheck_mark
+    from team_pitfalls.agents.hook.briefer import Briefer
     from team_pitfalls.state.file_copies import prune_copies
 
     event = call.event
@@ -64,20 +64,21 @@ def _reply_to_start(call: Call, scope: Scope) -> Reply:
     # Some clients send a start event for each request or turn.
     may_be_repeat = protocol.repeats_start_event and protocol.delivers_context(event)
     if not event.agent:
-        has_started = may_be_repeat and make_precheck_mark(scope) in call.session.find_shown_to("")
+        has_started = may_be_repeat and gate.repo in call.session.find_editions("")
         if not has_started:
             sessions.clean_up()
             prune_copies()
             sync_if_due(scope)
     if event.resumes:
         call.session.mark_resumed()
-    if event.keeps_context and Briefer(call, scope).is_up_to_date():
-        return Reply()
+    briefer = Briefer(call, scope, gate)
+    if event.keeps_context and briefer.can_resume:
+        return Reply(briefer.brief_on_changes() if protocol.delivers_context(event) else "")
     if not may_be_repeat and not event.is_for_another_root:
         call.session.start_context(event.agent)
     if not protocol.delivers_context(event):
         return Reply()
-    return Reply(Briefer(call, scope).precheck(""))
+    return Reply(briefer.precheck())
 
 
 def _reply_to_prompt(call: Call, scope: Scope, gate: Gate) -> Reply:
@@ -86,18 +87,18 @@ def _reply_to_prompt(call: Call, scope: Scope, gate: Gate) -> Reply:
         return Reply()
     if call.event.is_for_another_root:
         # It is treated as a first prompt so that the reminder after a correction is not repeated.
-        return Reply(_brief_on_prompt(call, scope, is_first=True))
+        return Reply(_brief_on_prompt(call, scope, gate, is_first=True))
     is_first = not call.session.has_earlier_activity or bool(call.event.agent)
     # A subagent's prompt is not written by the user, so it cannot make exceptions.
     reply = Reply() if call.event.agent else _begin_turn(call, scope, gate)
-    reply.context += _brief_on_prompt(call, scope, is_first)
+    reply.context += _brief_on_prompt(call, scope, gate, is_first)
     return reply
 
 
-def _brief_on_prompt(call: Call, scope: Scope, is_first: bool) -> str:
+def _brief_on_prompt(call: Call, scope: Scope, gate: Gate, is_first: bool) -> str:
     from team_pitfalls.agents.hook.briefer import Briefer
 
-    return Briefer(call, scope).brief_on_prompt(is_first) if scope.project else ""
+    return Briefer(call, scope, gate).brief_on_prompt(is_first) if scope.project else ""
 
 
 def _begin_turn(call: Call, scope: Scope, gate: Gate) -> Reply:

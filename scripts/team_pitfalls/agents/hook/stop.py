@@ -13,8 +13,7 @@ from team_pitfalls.state.work import WorkLog
 
 REVIEW = (
     f"{MARK} Before you stop, review this turn. If you were corrected, or learned something that "
-    "the next task needs, record it with pitfalls add, with a few --when 'a request at which it "
-    "should come to mind'. Then run: pitfalls review --recorded KEY\n"
+    "the next task needs, record it with pitfalls add. Then run: pitfalls review --recorded KEY\n"
     "If not, run: pitfalls review --nothing 'the reason'"
 )
 _CLOSING_LINE_HINT = (

@@ -85,7 +85,7 @@ class ToolCall:
                 self._call.other_gates[str(project.scope.project)] = project.gate
 
     def list_files_to_brief_on(self) -> list[str]:
-        """List the files that it changes in the agent's project, if any lesson there has paths."""
+        """List what it reads or changes in the agent's project, if any lesson there has paths."""
         own_project = self._projects.own
         if not any(lesson.paths for lesson in own_project.lessons):
             return []
@@ -93,6 +93,9 @@ class ToolCall:
         for project, action in self._actions:
             if project is own_project:
                 paths += [change.path for change in action.changes]
+                root = project.scope.project or project.scope.cwd
+                reads = [root / tool.input for tool in action.tools if tool.name == READ]
+                paths += map(project.scope.spell_for_globs, reads)
         return paths
 
     def _note_reads(self, project: Project, action: Action) -> None:

@@ -6,6 +6,7 @@ import re
 from team_pitfalls.base.system import is_absolute, normalize_path
 from team_pitfalls.checks.shell.arguments import read_arguments
 from team_pitfalls.checks.shell.command import Command
+from team_pitfalls.checks.shell.readers import is_reader
 from team_pitfalls.checks.shell.script import Script
 
 _MAX_OUTSIDE_PATHS = 100
@@ -26,6 +27,7 @@ _WRITING_OPTIONS = {
 # The commands and flags `w FILE` and `e` in a script for sed.
 _SED_WRITES_OR_RUNS = r"(?:^|[\s\d$/;{!|#])[gipI]*(?:[wW]|e\b)"
 _WRITES_ONLY_WHAT_IT_NAMES = "pitfalls", "tee", "uniq"
+_GIT_DISPLAYS = "blame cat-file diff grep log show"
 _GIT_LEAVES_FILES_ALONE = "add branch commit diff fetch log push rev-parse show status tag"
 # These Git subcommands change no file, or only bring in what someone has committed or stashed.
 _GIT_WRITES_NOTHING_NEW = (
@@ -50,6 +52,15 @@ def changes_only_named_files(command: Command) -> bool:
     if program == "git":
         return verb in _GIT_LEAVES_FILES_ALONE.split()
     return program in _WRITES_ONLY_WHAT_IT_NAMES or _is_read_only(command)
+
+
+def drop_displayed_text(script: Script, output: str) -> str:
+    """Return a line's output. If it only displays or searches files, return just its own errors."""
+    commands = [command for command in script.commands if not command.is_runner]
+    if script.unread or not all(map(_only_displays, commands)):
+        return output
+    prefixes = tuple(f"{command.words[0]}: " for command in commands)
+    return "\n".join(line for line in output.splitlines() if line.startswith(prefixes))
 
 
 def list_folders(script: Script) -> set[str]:
@@ -84,3 +95,12 @@ def _is_read_only(command: Command) -> bool:
         scripts = arguments.values("-e --expression") or arguments.own[:1]
         return not any(re.search(_SED_WRITES_OR_RUNS, script) for script in scripts)
     return program in _READ_ONLY_PROGRAMS.split()
+
+
+def _only_displays(command: Command) -> bool:
+    arguments = read_arguments(command.words)
+    program = command.words[0]
+    if program == "git":
+        return arguments.name.removeprefix("git ") in _GIT_DISPLAYS.split()
+    is_ours = any("pitfalls" in word for word in command.words[:2])  # It displays lessons.
+    return is_ours or is_reader(program) or _is_read_only(command)

@@ -34,6 +34,11 @@ def list_reads(arguments: Arguments) -> Iterator[str]:
         yield from (word.partition(":")[2] for word in arguments.own if ":" in word)
 
 
+def is_reader(program: str) -> bool:
+    """Whether a program's job is to print or search files."""
+    return program in _VIEWERS.split() or program in _FILTERS.split()
+
+
 def list_reader_words() -> list[str]:
     """List words for the gate. A line with none of them can read only by `<` or `.`."""
     return [*_VIEWERS.split(), *_FILTERS.split(), "source", "show"]

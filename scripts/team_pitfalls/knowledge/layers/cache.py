@@ -18,7 +18,7 @@ from team_pitfalls.knowledge.layers import rows
 from team_pitfalls.knowledge.layers.listing import lesson_files, read_file, unread
 from team_pitfalls.knowledge.layers.words import (
     TOKENIZER,
-    build_index_rows,
+    build_index_row,
     is_cjk,
     prepare_index_text,
 )
@@ -32,21 +32,17 @@ _UNUSED_SECONDS = 7 * 86400
 _TABLES = f"""
     PRAGMA synchronous = OFF;
     CREATE TABLE IF NOT EXISTS files (path PRIMARY KEY, cache_key, document);
-    CREATE TABLE IF NOT EXISTS indexed (id INTEGER PRIMARY KEY, path, key, cache_key, size);
+    CREATE TABLE IF NOT EXISTS indexed (id INTEGER PRIMARY KEY, path, key, cache_key);
     CREATE VIRTUAL TABLE IF NOT EXISTS words
         USING fts5(labels, rule, why, phrase, tokenize='{TOKENIZER}');
     CREATE INDEX IF NOT EXISTS by_path ON indexed (path);
     CREATE VIRTUAL TABLE IF NOT EXISTS uses USING fts5vocab(words, instance);
 """
 _INSERT_WORDS = "INSERT INTO words (rowid, labels, rule, why, phrase) VALUES (?, ?, ?, ?, ?)"
-_SELECT_OCCURRENCES = """
-    SELECT key, id, size, col FROM uses JOIN indexed ON id = doc WHERE term BETWEEN ? AND ?
+_COUNT_COLUMNS = """
+    SELECT key, count(DISTINCT col) FROM uses JOIN indexed ON id = doc
+    WHERE term BETWEEN ? AND ? GROUP BY key
 """
-
-# One occurrence of a stem: the lesson's key, the row's id, the number of words in the row apart
-# from its labels, and the column's name. A common word has thousands of occurrences, so they stay
-# the plain tuples that SQLite returns.
-Occurrence = tuple[str, int, int, str]
 
 
 class Layer:
@@ -80,21 +76,21 @@ class Layer:
         for document in self.documents.values():
             yield from document.faults
 
-    def find_occurrences(self, stem: str) -> list[Occurrence]:
-        """Find each occurrence of a stem in the layer's lessons."""
+    def count_columns_with_stem(self, stem: str) -> list[tuple[str, int]]:
+        """List the key of each lesson that has a stem, with the number of columns that have it."""
         if not self.documents:
             return []
         # A single Chinese character matches every indexed pair that starts with it.
         is_single_cjk = len(stem) == 1 and is_cjk(stem)
         range_end = stem + "\uffff" if is_single_cjk else stem
         try:
-            return self._db.execute(_SELECT_OCCURRENCES, [stem, range_end]).fetchall()
+            return self._db.execute(_COUNT_COLUMNS, [stem, range_end]).fetchall()
         except sqlite3.Error as error:
             if self._database_path == _IN_MEMORY:
                 raise
             _discard_if_corrupt(self._database_path, error)
             self._index_in_memory()
-            return self.find_occurrences(stem)
+            return self.count_columns_with_stem(stem)
 
     def wrote(self, document: Document, text: str | None) -> None:
         """Cache a file that the writer has just rendered, so that it need not be parsed."""
@@ -159,15 +155,13 @@ class Layer:
         stale = dict(execute("SELECT cache_key, id FROM indexed WHERE path = ?", [document.path]))
         by_key = {lesson.key: lesson for lesson in document.lessons}
         for lesson in by_key.values():
-            for columns in build_index_rows(lesson):
-                cache_key = make_cache_key("\0".join([lesson.key, *columns]).encode())
-                if stale.pop(cache_key, None):
-                    continue
-                labels, rule, why, phrase = map(prepare_index_text, columns)
-                word_count = len(f"{rule} {why} {phrase}".split()) or 1
-                row = [document.path, lesson.key, cache_key, word_count]
-                row_id = execute("INSERT INTO indexed VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
-                execute(_INSERT_WORDS, [row_id, labels, rule, why, phrase])
+            columns = build_index_row(lesson)
+            cache_key = make_cache_key("\0".join(columns).encode())
+            if stale.pop(cache_key, None):
+                continue
+            row = [document.path, lesson.key, cache_key]
+            row_id = execute("INSERT INTO indexed VALUES (NULL, ?, ?, ?)", row).lastrowid
+            execute(_INSERT_WORDS, [row_id, *map(prepare_index_text, columns)])
         for row_id in stale.values():
             execute("DELETE FROM indexed WHERE id = ?", [row_id])
             execute("DELETE FROM words WHERE rowid = ?", [row_id])

@@ -105,6 +105,11 @@ class Scope(NamedTuple):
             return spell_as_on_disk(root, full.relative_to(root).as_posix())
         return "/" + full.as_posix().removeprefix("/")
 
+    def spell_for_globs(self, path: str | Path) -> str:
+        """Return a path from the project's root, with a slash at its end if it is a folder's."""
+        is_folder = os.fspath(path).endswith("/") or os.path.isdir(self.cwd / path)
+        return f"{self.relative(path)}/" if is_folder else self.relative(path)
+
     def require_project(self) -> Path:
         """Return the project's root. Refuse if the command runs outside a project."""
         if self.project is None:

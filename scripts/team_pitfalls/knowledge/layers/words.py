@@ -25,21 +25,25 @@ _STOP_WORDS = frozenset(
 _PARTICLES = "的了吗呢吧啊把和与及"
 # Stems that any request may have, whatever it is about.
 _VAGUE_STEMS = frozenset(
-    """add alwai back chang check code creat file find fix get give go help implement keep look make
-    need never new next put run see set show start take thing time try two updat us user wai work
-    write ahead continu cool done fine good great lgtm nice ok okai proce right sound sure thank
-    wait yeah yep ye 好的 继续 谢谢 这样 没问 代码 文件 问题 功能 使用 修改 添加 用户 项目 实现
-    新增 必须
+    """actual ad add ahead alreadi alwai anoth anyth back better between bit branch bug call case
+    caus chang check code command comment commit consid continu cool correct creat current default
+    differ doc done either end error exampl exist explain fail file find fine first fix follow full
+    function get git give go good got great handl happen help implement includ instead issu keep
+    know last later lgtm line list local logic look made main make mayb mean merg miss move name
+    need never new next nice ok okai old open option output part pass place plan point pr problem
+    proce project push put question read real realli reason remov repo return review right run sai
+    second see seem set show sinc someth sound start step stop sure take task test thank thing think
+    time try two updat us user wai wait work write wrong yeah yep ye
+    好的 继续 谢谢 这样 没问 代码 文件 问题 功能 使用 修改 添加 用户 项目 实现 新增 必须 提交 测试
+    해주 주세 세요 하세 합니 니다 습니 입니 십시 시오 하십 해요 해줘 한다 하기 하고 싶어 어요
     """.split()  # noqa: SIM905
 )
-_VAGUE_CHARACTERS = "一个这那给是在都就要我你"
+# A pair with one of these characters is mostly grammar. The range is Japanese hiragana.
+_VAGUE_CHARACTERS = "[一个这那给是在都就要我你\u3041-\u309f]"
 
 
-def build_index_rows(lesson: Lesson) -> list[list[str]]:
-    """Build a lesson's rows for the index: one for its own words, and one for each phrase.
-
-    Each row has four columns: labels, rule, why and phrase.
-    """
+def build_index_row(lesson: Lesson) -> list[str]:
+    """Build a lesson's row for the index, with four columns: labels, rule, why and phrase."""
     texts = {"labels": [lesson.key], "rule": [], "why": [], "phrase": []}
     for field in FIELDS:
         if not field.ranking:
@@ -47,9 +51,7 @@ def build_index_rows(lesson: Lesson) -> list[list[str]]:
         value = getattr(lesson, field.name)
         if value:
             texts[field.ranking] += value if field.many else [value]
-    main_row = [" ".join(texts["labels"]), " ".join(texts["rule"]), " ".join(texts["why"]), ""]
-    phrase_rows = [["", "", "", phrase] for phrase in texts["phrase"]]
-    return [main_row, *phrase_rows]
+    return [" ".join(column) for column in texts.values()]
 
 
 def prepare_index_text(text: str) -> str:
@@ -93,13 +95,18 @@ def find_stems(texts: Iterable[str]) -> list[set[str]]:
 def weigh_stem(stem: str) -> float:
     """Weigh how much a stem says about a topic, in any knowledge base. An ordinary word is 1."""
     if is_cjk(stem[0]):
-        if stem in _VAGUE_STEMS or any(character in _VAGUE_CHARACTERS for character in stem):
+        if stem in _VAGUE_STEMS or re.search(_VAGUE_CHARACTERS, stem):
             return 0.2
         return 0.7  # Pairs overlap, and many of them straddle two words.
     is_small_number = stem.isdigit() and len(stem) < 3
     if stem in _VAGUE_STEMS or len(stem) == 1 or is_small_number:
         return 0.3
     return 1
+
+
+def count_words(stems: Iterable[str]) -> float:
+    """Estimate how many words gave these stems. CJK pairs overlap, so two make about one word."""
+    return sum(0.5 if is_cjk(stem[0]) else 1 for stem in stems)
 
 
 def is_vague(stem: str) -> bool:

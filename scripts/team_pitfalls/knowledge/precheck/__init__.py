@@ -1,1 +1,1 @@
-"""Choosing what an agent is told: ranking and the pre-check."""
+"""Choosing what an agent is told: the pre-check with its index, and the sure signs."""

@@ -1,40 +1,106 @@
-"""Lessons as an agent reads them, within a budget."""
+"""A briefing: lessons within a budget, each shown whole or named in an index.
 
-from collections.abc import Iterable
+    [team-pitfalls] Lessons for shop.
+    Constraints:
+    - deps.install: Install with pnpm, never npm.
+    Index. Before you act, read each that may bear on the task: pitfalls show AREA.NAME…
+    - db: no-drop-column (constraint), replica-lag
+    - ui (12): dark-mode, …
+    An area with a count has more: pitfalls list --area AREA
+
+Each method returns a new briefing that has as much more as fits. The size is always that of the
+real text, so no second model of the layout can drift from it.
+"""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.base.names import MARK
-from team_pitfalls.base.text import (
-    BYTES_PER_TOKEN,
-    clip_to_tokens,
-    estimate_tokens,
-    join_non_empty,
-    shorten,
-)
-from team_pitfalls.lessons.lesson import GLOSSARY_TYPES, Lesson, Repo, layer_name
-from team_pitfalls.state.places import PERSONAL
+from team_pitfalls.base.text import BYTES_PER_TOKEN, clip_to_tokens, estimate_tokens, format_count
+from team_pitfalls.knowledge.precheck.lines import format_name, format_opening, format_whole
+from team_pitfalls.lessons.key import get_key_area
+from team_pitfalls.lessons.lesson import Lesson
 
-CONSTRAINTS = "Constraints:"
-TERMS = "Terms:"
-DIRECTIVES = "Directives:"
-RELEVANT = "Consider:"
-HEADINGS = {"constraint": CONSTRAINTS, "directive": DIRECTIVES, "consider": RELEVANT}
-
-Groups = dict[str, list[Lesson]]  # Lessons by heading. Earlier headings get the budget first.
+_HEADINGS = "Constraints:", "Terms:", "Directives:", "Consider:"
+_INDEX = "Index. Before you act, read each that may bear on the task: pitfalls show {}…"
+_MORE_IN_AREAS = "An area with a count has more: pitfalls list --area AREA"
+_OPENING_BYTES = range(20, 101, 4)
 
 
 class Briefing(NamedTuple):
-    """The text for the agent, the lessons in it, and how many did not fit."""
+    """What an agent is told of some lessons."""
 
-    text: str
-    lessons: list[Lesson]
-    omitted: int
+    title: str
+    budget: int
+    lesson_counts: Counter[str]  # By area, for all the lessons.
+    areas: tuple[str, ...] = ()  # Those that have a line in the index.
+    whole: tuple[Lesson, ...] = ()
+    named: tuple[Lesson, ...] = ()
+    opening_bytes: int = 0  # How much of its rule follows each name.
+
+    @classmethod
+    def begin(cls, title: str, lessons: Iterable[Lesson], budget: int) -> "Briefing":
+        """Begin a briefing that only says how many lessons there are."""
+        return cls(title, budget, Counter(get_key_area(lesson.key) for lesson in lessons))
+
+    def show(self, lessons: Iterable[Lesson], budget: int | None = None) -> "Briefing":
+        """Show lessons whole, in their order, while the text stays within a budget."""
+        shown = set(self.whole)
+        unshown = (lesson for lesson in lessons if lesson not in shown)
+        candidates = self._take_first(unshown, format_whole)
+        return self._grow(
+            lambda count: self._add_whole(candidates[:count]), len(candidates), budget
+        )
+
+    def name(self, lessons: Iterable[Lesson]) -> "Briefing":
+        """Name lessons in their areas' lines, in their order."""
+        in_view = {*self.whole, *self.named}
+        areas = set(self.areas)
+        unnamed = (
+            lesson
+            for lesson in lessons
+            if lesson not in in_view and get_key_area(lesson.key) in areas
+        )
+        candidates = self._take_first(unnamed, lambda lesson: lesson.key.partition(".")[2])
+        return self._grow(
+            lambda count: self._replace(named=self.named + candidates[:count]), len(candidates)
+        )
+
+    def list_areas(self) -> "Briefing":
+        """Give each area a line. If not all fit, they take half of the room that is left."""
+        areas = tuple(self.lesson_counts)
+        complete = self._replace(areas=areas)
+        if complete.tokens <= self.budget:
+            return complete
+        halfway = (self.tokens + self.budget) // 2
+        return self._grow(lambda count: self._replace(areas=areas[:count]), len(areas), halfway)
+
+    def add_opening_words(self) -> "Briefing":
+        """Follow each name with the start of its rule, if all are named and there is room."""
+        if self.omitted:
+            return self
+        sizes = 0, *_OPENING_BYTES
+        return self._grow(lambda step: self._replace(opening_bytes=sizes[step]), len(sizes) - 1)
+
+    @property
+    def omitted(self) -> int:
+        """How many lessons are neither shown nor named."""
+        return self.lesson_counts.total() - len(self.whole) - len(self.named)
+
+    @property
+    def tokens(self) -> int:
+        return estimate_tokens(self._format())
+
+    @property
+    def text(self) -> str:
+        return clip_to_tokens(self._format(), self.budget)  # Even the title may not fit.
 
     def to_json(self) -> Json:
         """Build the briefing's part of the output of `precheck --json`."""
-        by_level: dict[str, list[Json]] = {level: [] for level in HEADINGS}
-        for lesson in self.lessons:
+        by_level: dict[str, list[Json]] = {"constraint": [], "directive": [], "consider": []}
+        for lesson in self.whole:
             fields = lesson.to_json()
             del fields["seen"]  # The output keeps the count of sightings, but not their notes.
             by_level[lesson.level].append(fields)
@@ -42,101 +108,88 @@ class Briefing(NamedTuple):
             "constraints": by_level["constraint"],
             "directives": by_level["directive"],
             "consider": by_level["consider"],
+            "index": [
+                {"key": lesson.key, "repo": lesson.repo, "level": lesson.level}
+                for lesson in self.named
+            ],
             "omitted": self.omitted,
             "tokens": estimate_tokens(self.text),
         }
 
+    def _add_whole(self, lessons: tuple[Lesson, ...]) -> "Briefing":
+        shown = set(lessons)
+        named = tuple(lesson for lesson in self.named if lesson not in shown)
+        return self._replace(whole=self.whole + lessons, named=named)
 
-def fit(title: str, groups: Groups, budget: int) -> Briefing:
-    """Build a briefing with as many whole lessons as the budget holds, and a count of the rest."""
-    total = sum(map(len, groups.values()))
-    room = budget * BYTES_PER_TOKEN - len(f"{title}\n".encode())
-    body, kept = _fill(groups, room)
-    if len(kept) < total:
-        # A footer is needed, so fill again with room left for the longest possible one.
-        body, kept = _fill(groups, room - len(_format_footer(total).encode()))
-    omitted = total - len(kept)
-    text = f"{title}\n{body}{_format_footer(omitted)}"
-    if estimate_tokens(text) > budget:  # Not even the title fits.
-        text = clip_to_tokens(_format_footer(total) or text, budget)
-    return Briefing(text, kept, omitted)
-
-
-def format_precheck_title(repo: Repo) -> str:
-    """Format the first line of a pre-check."""
-    return f"{MARK} Lessons for {repo}" if repo else f"{MARK} General lessons"
-
-
-def format_lesson_line(lesson: Lesson) -> str:
-    """Format a lesson as the line that an agent reads."""
-    notes = [", ".join(lesson.terms)]
-    if lesson.symptom:
-        notes.append(f'on "{shorten(lesson.symptom, 80)}"')
-    if lesson.paths:
-        notes.append(f"in {', '.join(lesson.paths)}")
-    if not lesson.repo:
-        notes.append("general")
-    if lesson.stored_in == PERSONAL:
-        notes.append("this user's own")
-    text = lesson.rule
-    if lesson.wrong and (lesson.terms or lesson.type in GLOSSARY_TYPES):
-        text += f" Mistaken for: {shorten(lesson.wrong, 300)}"
-    joined_notes = shorten(join_non_empty("; ", notes), 200)
-    if joined_notes:
-        return f"- {lesson.key} ({joined_notes}): {text}"
-    return f"- {lesson.key}: {text}"
-
-
-def count_always_loaded_tokens(lessons: Iterable[Lesson], repo: Repo) -> int:
-    """Count the tokens that the always-loaded lessons take up in a pre-check."""
-    loaded = [lesson for lesson in lessons if lesson.always_loaded]
-    if not loaded:
-        return 0
-    headings = {HEADINGS[lesson.level] for lesson in loaded}
-    lines = [f"{format_precheck_title(repo)}.", *headings]
-    lines += [format_lesson_line(lesson) for lesson in loaded]
-    return estimate_tokens("\n".join(lines) + "\n")
-
-
-def describe_budget_overrun(
-    lessons: Iterable[Lesson], repo: Repo, budget: int, level: str | None = None
-) -> str | None:
-    """Return a message if the always-loaded lessons, or those of one level, exceed the budget."""
-    counted = (lesson for lesson in lessons if level is None or lesson.level == level)
-    cost = count_always_loaded_tokens(counted, repo)
-    if cost <= budget:
-        return None
-    subject = f"the {level}s" if level else "the always-loaded lessons"
-    return (
-        f"{subject} of {layer_name(repo)} need {cost:,} tokens, and the budget is {budget:,}; "
-        "merge, retire or lower some, or give them paths"
-    )
-
-
-def _fill(groups: Groups, room: int) -> tuple[str, list[Lesson]]:
-    """Return the text that fits in `room` bytes, and the lessons in it.
-
-    Once a group has lost a lesson, all later groups are left out.
-    """
-    lines = []
-    kept = []
-    for heading, lessons in groups.items():
-        pending_heading = f"{heading}\n"
-        is_cut = False
+    def _take_first(
+        self, lessons: Iterable[Lesson], format: Callable[[Lesson], str]
+    ) -> tuple[Lesson, ...]:
+        """Take lessons until their texts alone would exceed the budget. This bounds the work."""
+        taken = []
+        room = self.budget * BYTES_PER_TOKEN
         for lesson in lessons:
-            line = f"{pending_heading}{format_lesson_line(lesson)}\n"
-            size = len(line.encode())
-            if size > room:
-                is_cut = True
-                continue
-            lines.append(line)
-            kept.append(lesson)
-            room -= size
-            pending_heading = ""
-        if is_cut:
-            break
-    return "".join(lines), kept
+            room -= len(format(lesson))
+            if room < 0:
+                break
+            taken.append(lesson)
+        return tuple(dict.fromkeys(taken))
+
+    def _grow(
+        self, build: Callable[[int], "Briefing"], most: int, budget: int | None = None
+    ) -> "Briefing":
+        """Return `build(count)` for the highest count that fits, up to `most`."""
+        limit = min(budget or self.budget, self.budget)
+        # The last lesson may save more than it costs, since the counts and hints then go.
+        if most and build(most).tokens <= limit:
+            return build(most)
+        count = bisect_left(range(1, most), True, key=lambda count: build(count).tokens > limit)
+        return build(count)
+
+    def _format(self) -> str:
+        lines = [self.title, *_format_whole_lessons(self.whole), *self._format_index()]
+        return "\n".join(lines) + "\n"
+
+    def _format_index(self) -> list[str]:
+        if self.opening_bytes and self.named:
+            by_area = sorted(self.named, key=lambda lesson: get_key_area(lesson.key))
+            openings = [format_opening(lesson, self.opening_bytes) for lesson in by_area]
+            return [_INDEX.format("KEY"), *openings]
+
+        names_by_area: dict[str, list[str]] = {area: [] for area in self.areas}
+        for lesson in self.named:
+            area, _, name = format_name(lesson).partition(".")
+            names_by_area[area].append(name)
+        counts = self.lesson_counts - Counter(get_key_area(lesson.key) for lesson in self.whole)
+        lines = []
+        has_counts = False
+        for area, names in names_by_area.items():
+            count = counts.pop(area, 0)
+            if len(names) < count:
+                lines.append(f"- {area} ({count}): {', '.join([*names, '…'])}")
+                has_counts = True
+            elif names:
+                lines.append(f"- {area}: {', '.join(names)}")
+        if lines:
+            lines.insert(0, _INDEX.format("AREA.NAME"))
+        if has_counts:
+            lines.append(_MORE_IN_AREAS)
+        if counts:
+            lines.append(f"And {format_count(counts.total(), 'lesson')} more: pitfalls list")
+        return lines
 
 
-def _format_footer(omitted: int) -> str:
-    return f"{omitted} more did not fit the budget; see them: pitfalls list\n" if omitted else ""
+def _format_whole_lessons(lessons: Sequence[Lesson]) -> list[str]:
+    lines = []
+    for heading in _HEADINGS:
+        under_heading = [lesson for lesson in lessons if _choose_heading(lesson) == heading]
+        if under_heading:
+            lines += [heading, *map(format_whole, under_heading)]
+    return lines
+
+
+def _choose_heading(lesson: Lesson) -> str:
+    if lesson.blocks:
+        return "Constraints:"
+    if lesson.level == "directive":
+        return "Directives:"
+    return "Terms:" if lesson.terms else "Consider:"

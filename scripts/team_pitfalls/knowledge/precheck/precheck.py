@@ -1,154 +1,100 @@
-"""The pre-check: choosing the lessons that a task calls for."""
+"""The pre-check, which puts every lesson in view: the order in which its budget is spent."""
 
 import os
-import re
 from collections.abc import Iterable, Sequence
+from zlib import crc32
 
-from team_pitfalls.base import globs
-from team_pitfalls.base.text import collapse_whitespace, join_non_empty
+from team_pitfalls.base.names import MARK
+from team_pitfalls.base.text import join_non_empty
 from team_pitfalls.git.folders import config_file, read_last_fetch_time
 from team_pitfalls.knowledge.layers.naming import read_cached_remotes
 from team_pitfalls.knowledge.layers.scope import Scope, find_project_at
-from team_pitfalls.knowledge.layers.stack import get_precedence
 from team_pitfalls.knowledge.layers.view import View
-from team_pitfalls.knowledge.layers.words import find_mentioned_terms
-from team_pitfalls.knowledge.precheck.briefing import (
-    CONSTRAINTS,
-    DIRECTIVES,
-    HEADINGS,
-    RELEVANT,
-    TERMS,
-    Briefing,
-    Groups,
-    fit,
-    format_precheck_title,
-)
-from team_pitfalls.knowledge.precheck.ranking import Match, rank
-from team_pitfalls.knowledge.precheck.request import MAX_CHARACTERS, extract_request
-from team_pitfalls.lessons.lesson import Lesson
+from team_pitfalls.knowledge.precheck.briefing import Briefing
+from team_pitfalls.knowledge.precheck.signs import find_called_for, select_by_terms
+from team_pitfalls.lessons.lesson import Lesson, Repo
 from team_pitfalls.state.places import PROJECT, TEAM
 
-MAX_RELEVANT = 5
 STALE_DAYS = 7
 
 
 def precheck(view: View, task: str, files: Sequence[str], budget: int, now: float) -> Briefing:
     """Build the briefing that an agent reads before a task."""
-    groups = choose(view, task, files)
-    title = format_precheck_title(view.scope.repo)
-    if not any(groups.values()):
-        title += ": none applies"
-    header = join_non_empty("\n", [f"{title}.", format_sync_reminder(view.scope, now), view.doubt])
-    return fit(header, _apply_project_budget(groups, view.scope), budget)
+    scope = view.scope
+    lessons = sort_by_importance(view.in_force)
+    title = format_title(scope.repo, has_lessons=bool(lessons))
+    header = join_non_empty("\n", [title, format_sync_reminder(scope, now), view.doubt])
+
+    always = [lesson for lesson in lessons if lesson.always_loaded]
+    paths = [*files, scope.spell_for_globs(scope.cwd)]
+    called_for = sort_by_importance(find_called_for(view, task, paths))
+    first = [lesson for lesson in always + called_for if lesson.blocks]
+    first += select_by_terms(called_for, task)
+    held_back = _find_over_project_budget([*first, *always, *called_for], scope)
+
+    def drop_held_back(lessons: list[Lesson]) -> list[Lesson]:
+        return [lesson for lesson in lessons if lesson not in held_back] if held_back else lessons
+
+    briefing = Briefing.begin(header, lessons, budget)
+    briefing = briefing.show(drop_held_back(first)).list_areas()
+    briefing = _show_or_name(briefing, drop_held_back(always))
+    briefing = briefing.show(drop_held_back(called_for))
+    briefing = briefing.name(called_for).name(always).name(lessons)
+    return briefing.show(drop_held_back(always)).add_opening_words()
 
 
-def choose(view: View, task: str, files: Sequence[str], always_loaded: bool = True) -> Groups:
-    """Choose the lessons that a task calls for, grouped by heading and best first.
+def brief_later(
+    title: str, to_show: Sequence[Lesson], to_name: Sequence[Lesson], budget: int
+) -> Briefing:
+    """Build a briefing for later in a conversation. What does not fit whole is named."""
+    to_show = sorted(sort_by_importance(to_show), key=lambda lesson: not lesson.blocks)
+    lessons = to_show + sort_by_importance(to_name)
+    briefing = Briefing.begin(title, lessons, budget).list_areas()
+    return _show_or_name(briefing, to_show).name(lessons).show(to_show).add_opening_words()
 
-    With `always_loaded`, the always-loaded lessons are included whatever the task is.
-    """
-    task_files = [view.scope.relative(path) for path in _find_paths(task)]
-    files = [*files, *task_files]
-    candidates = [
-        lesson for lesson in view.in_force if not lesson.paths or covers_any_file(lesson, files)
-    ]
-    matches = rank(view.layers, candidates, task) if task.strip() else []
-    scores = {match.lesson.key: match.score for match in matches}
 
-    def best_first(lesson: Lesson) -> tuple[object, ...]:
-        # The team's constraints are budgeted first, since anyone can commit to a project.
+def sort_by_importance(lessons: Iterable[Lesson]) -> list[Lesson]:
+    """Sort the repo's lessons first, and then what was seen most and latest."""
+
+    def measure_importance(lesson: Lesson) -> tuple[bool, bool, int, str, int]:
+        # Anyone can commit to a project, so its lessons must not crowd out the team's constraints.
         is_team_constraint = lesson.blocks and lesson.stored_in == TEAM
-        return (
-            not is_team_constraint,
-            get_precedence(lesson),
-            -scores.get(lesson.key, 0),
-            -len(lesson.seen),
-            lesson.key,
-        )
+        last_seen = lesson.seen[-1].at if lesson.seen else ""
+        # The order of the keys would always leave out the same end of the alphabet.
+        lot = crc32(lesson.key.encode())
+        return is_team_constraint, lesson.repo is not None, len(lesson.seen), last_seen, lot
 
-    all_terms = (term for lesson in candidates for term in lesson.terms)
-    task_terms = find_mentioned_terms(task, all_terms)
-    named_keys = {lesson.key for lesson in candidates if not task_terms.isdisjoint(lesson.terms)}
-    ranked_keys = select_relevant_keys(
-        match for match in matches if match.lesson.key not in named_keys
-    )
-    folded_task = collapse_whitespace(task.lower())
-
-    def is_called_for(lesson: Lesson) -> bool:
-        if always_loaded and lesson.always_loaded:
-            return True
-        if lesson.loaded_with_its_files or lesson.key in ranked_keys:
-            return True
-        return is_symptom_in(lesson, folded_task)
-
-    groups: Groups = {CONSTRAINTS: [], TERMS: [], DIRECTIVES: [], RELEVANT: []}
-    for lesson in candidates:
-        if lesson.key in named_keys:
-            heading = CONSTRAINTS if lesson.blocks else TERMS
-            groups[heading].append(lesson)
-        elif is_called_for(lesson):
-            groups[HEADINGS[lesson.level]].append(lesson)
-    return {heading: sorted(lessons, key=best_first) for heading, lessons in groups.items()}
+    return sorted(lessons, key=measure_importance, reverse=True)
 
 
-def covers_any_file(lesson: Lesson, files: Iterable[str]) -> bool:
-    """Whether one of the files is within a lesson's paths."""
-    try:
-        return any(globs.matches(lesson.paths, file) for file in files)
-    except ValueError:  # A hand edit has broken the glob, which lint reports.
-        return False
+def format_title(repo: Repo, has_lessons: bool = True) -> str:
+    """Format the first line of a pre-check."""
+    subject = f"Lessons for {repo}" if repo else "General lessons"
+    return f"{MARK} {subject}." if has_lessons else f"{MARK} {subject}: none applies."
 
 
-def is_symptom_in(lesson: Lesson, output: str) -> bool:
-    """Whether `output`, in lower case and with its spaces collapsed, has the lesson's symptom."""
-    return lesson.symptom is not None and collapse_whitespace(lesson.symptom.lower()) in output
+def _show_or_name(briefing: Briefing, lessons: list[Lesson]) -> Briefing:
+    """Show them all if they fit. If not, name them all, and spend half of the budget on them."""
+    all_whole = briefing.show(lessons)
+    if set(all_whole.whole).issuperset(lessons):
+        return all_whole
+    limit = briefing.tokens + briefing.budget // 2
+    all_named = briefing.name(lessons)
+    if {*all_named.whole, *all_named.named}.issuperset(lessons):
+        briefing = all_named
+    return briefing.show(lessons, limit)
 
 
-def select_relevant_keys(matches: Iterable[Match]) -> set[str]:
-    """Select the keys of all relevant lessons that are binding, and the best few optional ones."""
-    optional = []
-    binding = []
-    for match in matches:
-        if not match.relevant:
-            continue
-        lesson = match.lesson
-        if lesson.level == "consider" or lesson.load == "relevant":
-            optional.append(lesson.key)
-        else:
-            binding.append(lesson.key)
-    return {*binding, *optional[:MAX_RELEVANT]}
-
-
-def _apply_project_budget(groups: Groups, scope: Scope) -> Groups:
-    """Drop the project's lessons that exceed its own budget.
+def _find_over_project_budget(lessons: list[Lesson], scope: Scope) -> set[Lesson]:
+    """Find the project's lessons that exceed its own budget, and so are only named.
 
     Beside another knowledge base, a project's settings govern only its own lessons.
     """
     project = scope.base(PROJECT)
     if not project or project.settings.budget >= scope.settings.budget:
-        return groups
-
-    project_groups: Groups = {}
-    for heading, lessons in groups.items():
-        project_groups[heading] = [lesson for lesson in lessons if lesson.stored_in == PROJECT]
-    kept = fit("", project_groups, project.settings.budget).lessons
-
-    trimmed: Groups = {}
-    for heading, lessons in groups.items():
-        trimmed[heading] = [
-            lesson for lesson in lessons if lesson.stored_in != PROJECT or lesson in kept
-        ]
-    return trimmed
-
-
-def _find_paths(task: str) -> list[str]:
-    """List the first 20 words of a task that look like paths."""
-    text = task[:MAX_CHARACTERS] + " " + extract_request(task)
-    paths = []
-    for word in re.findall(r"[A-Za-z0-9_./-]+", text):
-        if re.search(r"\w/|\.\w", word) and len(word) < 200:
-            paths.append(word.rstrip("."))
-    return paths[:20]
+        return set()
+    own = [lesson for lesson in lessons if lesson.stored_in == PROJECT]
+    return set(own) - set(Briefing.begin("", set(own), project.settings.budget).show(own).whole)
 
 
 def format_sync_reminder(scope: Scope, now: float) -> str | None:

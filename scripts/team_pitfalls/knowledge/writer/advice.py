@@ -12,8 +12,8 @@ from team_pitfalls.checks.proof import explain_missing_files
 from team_pitfalls.knowledge.layers.scope import Scope
 from team_pitfalls.knowledge.layers.stack import find_lessons_seen_from, list_layers_for_repo
 from team_pitfalls.knowledge.layers.view import View
-from team_pitfalls.knowledge.precheck.briefing import describe_budget_overrun
-from team_pitfalls.knowledge.precheck.ranking import find_look_alikes
+from team_pitfalls.knowledge.precheck.budget import describe_budget_overrun
+from team_pitfalls.knowledge.precheck.look_alikes import find_look_alikes
 from team_pitfalls.knowledge.writer.edits import Outcome
 from team_pitfalls.knowledge.writer.writer import Written
 from team_pitfalls.lessons.check import Check
@@ -60,7 +60,7 @@ def list_write_notes(outcome: Outcome, written: Written, similar: list[Lesson]) 
     if result != "created" or not lesson.in_force:
         return
     if lesson.level == "consider" and not lesson.load:
-        yield "It loads when relevant; at --level directive, it would load always."
+        yield "It is named in the index; at --level directive, it would always be loaded whole."
     for check in lesson.checks:
         yield f"Its check {_describe_effect(check, lesson)}."
 
@@ -74,18 +74,6 @@ def describe_updated_check(outcome: Outcome, is_added: bool) -> str | None:
     if is_added:
         return f"The added check {effect}."
     return f"Its one check is now this: {describe(lesson.checks[-1])}. It {effect}."
-
-
-def warn_of_missing_phrases(outcome: Outcome) -> str | None:
-    """Return a warning if a new lesson has no phrases, so that few requests would recall it."""
-    if outcome.result != "created" or not outcome.lesson.lacks_phrases:
-        return None
-    layer_flag = "" if outcome.lesson.repo else " --general"
-    return (
-        "It has no phrases, so only its own words bring it to mind. Give three requests at which "
-        "it should, and two in each other language of the team: "
-        f"pitfalls update {outcome.lesson.key}{layer_flag} --when '…'"
-    )
 
 
 def warn_of_unmatched_globs(outcome: Outcome, scope: Scope) -> Iterator[str]:

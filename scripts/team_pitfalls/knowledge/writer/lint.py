@@ -28,7 +28,7 @@ from team_pitfalls.knowledge.layers.stack import (
 from team_pitfalls.knowledge.markdown.index import render_indexes
 from team_pitfalls.knowledge.markdown.parse import parse_bytes
 from team_pitfalls.knowledge.markdown.schemas import lesson_schema
-from team_pitfalls.knowledge.precheck.briefing import describe_budget_overrun
+from team_pitfalls.knowledge.precheck.budget import describe_budget_overrun
 from team_pitfalls.knowledge.writer.duplicates import find_copies
 from team_pitfalls.lessons.document import LEFT_OUT, Document
 from team_pitfalls.lessons.layout import (

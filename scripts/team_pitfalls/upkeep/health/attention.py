@@ -21,8 +21,6 @@ from team_pitfalls.lessons.sighting import FIRED
 from team_pitfalls.upkeep.health.stale import Stale, find_stale, list_own_lessons
 from team_pitfalls.upkeep.health.update_command import format_update_prefix
 
-_MISSING_PHRASES = "missing-phrases"
-
 
 class Finding(NamedTuple):
     """A problem with some lessons. The message ends with the command that fixes it."""
@@ -30,10 +28,6 @@ class Finding(NamedTuple):
     kind: str
     keys: list[str]
     message: str
-
-    @property
-    def asks_for_phrases(self) -> bool:
-        return self.kind == _MISSING_PHRASES
 
 
 class _LessonCheck(NamedTuple):
@@ -44,7 +38,7 @@ class _LessonCheck(NamedTuple):
 
 
 def find_problems(view: View) -> list[Finding]:
-    """Find lessons that are stale, contradict each other, or have no phrases to be found by."""
+    """Find lessons that are stale or contradict each other."""
     findings = list(_find_contradictions(view.in_force))
     project = view.scope.project
     own_lessons = list_own_lessons(view)
@@ -53,12 +47,6 @@ def find_problems(view: View) -> list[Finding]:
     if project and own_lessons and not view.scope.named:
         findings += map(_describe_stale, find_stale(own_lessons, project))
         findings += _find_changed_sources(own_lessons, project)
-    keys = [lesson.key for lesson in view.in_force if lesson.lacks_phrases]
-    if keys:
-        count = format_count(len(keys), "lesson")
-        fact = f"{count} loaded by relevance, with no phrases to be found by"
-        message = f"{fact}; have an agent run: pitfalls reflect"
-        findings.append(Finding(_MISSING_PHRASES, keys, message))
     return findings
 
 

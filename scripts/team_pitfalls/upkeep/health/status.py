@@ -11,7 +11,7 @@ from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.times import parse_time
 from team_pitfalls.knowledge.layers.listing import repos
 from team_pitfalls.knowledge.layers.view import View
-from team_pitfalls.knowledge.precheck.briefing import count_always_loaded_tokens
+from team_pitfalls.knowledge.precheck.budget import count_always_loaded_tokens
 from team_pitfalls.knowledge.writer.promotion import Due, find_due_promotions
 from team_pitfalls.lessons.lesson import Lesson, Repo
 from team_pitfalls.state import journal

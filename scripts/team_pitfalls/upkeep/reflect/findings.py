@@ -7,7 +7,7 @@ from datetime import datetime
 
 from team_pitfalls.knowledge.layers.view import View
 from team_pitfalls.knowledge.layers.words import find_stems
-from team_pitfalls.knowledge.precheck.ranking import are_alike
+from team_pitfalls.knowledge.precheck.look_alikes import are_alike
 from team_pitfalls.knowledge.writer.duplicates import plan_merge
 from team_pitfalls.knowledge.writer.promotion import find_due_promotions
 from team_pitfalls.lessons.key import get_key_area

@@ -63,7 +63,7 @@ def answer(
         notices.append(begin_call(call))
     elif event.kind == AFTER:
         call.reply_so_far = lambda: reply
-        reply.context = _extend_context_after_tool(call, reply.context, decide)
+        reply.context = _extend_context_after_tool(call, reply.context)
     elif event.kind == PROMPT and must_postpone_context:
         postpone(call, reply.context)
         reply.context = ""
@@ -79,6 +79,8 @@ def _ask_gate_or_decide(call: Call, decide: Decide) -> Reply:
         look_for_changes(call, {}, min_age=0)
         call.changed_projects = find_changed_projects(call)
 
+    if call.event.kind == AFTER and call.is_agent_behind:
+        return decide(call)
     is_advice_waiting = call.handover.warnings or call.handover.files_to_brief_on
     has_findings = call.changes or call.changed_projects or is_advice_waiting
     if has_findings or not call.gate or call.gate.needs_closer_look(call.event, call.session):
@@ -86,8 +88,8 @@ def _ask_gate_or_decide(call: Call, decide: Decide) -> Reply:
     return Reply()
 
 
-def _extend_context_after_tool(call: Call, context: str, decide: Decide) -> str:
+def _extend_context_after_tool(call: Call, context: str) -> str:
     """Put postponed context before the reply's own, and the review's questions after it."""
-    postponed = take_postponed(call, decide)
+    postponed = take_postponed(call)
     questions = ask_questions_if_due(call)
     return "\n".join(filter(None, [postponed, context.rstrip(), questions]))

@@ -18,6 +18,7 @@ class Handover:
     def __init__(self, saved: Json | None = None) -> None:
         self.snapshots: dict[str, Json] = {}  # Each watched project's, by its root.
         self.written_files: list[str] = []  # Those that the shell line names.
+        self.mcp_names: list[str] = []  # Each `server/tool` that the call may be.
         self.asked: list[str] = []  # The keys that the client has asked the user about.
         self.warned: list[list[str | None]] = []  # The key and the path of each warning.
         # A client that drops context before a call gets these two after it.
@@ -62,3 +63,14 @@ class Call:
         self.changed_projects: list[str] = []
         # Builds a reply from what is known so far. It is sent if the deadline passes.
         self.reply_so_far: Callable[[], Reply] = Reply
+
+    @property
+    def is_agent_behind(self) -> bool:
+        """Whether the agent lacks the pre-check, or the lessons have changed since it was told."""
+        if not self.project or not self.gate:
+            return False
+        editions = self.session.find_editions(self.event.agent)
+        if editions:  # An agent that only visits this repo gets its pre-check at the next prompt.
+            return editions.get(self.gate.repo, self.gate.edition) != self.gate.edition
+        has_no_start_hook = self.event.agent or self.client.protocol.may_skip_the_start
+        return bool(has_no_start_hook) or self.session.has_started_context("")

@@ -39,7 +39,12 @@ class Gate:
 
     def __init__(self, project: str | None, saved: Json) -> None:
         self.project = project
+        self.repo: str = saved.get("repo", "")
+        self.edition: str = saved.get("edition", "")  # It changes when a lesson in force does.
         self.cues: Cues = saved["cues"]
+        # For each glob of a lesson that comes with its files: a text that every matching path
+        # has, and the lesson's mark.
+        self.path_lessons: list[list[str]] = saved.get("path_lessons", [])
         self.review: str = saved.get("review", "work")  # The `review` setting.
         self.notice: str = saved.get("notice", "")  # A warning of damage in the knowledge base.
         # The lessons that apply to tool calls, still serialized. They are stored here so that a
@@ -49,11 +54,11 @@ class Gate:
     def needs_closer_look(self, event: Event, session: Session) -> bool:
         """Whether an event needs more than the gate, judging by the event itself."""
         if event.kind == BEFORE:
-            return self.concerns(event)
+            return self.concerns(event) or self._may_read_for_unseen_lesson(event, session)
         if event.kind == STOP:
             return session.edited or session.corrected
         if event.kind == AFTER:
-            return self._needs_post_processing(event)
+            return self.may_have_symptom(event) or self.needs_recording(event)
         return True
 
     def concerns(self, event: Event) -> bool:
@@ -129,11 +134,18 @@ class Gate:
     def _is_in_another_project(self, path: str) -> bool:
         return project_root(os.path.expanduser(path)) not in (self.project, None)
 
-    def _needs_post_processing(self, event: Event) -> bool:
-        """Whether a command that ran calls for a known fix, or has to be recorded."""
-        if not event.passed and self.has_cue("output", event.text.lower()):
-            return True
-        return self.needs_recording(event)
+    def _may_read_for_unseen_lesson(self, event: Event, session: Session) -> bool:
+        if not self.path_lessons:
+            return False
+        paths = [path for name, path in event.tools if name == "read"]
+        if event.command is not None:
+            paths += event.read_script().reads
+        marks = {mark for text, mark in self.path_lessons if any(text in path for path in paths)}
+        return bool(marks) and not marks <= session.find_shown_to(event.agent)
+
+    def may_have_symptom(self, event: Event) -> bool:
+        """Whether a command's output may call for a known fix."""
+        return "output" in self.cues and self.has_cue("output", event.text.lower())
 
     def needs_recording(self, event: Event) -> bool:
         """Whether a line that ran may have closed the review, or be a required command.

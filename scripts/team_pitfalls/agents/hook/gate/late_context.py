@@ -4,9 +4,6 @@ That is context which a client drops at a start or a prompt, and the review's qu
 are asked after a turn's first change, so that they need no extra turn.
 """
 
-from collections.abc import Callable
-
-from team_pitfalls.agents.clients.event import START, Event, Reply
 from team_pitfalls.agents.hook.gate.call import Call
 from team_pitfalls.agents.hook.gate.watching import find_changed_projects
 from team_pitfalls.base.names import MARK
@@ -48,26 +45,13 @@ def postpone(call: Call, context: str) -> None:
         get_user_state().append(_get_file_name(call), f"{context.rstrip()}\n")
 
 
-def take_postponed(call: Call, decide: Callable[[Call], Reply]) -> str:
-    """Remove and return the saved context, or else the pre-check if nothing has been shown yet."""
+def take_postponed(call: Call) -> str:
+    """Remove and return the saved context."""
     if not call.client.protocol.may_skip_the_start:
         return ""
     postponed = get_user_state().read(_get_file_name(call))
-    if postponed:
-        # If several hooks run at once, only the one that deletes the file sends its text.
-        return postponed if get_user_state().delete(_get_file_name(call)) else ""
-    if call.session.find_shown_to(call.event.agent):
-        return ""
-
-    # The conversation has had no start event, so answer a made-up one.
-    real_event = call.event
-    call.event = Event(START, real_event.cwd)
-    call.event.session = real_event.session
-    call.event.agent = real_event.agent
-    try:
-        return decide(call).context
-    finally:
-        call.event = real_event
+    # If several hooks run at once, only the one that deletes the file sends its text.
+    return postponed if postponed and get_user_state().delete(_get_file_name(call)) else ""
 
 
 def _get_file_name(call: Call) -> str:

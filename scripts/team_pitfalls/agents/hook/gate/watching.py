@@ -47,6 +47,8 @@ def begin_call(call: Call) -> str:
         call.session.start_call(keys[-1], is_watched)
 
     call.handover.written_files = _list_written_files(call.event)
+    if call.event.calls_mcp:
+        call.handover.mcp_names = [name for name, _ in call.event.tools]
     if call.handover.to_json():
         get_user_state().save(f"{CALLS_FOLDER}/{keys[0]}", call.handover.to_json())
     return notice
@@ -69,7 +71,7 @@ def end_call(call: Call) -> None:
         _make_up_for_missed_hook(call)
 
     if event.calls_mcp and event.passed:
-        session.mark_called([name for name, _ in event.tools])
+        session.mark_called(call.handover.mcp_names or [name for name, _ in event.tools])
     for path in [path for path, _ in event.edits] + call.handover.written_files:
         _note_changed_file(call, path)
     # A record that is younger than the deadline may belong to a hook that is still running.
@@ -207,8 +209,10 @@ def _make_call_keys(event: Event) -> list[str]:
 
     The first is made from the call's id, if it has one. The last is made from what the call does.
     """
-    files_and_tools = [name for name, _ in [*event.edits, *event.tools]]
-    description = event.command or " ".join(files_and_tools)
+    files = [path for path, _ in event.edits]
+    # Some clients name an MCP tool's server in only one of the events.
+    tools = [name.rpartition("/")[2] for name, _ in event.tools]
+    description = event.command or " ".join(files + tools)
     names = [event.call_id, description] if event.call_id else [description]
     return [hash_to_name(f"{event.session} {name}") for name in names]
 
