@@ -13,7 +13,7 @@ from team_pitfalls.state.sessions import CALLS_FOLDER
 # Each is at most 60 tokens.
 QUESTIONS = (
     f"{MARK} Corrected, taught a term or fact, or hit a trap? Save it: pitfalls add "
-    "area.symptom 'Lesson.' End your final answer with the line `Lessons: recorded KEY` or "
+    "area.topic 'Lesson.' End your final answer with the line `Lessons: recorded KEY` or "
     "`Lessons: checked, nothing recorded`.\n"
 )
 AFTER_A_CORRECTION = (
