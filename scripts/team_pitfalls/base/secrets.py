@@ -38,7 +38,7 @@ SHAPES = {
 _WORD_START = r"(?:(?<![A-Za-z0-9])|(?<=\\[nrt])|(?<=\\u00\w\w)|(?<=%\w\w)|(?<=[\d\[]m))"
 # Every secret starts with an ASCII character, and has no space in its first ten characters, except
 # for "Bearer ". Testing that first makes the search much quicker.
-_START = rf"(?:{_WORD_START}|(?=-----))(?=[!-~]\S{{9}}|Bearer )"
+_START = rf"(?=[!-~]\S{{9}}|Bearer )(?:{_WORD_START}|(?=-----))"
 _SECRET = re.compile(
     _START + "(?:" + "|".join(f"({shape})" for shape in SHAPES.values()) + ")", re.ASCII
 )
