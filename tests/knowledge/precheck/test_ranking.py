@@ -102,6 +102,7 @@ def test_a_lesson_in_other_words_is_a_look_alike_if_its_when_phrase_is_similar()
     ("rule", "related", "unrelated"),
     [
         ("列を追加する前にバックアップしてください。", "バックアップしたい", "続けてください"),
+        ("画像を差し替えてください。", "画像を載せたい", "ボタンの色を変えてください"),
         ("컬럼 추가 전에 백업을 해주세요.", "컬럼 백업", "버튼 색상을 변경해주세요"),
     ],
 )

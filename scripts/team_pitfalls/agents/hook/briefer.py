@@ -29,8 +29,9 @@ _MAX_ENDED_KEYS = 30
 
 REMINDER = (
     f"{MARK} If that corrected you for next time too, record it now: pitfalls add area.topic "
-    "'What to do.' --why 'What happened.' What is so is a fact: add --type fact. Reuse a key that "
-    "you were shown, if one fits. A new key must tell a teammate what the lesson is about."
+    "'What to do.' --why 'What happened.' Add --type fact for a fact, or --term WORD for a word's "
+    "meaning. Reuse a key that you were shown, if one fits. A new key must tell a teammate what "
+    "the lesson is about."
 )
 # The note is announced, because some agents distrust one that first appears beside a tool's output.
 _REVIEW_AHEAD = f"After you change a file, a {MARK} note asks what you learned. Follow it.\n"

@@ -35,11 +35,13 @@ _VAGUE_STEMS = frozenset(
     second see seem set show sinc someth sound start step stop sure take task test thank thing think
     time try two updat us user wai wait work write wrong yeah yep ye
     好的 继续 谢谢 这样 没问 代码 文件 问题 功能 使用 修改 添加 用户 项目 实现 新增 必须 提交 测试
-    해주 주세 세요 하세 합니 니다 습니 입니 십시 시오 하십 해요 해줘 한다 하기 하고 싶어 어요
     """.split()  # noqa: SIM905
 )
-# A pair with one of these characters is mostly grammar. The range is Japanese hiragana.
-_VAGUE_CHARACTERS = "[一个这那给是在都就要我你\u3041-\u309f]"
+_VAGUE_CHARACTERS = "[一个这那给是在都就要我你]"
+# Any pair with Japanese hiragana, and the pairs in Korean endings.
+_GRAMMAR = (
+    "[\u3041-\u309f]|해[주요줘]|[하주]세|[세어]요|[합습입]니|[니한]다|십시|시오|하[십기고]|싶어"
+)
 
 
 def build_index_row(lesson: Lesson) -> list[str]:
@@ -95,7 +97,7 @@ def find_stems(texts: Iterable[str]) -> list[set[str]]:
 def weigh_stem(stem: str) -> float:
     """Weigh how much a stem says about a topic, in any knowledge base. An ordinary word is 1."""
     if is_cjk(stem[0]):
-        if stem in _VAGUE_STEMS or re.search(_VAGUE_CHARACTERS, stem):
+        if stem in _VAGUE_STEMS or re.search(_VAGUE_CHARACTERS, stem) or is_grammar(stem):
             return 0.2
         return 0.7  # Pairs overlap, and many of them straddle two words.
     is_small_number = stem.isdigit() and len(stem) < 3
@@ -107,6 +109,11 @@ def weigh_stem(stem: str) -> float:
 def count_words(stems: Iterable[str]) -> float:
     """Estimate how many words gave these stems. CJK pairs overlap, so two make about one word."""
     return sum(0.5 if is_cjk(stem[0]) else 1 for stem in stems)
+
+
+def is_grammar(stem: str) -> bool:
+    """Whether a stem is part of a Japanese or Korean ending, of which a polite request has many."""
+    return not stem.isascii() and re.search(_GRAMMAR, stem) is not None
 
 
 def is_vague(stem: str) -> bool:

@@ -10,7 +10,13 @@ from typing import NamedTuple
 
 from team_pitfalls.knowledge.layers.cache import Layer
 from team_pitfalls.knowledge.layers.stack import get_precedence
-from team_pitfalls.knowledge.layers.words import count_words, find_stems, is_vague, weigh_stem
+from team_pitfalls.knowledge.layers.words import (
+    count_words,
+    find_stems,
+    is_grammar,
+    is_vague,
+    weigh_stem,
+)
 from team_pitfalls.knowledge.precheck.request import extract_request
 from team_pitfalls.lessons.lesson import Lesson, Repo
 
@@ -34,6 +40,7 @@ class Match(NamedTuple):
 def rank(layers: Sequence[Layer], lessons: Iterable[Lesson], query: str) -> list[Match]:
     """List the lessons that share a word with the query, best first."""
     (stems,) = find_stems([extract_request(query)])
+    stems = {stem for stem in stems if not is_grammar(stem)} or stems
     lessons_by_id = {(lesson.stored_in, lesson.repo, lesson.key): lesson for lesson in lessons}
     scores: dict[_LessonId, float] = defaultdict(float)
     shared_words: dict[_LessonId, float] = defaultdict(float)

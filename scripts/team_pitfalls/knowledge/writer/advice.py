@@ -59,8 +59,9 @@ def list_write_notes(outcome: Outcome, written: Written, similar: list[Lesson]) 
 
     if result != "created" or not lesson.in_force:
         return
-    if lesson.level == "consider" and not lesson.load:
-        yield "It is named in the index; at --level directive, it would always be loaded whole."
+    has_a_sign = lesson.terms or lesson.paths or lesson.symptom
+    if lesson.level == "consider" and not lesson.load and not has_a_sign:
+        yield "Agents see its key in the index; at --level directive, they would always see it all."
     for check in lesson.checks:
         yield f"Its check {_describe_effect(check, lesson)}."
 
