@@ -112,6 +112,11 @@ def test_a_symptom_that_is_only_displayed_brings_nothing(claude, line):
     assert not run(claude, line, SYMPTOM)
 
 
+@pytest.mark.parametrize("line", ["echo $error; exit 1", "git push 2>&1 | tail -3"])
+def test_a_line_that_does_more_than_display_files_brings_the_fix(claude, line):
+    assert FIX in run(claude, line, SYMPTOM)
+
+
 def test_the_complaint_of_a_program_that_only_searches_brings_its_fix(claude):
     assert "Use -E" in run(claude, "grep -P x a.txt", "grep: invalid option -- P", code=2)
 

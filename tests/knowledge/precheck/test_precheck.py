@@ -180,7 +180,7 @@ def test_a_lesson_that_is_not_loaded_is_in_the_index_and_none_applies_only_with_
 
     assert "none applies" not in text
     assert text.endswith(
-        "pitfalls show KEY…\n- db.replica-lag: Reads from the replica may lag by…\n"
+        "pitfalls show KEY KEY\n- db.replica-lag: Reads from the replica may lag by…\n"
     )
     assert summary["index"] == [{"key": "db.replica-lag", "repo": "shop", "level": "consider"}]
     assert summary["omitted"] == 0

@@ -57,7 +57,8 @@ def changes_only_named_files(command: Command) -> bool:
 def drop_displayed_text(script: Script, output: str) -> str:
     """Return a line's output. If it only displays or searches files, return just its own errors."""
     commands = [command for command in script.commands if not command.is_runner]
-    if script.unread or not all(map(_only_displays, commands)):
+    others = [command for command in commands if not _displays_files(command)]
+    if script.unread or others == commands or not all(map(_prints_no_result, others)):
         return output
     prefixes = tuple(f"{command.words[0]}: " for command in commands)
     return "\n".join(line for line in output.splitlines() if line.startswith(prefixes))
@@ -97,10 +98,13 @@ def _is_read_only(command: Command) -> bool:
     return program in _READ_ONLY_PROGRAMS.split()
 
 
-def _only_displays(command: Command) -> bool:
-    arguments = read_arguments(command.words)
-    program = command.words[0]
+def _displays_files(command: Command) -> bool:
+    program, _, verb = read_arguments(command.words).name.partition(" ")
     if program == "git":
-        return arguments.name.removeprefix("git ") in _GIT_DISPLAYS.split()
-    is_ours = any("pitfalls" in word for word in command.words[:2])  # It displays lessons.
-    return is_ours or is_reader(program) or _is_read_only(command)
+        return verb in _GIT_DISPLAYS.split()
+    return is_reader(program) or any("pitfalls" in word for word in command.words[:2])
+
+
+def _prints_no_result(command: Command) -> bool:
+    """Whether a command beside `cat` or `grep` is only scaffolding, as `cd` and `echo` are."""
+    return command.words[0] != "git" and _is_read_only(command)

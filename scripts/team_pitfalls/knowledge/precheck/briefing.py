@@ -3,7 +3,7 @@
     [team-pitfalls] Lessons for shop.
     Constraints:
     - deps.install: Install with pnpm, never npm.
-    Index. Before you act, read each that may bear on the task: pitfalls show AREA.NAME…
+    Index. Before you act, read each that may bear on the task: pitfalls show AREA.NAME AREA.NAME
     - db: no-drop-column (constraint), replica-lag
     - ui (12): dark-mode, …
     An area with a count has more: pitfalls list --area AREA
@@ -23,8 +23,8 @@ from team_pitfalls.knowledge.precheck.lines import format_name, format_opening, 
 from team_pitfalls.lessons.key import get_key_area
 from team_pitfalls.lessons.lesson import Lesson
 
-_HEADINGS = "Constraints:", "Terms:", "Directives:", "Consider:"
-_INDEX = "Index. Before you act, read each that may bear on the task: pitfalls show {}…"
+_HEADINGS = "Constraints:", "Terms:", "Directives:", "Facts:", "Consider:"
+_INDEX = "Index. Before you act, read each that may bear on the task: pitfalls show {0} {0}"
 _MORE_IN_AREAS = "An area with a count has more: pitfalls list --area AREA"
 _OPENING_BYTES = range(20, 101, 4)
 
@@ -192,4 +192,6 @@ def _choose_heading(lesson: Lesson) -> str:
         return "Constraints:"
     if lesson.level == "directive":
         return "Directives:"
-    return "Terms:" if lesson.terms else "Consider:"
+    if lesson.terms:
+        return "Terms:"
+    return "Facts:" if lesson.type == "fact" else "Consider:"

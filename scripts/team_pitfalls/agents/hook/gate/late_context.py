@@ -12,7 +12,7 @@ from team_pitfalls.state.sessions import CALLS_FOLDER
 
 # Each is at most 60 tokens.
 QUESTIONS = (
-    f"{MARK} Corrected, taught a term or fact, or hit a trap? Save it: pitfalls add "
+    f"{MARK} Corrected, or learned a new term, fact or trap? Save it: pitfalls add "
     "area.topic 'Lesson.' End your final answer with the line `Lessons: recorded KEY` or "
     "`Lessons: checked, nothing recorded`.\n"
 )
