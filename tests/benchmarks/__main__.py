@@ -4,11 +4,21 @@ import argparse
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from tests.benchmarks import conversation, extremes, launcher, relevance, shell, speed, watching
+from tests.benchmarks import (
+    conversation,
+    extremes,
+    launcher,
+    relevance,
+    shell,
+    speed,
+    start,
+    watching,
+)
 
 # Each part has a `measure(scratch, options)`, which yields a table's heading and then its rows.
 PARTS = {
     "speed": speed,
+    "start": start,
     "conversation": conversation,
     "watching": watching,
     "launcher": launcher,

@@ -22,10 +22,11 @@ def agent(world, host):
     return Agent(world, host, world.project / "src")
 
 
-def test_a_failed_command_brings_its_known_fix(world, agent):
+def test_a_symptom_brings_its_fix_behind_a_pipe_but_not_when_displayed(world, agent):
     world.add("dev.port", "Stop the zebra daemon.", "--symptom", "EADDRINUSE")
-    assert "zebra daemon" not in agent.run_turn("Begin", {"shell": "echo EADDRINUSE"})
-    assert "zebra daemon" in agent.run_turn("Begin", {"shell": "echo EADDRINUSE; exit 3"})
+    world.write("serve.sh", "echo EADDRINUSE; exit 3\n")
+    assert "zebra daemon" not in agent.run_turn("Begin", {"shell": "cat serve.sh"})
+    assert "zebra daemon" in agent.run_turn("Begin", {"shell": "sh serve.sh | tail -5"})
 
 
 def test_a_push_is_denied_until_make_check_has_passed(world, agent):

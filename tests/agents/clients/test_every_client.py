@@ -26,6 +26,8 @@ def test_a_lesson_is_loaded_obeyed_and_saved(world, npm_ran, host):
     no_dist = path_check("dist/**", "dist/a.js")
     world.add("build.dist", "Leave dist.", "--why", "The build overwrites it.", *no_dist, *BLOCKS)
     world.add("dev.port", "Stop the zebra daemon.", "--symptom", "EADDRINUSE")
+    world.add("db.index", "Build each index concurrently.", "--path", "db/**")
+    world.write("db/001.sql", "select 1;\n")
     prompt = "Remember that the demo is on cedar"
 
     context = Agent(world, host).run_turn(
@@ -33,11 +35,13 @@ def test_a_lesson_is_loaded_obeyed_and_saved(world, npm_ran, host):
         {"shell": "npm install"},
         {"write": "dist/app.js", "content": "x\n"},
         {"shell": "echo EADDRINUSE; exit 3"},
+        {"shell": "cat db/001.sql"},
         {"shell": "pitfalls add env.demo 'The demo is on cedar.'"},
     )
 
     assert context.count("用制表符缩进") == 1
     assert "zebra daemon" in context
+    assert context.count("each index concurrently") == 1
 
     assert "It broke the lockfile." in context
     assert not npm_ran.exists()
