@@ -24,7 +24,7 @@ def agent(world, host):
 
 def test_a_symptom_brings_its_fix_behind_a_pipe_but_not_when_displayed(world, agent):
     world.add("dev.port", "Stop the zebra daemon.", "--symptom", "EADDRINUSE")
-    world.write("serve.sh", "echo EADDRINUSE; exit 3\n")
+    world.write("src/serve.sh", "echo EADDRINUSE; exit 3\n")
     assert "zebra daemon" not in agent.run_turn("Begin", {"shell": "cat serve.sh"})
     assert "zebra daemon" in agent.run_turn("Begin", {"shell": "sh serve.sh | tail -5"})
 

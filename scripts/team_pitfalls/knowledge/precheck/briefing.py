@@ -79,7 +79,8 @@ class Briefing(NamedTuple):
 
     def add_opening_words(self) -> "Briefing":
         """Follow each name with the start of its rule, if all are named and there is room."""
-        if self.omitted:
+        room = (self.budget - self.tokens) * BYTES_PER_TOKEN
+        if self.omitted or room < len(self.named) * _OPENING_BYTES[0]:
             return self
         sizes = 0, *_OPENING_BYTES
         return self._grow(lambda step: self._replace(opening_bytes=sizes[step]), len(sizes) - 1)
@@ -179,12 +180,10 @@ class Briefing(NamedTuple):
 
 
 def _format_whole_lessons(lessons: Sequence[Lesson]) -> list[str]:
-    lines = []
-    for heading in _HEADINGS:
-        under_heading = [lesson for lesson in lessons if _choose_heading(lesson) == heading]
-        if under_heading:
-            lines += [heading, *map(format_whole, under_heading)]
-    return lines
+    sections = {heading: [heading] for heading in _HEADINGS}
+    for lesson in lessons:
+        sections[_choose_heading(lesson)].append(format_whole(lesson))
+    return [line for lines in sections.values() if len(lines) > 1 for line in lines]
 
 
 def _choose_heading(lesson: Lesson) -> str:
