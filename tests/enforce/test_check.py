@@ -103,6 +103,13 @@ def test_strict_refuses_a_repo_that_has_no_lessons_of_its_own(world, pitfalls):
     pitfalls("check", "--strict", "--repo", "shops")
 
 
+def test_strict_passes_a_repo_that_has_only_general_lessons_unless_it_was_misnamed(world, pitfalls):
+    world.add("a.b", "Rule.", "--general")
+
+    pitfalls("check", "--strict")
+    pitfalls("check", "--strict", "--repo", "shpo", code=2)
+
+
 def test_a_regex_that_would_backtrack_finishes_on_a_long_line(world):
     check = "--forbid-text", "(a+)+$", "--catches", "aa", "--allows", "b"
     world.add("a.b", "Rule.", *check, *BLOCKS)

@@ -13,6 +13,7 @@ from itertools import count
 import pytest
 
 from tests.team import model
+from tests.team.company import follow
 
 SEEDS = range(int(os.environ.get("SEEDS", "4")))
 STEPS = 30
@@ -246,3 +247,76 @@ def test_nothing_is_lost_or_doubled_and_all_clones_end_alike(world, seed):
     for clone in team.clones:
         assert clone.lessons() == world.lessons()
         assert not clone.kb_git("status", "--porcelain")
+
+
+class Company(Team):
+    """Three projects that follow a team, and a reviewer there."""
+
+    def __init__(self, world, seed):
+        self.random = random.Random(seed)
+        self.numbers = count()
+        self.model = model.Model()
+
+        world.apply(*(self.make_lesson(key, None) for key in KEYS[:4]))
+        world.publish()
+        self.model.record_tokens(model.read_lessons(world.kb))
+        self.reviewer = world
+        self.clones = [follow(world, name) for name in ("shop", "pay", "blog")]
+
+    def choose_repo(self):
+        return None
+
+    def make_edits(self, lesson_ids):
+        """Deleting does not travel."""
+        return [edit for edit in super().make_edits(lesson_ids) if "delete" not in edit]
+
+    def sync(self, clone, *flags, **options):
+        before = model.read_lessons(clone.kb)
+        result = self.run_pitfalls(clone, "sync", *flags, **options)
+        assert result.code != 2, result
+        self.resolve_conflicts(clone)
+
+        after = model.read_lessons(clone.kb)
+        assert model.count_notes(after) == model.count_notes(before)
+        if "replace yours" in result.out or result.code < 0:
+            # The project was shown its wording, which gave way to the one that was merged.
+            lost = model.collect_active_tokens(before) - model.collect_active_tokens(after)
+            self.model.removed_tokens |= lost
+
+    def review(self, clone):
+        """Squash any open proposal that has no conflict."""
+        reviewer = self.reviewer
+        run_git(reviewer, "fetch", "-q", "--prune")
+        run_git(reviewer, "reset", "-q", "--hard", "origin/main")
+        branches = reviewer.kb_git("branch", "-r", "--list", "origin/pitfalls/*").split()
+        if not branches:
+            return
+        branch = self.random.choice(branches)
+        is_merged = run_git(reviewer, "merge", "--squash", branch)
+        if is_merged and reviewer.pitfalls("lint", "--fix", code=None).code == 0:
+            reviewer.commit("Lessons", cwd=reviewer.kb)
+            run_git(reviewer, "push", "-q", "origin", "main", f":{branch.removeprefix('origin/')}")
+
+    def pull(self, clone):
+        commit_everything(clone)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", SEEDS)
+def test_projects_that_follow_a_team_lose_nothing_and_end_alike(world, seed):
+    company = Company(world, seed)
+
+    company.play()
+
+    world.kb_git("fetch", "-q")
+    world.kb_git("reset", "-q", "--hard", "origin/main")
+    team_view = model.read_lessons(world.kb)
+    assert set(model.count_notes(team_view)) <= {"note1", "note3", "note5", "note7"}
+    all_notes = {token for token in company.model.lessons_by_token if token.startswith("note")}
+    company.model.removed_tokens |= all_notes
+    company.model.verify(team_view)
+    for project in company.clones:
+        tokens = model.collect_active_tokens(model.read_lessons(project.kb))
+        assert tokens == model.collect_active_tokens(team_view)
+        assert project.pending() == []
+        project.pitfalls("lint")

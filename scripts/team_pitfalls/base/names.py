@@ -5,6 +5,7 @@ TOOL = "team-pitfalls"
 # In a knowledge base.
 REFERENCES = "references"
 SETTINGS = "pitfalls.toml"
+TEAM_RECORD = "team.lock"  # This says which of a team's lessons a project has merged in.
 COOKBOOK = "docs/cookbook.md"  # SKILL.md points to this file.
 REQUIREMENTS = "scripts/requirements.txt"  # This pins the release that hooks and CI install.
 LAUNCHER = "scripts/pitfalls"  # This installs and runs the pinned release.

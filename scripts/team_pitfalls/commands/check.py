@@ -46,7 +46,7 @@ from team_pitfalls.upkeep.health.stale import find_stale_by_branch, list_own_les
 @click.option("--base", metavar="REF", help="The branch, as a pull request into REF shows it.")
 @click.option("--range", "span", metavar="A..B", help="Each commit of a range.")
 @click.option("--key", "keys", metavar="KEY", multiple=True, help="Only this lesson's checks.")
-@click.option("--strict", is_flag=True, help="Refuse a repo with no layer, or a damaged file.")
+@click.option("--strict", is_flag=True, help="Refuse missing lessons, or a damaged file.")
 @options.output_format
 @options.as_json
 def command(
@@ -70,6 +70,8 @@ def command(
     view = View(scope)
     if strict:
         require_intact_lessons(view)
+        if view.doubt:
+            warn(view.doubt)
     subjects = Subjects(line, message, span, staged, base, shell)
     enforcer = make_enforcer(view, keys, subjects)
     check(enforcer, subjects)

@@ -16,6 +16,7 @@ from team_pitfalls.commands.output import print_json, say
 from team_pitfalls.git.run import require_recent_git
 from team_pitfalls.knowledge.layers.scope import Scope
 from team_pitfalls.knowledge.layers.view import View
+from team_pitfalls.upkeep.health.installed_only import describe_what_clones_lack
 
 
 @options.verb("doctor", lenient=True, uses_hooks_kb=True)
@@ -44,9 +45,9 @@ def command(scope: Scope, as_json: bool) -> None:
         cause = f"The hooks of {CLIENTS[name].title} differ from what `install` would write"
         flag = " --project" if project else ""
         say(f"{cause}, and may miss events; run: pitfalls install {name}{flag}")
-    repo_name_warning = View(scope).doubt
-    if repo_name_warning:
-        say(repo_name_warning)
+    view = View(scope)
+    for warning in filter(None, [view.doubt, describe_what_clones_lack(view)]):
+        say(warning)
     if any(result.fault for result in results):
         raise SystemExit(1)
 

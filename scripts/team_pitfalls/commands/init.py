@@ -1,6 +1,7 @@
 """`pitfalls init`."""
 
 import shlex
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -21,41 +22,56 @@ from team_pitfalls.base.system import make_relative_path
 from team_pitfalls.base.text import format_count
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn
+from team_pitfalls.commands.sync import HOW_TO_SETTLE, exit_on_conflicts, print_pulled
 from team_pitfalls.git.facts import resolve_commit
 from team_pitfalls.git.run import require_recent_git
+from team_pitfalls.git.urls import without_credentials
 from team_pitfalls.knowledge.layers.finding import explain_sparse_checkout, is_kb
 from team_pitfalls.knowledge.layers.scope import find_project_at, find_scope
+from team_pitfalls.knowledge.layers.view import View
 from team_pitfalls.knowledge.pin import explain_unreachable_pin
 from team_pitfalls.knowledge.writer.starter import plan_starter_lessons
 from team_pitfalls.knowledge.writer.writer import write
 from team_pitfalls.state.file_copies import delete_public_copies
 from team_pitfalls.state.places import PROJECT, classify_kb
+from team_pitfalls.team.follow.fetched import FetchedTeam, fetch_team
+from team_pitfalls.team.follow.join import Joined, join
+from team_pitfalls.upkeep.health.installed_only import describe_what_clones_lack
 
 
-@options.verb("init", "init --starter", "init ~/lessons", scope=False)
+@options.verb("init", "init --team git@example.com:team/lessons.git", "init ~/lessons", scope=False)
 @click.argument("folder", metavar="[DIR]", type=Path, required=False)
+@click.option("--team", metavar="URL", help="Take a team's general lessons as this project's.")
 @options.starter
 @click.option("--no-hooks", is_flag=True, help="Add no client's hooks to the project.")
 @options.as_json
-def command(folder: Path | None, starter: bool, no_hooks: bool, as_json: bool) -> None:
-    """Make a knowledge base: this project's, or with DIR one for several repositories.
+def command(
+    folder: Path | None, team: str | None, starter: bool, no_hooks: bool, as_json: bool
+) -> None:
+    """Make a knowledge base: this project's, or with DIR a team's, for several repositories.
 
     A project's lies in .lessons/, comes with hooks, and is shared by the project's own commits.
     Run again, this brings it up to this release.
     """
     require_recent_git()
-    kb_flag = click.get_current_context().params["kb"]  # Every verb accepts it.
-    named = {Path(name).expanduser().resolve() for name in (folder, kb_flag) if name}
-    if len(named) > 1:
-        raise Refusal("usage", "DIR and --kb name different folders. Give one of them.")
-    kb = named.pop() if named else _choose_project_kb_folder()
+    kb = _choose_folder(folder, click.get_current_context().params["kb"])  # Every verb has --kb.
+    if team is None:
+        _set_up(kb, None, starter, no_hooks, as_json)
+        return
+    if classify_kb(kb) != PROJECT:
+        raise Refusal("usage", "Only a project can follow a team. Run it there, with no folder.")
+    local_path = Path(team).expanduser()
+    url = str(local_path.resolve()) if team and local_path.exists() else team
+    say(f"The team is {without_credentials(url)}")
+    with fetch_team(url, kb.parent) as fetched:  # This comes first, so a bad URL changes nothing.
+        _set_up(kb, fetched, starter, no_hooks, as_json)
+
+
+def _set_up(
+    kb: Path, team: FetchedTeam | None, starter: bool, no_hooks: bool, as_json: bool
+) -> None:
     is_project_kb = classify_kb(kb) == PROJECT
     is_project_root = find_project_at(kb) == kb and resolve_commit(kb, "HEAD")
-    if is_project_kb:
-        sparse_checkout_problem = explain_sparse_checkout(kb.parent)
-        if sparse_checkout_problem:
-            raise Refusal("exists", sparse_checkout_problem)
-
     is_upgrade = is_kb(kb)
     if is_upgrade:
         files, edited_files = upgrade(kb) if is_project_kb else upgrade_team_lessons(kb)
@@ -69,24 +85,25 @@ def command(folder: Path | None, starter: bool, no_hooks: bool, as_json: bool) -
     if is_project_kb and not no_hooks:
         hooks = add_project_hooks(kb.parent)
     files += hooks.written
-    if as_json:
-        names = [make_relative_path(file, kb) for file in files]
-        print_json({"kb": str(kb), "files": names, "hooks": hooks.clients})
-    elif is_upgrade:
+    if not as_json and is_upgrade:
         click.echo(f"Brought {kb} up to this release: {format_count(len(files), 'file')} changed")
-    else:
+    elif not as_json:
         click.echo(f"Made a knowledge base in {kb}")
     if starter:
-        scope = find_scope(str(kb), str(kb))
-        now = datetime.now(UTC)
-        written = write(scope, plan_starter_lessons(scope, now), now)
-        count = format_count(len(written.outcomes), "general lesson")
-        say(f"Added {count}. See them: pitfalls list")
+        _add_starter_lessons(kb)
+    conflicts = []
+    if team:
+        joined = _follow(kb, team, as_json)
+        files += joined.written
+        conflicts = joined.conflicts
+    if as_json:
+        names = [make_relative_path(file, kb) for file in dict.fromkeys(files)]
+        print_json({"kb": str(kb), "files": names, "hooks": hooks.clients})
 
     if is_project_kb:
         _print_next_steps(kb.parent, hooks, files)
     elif not is_upgrade:
-        say(f"Next: pitfalls install --kb {shlex.quote(str(folder or kb_flag))}")
+        say("Next: commit and push it. Then, in each project: pitfalls init --team URL")
     say(f"To check the lesson files from here: {_format_lint_command(kb)}")
     if is_project_root and not is_upgrade:
         say(f"If you meant lessons for this project alone, `pitfalls init` makes {IN_PROJECT}/.")
@@ -97,6 +114,29 @@ def command(folder: Path | None, starter: bool, no_hooks: bool, as_json: bool) -
     pin_problem = explain_unreachable_pin(read_or_empty(kb / REQUIREMENTS))
     if pin_problem:
         warn(f"{make_relative_path(kb / REQUIREMENTS)} {pin_problem}")
+    exit_on_conflicts(conflicts, HOW_TO_SETTLE, as_json)
+
+
+def _add_starter_lessons(kb: Path) -> None:
+    scope = find_scope(str(kb), str(kb))
+    now = datetime.now(UTC)
+    written = write(scope, plan_starter_lessons(scope, now), now)
+    say(f"Added {format_count(len(written.outcomes), 'general lesson')}. See them: pitfalls list")
+
+
+def _follow(kb: Path, team: FetchedTeam, as_json: bool) -> Joined:
+    base = find_scope(str(kb), str(kb)).main
+    joined = join(base, team)
+    old_url = base.settings.team_url
+    if old_url not in (None, team.url):
+        say(f"The project followed {old_url}. Once committed, this will change for everyone:")
+    if not as_json:
+        print_pulled(joined.pulled, joined.replaced)
+    for note in joined.notes:
+        say(note)
+    count = format_count(len(team.general), "general lesson")
+    say(f"{IN_PROJECT}/ has the team's {count}, which will be as public as this project.")
+    return joined
 
 
 def _print_next_steps(project: Path, hooks: ProjectHooks, files: list[Path]) -> None:
@@ -110,6 +150,10 @@ def _print_next_steps(project: Path, hooks: ProjectHooks, files: list[Path]) -> 
     for name in hooks.clients:
         if CLIENTS[name].config.needs_approval:
             say(CLIENTS[name].config.needs_approval)
+    with suppress(Refusal):  # Broken settings are for `lint` to report.
+        missing = describe_what_clones_lack(View(find_scope(str(project))))
+        if missing:
+            say(missing)
     top_level_names = {file.relative_to(project).parts[0] for file in files}
     if top_level_names:
         say(f"Next: commit {', '.join(sorted(top_level_names))}.")
@@ -121,6 +165,17 @@ def _format_lint_command(kb: Path) -> str:
     if folder == ".":
         return "make lint-pitfalls"
     return f"make -C {shlex.quote(folder)} lint-pitfalls"
+
+
+def _choose_folder(folder: Path | None, kb_flag: str | None) -> Path:
+    named = {Path(name).expanduser().resolve() for name in (folder, kb_flag) if name}
+    if len(named) > 1:
+        raise Refusal("usage", "DIR and --kb name different folders. Give one of them.")
+    kb = named.pop() if named else _choose_project_kb_folder()
+    sparse_checkout_problem = classify_kb(kb) == PROJECT and explain_sparse_checkout(kb.parent)
+    if sparse_checkout_problem:
+        raise Refusal("exists", sparse_checkout_problem)
+    return kb
 
 
 def _choose_project_kb_folder() -> Path:

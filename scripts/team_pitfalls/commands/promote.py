@@ -11,7 +11,12 @@ from team_pitfalls.commands.output import print_json, say
 from team_pitfalls.commands.writing import apply_plan_lines
 from team_pitfalls.knowledge.layers.scope import Scope
 from team_pitfalls.knowledge.layers.view import View
-from team_pitfalls.knowledge.writer.promotion import GENERAL, find_due_promotions, promotion
+from team_pitfalls.knowledge.writer.promotion import (
+    GENERAL,
+    find_due_promotions,
+    is_copied_to_team,
+    promotion,
+)
 from team_pitfalls.lessons.lesson import LEVELS
 
 
@@ -31,7 +36,10 @@ def command(scope: Scope, key: str | None, to: str | None, as_json: bool, **flag
     now = datetime.now(UTC)
     if key:
         check = build_plan_line("update", flags).get("check", {})
-        plan = promotion(view, view.find(key), to, check, now)
+        lesson = view.find(key)
+        plan = promotion(view, lesson, to, check, now)
+        if plan[0].get("op") != "update" and is_copied_to_team(scope, lesson):
+            scope = scope._replace(bases=(scope.main,))
         apply_plan_lines(scope, plan, as_json)
         return
 

@@ -4,9 +4,11 @@ import click
 
 from team_pitfalls.base.text import format_count
 from team_pitfalls.commands import options
-from team_pitfalls.commands.output import print_json, warn
+from team_pitfalls.commands.output import print_json, say, warn
 from team_pitfalls.commands.sync import exit_on_conflicts
+from team_pitfalls.git.urls import without_credentials
 from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.team.follow.exchange import propose_from_project
 from team_pitfalls.team.sync.propose import propose
 from team_pitfalls.team.sync.pull_request import PullRequest
 
@@ -19,7 +21,12 @@ def command(scope: Scope, keys: tuple[str, ...], as_json: bool) -> None:
 
     With keys, only those lessons are offered, and the others stay pending.
     """
-    changes, conflicts, branch, pull_request = propose(scope, keys)
+    if scope.follower:
+        say(f"The team is {without_credentials(scope.follower.settings.team_url or '')}")
+        proposed = propose_from_project(scope.follower, keys)
+    else:
+        proposed = propose(scope, keys)
+    changes, conflicts, branch, pull_request = proposed
     if as_json:
         print_json(
             {

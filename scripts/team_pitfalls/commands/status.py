@@ -50,6 +50,8 @@ def _print_status(status: Status) -> None:
     if status.why_pending_is_unknown:
         pending = [f"not known: {status.why_pending_is_unknown}"]
     _print_row("Pending", *pending)
+    if status.clones_lack:
+        _print_row("Only here", status.clones_lack)
     _print_row("Fired, 30 days", *(f"{key} {times}×" for key, times in status.fired.items()))
     _print_row("Lifted, 30 days", *(f"{key} {times}×" for key, times in status.allowed.items()))
     _print_row(

@@ -9,6 +9,7 @@ from team_pitfalls.base.names import REQUIREMENTS
 from team_pitfalls.base.text import format_count
 from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, say, warn
+from team_pitfalls.git.urls import without_credentials
 from team_pitfalls.knowledge.layers.scope import Scope
 from team_pitfalls.knowledge.markdown.render import render_body
 from team_pitfalls.knowledge.pin import (
@@ -17,11 +18,17 @@ from team_pitfalls.knowledge.pin import (
 )
 from team_pitfalls.lessons.layout import get_lesson_path
 from team_pitfalls.lessons.lesson import Lesson, layer_name
+from team_pitfalls.team.changes import LessonChange
+from team_pitfalls.team.follow.exchange import sync_project
 from team_pitfalls.team.merge.one_lesson import Conflict
 from team_pitfalls.team.sync.background import sync_quietly
 from team_pitfalls.team.sync.sync import Synced, sync
 
 MAX_LISTED = 20
+HOW_TO_SETTLE = (
+    "Keep one side in the file and run `pitfalls lint --fix`, or take theirs with: "
+    "pitfalls sync --discard KEY"
+)
 
 
 @options.verb("sync", "sync --discard deps.use-npm", "sync --push", lenient=True)
@@ -37,21 +44,28 @@ def command(
     if unattended:
         sync_quietly(scope)
         return
-    synced = sync(scope, discard, push)
+    if scope.follower:
+        say(f"The team is {without_credentials(scope.follower.settings.team_url or '')}")
+        synced = sync_project(scope.follower, discard, push)
+    else:
+        synced = sync(scope, discard, push)
+    for note in synced.notes:
+        say(note)
     if as_json:
         result = {}
         for name, items in synced._asdict().items():
-            result[name] = [item.to_json() for item in items]
+            if name != "notes":
+                result[name] = [item.to_json() for item in items]
         print_json(result)
     else:
         _print_summary(synced, push)
-    if synced.pushed and pins_an_earlier_release(read_or_empty(scope.kb / REQUIREMENTS)):
+    has_old_pin = pins_an_earlier_release(read_or_empty(scope.kb / REQUIREMENTS))
+    if synced.pushed and has_old_pin and not scope.follower:
         cause = f"{REQUIREMENTS} pins an earlier release, which may misread what was just pushed"
         warn(
             f"{cause}. Put this release there, and commit and push that: {build_own_requirement()}"
         )
-    hint = "Keep one side in the file and run `pitfalls lint --fix`, or take theirs with"
-    exit_on_conflicts(synced.conflicts, f"{hint}: pitfalls sync --discard KEY", as_json)
+    exit_on_conflicts(synced.conflicts, HOW_TO_SETTLE, as_json)
 
 
 def exit_on_conflicts(conflicts: Sequence[Conflict], hint: str, as_json: bool) -> None:
@@ -69,16 +83,26 @@ def exit_on_conflicts(conflicts: Sequence[Conflict], hint: str, as_json: bool) -
     raise SystemExit(1)
 
 
-def _print_summary(synced: Synced, push: bool) -> None:
-    for kind, lesson, old_lesson in synced.pulled[:MAX_LISTED]:
+def print_pulled(pulled: Sequence[LessonChange], replaced: Sequence[Lesson]) -> None:
+    """Print what changed in the working tree, and in full any lesson of ours that gave way."""
+    for kind, lesson, old_lesson in pulled[:MAX_LISTED]:
         line = f"{kind} {lesson.key} in {layer_name(lesson.repo)}"
         if old_lesson and kind == "reworded":
             line += f"; it was: {old_lesson.rule}"
         click.echo(line)
+    if len(pulled) > MAX_LISTED:
+        click.echo(f"and {len(pulled) - MAX_LISTED} more")
+    for lesson in replaced:
+        click.echo(f"The team took {lesson.key} in other words, which replace yours.")
+        _print_conflict_side("Yours", lesson)
+
+
+def _print_summary(synced: Synced, push: bool) -> None:
+    print_pulled(synced.pulled, synced.replaced)
     changed = format_count(len(synced.pulled), "lesson")
     line = f"Synced: {changed} changed here, {len(synced.pushed)} pushed, "
     line += f"{len(synced.pending)} pending."
-    if push and not synced.conflicts:
+    if push and not synced.conflicts and not synced.pending:
         line += " The remote has all that you have."
     click.echo(line)
 

@@ -64,7 +64,7 @@ def apply_plan_lines(
 
 def warn_after_write(scope: Scope, written: Written) -> None:
     """Warn of unshared lessons, damaged or missing files, exceeded budgets and an outdated pin."""
-    note = advice.warn_of_unshared_lesson(written)
+    note = advice.warn_of_unshared_lesson(written, scope)
     if note:
         say(f"  {note}")
     warn_of_faults(advice.list_layer_faults(written))

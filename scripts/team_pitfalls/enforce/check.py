@@ -123,7 +123,9 @@ def require_intact_lessons(view: View) -> None:
     """Refuse if lessons are missing or damaged, so that CI cannot pass for that reason."""
     known_repos = repos(view.scope.kb)
     repo = view.scope.repo
-    if repo not in known_repos and not view.scope.base(PROJECT):
+    # A repo may have only general lessons. But a name that somebody gave must be right.
+    has_what_it_needs = not view.scope.named and any(view.in_force)
+    if repo not in known_repos and not view.scope.base(PROJECT) and not has_what_it_needs:
         hint = (
             did_you_mean(repo or "", known_repos)
             or "; name it with --repo, or record a lesson for it"

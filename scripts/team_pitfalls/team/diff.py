@@ -12,6 +12,7 @@ from team_pitfalls.knowledge.layers.stack import (
     list_layers_for_repo,
     resolve_lesson_key,
 )
+from team_pitfalls.knowledge.layers.team_record import TeamRecord
 from team_pitfalls.knowledge.precheck.budget import count_always_loaded_tokens
 from team_pitfalls.knowledge.precheck.look_alikes import are_nearly_identical, find_look_alikes
 from team_pitfalls.knowledge.writer.loosening import is_looser
@@ -28,19 +29,24 @@ _GENERAL_AUDIENCE = {
     PROJECT: "general, in this project only",
     PERSONAL: "every repo, for you alone",
 }
+_ORIGINS = {
+    "team": "general, from the team",
+    "pending": "general, **pending**: the team does not have this",
+    "missing": "general, **missing**: `sync` will restore it",
+}
 # The rule and the check each have a place of their own in the report.
 _LISTED_FIELDS = [field.name for field in FIELDS if field.content and field.label] + ["reason"]
 
 
-def report(before: Lessons, after: Lessons, budget: int) -> str:
-    """The changes, and what follows from them."""
+def report(before: Lessons, after: Lessons, budget: int, record: TeamRecord | None = None) -> str:
+    """The changes, and what follows from them. A project that follows a team has a `record`."""
     lesson_changes = changes(before, after)
     if not lesson_changes:
         return NO_CHANGE
     edits = [change for change in lesson_changes if change.kind != "seen"]
     parts = []
     if edits:
-        parts.append("\n".join([_TABLE_HEAD, *map(_render_row, edits)]))
+        parts.append("\n".join([_TABLE_HEAD, *(_render_row(edit, record) for edit in edits)]))
     parts += _render_section("Checks", _describe_check_changes(edits, before, after))
     parts += _render_section("Shadows", _describe_shadows(edits, after))
     parts += _render_section("Look-alikes", _describe_look_alikes(edits, after))
@@ -51,14 +57,25 @@ def report(before: Lessons, after: Lessons, budget: int) -> str:
     return "\n\n".join(parts or ["Only the notes of sightings changed."]) + "\n"
 
 
+def find_origin(change: LessonChange, record: TeamRecord | None) -> str | None:
+    """Say who made a change to a follower's general layer: one of `_ORIGINS`. Otherwise None."""
+    lesson = change.lesson
+    if record is None or lesson.repo:
+        return None
+    if change.kind == "deleted":
+        return "missing" if lesson.key in record.digests else "team"
+    return "team" if record.is_as_recorded(lesson) else "pending"
+
+
 def _render_section(title: str, lines: Iterable[str]) -> list[str]:
     items = "\n".join(f"- {line}" for line in lines)
     return [f"**{title}**", items] if items else []
 
 
-def _render_row(change: LessonChange) -> str:
+def _render_row(change: LessonChange, record: TeamRecord | None) -> str:
     lesson = change.lesson
-    where = _format_text(_describe_audience(lesson))
+    origin = find_origin(change, record)
+    where = _ORIGINS[origin] if origin else _format_text(_describe_audience(lesson))
     if lesson.paths:
         where += f", in {_format_text(lesson.paths)}"
     cells = change.kind, markup.span(lesson.key), where, " ".join(_describe_instruction(change))

@@ -124,6 +124,10 @@ class _Guard:
             discarded = parse_key_list(" ".join(request.flags["discard"]))
             not_editable = discarded - set(self._session.editable)
             yield from self._constraints & not_editable
+        elif request.verb == "init" and self._constraints:
+            follower = self._scope.follower
+            if follower and request.flags["team"] not in (None, follower.settings.team_url):
+                yield "the constraints of the team that the project follows"
         elif request.verb == "uninstall" and self._constraints:
             yield "every constraint"
         elif request.verb == "handoff clear" and self._session.handoff_denied:

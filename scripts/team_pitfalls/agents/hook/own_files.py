@@ -14,6 +14,7 @@ from team_pitfalls.base.names import (
     REFERENCES,
     REQUIREMENTS,
     SETTINGS,
+    TEAM_RECORD,
 )
 from team_pitfalls.base.system import is_same_path, is_within, normalize_path, resolve_real_path
 from team_pitfalls.git.file_change import FileChange
@@ -46,7 +47,8 @@ def explain_file_denial(change: FileChange, scope: Scope, has_constraints: bool)
         return ""
 
     kbs = [base.folder for base in scope.bases]
-    protected_paths = list_state_folders(scope.project, kbs) + [f"{kb}/{SETTINGS}" for kb in kbs]
+    protected_paths = list_state_folders(scope.project, kbs)
+    protected_paths += [f"{kb}/{name}" for kb in kbs for name in (SETTINGS, TEAM_RECORD)]
 
     resolved = resolve_real_path(path)
     is_protected = any(

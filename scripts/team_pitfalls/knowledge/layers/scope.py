@@ -9,9 +9,10 @@ from team_pitfalls.base.names import IN_PROJECT
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.system import normalize_path, resolve_real_path
 from team_pitfalls.git.folders import project_root
+from team_pitfalls.git.urls import normalize_remote_url
 from team_pitfalls.knowledge.layers.finding import find_kbs, make_no_kb_refusal, pick_main_kb_kind
 from team_pitfalls.knowledge.layers.listing import repos
-from team_pitfalls.knowledge.layers.naming import resolve_repo_name
+from team_pitfalls.knowledge.layers.naming import read_cached_remotes, resolve_repo_name
 from team_pitfalls.knowledge.layers.settings import (
     Settings,
     load_settings,
@@ -31,6 +32,11 @@ class KnowledgeBase(NamedTuple):
     folder: Path
     settings: Settings
     stack: tuple[Repo, ...]
+
+    @property
+    def follows_a_team(self) -> bool:
+        """Whether it is a project's, whose general layer is a copy of a team's."""
+        return self.kind == PROJECT and self.settings.team_url is not None
 
 
 class Scope(NamedTuple):
@@ -79,6 +85,22 @@ class Scope(NamedTuple):
         for base in self.bases:
             layers.update(base.stack)
         return layers
+
+    @property
+    def follower(self) -> KnowledgeBase | None:
+        """The project's knowledge base, if it follows a team."""
+        return next((base for base in self.bases if base.follows_a_team), None)
+
+    @property
+    def follows_installed_team(self) -> bool:
+        """Whether the project follows the very team that is also installed on this machine."""
+        follower, team = self.follower, self.base(TEAM)
+        if not follower or not team:
+            return False
+        remotes = read_cached_remotes(team.folder, self.state).values()
+        addresses = [normalize_remote_url(str(team.folder)), *remotes]
+        followed = normalize_remote_url(follower.settings.team_url or "")
+        return followed.lower() in map(str.lower, addresses)
 
     def base(self, kind: str) -> KnowledgeBase | None:
         """Return the knowledge base of a kind, if there is one."""

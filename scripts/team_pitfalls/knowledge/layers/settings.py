@@ -41,6 +41,7 @@ class Settings(NamedTuple):
     repos: Mapping[str, str] = {}
     promote: Promotion = Promotion()
     reflect: Reflection = Reflection()
+    team_url: str | None = None  # The team whose general layer a project follows.
     fault: Fault | None = None  # This says why the file, or a part of it, was ignored.
 
 
@@ -52,12 +53,15 @@ def load_settings(kb: Path) -> Settings:
         source = decode(read_file(kb, SETTINGS), SETTINGS)
     except OSError as error:
         raise Refusal("settings", f"cannot read: {error.strerror}", SETTINGS) from None
-    values = get_kb_state(kb).remember("cache/settings.json", source, lambda: _parse(source))
+    values = get_kb_state(kb).remember(
+        "cache/settings.json", source, lambda: parse_settings(source)
+    )
     promote = Promotion(**values.pop("promote", {}))
     reflect = Reflection(**values.pop("reflect", {}))
     unknown = values.pop("unknown", None)
     fault = Fault(*unknown) if unknown else None
-    return Settings(**values, promote=promote, reflect=reflect, fault=fault)
+    team_url = values.pop("team", {}).get("url")
+    return Settings(**values, promote=promote, reflect=reflect, team_url=team_url, fault=fault)
 
 
 def load_settings_or_defaults(kb: Path) -> Settings:
@@ -68,7 +72,8 @@ def load_settings_or_defaults(kb: Path) -> Settings:
         return Settings(fault=Fault.from_refusal(refusal))
 
 
-def _parse(source: str) -> Json:
+def parse_settings(source: str) -> Json:
+    """Parse and validate the text of the settings."""
     import tomllib
 
     from team_pitfalls.base.installation import read_shipped_file

@@ -1,7 +1,8 @@
 """The lessons as one repo sees them, from every knowledge base.
 
 A lesson shadows another only within one knowledge base. So several lessons with one key may be in
-force, and neither a cloned project nor a personal lesson can lift a constraint of the team's.
+force, and neither a cloned project nor a personal lesson can lift a constraint of the team's. The
+exception is a project that follows that team: its copy stands in for the installed one, key by key.
 """
 
 from collections.abc import Iterable, Iterator
@@ -17,8 +18,8 @@ from team_pitfalls.knowledge.layers.naming import check_repo_name
 from team_pitfalls.knowledge.layers.scope import KnowledgeBase, Scope
 from team_pitfalls.knowledge.layers.stack import pick_winning_lessons
 from team_pitfalls.lessons.key import parse_key
-from team_pitfalls.lessons.lesson import Lesson, Repo
-from team_pitfalls.state.places import TEAM
+from team_pitfalls.lessons.lesson import CONTENT, Lesson, Repo
+from team_pitfalls.state.places import PROJECT, TEAM
 
 # The layers that have been read, by the folder of their knowledge base and their repo.
 OpenedLayers = dict[tuple[Path, Repo], Layer]
@@ -56,11 +57,17 @@ class View:
         stack_lessons: list[Lesson] = []
         for layer in layers[: len(base.stack)]:
             stack_lessons.extend(layer.lessons)
+        if base.kind == TEAM and self.scope.follows_installed_team:
+            stack_lessons = self._drop_replaced_by_project(stack_lessons)
         by_key = pick_winning_lessons(stack_lessons)
         # A knowledge base that was added earlier keeps its keys.
         self.active = (by_key | self.active) if self.active else by_key
         if base.kind == TEAM:
-            self.visible[:0] = by_key.values()
+            # `promote --to general` leaves a lesson in both, and it need not be shown twice.
+            own = [
+                lesson for lesson in self.visible if not _is_copy(lesson, by_key.get(lesson.key))
+            ]
+            self.visible = [*by_key.values(), *own]
         else:
             self.visible.extend(by_key.values())
 
@@ -73,6 +80,17 @@ class View:
             # A relative path would not show which knowledge base the file is in.
             faults = [fault._replace(path=f"{base.folder}/{fault.path}") for fault in faults]
         self.faults += faults
+
+    def _drop_replaced_by_project(self, team_lessons: list[Lesson]) -> list[Lesson]:
+        """A key that the project has retired in its repo layer replaces only the repo's lesson."""
+        own = [lesson for lesson in self.stored if lesson.stored_in == PROJECT]
+        all_keys = {lesson.key for lesson in own}
+        general_keys = {lesson.key for lesson in own if lesson.active or lesson.repo is None}
+        return [
+            lesson
+            for lesson in team_lessons
+            if lesson.key not in (all_keys if lesson.repo else general_keys)
+        ]
 
     @property
     def stored(self) -> Iterator[Lesson]:
@@ -123,6 +141,12 @@ class View:
                 raise Refusal("damaged", f"{key} cannot be read: {fault}")
         hint = build_unknown_key_hint(self.scope.kb, key, [lesson.key for lesson in self.stored])
         raise Refusal("unknown-key", f"There is no lesson {key} here{hint}")
+
+
+def _is_copy(lesson: Lesson, other: Lesson | None) -> bool:
+    return other is not None and all(
+        getattr(lesson, name) == getattr(other, name) for name in CONTENT
+    )
 
 
 def get_or_open_layer(opened: OpenedLayers, base: KnowledgeBase, repo: Repo) -> Layer:

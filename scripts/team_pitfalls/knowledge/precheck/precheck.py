@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Sequence
 from zlib import crc32
 
-from team_pitfalls.base.names import MARK
+from team_pitfalls.base.names import MARK, TEAM_RECORD
 from team_pitfalls.base.text import join_non_empty
 from team_pitfalls.git.folders import config_file, read_last_fetch_time
 from team_pitfalls.knowledge.layers.naming import read_cached_remotes
@@ -99,10 +99,17 @@ def _find_over_project_budget(lessons: list[Lesson], scope: Scope) -> set[Lesson
 
 def format_sync_reminder(scope: Scope, now: float) -> str | None:
     """Return a reminder if the team's lessons have not been fetched for a week."""
+    days = int((now - (_find_last_sync_time(scope) or now)) // 86400)
+    return f"Not synced for {days} days; run: pitfalls sync" if days >= STALE_DAYS else None
+
+
+def _find_last_sync_time(scope: Scope) -> float | None:
+    if scope.follower:
+        # Each sync touches the record, and so does pulling somebody else's.
+        record = scope.follower.folder / TEAM_RECORD
+        return os.path.getmtime(record) if record.exists() else None
     root = find_project_at(scope.kb)
     if not root or scope.main.kind != TEAM or not read_cached_remotes(root, scope.state):
         return None
     # A clone that has never fetched counts from when its Git config was last written.
-    synced_at = read_last_fetch_time(root) or os.path.getmtime(config_file(root))
-    days = int((now - synced_at) // 86400)
-    return f"Not synced for {days} days; run: pitfalls sync" if days >= STALE_DAYS else None
+    return read_last_fetch_time(root) or os.path.getmtime(config_file(root))

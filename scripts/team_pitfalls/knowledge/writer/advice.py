@@ -128,14 +128,19 @@ def warn_of_exceeded_budgets(written: Written, scope: Scope) -> Iterator[str]:
             yield warning
 
 
-def warn_of_unshared_lesson(written: Written) -> str | None:
+def warn_of_unshared_lesson(written: Written, scope: Scope) -> str | None:
     """What to tell the author of a general lesson that went into a project's own lessons."""
     for result, lesson, _ in written.outcomes:
-        if result == "created" and lesson.repo is None and lesson.stored_in == PROJECT:
+        if lesson.repo or lesson.stored_in != PROJECT or result in ("seen", "unchanged"):
+            continue
+        if scope.follower and result == "deleted":
+            return "Deleting does not travel: `sync` restores a team's lesson. Retire it instead."
+        if scope.follower:
+            return "That holds here at once. To offer it to the team: pitfalls propose"
+        if result == "created":
             return (
                 f"A general lesson in this project's {IN_PROJECT}/ reaches no other repository. "
-                "To share it, record it in a knowledge base of the team's instead: make one with "
-                "`pitfalls init ~/lessons`, then run `pitfalls install --kb ~/lessons`."
+                "To share lessons, follow a team's knowledge base: pitfalls init --team URL"
             )
     return None
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from team_pitfalls.base import globs
 from team_pitfalls.base.fault import Fault
-from team_pitfalls.base.names import REFERENCES
+from team_pitfalls.base.names import REFERENCES, TEAM_RECORD
 from team_pitfalls.base.progress_bar import with_progress
 from team_pitfalls.base.secrets import find_secrets, mask
 from team_pitfalls.base.text import normalize_newlines
@@ -25,6 +25,7 @@ from team_pitfalls.knowledge.layers.stack import (
     find_merge_chain_end,
     find_merge_target,
 )
+from team_pitfalls.knowledge.layers.team_record import load_record
 from team_pitfalls.knowledge.markdown.index import render_indexes
 from team_pitfalls.knowledge.markdown.parse import parse_bytes
 from team_pitfalls.knowledge.markdown.schemas import lesson_schema
@@ -66,6 +67,8 @@ def lint(kb: Path) -> tuple[list[Fault], int]:
     faults += _find_merge_cycles(documents)
     faults += _find_stale_indexes(kb, documents)
     faults += _find_misplaced_files(kb)
+    if settings.team_url and classify_kb(kb) == PROJECT:
+        faults += _find_team_faults(kb, documents)
     faults += _find_exceeded_budgets(documents, settings.budget)
 
     masked = {fault._replace(message=mask(fault.message)) for fault in faults}
@@ -225,6 +228,22 @@ def _find_first_differing_line(actual: list[str], expected: list[str]) -> int:
         if actual_line != expected_line:
             return number
     return min(len(actual), len(expected))
+
+
+def _find_team_faults(kb: Path, documents: list[Document]) -> Iterator[Fault]:
+    """Find what a sync that was merged, committed or reverted in part has left behind."""
+    record = load_record(kb)
+    if len(record.commits) != 1:
+        cause = "two branches have each synced" if record.commits else "it names no commit"
+        yield Fault(TEAM_RECORD, 1, "team-record", f"{cause}; run pitfalls sync")
+        return
+    general = {
+        lesson.key for document in documents for lesson in document.lessons if not lesson.repo
+    }
+    unreadable = {fault.key for document in documents for fault in document.faults}
+    for key in sorted(record.digests.keys() - general - unreadable):
+        message = f"the team's lesson {key} is missing; run pitfalls sync, which restores it"
+        yield Fault(TEAM_RECORD, 1, "team-lesson", message, key)
 
 
 def _find_misplaced_files(kb: Path) -> Iterator[Fault]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.times import parse_time
+from team_pitfalls.knowledge.layers.scope import Scope
 from team_pitfalls.knowledge.layers.settings import Promotion
 from team_pitfalls.knowledge.layers.view import View
 from team_pitfalls.lessons.lesson import CONTENT, LEVELS, Lesson, Repo, get_level_strength
@@ -72,7 +73,7 @@ def promotion(view: View, lesson: Lesson, to: str | None, check: Json, now: date
         elif higher_levels:
             to = higher_levels[0]
 
-    if to == GENERAL and lesson.repo:
+    if to == GENERAL and (lesson.repo or is_copied_to_team(view.scope, lesson)):
         return _plan_move_to_general(view, lesson)
     if to not in higher_levels:
         hint = " To share it with every repo: --to general" if lesson.repo else ""
@@ -86,6 +87,11 @@ def promotion(view: View, lesson: Lesson, to: str | None, check: Json, now: date
     if check:
         line["check"] = check
     return [line]
+
+
+def is_copied_to_team(scope: Scope, lesson: Lesson) -> bool:
+    """Whether a promotion to general copies it to the installed team, which clones may lack."""
+    return lesson.stored_in == PROJECT and scope.base(TEAM) is not None and not scope.follower
 
 
 def _find_due_for_next_level(
@@ -115,14 +121,8 @@ def _plan_move_to_general(view: View, lesson: Lesson) -> list[Json]:
 
     A copy that differs stays in its repo, where it shadows the general lesson.
     """
-    if lesson.stored_in == PROJECT and view.scope.base(TEAM):
-        message = (
-            f"{lesson.key} is this project's own. Record it anew under another key, with --general"
-        )
-        raise Refusal("usage", f"{message}, to give it to the team's other repos.")
-    namesakes = [
-        match for match in view.find_all_with_key(lesson.key) if match.stored_in == lesson.stored_in
-    ]
+    home = TEAM if is_copied_to_team(view.scope, lesson) else lesson.stored_in
+    namesakes = [match for match in view.find_all_with_key(lesson.key) if match.stored_in == home]
     if any(namesake.repo is None for namesake in namesakes):
         message = f"The general layer has {lesson.key} already. Change it with: pitfalls update"
         raise Refusal("exists", f"{message} {lesson.key} --general")

@@ -16,7 +16,8 @@ from team_pitfalls.state.places import PERSONAL, PROJECT, TEAM
 class Router:
     """Sends a write to the knowledge base that already has its key.
 
-    A new lesson for this repo goes to the project's, and a new general lesson to the team's.
+    A new lesson for this repo goes to the project's, and a new general lesson to the team's,
+    unless the project follows a team.
     """
 
     def __init__(self, scope: Scope, opened: OpenedLayers) -> None:
@@ -30,7 +31,7 @@ class Router:
         if len(bases) == 1 and bases[0].kind == TEAM:
             self._refuse_installed_skill(bases[0])
             return bases[0], op
-        holders = [base for base in bases if self._find_layers_with_key(op, base)]
+        holders = self._find_holders(op)
         if len(holders) > 1:
             flags = [
                 "--personal" if base.kind == PERSONAL else f"--kb {base.folder}" for base in holders
@@ -49,6 +50,17 @@ class Router:
         # Later writes of this key in the same plan must go to the same place.
         self._load_keys(base, op.repo).add(op.key)
         return base, op
+
+    def _find_holders(self, op: Op) -> list[KnowledgeBase]:
+        """List the knowledge bases that have the key, and that the write may mean."""
+        holders = [base for base in self._scope.bases if self._find_layers_with_key(op, base)]
+        kinds = [base.kind for base in holders]
+        is_sighting = op.verb == "add" and not any(op.values.values())
+        is_exception = op.verb == "add" and op.named and op.repo and not is_sighting
+        stands_in = TEAM in kinds and self._scope.follows_installed_team
+        if (PROJECT in kinds and (stands_in or is_sighting)) or (stands_in and is_exception):
+            return [base for base in holders if base.kind != TEAM]
+        return holders
 
     def _refuse_installed_skill(self, base: KnowledgeBase) -> None:
         if not is_installed_skill(base.folder) or self._scope.is_chosen:
@@ -70,7 +82,8 @@ class Router:
         project = scope.base(PROJECT)
         team = scope.base(TEAM)
         belongs_to_project = project and op.repo and op.repo in (scope.repo, *project.stack)
-        base = project if belongs_to_project else team or project
+        is_for_followed_team = scope.follower and not op.repo
+        base = project if belongs_to_project or is_for_followed_team else team or project
         if not base and not scope.is_personal:
             way_out = (
                 "Give --personal to keep it to yourself, or run `pitfalls init` in the project."

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from team_pitfalls.base.disk import stamp
 from team_pitfalls.base.files import has_text
-from team_pitfalls.base.names import SETTINGS
+from team_pitfalls.base.names import SETTINGS, TEAM_RECORD
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.system import hold_lock
 from team_pitfalls.git.head import HeadMove
@@ -24,9 +24,8 @@ class Saver:
 
     def __init__(self, kb: Path) -> None:
         self._kb = kb
-        self._stamps = {
-            path: stamp(f"{kb}/{path}") for path in [SETTINGS, *list_all_lesson_files(kb)]
-        }
+        paths = SETTINGS, TEAM_RECORD, *list_all_lesson_files(kb)
+        self._stamps = {path: stamp(f"{kb}/{path}") for path in paths}
 
     def save(self, files: Mapping[str, str | None], head: HeadMove | None = None) -> list[str]:
         """Write each text, or delete the file for None, atomically. Return the changed paths."""

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from team_pitfalls.base.files import draft_files, put_in_place, replace_files
-from team_pitfalls.base.names import REFERENCES, SETTINGS
+from team_pitfalls.base.names import REFERENCES, SETTINGS, TEAM_RECORD
 from team_pitfalls.base.refusal import NO_SPACE, Refusal
 from team_pitfalls.git.head import HeadMove
 from team_pitfalls.lessons.layout import REPOS
@@ -129,7 +129,8 @@ def _choose_drafts_folder(kb: Path) -> Path | None:
 
 
 def _is_managed_path(path: str) -> bool:
-    return path == SETTINGS or (path.startswith(f"{REFERENCES}/") and ".." not in path.split("/"))
+    is_in_references = path.startswith(f"{REFERENCES}/") and ".." not in path.split("/")
+    return is_in_references or path in (SETTINGS, TEAM_RECORD)
 
 
 def _read_text(file: Path) -> str | None:

@@ -16,6 +16,7 @@ from team_pitfalls.knowledge.layers.merge_driver import register_in_fresh_clones
 from team_pitfalls.knowledge.layers.naming import note_owner
 from team_pitfalls.knowledge.layers.scope import KnowledgeBase, Scope
 from team_pitfalls.knowledge.layers.stack import list_layers_for_repo
+from team_pitfalls.knowledge.layers.team_record import note_edits
 from team_pitfalls.knowledge.layers.view import (
     OpenedLayers,
     build_unknown_key_hint,
@@ -181,7 +182,10 @@ class _OpenKnowledgeBase:
     def save(self, files: dict[str, str | None], saver: Saver) -> None:
         note_written(self.kb, [key for _, key in self.draft.changed()])
         deleted = {path for path, text in files.items() if text is None}
-        saver.save(files | self._render_indexes(deleted))
+        record = {}
+        if self.base.follows_a_team:
+            record = note_edits(self.kb, filter(None, self.draft.changed().values()))
+        saver.save(files | self._render_indexes(deleted) | record)
         for layer in self.layers.values():
             for path in files.keys() & layer.documents.keys():
                 layer.wrote(layer.documents[path], files[path])

@@ -2,11 +2,12 @@
 
 import re
 
-from team_pitfalls.base.names import IN_PROJECT, LAUNCHER, REQUIREMENTS
+from team_pitfalls.base.names import IN_PROJECT, LAUNCHER, REQUIREMENTS, TEAM_RECORD
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.git.run import git_paths
 from team_pitfalls.knowledge.layers.finding import find_enclosing_kb
 from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.layers.team_record import TeamRecord, load_record
 from team_pitfalls.knowledge.markdown.parse import refuse_if_emptied
 from team_pitfalls.knowledge.writer.lint import find_secret_faults
 from team_pitfalls.lessons.layout import is_lesson_file
@@ -28,6 +29,16 @@ def read_compared_files(clone: Clone, base: str | None, head: str | None) -> tup
     """The files before and after. By default: what we share with upstream, and the working tree."""
     start, end = _resolve_range(clone, base, head)
     return clone.files(start), clone.files(end) if end else clone.read_working_files()
+
+
+def read_team_record(clone: Clone, base: str | None, head: str | None) -> TeamRecord | None:
+    """The record at the end of a comparison, if the project follows a team there."""
+    _, end = _resolve_range(clone, base, head)
+    if end:
+        record = TeamRecord.parse(clone.git.ask("show", f"{end}:{clone.prefix}{TEAM_RECORD}") or "")
+    else:
+        record = load_record(clone.kb)
+    return record if record.commits else None
 
 
 def list_changed_code(clone: Clone, base: str | None, head: str | None) -> list[str]:

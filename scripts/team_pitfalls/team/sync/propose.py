@@ -67,7 +67,7 @@ def propose(scope: Scope, keys: Sequence[str]) -> Proposed:
 
         proposed_changes = changes(lessons(theirs), lessons(files))
         branch = _get_or_create_branch_name(clone)
-        blobs = _raise_pin_if_needed(clone, clone.read_starting_blobs(upstream.commit))
+        blobs = raise_pin_if_needed(clone, clone.read_starting_blobs(upstream.commit))
         message = f"{summary(proposed_changes)}\n\nProposed on {branch}."
         own_commit = clone.commit([upstream.commit], clone.with_files(blobs, files), message)
         pushed_commit = own_commit
@@ -118,7 +118,7 @@ def _get_or_create_branch_name(clone: Clone) -> str:
     return name
 
 
-def _raise_pin_if_needed(clone: Clone, blobs: Blobs) -> Blobs:
+def raise_pin_if_needed(clone: Clone, blobs: Blobs) -> Blobs:
     """The request's own CI must install a release that knows what the request adds."""
     if REQUIREMENTS not in blobs:
         return blobs

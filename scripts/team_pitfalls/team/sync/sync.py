@@ -12,7 +12,7 @@ from team_pitfalls.knowledge.layers.merge_driver import register_driver
 from team_pitfalls.knowledge.layers.scope import Scope
 from team_pitfalls.knowledge.writer.saving import OVERTAKEN, locked
 from team_pitfalls.lessons.key import parse_key
-from team_pitfalls.lessons.lesson import LessonId
+from team_pitfalls.lessons.lesson import Lesson, LessonId
 from team_pitfalls.team.changes import LessonChange, changes, summary
 from team_pitfalls.team.clone import SYNCED_TRAILER, Blobs, Clone, list_changed_paths
 from team_pitfalls.team.merge.one_lesson import Conflict, pick_three_way
@@ -37,6 +37,8 @@ class Synced(NamedTuple):
     pushed: list[LessonChange]
     pending: list[LessonChange]
     conflicts: list[Conflict]
+    replaced: Sequence[Lesson] = ()  # A project's versions that gave way to a reviewer's.
+    notes: Sequence[str] = ()
 
 
 def sync(scope: Scope, discard: Sequence[str], push: bool, unattended: bool = False) -> Synced:

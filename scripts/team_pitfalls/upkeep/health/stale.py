@@ -42,7 +42,12 @@ class Stale(NamedTuple):
 
 def list_own_lessons(view: View) -> list[Lesson]:
     """The lessons that are about this very project. A general one of the team's is about none."""
-    return [lesson for lesson in view.in_force if lesson.repo or lesson.stored_in == PROJECT]
+    has_own_general_layer = not view.scope.follower
+    return [
+        lesson
+        for lesson in view.in_force
+        if lesson.repo or (lesson.stored_in == PROJECT and has_own_general_layer)
+    ]
 
 
 def find_stale_by_branch(lessons: Sequence[Lesson], project: Path, base: str) -> Iterator[Stale]:

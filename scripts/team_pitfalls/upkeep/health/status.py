@@ -19,9 +19,11 @@ from team_pitfalls.state.places import PERSONAL
 from team_pitfalls.state.sessions import recent
 from team_pitfalls.team.changes import LessonChange
 from team_pitfalls.team.clone import Clone
+from team_pitfalls.team.follow.copy import ProjectCopy
 from team_pitfalls.team.sync.pending import pending
 from team_pitfalls.upkeep.health.attention import Finding, find_problems
 from team_pitfalls.upkeep.health.history import History, replay_history
+from team_pitfalls.upkeep.health.installed_only import describe_what_clones_lack
 from team_pitfalls.upkeep.health.overruled_checks import find_nuisances
 
 WEEKS = 12
@@ -58,6 +60,7 @@ class Status:
     others: dict[str, Path]  # the knowledge bases beside the main one
     most_active: list[Activity]
     attention: list[Finding]
+    clones_lack: str | None  # what only an installed knowledge base gives this project
     history: History | None  # only if it was asked for
 
     def to_json(self) -> Json:
@@ -75,6 +78,7 @@ class Status:
             "fired": self.fired,
             "allowed": self.allowed,
             "active": [activity._asdict() for activity in self.most_active],
+            "clones_lack": self.clones_lack,
             "attention": [finding._asdict() for finding in self.attention],
         }
         if self.history:
@@ -88,7 +92,10 @@ def compute_status(view: View, now: datetime, with_history: bool = False) -> Sta
     unshared = []
     why_unknown = None
     try:
-        unshared = pending(Clone(scope.kb)) if scope.main.kind != PERSONAL else []
+        if scope.follower:
+            unshared = ProjectCopy(scope.follower).list_pending()
+        elif scope.main.kind != PERSONAL:
+            unshared = pending(Clone(scope.kb))
     except Refusal as refusal:
         why_unknown = str(refusal)
     own = len([lesson for lesson in view.visible if lesson.repo])
@@ -116,6 +123,7 @@ def compute_status(view: View, now: datetime, with_history: bool = False) -> Sta
         others={base.kind: base.folder for base in scope.bases if base != scope.main},
         most_active=_find_most_active(view.in_force, now),
         attention=[*nuisances, *find_problems(view)],
+        clones_lack=describe_what_clones_lack(view),
         history=history,
     )
 

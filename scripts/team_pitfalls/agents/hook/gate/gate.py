@@ -12,7 +12,7 @@ from team_pitfalls.agents.clients.event import AFTER, BEFORE, STOP, Event
 from team_pitfalls.base.disk import spell_as_on_disk
 from team_pitfalls.base.edit import Edit
 from team_pitfalls.base.json_object import Json
-from team_pitfalls.base.names import BASH, REFERENCES
+from team_pitfalls.base.names import BASH, REFERENCES, TEAM_RECORD
 from team_pitfalls.base.system import (
     PATHS_HAVE_ONE_FORM,
     is_absolute,
@@ -31,7 +31,7 @@ from team_pitfalls.state.sessions import Session
 CueWords = list[list[str]]  # A text must contain one word of each inner list.
 Cues = dict[str, list[CueWords]]  # The key is the subject, such as "shell" or "file".
 # The path of each file that an agent may not change contains one of these.
-_PROTECTED_NAMES = REFERENCES, "pitfalls", "settings", "hooks", "requirements.txt"
+_PROTECTED_NAMES = REFERENCES, "pitfalls", "settings", "hooks", "requirements.txt", TEAM_RECORD
 
 
 class Gate:
