@@ -22,7 +22,6 @@ def fake_the_teams_server(world):
     remote = world.root / "lessons.git"
     world.git("init", "-q", "--bare", remote)
     world.git("config", "--global", f"url.{remote}.insteadOf", "git@example.com:team/lessons.git")
-    world.git("config", "--global", "pitfalls.branch", "pitfalls/dev-3f9a1c")
     world.write("bin/gh", FAKE_GH, world.root).chmod(0o755)
     world.env["PATH"] = f"{world.root}/bin:{world.env['PATH']}"
 

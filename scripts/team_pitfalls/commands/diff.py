@@ -7,7 +7,7 @@ from team_pitfalls.commands import options
 from team_pitfalls.commands.output import print_json, warn_of_faults
 from team_pitfalls.knowledge.layers.scope import Scope, find_project_at
 from team_pitfalls.lessons.lesson import mark_stored_in
-from team_pitfalls.state.places import PERSONAL, PROJECT
+from team_pitfalls.state.places import PERSONAL, PROJECT, TEAM
 from team_pitfalls.team import snapshot
 from team_pitfalls.team.changes import changes
 from team_pitfalls.team.clone import Clone
@@ -37,9 +37,10 @@ def command(scope: Scope, base: str | None, head: str | None, as_json: bool) -> 
         clone = Clone(kb.folder)
         changed_code += list_changed_code(clone, base, head)
         old_files, new_files = read_compared_files(clone, base, head)
-        before = mark_stored_in(kb.kind, snapshot.lessons(old_files))
-        after = mark_stored_in(kb.kind, snapshot.lessons(new_files))
         record = read_team_record(clone, base, head) if kb.kind == PROJECT else None
+        audience = TEAM if record else kb.kind  # A follower's general layer is for every repo.
+        before = mark_stored_in(audience, snapshot.lessons(old_files))
+        after = mark_stored_in(audience, snapshot.lessons(new_files))
         lesson_changes = changes(before, after)
         for change in lesson_changes:
             changes_json.append(change.to_json() | {"origin": find_origin(change, record)})

@@ -10,7 +10,7 @@ import pytest
 
 from tests.agents.clients.agent import Agent, install_stub
 from tests.agents.setup.fresh_clone import ACCEPTED, set_up_project
-from tests.world import BIN, ROOT
+from tests.world import BIN, BLOCKS, ROOT
 
 pytestmark = pytest.mark.clients
 
@@ -56,6 +56,35 @@ def test_the_first_conversation_is_told_denied_and_records(world, pin, host):
     assert teammate.show("env.demo")["rule"] == "The demo is on cedar."
     for line in teammate.git("status", "--short").splitlines():
         assert ".lessons/references/" in line
+
+
+@pytest.mark.parametrize("host", ["claude", "codex"])
+def test_a_clone_obeys_the_company_and_the_repos_exception_with_no_access_to_it(world, pin, host):
+    for tool in "yarn", "cargo":
+        check = "--forbid-command", tool, "--catches", tool, "--allows", "ls"
+        why = "--why", f"The company audits no {tool}."
+        world.add(f"deps.{tool}", f"Never run {tool}.", "--general", *why, *check, *BLOCKS)
+    world.publish()
+    author = set_up_project(world, host, pin=pin)
+    author.pitfalls("init", "--no-hooks", "--team", world.root / "remote.git")
+    author.write(".lessons/scripts/requirements.txt", f"{pin}\n")
+    author.add("deps.cargo", "This repo is in Rust.", "--repo", "shop")
+    author.commit()
+    shutil.rmtree(world.root / "remote.git")
+    shutil.rmtree(world.kb)
+    clone = world.root / "their shop"
+    world.git("clone", "-q", author.project, clone)
+    teammate = replace(author, project=clone, env=author.env | {"HOME": world.root / "their-home"})
+    yarn_ran, cargo_ran = install_stub(world, "yarn"), install_stub(world, "cargo")
+    agent = Agent(teammate, host, programs=Path(sys.base_prefix, "bin"))
+
+    context = agent.run_turn("Build it", {"shell": "yarn"}, {"shell": "cargo build"})
+
+    assert "deps.yarn (general): Never run yarn." in context
+    assert "The company audits no yarn." in context
+    assert not yarn_ran.exists()
+    assert "Never run cargo" not in context
+    assert cargo_ran.exists()
 
 
 def test_doctor_sees_that_the_real_codex_waits_for_approval(world):

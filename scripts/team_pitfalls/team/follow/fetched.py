@@ -33,6 +33,7 @@ class FetchedTeam:
     def __init__(self, clone: Clone, url: str) -> None:
         self.clone = clone
         self.url = url
+        self._logs: dict[tuple[str, str], str] = {}  # By range of commits and path.
         commit = clone.remote.upstream()
         if not commit:
             hint = "Make the team's knowledge base with `pitfalls init DIR`, and push it there."
@@ -67,7 +68,10 @@ class FetchedTeam:
         """Yield each version that a general lesson has had, or has had since a commit."""
         path = get_lesson_path(lesson)
         span = f"{since}..{self.commit}" if since else self.commit
-        log = self.clone.git.run("log", "--format=", "--raw", "--no-abbrev", "-m", span, "--", path)
+        if (span, path) not in self._logs:
+            raw_log = "log", "--format=", "--raw", "--no-abbrev", "-m", span, "--", path
+            self._logs[span, path] = self.clone.git.run(*raw_log)
+        log = self._logs[span, path]
         # Only the lesson's own section is parsed, since a file may have hundreds of versions.
         heading = re.compile(rf"(?ms)^## {re.escape(lesson.key)}$.*?(?=^## |\Z)")
         for sha in dict.fromkeys(re.findall(r"(?m)^:\d+ 100\d+ \w+ (\w+)", log)):
