@@ -28,7 +28,7 @@ from team_pitfalls.enforce.history.ranges import Range
 from team_pitfalls.git.run import require_recent_git
 from team_pitfalls.knowledge.layers.scope import Scope
 from team_pitfalls.knowledge.layers.view import View
-from team_pitfalls.upkeep.health.stale import find_stale_by_branch, list_own_lessons
+from team_pitfalls.knowledge.stale.stale import find_stale_by_branch, list_own_lessons
 
 
 @options.verb(

@@ -19,7 +19,7 @@ from team_pitfalls.knowledge.layers.view import View
 from team_pitfalls.state.places import PROJECT
 
 if TYPE_CHECKING:  # Git hooks load this module too, and this import would slow them down.
-    from team_pitfalls.upkeep.health.stale import Stale
+    from team_pitfalls.knowledge.stale.stale import Stale
 
 
 def print_violations(violations: Iterable[Violation], format: str = "text") -> None:

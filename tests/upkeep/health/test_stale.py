@@ -8,8 +8,8 @@ import shlex
 
 import pytest
 
+from team_pitfalls.knowledge.stale.mentions import Name, rename_in_lesson
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.upkeep.health.mentions import Name, rename_in_lesson
 
 FILES = {
     "src/db/pool.py": "def pool():\n    return 1\n",

@@ -15,11 +15,11 @@ from team_pitfalls.checks.kinds import get_kind
 from team_pitfalls.checks.proof import explain_broken_check
 from team_pitfalls.git.facts import find_last_change_time
 from team_pitfalls.knowledge.layers.view import View
+from team_pitfalls.knowledge.stale.stale import Stale, find_stale, list_own_lessons
+from team_pitfalls.knowledge.stale.update_command import format_update_prefix
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.lessons.sighting import FIRED
-from team_pitfalls.upkeep.health.stale import Stale, find_stale, list_own_lessons
-from team_pitfalls.upkeep.health.update_command import format_update_prefix
 
 
 class Finding(NamedTuple):

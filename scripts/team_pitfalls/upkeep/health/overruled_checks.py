@@ -4,10 +4,10 @@ import shlex
 from collections.abc import Iterator, Mapping, Sequence
 
 from team_pitfalls.base.text import format_count
+from team_pitfalls.knowledge.stale.update_command import format_update_prefix
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.upkeep.health.attention import Finding
 from team_pitfalls.upkeep.health.history import Record
-from team_pitfalls.upkeep.health.update_command import format_update_prefix
 
 _MIN_EXCEPTIONS = 2  # A single exception does not show that a check is too wide.
 

@@ -13,7 +13,7 @@ from team_pitfalls.base import globs
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.git.facts import list_project_files
 from team_pitfalls.git.run import git_paths, try_git
-from team_pitfalls.upkeep.health.mentions import Name
+from team_pitfalls.knowledge.stale.mentions import Name
 
 DEFINING_FILES = {
     "target": ("GNUmakefile", "makefile", "Makefile", "*.mk"),

@@ -12,11 +12,11 @@ from team_pitfalls.git.changes import find_merge_base
 from team_pitfalls.git.facts import is_ignored, resolve_commit
 from team_pitfalls.git.run import git_paths, git_text
 from team_pitfalls.knowledge.layers.view import View
+from team_pitfalls.knowledge.stale.inventory import DEFINING_FILES, Inventory, Rename, find_rename
+from team_pitfalls.knowledge.stale.mentions import Name, Need, find_mentions, rename_in_lesson
+from team_pitfalls.knowledge.stale.update_command import format_update_command, format_update_prefix
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.state.places import PROJECT
-from team_pitfalls.upkeep.health.inventory import DEFINING_FILES, Inventory, Rename, find_rename
-from team_pitfalls.upkeep.health.mentions import Name, Need, find_mentions, rename_in_lesson
-from team_pitfalls.upkeep.health.update_command import format_update_command, format_update_prefix
 
 _WITH_GLOBS = {"GIT_LITERAL_PATHSPECS": "0"}
 _MAX_RENAMES = 10  # the longest chain of renames that is followed
