@@ -9,7 +9,7 @@ from collections import defaultdict
 from zlib import crc32
 
 from team_pitfalls.knowledge.layers.cache import build_memory_layer
-from team_pitfalls.knowledge.precheck.look_alikes import find_look_alikes
+from team_pitfalls.knowledge.precheck.look_alikes import find_nearest
 from team_pitfalls.knowledge.precheck.ranking import rank
 from team_pitfalls.knowledge.precheck.signs import MAX_BY_WORDS
 from team_pitfalls.knowledge.review.corrections import is_correction
@@ -140,7 +140,7 @@ class Corpus:
                 ["natural", "reworded"],
             ),
             ("a paraphrase", self.with_phrases, ["paraphrase"]),
-            ("a distinct lesson (lower is better)", self.with_phrases, ["distinct"]),
+            ("a lesson that says the opposite", self.without_phrases, ["opposite"]),
         ]
         for name, index, labels in cases:
             named = []
@@ -159,7 +159,7 @@ class Corpus:
             if index is self.with_phrases:
                 phrases = source.when
         new_lesson = Lesson("new.one", None, pair["b"], when=phrases)
-        look_alikes = find_look_alikes(index.layers, others, new_lesson)
+        look_alikes = find_nearest(index.layers, others, new_lesson)
         expected_key = self.lessons_by_id[pair["a_id"]].key
         return any(lesson.key == expected_key for lesson in look_alikes)
 

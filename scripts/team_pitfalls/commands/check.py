@@ -28,7 +28,8 @@ from team_pitfalls.enforce.history.ranges import Range
 from team_pitfalls.git.run import require_recent_git
 from team_pitfalls.knowledge.layers.scope import Scope
 from team_pitfalls.knowledge.layers.view import View
-from team_pitfalls.knowledge.stale.stale import find_stale_by_branch, list_own_lessons
+from team_pitfalls.knowledge.stale.stale import find_stale_by_branch
+from team_pitfalls.knowledge.stale.warnings import list_own_lessons
 
 
 @options.verb(
@@ -85,7 +86,7 @@ def command(
     why_unchecked = explain_unparsed_line(scope, subjects)
     stale = []
     if base is not None and not keys:
-        own_lessons = list_own_lessons(view)
+        own_lessons = list_own_lessons(view.in_force, view.scope)
         stale = list(find_stale_by_branch(own_lessons, scope.require_project(), base))
     if as_json:
         stale_lessons = [finding.to_json() for finding in stale]

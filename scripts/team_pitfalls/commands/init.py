@@ -103,7 +103,8 @@ def _set_up(
     if is_project_kb:
         _print_next_steps(kb.parent, hooks, files)
     elif not is_upgrade:
-        say("Next: commit and push it. Then, in each project: pitfalls init --team URL")
+        say("Next: give it a remote, and run `pitfalls sync --push` there to commit and push it.")
+        say("Then, in each project: pitfalls init --team URL")
     say(f"To check the lesson files from here: {_format_lint_command(kb)}")
     if is_project_root and not is_upgrade:
         say(f"If you meant lessons for this project alone, `pitfalls init` makes {IN_PROJECT}/.")
@@ -143,6 +144,8 @@ def _print_next_steps(project: Path, hooks: ProjectHooks, files: list[Path]) -> 
     if hooks.clients:
         say(f"The project has hooks for: {', '.join(hooks.clients)}. Every clone gets them.")
         say("They come with the skill, and with permission for agents to read and record lessons.")
+    else:
+        say("This added no hooks, and without them no check stops an agent.")
     supported = [name for name, client in CLIENTS.items() if client.config.project_markers]
     other_clients = [name for name in supported if name not in hooks.clients]
     if other_clients:

@@ -27,5 +27,5 @@ def command(scope: Scope, area: str | None, every: bool, as_json: bool) -> None:
     ordered = sorted(
         lessons, key=lambda lesson: (lesson.repo != scope.repo, lesson.repo or "", lesson.key)
     )
-    print_lessons(ordered, as_json, if_empty)
+    print_lessons(ordered, scope, as_json, if_empty)
     warn_of_faults(view.faults)

@@ -18,4 +18,5 @@ def command(versions: tuple[Path, Path, Path], name: str) -> None:
     if conflicts:
         for conflict in conflicts:
             say(f"pitfalls: {name}: {conflict}")
+        say("pitfalls: to settle that, start with: pitfalls lint --fix")
         raise SystemExit(1)

@@ -12,7 +12,7 @@ from team_pitfalls.commands.lesson_flags import build_plan_line
 _WRITE_VERBS = "add", "update", "retire"
 _OTHER_GUARDED_VERBS = "apply", "init", "sync", "uninstall", "handoff"
 # These flags say where to write or how to report, and are no part of a plan's line.
-_NON_PLAN_FLAGS = "kb", "repo", "general", "personal", "as_json", "dry_run"
+_NON_PLAN_FLAGS = "kb", "repo", "general", "personal", "as_json", "dry_run", "keep"
 
 
 def read_request(words: Words) -> Request | None:

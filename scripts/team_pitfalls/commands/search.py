@@ -22,5 +22,5 @@ def command(scope: Scope, query: tuple[str, ...], limit: int, every: bool, as_js
     candidates = view.stored if every else view.visible
     matches = rank(view.layers, candidates, " ".join(query))
     best_lessons = [match.lesson for match in matches[:limit]]
-    print_lessons(best_lessons, as_json, "No lesson has those words.")
+    print_lessons(best_lessons, scope, as_json, "No lesson has those words.")
     warn_of_faults(view.faults)

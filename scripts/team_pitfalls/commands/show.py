@@ -8,6 +8,7 @@ from team_pitfalls.commands.output import format_lesson_location, print_json, wa
 from team_pitfalls.knowledge.layers.scope import Scope
 from team_pitfalls.knowledge.layers.view import View
 from team_pitfalls.knowledge.markdown.render import show_lesson
+from team_pitfalls.knowledge.stale.warnings import describe_stale
 from team_pitfalls.lessons.lesson import Lesson, layer_name
 
 
@@ -33,7 +34,8 @@ def _print_all(view: View, keys: tuple[str, ...], every: bool) -> None:
     refusals = []
     for key in keys:
         try:
-            entries += map(_format_entry, _list_versions(view, view.find(key), every))
+            versions = _list_versions(view, view.find(key), every)
+            entries += (_format_entry(version, view.scope) for version in versions)
         except Refusal as refusal:
             refusals.append(refusal)
     if entries:
@@ -49,6 +51,9 @@ def _list_versions(view: View, lesson: Lesson, every: bool) -> list[Lesson]:
     return [version for version in view.visible if version.key == lesson.key] or [lesson]
 
 
-def _format_entry(lesson: Lesson) -> str:
+def _format_entry(lesson: Lesson, scope: Scope) -> str:
+    warnings = list(describe_stale(scope, [lesson]).values())
+    if lesson.expired:
+        warnings.append("[Expired: this no longer holds.]")
     location = f"In {layer_name(lesson.repo)} ({format_lesson_location(lesson)})"
-    return f"{show_lesson(lesson)}\n\n{click.style(location, dim=True)}"
+    return "\n\n".join([show_lesson(lesson), *warnings, click.style(location, dim=True)])

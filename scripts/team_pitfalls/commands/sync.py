@@ -26,8 +26,8 @@ from team_pitfalls.team.sync.sync import Synced, sync
 
 MAX_LISTED = 20
 HOW_TO_SETTLE = (
-    "Keep one side in the file and run `pitfalls lint --fix`, or take theirs with: "
-    "pitfalls sync --discard KEY"
+    "Keep yours with `pitfalls update KEY --keep yours`, with --general for a general lesson, or "
+    "take theirs with: pitfalls sync --discard KEY"
 )
 
 
@@ -49,8 +49,6 @@ def command(
         synced = sync_project(scope.follower, discard, push)
     else:
         synced = sync(scope, discard, push)
-    for note in synced.notes:
-        say(note)
     if as_json:
         result = {}
         for name, items in synced._asdict().items():
@@ -59,6 +57,8 @@ def command(
         print_json(result)
     else:
         _print_summary(synced, push)
+    for note in synced.notes:
+        say(note)
     has_old_pin = pins_an_earlier_release(read_or_empty(scope.kb / REQUIREMENTS))
     if synced.pushed and has_old_pin and not scope.follower:
         cause = f"{REQUIREMENTS} pins an earlier release, which may misread what was just pushed"

@@ -8,6 +8,8 @@ import click
 from wcwidth import wcswidth
 
 from team_pitfalls.commands.output import print_json, say
+from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.stale.warnings import describe_stale
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.state.places import PERSONAL
 
@@ -16,12 +18,15 @@ _LEVEL_COLOURS = {
     "directive": "yellow",
     "consider": "cyan",
     "retired": "bright_black",
+    "expired": "bright_black",
 }
 _GAP = "  "
 _MIN_RULE_WIDTH = 30
 
 
-def print_lessons(lessons: Sequence[Lesson], as_json: bool, empty_message: str) -> None:
+def print_lessons(
+    lessons: Sequence[Lesson], scope: Scope, as_json: bool, empty_message: str
+) -> None:
     """Print a row for each lesson, or JSON. With no lessons, the text form is `empty_message`."""
     if as_json:
         print_json({"entries": [lesson.to_json() for lesson in lessons]})
@@ -30,6 +35,7 @@ def print_lessons(lessons: Sequence[Lesson], as_json: bool, empty_message: str) 
         say(empty_message)
         return
 
+    warnings = describe_stale(scope, lessons)
     rows = list(map(_make_row, lessons))
     widths = [max(map(wcswidth, column)) for column in zip(*rows, strict=True)]
     used_width = sum(widths) + len(_GAP) * len(widths)
@@ -38,12 +44,15 @@ def print_lessons(lessons: Sequence[Lesson], as_json: bool, empty_message: str) 
         key, layer, level, count = map(_pad, row, widths)
         key = click.style(key, bold=True)
         level = click.style(level, fg=_LEVEL_COLOURS[level.strip()])
-        rule = _truncate(lesson.rule, rule_width) if sys.stdout.isatty() else lesson.rule
+        rule = f"[stale] {lesson.rule}" if lesson.id in warnings else lesson.rule
+        rule = _truncate(rule, rule_width) if sys.stdout.isatty() else rule
         click.echo(_GAP.join([key, layer, level, count, rule]))
 
 
 def _make_row(lesson: Lesson) -> tuple[str, ...]:
-    level = lesson.level if lesson.active else "retired"
+    level = "expired" if lesson.expired else lesson.level
+    if not lesson.active:
+        level = "retired"
     layer = lesson.repo or "general"
     if lesson.stored_in == PERSONAL:
         layer += ", personal"

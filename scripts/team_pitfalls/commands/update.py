@@ -22,9 +22,10 @@ from team_pitfalls.knowledge.layers.scope import Scope
 )
 @click.option("--restore", is_flag=True, help="Bring a retired lesson back.")
 @click.option("--add-check", is_flag=True, help="Add the check to those that it has.")
+@click.option("--keep", type=click.Choice(["yours", "theirs"]), help="Settle a merge's conflict.")
 @options.dry_run
 @options.general
 @options.as_json
-def command(scope: Scope, dry_run: bool, as_json: bool, **flags: Any) -> None:
+def command(scope: Scope, keep: str | None, dry_run: bool, as_json: bool, **flags: Any) -> None:
     """Replace fields of a lesson that has changed."""
-    apply_plan_lines(scope, [build_plan_line("update", flags)], as_json, dry_run)
+    apply_plan_lines(scope, [build_plan_line("update", flags)], as_json, dry_run, keep)

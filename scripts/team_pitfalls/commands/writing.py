@@ -8,7 +8,9 @@ import click
 from team_pitfalls.base.disk import read_or_empty
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import REQUIREMENTS
+from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import format_count
+from team_pitfalls.base.times import format_time
 from team_pitfalls.commands.output import (
     format_lesson_location,
     print_json,
@@ -16,19 +18,26 @@ from team_pitfalls.commands.output import (
     warn,
     warn_of_faults,
 )
+from team_pitfalls.knowledge.layers.listing import lesson_files
 from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.markdown.conflicts import has_markers
 from team_pitfalls.knowledge.pin import pins_an_earlier_release
 from team_pitfalls.knowledge.writer import advice
 from team_pitfalls.knowledge.writer.edits import Outcome
-from team_pitfalls.knowledge.writer.plan import parse_op
+from team_pitfalls.knowledge.writer.plan import Op, parse_op
 from team_pitfalls.knowledge.writer.writer import Written, write
 from team_pitfalls.lessons.layout import get_lesson_path
 from team_pitfalls.lessons.lesson import layer_name
+from team_pitfalls.state import journal
 from team_pitfalls.state.places import PROJECT
 
 
 def apply_plan_lines(
-    scope: Scope, lines: Sequence[Json], as_json: bool, dry_run: bool = False
+    scope: Scope,
+    lines: Sequence[Json],
+    as_json: bool,
+    dry_run: bool = False,
+    keep: str | None = None,
 ) -> None:
     """Apply the lines of a plan. The advice and the JSON cover the first, which was asked for."""
     now = datetime.now(UTC)
@@ -38,6 +47,8 @@ def apply_plan_lines(
         from team_pitfalls.commands.dry_run import print_dry_run
 
         print_dry_run(scope, ops, now, as_json)
+        return
+    if ops[0].verb != "add" and _settle_any_conflict(scope, ops[0], keep, now, as_json):
         return
     written = write(scope, ops, now)
     outcome = written.outcomes[0]
@@ -50,6 +61,8 @@ def apply_plan_lines(
             click.echo(describe_outcome(line_outcome))
         for note in advice.list_write_notes(outcome, written, similar):
             click.echo(f"  {note}")
+        if question := advice.ask_about_kept_mistake(outcome, ops[0].values):
+            click.echo(f"  {question}")
         if "check" in lines[0]:
             check_note = advice.describe_updated_check(outcome, ops[0].add_check)
             if check_note:
@@ -60,6 +73,35 @@ def apply_plan_lines(
     warn_after_write(scope, written)
     if "check" in lines[0] and not advice.has_hooks() and not _has_project_hooks(scope):
         warn("no hook runs this check yet; a person adds them with: pitfalls install")
+
+
+def _settle_any_conflict(
+    scope: Scope, op: Op, keep: str | None, now: datetime, as_json: bool
+) -> bool:
+    """If the lesson is in a merge's conflict, settle that by the write, and return True."""
+    for base in scope.bases:
+        repo = base.stack[0] if op.repo == scope.repo else op.repo
+        paths = lesson_files(base.folder, repo)
+        if not any(has_markers(read_or_empty(base.folder / path)) for path in paths):
+            continue
+        from team_pitfalls.team.merge.settle import settle_conflict  # This loads GitPython.
+
+        outcome = settle_conflict(base.folder, op._replace(repo=repo), keep, format_time(now))
+        if outcome is None:
+            continue
+        outcome = outcome._replace(lesson=outcome.lesson._replace(stored_in=base.kind))
+        journal.log_changes(scope.state, [op.key])
+        if as_json:
+            print_json({**outcome_to_json(outcome), "similar": []})
+        else:
+            click.echo(describe_outcome(outcome))
+        say("That settles its conflict. Once `pitfalls lint` passes, give the files to `git add`.")
+        return True
+    if keep:
+        raise Refusal(
+            "usage", f"{op.key} is in no conflict here. For a general one, add --general."
+        )
+    return False
 
 
 def warn_after_write(scope: Scope, written: Written) -> None:

@@ -7,6 +7,7 @@ schemas follow from its `Field`, and the cache starts afresh whenever this file 
 from collections.abc import Iterable
 from typing import Annotated, NamedTuple
 
+from team_pitfalls.base.days import get_today, normalize_day
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.field import Field, collect_fields
@@ -152,6 +153,16 @@ class Lesson(NamedTuple):
             choices=("always", "relevant"),
         ),
     ] = None
+    until: Annotated[
+        str | None,
+        Field(
+            "Its last day, in UTC. After that it is neither loaded nor enforced.",
+            label="Until",
+            flag="--until",
+            metavar="DATE",
+            normalise=normalize_day,
+        ),
+    ] = None
     source: Annotated[
         str | None,
         Field(
@@ -205,9 +216,14 @@ class Lesson(NamedTuple):
         return self.status == "active"
 
     @property
+    def expired(self) -> bool:
+        """Whether its last day has passed."""
+        return self.until is not None and self.until < get_today()
+
+    @property
     def in_force(self) -> bool:
         """Whether it can be loaded, and its check can fire."""
-        return self.status == "active" and self.type != "request"
+        return self.status == "active" and self.type != "request" and not self.expired
 
     @property
     def blocks(self) -> bool:

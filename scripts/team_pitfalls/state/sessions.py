@@ -123,6 +123,20 @@ class Session:
         """Whether any turn did work or was corrected, with no review after it."""
         return self._has("edited", since=["reviewed"]) or self._has("corrected", since=["reviewed"])
 
+    # The lessons that it has recorded.
+
+    def mark_recorded(self, keys: Collection[str]) -> None:
+        self._log.append_new(("recorded", key) for key in keys)
+
+    def mark_accounted_for(self, keys: Collection[str]) -> None:
+        """Note that some lessons were committed, or that the agent was told that they were not."""
+        self._log.append_new(("accounted", key) for key in keys)
+
+    @property
+    def unaccounted_keys(self) -> set[str]:
+        """The lessons that it has recorded since its last commit or push."""
+        return set(self._list_values("recorded")) - set(self._list_values("accounted"))
+
     # Tool calls.
 
     def start_call(self, call: str, may_change_files: bool = True) -> None:
@@ -265,7 +279,8 @@ class Session:
 
 def _select_lasting_rows(rows: list[Row]) -> list[Row]:
     """Keep the latest of the rows that checks depend on, and what must not be said again."""
-    kinds = "place turn allowed editable read tool told begin shown edition".split()  # noqa: SIM905
+    kinds = ["place", "turn", "allowed", "editable", "read", "tool"]
+    kinds += ["told", "begin", "shown", "edition", "recorded", "accounted"]
     return [row for row in rows if row[0] in kinds][-_MAX_LASTING_ROWS:]
 
 

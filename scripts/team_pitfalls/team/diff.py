@@ -14,7 +14,7 @@ from team_pitfalls.knowledge.layers.stack import (
 )
 from team_pitfalls.knowledge.layers.team_record import TeamRecord
 from team_pitfalls.knowledge.precheck.budget import count_always_loaded_tokens
-from team_pitfalls.knowledge.precheck.look_alikes import are_nearly_identical, find_look_alikes
+from team_pitfalls.knowledge.precheck.look_alikes import are_nearly_identical, find_nearest
 from team_pitfalls.knowledge.writer.loosening import is_looser
 from team_pitfalls.lessons.lesson import FIELDS, Lesson, Lessons, Repo
 from team_pitfalls.state.places import PERSONAL, PROJECT, TEAM
@@ -97,6 +97,8 @@ def _describe_instruction(change: LessonChange) -> Iterator[str]:
 
     yield f"{lesson.level}: {_format_text(lesson.rule)}"
     if old is None:
+        if lesson.until:
+            yield f"Until {lesson.until}."
         if lesson.why:
             yield f"Why: {_format_text(lesson.why)}"
         return
@@ -137,6 +139,8 @@ def _describe_checks(lesson: Lesson | None) -> str:
         description = f"{describe_effect(check, lesson)} ({check_text})"
         if lesson.paths and get_kind(check).scoped_by_paths:
             description += f" in {_format_text(lesson.paths)}"
+        if lesson.until:
+            description += f" until {lesson.until}"
         descriptions.append(description)
     return " and ".join(descriptions)
 
@@ -176,7 +180,7 @@ def _describe_look_alikes(edits: list[LessonChange], after: Lessons) -> Iterator
     for lesson in to_compare:
         stack = [layers[repo] for repo in list_layers_for_repo(lesson.repo)]
         candidates = (candidate for layer in stack for candidate in layer.lessons)
-        for similar in find_look_alikes(stack, candidates, lesson):
+        for similar in find_nearest(stack, candidates, lesson):
             if are_nearly_identical(lesson, similar) and (similar.id, lesson.id) not in reported:
                 reported.add((lesson.id, similar.id))
                 names = f"{_format_name(lesson)} looks like {_format_name(similar)}"

@@ -77,6 +77,7 @@ def draw_lessons(key):
         when=text_lists,
         paths=text_lists,
         load=st.none(),
+        until=st.none() | st.just("2027-06-01"),
         source=optional_texts,
         stored_in=st.just("team"),
         checks=st.lists(checks, max_size=2, unique=True).map(tuple),

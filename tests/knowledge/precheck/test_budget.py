@@ -119,7 +119,7 @@ def test_any_briefing_fits_its_budget_and_accounts_for_each_lesson_once(seed):
         lessons.append(Lesson(key, None, rule, level=choose.choice(["constraint", "consider"])))
     budget = choose.choice([1, 30, 300, 2000])
 
-    briefing = brief_later("Title", lessons[::2], lessons[1::2], budget)
+    briefing = brief_later("Title", lessons[::2], lessons[1::2], budget, {})
 
     assert len(briefing.text.encode()) <= 4 * budget
     assert briefing.text.count("END") == len(briefing.whole)

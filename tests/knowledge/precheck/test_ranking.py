@@ -3,7 +3,7 @@
 import pytest
 
 from team_pitfalls.knowledge.layers.cache import build_memory_layer
-from team_pitfalls.knowledge.precheck.look_alikes import find_look_alikes
+from team_pitfalls.knowledge.precheck.look_alikes import find_nearest
 from team_pitfalls.knowledge.precheck.ranking import rank
 from team_pitfalls.lessons.lesson import Lesson
 
@@ -29,7 +29,7 @@ def rank_lessons(query, lessons=LESSONS):
 
 def find_similar_keys(new_lesson):
     layers = [build_memory_layer(None, LESSONS)]
-    return [lesson.key for lesson in find_look_alikes(layers, LESSONS, new_lesson)]
+    return [lesson.key for lesson in find_nearest(layers, LESSONS, new_lesson)]
 
 
 @pytest.mark.parametrize(
@@ -84,15 +84,15 @@ def test_in_a_tie_the_repos_lesson_comes_before_the_general_one():
 @pytest.mark.parametrize(
     ("rule", "similar_keys"),
     [
-        ("Before migrations, back the database up.", ["db.backup"]),
-        ("Name each database after its team and region.", []),
+        ("Before migrations, back the database up.", ["db.backup", "db.index", "pay.retry"]),
+        ("Name each bucket after its team and region.", []),
     ],
 )
-def test_a_paraphrase_is_a_look_alike_but_a_rule_on_the_same_subject_is_not(rule, similar_keys):
+def test_the_nearest_lessons_share_a_word_of_substance(rule, similar_keys):
     assert find_similar_keys(Lesson("new.one", None, rule)) == similar_keys
 
 
-def test_a_lesson_in_other_words_is_a_look_alike_if_its_when_phrase_is_similar():
+def test_a_lesson_in_other_words_is_the_nearest_if_its_when_phrase_is_similar():
     lesson = Lesson("new.one", None, "Keep sockets open.", when=("a big upload drops",))
 
     assert find_similar_keys(lesson)[0] == "net.idle"

@@ -200,3 +200,22 @@ def test_a_long_file_comes_in_pages_and_a_model_gets_them_all(world, pitfalls):
     pitfalls("reflect", "CLAUDE.md", "--with", f"cat >> {model_input}; echo NOTHING")
     sent_text = model_input.read_text()
     assert all(rule in sent_text for rule in rules)
+
+
+@pytest.mark.parametrize(
+    ("error", "symptom"),
+    [
+        ("tools/build.sh: No such file", "tools/build.sh: No such file"),
+        ("sh: /srv/app/build.sh: Permission denied", "build.sh: Permission denied"),
+        ("src/a.ts:12:3: error TS2304: No name 'fetch'", "error TS2304: No name 'fetch'"),
+        ("2026-01-02 10:00:00 fatal: bad object 12345678", "fatal: bad object"),
+        ("Error: no such file, open '/srv/a.txt'", None),
+    ],
+)
+def test_an_imported_symptom_keeps_what_tells_the_error_from_its_family(world, error, symptom):
+    entry = f"## [ERR-20260301-001] a b\n\n### Summary\nFix.\n\n### Error\n```\n{error}\n```\n"
+    world.write("ERRORS.md", entry)
+
+    import_ledgers(world, "ERRORS.md")
+
+    assert list_lessons(world)[0]["symptom"] == symptom

@@ -53,6 +53,15 @@ def test_the_first_run_goes_back_90_days_and_the_next_only_to_the_last_run(world
     assert "Not now" in world.pitfalls("reflect", "--reviews", "--if-due").err
 
 
+@pytest.mark.parametrize(("choice", "repo"), [("base", "team/shop"), ("parent/app", "parent/app")])
+def test_the_repository_that_gh_has_as_its_default_is_asked(world, github, choice, repo):
+    world.git("config", "remote.origin.gh-resolved", choice)
+
+    world.pitfalls("reflect", "--reviews")
+
+    assert github.requests[0].path == f"/repos/{repo}/pulls/comments"
+
+
 def test_with_an_enterprise_remote_that_host_is_asked(world, github):
     world.git("remote", "set-url", "origin", "https://git.example.com/team/shop.git")
 

@@ -168,7 +168,16 @@ class ClaudeTranscripts(Transcripts):
                     yield Message("interjected", rejection[1])
 
     def is_filed_under(self, project: str, file: str, head: str) -> bool:
-        return os.path.basename(os.path.dirname(file)) == re.sub("[^A-Za-z0-9]", "-", project)
+        return os.path.basename(os.path.dirname(file)) == _name_project_folder(project)
+
+    def list_memory_files(self, project: str) -> list[str]:
+        folder = f"{self.get_folder()}/projects/{_name_project_folder(project)}/memory"
+        names = sorted(os.listdir(folder)) if os.path.isdir(folder) else []
+        return [f"{folder}/{name}" for name in names if name.endswith(".md")]
+
+
+def _name_project_folder(project: str) -> str:
+    return re.sub("[^A-Za-z0-9]", "-", project)
 
 
 def _parse_cell_edit(event: Event, tool_input: Json) -> tuple[str, Edit]:

@@ -33,10 +33,11 @@ def escape_line(line: str) -> str:
 
 def format_rule(lesson: Lesson) -> str:
     """Format a rule as an escaped line that starts with the paths that it applies to."""
+    rule = f"{lesson.rule} (Until {lesson.until}.)" if lesson.until else lesson.rule
     if not lesson.paths:
-        return escape_line(lesson.rule)
+        return escape_line(rule)
     paths = ", ".join(markup.span(collapse_whitespace(path)) for path in lesson.paths)
-    return escape_line(f"In {paths}: {lesson.rule}")
+    return escape_line(f"In {paths}: {rule}")
 
 
 def guard_from_prettier(lines: list[str]) -> list[str]:

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from team_pitfalls.agents.clients.event import Reply
 from team_pitfalls.agents.hook.gate.call import Call
-from team_pitfalls.agents.hook.gate.gate import Gate, matches_any_cue
+from team_pitfalls.agents.hook.gate.gate import Gate, matches_any_cue, may_leave_out_lessons
 from team_pitfalls.agents.hook.messages import (
     describe,
     describe_unchecked,
@@ -22,6 +22,7 @@ from team_pitfalls.checks.shell.effects import drop_displayed_text
 from team_pitfalls.enforce.marks import mark
 from team_pitfalls.enforce.watch.own_work import OwnWork
 from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.state.places import PROJECT
 from team_pitfalls.state.work import is_work
 
 _VIOLATION_PREFIX = f"{MARK} What changed during this call goes against "
@@ -44,6 +45,11 @@ def after_tool(call: Call, scope: Scope, gate: Gate) -> Reply:
     context = _report(call, watched) + call.handover.warnings
     if scope.project:
         context += _brief(call, scope, gate)
+    if scope.base(PROJECT) and may_leave_out_lessons(call.event, call.session):
+        # This loads the Markdown parser.
+        from team_pitfalls.agents.hook.left_out import describe_left_out_lessons
+
+        context += describe_left_out_lessons(call, scope)
     return Reply(context, notice=describe_unchecked(call, watched))
 
 
@@ -118,4 +124,4 @@ def _report(call: Call, projects: list[Project]) -> str:
     if not violations:
         return ""
     advice = _FIX_IT_NOW if any(violation.lesson.blocks for violation in violations) else ""
-    return describe(_VIOLATION_PREFIX, violations) + advice + _NOT_YOURS
+    return describe(_VIOLATION_PREFIX, violations, projects[0].scope) + advice + _NOT_YOURS

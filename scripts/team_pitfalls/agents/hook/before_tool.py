@@ -28,16 +28,16 @@ def before_tool(call: Call, scope: Scope, gate: Gate, read_request: ReadRequest)
     if denial:
         return Reply(block=denial)
 
-    call.reply_so_far = lambda: _deny_or_ask(call, tool.breaches)
+    call.reply_so_far = lambda: _deny_or_ask(call, scope, tool.breaches)
     tool.check()
-    reply = _deny_or_ask(call, tool.breaches)
+    reply = _deny_or_ask(call, scope, tool.breaches)
     commits = None
     if not reply.block and any(tool.find_commits_and_pushes()):
         from team_pitfalls.agents.hook.commits import CommitsOfCall  # This starts Git.
 
         commits = CommitsOfCall(call, tool)
         commits.check()
-        reply = _deny_or_ask(call, tool.breaches, _COMMIT_EXPLANATION)
+        reply = _deny_or_ask(call, scope, tool.breaches, _COMMIT_EXPLANATION)
 
     line = call.event.command or ""
     texts = [line, *(command.text for command in tool.script.commands)] if tool.script else []
@@ -66,15 +66,17 @@ def before_tool(call: Call, scope: Scope, gate: Gate, read_request: ReadRequest)
     return reply
 
 
-def _deny_or_ask(call: Call, breaches: list[Violation], explanation: str = "") -> Reply:
+def _deny_or_ask(
+    call: Call, scope: Scope, breaches: list[Violation], explanation: str = ""
+) -> Reply:
     """Build a denial or a question for the user. The reply is empty if no constraint is broken."""
     blocking = [violation for violation in breaches if violation.lesson.blocks]
     if not blocking:
         return Reply()
     if call.client.protocol.can_ask and all(violation.asks for violation in blocking):
-        return Reply(ask=describe(f"{MARK} This needs your word, by ", blocking))
+        return Reply(ask=describe(f"{MARK} This needs your word, by ", blocking, scope))
     unique_keys = dict.fromkeys(violation.lesson.key for violation in blocking)
-    denial = describe(f"{MARK} Denied by ", blocking)
+    denial = describe(f"{MARK} Denied by ", blocking, scope)
     how_to_allow = _HOW_TO_ALLOW.format(" ".join(unique_keys))
     return Reply(block=denial + explanation + how_to_allow)
 
@@ -95,7 +97,7 @@ def _advise(call: Call, scope: Scope, gate: Gate, tool: ToolCall, advice: str) -
     If the client drops context before a tool, they are saved for the hook after it instead.
     """
     non_blocking = [violation for violation in tool.breaches if not violation.lesson.blocks]
-    warnings = describe(f"{MARK} This goes against ", non_blocking) + advice
+    warnings = describe(f"{MARK} This goes against ", non_blocking, scope) + advice
     files = tool.list_files_to_brief_on() if scope.project else []
     call.handover.warned = [[violation.lesson.key, violation.path] for violation in non_blocking]
     if BEFORE in call.client.protocol.drops_context_on:

@@ -21,6 +21,7 @@ from team_pitfalls.knowledge.precheck.signs import (
     select_by_symptom,
 )
 from team_pitfalls.knowledge.review.corrections import is_correction
+from team_pitfalls.knowledge.stale.warnings import WAIT_SECONDS, describe_stale
 from team_pitfalls.lessons.lesson import Lesson
 
 MAX_BUDGET = 2000  # This leaves room in a reply for the handoff and the reminder.
@@ -165,7 +166,8 @@ class Briefer:
         if not lessons and not to_name:
             return ""
         budget = min(self._budget, MID_TASK_BUDGET)
-        briefing = brief_later(f"{MARK} {title}", lessons, to_name, budget)
+        warnings = describe_stale(self._view.scope, lessons, WAIT_SECONDS)
+        briefing = brief_later(f"{MARK} {title}", lessons, to_name, budget, warnings)
         # If not even one fits, their names have to do, or they would be repeated for ever.
         self._mark_shown([make_mark(lesson) for lesson in briefing.whole or lessons])
         return briefing.text

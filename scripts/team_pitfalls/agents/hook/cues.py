@@ -69,6 +69,7 @@ def rebuild_gate(scope: Scope, repo_flag: str | None) -> Gate:
         "cache_key": cache_key,
         "repo": scope.repo or "",
         "edition": save_edition(view),
+        "last_day": min((lesson.until for lesson in view.in_force if lesson.until), default=None),
         "cues": cues,
         "path_lessons": [
             [find_required_literal(glob), make_mark(lesson)]

@@ -8,6 +8,8 @@ from team_pitfalls.base.names import MARK
 from team_pitfalls.checks.judge import Violation
 from team_pitfalls.checks.kinds import is_visible_in_history
 from team_pitfalls.enforce.enforcer import SKIP_TRAILER
+from team_pitfalls.knowledge.layers.scope import Scope
+from team_pitfalls.knowledge.stale.warnings import WAIT_SECONDS, describe_stale
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.state import journal
 
@@ -15,7 +17,7 @@ MAX_LESSONS = 10
 MAX_PLACES = 10
 
 
-def describe(prefix: str, violations: Iterable[Violation]) -> str:
+def describe(prefix: str, violations: Iterable[Violation], scope: Scope) -> str:
     """Describe each broken lesson once, with its first violation and the places of the others."""
     by_lesson: dict[tuple[str, str, str], list[Violation]] = {}
     for violation in violations:
@@ -23,9 +25,13 @@ def describe(prefix: str, violations: Iterable[Violation]) -> str:
         group = violation.lesson.key, violation.lesson.rule, violation.check.kind
         by_lesson.setdefault(group, []).append(violation)
 
+    groups = list(by_lesson.values())[:MAX_LESSONS]
+    warnings = describe_stale(scope, (first.lesson for first, *_ in groups), WAIT_SECONDS)
     lines = []
-    for first, *rest in list(by_lesson.values())[:MAX_LESSONS]:
+    for first, *rest in groups:
         lines.append(f"{prefix}{first.lesson.key}: {first.message}")
+        if first.lesson.id in warnings:
+            lines.append(f"  {warnings[first.lesson.id]}")
         unique_places = dict.fromkeys(violation.place for violation in rest)
         places = [place for place in unique_places if place not in ("", first.place)]
         if places:

@@ -27,7 +27,8 @@ from team_pitfalls.state.places import (
 
 DIRECT_EDIT = (
     f"{MARK} Lessons are not edited by hand: the writer checks them and keeps the indexes. Use "
-    "pitfalls add KEY 'rule', pitfalls update KEY --rule 'new words' or pitfalls retire KEY."
+    "pitfalls add KEY 'rule', pitfalls update KEY --rule 'new words' or pitfalls retire KEY. "
+    "For a merge's conflict, run pitfalls lint --fix, which names the command for what is left."
 )
 _ONLY_USER_MAY_CHANGE = (
     f"{MARK} Denied: {{}} holds settings or state of team-pitfalls, and only the user may change "

@@ -31,6 +31,7 @@ class UnmetChecks:
 
     def __init__(self, call: Call, scope: Scope, gate: Gate) -> None:
         self._call = call
+        self._scope = scope
         projects = Projects(call, scope, gate)
         self._projects = [projects.open_root(Path(root)) for root in call.changed_projects]
         for project in self._projects:
@@ -53,7 +54,7 @@ class UnmetChecks:
             self._open_work_log(project).note_held(marks)
             note_fired(self._call, project, new_violations)
             violations += qualify_paths(new_violations, project, self._call)
-        block = describe(f"{MARK} Before you stop: ", violations)
+        block = describe(f"{MARK} Before you stop: ", violations, self._scope)
         if any(violation.path for violation in violations):
             block += _NOT_YOURS
         return Reply(block=block, notice=describe_unchecked(self._call, self._projects))
@@ -67,7 +68,7 @@ class UnmetChecks:
                 note_fired(self._call, project, self._find_not_yet_held(project))
             unreported = [violation for violation in breaches if self._is_unreported(violation)]
             violations += qualify_paths(unreported, project, self._call)
-        unmet = describe("", violations).rstrip()
+        unmet = describe("", violations, self._scope).rstrip()
         if not unmet:
             return Reply()
         header = "team-pitfalls: the turn has ended, but not with these met."

@@ -1,6 +1,8 @@
 """A handoff as a value: its sections, the paths that it protects, and its text for a reader."""
 
+import os
 import re
+import time
 from pathlib import Path
 from typing import NamedTuple
 
@@ -9,6 +11,7 @@ from team_pitfalls.base.names import HANDOFF, HANDOFF_KEY, MARK
 from team_pitfalls.base.text import clip_to_tokens, estimate_tokens
 from team_pitfalls.lessons.lesson import Lesson, Repo
 
+_OLD_DAYS = 3
 BUDGET = 400
 
 GOAL = "Goal"
@@ -70,6 +73,9 @@ class Handoff(NamedTuple):
         """Format the handoff, the most important parts first, and mark outdated progress."""
         current_fingerprint = self._compute_fingerprint(project)
         lines = []
+        days = _count_days_since_written(project)
+        if days >= _OLD_DAYS:
+            lines.append(f"This is {days:,} days old. Ask the user whether the task is still open.")
         if self.stamp not in (None, current_fingerprint):
             lines.append("Files have changed since this was written.")
         if self.others or not self.sections:
@@ -125,3 +131,16 @@ def parse_protected_paths(constraint: str) -> tuple[str, ...]:
             paths.append(path.removeprefix("./"))
             position = match.end()
     return tuple(paths)
+
+
+def _count_days_since_written(project: Path) -> int:
+    """A checkout gives a file a new time, so for a committed handoff its commit's time counts."""
+    from team_pitfalls.git.run import try_git  # Imported here, since most hooks have no handoff.
+
+    written_at = os.path.getmtime(project / HANDOFF)
+    committed_at = try_git(
+        project, "log", "-1", "--no-show-signature", "--format=%at", "--", HANDOFF
+    )
+    if committed_at and try_git(project, "status", "--porcelain", "--ignored", "--", HANDOFF) == "":
+        written_at = min(written_at, int(committed_at))
+    return int((time.time() - written_at) // 86400)

@@ -7,7 +7,7 @@ In the repo `shop`, the stack is shop's layer and then the general one:
     general   active         active     active
 
 `deps.install` means shop's lesson, which shadows the general one. Both other keys mean the general
-lesson, since a retired lesson shadows nothing.
+lesson, since a retired lesson shadows nothing. Nor does one that has expired.
 """
 
 from collections.abc import Callable, Iterable
@@ -22,9 +22,9 @@ def list_layers_for_repo(repo: Repo) -> tuple[Repo, ...]:
     return (None,) if repo is None else (repo, None)
 
 
-def get_precedence(lesson: Lesson) -> tuple[bool, bool]:
-    """Return a sort key that puts active lessons first, and then a repo's before general ones."""
-    return not lesson.active, lesson.repo is None
+def get_precedence(lesson: Lesson) -> tuple[bool, bool, bool]:
+    """Return a sort key that puts lessons which have not ended first, and then the repo's."""
+    return not lesson.active, lesson.expired, lesson.repo is None
 
 
 def resolve_lesson_key(key: str, repo: Repo, lookup: Lookup) -> Lesson | None:

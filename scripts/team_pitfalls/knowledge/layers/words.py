@@ -123,8 +123,22 @@ def is_vague(stem: str) -> bool:
 
 def find_mentioned_terms(text: str, terms: Iterable[str]) -> set[str]:
     """Find the terms that occur in a text as whole words, in the singular or plural."""
-    text = _normalise(text)
-    return {term for term in terms if _has_word(text, _normalise(term))}
+    text = normalise_term(text)
+    return {term for term in terms if _has_word(text, normalise_term(term))}
+
+
+def normalise_term(text: str) -> str:
+    """Drop the differences of case, width and spacing."""
+    return collapse_whitespace(fold_unicode(text).lower())
+
+
+def strip_to_words(text: str) -> str:
+    """Drop letter case, spaces, quotes and the punctuation of a sentence."""
+    return re.sub(r"""[\s,;:!?'"`“”‘’。、]|\.(?!\w)""", "", fold_unicode(text).casefold())
+
+
+def have_same_words(first: str, second: str) -> bool:
+    return strip_to_words(first) == strip_to_words(second)
 
 
 def fold_unicode(text: str) -> str:
@@ -135,10 +149,6 @@ def fold_unicode(text: str) -> str:
 def is_cjk(character: str) -> bool:
     """Whether a character is Chinese, Japanese or Korean."""
     return character >= "\u2e80"
-
-
-def _normalise(text: str) -> str:
-    return collapse_whitespace(fold_unicode(text).lower())
 
 
 def _has_word(text: str, term: str) -> bool:

@@ -30,9 +30,9 @@ _PLAIN_KINDS_BY_LABEL = {
     kind.label.lower(): name for name, kind in KINDS.items() if kind.has_plain_form
 }
 _PLAIN_CHECK_LABELS = [*_PLAIN_KINDS_BY_LABEL, "require", "catches", "allows"]
-# A line with one of these labels belongs under a lesson's heading. Three ordinary words are left
+# A line with one of these labels belongs under a lesson's heading. Four ordinary words are left
 # out, because a file's header may use them too.
-LABELS = {*_LESSON_FIELDS_BY_LABEL, *_PLAIN_CHECK_LABELS} - {"when", "load", "source"}
+LABELS = {*_LESSON_FIELDS_BY_LABEL, *_PLAIN_CHECK_LABELS} - {"when", "load", "source", "until"}
 
 _SPAN = re.compile(markup.SPAN)
 _SPANS = rf"(?:[,，、 ]*{markup.SPAN}(?:{literals.JSON_MARK})?)+"

@@ -211,7 +211,12 @@ class _Reader:
         for index in self.marker_lines:
             if start <= index < end:
                 cause = f"a merge left markers in {self.key or 'this file'}"
-                way_out = "run pitfalls lint --fix, or keep one side and delete the rest"
+                way_out = "run pitfalls lint --fix"
+                if self.key:
+                    name = self.key if self.repo else f"{self.key} --general"
+                    way_out += (
+                        f", and if they stay: pitfalls update {name} --keep yours (or theirs)"
+                    )
                 self._report(index + 1, "conflict", f"{cause}; {way_out}")
                 return
 

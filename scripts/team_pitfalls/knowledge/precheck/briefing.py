@@ -20,6 +20,7 @@ from typing import NamedTuple
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.text import BYTES_PER_TOKEN, clip_to_tokens, estimate_tokens, format_count
 from team_pitfalls.knowledge.precheck.lines import format_name, format_opening, format_whole
+from team_pitfalls.knowledge.stale.warnings import Warnings
 from team_pitfalls.lessons.key import get_key_area
 from team_pitfalls.lessons.lesson import Lesson
 
@@ -35,15 +36,19 @@ class Briefing(NamedTuple):
     title: str
     budget: int
     lesson_counts: Counter[str]  # By area, for all the lessons.
+    warnings: Warnings  # For the lessons that are stale.
     areas: tuple[str, ...] = ()  # Those that have a line in the index.
     whole: tuple[Lesson, ...] = ()
     named: tuple[Lesson, ...] = ()
     opening_bytes: int = 0  # How much of its rule follows each name.
 
     @classmethod
-    def begin(cls, title: str, lessons: Iterable[Lesson], budget: int) -> "Briefing":
+    def begin(
+        cls, title: str, lessons: Iterable[Lesson], budget: int, warnings: Warnings | None = None
+    ) -> "Briefing":
         """Begin a briefing that only says how many lessons there are."""
-        return cls(title, budget, Counter(get_key_area(lesson.key) for lesson in lessons))
+        counts = Counter(get_key_area(lesson.key) for lesson in lessons)
+        return cls(title, budget, counts, warnings or {})
 
     def show(self, lessons: Iterable[Lesson], budget: int | None = None) -> "Briefing":
         """Show lessons whole, in their order, while the text stays within a budget."""
@@ -104,7 +109,7 @@ class Briefing(NamedTuple):
         for lesson in self.whole:
             fields = lesson.to_json()
             del fields["seen"]  # The output keeps the count of sightings, but not their notes.
-            by_level[lesson.level].append(fields)
+            by_level[lesson.level].append(fields | {"stale": self.warnings.get(lesson.id)})
         return {
             "constraints": by_level["constraint"],
             "directives": by_level["directive"],
@@ -147,7 +152,11 @@ class Briefing(NamedTuple):
         return build(count)
 
     def _format(self) -> str:
-        lines = [self.title, *_format_whole_lessons(self.whole), *self._format_index()]
+        lines = [
+            self.title,
+            *_format_whole_lessons(self.whole, self.warnings),
+            *self._format_index(),
+        ]
         return "\n".join(lines) + "\n"
 
     def _format_index(self) -> list[str]:
@@ -179,10 +188,11 @@ class Briefing(NamedTuple):
         return lines
 
 
-def _format_whole_lessons(lessons: Sequence[Lesson]) -> list[str]:
+def _format_whole_lessons(lessons: Sequence[Lesson], warnings: Warnings) -> list[str]:
     sections = {heading: [heading] for heading in _HEADINGS}
     for lesson in lessons:
-        sections[_choose_heading(lesson)].append(format_whole(lesson))
+        warning = f" {warnings[lesson.id]}" if lesson.id in warnings else ""
+        sections[_choose_heading(lesson)].append(format_whole(lesson) + warning)
     return [line for lines in sections.values() if len(lines) > 1 for line in lines]
 
 

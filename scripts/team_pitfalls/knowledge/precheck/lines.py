@@ -3,6 +3,7 @@
 from functools import cache
 
 from team_pitfalls.base.text import checksum, collapse_whitespace, join_non_empty, shorten
+from team_pitfalls.knowledge.layers.words import have_same_words
 from team_pitfalls.lessons.lesson import GLOSSARY_TYPES, Lesson
 from team_pitfalls.state.places import PERSONAL
 
@@ -18,12 +19,15 @@ def format_whole(lesson: Lesson) -> str:
         notes.append(f'on "{shorten(lesson.symptom, 80)}"')
     if lesson.paths:
         notes.append(f"in {', '.join(lesson.paths)}")
+    if lesson.until:
+        notes.insert(0, f"until {lesson.until}")
     if not lesson.repo:
         notes.append("general")
     if lesson.stored_in == PERSONAL:
         notes.append("this user's own")
     text = lesson.rule
-    if lesson.wrong and (lesson.terms or lesson.type in GLOSSARY_TYPES):
+    is_a_definition = lesson.terms or lesson.type in GLOSSARY_TYPES
+    if lesson.wrong and is_a_definition and not have_same_words(lesson.wrong, lesson.rule):
         text += f" Mistaken for: {shorten(lesson.wrong, 300)}"
     return f"- {_add_notes(lesson.key, notes, 200)}: {text}"
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from math import sqrt
 
+from team_pitfalls.base.text import collapse_whitespace
 from team_pitfalls.knowledge.layers.cache import Layer
 from team_pitfalls.knowledge.layers.words import find_stems, weigh_stem
 from team_pitfalls.knowledge.precheck.ranking import rank
@@ -12,35 +13,14 @@ from team_pitfalls.lessons.lesson import Lesson
 ALIKE = 0.38
 ALIKE_IN_ONE_WORD = 0.6
 NEARLY_IDENTICAL = 0.85
-# The share of a new lesson's words that another lesson must have to count as a paraphrase.
-PARAPHRASE_SHARE = 0.3
 
 
-def find_look_alikes(
-    layers: Sequence[Layer], lessons: Iterable[Lesson], new: Lesson
-) -> list[Lesson]:
-    """Find up to three other lessons in much the same words, or for much the same requests."""
+def find_nearest(layers: Sequence[Layer], lessons: Iterable[Lesson], new: Lesson) -> list[Lesson]:
+    """Find the three other lessons that are nearest in words, if they share any of substance."""
     other_lessons = (lesson for lesson in lessons if lesson.key != new.key)
-    query = " ".join([new.rule, *new.when])
-    candidates = [match.lesson for match in rank(layers, other_lessons, query)[:8]]
-    compared_lessons = [new, *candidates]
-    new_rule_stems, *rule_stems = find_stems(lesson.rule for lesson in compared_lessons)
-    new_when_stems, *when_stems = find_stems(" ".join(lesson.when) for lesson in compared_lessons)
-
-    similar = []
-    for position, lesson in enumerate(candidates):
-        has_similar_rule = are_alike(new_rule_stems, rule_stems[position])
-        if has_similar_rule or are_alike(new_when_stems, when_stems[position]):
-            similar.append(lesson)
-        elif position == 0 and lesson.when:
-            # A paraphrase of a rule tends to use the words of that lesson's phrases, so the best
-            # match is also compared with its rule and its phrases taken together.
-            new_stems = new_rule_stems | new_when_stems
-            best_stems = rule_stems[0] | when_stems[0]
-            shared_substance = _sum_substance(new_stems & best_stems)
-            if shared_substance >= max(3, PARAPHRASE_SHARE * _sum_substance(new_stems)):
-                similar.append(lesson)
-    return similar[:3]
+    query = " ".join([new.key, *new.terms, *new.tags, *new.when, new.rule])
+    matches = rank(layers, other_lessons, collapse_whitespace(query))
+    return [match.lesson for match in matches if match.shared_words >= 1][:3]
 
 
 def are_alike(first: set[str], second: set[str]) -> bool:

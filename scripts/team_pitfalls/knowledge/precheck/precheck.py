@@ -12,6 +12,7 @@ from team_pitfalls.knowledge.layers.scope import Scope, find_project_at
 from team_pitfalls.knowledge.layers.view import View
 from team_pitfalls.knowledge.precheck.briefing import Briefing
 from team_pitfalls.knowledge.precheck.signs import find_called_for, select_by_terms
+from team_pitfalls.knowledge.stale.warnings import WAIT_SECONDS, Warnings, describe_stale
 from team_pitfalls.lessons.lesson import Lesson, Repo
 from team_pitfalls.state.places import PROJECT, TEAM
 
@@ -35,21 +36,31 @@ def precheck(view: View, task: str, files: Sequence[str], budget: int, now: floa
     def drop_held_back(lessons: list[Lesson]) -> list[Lesson]:
         return [lesson for lesson in lessons if lesson not in held_back] if held_back else lessons
 
-    briefing = Briefing.begin(header, lessons, budget)
-    briefing = briefing.show(drop_held_back(first)).list_areas()
-    briefing = _show_or_name(briefing, drop_held_back(always))
-    briefing = briefing.show(drop_held_back(called_for))
-    briefing = briefing.name(called_for).name(always).name(lessons)
-    return briefing.show(drop_held_back(always)).add_opening_words()
+    def lay_out(warnings: Warnings) -> Briefing:
+        briefing = Briefing.begin(header, lessons, budget, warnings)
+        briefing = briefing.show(drop_held_back(first)).list_areas()
+        briefing = _show_or_name(briefing, drop_held_back(always))
+        briefing = briefing.show(drop_held_back(called_for))
+        briefing = briefing.name(called_for).name(always).name(lessons)
+        return briefing.show(drop_held_back(always)).add_opening_words()
+
+    # Only the lessons that are shown are examined, and a warning then needs room too.
+    briefing = lay_out({})
+    warnings = describe_stale(scope, briefing.whole, WAIT_SECONDS)
+    return lay_out(warnings) if warnings else briefing
 
 
 def brief_later(
-    title: str, to_show: Sequence[Lesson], to_name: Sequence[Lesson], budget: int
+    title: str,
+    to_show: Sequence[Lesson],
+    to_name: Sequence[Lesson],
+    budget: int,
+    warnings: Warnings,
 ) -> Briefing:
     """Build a briefing for later in a conversation. What does not fit whole is named."""
     to_show = sorted(sort_by_importance(to_show), key=lambda lesson: not lesson.blocks)
     lessons = to_show + sort_by_importance(to_name)
-    briefing = Briefing.begin(title, lessons, budget).list_areas()
+    briefing = Briefing.begin(title, lessons, budget, warnings).list_areas()
     return _show_or_name(briefing, to_show).name(lessons).show(to_show).add_opening_words()
 
 

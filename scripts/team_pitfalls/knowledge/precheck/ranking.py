@@ -34,6 +34,7 @@ class Match(NamedTuple):
 
     lesson: Lesson
     score: float
+    shared_words: float  # A vague word counts for less than 1.
     is_strong: bool
 
 
@@ -56,10 +57,12 @@ def rank(layers: Sequence[Layer], lessons: Iterable[Lesson], query: str) -> list
     # The more lessons there are, the more words one of them shares by chance.
     needed = STRONG_SHARE * log(len(lessons_by_id) + 20) * (count_words(stems) + PADDING_WORDS)
     has_a_topic = not all(map(is_vague, stems))  # "ok, go ahead" has none.
-    matches = [
-        Match(lessons_by_id[lesson_id], score, has_a_topic and shared_words[lesson_id] >= needed)
-        for lesson_id, score in scores.items()
-    ]
+    matches = []
+    for lesson_id, score in scores.items():
+        shared = shared_words[lesson_id]
+        matches.append(
+            Match(lessons_by_id[lesson_id], score, shared, has_a_topic and shared >= needed)
+        )
     return sorted(
         matches, key=lambda match: (-match.score, get_precedence(match.lesson), match.lesson.key)
     )

@@ -11,12 +11,10 @@ from team_pitfalls.base.json_object import Json
 from team_pitfalls.git.changes import find_merge_base
 from team_pitfalls.git.facts import is_ignored, resolve_commit
 from team_pitfalls.git.run import git_paths, git_text
-from team_pitfalls.knowledge.layers.view import View
 from team_pitfalls.knowledge.stale.inventory import DEFINING_FILES, Inventory, Rename, find_rename
 from team_pitfalls.knowledge.stale.mentions import Name, Need, find_mentions, rename_in_lesson
 from team_pitfalls.knowledge.stale.update_command import format_update_command, format_update_prefix
 from team_pitfalls.lessons.lesson import Lesson
-from team_pitfalls.state.places import PROJECT
 
 _WITH_GLOBS = {"GIT_LITERAL_PATHSPECS": "0"}
 _MAX_RENAMES = 10  # the longest chain of renames that is followed
@@ -30,6 +28,10 @@ class Stale(NamedTuple):
     new_name: str | None
     command: str
 
+    @property
+    def fate(self) -> str:
+        return f"is now {self.new_name}" if self.new_name else "does not exist"
+
     def to_json(self) -> Json:
         return {
             "key": self.lesson.key,
@@ -38,16 +40,6 @@ class Stale(NamedTuple):
             "new_name": self.new_name,
             "command": self.command,
         }
-
-
-def list_own_lessons(view: View) -> list[Lesson]:
-    """The lessons that are about this very project. A general one of the team's is about none."""
-    has_own_general_layer = not view.scope.follower
-    return [
-        lesson
-        for lesson in view.in_force
-        if lesson.repo or (lesson.stored_in == PROJECT and has_own_general_layer)
-    ]
 
 
 def find_stale_by_branch(lessons: Sequence[Lesson], project: Path, base: str) -> Iterator[Stale]:
@@ -62,20 +54,27 @@ def find_stale_by_branch(lessons: Sequence[Lesson], project: Path, base: str) ->
         yield from _report_stale(lesson, {name: find_rename(name, old, new) for name in gone})
 
 
-def find_stale(lessons: Sequence[Lesson], project: Path) -> Iterator[Stale]:
-    """Find names that the project lacks now. Git's history tells a removed one from an example."""
-    current = Inventory(project)
+def find_stale(
+    lessons: Sequence[Lesson], current: Inventory, only_lost: bool = False
+) -> Iterator[Stale]:
+    """Find names that the project lacks now. Git's history tells a removed one from an example.
+
+    With `only_lost`, a name that a lesson needs counts only if the project once had it.
+    """
     missing_per_lesson = [_find_missing(lesson, current) for lesson in lessons]
     all_missing: list[Name] = []
     for missing in missing_per_lesson:
         all_missing.extend(missing)
+    if not all_missing:
+        return
     history = _RemovalHistory(current, all_missing)
 
     for lesson, missing in zip(lessons, missing_per_lesson, strict=True):
         gone = {}
         for name, need in missing.items():
             once_existed, rename = history.trace(name)
-            if rename or need is Need.REQUIRED or (once_existed and need is Need.MENTIONED):
+            is_lost = once_existed and need is not Need.FORBIDDEN
+            if rename or is_lost or (need is Need.REQUIRED and not only_lost):
                 gone[name] = rename
         yield from _report_stale(lesson, gone)
 

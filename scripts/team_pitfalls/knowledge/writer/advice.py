@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from team_pitfalls.base import globs
 from team_pitfalls.base.fault import Fault
+from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.names import IN_PROJECT
 from team_pitfalls.base.text import format_count, shorten
 from team_pitfalls.checks.kinds import describe, describe_effect, get_kind
@@ -13,7 +14,8 @@ from team_pitfalls.knowledge.layers.scope import Scope
 from team_pitfalls.knowledge.layers.stack import find_lessons_seen_from, list_layers_for_repo
 from team_pitfalls.knowledge.layers.view import View
 from team_pitfalls.knowledge.precheck.budget import describe_budget_overrun
-from team_pitfalls.knowledge.precheck.look_alikes import find_look_alikes
+from team_pitfalls.knowledge.precheck.look_alikes import find_nearest
+from team_pitfalls.knowledge.stale.update_command import format_update_prefix
 from team_pitfalls.knowledge.writer.edits import Outcome
 from team_pitfalls.knowledge.writer.writer import Written
 from team_pitfalls.lessons.check import Check
@@ -23,25 +25,22 @@ from team_pitfalls.state.places import PROJECT
 
 
 def find_similar_lessons(outcome: Outcome, written: Written, scope: Scope) -> list[Lesson]:
-    """Find the lessons that a new lesson may duplicate, retired ones included."""
+    """Find the lessons that a new lesson may repeat or replace, retired ones included."""
     if outcome.result != "created":
         return []
     view = _build_view(written, scope, outcome.lesson.repo)
     retired = [lesson for lesson in view.stored if not lesson.active and not lesson.into]
-    return find_look_alikes(view.layers, view.visible + retired, outcome.lesson)
+    return find_nearest(view.layers, view.visible + retired, outcome.lesson)
 
 
 def list_write_notes(outcome: Outcome, written: Written, similar: list[Lesson]) -> Iterator[str]:
     """Yield notes on what a write means for agents, where the author may not expect it."""
     result, lesson, _ = outcome
-    for look_alike in similar:
-        yield f"It looks like {look_alike.key}: {shorten(look_alike.rule, 200)}"
-        if not look_alike.active:
-            yield f"That one was retired: {shorten(look_alike.reason or '', 200)}"
-    targets = [match for match in similar if match.active and match.stored_in == lesson.stored_in]
-    if targets:
-        flag = "" if lesson.repo else " --general"
-        yield f"If that is the same: pitfalls retire {lesson.key} --into {targets[0].key}{flag}"
+    if similar:
+        yield from _ask_about_nearest(lesson, similar)
+    if lesson.active and lesson.expired:
+        way_out = f"{format_update_prefix(lesson)} --until DATE"
+        yield f"It expired after {lesson.until}. To renew it: {way_out}"
 
     lessons_in_same_base: list[Lesson] = []
     for layer in written.layers.values():
@@ -51,6 +50,8 @@ def list_write_notes(outcome: Outcome, written: Written, similar: list[Lesson]) 
     if lesson.repo and lesson.key in general:
         is_lifted = result in ("retired", "deleted", "merged")
         yield "The general lesson applies here." if is_lifted else "It shadows the general lesson."
+        if result == "created" and general[lesson.key].checks:
+            yield "That lesson's check no longer runs in this repo."
     for check in lesson.checks:
         if result in ("retired", "merged"):
             yield f"Its check is no longer in force ({describe(check)})."
@@ -64,6 +65,15 @@ def list_write_notes(outcome: Outcome, written: Written, similar: list[Lesson]) 
         yield "Agents see its key in the index; at --level directive, they would always see it all."
     for check in lesson.checks:
         yield f"Its check {_describe_effect(check, lesson)}."
+
+
+def ask_about_kept_mistake(outcome: Outcome, values: Json) -> str | None:
+    """Ask about what a lesson was mistaken for, if its rule has changed and that has not."""
+    lesson = outcome.lesson
+    if outcome.result != "updated" or not lesson.wrong or "rule" not in values or "wrong" in values:
+        return None
+    way_out = f"If that is now true: {format_update_prefix(lesson)} --unset wrong"
+    return f'It is still "mistaken for": {shorten(lesson.wrong, 200)} {way_out}'
 
 
 def describe_updated_check(outcome: Outcome, is_added: bool) -> str | None:
@@ -148,6 +158,19 @@ def warn_of_unshared_lesson(written: Written, scope: Scope) -> str | None:
 def has_hooks() -> bool:
     """Whether `install` was ever run, without which no check stops anything."""
     return os.path.exists(get_record_path())
+
+
+def _ask_about_nearest(new: Lesson, nearest: list[Lesson]) -> Iterator[str]:
+    """Words cannot tell a repeat from a reversal, so the agent judges, and gets no hint."""
+    yield "Judge the nearest lessons:"
+    for lesson in nearest:
+        name = lesson.key if lesson.repo else f"{lesson.key} (general)"
+        line = f"- {name}: {shorten(lesson.rule, 300)}"
+        yield line if lesson.active else f"{line} (retired: {shorten(lesson.reason or '', 200)})"
+    flag = "" if new.repo else " --general"
+    yield f"One says the same: pitfalls retire {new.key} --into KEY{flag}"
+    yield f"Yours replaces one: pitfalls retire KEY --reason 'Replaced by {new.key}.', or update it"
+    yield "All are distinct: do nothing."
 
 
 def _can_limit_to_folder(check: Check) -> bool:

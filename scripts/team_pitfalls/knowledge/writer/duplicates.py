@@ -1,13 +1,12 @@
-"""Lessons that say the same under two keys, and which of the two to keep."""
+"""Lessons that say the same under two keys, or that give one term two meanings."""
 
-import re
 import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from team_pitfalls.knowledge.layers.words import fold_unicode
-from team_pitfalls.lessons.lesson import Lesson
+from team_pitfalls.knowledge.layers.words import normalise_term, strip_to_words
+from team_pitfalls.lessons.lesson import Lesson, Repo
 
 
 class Merge(NamedTuple):
@@ -34,7 +33,7 @@ def find_copies(lessons: Iterable[Lesson]) -> Iterator[Merge]:
     by_words = defaultdict(list)
     for lesson in lessons:
         if lesson.in_force and lesson.rule:
-            by_words[_normalize_rule(lesson.rule)].append(lesson)
+            by_words[strip_to_words(lesson.rule)].append(lesson)
 
     for alike in by_words.values():
         alike.sort(key=_rank_for_keeping)
@@ -43,6 +42,16 @@ def find_copies(lessons: Iterable[Lesson]) -> Iterator[Merge]:
                 if _are_loaded_together(original, copy):
                     yield Merge(original, copy)
                     break
+
+
+def find_terms_defined_twice(lessons: Iterable[Lesson]) -> Iterator[tuple[str, Lesson, Lesson]]:
+    """Each term that two lessons of one layer define, with the earlier lesson and the later."""
+    first_by_term: dict[tuple[Repo, str], Lesson] = {}
+    for lesson in lessons:
+        for term in lesson.terms if lesson.in_force else ():
+            first = first_by_term.setdefault((lesson.repo, normalise_term(term)), lesson)
+            if first.key != lesson.key:
+                yield term, first, lesson
 
 
 def _rank_for_keeping(lesson: Lesson) -> tuple[bool, int, str, str]:
@@ -57,8 +66,3 @@ def _are_loaded_together(original: Lesson, copy: Lesson) -> bool:
     if original.paths and copy.paths:
         return not set(original.paths).isdisjoint(copy.paths)
     return True
-
-
-def _normalize_rule(rule: str) -> str:
-    """A rule without letter case, spaces, quotes or the punctuation of a sentence."""
-    return re.sub(r"""[\s,;:!?'"`“”‘’。、]|\.(?!\w)""", "", fold_unicode(rule).casefold())

@@ -18,6 +18,7 @@ from team_pitfalls.knowledge.layers.stack import (
     find_merge_target,
     resolve_lesson_key,
 )
+from team_pitfalls.knowledge.layers.words import have_same_words
 from team_pitfalls.knowledge.markdown.render import show_lesson
 from team_pitfalls.knowledge.writer.edits_of_checks import (
     build_check_from_parts,
@@ -238,6 +239,13 @@ def _apply_values(lesson: Lesson, values: Json, add_check: bool = False) -> Less
         fields["checks"] = tuple(dict.fromkeys(map(build_check_from_parts, fields["checks"])))
     refuse_bad_globs(fields.get("paths", ()))
     updated = lesson._replace(**fields)
+    if updated.expired and updated.until != lesson.until:
+        way_out = "Give a later day, or retire the lesson."
+        raise Refusal("schema", f"until: {updated.until} has passed. {way_out}")
+    if updated.wrong and have_same_words(updated.wrong, updated.rule):
+        if fields.get("wrong"):
+            raise Refusal("schema", "--wrong is what was misunderstood, so it cannot be the rule.")
+        updated = updated._replace(wrong=None)  # The old mistake has become the truth.
 
     if add_check:
         extra_check = build_check_from_parts(values.get("check") or {})

@@ -30,7 +30,7 @@ from team_pitfalls.knowledge.markdown.index import render_indexes
 from team_pitfalls.knowledge.markdown.parse import parse_bytes
 from team_pitfalls.knowledge.markdown.schemas import lesson_schema
 from team_pitfalls.knowledge.precheck.budget import describe_budget_overrun
-from team_pitfalls.knowledge.writer.duplicates import find_copies
+from team_pitfalls.knowledge.writer.duplicates import find_copies, find_terms_defined_twice
 from team_pitfalls.lessons.document import LEFT_OUT, Document
 from team_pitfalls.lessons.layout import (
     INDEX,
@@ -174,6 +174,10 @@ def _find_duplicate_rules(documents: list[Document]) -> Iterator[Fault]:
         cause = f"{merge.copy.key} has the words of {merge.original.key}, so they load twice"
         message = f"{cause}; run {merge.command}"
         yield Fault(path, line, "same-words", message, merge.copy.key, "warning")
+    for term, first, second in find_terms_defined_twice(lessons):
+        path, line = places[second.id]
+        message = f"{second.key} and {first.key} both define {term}; retire one, or merge them"
+        yield Fault(path, line, "same-term", message, second.key, "warning")
 
 
 def _find_merge_cycles(documents: list[Document]) -> Iterator[Fault]:

@@ -17,6 +17,8 @@ def is_looser(new: Lesson | None, old: Lesson) -> bool:
     """Whether a lesson that takes another's place may say or stop less than that did."""
     if new is None or not new.in_force:
         return True
+    if new.until and (not old.until or new.until < old.until):
+        return True
     is_loaded_less = new.load == "relevant" and old.load != "relevant" and old.level != "consider"
     if get_level_strength(new.level) < get_level_strength(old.level) or is_loaded_less:
         return True

@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from team_pitfalls.base.days import normalize_day
 from team_pitfalls.base.json_object import Json
 from team_pitfalls.base.progress_bar import with_progress
 from team_pitfalls.base.refusal import Refusal
@@ -164,6 +165,11 @@ def _parse_values(data: Json, scope: Scope) -> Json:
     for check in [values.get("check"), *(values.get("checks") or ())]:
         if check and isinstance(KINDS.get(check.get("kind")), AboutFiles):
             _normalize_check_paths(check)
+    if values.get("until"):
+        try:
+            values["until"] = normalize_day(values["until"])
+        except ValueError as error:
+            raise Refusal("schema", f"until: {error}") from None
     if values.get("source"):
         values["source"] = _normalize_source(values["source"], scope)
     for name in data.get("unset", ()):

@@ -1,5 +1,6 @@
 """The writer: every change to a lesson is validated, made and indexed here."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
@@ -24,6 +25,8 @@ from team_pitfalls.knowledge.layers.view import (
 )
 from team_pitfalls.knowledge.markdown.index import render_index
 from team_pitfalls.knowledge.markdown.render import default_header, render_document
+from team_pitfalls.knowledge.stale.update_command import format_update_prefix
+from team_pitfalls.knowledge.writer.duplicates import find_terms_defined_twice
 from team_pitfalls.knowledge.writer.edits import Draft, Outcome
 from team_pitfalls.knowledge.writer.plan import Op
 from team_pitfalls.knowledge.writer.routing import Router
@@ -148,6 +151,7 @@ class _OpenKnowledgeBase:
     def build_documents(self) -> list[tuple[Layer, Document]]:
         """The files as they will be. One that gains a lesson comes before one that loses it."""
         changed = self.draft.changed()
+        self._refuse_second_meanings(changed)
         arriving: dict[tuple[Repo, str], list[Lesson]] = defaultdict(list)
         for lesson in filter(None, changed.values()):
             path = self._match_folder_case(lesson.repo, get_lesson_path(lesson))
@@ -202,6 +206,24 @@ class _OpenKnowledgeBase:
             is_gone = repo is not None and repo in emptied
             indexes[path] = None if is_gone else render_index(repo, layer.lessons, listed)
         return indexes
+
+    def _refuse_second_meanings(self, changed: _Changed) -> None:
+        """Refuse a term that another lesson of its layer defines, unless that was so before."""
+        written = [lesson for lesson in changed.values() if lesson and lesson.terms]
+        if not written:
+            return
+        stored = [copy.lesson for copies in self._stored_by_id.values() for copy in copies]
+        known = set()
+        for _, first, second in find_terms_defined_twice(stored):
+            known |= {first.id, second.id}
+        unchanged = [lesson for lesson in stored if lesson.id not in changed]
+        # A lesson that was on file is the term's first meaning, even if it is being changed.
+        written.sort(key=lambda lesson: not self._stored_by_id[lesson.id])
+        for term, first, second in find_terms_defined_twice(unchanged + written):
+            if not known.issuperset([first.id, second.id]):
+                command = f"{format_update_prefix(first)} --rule {shlex.quote(second.rule)}"
+                cause = f"{term} has a meaning already, in {first.key}: {first.rule}"
+                raise Refusal("term-taken", f"{cause}\nIf that has changed: {command}")
 
     def _find_lesson(self, id: LessonId) -> Lesson | None:
         repo, key = id

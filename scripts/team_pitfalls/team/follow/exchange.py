@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Sequence
 
+from team_pitfalls.base.names import IN_PROJECT
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import checksum
 from team_pitfalls.git.facts import current_branch, read_git_config
@@ -91,7 +92,8 @@ def _sync_once(
         if pushed:
             commit = _commit(team, commit, theirs, summary(pushed))
             team.clone.remote.push_lessons(commit)
-        copy.save(saver, commit, theirs, {})
+        if copy.save(saver, commit, theirs, {}):
+            copy.notes.append(f"Commit what has changed in {IN_PROJECT}/, so that clones get it.")
     replaced = list(incoming.replaced.values())
     return Synced(copy.list_changes(), pushed, copy.list_pending(), conflicts, replaced, copy.notes)
 

@@ -15,8 +15,10 @@ from team_pitfalls.checks.kinds import get_kind
 from team_pitfalls.checks.proof import explain_broken_check
 from team_pitfalls.git.facts import find_last_change_time
 from team_pitfalls.knowledge.layers.view import View
-from team_pitfalls.knowledge.stale.stale import Stale, find_stale, list_own_lessons
+from team_pitfalls.knowledge.stale.inventory import Inventory
+from team_pitfalls.knowledge.stale.stale import Stale, find_stale
 from team_pitfalls.knowledge.stale.update_command import format_update_prefix
+from team_pitfalls.knowledge.stale.warnings import list_own_lessons
 from team_pitfalls.lessons.check import Check
 from team_pitfalls.lessons.lesson import Lesson
 from team_pitfalls.lessons.sighting import FIRED
@@ -38,14 +40,19 @@ class _LessonCheck(NamedTuple):
 
 
 def find_problems(view: View) -> list[Finding]:
-    """Find lessons that are stale or contradict each other."""
+    """Find lessons that have expired, are stale or contradict each other."""
     findings = list(_find_contradictions(view.in_force))
     project = view.scope.project
-    own_lessons = list_own_lessons(view)
+    own_lessons = list_own_lessons(view.in_force, view.scope)
     if doubt := view.doubt:
         findings.append(Finding("repo-name", [], doubt))
+    for lesson in view.stored:
+        if lesson.active and lesson.expired and lesson.repo in view.scope.layers:
+            way_out = f"retire it, or: {format_update_prefix(lesson)} --until DATE"
+            message = f"{lesson.key} expired after {lesson.until}; {way_out}"
+            findings.append(Finding("expired", [lesson.key], message))
     if project and own_lessons and not view.scope.named:
-        findings += map(_describe_stale, find_stale(own_lessons, project))
+        findings += map(_describe_stale, find_stale(own_lessons, Inventory(project)))
         findings += _find_changed_sources(own_lessons, project)
     return findings
 
@@ -91,8 +98,7 @@ def _forbids_allowed_example(lesson: Lesson, check: Check, other_check: Check) -
 
 def _describe_stale(stale: Stale) -> Finding:
     key = stale.lesson.key
-    fate = f"is now {stale.new_name}" if stale.new_name else "does not exist"
-    message = f"{key} names {stale.name}, which {fate}: {stale.command}"
+    message = f"{key} names {stale.name}, which {stale.fate}: {stale.command}"
     return Finding(f"missing-{stale.name.kind}", [key], message)
 
 

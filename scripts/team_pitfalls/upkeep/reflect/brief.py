@@ -28,7 +28,9 @@ Agents choose what to read by its key alone, so a key says what its lesson is ab
 A new lesson may also have:
   "level": "consider" if you merely noticed it, "directive" if it was said, "constraint" to block.
   "type": "fact" for what is so. "repo": null for every repo. "paths": ["db/**"] to scope it.
-  "source": the file that it is written in, with "load": "relevant" if a client loads that file.
+  "terms": ["GMV"] for what a word means here, with "wrong": what people take it for.
+  "symptom": literal text from a failure's output, for its fix. "until": "2027-06-01" if it ends.
+  "source": the project's file that has it, with "load": "relevant" if a client loads that file.
   "check", if a program could spot the mistake, with an example and a near miss:
     {{"kind": "command", "patterns": ["npm install|i"], "catches": ["npm i"], "allows": ["pnpm i"]}}
     The kinds, with their patterns:

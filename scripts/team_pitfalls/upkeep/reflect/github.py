@@ -79,6 +79,9 @@ def _find_repository(project: Path) -> tuple[str, str]:
             FETCH_FAILED, f"This project has no remote on GitHub. Add one, or {_FROM_A_FILE}"
         )
     parts = urlsplit(site)
+    resolved = read_git_config(project, f"remote.{name}.gh-resolved") or "base"
+    if resolved != "base":  # It names a repository that is no remote, such as a fork's parent.
+        parts = parts._replace(path="/" + "/".join(resolved.split("/")[-2:]))
     if not is_github(site) or not re.fullmatch(r"(?:/[\w.-]+){2}", parts.path):
         cause = f"Only GitHub's review comments can be fetched, and {parts.netloc} is not GitHub"
         raise Refusal(FETCH_FAILED, f"{cause}. Instead, {_FROM_A_FILE}")

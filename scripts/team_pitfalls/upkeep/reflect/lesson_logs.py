@@ -32,6 +32,10 @@ _WHY = "details", "error", "context", "user context", "证据", "容易写错的
 _DATES = "logged", "first-seen", "首次出现", "last-seen", "最近出现"
 
 _Parts = dict[str, str]  # text by label, in lower case
+_PLACE_IN_A_FILE = r"\S+\.\w+(?::\d+(?::\d+)?|\(\d+,\d+\))|(?<= at | in )/\S+"
+_ABSOLUTE_FOLDER = r"(?<![\w.:/])(?:~|[A-Za-z]:)?[/\\](?:[^\s/\\]+[/\\])+"
+# Addresses, times, ports and other long numbers. An error's code, such as TS2304, stays.
+_VARYING_TEXT = r"\n|\S+://\S+|\S*\d:\d\d\S*|\S*:\d{2,}\S*|\S*\d{5,}\S*|\b\d{4}\S*"
 
 
 class Record(NamedTuple):
@@ -119,7 +123,7 @@ def _make_record(name: str, heading: re.Match[str], parts: _Parts) -> Record:
 
 
 def _extract_symptom(error: str) -> str | None:
-    """Pick the line of output that names an error, without paths and numbers, which will vary."""
+    """Pick the line of output that names an error, without the parts that will vary."""
     lines = [line.strip() for line in error.split("\n")]
     lines = [line for line in lines if line and not line.startswith("```")]
     if not lines:
@@ -127,8 +131,10 @@ def _extract_symptom(error: str) -> str | None:
     error_words = r"(?i)error|exception|fail|fatal|denied"
     error_lines = [line for line in lines if re.search(error_words, line)]
     best_line = error_lines[-1] if error_lines else lines[0]
-    stable_parts = re.split(r"\S*[/\\]\S*|\S*\d{3,}\S*", best_line)
-    symptom = max(stable_parts, key=len).strip(" :,'`")
+    # Without its file's name, "No such file" would stand for every such failure.
+    without_folders = re.split(_ABSOLUTE_FOLDER, re.sub(_PLACE_IN_A_FILE, "\n", best_line))[-1]
+    stable_parts = re.split(_VARYING_TEXT, without_folders)
+    symptom = max(stable_parts, key=len).strip(" :,'`\"")
     return symptom[:200] if len(symptom) >= 12 else None
 
 

@@ -55,6 +55,8 @@ _LOADED = _compile(row for row in RULE_FILES if row.is_loaded)
 _SCOPE_KEYS = "|".join(sorted({row.scope_key for row in RULE_FILES} - {""}))
 _FOR_PEOPLE = re.compile(
     r"(?i)(?:\.github/|docs/)?(?:contributing(?:\.\w+)?|pull_request_template(?:/.*)?\.md)"
+    r"|(?:.*/)?(?:glossary|terminology|ubiquitous[-_]language|术语表?|词汇表)\.(?:mdx?|rst|txt)"
+    r"|(?:.*/)?(?-i:CONTEXT)\.md"
 )
 _CI = re.compile(r"\.github/workflows/(?!pitfalls).*\.ya?ml|\.gitlab-ci\.yml")
 # These are read even if Git ignores them. Add a tool only if its files are usually in .gitignore.
@@ -66,14 +68,15 @@ _FOR_EVERY_FILE = r"""(?m)^(?:alwaysApply: *true|inclusion: *["']?always)"""
 
 
 def find_project_documents(project: Path) -> list[Path]:
-    """The rule files, the shallowest first; and then the guides for people, and CI."""
+    """The rule files, the shallowest first; and then the guides and glossaries, and CI."""
     paths = set(list_project_files(project))
     for glob in _OFTEN_IGNORED:
         for file in project.glob(glob):
             paths.add(file.relative_to(project).as_posix())
+    paths = {path for path in paths if not _THIRD_PARTY.search(path)}
     ordered = sorted(paths, key=lambda path: (path.lower() != "gotchas.md", path.count("/"), path))
 
-    documents = [path for path in ordered if is_a_rule_file(path) and not _THIRD_PARTY.search(path)]
+    documents = [path for path in ordered if is_a_rule_file(path)]
     for pattern in _FOR_PEOPLE, _CI:
         documents += filter(pattern.fullmatch, ordered)
     return _drop_duplicate_files([project / path for path in documents], project)

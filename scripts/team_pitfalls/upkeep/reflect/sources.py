@@ -1,14 +1,17 @@
 """Gathering candidates from every source."""
 
+import os
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import product
 from pathlib import Path
 
 from team_pitfalls.agents.clients.table import CLIENTS
 from team_pitfalls.base import text
 from team_pitfalls.base.refusal import Refusal
 from team_pitfalls.base.text import format_count
+from team_pitfalls.git.folders import common_folder
 from team_pitfalls.knowledge.layers.scope import Scope
 from team_pitfalls.upkeep.reflect.bookmark import Progress
 from team_pitfalls.upkeep.reflect.candidate import KINDS, Candidate, Tell, sanitize
@@ -57,7 +60,9 @@ def gather(
                 "No new transcript of this repo. Looked in:\n  "
                 + "\n  ".join(list_search_patterns())
             )
-        documents = find_project_documents(scope.project) if scope.project else []
+        if scope.project:
+            documents = find_project_documents(scope.project)
+            harvest.candidates += _read_memories(scope.project, tell)
 
     guides = Guides(scope, documents, tell)
     for file in documents:
@@ -78,6 +83,18 @@ def gather(
     if skipped := sum(conversation.skipped for conversation in conversations):
         tell(f"Skipped {format_count(skipped, 'transcript line')}: cut off, or not readable.")
     return harvest
+
+
+def _read_memories(project: Path, tell: Tell) -> Iterator[Candidate]:
+    """Read what each client has noted by itself, which reaches no teammate."""
+    worktrees = dict.fromkeys([os.path.dirname(common_folder(project)), str(project)])
+    for client, worktree in product(CLIENTS.values(), worktrees):
+        for file in client.transcripts.list_memory_files(worktree):
+            name = f"{client.title}'s memory for this user ({os.path.basename(file)})"
+            try:
+                yield from split_into_passages(name, text.read(Path(file)))
+            except Refusal as refusal:
+                tell(f"Skipped {refusal}")
 
 
 def _read_conversations(

@@ -26,6 +26,10 @@ class Transcripts(ABC):
         """The folder under which they are stored."""
         return self.config.user_folder()
 
+    def list_memory_files(self, project: str) -> list[str]:
+        """List the notes that the client keeps by itself for a project's main worktree."""
+        return []
+
     @abstractmethod
     def parse_row(self, row: Json) -> Iterator[Message]:
         """Yield the messages in one row of a transcript. Raises one of `JSON_SHAPE_ERRORS`."""

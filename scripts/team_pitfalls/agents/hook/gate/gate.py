@@ -9,6 +9,7 @@ import os
 import re
 
 from team_pitfalls.agents.clients.event import AFTER, BEFORE, STOP, Event
+from team_pitfalls.base.days import get_today
 from team_pitfalls.base.disk import spell_as_on_disk
 from team_pitfalls.base.edit import Edit
 from team_pitfalls.base.json_object import Json
@@ -58,7 +59,8 @@ class Gate:
         if event.kind == STOP:
             return session.edited or session.corrected
         if event.kind == AFTER:
-            return self.may_have_symptom(event) or self.needs_recording(event)
+            is_of_interest = self.may_have_symptom(event) or self.needs_recording(event)
+            return is_of_interest or may_leave_out_lessons(event, session)
         return True
 
     def concerns(self, event: Event) -> bool:
@@ -158,6 +160,14 @@ class Gate:
         return "pitfalls" in line or self.has_cue("ran", re.sub(r"[\\'\"]", "", line))
 
 
+def may_leave_out_lessons(event: Event, session: Session) -> bool:
+    """Whether a line may be the first commit or push since the conversation recorded a lesson."""
+    line = event.command or ""
+    return any(word in line for word in ("commit", "push", "pr ")) and bool(
+        session.unaccounted_keys
+    )
+
+
 def may_loosen(text: str) -> bool:
     """Whether a line may lift a constraint.
 
@@ -200,9 +210,11 @@ def find_paths_in_arguments(arguments: str) -> list[str]:
 
 
 def load_gate(kbs: dict[str, str], project: str | None, repo: str | None) -> Gate | None:
-    """Load the saved gate. Return None if there is none, or if a source file has changed."""
+    """Load the saved gate. Return None if there is none, a source has changed or a lesson ended."""
     saved = get_kb_state(kbs[pick_main_kb_kind(kbs)]).load(_get_file_name(kbs, project, repo))
     if saved.get("cache_key") != make_cache_key_for_files(saved.get("sources", [])):
+        return None
+    if saved.get("last_day") and saved["last_day"] < get_today():
         return None
     return Gate(project, saved)
 
