@@ -207,7 +207,7 @@ def test_a_long_file_comes_in_pages_and_a_model_gets_them_all(world, pitfalls):
     [
         ("tools/build.sh: No such file", "tools/build.sh: No such file"),
         ("sh: /srv/app/build.sh: Permission denied", "build.sh: Permission denied"),
-        ("src/a.ts:12:3: error TS2304: No name 'fetch'", "error TS2304: No name 'fetch'"),
+        ("src/a.ts:12:3: error TS2304: No name fetch", "error TS2304: No name fetch"),
         ("2026-01-02 10:00:00 fatal: bad object 12345678", "fatal: bad object"),
         ("Error: no such file, open '/srv/a.txt'", None),
     ],
