@@ -141,6 +141,14 @@ def test_the_precheck_reminds_after_a_week_with_no_sync(team):
     assert not shop.git("status", "--porcelain")
 
 
+def test_the_record_is_read_whatever_its_line_ends(team):
+    shop = follow(team, "shop")
+    shop.write(".lessons/team.lock", (shop.kb / "team.lock").read_text().replace("\n", " \r\n"))
+
+    assert shop.pending() == []
+    shop.pitfalls("lint")
+
+
 def test_an_agent_may_not_edit_the_record(team):
     assert (
         "only the user" in Client(follow(team, "shop"), "claude").edit(".lessons/team.lock").block

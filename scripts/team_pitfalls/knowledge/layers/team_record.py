@@ -34,6 +34,7 @@ class TeamRecord(NamedTuple):
 
     @classmethod
     def parse(cls, text: str) -> "TeamRecord":
+        text = _strip_lines(text)
         record = cls(re.findall(r"(?m)^commit ([0-9a-f]{40,64})$", text), defaultdict(set), set())
         for key, digest, edited in re.findall(rf"(?m)^(\S+\.\S+) (\w{{12}})({_EDITED})?$", text):
             record.digests[key].add(digest)
@@ -67,7 +68,7 @@ def render_record(commit: str, team_lessons: Iterable[Lesson], edited_keys: set[
 
 def note_edits(kb: Path, lessons: Iterable[Lesson]) -> dict[str, str]:
     """Return the record's new text, by its path, if it must say that some lessons were edited."""
-    text = _read_text(kb)
+    text = _strip_lines(_read_text(kb))
     record = TeamRecord.parse(text)
     keys = {lesson.key for lesson in lessons if record.is_pending(lesson)}
     keys = (keys & record.digests.keys()) - record.edited_keys
@@ -85,3 +86,7 @@ def compute_digest(lesson: Lesson) -> str:
 
 def _read_text(kb: Path) -> str:
     return decode(read_file(kb, TEAM_RECORD), TEAM_RECORD) if (kb / TEAM_RECORD).exists() else ""
+
+
+def _strip_lines(text: str) -> str:
+    return "\n".join(line.strip() for line in text.split("\n"))
