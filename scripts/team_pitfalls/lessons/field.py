@@ -13,7 +13,7 @@ Merging = Literal[
     "counted",  # Like "items", but equal items may occur several times.
     "checks",  # Like "items", unless both people changed the same check.
 ]
-# The columns of the word index. Each item of a "phrase" is also scored as a unit.
+# The columns of the word index.
 Ranking = Literal["labels", "rule", "why", "phrase"]
 
 
