@@ -157,7 +157,7 @@ def test_a_kind_of_check_is_one_file_and_one_row(package, extended):
 
 @pytest.mark.slow
 def test_a_client_is_one_file_and_its_name_in_the_loader(package, extended):
-    (package / "clients/parrot.py").write_text(CLIENT)
+    (package / "agents/clients/parrot.py").write_text(CLIENT)
     loader = package / "agents/clients/loader.py"
     insert(loader, "\n\n\ndef load_client", ', "parrot"')
     insert(loader, "        case _:", LOADER_CASE)

@@ -215,9 +215,9 @@ def _find_stale_indexes(kb: Path, documents: list[Document]) -> Iterator[Fault]:
 
 
 def _list_index_lines(text: str) -> list[str]:
-    """An index's lines, without the escapes, marks and spaces that formatters add and remove."""
+    """An index's lines, without the escapes, brackets, marks and spaces that formatters change."""
     lines = text.removeprefix("\ufeff").rstrip().split("\n")
-    return [re.sub(r"&(?:amp|lt|gt);|[\\<>&`*_\s\ufeff]", "", line) for line in lines]
+    return [re.sub(r"&(?:amp|lt|gt);|[\\<>&`*_()\[\]\s\ufeff]", "", line) for line in lines]
 
 
 def _read_text(kb: Path, path: str) -> str:
