@@ -59,6 +59,14 @@ class Briefing(NamedTuple):
             lambda count: self._add_whole(candidates[:count]), len(candidates), budget
         )
 
+    def show_all(self, lessons: Sequence[Lesson]) -> "Briefing | None":
+        """Show all of some lessons whole, or return None if they do not fit."""
+        if len(self._take_first(lessons, format_whole)) < len(lessons):
+            return None
+        shown = set(self.whole)
+        complete = self._add_whole(tuple(lesson for lesson in lessons if lesson not in shown))
+        return complete if complete.tokens <= self.budget else None
+
     def name(self, lessons: Iterable[Lesson]) -> "Briefing":
         """Name lessons in their areas' lines, in their order."""
         in_view = {*self.whole, *self.named}

@@ -86,8 +86,8 @@ def format_title(repo: Repo, has_lessons: bool = True) -> str:
 
 def _show_or_name(briefing: Briefing, lessons: list[Lesson]) -> Briefing:
     """Show them all if they fit. If not, name them all, and spend half of the budget on them."""
-    all_whole = briefing.show(lessons)
-    if set(all_whole.whole).issuperset(lessons):
+    all_whole = briefing.show_all(lessons)
+    if all_whole:
         return all_whole
     limit = briefing.tokens + briefing.budget // 2
     all_named = briefing.name(lessons)
