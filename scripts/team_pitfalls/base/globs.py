@@ -101,6 +101,11 @@ def find_required_literal(glob: str) -> str:
     return max(literals, key=len)
 
 
+def find_literal_prefix(glob: str) -> str:
+    """Return a glob up to its first part with a wildcard: `src/db` for `src/db/*.py`."""
+    return re.sub(r"[^/]*[*?\[].*", "", glob).strip("/")
+
+
 def _drop_exceptions(globs: Sequence[str]) -> list[str]:
     return [glob for glob in globs if not glob.startswith("!")] or ["**"]
 

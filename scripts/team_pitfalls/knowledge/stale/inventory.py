@@ -96,7 +96,7 @@ def _find_moved_path(glob: str, moves: dict[str, str]) -> Rename | None:
 
     For `src/db/*.py`, a move of `src/db/a.py` to `src/store/a.py` makes `src/db` into `src/store`.
     """
-    prefix = re.sub(r"[^/]*[*?\[].*", "", glob).strip("/")
+    prefix = globs.find_literal_prefix(glob)
     votes: Counter[str] = Counter()
     for old, new in moves.items():
         if not prefix or not globs.matches([glob], old):

@@ -1,7 +1,6 @@
 """Working out a lesson's warning, and the files that would show it to be out of date."""
 
 import os
-import re
 from collections import defaultdict
 from pathlib import Path
 
@@ -43,8 +42,7 @@ def _find_witnesses(lesson: Lesson, inventory: Inventory) -> Json:
     for name in find_mentions(lesson):
         if name.kind == "path":
             matching = (file for file in inventory.files if globs.matches([name.text], file))
-            literal_start = re.sub(r"[^/]*[*?\[].*", "", name.text).strip("/")
-            files.append(next(matching, literal_start))
+            files.append(next(matching, globs.find_literal_prefix(name.text)))
         else:
             patterns = DEFINING_FILES[name.kind]
             defining_files += [file for file in inventory.files if globs.matches(patterns, file)]
